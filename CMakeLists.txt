@@ -1,0 +1,14 @@
+cmake_minimum_required(VERSION 3.28)
+project(sluice VERSION 0.1.0 LANGUAGES CXX)
+
+option(SLUICE_TESTS "Build the unit tests" ON)
+set(SLUICE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/toolchain.cmake)
+include(cmake/libraries.cmake)
+
+add_subdirectory(src)
+if(SLUICE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

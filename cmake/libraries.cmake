@@ -1,0 +1,17 @@
+# Third-party libraries. environment.yml lists the versions.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
+find_package(Snappy CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+
+foreach(library rdkafka libcurl libdeflate libisal liblz4 libpcre2-8 libutf8proc libzstd)
+  pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
+endforeach()
+
+# The binary finds its libraries where it was built against them, with nothing activated.
+set(CMAKE_BUILD_RPATH "${rdkafka_LIBDIR}")

@@ -1,0 +1,29 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+include(GoogleTest)
+
+# One program per layer, linked with that layer alone, so that a layer cannot reach upwards.
+foreach(layer base net wire text json serde record filter client scan config cli)
+  file(GLOB sources CONFIGURE_DEPENDS "${layer}/*.cpp")
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(test_${layer} ${sources})
+  target_include_directories(test_${layer} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_definitions(test_${layer} PRIVATE SLUICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Test code is quicker to build than to optimize.
+  target_compile_options(test_${layer} PRIVATE -O0)
+  target_link_libraries(test_${layer} PRIVATE sluice_${layer} GTest::gtest_main GTest::gmock rapidcheck)
+  gtest_discover_tests(test_${layer} TEST_PREFIX "${layer}." DISCOVERY_MODE PRE_TEST)
+endforeach()
+
+# Each tests/drivers/NAME.cpp is a small program, driver_NAME, that a Python test compares with a
+# peer. A driver links the layer that its name starts with.
+file(GLOB drivers CONFIGURE_DEPENDS "drivers/*.cpp")
+foreach(driver ${drivers})
+  get_filename_component(name "${driver}" NAME_WE)
+  string(REGEX MATCH "^[a-z]+" layer "${name}")
+  add_executable(driver_${name} "${driver}")
+  target_compile_options(driver_${name} PRIVATE -O0)
+  target_link_libraries(driver_${name} PRIVATE sluice_${layer})
+endforeach()
