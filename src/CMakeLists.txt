@@ -14,7 +14,8 @@ sluice_layer(base LIBRARIES Threads::Threads)
 sluice_layer(net USES base LIBRARIES OpenSSL::SSL PkgConfig::libcurl)
 sluice_layer(wire USES base
   LIBRARIES PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4 PkgConfig::libzstd Snappy::snappy)
-sluice_layer(text USES base LIBRARIES hwy::hwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc)
+sluice_layer(text USES base
+  LIBRARIES hwy::hwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc simdjson::simdjson)
 sluice_layer(json USES text LIBRARIES simdjson::simdjson)
 sluice_layer(serde USES json wire)
 sluice_layer(record USES serde)
