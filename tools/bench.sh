@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Compares Sluice with other tools on one local Kafka.
+source "$(dirname "${BASH_SOURCE[0]}")/env.sh"
+
+build release sluice sluice_floor
+use_test_env
+use_java
+use_kcat
+exec python bench/compare.py "$@"

@@ -1,0 +1,164 @@
+# shellcheck shell=bash
+# Sourced by every ./dev command. Each use_* function installs something under .dev/ when it is
+# missing or its list has changed, and then makes it available to the caller.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+state=$root/.dev
+cd "$root"
+
+micromamba_release=2.9.0-0
+micromamba_releases=${SLUICE_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download}
+
+say() { printf 'dev: %s\n' "$*" >&2; }
+
+die() {
+  say "$@"
+  exit 2
+}
+
+have() { command -v "$1" >/dev/null; }
+
+download() {
+  if have curl; then
+    curl --fail --silent --show-error --location --output "$2" "$1"
+  elif have wget; then
+    wget --quiet --output-document "$2" "$1"
+  else
+    die "downloading micromamba needs curl or wget"
+  fi || die "could not download $1"
+}
+
+download_micromamba() {
+  local target=$1 url=$micromamba_releases/$micromamba_release/micromamba-linux-64 published actual
+  say "downloading micromamba $micromamba_release"
+  mkdir -p "$(dirname "$target")"
+  download "$url.sha256" "$target.sha256"
+  download "$url" "$target.part"
+  published=$(head -c 64 "$target.sha256")
+  actual=$(sha256sum <"$target.part" | head -c 64)
+  if [[ $actual != "$published" ]]; then
+    rm "$target.part"
+    die "the micromamba download does not match its published checksum"
+  fi
+  chmod +x "$target.part"
+  mv "$target.part" "$target"
+}
+
+# Sets $conda to the package manager.
+find_conda() {
+  for conda in micromamba mamba conda; do
+    if have "$conda"; then return; fi
+  done
+  conda=$state/bin/micromamba
+  export MAMBA_ROOT_PREFIX=$state/mamba
+  [[ -x $conda ]] || download_micromamba "$conda"
+}
+
+# install_env FOLDER LIST. An existing environment is changed in place.
+install_env() {
+  local conda verb=create
+  [[ $(uname -sm) == "Linux x86_64" ]] || die "the environments are for Linux on x86-64"
+  find_conda
+  if [[ $conda == *micromamba ]]; then
+    if [[ -d $1/conda-meta ]]; then verb=install; else rm -rf "$1"; fi
+    "$conda" "$verb" --yes --quiet --prefix "$1" --file "$2"
+  else
+    if [[ -d $1/conda-meta ]]; then verb=update; else rm -rf "$1"; fi
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$conda" env "$verb" --quiet --prefix "$1" --file "$2"
+  fi
+}
+
+# install_jars FOLDER POM. The old jars stay until the new ones are complete.
+install_jars() {
+  rm -rf "$1.part"
+  mvn --batch-mode --quiet --file "$2" dependency:copy-dependencies \
+    -DincludeScope=runtime "-DoutputDirectory=$1.part"
+  rm -rf "$1"
+  mv "$1.part" "$1"
+}
+
+# provide NAME LIST INSTALLER. The folder .dev/NAME keeps a copy of the list that it was made from.
+provide() {
+  local folder=$state/$1 list=$root/$2 installer=$3
+  mkdir -p "$state"
+  (
+    flock 9
+    if ! cmp --silent "$list" "$folder/.installed"; then
+      say "installing $2 into .dev/$1"
+      "$installer" "$folder" "$list" >&2 9>&-
+      cp "$list" "$folder/.installed"
+    fi
+  ) 9>"$folder.lock"
+}
+
+use_build_env() {
+  local env=$state/build-env
+  provide build-env environment.yml install_env
+  export PATH=$env/bin:$PATH CXX=$env/bin/x86_64-conda-linux-gnu-g++
+  export CMAKE_PREFIX_PATH=$env PKG_CONFIG_PATH=$env/lib/pkgconfig
+}
+
+use_lint_env() {
+  provide lint-env tools/lint-env.yml install_env
+  export PATH=$state/lint-env/bin:$PATH
+}
+
+use_test_env() {
+  provide test-env tools/test-env.yml install_env
+  export PATH=$state/test-env/bin:$PATH PYTHONPATH=$root/tools PYTHONNOUSERSITE=1
+}
+
+# Kafka needs Java 17, and the tests compile their Java peers.
+have_jdk() {
+  have mvn && have keytool && have javac &&
+    [[ $(javac -version 2>&1) =~ javac\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 17))
+}
+
+use_java() {
+  if ! have_jdk; then
+    provide java-env tools/java-env.yml install_env
+    export JAVA_HOME=$state/java-env/lib/jvm
+    export PATH=$JAVA_HOME/bin:$state/java-env/bin:$PATH
+  fi
+  provide jars tools/pom.xml install_jars
+}
+
+# conda-forge has no kcat.
+use_kcat() {
+  if have kcat || ((EUID != 0)) || ! have apt-get; then return; fi
+  say "installing kcat from Debian"
+  apt-get update -qq >&2
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends kcat >&2
+}
+
+# configure PRESET
+configure() {
+  use_build_env
+  cmake --preset "$1" --log-level=WARNING >/dev/null
+}
+
+# build PRESET [TARGET...]
+build() {
+  configure "$1"
+  cmake --build --preset "$1" --parallel "$(nproc)" -- "${@:2}" >&2
+}
+
+# sources [PATH...] sorts the project's files under the paths into $cpp, $python and $shell.
+sources() {
+  local file
+  for file in "$@"; do
+    [[ -e $file ]] || die "no such file: $file"
+  done
+  cpp=() python=() shell=()
+  while IFS= read -r -d '' file; do
+    [[ -f $file ]] || continue
+    case $file in
+      *.cpp | *.h) cpp+=("$file") ;;
+      *.py) python+=("$file") ;;
+      *.sh | dev | .ci/run) shell+=("$file") ;;
+    esac
+  done < <(git ls-files -z --cached --others --exclude-standard -- "$@")
+  wait $! || die "listing the sources needs a git checkout"
+}

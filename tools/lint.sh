@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# Checks the C++, Python and shell under the given paths, or all of it.
+source "$(dirname "${BASH_SOURCE[0]}")/env.sh"
+
+failed=()
+
+check() {
+  say "$1"
+  "$@" || failed+=("$1")
+}
+
+# clang-tidy reads GCC's compile commands, and needs the headers that the build generates.
+prepare_clang_tidy() {
+  local headers
+  configure release
+  mapfile -t headers < <(ninja -C build -t targets rule CUSTOM_COMMAND | grep '^[^/].*\.h$')
+  if ((${#headers[@]})); then build release "${headers[@]}"; fi
+}
+
+# Each file's findings are printed together.
+tidy() {
+  # shellcheck disable=SC2016 # The inner shell expands these.
+  printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" \
+    bash -c 'found=$(clang-tidy "$@" 2>&1) || { printf "%s\n" "$found"; exit 1; }' tidy \
+    -p build --quiet --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option \
+    "--extra-arg=--sysroot=$state/build-env/x86_64-conda-linux-gnu/sysroot"
+}
+
+use_lint_env
+sources "$@"
+
+units=() typed=()
+for file in "${cpp[@]}"; do
+  if [[ $file == *.cpp ]]; then units+=("$file"); fi
+done
+for file in "${python[@]}"; do
+  if [[ $file == tools/* || $file == bench/* ]]; then typed+=("$file"); fi
+done
+
+if ((${#shell[@]})); then check shellcheck --external-sources --source-path=tools "${shell[@]}"; fi
+if ((${#python[@]})); then
+  check ruff check --quiet "${python[@]}"
+  check ruff format --quiet --diff "${python[@]}"
+fi
+if ((${#typed[@]})); then
+  (use_test_env)
+  check mypy --python-executable "$state/test-env/bin/python" "${typed[@]}"
+fi
+if ((${#cpp[@]})); then check clang-format --dry-run --Werror "${cpp[@]}"; fi
+if ((${#units[@]})); then
+  prepare_clang_tidy
+  check tidy "${units[@]}"
+fi
+
+if ((${#failed[@]})); then
+  say "failed: ${failed[*]}"
+  exit 1
+fi
