@@ -1,0 +1,75 @@
+"""Fixtures for tests that run the binary against real brokers.
+
+Each kind of cluster starts when a test first asks for it. With SLUICE_REUSE_KAFKA=1 the tests use
+the clusters of `./dev kafka up` instead, and leave them running.
+"""
+
+import os
+import shutil
+import socket
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import Kafka, Reader, Sluice  # noqa: E402
+from localkafka import Cluster, shared_cluster  # noqa: E402
+
+
+def serve(tmp_path_factory, **kind):
+    reuse = os.environ.get("SLUICE_REUSE_KAFKA") == "1"
+    cluster = shared_cluster(**kind) if reuse else Cluster(tmp_path_factory.mktemp("kafka"), **kind)
+    cluster.start()
+    try:
+        yield Kafka(cluster)
+    finally:
+        if not reuse:
+            cluster.kill()
+            for node in cluster.nodes.values():
+                shutil.rmtree(node.data)
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    """One node, in plain text."""
+    yield from serve(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def secure_kafka(tmp_path_factory):
+    """One node with every localkafka.Listener, an authorizer and certificates in `.pki`."""
+    yield from serve(tmp_path_factory, secure=True)
+
+
+@pytest.fixture(scope="module")
+def three_nodes(tmp_path_factory):
+    """Three nodes. A test that stops one starts it again."""
+    yield from serve(tmp_path_factory, nodes=3)
+
+
+@pytest.fixture(params=["direct", "librdkafka"])
+def fetcher(request):
+    """Runs the test once for each value of --fetcher."""
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def dead_address():
+    """A port that is ours and refuses connections."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def sluice(tmp_path, dead_address):
+    """`sluice.run(*args)` and `sluice.start(*args)`. Whatever still runs afterwards is killed."""
+    runner = Sluice(tmp_path, dead_address)
+    yield runner
+    runner.close()
+
+
+@pytest.fixture
+def read(sluice, kafka, fetcher):
+    """`read(topic, *flags)` and `read.start(...)` on `kafka`, once for each source."""
+    return Reader(sluice, fetcher, kafka.address)
