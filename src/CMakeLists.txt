@@ -11,7 +11,7 @@ endfunction()
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/empty.cpp" CONTENT "")
 
 sluice_layer(base LIBRARIES Threads::Threads)
-sluice_layer(net USES base LIBRARIES OpenSSL::SSL PkgConfig::libcurl)
+sluice_layer(net USES base LIBRARIES OpenSSL::SSL PkgConfig::libcurl simdjson::simdjson)
 sluice_layer(wire USES base
   LIBRARIES PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4 PkgConfig::libzstd Snappy::snappy)
 sluice_layer(text USES base
