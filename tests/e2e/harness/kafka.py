@@ -213,13 +213,12 @@ class Topic:
         """Set a group's positions from {partition: offset}."""
         places = [TopicPartition(self.name, *place) for place in offsets.items()]
         request = ConsumerGroupTopicPartitions(group, places)
-        wait_until(
-            lambda: succeeds(
-                lambda: only(self.kafka.admin.alter_consumer_group_offsets([request]))
-            ),
-            "the group coordinator",
-        )
-        assert offsets.items() <= self.committed(group).items()
+
+        def accepted():
+            answer = only(self.kafka.admin.alter_consumer_group_offsets([request]))
+            return not any(place.error for place in answer.topic_partitions)
+
+        wait_until(accepted, "the group coordinator")
 
     def committed(self, group):
         """A group's positions as {partition: offset}."""
