@@ -9,14 +9,6 @@ check() {
   "$@" || failed+=("$1")
 }
 
-# clang-tidy reads GCC's compile commands, and needs the headers that the build generates.
-prepare_clang_tidy() {
-  local headers
-  configure release
-  mapfile -t headers < <(ninja -C build -t targets rule CUSTOM_COMMAND | grep '^[^/].*\.h$')
-  if ((${#headers[@]})); then build release "${headers[@]}"; fi
-}
-
 # Each file's findings are printed together.
 tidy() {
   # shellcheck disable=SC2016 # The inner shell expands these.
@@ -48,7 +40,8 @@ if ((${#typed[@]})); then
 fi
 if ((${#cpp[@]})); then check clang-format --dry-run --Werror "${cpp[@]}"; fi
 if ((${#units[@]})); then
-  prepare_clang_tidy
+  # This writes the compile commands and the generated headers.
+  configure release
   check tidy "${units[@]}"
 fi
 

@@ -1,0 +1,134 @@
+"""The searches, the topics and the data that they share."""
+
+import hashlib
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from loading import Message, load_topic
+from localkafka import ROOT
+
+FOLDER = ROOT / ".dev" / "bench"
+GENERATOR = ROOT / "bench" / "orders.py"
+
+
+@dataclass(frozen=True)
+class Search:
+    name: str
+    flags: list[str]
+    baseline: list[str]  # The same search of lines on standard input.
+    holds: Callable[[bytes], object]  # The same search again, to count the right answer.
+    speed_target: float  # On zstd: how many times faster than the baseline.
+    cpu_target: float | None = None  # On zstd: at most this share of the baseline's CPU time.
+
+
+SEARCHES = [
+    Search(
+        "contains",
+        ["--contains", "needle-7731"],
+        ["grep", "-iF", "needle-7731"],
+        lambda line: b"needle-7731" in line.lower(),
+        speed_target=3,
+        cpu_target=0.25,
+    ),
+    Search(
+        "regex",
+        ["--regex", r"user1\d{3}@example"],
+        ["grep", "-iP", r"user1\d{3}@example"],
+        lambda line: re.search(rb"user1\d{3}@example", line.lower()),
+        speed_target=2,
+    ),
+    Search(
+        "jsonpath",
+        ["--jsonpath", '$[?(@.status=="FAILED")]'],
+        ["jq", "-c", 'select(.status=="FAILED")'],
+        lambda line: json.loads(line)["status"] == "FAILED",
+        speed_target=15,
+    ),
+    Search(
+        "where",
+        ["--where", "$.retries > 3"],
+        ["jq", "-c", "select(.retries > 3)"],
+        lambda line: json.loads(line)["retries"] > 3,
+        speed_target=10,
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    codec: str
+    partitions: int
+
+
+ZSTD = Layout("zstd", "zstd", 4)
+LAYOUTS = [
+    ZSTD,
+    Layout("lz4", "lz4", 4),
+    Layout("uncompressed", "none", 4),
+    Layout("one-partition", "zstd", 1),
+]
+
+
+@dataclass(frozen=True)
+class Topic:
+    address: str
+    name: str
+    records: int
+    matches: dict[str, int]  # By the name of the search.
+
+
+class Orders:
+    """Generated records and each search's right count, kept from one run to the next."""
+
+    def __init__(self, records: int, batch_bytes: int) -> None:
+        self._records = records
+        self._batch_bytes = batch_bytes
+        self._name = f"orders-{digest(GENERATOR.read_bytes())}-{records}"
+        self._file = FOLDER / f"{self._name}.jsonl"
+        if not self._file.exists():
+            self._generate()
+        self._matches = {search.name: self._count(search) for search in SEARCHES}
+
+    def topic(self, address: str, layout: Layout, copies: int = 1) -> Topic:
+        """A topic that holds the records `copies` times over."""
+        name = f"{self._name}x{copies}-{layout.name}-{self._batch_bytes}"
+        count = self._records * copies
+        load_topic(
+            address,
+            name,
+            (Message(line) for _ in range(copies) for line in self._lines()),
+            count=count,
+            partitions=layout.partitions,
+            settings={"compression.type": layout.codec, "batch.size": self._batch_bytes},
+        )
+        return Topic(
+            address, name, count, {n: found * copies for n, found in self._matches.items()}
+        )
+
+    def _generate(self) -> None:
+        print(f"Generating {self._records:,} records", file=sys.stderr)
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        part = self._file.with_suffix(".part")
+        with part.open("wb") as out:
+            subprocess.run([sys.executable, GENERATOR, str(self._records)], stdout=out, check=True)
+        part.rename(self._file)
+
+    def _count(self, search: Search) -> int:
+        kept = self._file.with_suffix(f".{digest(repr(search.flags).encode())}.count")
+        if not kept.exists():
+            kept.write_text(str(sum(1 for line in self._lines() if search.holds(line))))
+        return int(kept.read_text())
+
+    def _lines(self) -> Iterator[bytes]:
+        with self._file.open("rb") as lines:
+            for line in lines:
+                yield line[:-1]
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:6]

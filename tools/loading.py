@@ -1,0 +1,70 @@
+"""Filling a topic once, for the demo and the benchmark."""
+
+import sys
+import time
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from confluent_kafka import KafkaException, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient, OffsetSpec
+from confluent_kafka.cimpl import NewTopic
+
+from localkafka import KafkaError
+
+PATIENCE_SECONDS = 60
+
+
+class Message(NamedTuple):
+    value: bytes | None
+    key: bytes | None = None
+    headers: dict[str, str | bytes | None] | None = None
+
+
+def count_records(admin: AdminClient, topic: str, partitions: int) -> int:
+    """The sum of the end offsets, once every partition has a leader."""
+    latest = {TopicPartition(topic, n): OffsetSpec.latest() for n in range(partitions)}
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return sum(end.result().offset for end in admin.list_offsets(latest).values())
+        except KafkaException:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
+
+
+def load_topic(
+    address: str,
+    topic: str,
+    messages: Iterable[Message],
+    *,
+    count: int,
+    partitions: int,
+    settings: Mapping[str, str | int],
+) -> None:
+    """Deal the `count` messages out to the partitions in turn, unless the topic has them already.
+
+    A topic with fewer is left from a load that was cut short, and is made again.
+    """
+    client: dict[str, str | int] = {"bootstrap.servers": address, "allow.auto.create.topics": False}
+    admin = AdminClient({**client})
+    if topic in admin.list_topics(timeout=PATIENCE_SECONDS).topics:
+        if count_records(admin, topic, partitions) >= count:
+            return
+        admin.delete_topics([topic])[topic].result()
+    print(f"Loading {count:,} records into {topic}", file=sys.stderr)
+    admin.create_topics([NewTopic(topic, partitions, 1)])[topic].result()
+    count_records(admin, topic, partitions)
+
+    # The long linger fills every batch, however busy the machine is.
+    producer = Producer({**client, "enable.idempotence": True, "linger.ms": 5000, **settings})
+    for number, (value, key, headers) in enumerate(messages):
+        while True:
+            try:
+                producer.produce(topic, value, key, number % partitions, headers=headers or {})
+                break
+            except BufferError:
+                producer.poll(0.05)
+    producer.flush()
+    if (loaded := count_records(admin, topic, partitions)) != count:
+        raise KafkaError(f"{topic} got {loaded:,} of {count:,} records")
