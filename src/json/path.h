@@ -17,7 +17,7 @@ inline constexpr std::size_t max_path_characters = 8000;
 
 namespace path {
 struct Syntax;
-struct Workspace;
+class Workspace;
 }  // namespace path
 
 /// A borrowed `bool(Node)` callable. It returns true when it has found what it wanted, which ends
