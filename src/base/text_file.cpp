@@ -73,7 +73,8 @@ std::string from_utf32(Bytes bytes, std::endian order) {
   return out;
 }
 
-/// Whether most of the bytes at even or odd places are zero, as in UTF-16 text that is mainly ASCII.
+/// Whether most of the bytes at even or odd places are zero, as in UTF-16 text that is mainly
+/// ASCII.
 bool mostly_zero(Bytes bytes, std::size_t first) {
   std::size_t zeros = 0;
   for (std::size_t at = first; at < bytes.size(); at += 2) zeros += bytes[at] == '\0' ? 1 : 0;

@@ -21,9 +21,10 @@ struct Property {
 /// Reads a librdkafka or kcat file, or a Java properties file, in the order written. `text` is
 /// UTF-8 with LF line ends; `path` names it in errors.
 ///
-/// The dialects differ in one thing that matters: Java reads a backslash as an escape, and
-/// librdkafka as itself. A file is Java's when it has a property that only Java knows and none
-/// that only librdkafka knows.
+/// Java reads a backslash as an escape, and librdkafka as itself, so each property is read the way
+/// of the client that knows it. A password that both know follows the file, which is Java's when
+/// it has a name or syntax that only Java knows, and no name that only librdkafka knows. Java
+/// ignores an application's own properties, so those are left out of a Java file's.
 Result<std::vector<Property>> parse_properties(std::string_view text, const std::string& path);
 
 Result<std::vector<Property>> read_properties_file(const std::string& path);

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <poll.h>
+
 #include <atomic>
 #include <chrono>
+#include <span>
 
 #include "base/result.h"
+#include "net/descriptor.h"
 
 namespace sluice::net {
 
@@ -11,27 +15,27 @@ namespace sluice::net {
 class CancelSignal {
  public:
   CancelSignal();
-  ~CancelSignal();
-  CancelSignal(const CancelSignal&) = delete;
-  CancelSignal& operator=(const CancelSignal&) = delete;
 
   /// Safe in a signal handler too.
   void fire();
   [[nodiscard]] bool fired() const { return fired_.load(); }
 
+  /// Fails as `Cancelled` once fired.
+  [[nodiscard]] Result<> check() const;
+
   /// Waits for `duration`. False if the signal fired first.
   bool sleep(std::chrono::milliseconds duration) const;
 
-  /// Waits until `descriptor` has one of the `poll` events. Fails as `Cancelled`, or as
-  /// `Unavailable` after `timeout`.
-  [[nodiscard]] Result<> wait(int descriptor, short events,
-                              std::chrono::milliseconds timeout) const;
+  /// Waits until one of `watched` has an event, which it fills in. False after `timeout`. Fails as
+  /// `Cancelled` once fired.
+  [[nodiscard]] Result<bool> wait(std::span<pollfd> watched,
+                                  std::chrono::milliseconds timeout) const;
 
-  /// Readable once fired.
-  [[nodiscard]] int descriptor() const { return descriptor_; }
+  /// Readable once fired. Negative if the process had no descriptor to spare.
+  [[nodiscard]] int descriptor() const { return event_.get(); }
 
  private:
-  int descriptor_;
+  Descriptor event_;
   std::atomic<bool> fired_ = false;
 };
 

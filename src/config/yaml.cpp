@@ -1,0 +1,149 @@
+#include "config/yaml.h"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "base/spelling.h"
+#include "base/strings.h"
+
+namespace sluice::config {
+namespace {
+
+/// Aliases can make a small file endless, or vast.
+constexpr int max_depth = 64;
+constexpr std::size_t max_nodes = 200'000;
+
+/// A value that lost its colon, or a stray piece of a password, is read as a key too.
+std::string shown(const std::string& key) {
+  const bool plain =
+      key.size() <= 64 && ascii_lower(key).find_first_not_of(
+                              "abcdefghijklmnopqrstuvwxyz0123456789._-") == std::string::npos;
+  return plain ? key : "this key";
+}
+
+class Converter {
+ public:
+  explicit Converter(std::string path) : path_(std::move(path)) {}
+
+  [[nodiscard]] std::string origin(const YAML::Mark& mark) const {
+    return std::format("{}, line {}", path_, std::max(mark.line, 0) + 1);
+  }
+
+  Result<Node> convert(const YAML::Node& from, const std::string& key, const YAML::Mark& mark,
+                       int depth) {
+    Node node{.key = key, .origin = origin(mark)};
+    if (depth > max_depth || ++nodes_ > max_nodes) return node.refuse("is too deep or too large");
+    if (from.IsScalar()) {
+      node.kind = Node::Kind::Scalar;
+      node.scalar = from.Scalar();
+    } else if (from.IsSequence()) {
+      node.kind = Node::Kind::List;
+      for (const YAML::Node& item : from) {
+        node.children.push_back(SLUICE_TRY(convert(item, key, item.Mark(), depth + 1)));
+      }
+    } else if (from.IsMap()) {
+      node.kind = Node::Kind::Map;
+      SLUICE_TRY(fill_map(from, node, depth));
+    }
+    // An unquoted value that starts with "!" is a tag, and would be lost in silence.
+    if (from.Tag().size() > 1 && from.Tag().starts_with('!')) {
+      return node.refuse("starts with \"!\", so it needs quotes");
+    }
+    return node;
+  }
+
+ private:
+  Result<> fill_map(const YAML::Node& from, Node& map, int depth) {
+    std::vector<Node> merged;
+    for (const auto& entry : from) {
+      const YAML::Node& key = entry.first;
+      if (!key.IsScalar())
+        return fail(Fault::Invalid, "{}: a key must be text", origin(key.Mark()));
+      Node child = SLUICE_TRY(convert(entry.second, key.Scalar(), key.Mark(), depth + 1));
+      if (map.find(child.key) != nullptr) return child.refuse("is given twice");
+      if (child.key != "<<") {
+        map.children.push_back(std::move(child));
+      } else if (child.kind == Node::Kind::List) {
+        std::ranges::move(child.children, std::back_inserter(merged));
+      } else {
+        merged.push_back(std::move(child));
+      }
+    }
+    for (Node& source : merged) {
+      SLUICE_TRY(source.expect_map());
+      for (Node& child : source.children) {
+        if (map.find(child.key) == nullptr) map.children.push_back(std::move(child));
+      }
+    }
+    return {};
+  }
+
+  std::string path_;
+  std::size_t nodes_ = 0;
+};
+
+/// yaml-cpp takes a tab for the end of the indentation, and then blames another line, or none.
+Result<> check_indentation(const std::string& text, const std::string& path) {
+  std::size_t number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++number;
+    if (line.starts_with('\t') && !trim(line).empty() && !trim(line).starts_with('#')) {
+      return fail(Fault::Invalid, "{}, line {}: YAML is indented with spaces, not tabs", path,
+                  number);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::unexpected<Error> Node::refuse(std::string_view complaint) const {
+  return fail(Fault::Invalid, "{}: {} {}", origin, key.empty() ? "the file" : shown(key),
+              complaint);
+}
+
+Result<> Node::expect_map() const {
+  if (kind != Kind::Map && kind != Kind::Null) return refuse("must hold \"key: value\" lines");
+  return {};
+}
+
+Result<> Node::expect_keys(const std::vector<std::string>& known) const {
+  SLUICE_TRY(expect_map());
+  for (const Node& child : children) {
+    if (std::ranges::contains(known, child.key)) continue;
+    const auto near = near_name(child.key, known);
+    return child.refuse(near ? std::format("is an unknown key; did you mean {}?", *near)
+                             : "is an unknown key; the keys here are " + join(known, ", "));
+  }
+  return {};
+}
+
+const Node* Node::find(std::string_view name) const {
+  const auto found = std::ranges::find(children, name, &Node::key);
+  return found == children.end() ? nullptr : &*found;
+}
+
+Result<Node> parse_yaml(const std::string& text, const std::string& path) {
+  if (text.contains('\0')) return fail(Fault::Invalid, "{} is not a text file", path);
+  SLUICE_TRY(check_indentation(text, path));
+  Converter converter(path);
+  try {
+    std::optional<Node> root;
+    for (const YAML::Node& document : YAML::LoadAll(text)) {
+      if (document.IsNull()) continue;
+      if (root) {
+        return fail(Fault::Invalid, "{}: a second YAML document starts here, and only one is read",
+                    converter.origin(document.Mark()));
+      }
+      root = SLUICE_TRY(converter.convert(document, "", document.Mark(), 0));
+    }
+    return root.value_or(Node{.origin = path});
+  } catch (const YAML::Exception& error) {
+    // After a colon, the library's messages quote the file.
+    return fail(Fault::Invalid, "{}: not valid YAML: {}", converter.origin(error.mark),
+                error.msg.substr(0, error.msg.find(':')));
+  }
+}
+
+}  // namespace sluice::config
