@@ -4,6 +4,7 @@ Each kind of cluster starts when a test first asks for it. With SLUICE_REUSE_KAF
 the clusters of `./dev kafka up` instead, and leave them running.
 """
 
+import contextlib
 import os
 import shutil
 import socket
@@ -12,7 +13,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Kafka, Reader, Sluice  # noqa: E402
+from harness import FETCHERS, Kafka, Reader, Relay, Sluice  # noqa: E402
 from localkafka import Cluster, shared_cluster  # noqa: E402
 
 
@@ -47,7 +48,7 @@ def three_nodes(tmp_path_factory):
     yield from serve(tmp_path_factory, nodes=3)
 
 
-@pytest.fixture(params=["direct", "librdkafka"])
+@pytest.fixture(params=FETCHERS)
 def fetcher(request):
     """Runs the test once for each value of --fetcher."""
     return request.param
@@ -73,3 +74,10 @@ def sluice(tmp_path, dead_address):
 def read(sluice, kafka, fetcher):
     """`read(topic, *flags)` and `read.start(...)` on `kafka`, once for each source."""
     return Reader(sluice, fetcher, kafka.address)
+
+
+@pytest.fixture
+def relay(kafka):
+    """A relay in front of `kafka`. Read through it with `read.at(relay.address)`."""
+    with contextlib.closing(Relay(kafka)) as running:
+        yield running

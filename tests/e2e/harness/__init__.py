@@ -1,13 +1,16 @@
 """What the end-to-end tests are written with. conftest.py hands these out as fixtures."""
 
 from harness.kafka import Kafka, Record, Topic, unique
-from harness.sluice import Reader, Result, Running, Sluice
+from harness.relay import Relay
+from harness.sluice import FETCHERS, Reader, Result, Running, Sluice
 from harness.waiting import wait_until
 
 __all__ = [
+    "FETCHERS",
     "Kafka",
     "Reader",
     "Record",
+    "Relay",
     "Result",
     "Running",
     "Sluice",

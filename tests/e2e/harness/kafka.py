@@ -182,6 +182,19 @@ class Topic:
         if records:
             send(self.kafka.producer(**settings), self.name, records)
 
+    def fill_segments(self, count, size):
+        """Give each partition `count` segments of `size` numbered records.
+
+        A fetch returns one segment at most, so a read of these takes many fetches.
+        """
+        for segment in range(count):
+            # A jump in time past segment.ms, which is a week, starts a new segment.
+            timestamp = 1_500_000_000_000 + segment * 8 * 24 * 3_600_000
+            numbers = range(segment * size, (segment + 1) * size)
+            partitions = range(self.partitions)
+            self.produce(*(Record(str(n), None, p, timestamp) for n in numbers for p in partitions))
+        return self
+
     def begin(self, *records):
         """Write records in a transaction, and return its producer with the transaction open."""
         producer = Producer(self.kafka.client_settings() | {"transactional.id": unique("txn")})

@@ -14,6 +14,7 @@ from pathlib import Path
 from harness.waiting import PATIENCE
 from localkafka import ROOT
 
+FETCHERS = ["direct", "librdkafka"]
 BINARY = Path(os.environ.get("SLUICE_BINARY") or ROOT / "build" / "bin" / "sluice")
 
 
@@ -65,6 +66,12 @@ class Result:
         return json.loads(last)
 
     @property
+    def error(self):
+        """Standard error of a run that has to have failed."""
+        assert self.status == 2, self
+        return self.stderr
+
+    @property
     def ending(self):
         """The exit status and the reason for stopping."""
         return self.status, self.stats["stop"]
@@ -96,6 +103,14 @@ class Running:
                 records.append(json.loads(self._output[self._taken : end]))
                 self._taken = end + 1
         return records
+
+    def count_lines(self, count):
+        """Read and drop output until this many lines have come. Return how many did."""
+        seen = 0
+        while seen < count and self._pull(PATIENCE):
+            seen += self._output.count(b"\n")
+            self._output.clear()
+        return seen
 
     def has_output(self, seconds):
         """Whether a line that was not taken yet comes within the time."""
@@ -157,7 +172,7 @@ class Sluice:
 
 
 class Reader:
-    """`sluice read` on one source, with --stats unless stats=False."""
+    """`sluice read` with --fetcher unless that is None, and with --stats unless stats=False."""
 
     def __init__(self, sluice, fetcher, brokers):
         self._sluice = sluice
@@ -168,7 +183,9 @@ class Reader:
         return self.start(*args, **options).finish(timeout)
 
     def start(self, *args, stats=True, **options):
-        flags = ["-b", self._brokers, "--fetcher", self._fetcher, *(["--stats"] if stats else [])]
+        flags = ["-b", self._brokers]
+        flags += ["--fetcher", self._fetcher] if self._fetcher else []
+        flags += ["--stats"] if stats else []
         return self._sluice.start("read", *flags, *args, **options)
 
     def at(self, brokers):

@@ -1,0 +1,113 @@
+"""A loopback relay in front of a cluster, to stage what a broker will not do on request."""
+
+import contextlib
+import socket
+import struct
+import threading
+import time
+
+from harness.waiting import wait_until
+
+FETCH = 1
+
+
+class Relay:
+    """Forwards whole frames, with the brokers' addresses in answers replaced by its own."""
+
+    def __init__(self, kafka):
+        self.fetches = 0
+        self._held = 0
+        self._free_fetches = None
+        self._released = threading.Event()
+        self._delays = {}
+        self._lock = threading.Lock()
+        self._sockets = []
+        self._ports = {}
+        for node in kafka.nodes.values():
+            listener = socket.create_server(("127.0.0.1", 0))
+            self._sockets.append(listener)
+            port = int(node.address().rpartition(":")[2])
+            self._ports[port] = listener.getsockname()[1]
+            spawn(self._accept, listener, port)
+        self.address = ",".join(f"127.0.0.1:{port}" for port in self._ports.values())
+
+    def hold_fetches(self, after):
+        """Let this many Fetch requests through, and keep the rest back until `release`."""
+        self._free_fetches = after
+
+    def wait_until_holding(self):
+        wait_until(lambda: self._held, "a fetch to hold back")
+
+    def wait_for_a_fetch(self):
+        """By then a read has settled its range."""
+        wait_until(lambda: self.fetches, "a fetch")
+
+    def release(self):
+        self._released.set()
+
+    def delay(self, text, seconds):
+        """Hold up each answer that has these bytes in it."""
+        self._delays[text] = seconds
+
+    def close(self):
+        """Drop every connection and refuse new ones, as a dead cluster does."""
+        for each in list(self._sockets):
+            disconnect(each)
+        self.release()
+
+    def _accept(self, listener, port):
+        with listener, contextlib.suppress(OSError):
+            while True:
+                spawn(self._serve, listener.accept()[0], port)
+
+    def _serve(self, client, port):
+        with (
+            client,
+            contextlib.suppress(OSError),
+            socket.create_connection(("127.0.0.1", port)) as broker,
+        ):
+            for side in (client, broker):
+                side.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._sockets.append(client)
+            answers = spawn(forward, broker, client, self._on_answer)
+            forward(client, broker, self._on_request)
+            answers.join()
+
+    def _on_request(self, frame):
+        if int.from_bytes(frame[:2]) == FETCH:
+            with self._lock:
+                self.fetches += 1
+                hold = self._free_fetches is not None and self.fetches > self._free_fetches
+                self._held += hold
+            if hold:
+                self._released.wait()
+        return frame
+
+    def _on_answer(self, frame):
+        for text, seconds in self._delays.items():
+            if text in frame:
+                time.sleep(seconds)
+        # In every version of every answer, a broker's port follows its host.
+        for real, own in self._ports.items():
+            frame = frame.replace(b"127.0.0.1" + real.to_bytes(4), b"127.0.0.1" + own.to_bytes(4))
+        return frame
+
+
+def spawn(target, *args):
+    thread = threading.Thread(target=target, args=args, daemon=True)
+    thread.start()
+    return thread
+
+
+def forward(source, target, change):
+    with contextlib.suppress(OSError, struct.error), source.makefile("rb") as frames:
+        while True:
+            (size,) = struct.unpack(">I", frames.read(4))
+            target.sendall(size.to_bytes(4) + change(frames.read(size)))
+    disconnect(source)
+    disconnect(target)
+
+
+def disconnect(connection):
+    with contextlib.suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,82 @@
+"""--group: sharing a search, and keeping its place."""
+
+import pytest
+
+from harness import Reader, Record, unique, wait_until
+
+
+@pytest.fixture
+def member(sluice, kafka):
+    """A reader that leaves the choice of source open: only librdkafka joins groups."""
+    return Reader(sluice, None, kafka.address)
+
+
+@pytest.fixture
+def group():
+    return unique("g")
+
+
+def trees(count):
+    return (Record("oak" if n % 2 else "elm", None, p) for p in range(4) for n in range(count))
+
+
+def test_a_group_commits_and_carries_on_from_there(member, kafka, group):
+    topic = kafka.topic("oak 1", "elm")
+    first = member(topic, "--group", group, "--contains", "oak")
+    assert (first.values, first.ending) == (["oak 1"], (0, "end"))
+    assert first.stats["fetcher"] == "librdkafka"
+    assert topic.committed(group) == {0: 2}
+    topic.transact("oak 2")
+    assert member(topic, "--group", group, "--contains", "oak").values == ["oak 2"]
+    assert topic.committed(group) == {0: 4}
+    assert member(topic, "--group", group).values == []
+
+
+def test_a_limit_commits_only_what_was_delivered(member, kafka, group):
+    topic = kafka.topic(*"abcde")
+    assert member(topic, "--group", group, "--limit", 2).ending == (0, "limit")
+    assert topic.committed(group) == {0: 2}
+    assert member(topic, "--group", group).values == ["c", "d", "e"]
+
+
+def test_a_record_that_could_not_be_judged_is_not_committed(member, kafka, group):
+    topic = kafka.topic("fine", "a" * 100 + "!", "fine")
+    assert member(topic, "--group", group, "--regex", "^(a+)+$").status == 2
+    assert topic.committed(group).get(0, 0) <= 1
+
+
+def test_two_members_share_a_search(member, kafka, relay, group):
+    topic = kafka.topic(*trees(10), partitions=4)
+    relay.hold_fetches(after=0)
+    command = [topic, "--group", group, "--contains", "oak"]
+    members = [member.at(relay.address).start(*command) for _ in range(2)]
+    wait_until(lambda: kafka.group_members(group) == [2, 2], "the members to share out")
+    relay.release()
+
+    one, other = (running.finish() for running in members)
+    assert one.ending == other.ending == (0, "end")
+    assert len(one.by_partition) == len(other.by_partition) == 2
+    assert one.by_partition | other.by_partition == {p: [1, 3, 5, 7, 9] for p in range(4)}
+    assert topic.committed(group) == dict.fromkeys(range(4), 10)
+
+
+def test_a_follower_takes_over_from_one_that_leaves(member, kafka, group):
+    topic = kafka.topic(partitions=4)
+    leaver, stayer = (member.start(topic, "--group", group, "--follow") for _ in range(2))
+    wait_until(lambda: kafka.group_members(group) == [2, 2], "the members to share out")
+    topic.produce(*trees(3))
+    leaver.take(6)
+    stayer.take(6)
+    left = leaver.interrupt()
+    topic.produce(*trees(3))
+    stayer.take(12)
+    stayed = stayer.interrupt()
+
+    assert left.ending == stayed.ending == (0, "cancelled")
+    places = sorted((r["partition"], r["offset"]) for r in left.records + stayed.records)
+    assert places == [(p, n) for p in range(4) for n in range(6)]
+    assert topic.committed(group) == dict.fromkeys(range(4), 6)
+
+
+def test_the_direct_fetcher_cannot_join_a_group(sluice, kafka, group):
+    assert "group" in Reader(sluice, "direct", kafka.address)(kafka.topic(), "--group", group).error
