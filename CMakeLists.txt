@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.28)
 project(sluice VERSION 0.1.0 LANGUAGES CXX)
 
-option(SLUICE_TESTS "Build the unit tests" ON)
+option(SLUICE_TESTS "Build the unit tests and the benchmark programs" ON)
 set(SLUICE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/toolchain.cmake)
@@ -11,4 +11,5 @@ add_subdirectory(src)
 if(SLUICE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()

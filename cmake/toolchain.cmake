@@ -17,10 +17,15 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}" sloppiness=pch_defines,time_macros)
 endif()
 
 find_program(MOLD ld.mold)
 if(MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
+
+# Parsing the standard library takes longer than compiling most of our files, so it is done once.
+set(sluice_standard_headers
+  <algorithm> <array> <chrono> <deque> <expected> <format> <functional> <map> <memory> <mutex>
+  <optional> <set> <span> <string> <string_view> <variant> <vector>)

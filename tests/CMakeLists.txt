@@ -13,6 +13,11 @@ foreach(layer base net wire text json serde record filter client scan config cli
   target_compile_definitions(test_${layer} PRIVATE SLUICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Test code is quicker to build than to optimize.
   target_compile_options(test_${layer} PRIVATE -O0)
+  if(layer STREQUAL "base")
+    target_precompile_headers(test_base PRIVATE ${sluice_standard_headers} <gmock/gmock.h>)
+  else()
+    target_precompile_headers(test_${layer} REUSE_FROM test_base)
+  endif()
   target_link_libraries(test_${layer} PRIVATE sluice_${layer} GTest::gtest_main GTest::gmock rapidcheck)
   gtest_discover_tests(test_${layer} TEST_PREFIX "${layer}." DISCOVERY_MODE PRE_TEST)
 endforeach()

@@ -14,7 +14,7 @@ tidy() {
   # shellcheck disable=SC2016 # The inner shell expands these.
   printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" \
     bash -c 'found=$(clang-tidy "$@" 2>&1) || { printf "%s\n" "$found"; exit 1; }' tidy \
-    -p build --quiet --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option \
+    -p build-lint --quiet --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option \
     "--extra-arg=--sysroot=$state/build-env/x86_64-conda-linux-gnu/sysroot"
 }
 
@@ -41,7 +41,7 @@ fi
 if ((${#cpp[@]})); then check clang-format --dry-run --Werror "${cpp[@]}"; fi
 if ((${#units[@]})); then
   # This writes the compile commands and the generated headers.
-  configure release
+  configure lint
   check tidy "${units[@]}"
 fi
 

@@ -7,7 +7,7 @@ Error Error::within(std::string_view where) const {
 }
 
 Error make_error(Fault fault, std::string_view format, std::format_args args) {
-  return {fault, std::vformat(format, args)};
+  return {fault, format_erased(format, args)};
 }
 
 }  // namespace sluice

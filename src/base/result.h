@@ -1,10 +1,11 @@
 #pragma once
 
 #include <expected>
-#include <format>
 #include <string>
 #include <string_view>
 #include <utility>
+
+#include "base/format.h"
 
 namespace sluice {
 

@@ -17,4 +17,5 @@ add_custom_target(wire_generated DEPENDS "${wire_layouts}")
 target_sources(sluice_wire PRIVATE "${wire_layouts}")
 target_include_directories(sluice_wire PUBLIC "${wire_output}")
 # Its only code grows and frees vectors, which gains little from being optimized.
-set_source_files_properties("${wire_layouts}" PROPERTIES COMPILE_OPTIONS "-Og;-g0;-Wno-invalid-offsetof")
+set_source_files_properties("${wire_layouts}" PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "-Og;-g0;-Wno-invalid-offsetof")
