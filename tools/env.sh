@@ -1,12 +1,18 @@
 # shellcheck shell=bash
-# Sourced by every ./dev command. Each use_* function installs something under .dev/ when it is
-# missing or its list has changed, and then makes it available to the caller.
+# Sourced by every ./dev command. Each use_* function installs something when it is missing or its
+# list has changed, and then makes it available to the caller.
 
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 state=$root/.dev
 cd "$root"
+
+# conda-forge's GCC cannot link when its own path has a space or the like in it.
+envs=$state
+if [[ $root == *[^[:alnum:]/._+@-]* ]]; then
+  envs=${XDG_CACHE_HOME:-$HOME/.cache}/sluice/$(sha256sum <<<"$root" | head -c 12)
+fi
 
 micromamba_release=2.9.0-0
 micromamba_releases=${SLUICE_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download}
@@ -52,7 +58,7 @@ find_conda() {
     if have "$conda"; then return; fi
   done
   conda=$state/bin/micromamba
-  export MAMBA_ROOT_PREFIX=$state/mamba
+  export MAMBA_ROOT_PREFIX=$envs/mamba
   [[ -x $conda ]] || download_micromamba "$conda"
 }
 
@@ -79,14 +85,14 @@ install_jars() {
   mv "$1.part" "$1"
 }
 
-# provide NAME LIST INSTALLER. The folder .dev/NAME keeps a copy of the list that it was made from.
+# provide FOLDER LIST INSTALLER. The folder keeps a copy of the list that it was made from.
 provide() {
-  local folder=$state/$1 list=$root/$2 installer=$3
-  mkdir -p "$state"
+  local folder=$1 list=$root/$2 installer=$3
+  mkdir -p "$(dirname "$folder")"
   (
     flock 9
     if ! cmp --silent "$list" "$folder/.installed"; then
-      say "installing $2 into .dev/$1"
+      say "installing $2 into ${folder#"$root/"}"
       "$installer" "$folder" "$list" >&2 9>&-
       cp "$list" "$folder/.installed"
     fi
@@ -94,20 +100,20 @@ provide() {
 }
 
 use_build_env() {
-  local env=$state/build-env
-  provide build-env environment.yml install_env
+  local env=$envs/build-env
+  provide "$env" environment.yml install_env
   export PATH=$env/bin:$PATH CXX=$env/bin/x86_64-conda-linux-gnu-g++
   export CMAKE_PREFIX_PATH=$env PKG_CONFIG_PATH=$env/lib/pkgconfig
 }
 
 use_lint_env() {
-  provide lint-env tools/lint-env.yml install_env
-  export PATH=$state/lint-env/bin:$PATH
+  provide "$envs/lint-env" tools/lint-env.yml install_env
+  export PATH=$envs/lint-env/bin:$PATH
 }
 
 use_test_env() {
-  provide test-env tools/test-env.yml install_env
-  export PATH=$state/test-env/bin:$PATH PYTHONPATH=$root/tools PYTHONNOUSERSITE=1
+  provide "$envs/test-env" tools/test-env.yml install_env
+  export PATH=$envs/test-env/bin:$PATH PYTHONPATH=$root/tools PYTHONNOUSERSITE=1
 }
 
 # Kafka needs Java 17, and the tests compile their Java peers.
@@ -118,11 +124,11 @@ have_jdk() {
 
 use_java() {
   if ! have_jdk; then
-    provide java-env tools/java-env.yml install_env
-    export JAVA_HOME=$state/java-env/lib/jvm
-    export PATH=$JAVA_HOME/bin:$state/java-env/bin:$PATH
+    provide "$envs/java-env" tools/java-env.yml install_env
+    export JAVA_HOME=$envs/java-env/lib/jvm
+    export PATH=$JAVA_HOME/bin:$envs/java-env/bin:$PATH
   fi
-  provide jars tools/pom.xml install_jars
+  provide "$state/jars" tools/pom.xml install_jars
 }
 
 # conda-forge has no kcat.

@@ -15,7 +15,7 @@ tidy() {
   printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" \
     bash -c 'found=$(clang-tidy "$@" 2>&1) || { printf "%s\n" "$found"; exit 1; }' tidy \
     -p build-lint --quiet --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option \
-    "--extra-arg=--sysroot=$state/build-env/x86_64-conda-linux-gnu/sysroot"
+    "--extra-arg=--sysroot=$envs/build-env/x86_64-conda-linux-gnu/sysroot"
 }
 
 use_lint_env
@@ -36,7 +36,7 @@ if ((${#python[@]})); then
 fi
 if ((${#typed[@]})); then
   (use_test_env)
-  check mypy --python-executable "$state/test-env/bin/python" "${typed[@]}"
+  check mypy --python-executable "$envs/test-env/bin/python" "${typed[@]}"
 fi
 if ((${#cpp[@]})); then check clang-format --dry-run --Werror "${cpp[@]}"; fi
 if ((${#units[@]})); then

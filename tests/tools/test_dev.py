@@ -18,7 +18,7 @@ UTILITIES = "bash dirname mkdir flock cmp uname curl head sha256sum chmod mv rm 
 
 # Stands in for micromamba: it notes the verb and makes the folder.
 MANAGER = b"""#!/usr/bin/env bash
-echo "$1" >>"${5%/*}/calls"
+echo "$1" >>"$HOME/calls"
 mkdir -p "$5/conda-meta"
 """
 
@@ -48,14 +48,15 @@ class Clone:
         path.mkdir()
         for name in UTILITIES.split():
             os.symlink(shutil.which(name) or pytest.skip(f"{name} is not installed"), path / name)
-        self._env = {"PATH": str(path), "SLUICE_MICROMAMBA_URL": url}
+        self._env = {"PATH": str(path), "HOME": str(folder), "SLUICE_MICROMAMBA_URL": url}
+        self._calls = folder / "calls"
 
     def install(self):
         command = ["bash", "-c", 'source "$0"; use_lint_env', self.folder / "tools" / "env.sh"]
         return subprocess.run(command, env=self._env, capture_output=True, text=True, check=False)
 
     def calls(self):
-        return (self.state / "calls").read_text().split()
+        return self._calls.read_text().split() if self._calls.exists() else []
 
 
 @pytest.fixture
@@ -79,7 +80,7 @@ def test_a_download_that_differs_from_its_checksum_is_not_run(clone, releases):
     assert done.returncode == 2
     assert "checksum" in done.stderr
     assert not (clone.state / "bin" / "micromamba").exists()
-    assert not (clone.state / "calls").exists()
+    assert clone.calls() == []
 
 
 def test_a_missing_checksum_is_an_error(clone, releases):
