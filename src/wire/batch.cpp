@@ -21,11 +21,10 @@ constexpr std::size_t smallest_old_message = 26;
 /// Calls `visit` on each stored field of a header, in order.
 template <typename Header, typename Visit>
 void each_field(Header& header, std::int32_t& length, Visit visit) {
-  [&](auto&... fields) {
-    (visit(fields), ...);
-  }(header.base_offset, length, header.leader_epoch, header.magic, header.crc, header.attributes,
-    header.last_offset_delta, header.base_timestamp, header.max_timestamp, header.producer_id,
-    header.producer_epoch, header.base_sequence, header.record_count);
+  [&](auto&... fields) { (visit(fields), ...); }(
+      header.base_offset, length, header.leader_epoch, header.magic, header.crc, header.attributes,
+      header.last_offset_delta, header.base_timestamp, header.max_timestamp, header.producer_id,
+      header.producer_epoch, header.base_sequence, header.record_count);
 }
 
 BatchHeader load_header(const char* at) {

@@ -16,7 +16,9 @@ class BatchBuilder {
  public:
   /// Each batch takes its codec, attribute bits, leader epoch, producer and sequence from `model`,
   /// and its offsets, timestamps and count from its records.
-  explicit BatchBuilder(const BatchHeader& model = {}) : header_(model) { header_.record_count = 0; }
+  explicit BatchBuilder(const BatchHeader& model = {}) : header_(model) {
+    header_.record_count = 0;
+  }
   explicit BatchBuilder(Codec codec)
       : BatchBuilder(BatchHeader{.attributes = static_cast<std::int16_t>(codec)}) {}
 

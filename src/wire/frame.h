@@ -44,7 +44,8 @@ Result<> encode_request(const Request& request, Version version, std::int32_t co
                         std::string_view client_id, std::string& out) {
   const std::size_t start = out.size();
   append_big_endian<std::int32_t>(out, 0);
-  SLUICE_TRY(encode_header({Request::api_key, version, correlation_id, std::string(client_id)}, out));
+  SLUICE_TRY(
+      encode_header({Request::api_key, version, correlation_id, std::string(client_id)}, out));
   SLUICE_TRY(encode(request, version, out));
   store_big_endian(out.data() + start, static_cast<std::int32_t>(out.size() - start - 4));
   return {};

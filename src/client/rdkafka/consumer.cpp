@@ -1,0 +1,91 @@
+#include "client/rdkafka/consumer.h"
+
+#include <array>
+
+namespace sluice::client::rdkafka {
+namespace {
+
+constexpr std::size_t messages_per_take = 256;
+constexpr int refresh_milliseconds = 500;
+
+}  // namespace
+
+Result<std::unique_ptr<Consumer>> Consumer::open(const Properties& user,
+                                                 const FetchOptions& options, const Tuning& tuning,
+                                                 bool following) {
+  const std::string fetch_bytes = std::to_string(tuning.fetch_bytes);
+  const bool committed = options.isolation == Isolation::Committed;
+  Handle::Setup setup{
+      .defaults = {{"fetch.error.backoff.ms", "50"}},
+      .fixed = {
+          {"check.crcs", "true"},
+          {"enable.partition.eof", "true"},
+          {"isolation.level", committed ? "read_committed" : "read_uncommitted"},
+          {"fetch.min.bytes", "1"},
+          // A broker gets one fetch at a time, so one that waits holds up every new job.
+          {"fetch.wait.max.ms", following ? "200" : "5"},
+          {"fetch.max.bytes", fetch_bytes},
+          {"max.partition.fetch.bytes", fetch_bytes},
+          // It may not exceed the fetch size. A larger batch still arrives, by itself.
+          {"message.max.bytes", fetch_bytes},
+          // It also bounds the buffer for zstd, which librdkafka triples until the batch fits.
+          {"receive.message.max.bytes", std::to_string(800 * mib)},
+          {"queued.min.messages", std::to_string(tuning.queued_records)},
+          {"queued.max.messages.kbytes", "12288"},
+          {"fetch.queue.backoff.ms", "2"},
+      }};
+  return std::make_unique<Consumer>(SLUICE_TRY(Handle::open(user, std::move(setup))), options);
+}
+
+Consumer::Consumer(std::unique_ptr<Handle> handle, const FetchOptions& options)
+    : handle_(std::move(handle)), queue_(rd_kafka_queue_new(handle_->get()), options.wake) {
+  for (const Topic& topic : options.topics) topics_[topic.name].known = topic.partitions;
+}
+
+Consumer::~Consumer() {
+  for (const auto& [name, open] : topics_) {
+    for (const PartitionId id : open.started) rd_kafka_consume_stop(open.topic.get(), id);
+  }
+}
+
+Result<> Consumer::start(const TopicPartition& partition, Offset from) {
+  stop(partition);
+  OpenTopic& open = topics_[partition.topic];
+  if (!open.topic) {
+    open.topic.reset(rd_kafka_topic_new(handle_->get(), partition.topic.c_str(), nullptr));
+    if (!open.topic) return fail(to_error(rd_kafka_last_error()));
+  }
+  if (partition.partition >= open.known) refresh(open);
+  if (rd_kafka_consume_start_queue(open.topic.get(), partition.partition, from, queue_.get()) !=
+      0) {
+    return fail(to_error(rd_kafka_last_error()));
+  }
+  open.started.insert(partition.partition);
+  return {};
+}
+
+/// Left alone, librdkafka takes many seconds to look for a partition that is new to it.
+void Consumer::refresh(OpenTopic& open) {
+  const rd_kafka_metadata_t* metadata = nullptr;
+  if (!check(rd_kafka_metadata(handle_->get(), 0, open.topic.get(), &metadata,
+                               refresh_milliseconds))) {
+    return;
+  }
+  if (metadata->topic_cnt == 1) open.known = metadata->topics->partition_cnt;
+  rd_kafka_metadata_destroy(metadata);
+}
+
+void Consumer::stop(const TopicPartition& partition) {
+  OpenTopic& open = topics_[partition.topic];
+  if (open.started.erase(partition.partition) > 0) {
+    rd_kafka_consume_stop(open.topic.get(), partition.partition);
+  }
+}
+
+void Consumer::take(std::deque<Message>& messages) {
+  std::array<rd_kafka_message_t*, messages_per_take> taken{};
+  const auto count = rd_kafka_consume_batch_queue(queue_.get(), 0, taken.data(), taken.size());
+  for (ssize_t i = 0; i < count; ++i) messages.emplace_back(taken[static_cast<std::size_t>(i)]);
+}
+
+}  // namespace sluice::client::rdkafka

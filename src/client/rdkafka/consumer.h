@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "client/rdkafka/handle.h"
+#include "client/rdkafka/tuner.h"
+
+namespace sluice::client::rdkafka {
+
+/// Feeds any partitions into one queue. It uses librdkafka's simple consumer, which needs no group
+/// and so neither a coordinator nor a permission for one. One thread calls it.
+class Consumer {
+ public:
+  /// `following` lets the broker hold an empty fetch for longer.
+  static Result<std::unique_ptr<Consumer>> open(const Properties& user, const FetchOptions& options,
+                                                const Tuning& tuning, bool following);
+
+  Consumer(std::unique_ptr<Handle> handle, const FetchOptions& options);
+  ~Consumer();
+
+  Handle& handle() { return *handle_; }
+
+  /// Whatever is still queued from an earlier start of the partition is dropped.
+  Result<> start(const TopicPartition& partition, Offset from);
+  void stop(const TopicPartition& partition);
+
+  /// Appends some of the queued messages, without waiting. They must not outlive this object.
+  void take(std::deque<Message>& messages);
+
+ private:
+  struct OpenTopic {
+    Owned<rd_kafka_topic_t, rd_kafka_topic_destroy> topic;
+    /// librdkafka knows of at least this many partitions.
+    PartitionId known = 0;
+    std::set<PartitionId> started;
+  };
+
+  void refresh(OpenTopic& open);
+
+  std::unique_ptr<Handle> handle_;
+  WakingQueue queue_;
+  std::map<std::string, OpenTopic> topics_;
+};
+
+}  // namespace sluice::client::rdkafka

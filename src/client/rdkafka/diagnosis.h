@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+
+namespace sluice::client::rdkafka {
+
+/// Why a connection failed. librdkafka only retries, and tells the cause in prose.
+struct Diagnosis {
+  enum class Kind {
+    Unreachable,  ///< May pass.
+    Mismatch,     ///< Looks like the wrong protocol, as a broker that is stopping also can.
+    Refused,      ///< A login or a certificate. Trying again is useless.
+  };
+
+  Kind kind;
+  Error error;
+  /// Words of librdkafka's or the broker's that complete the message. They may hold a secret.
+  std::string detail;
+};
+
+/// Reads one of librdkafka's reports about a broker. `certificate_error` is OpenSSL's last verdict
+/// on a broker's certificate, or zero.
+Diagnosis diagnose(std::string_view report, int certificate_error);
+
+}  // namespace sluice::client::rdkafka

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "client/rdkafka/diagnosis.h"
+#include "client/rdkafka/objects.h"
+
+namespace sluice::client::rdkafka {
+
+using Clock = std::chrono::steady_clock;
+using Properties = std::map<std::string, std::string>;
+
+/// What brokers have answered.
+struct Traffic {
+  std::uint64_t fetched_bytes = 0;
+  std::set<std::int32_t> fetched_from;
+  bool metadata = false;
+};
+
+/// One librdkafka client. It prints nothing, and keeps track of why its connections fail. Any
+/// thread may call it. Its queues, topics and events must be gone before it is.
+class Handle {
+ public:
+  struct Setup {
+    /// The user's properties override these.
+    Properties defaults;
+    /// These override the user's.
+    Properties fixed;
+    /// Makes the client a group member. It is called from within `rd_kafka_consumer_poll`.
+    std::function<void(rd_kafka_resp_err_t, rd_kafka_topic_partition_list_t*)> rebalance;
+  };
+
+  /// Whatever `user` says, the client creates no topic and commits nothing by itself.
+  static Result<std::unique_ptr<Handle>> open(const Properties& user, Setup setup);
+
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  Handle() = default;
+  ~Handle();
+
+  [[nodiscard]] rd_kafka_t* get() const { return client_; }
+
+  /// Serves librdkafka's callbacks. Fails once a login or a certificate has been refused.
+  Result<> poll();
+
+  /// Whether no broker ever answered, and waiting longer than `waited` for one is pointless.
+  bool hopeless(Clock::duration waited);
+
+  /// Whether every broker has been down, with no answer for `time`.
+  bool down_for(Clock::duration time);
+
+  /// `error`, or the connection failure behind it if it only says that no answer came.
+  Error explain(Error error);
+
+  /// The traffic since the last call.
+  Traffic take_traffic();
+
+ private:
+  friend struct Callbacks;
+
+  void note_failure(std::string_view report);
+  [[nodiscard]] std::string without_secrets(std::string text) const;
+
+  rd_kafka_t* client_ = nullptr;
+  std::vector<std::string> secrets_;
+  decltype(Setup::rebalance) rebalance_;
+
+  std::mutex mutex_;
+  std::optional<Diagnosis> diagnosis_;
+  Clock::time_point diagnosed_;
+  int certificate_error_ = 0;
+  bool all_down_ = false;
+  std::optional<Clock::time_point> answered_;
+  Clock::time_point opened_ = Clock::now();
+  Traffic traffic_;
+};
+
+/// For librdkafka's timeouts. Never negative, which would mean for ever.
+int milliseconds_until(Clock::time_point deadline);
+
+}  // namespace sluice::client::rdkafka

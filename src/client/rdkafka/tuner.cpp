@@ -1,0 +1,62 @@
+#include "client/rdkafka/tuner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/bytes.h"
+
+namespace sluice::client::rdkafka {
+namespace {
+
+constexpr std::size_t smallest_fetch = kib;
+constexpr std::size_t first_fetch = 64 * kib;
+constexpr std::size_t largest_fetch = 4 * mib;
+constexpr std::size_t first_queue = 1000;
+
+/// About what librdkafka allocates for each record, beside its bytes.
+constexpr std::uint64_t record_overhead = 400;
+/// For one unpacked response from every broker.
+constexpr std::uint64_t response_budget = 16 * mib;
+constexpr std::uint64_t queue_budget = 12 * mib;
+
+/// Later samples are longer, since whole responses count as fetched before they are consumed.
+constexpr std::uint64_t first_sample = 32 * mib;
+constexpr std::uint64_t later_sample = 128 * mib;
+constexpr std::size_t worthwhile_change = 3;
+
+}  // namespace
+
+Tuner::Tuner(std::optional<std::uint64_t> max_rate)
+    : limited_(max_rate.has_value()),
+      largest_fetch_(max_rate
+                         ? std::clamp<std::size_t>(*max_rate / 4, smallest_fetch, largest_fetch)
+                         : largest_fetch),
+      // Under a rate, librdkafka may fetch again only when the last response has been let through.
+      tuning_{std::min(first_fetch, largest_fetch_), limited_ ? 1 : first_queue},
+      sample_size_(first_sample) {}
+
+void Tuner::fetched(std::uint64_t bytes, std::size_t brokers) {
+  sample_.fetched += bytes;
+  brokers_ = std::max(brokers_, brokers);
+}
+
+void Tuner::consumed(std::uint64_t records, std::uint64_t bytes) {
+  sample_.records += records;
+  sample_.memory += bytes + records * record_overhead;
+}
+
+bool Tuner::retune() {
+  if (sample_.memory < sample_size_ || sample_.fetched == 0) return false;
+  const Sample sample = std::exchange(sample_, {});
+  sample_size_ = later_sample;
+
+  const std::size_t fitting = std::clamp<std::size_t>(
+      response_budget / brokers_ * sample.fetched / sample.memory, smallest_fetch, largest_fetch_);
+  const auto [low, high] = std::minmax(fitting, tuning_.fetch_bytes);
+  if (high < low * worthwhile_change) return false;
+  const std::size_t queued = limited_ ? 1 : queue_budget * sample.records / sample.memory;
+  tuning_ = {fitting, std::max<std::size_t>(queued, 1)};
+  return true;
+}
+
+}  // namespace sluice::client::rdkafka

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace sluice::client::rdkafka {
+
+struct Tuning {
+  /// The most that one broker sends at once, unless a single batch is larger.
+  std::size_t fetch_bytes = 0;
+  /// librdkafka stops fetching while it holds this many records.
+  std::size_t queued_records = 0;
+};
+
+/// Chooses how much librdkafka fetches at once.
+///
+/// librdkafka unpacks a whole response as it arrives, which takes from 2 to over 1,000 times the
+/// response's size. So a read starts with small fetches, and they grow once it is known how far
+/// this data expands. They stay small while jobs are short, because librdkafka cannot be told
+/// where a range ends.
+class Tuner {
+ public:
+  explicit Tuner(std::optional<std::uint64_t> max_rate);
+
+  [[nodiscard]] const Tuning& tuning() const { return tuning_; }
+
+  /// Counts responses, and how many brokers are known to be sending them.
+  void fetched(std::uint64_t bytes, std::size_t brokers);
+
+  /// Counts records taken from librdkafka, with their unpacked size.
+  void consumed(std::uint64_t records, std::uint64_t bytes);
+
+  /// What was fetched past the end of a job is never consumed, which spoils the sample.
+  void job_ended() { sample_ = {}; }
+
+  /// True when `tuning` has changed by enough to be worth a new client.
+  bool retune();
+
+ private:
+  struct Sample {
+    std::uint64_t fetched = 0;
+    std::uint64_t records = 0;
+    std::uint64_t memory = 0;
+  };
+
+  bool limited_;
+  std::size_t largest_fetch_;
+  Tuning tuning_;
+  Sample sample_;
+  std::uint64_t sample_size_;
+  std::size_t brokers_ = 1;
+};
+
+}  // namespace sluice::client::rdkafka
