@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "filter/condition.h"
+#include "text/folded_search.h"
+#include "text/regex.h"
+#include "text/span.h"
+
+namespace sluice::filter {
+
+/// An operator with its operand, ready to be put to one text after another. Immutable.
+class Comparison {
+ public:
+  /// `exists`, which any text satisfies.
+  Comparison() = default;
+
+  static Result<Comparison> compile(Operator op, std::string_view operand);
+
+  [[nodiscard]] Operator op() const { return op_; }
+
+  /// Whether it reads texts as numbers: the four that order them, and `=` or `!=` with a number.
+  [[nodiscard]] bool compares_numbers() const { return compares_numbers_; }
+
+  /// Whether the valid UTF-8 `text` satisfies the operator. `missing` is answered as `exists`,
+  /// because only the caller knows when it has seen every text.
+  [[nodiscard]] Result<bool> holds(std::string_view text, text::RegexBudget& budget) const;
+
+  /// For `contains` and `matches`: the first place at or after `from` that is found in `text`.
+  [[nodiscard]] Result<std::optional<text::Span>> find(std::string_view text, std::size_t from,
+                                                       text::RegexBudget& budget) const;
+
+  /// Texts that each text which satisfies the operator contains, when case is ignored.
+  [[nodiscard]] std::vector<std::string> required_literals() const;
+
+ private:
+  [[nodiscard]] bool equals(std::string_view text) const;
+  [[nodiscard]] bool in_order(std::string_view text) const;
+
+  Operator op_ = Operator::Exists;
+  std::string operand_;
+  bool compares_numbers_ = false;
+  std::optional<text::FoldedSearch> search_;
+  std::optional<text::Regex> regex_;
+};
+
+}  // namespace sluice::filter

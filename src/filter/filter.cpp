@@ -1,0 +1,119 @@
+#include "filter/filter.h"
+
+#include <algorithm>
+
+#include "filter/condition.h"
+#include "filter/escapes.h"
+#include "filter/plan.h"
+#include "text/utf8.h"
+
+namespace sluice::filter {
+namespace {
+
+using Subject = Test::Subject;
+
+enum class Cost { Lookup, Text, Pattern, Path, PathAndPattern };
+
+Cost cost_of(const Test& test) {
+  const bool has_pattern = test.comparison.op() == Operator::Matches;
+  if (test.path) return has_pattern ? Cost::PathAndPattern : Cost::Path;
+  if (has_pattern) return Cost::Pattern;
+  const bool decodes = test.subject != Subject::StoredKey && test.subject != Subject::Header;
+  return decodes ? Cost::Text : Cost::Lookup;
+}
+
+Result<Test> compile_box(const Box& box, bool anywhere) {
+  if (box.mode == BoxMode::JsonPath) {
+    return Test{.subject = Subject::Document, .path = SLUICE_TRY(json::Path::compile(box.text))};
+  }
+  const Operator op = box.mode == BoxMode::Regex ? Operator::Matches : Operator::Contains;
+  return Test{.subject = anywhere ? Subject::Anywhere : Subject::Value,
+              .comparison = SLUICE_TRY(Comparison::compile(op, box.text))};
+}
+
+Result<Test> compile_condition(std::string_view text, std::size_t number) {
+  const Condition condition = SLUICE_TRY(parse_condition(text));
+  Test test{.subject = condition.scope == Scope::Key ? Subject::Key : Subject::Value,
+            .number = number};
+  if (condition.scope == Scope::Header) {
+    test.subject = Subject::Header;
+    test.name = condition.selector.value_or("");
+  } else if (condition.selector) {
+    test.path = SLUICE_TRY(json::Path::compile(*condition.selector));
+  }
+  test.comparison = SLUICE_TRY(Comparison::compile(condition.op, condition.operand));
+  return test;
+}
+
+std::vector<text::Span> find_all(const Comparison& comparison, std::string_view text) {
+  std::vector<text::Span> spans;
+  text::RegexBudget budget(text.size());
+  for (std::size_t from = 0; from < text.size();) {
+    const auto span = comparison.find(text, from, budget).value_or(std::nullopt);
+    if (!span || span->begin == text.size()) break;
+    from = span->end;
+    if (span->begin < span->end) {
+      spans.push_back(*span);
+    } else {
+      from += text::decode_utf8(text.substr(from)).size;
+    }
+  }
+  return spans;
+}
+
+std::vector<text::Span> merged(std::vector<text::Span> spans) {
+  std::ranges::sort(spans);
+  std::vector<text::Span> apart;
+  for (const text::Span span : spans) {
+    if (apart.empty() || span.begin > apart.back().end) apart.push_back(span);
+    apart.back().end = std::max(apart.back().end, span.end);
+  }
+  return apart;
+}
+
+}  // namespace
+
+Filter::Filter() : plan_(std::make_shared<const Plan>()) {}
+
+Result<Filter> Filter::compile(const FilterSpec& spec) {
+  const bool searches_text = spec.box && spec.box->mode != BoxMode::JsonPath;
+  if (spec.anywhere && !searches_text) {
+    return fail(Fault::Invalid, "searching anywhere needs a Contains or Regex filter");
+  }
+  if (spec.conditions.size() > max_conditions) {
+    return fail(Fault::Limit, "a filter takes at most {} conditions, and this one has {}",
+                max_conditions, spec.conditions.size());
+  }
+
+  Plan plan;
+  if (spec.key) plan.tests.push_back({.subject = Subject::StoredKey, .name = *spec.key});
+  if (spec.box) plan.tests.push_back(SLUICE_TRY(compile_box(*spec.box, spec.anywhere)));
+  if (searches_text) plan.highlighted = plan.tests.back().comparison;
+  for (std::size_t number = 1; number <= spec.conditions.size(); ++number) {
+    Result<Test> test = compile_condition(spec.conditions[number - 1], number);
+    if (!test) return fail(test.error().within(formatted("condition {}", number)));
+    plan.tests.push_back(*std::move(test));
+  }
+  std::ranges::stable_sort(plan.tests, {}, cost_of);
+  plan.clues = clues_of(plan.tests);
+  return Filter(std::make_shared<const Plan>(std::move(plan)));
+}
+
+bool Filter::empty() const { return plan_->tests.empty(); }
+
+std::vector<text::Span> Filter::highlights(std::string_view shown) const {
+  const std::optional<Comparison>& box = plan_->highlighted;
+  if (!box) return {};
+  std::vector<text::Span> spans = find_all(*box, shown);
+  if (shown.contains('\\')) {
+    std::string plain;
+    std::vector<std::size_t> origins;
+    unescape(shown, plain, &origins);
+    for (const text::Span span : find_all(*box, plain)) {
+      spans.emplace_back(origins[span.begin], origins[span.end]);
+    }
+  }
+  return merged(std::move(spans));
+}
+
+}  // namespace sluice::filter

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "base/result.h"
+#include "filter/filter.h"
+#include "record/record.h"
+#include "serde/serde.h"
+
+namespace sluice::filter {
+
+/// One thread's use of a filter. It keeps the filter alive, and allocates nothing per record.
+class Matcher {
+ public:
+  explicit Matcher(Filter filter);
+  Matcher(Matcher&& other) noexcept;
+  Matcher& operator=(Matcher&& other) noexcept;
+  ~Matcher();
+
+  /// Whether `record` passes every test. A record that could not be judged, because it is past a
+  /// limit or a budget, is an error and never a non-match. The caller adds which record it was.
+  Result<bool> matches(record::Record& record);
+
+  /// Readies `next_candidate` for records that `serdes` decode, and says whether it can rule any
+  /// out. Cheap enough to call for every batch.
+  bool select_prefilter(const serde::Serdes& serdes);
+
+  /// A place before the end of the first record within [from, end) that could match, or `end` when
+  /// none could. Records that end at or before it need no `matches`. It reads only [from, end).
+  [[nodiscard]] const char* next_candidate(const char* from, const char* end) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sluice::filter

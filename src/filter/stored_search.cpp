@@ -1,0 +1,149 @@
+#include "filter/stored_search.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "base/format.h"
+#include "base/strings.h"
+#include "json/grammar.h"
+#include "text/fold.h"
+#include "text/utf8.h"
+
+namespace sluice::filter {
+namespace {
+
+using text::Probe;
+using text::Sieve;
+
+/// Any part of a literal will do, and a short one keeps the work at each place small. Identifiers
+/// differ most at their ends.
+Bytes tail_of(Bytes literal) {
+  constexpr std::size_t longest = 48;
+  return literal.substr(literal.size() - std::min(literal.size(), longest));
+}
+
+std::string_view whole_characters(std::string_view text) {
+  while (text::is_continuation(text.front())) text.remove_prefix(1);
+  return text;
+}
+
+Sieve sieve_for(Bytes bytes) {
+  std::vector<Probe> probes;
+  for (const char byte : bytes) probes.push_back(Probe::exact(probes.size(), byte));
+  return {text::rarest(std::move(probes)), Sieve::Lead::Common};
+}
+
+/// One sieve for each block of 256 characters that the literal's spellings touch. An ASCII literal
+/// thus passes over the escapes of other scripts, and over `\u00e8`.
+std::vector<Sieve> unicode_escape_sieves(const std::u32string& literal) {
+  std::map<std::uint32_t, std::vector<Probe>> blocks;
+  for (const char32_t character : literal) {
+    for (const std::uint32_t variant : text::case_variants(character)) {
+      const std::uint32_t unit = variant > 0xFFFF ? 0xD800 + ((variant - 0x10000) >> 10U) : variant;
+      const std::string lower = formatted("\\u{:04x}", unit);
+      const std::string upper = ascii_upper(lower);
+      std::vector<Probe>& probes = blocks[unit >> 8U];
+      if (probes.empty()) {
+        for (const std::size_t at : {0U, 2U, 3U, 4U}) probes.push_back(Probe::exact(at, lower[at]));
+      }
+      for (Probe& probe : probes) {
+        probe.widen(lower[probe.offset]);
+        probe.widen(upper[probe.offset]);
+      }
+    }
+  }
+  std::vector<Sieve> sieves;
+  sieves.reserve(blocks.size());
+  for (const auto& [block, probes] : blocks) sieves.emplace_back(probes, Sieve::Lead::Rare);
+  return sieves;
+}
+
+/// The letter after the backslash, for the characters that JSON can escape in two bytes.
+std::optional<char> short_escape_of(char32_t character) {
+  const std::size_t index = std::u32string_view(U"\"\\/\b\f\n\r\t").find(character);
+  if (index == std::u32string_view::npos) return std::nullopt;
+  return std::string_view("\"\\/bfnrt")[index];
+}
+
+/// A probe for a character that is always one byte, unless it is written as a `\u` escape.
+std::optional<Probe> one_byte_probe(char32_t character, std::size_t offset) {
+  const std::u32string variants = text::case_variants(character);
+  if (variants.back() >= 0x80 || short_escape_of(character)) return std::nullopt;
+  Probe probe = Probe::exact(offset, static_cast<char>(variants.front()));
+  probe.widen(static_cast<char>(variants.back()));
+  return probe;
+}
+
+std::vector<Sieve> short_escape_sieves(const std::u32string& literal) {
+  std::vector<Sieve> sieves;
+  for (std::size_t at = 0; at < literal.size(); ++at) {
+    const std::optional<char> letter = short_escape_of(literal[at]);
+    if (!letter) continue;
+    const std::optional<Probe> before = at > 0 ? one_byte_probe(literal[at - 1], 0) : std::nullopt;
+    const std::size_t backslash = before ? 1 : 0;
+    std::vector probes{Probe::exact(backslash, '\\'), Probe::exact(backslash + 1, *letter)};
+    if (before) probes.push_back(*before);
+    for (std::size_t next = at + 1; next < literal.size() && probes.size() < Sieve::width; ++next) {
+      const std::optional<Probe> after = one_byte_probe(literal[next], probes.size());
+      if (!after) break;
+      probes.push_back(*after);
+    }
+    sieves.emplace_back(probes, Sieve::Lead::Rare);
+  }
+  return sieves;
+}
+
+/// The first place in [from, to) that passes both `sieve` and `confirm`, or `to`.
+template <typename Confirm>
+std::size_t find_confirmed(const Sieve& sieve, Bytes stored, std::size_t from, std::size_t to,
+                           Confirm confirm) {
+  std::size_t at = sieve.find(stored, from, to);
+  while (at < to && !confirm(stored.substr(at))) at = sieve.find(stored, at + 1, to);
+  return at;
+}
+
+}  // namespace
+
+StoredBytesSearch::StoredBytesSearch(Bytes bytes)
+    : tail_(tail_of(bytes)), sieve_(sieve_for(tail_)) {}
+
+std::size_t StoredBytesSearch::find(Bytes stored) const {
+  return find_confirmed(sieve_, stored, 0, stored.size(),
+                        [this](Bytes rest) { return rest.starts_with(tail_); });
+}
+
+StoredTextSearch::StoredTextSearch(std::string_view literal)
+    : folded_(text::fold(whole_characters(tail_of(literal)))),
+      plain_(whole_characters(tail_of(literal))),
+      unicode_escapes_(unicode_escape_sieves(folded_)),
+      short_escapes_(short_escape_sieves(folded_)) {}
+
+std::size_t StoredTextSearch::find_escaped(Bytes stored, std::size_t from, std::size_t to) const {
+  // A sieve can stop one byte before its backslash.
+  const std::size_t backslash = stored.substr(0, to + 1).find('\\', from);
+  if (backslash == Bytes::npos) return to;
+  if (backslash > from) from = backslash - 1;
+
+  const auto is_of_literal = [this](Bytes escape) {
+    escape.remove_prefix(1);
+    const std::optional<char32_t> character =
+        escape.starts_with('u') ? json::take_escape(escape) : std::nullopt;
+    return character && folded_.contains(text::fold(*character));
+  };
+  for (const Sieve& sieve : short_escapes_) to = sieve.find(stored, from, to);
+  for (const Sieve& sieve : unicode_escapes_) {
+    to = find_confirmed(sieve, stored, from, to, is_of_literal);
+  }
+  return to;
+}
+
+std::size_t StoredTextSearch::find(Bytes stored) const {
+  return text::find_by_blocks(0, stored.size(), [&](std::size_t from, std::size_t to) {
+    const auto match = plain_.find(stored.substr(0, to + plain_.longest_match()), from);
+    return find_escaped(stored, from, match ? std::min(match->begin, to) : to);
+  });
+}
+
+}  // namespace sluice::filter

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "base/bytes.h"
+#include "base/result.h"
+#include "json/node.h"
+#include "json/parser.h"
+#include "serde/serde.h"
+
+namespace sluice::record {
+
+/// A key or value after its serde.
+struct Content {
+  /// Valid UTF-8. Absent for a null, which skips the serde.
+  std::optional<std::string_view> text;
+  /// The name of the serde that gave the text, or that a null would have gone through.
+  std::string_view serde;
+  /// The chosen serde could not read the bytes, so `string` did.
+  bool fell_back = false;
+  /// Why it fell back, or what the text leaves out. Usually empty.
+  std::string_view note;
+  std::optional<std::int32_t> schema_id;
+};
+
+/// A record's key or value, decoded and parsed on first use and only once. Whatever it returns ends
+/// when its record is reset.
+class Field {
+ public:
+  /// As stored.
+  [[nodiscard]] NullableBytes bytes() const { return bytes_; }
+
+  /// Never null. Fails only when the serde could not tell whether the bytes are its own.
+  Result<const Content*> decode() {
+    if (!decoded_) SLUICE_TRY(run_serde());
+    return &content_;
+  }
+
+  /// The root of the decoded text, or nothing for a null and for text that is not JSON. Fails for
+  /// JSON past the parser's limits.
+  Result<std::optional<json::Node>> json();
+
+ private:
+  friend class Record;
+
+  void reset(NullableBytes bytes, serde::Side side, const wire::RawRecord& record,
+             const serde::Serde& serde) {
+    bytes_ = bytes;
+    side_ = side;
+    record_ = &record;
+    serde_ = &serde;
+    decoded_ = false;
+    parsed_ = false;
+  }
+
+  [[nodiscard]] bool fell_back() const { return decoded_ && content_.fell_back; }
+
+  Result<> run_serde();
+
+  NullableBytes bytes_;
+  serde::Side side_ = serde::Side::Value;
+  const wire::RawRecord* record_ = nullptr;
+  const serde::Serde* serde_ = nullptr;
+  bool decoded_ = false;
+  bool parsed_ = false;
+  Content content_;
+  std::optional<json::Node> root_;
+  serde::Scratch scratch_;
+  serde::Scratch fallback_scratch_;
+  json::Parser parser_;
+};
+
+}  // namespace sluice::record

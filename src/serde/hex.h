@@ -1,0 +1,16 @@
+#pragma once
+
+#include "serde/serde.h"
+
+namespace sluice::serde {
+
+/// Any bytes, as `CA FE 00 01`. It takes either case, `0x` prefixes, and white space, colons,
+/// commas and `#` anywhere.
+class HexSerde final : public Serde {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "hex"; }
+  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override;
+  [[nodiscard]] Result<std::string> encode(std::string_view text) const override;
+};
+
+}  // namespace sluice::serde

@@ -1,0 +1,31 @@
+#include "serde/serde.h"
+#include "text/utf8.h"
+
+namespace sluice::serde {
+namespace {
+
+class StringSerde final : public Serde {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "string"; }
+
+  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override {
+    const std::string_view text = text::as_utf8(input.bytes, scratch.text);
+    if (text.data() == input.bytes.data()) return Decoded{.text = text};
+    return Decoded{.text = text, .note = "bytes that are not UTF-8 are shown as U+FFFD"};
+  }
+
+  [[nodiscard]] Result<std::string> encode(std::string_view text) const override {
+    return std::string(text);
+  }
+
+  [[nodiscard]] bool is_verbatim() const override { return true; }
+};
+
+}  // namespace
+
+const SerdePtr& string_serde() {
+  static const SerdePtr serde = std::make_shared<StringSerde>();
+  return serde;
+}
+
+}  // namespace sluice::serde

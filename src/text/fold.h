@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sluice::text {
+
+/// `fold`, from the Unicode tables.
+char32_t fold_beyond_ascii(char32_t code_point);
+
+/// One character that stands for all those that Unicode simple case folding makes equal: `k` for
+/// `K` and the Kelvin sign, `ß` for `ẞ`. One character never equals two, and `İ` only itself.
+inline char32_t fold(char32_t code_point) {
+  if (code_point >= 0x80) return fold_beyond_ascii(code_point);
+  return code_point >= 'A' && code_point <= 'Z' ? code_point + ('a' - 'A') : code_point;
+}
+
+/// The folded characters of `text`, with U+FFFD for ill-formed bytes.
+std::u32string fold(std::string_view text);
+
+/// Every character that folds as `code_point` does, itself included, in ascending order.
+std::u32string case_variants(char32_t code_point);
+
+bool equal_folded(std::string_view left, std::string_view right);
+
+}  // namespace sluice::text
