@@ -1,0 +1,49 @@
+#include <gtest/gtest.h>
+
+#include "base/bytes.h"
+#include "client/rdkafka/tuner.h"
+
+namespace sluice::client::rdkafka {
+namespace {
+
+/// Reads 200 MiB of records of 10 KiB that were fetched `ratio` times smaller.
+bool read_some(Tuner& tuner, std::size_t ratio, std::size_t brokers = 1) {
+  tuner.fetched(200 * mib / ratio, brokers);
+  tuner.consumed(20 * kib, 200 * mib);
+  return tuner.retune();
+}
+
+TEST(RdkafkaTuner, FetchesFollowHowFarTheDataExpands) {
+  Tuner tuner(std::nullopt);
+  EXPECT_TRUE(read_some(tuner, 8));
+  EXPECT_GT(tuner.tuning().fetch_bytes, mib);
+  EXPECT_FALSE(read_some(tuner, 10));
+  EXPECT_TRUE(read_some(tuner, 1000));
+  EXPECT_LT(tuner.tuning().fetch_bytes * 1000, 20 * mib);
+}
+
+TEST(RdkafkaTuner, BrokersShareTheBudget) {
+  Tuner tuner(std::nullopt);
+  EXPECT_TRUE(read_some(tuner, 4, 10));
+  EXPECT_LT(tuner.tuning().fetch_bytes * 4 * 10, 20 * mib);
+}
+
+TEST(RdkafkaTuner, ARateKeepsFetchesSmallAndTheQueueEmpty) {
+  Tuner tuner(mib);
+  read_some(tuner, 1);
+  EXPECT_LE(tuner.tuning().fetch_bytes, mib / 4);
+  EXPECT_EQ(tuner.tuning().queued_records, 1U);
+}
+
+TEST(RdkafkaTuner, ShortJobsNeverGrowTheFetch) {
+  Tuner tuner(std::nullopt);
+  for (int job = 0; job < 1000; ++job) {
+    tuner.fetched(mib, 1);
+    tuner.consumed(100, mib);
+    tuner.job_ended();
+    EXPECT_FALSE(tuner.retune());
+  }
+}
+
+}  // namespace
+}  // namespace sluice::client::rdkafka
