@@ -1,1 +1,20 @@
-int main() {}
+#include <csignal>
+#include <exception>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+
+int main(int argc, char** argv) try {
+  using namespace sluice::cli;
+  // A closed pipe shows as a failed write, so that a read can stop in good order.
+  std::signal(SIGPIPE, SIG_IGN);
+  const Subcommand subcommands[] = {
+      {"read", "Search or print the records of topics", declare_read},
+      {"topics", "List topics", declare_topics},
+      {"groups", "List consumer groups, or show one", declare_groups},
+  };
+  return run_command_line(subcommands, {argv + 1, argv + argc});
+} catch (const std::exception& error) {
+  sluice::cli::say(error.what());
+  return sluice::cli::status_failed;
+}

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): CLI11's own name.
+namespace CLI {
+class App;
+}
+
+namespace sluice::cli {
+
+/// Exit statuses. Programs rely on them.
+inline constexpr int status_done = 0;
+inline constexpr int status_no_match = 1;
+inline constexpr int status_failed = 2;
+inline constexpr int status_ceiling = 3;
+
+/// One subcommand's flags. They arrive as typed, and the command checks them itself. The variables
+/// given here must live as long as the action, which usually shares their ownership.
+class Command {
+ public:
+  explicit Command(CLI::App& app) : app_(&app) {}
+
+  /// The heading in `--help` of the flags that follow.
+  void section(std::string title) { section_ = std::move(title); }
+
+  /// `names` is a list such as "-b,--brokers". `value` names the value in `--help`.
+  void flag(const std::string& names, bool& into, const std::string& help);
+  void option(const std::string& names, std::optional<std::string>& into, const std::string& value,
+              const std::string& help);
+  /// An option that may be given many times.
+  void option(const std::string& names, std::vector<std::string>& into, const std::string& value,
+              const std::string& help);
+
+  /// Positional arguments, which may be left out.
+  void argument(const std::string& name, std::optional<std::string>& into, const std::string& help);
+  void argument(const std::string& name, std::vector<std::string>& into, const std::string& help);
+
+  /// Command lines to show at the end of `--help`.
+  void examples(const std::vector<std::string>& lines);
+
+ private:
+  CLI::App* app_;
+  std::string section_ = "Options";
+};
+
+/// Runs a command and gives its exit status. A failure is printed, and gives `status_failed`.
+using Action = std::function<Result<int>()>;
+
+struct Subcommand {
+  std::string name;
+  std::string summary;
+  /// Declares the flags, and returns what to do once they are filled in.
+  std::function<Action(Command&)> declare;
+};
+
+/// Parses the program's arguments, without its name, and runs the subcommand that they choose.
+int run_command_line(std::span<const Subcommand> subcommands, std::vector<std::string> arguments);
+
+Action declare_read(Command& command);
+Action declare_topics(Command& command);
+Action declare_groups(Command& command);
+
+}  // namespace sluice::cli

@@ -1,0 +1,72 @@
+#include <algorithm>
+
+#include "base/strings.h"
+#include "cli/output/pieces.h"
+#include "record/record.h"
+
+namespace sluice::cli {
+namespace {
+
+/// A spreadsheet runs a cell that starts with one of these, even after white space. A negative
+/// number is the one harmless case.
+bool looks_like_formula(std::string_view cell) {
+  if (cell.starts_with('\t') || cell.starts_with('\r')) return true;
+  cell = trim(cell);
+  const bool negative_number = cell.size() > 1 && cell.starts_with('-') && cell.find_first_not_of("0123456789.", 1) == std::string_view::npos;
+  // The last four are the full-width forms, which East Asian editions accept.
+  constexpr std::string_view starts[] = {"=", "+", "-", "@", "＝", "＋", "－", "＠"};
+  return !negative_number && std::ranges::any_of(starts, [&](auto start) { return cell.starts_with(start); });
+}
+
+class CsvRenderer final : public scan::Renderer {
+ public:
+  explicit CsvRenderer(Screen screen) : screen_(screen) {}
+
+  Result<> render(record::Record& record, std::string& out) override {
+    append_cell(out, record.topic());
+    append_integer(out += ',', record.partition());
+    append_integer(out += ',', record.offset());
+    append_integer(out += ',', record.timestamp());
+    append_cell(out += ',', SLUICE_TRY(record.key().decode())->text);
+    append_cell(out += ',', SLUICE_TRY(record.value().decode())->text);
+    out += ',';
+    if (const auto headers = SLUICE_TRY(record.headers()); !headers.empty()) {
+      headers_.clear();
+      append_json_headers(headers_, headers);
+      append_cell(out, headers_);
+    }
+    out += '\n';
+    return {};
+  }
+
+ private:
+  /// A null is no text at all, and an empty text is `""`.
+  void append_cell(std::string& out, std::optional<std::string_view> cell) const {
+    if (!cell) return;
+    // Some spreadsheets split at semicolons or tabs too.
+    const bool quoted = cell->empty() || cell->find_first_of("\",;\t\r\n") != std::string_view::npos;
+    if (quoted) out += '"';
+    if (looks_like_formula(*cell)) out += '\'';
+    for (auto at = cell->find('"'); at != std::string_view::npos; at = cell->find('"')) {
+      append_for(screen_, out, cell->substr(0, at));
+      out += "\"\"";
+      cell->remove_prefix(at + 1);
+    }
+    append_for(screen_, out, *cell);
+    if (quoted) out += '"';
+  }
+
+  Screen screen_;
+  std::string headers_;
+};
+
+}  // namespace
+
+Form csv_form(Screen screen) {
+  Form form = form_of<CsvRenderer>(screen);
+  form.heading = "topic,partition,offset,timestamp,key,value,headers\n";
+  form.heading_when_empty = true;
+  return form;
+}
+
+}  // namespace sluice::cli

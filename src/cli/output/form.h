@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "filter/filter.h"
+#include "scan/sink.h"
+
+namespace sluice::cli {
+
+/// A way of printing records.
+struct Form {
+  /// Printed before the first record.
+  std::string heading;
+  /// Whether the heading is printed even when no record follows.
+  bool heading_when_empty = false;
+  /// Unset when records are only counted.
+  std::function<std::unique_ptr<scan::Renderer>()> renderer;
+};
+
+/// Where the output goes. On a terminal, no control character from a record is printed raw.
+struct Screen {
+  bool terminal = false;
+  bool colour = false;
+};
+
+Form json_form();
+Form value_form(Screen screen);
+Form csv_form(Screen screen);
+/// `filter` says what to colour: in the value, or with `anywhere` in keys and headers too.
+Form table_form(Screen screen, const filter::Filter& filter, bool anywhere, bool show_topic);
+/// `format` has kcat's tokens and escapes.
+Result<Form> template_form(Screen screen, std::string_view format);
+
+}  // namespace sluice::cli

@@ -1,0 +1,41 @@
+#include "cli/output/pieces.h"
+
+#include "base/base64.h"
+#include "json/write.h"
+#include "text/printable.h"
+#include "text/utf8.h"
+
+namespace sluice::cli {
+
+void append_for(Screen screen, std::string& out, Bytes bytes) {
+  if (screen.terminal) {
+    text::append_printable(out, bytes);
+  } else {
+    out += bytes;
+  }
+}
+
+void append_json_headers(std::string& out, std::span<const wire::RawHeader> headers) {
+  out += '[';
+  for (const wire::RawHeader& header : headers) {
+    out += &header == headers.data() ? R"({"name":)" : R"(,{"name":)";
+    json::append_string(out, header.name);
+    out += R"(,"value":)";
+    if (header.value) {
+      json::append_string(out, *header.value);
+    } else {
+      out += "null";
+    }
+    append_base64_if_binary(out, "name", header.name);
+    append_base64_if_binary(out, "value", header.value);
+    out += '}';
+  }
+  out += ']';
+}
+
+void append_base64_if_binary(std::string& out, std::string_view name, NullableBytes bytes) {
+  if (!bytes || text::is_utf8(*bytes)) return;
+  out.append(",\"").append(name).append(R"(Base64":")").append(base64_encode(*bytes)) += '"';
+}
+
+}  // namespace sluice::cli

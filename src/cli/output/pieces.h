@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "base/bytes.h"
+#include "cli/output/form.h"
+#include "wire/records.h"
+
+// What several forms of output have in common.
+
+namespace sluice::cli {
+
+inline void append_integer(std::string& out, std::int64_t number) {
+  std::array<char, 20> digits{};
+  out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
+}
+
+/// -1 for a null.
+inline std::int64_t size_of(NullableBytes bytes) { return bytes ? std::ssize(*bytes) : -1; }
+
+/// Appends a record's bytes: as they are, but made printable on a terminal.
+void append_for(Screen screen, std::string& out, Bytes bytes);
+
+/// Appends `[{"name":…,"value":…}]`. What is not UTF-8 also gets a member with its Base64.
+void append_json_headers(std::string& out, std::span<const wire::RawHeader> headers);
+
+/// Appends `,"NAMEBase64":"…"` if `bytes` are not UTF-8, so that text never loses them.
+void append_base64_if_binary(std::string& out, std::string_view name, NullableBytes bytes);
+
+/// A form whose renderers are made from `arguments`.
+template <typename Renderer>
+Form form_of(auto... arguments) {
+  return {.renderer = [=] { return std::make_unique<Renderer>(arguments...); }};
+}
+
+}  // namespace sluice::cli

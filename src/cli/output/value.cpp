@@ -1,0 +1,41 @@
+#include "cli/output/pieces.h"
+#include "json/write.h"
+#include "record/record.h"
+
+namespace sluice::cli {
+namespace {
+
+class ValueRenderer final : public scan::Renderer {
+ public:
+  explicit ValueRenderer(Screen screen) : screen_(screen) {}
+
+  Result<> render(record::Record& record, std::string& out) override {
+    const std::string_view text = SLUICE_TRY(record.value().decode())->text.value_or("");
+    if (!text.contains('\n') && !text.contains('\r')) {
+      append_for(screen_, out, text);
+    } else if (!json::append_embedded(out, text, parser_)) {
+      append_on_one_line(out, text);
+    }
+    out += '\n';
+    return {};
+  }
+
+ private:
+  void append_on_one_line(std::string& out, std::string_view text) const {
+    for (auto at = text.find_first_of("\r\n"); at != std::string_view::npos; at = text.find_first_of("\r\n")) {
+      append_for(screen_, out, text.substr(0, at));
+      out += text[at] == '\n' ? "\\n" : "\\r";
+      text.remove_prefix(at + 1);
+    }
+    append_for(screen_, out, text);
+  }
+
+  Screen screen_;
+  json::Parser parser_;
+};
+
+}  // namespace
+
+Form value_form(Screen screen) { return form_of<ValueRenderer>(screen); }
+
+}  // namespace sluice::cli

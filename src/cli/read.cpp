@@ -1,0 +1,102 @@
+#include "scan/read.h"
+
+#include <algorithm>
+
+#include "base/strings.h"
+#include "cli/command.h"
+#include "cli/read_flags.h"
+#include "cli/report.h"
+#include "cli/stream_sink.h"
+#include "cli/terminal.h"
+#include "client/direct/source.h"
+#include "client/rdkafka/source.h"
+
+namespace sluice::cli {
+namespace {
+
+constexpr std::string_view direct = "direct";
+constexpr std::string_view librdkafka = "librdkafka";
+
+Result<Form> choose_form(const ReadFlags& flags, const scan::Request& request) {
+  const Screen screen{.terminal = is_terminal(Stream::Out), .colour = wants_colour(Stream::Out)};
+  if (flags.format && flags.output) return fail(Fault::Invalid, "give only one of --output and -f");
+  const std::string name = flags.output.value_or(screen.terminal ? "table" : "json");
+  Form form;
+  if (flags.format) {
+    form = SLUICE_TRY(template_form(screen, *flags.format));
+  } else if (name == "json") {
+    form = json_form();
+  } else if (name == "value") {
+    form = value_form(screen);
+  } else if (name == "csv") {
+    form = csv_form(screen);
+  } else if (name == "table") {
+    form = table_form(screen, request.filter, flags.anywhere, request.topics.size() != 1 || is_glob(request.topics.front()));
+  } else {
+    return fail(Fault::Invalid, "--output: expected table, json, value or csv");
+  }
+  return flags.count ? Form() : form;
+}
+
+/// One run of the command.
+class ReadCommand {
+ public:
+  explicit ReadCommand(const ReadFlags& flags) : flags_(flags) {}
+
+  int run() {
+    const auto outcome = read();
+    const auto summary = outcome ? *outcome : scan::Summary{.stop = scan::Stop::Error, .error = outcome.error()};
+    const Report report(request_, summary);
+    const bool pipe_closed = summary.stop == scan::Stop::Cancelled && StreamSink::signal() == 0;
+    if (flags_.stats) {
+      std::ignore = write_all(Stream::Err, report.json(summary.fell_back ? librdkafka : fetcher_) + '\n');
+    } else if (!pipe_closed) {
+      say(outcome ? report.text(is_terminal(Stream::Err)) : outcome.error().message);
+    }
+    return report.status(StreamSink::signal());
+  }
+
+ private:
+  Result<scan::Summary> read() {
+    const auto cluster = SLUICE_TRY(flags_.connection.resolve());
+    request_ = SLUICE_TRY(resolve_request(flags_, cluster));
+    StreamSink sink(SLUICE_TRY(choose_form(flags_, request_)));
+
+    const std::string asked = flags_.fetcher.value_or("auto");
+    if (asked != "auto" && asked != direct && asked != librdkafka) {
+      return fail(Fault::Invalid, "--fetcher: expected auto, direct or librdkafka");
+    }
+    const bool needs_librdkafka = request_.group || cluster.settings.librdkafka_only;
+    fetcher_ = asked == librdkafka || (asked == "auto" && needs_librdkafka) ? librdkafka : direct;
+    if (request_.group && fetcher_ == direct) {
+      return fail(Fault::Invalid, "--fetcher direct cannot join a group: only librdkafka can");
+    }
+    const scan::SourceOpener open_librdkafka = [&] { return client::open_rdkafka_source(cluster.settings); };
+    const auto source = SLUICE_TRY(fetcher_ == direct ? client::open_direct_source(cluster.settings) : open_librdkafka());
+    const bool may_fall_back = asked == "auto" && fetcher_ == direct;
+
+    auto summary = SLUICE_TRY(scan::read(request_, *source, sink, may_fall_back ? open_librdkafka : nullptr));
+    if (summary.error && summary.error->fault == Fault::Unsupported && asked == direct) {
+      summary.error->message += ", so leave out --fetcher direct";
+    }
+    auto written = sink.finish();
+    // A count that an error cut short could be taken for the answer.
+    if (flags_.count && !summary.error) written = write_all(Stream::Out, formatted("{}\n", summary.tally.matched));
+    if (!written && written.error().fault != Fault::Cancelled) return fail(written.error());
+    return summary;
+  }
+
+  const ReadFlags& flags_;
+  scan::Request request_;
+  std::string_view fetcher_;
+};
+
+}  // namespace
+
+Action declare_read(Command& command) {
+  const auto flags = std::make_shared<ReadFlags>();
+  flags->declare(command);
+  return [flags] { return ReadCommand(*flags).run(); };
+}
+
+}  // namespace sluice::cli

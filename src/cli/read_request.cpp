@@ -1,0 +1,148 @@
+#include <algorithm>
+
+#include "base/strings.h"
+#include "base/text_file.h"
+#include "base/units.h"
+#include "cli/read_flags.h"
+
+namespace sluice::cli {
+namespace {
+
+using Text = ReadFlags::Text;
+
+/// Parses a flag's value, if it was given, and names the flag in a refusal.
+template <typename Parse>
+auto parse_flag(std::string_view name, const Text& text, const Parse& parse)
+    -> Result<std::optional<typename decltype(parse(*text))::value_type>> {
+  if (!text) return std::nullopt;
+  auto value = parse(*text);
+  if (!value) return fail(value.error().within(name));
+  return *std::move(value);
+}
+
+template <std::integral T, T Least>
+Result<T> parse_whole(std::string_view text) {
+  std::string digits(trim(text));
+  std::erase(digits, '_');
+  const auto number = parse_integer<T>(digits);
+  if (!number || *number < Least) return fail(Fault::Invalid, "expected a whole number, {} or more", Least);
+  return *number;
+}
+
+constexpr auto parse_count = parse_whole<std::uint64_t, 1>;
+constexpr auto parse_offset = parse_whole<client::Offset, 0>;
+
+Result<std::uint64_t> parse_rate(std::string_view text) {
+  if (text.ends_with("/s")) text.remove_suffix(2);
+  const auto rate = SLUICE_TRY(parse_size(text));
+  if (rate == 0) return fail(Fault::Invalid, "the rate must be above zero");
+  return rate;
+}
+
+Result<client::Isolation> parse_isolation(std::string_view text) {
+  if (text.starts_with("read_")) text.remove_prefix(5);
+  if (text == "committed") return client::Isolation::Committed;
+  if (text == "uncommitted") return client::Isolation::Uncommitted;
+  return fail(Fault::Invalid, "expected committed or uncommitted");
+}
+
+Result<std::string> parse_group(const std::string& name) {
+  if (name.empty()) return fail(Fault::Invalid, "name the group");
+  return name;
+}
+
+Result<scan::Cursor> parse_cursor(const std::string& text) {
+  return scan::decode_cursor(text.starts_with('@') ? SLUICE_TRY(read_text_file(text.substr(1))) : text);
+}
+
+Result<> resolve_range(const ReadFlags& flags, scan::Request& request) {
+  request.topics = flags.topics;
+  for (const auto& list : flags.partitions) {
+    for (const auto item : split(list, ',')) {
+      request.partitions.push_back(*SLUICE_TRY(parse_flag("-p", std::string(item), parse_whole<client::PartitionId, 0>)));
+    }
+  }
+  const auto time = [now = current_time()](std::string_view text) { return parse_time(text, now); };
+  if (std::ranges::count_if(std::array{flags.offset, flags.from, flags.from_group}, &Text::has_value) > 1) {
+    return fail(Fault::Invalid, "give only one of --offset, --from and --from-group");
+  }
+  if (const auto at = SLUICE_TRY(parse_flag("--offset", flags.offset, parse_offset))) request.start = scan::StartOffset{*at};
+  if (const auto at = SLUICE_TRY(parse_flag("--from", flags.from, time))) request.start = scan::StartTime{*at};
+  if (const auto at = SLUICE_TRY(parse_flag("--from-group", flags.from_group, parse_group))) request.start = scan::StartGroup{*at};
+  request.to_time = SLUICE_TRY(parse_flag("--to", flags.to, time));
+  request.to_offset = SLUICE_TRY(parse_flag("--to-offset", flags.to_offset, parse_offset));
+  request.lateness = SLUICE_TRY(parse_flag("--lateness", flags.lateness, parse_duration));
+  request.recent = SLUICE_TRY(parse_flag("--recent", flags.recent, parse_count));
+  request.cursor = SLUICE_TRY(parse_flag("--cursor", flags.cursor, parse_cursor));
+  request.group = SLUICE_TRY(parse_flag("--group", flags.group, parse_group));
+  request.newest = flags.newest;
+  request.follow = flags.follow;
+  return {};
+}
+
+Result<> resolve_limits(const ReadFlags& flags, scan::Request& request) {
+  request.limit = SLUICE_TRY(parse_flag("--limit", flags.limit, parse_count));
+  request.max_scan = SLUICE_TRY(parse_flag("--max-scan", flags.max_scan, parse_count));
+  request.max_time = SLUICE_TRY(parse_flag("--max-time", flags.max_time, parse_duration));
+  request.max_rate = SLUICE_TRY(parse_flag("--max-rate", flags.max_rate, parse_rate));
+  request.patience = SLUICE_TRY(parse_flag("--broker-timeout", flags.broker_timeout, parse_duration)).value_or(request.patience);
+  return {};
+}
+
+Result<filter::Filter> compile_filter(const ReadFlags& flags) {
+  filter::FilterSpec spec{.conditions = flags.conditions, .anywhere = flags.anywhere};
+  const std::pair<const Text&, filter::BoxMode> boxes[] = {{flags.contains, filter::BoxMode::Contains},
+                                                           {flags.regex, filter::BoxMode::Regex},
+                                                           {flags.jsonpath, filter::BoxMode::JsonPath}};
+  for (const auto& [text, mode] : boxes) {
+    if (!text) continue;
+    if (spec.box) {
+      return fail(Fault::Invalid, "give only one of --contains, --regex and --jsonpath; --where adds more tests");
+    }
+    spec.box = {mode, *text};
+  }
+  return filter::Filter::compile(spec);
+}
+
+/// The serdes that the flags choose, or else the configuration file's first rule that fits.
+Result<> resolve_decoding(const ReadFlags& flags, const ClusterChoice& cluster, scan::Request& request) {
+  struct Rule {
+    std::vector<std::string> topics;
+    std::optional<serde::SerdePtr> key, value;
+  };
+  std::vector<Rule> rules{{{"*"},
+                           SLUICE_TRY(parse_flag("--key-serde", flags.key_serde, serde::find)),
+                           SLUICE_TRY(parse_flag("--value-serde", flags.value_serde, serde::find))}};
+  for (const auto& rule : cluster.serdes) {
+    rules.push_back({rule.topics, SLUICE_TRY(parse_flag(rule.origin, rule.key, serde::find)),
+                     SLUICE_TRY(parse_flag(rule.origin, rule.value, serde::find))});
+  }
+  std::ranges::reverse(rules);
+  request.decoding = [rules = std::move(rules)](const std::string& topic) {
+    scan::Decoding decoding;
+    for (const Rule& rule : rules) {
+      if (std::ranges::none_of(rule.topics, [&](const auto& glob) { return glob_matches(glob, topic); })) continue;
+      decoding.serdes = {rule.key.value_or(decoding.serdes.key), rule.value.value_or(decoding.serdes.value)};
+      decoding.value_chosen = decoding.value_chosen || rule.value;
+    }
+    return decoding;
+  };
+  return {};
+}
+
+}  // namespace
+
+Result<scan::Request> resolve_request(const ReadFlags& flags, const ClusterChoice& cluster) {
+  scan::Request request;
+  SLUICE_TRY(resolve_range(flags, request));
+  SLUICE_TRY(resolve_limits(flags, request));
+  SLUICE_TRY(resolve_decoding(flags, cluster, request));
+  const auto isolation = SLUICE_TRY(parse_flag("--isolation", flags.isolation, parse_isolation));
+  request.isolation = isolation.value_or(cluster.settings.isolation.value_or(request.isolation));
+  request.filter = SLUICE_TRY(compile_filter(flags));
+  request.key = flags.key;
+  request.key_partition = flags.key_partition;
+  return request;
+}
+
+}  // namespace sluice::cli

@@ -1,0 +1,145 @@
+#include "cli/report.h"
+
+#include <utility>
+
+#include "base/strings.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "json/write.h"
+
+namespace sluice::cli {
+namespace {
+
+using scan::Stop;
+
+std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
+  return formatted("{} {}", format_count(count), count == 1 ? one : many);
+}
+
+/// "orders partition 0: 3 offsets, orders partition 2: 1 offset".
+std::string list(const scan::OffsetCounts& counts) {
+  constexpr std::size_t most_listed = 16;
+  std::vector<std::string> items;
+  for (const auto& [partition, offsets] : counts) {
+    if (items.size() == most_listed) {
+      items.push_back(formatted("and {} more that --stats lists", counts.size() - most_listed));
+      break;
+    }
+    items.push_back(formatted("{} partition {}: {}", partition.topic, partition.partition,
+                                counted(static_cast<std::uint64_t>(offsets), "offset", "offsets")));
+  }
+  return join(items, ", ");
+}
+
+std::string json_string(std::string_view text) {
+  std::string out;
+  json::append_string(out, text);
+  return out;
+}
+
+std::string json_items(const scan::OffsetCounts& counts) {
+  std::vector<std::string> items;
+  for (const auto& [partition, offsets] : counts) {
+    items.push_back(formatted(R"({{"topic":{},"partition":{},"offsets":{}}})", json_string(partition.topic),
+                                partition.partition, offsets));
+  }
+  return join(items, ",");
+}
+
+}  // namespace
+
+int Report::status(int signal) const {
+  switch (summary_.stop) {
+    case Stop::Error:
+      return status_failed;
+    case Stop::ScanCeiling:
+    case Stop::TimeCeiling:
+      return status_ceiling;
+    case Stop::Cancelled:
+      // A signal is how following ends. Any other read that it cuts short is not done.
+      return signal == 0 || request_.follow ? status_done : 128 + signal;
+    case Stop::End:
+    case Stop::Limit:
+    case Stop::Lateness:
+      break;
+  }
+  if (summary_.tally.matched > 0 || (request_.filter.empty() && !request_.key)) return status_done;
+  return summary_.tally.framed > 0 && !request_.filter.empty() ? status_failed : status_no_match;
+}
+
+std::string Report::reason() const {
+  switch (summary_.stop) {
+    case Stop::End:
+      return "reached the end";
+    case Stop::Limit:
+      return "stopped at the limit";
+    case Stop::Lateness:
+      return "stopped at records past the lateness, before the end";
+    case Stop::ScanCeiling:
+      return formatted("stopped at the {}-record scan ceiling, before the end", format_count(summary_.tally.scanned));
+    case Stop::TimeCeiling:
+      return "ran out of time before the end";
+    case Stop::Cancelled:
+      return "cancelled";
+    case Stop::Error:
+      return summary_.error->message;
+  }
+  std::unreachable();
+}
+
+std::vector<std::string> Report::warnings() const {
+  const scan::Tally& tally = summary_.tally;
+  std::vector<std::string> warnings;
+  if (!summary_.lost.empty()) {
+    warnings.push_back(formatted("records were lost to retention before they were read ({})", list(summary_.lost)));
+  }
+  if (!summary_.held_back.empty()) {
+    warnings.push_back(formatted("an open transaction holds back later offsets ({}), which --isolation uncommitted reads",
+                                   list(summary_.held_back)));
+  }
+  if (tally.framed > 0) {
+    warnings.push_back(formatted(
+        "{} Schema Registry framing but read as text: add --registry URL to decode, or --value-serde to choose another reading",
+        counted(tally.framed, "value with", "values with")));
+  }
+  if (tally.fallbacks > 0) {
+    warnings.push_back(formatted("{} did not fit the serde and fell back to text", counted(tally.fallbacks, "key or value", "keys or values")));
+  }
+  if (request_.recent && !request_.filter.empty() && summary_.stop == Stop::End && tally.scanned >= *request_.recent) {
+    warnings.push_back(formatted("--recent only looks back {}: use --newest to search the whole topic",
+                                   counted(*request_.recent, "record", "records")));
+  }
+  return warnings;
+}
+
+std::string Report::text(bool brief) const {
+  const scan::Tally& tally = summary_.tally;
+  std::string counts = counted(tally.scanned, "record", "records");
+  if (!request_.filter.empty() || request_.key) counts = counted(tally.matched, "match", "matches") + " in " + counts;
+  counts += formatted(" ({}, {:.2f} s)", format_size(tally.bytes), summary_.seconds);
+
+  std::vector<std::string> parts = warnings();
+  parts.insert(parts.begin(), summary_.error ? reason() + "; stopped after " + counts : counts + ", " + reason());
+  if (summary_.cursor) {
+    constexpr std::size_t longest_shown = 400;
+    const std::string cursor = encode_cursor(*summary_.cursor);
+    const bool hidden = brief && summary_.stop == Stop::Limit && cursor.size() > longest_shown;
+    parts.push_back(hidden ? "--stats gives a cursor to continue with" : "continue with --cursor " + cursor);
+  }
+  return join(parts, "; ");
+}
+
+std::string Report::json(std::string_view fetcher) const {
+  const scan::Tally& tally = summary_.tally;
+  std::vector<std::string> notes = warnings();
+  for (auto& note : notes) note = json_string(note);
+  return formatted(
+      R"({{"scanned":{},"matched":{},"bytes":{},"seconds":{:.3f},"stop":"{}","cursor":{},)"
+      R"("fetcher":{},"fallbacks":{},"lost":[{}],"heldBack":[{}],"warnings":[{}]{}}})",
+      tally.scanned, tally.matched, tally.bytes, summary_.seconds, name_of(summary_.stop),
+      summary_.cursor ? json_string(encode_cursor(*summary_.cursor)) : "null", fetcher.empty() ? "null" : json_string(fetcher),
+      tally.fallbacks, json_items(summary_.lost), json_items(summary_.held_back), join(notes, ","),
+      summary_.error ? R"(,"error":)" + json_string(summary_.error->message) : "");
+}
+
+}  // namespace sluice::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "base/result.h"
+
+namespace sluice::cli {
+
+enum class Stream { Out = 1, Err = 2 };
+
+bool is_terminal(Stream stream);
+
+/// Whether the stream is a terminal that wants colour. Honours `NO_COLOR` and `TERM=dumb`.
+bool wants_colour(Stream stream);
+
+/// The terminal's width in columns, or 0 when the stream is not a terminal or does not say.
+std::size_t terminal_width(Stream stream);
+
+/// Writes all of `bytes`. Fails with `Fault::Cancelled` when the reader has closed the pipe.
+Result<> write_all(Stream stream, std::string_view bytes);
+
+/// Whether the stream is a pipe that its reader has closed.
+bool reader_left(Stream stream);
+
+/// Prints "sluice: message" on standard error, with control characters made visible.
+void say(std::string_view message);
+
+}  // namespace sluice::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "base/bytes.h"
+
+namespace sluice::client::direct {
+
+/// Lends buffers for fetch responses, and so bounds the bytes that are in flight or waiting to be
+/// judged. Any thread may call it, and loans keep it alive.
+class BufferPool : public std::enable_shared_from_this<BufferPool> {
+ public:
+  explicit BufferPool(std::size_t budget) : budget_(budget) {}
+
+  /// Waits until the budget has room for `size` bytes, or nothing is lent. The buffer comes back
+  /// when its last copy is dropped. Null once the pool is closed.
+  std::shared_ptr<Buffer> borrow(std::size_t size);
+
+  /// Raises the budget, if it is below `budget`.
+  void allow(std::size_t budget);
+
+  void close();
+
+ private:
+  void take_back(std::unique_ptr<Buffer> buffer, std::size_t size);
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t budget_;
+  std::size_t lent_ = 0;
+  std::vector<std::unique_ptr<Buffer>> spare_;
+  bool closed_ = false;
+};
+
+}  // namespace sluice::client::direct

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "client/connection.h"
+#include "client/settings.h"
+#include "client/source.h"
+#include "net/cancel_signal.h"
+
+namespace sluice::client::direct {
+
+using Clock = std::chrono::steady_clock;
+using std::chrono::milliseconds;
+
+struct Leader {
+  net::Address address;
+  std::int32_t epoch = -1;
+};
+
+struct TopicLayout {
+  Topic topic;
+  /// Why the topic cannot be read, if it cannot.
+  std::optional<Error> error;
+  /// By partition. Nothing while one has no leader.
+  std::vector<std::optional<Leader>> leaders;
+
+  [[nodiscard]] Result<Leader> leader_of(PartitionId partition) const;
+};
+
+/// Topics by name.
+using Layout = std::map<std::string, TopicLayout>;
+
+/// "orders partition 3".
+std::string describe(const TopicPartition& partition);
+
+/// The brokers of a cluster, and the connections to them that nobody is using. Any thread may call
+/// it. Nothing here tries twice.
+class Cluster {
+ public:
+  explicit Cluster(ConnectionSettings settings, std::vector<net::Address> brokers = {});
+
+  /// An idle connection, or a new one. It must not outlive this object.
+  Result<std::unique_ptr<BrokerConnection>> connect(const net::Address& address, milliseconds timeout);
+  /// Keeps a healthy connection for the next `connect`.
+  void release(std::unique_ptr<BrokerConnection> connection);
+
+  /// One exchange, at the highest version up to `cap`. The response must hold no views.
+  template <typename Request>
+  Result<typename Request::Response> call(const net::Address& address, const Request& request,
+                                          std::int16_t cap, milliseconds timeout) {
+    auto connection = SLUICE_TRY(connect(address, timeout));
+    Buffer buffer;
+    const auto version = SLUICE_TRY(connection->version<Request>(cap));
+    auto response = SLUICE_TRY(connection->call(request, version, buffer, timeout));
+    release(std::move(connection));
+    return response;
+  }
+
+  /// Like `call`, to whichever broker answers within `timeout`.
+  template <typename Request>
+  Result<typename Request::Response> call_any(const Request& request, std::int16_t cap, milliseconds timeout) {
+    const auto deadline = Clock::now() + timeout;
+    const auto addresses = brokers();
+    for (std::size_t tried = 1;; ++tried) {
+      auto response = call(addresses[tried - 1], request, cap, share_of(timeout, addresses.size()));
+      if (response || response.error().fault != Fault::Unavailable) return response;
+      demote(addresses[tried - 1]);
+      if (tried == addresses.size() || Clock::now() >= deadline) return response;
+    }
+  }
+
+  /// The named topics, or all with no names.
+  Result<Layout> layout(std::span<const std::string> names, milliseconds timeout);
+
+  /// Every known broker, the likeliest to answer first.
+  [[nodiscard]] std::vector<net::Address> brokers() const;
+  [[nodiscard]] const ConnectionSettings& settings() const { return settings_; }
+  /// Firing it ends all traffic for good.
+  [[nodiscard]] net::CancelSignal& signal() { return signal_; }
+
+ private:
+  static milliseconds share_of(milliseconds timeout, std::size_t brokers);
+  void demote(const net::Address& address);
+
+  const ConnectionSettings settings_;
+  net::CancelSignal signal_;
+
+  mutable std::mutex mutex_;
+  std::vector<net::Address> brokers_;
+  struct Idle {
+    std::unique_ptr<BrokerConnection> connection;
+    Clock::time_point since;
+  };
+  std::multimap<net::Address, Idle> idle_;
+};
+
+}  // namespace sluice::client::direct

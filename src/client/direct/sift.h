@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/result.h"
+#include "client/source.h"
+
+namespace sluice::client::direct {
+
+struct AbortedTransaction {
+  std::int64_t producer_id = 0;
+  Offset first_offset = 0;
+};
+
+/// One partition's share of a fetch response.
+struct Fetched {
+  Bytes records;
+  Offset high_watermark = 0;
+  /// Empty when reading uncommitted.
+  std::vector<AbortedTransaction> aborted;
+};
+
+struct Sifted {
+  /// As in `Chunk`.
+  std::vector<Bytes> batches;
+  Offset next = 0;
+  /// The leader epoch of the last batch, or -1.
+  std::int32_t epoch = -1;
+  /// The bytes of the whole batches up to `next`.
+  std::size_t size = 0;
+  /// The full size of the batch at `next`, if the response cut it short.
+  std::size_t cut_size = 0;
+  /// What is wrong with the batch at `next`.
+  std::optional<Error> error;
+};
+
+/// Checks the batches that were fetched for the offsets from `from` up to `to`, and keeps those
+/// with records for a reader.
+Sifted sift(Fetched fetched, Offset from, Offset to);
+
+}  // namespace sluice::client::direct

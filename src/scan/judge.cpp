@@ -1,0 +1,140 @@
+#include "scan/judge.h"
+
+#include <algorithm>
+
+#include "wire/records.h"
+
+namespace sluice::scan {
+namespace {
+
+constexpr std::uint64_t prefilter_trial = 512;
+constexpr std::uint64_t prefilter_rest = 64 * prefilter_trial;
+
+Timestamp late_after(const Request& request, TimeRange times) {
+  const Timestamp never = TimeRange().last;
+  if (!request.lateness || times.last > never - request.lateness->count()) return never;
+  return times.last + request.lateness->count();
+}
+
+std::size_t size_of(NullableBytes bytes) { return bytes ? bytes->size() : 0; }
+
+bool looks_framed(NullableBytes value) {
+  return value && value->starts_with('\0') && serde::looks_registry_framed(*value);
+}
+
+std::string describe(const Part& part) {
+  return formatted("{} partition {}", part.partition.topic, part.partition.partition);
+}
+
+}  // namespace
+
+Judge::Judge(const Request& request, const Course& course, std::unique_ptr<Renderer> renderer, std::size_t output_size)
+    : traces_(course.newest), times_(course.times), late_after_(late_after(request, course.times)),
+      output_size_(output_size), renderer_(std::move(renderer)), matcher_(request.filter) {}
+
+void Judge::run(const Task& task, Quota quota, Outcome& outcome) {
+  outcome = {.next = task.range.from, .rendered = std::move(outcome.rendered), .traces = std::move(outcome.traces)};
+  outcome.rendered.clear();
+  outcome.traces.clear();
+  outcome.error = task.failure;
+  for (auto batch = task.batches.begin(); batch != task.batches.end() && !outcome.error; ++batch) {
+    if (auto judged = run_batch(task, *batch, quota, outcome); !judged) outcome.error = std::move(judged).error();
+    if (outcome.ending == Ending::Full && outcome.next == task.range.to) outcome.ending = Ending::Covered;
+    if (outcome.ending != Ending::Covered) return;
+  }
+  if (outcome.error) {
+    outcome.ending = Ending::Failed;
+  } else {
+    outcome.next = task.range.to;
+  }
+}
+
+Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& outcome) {
+  const Part& part = *task.part;
+  const Subject& subject = *part.subject;
+  const auto in_part = [&](const Error& error) { return error.within(describe(part)); };
+  const auto batch = SLUICE_TRY(wire::parse_batch(bytes).transform_error(in_part));
+  if (batch.header.last_offset() < task.range.from || batch.header.base_offset >= task.range.to) return {};
+  outcome.next = std::max(outcome.next, batch.header.base_offset);
+  const Bytes records = SLUICE_TRY(decompressor_.records(batch).transform_error(in_part));
+
+  const char* const end = records.data() + records.size();
+  const bool prefilters = resting_ == 0 && matcher_.select_prefilter(subject.decoding.serdes);
+  const char* candidate = prefilters ? matcher_.next_candidate(std::to_address(records.begin()), end) : std::to_address(records.begin());
+  // Going on in the middle of a batch means decompressing it again, so a large one pauses rarely.
+  const std::size_t output_size = std::max(output_size_, records.size() / 2);
+  const Range range = task.range;
+  const bool notes_framing = !subject.decoding.value_chosen;
+
+  // Locals, so that the loop keeps them in registers.
+  Tally tally = outcome.tally;
+  Offset next = outcome.next;
+  std::uint64_t tested = 0;
+  Ending ending = Ending::Covered;
+  Result<> failure;
+
+  wire::RecordReader reader(batch.header, records);
+  for (wire::RawRecord raw; ending == Ending::Covered && reader.next(raw) && raw.offset < range.to;) {
+    const char* const record_end = raw.headers.data() + raw.headers.size();
+    const bool may_match = candidate < record_end;
+    if (may_match && prefilters) candidate = matcher_.next_candidate(record_end, end);
+    if (raw.offset < range.from) continue;
+    next = raw.offset;
+    if (tally.scanned == quota.scanned) {
+      ending = Ending::ScannedQuota;
+      break;
+    }
+    Trace trace{.offset = raw.offset,
+                .timestamp = raw.timestamp,
+                .bytes = static_cast<std::uint32_t>(size_of(raw.key) + size_of(raw.value)),
+                .framed = notes_framing && looks_framed(raw.value)};
+
+    if (may_match && times_.holds(raw.timestamp) && (!subject.key || raw.key == *subject.key)) {
+      ++tested;
+      const std::size_t before = outcome.rendered.size();
+      const auto matched = test(part, raw, outcome.rendered);
+      if (!matched) {
+        outcome.rendered.resize(before);
+        outcome.error_time = raw.timestamp;
+        failure = fail(matched.error().within(formatted("{} offset {}", describe(part), raw.offset)));
+        break;
+      }
+      trace.matched = *matched;
+      trace.rendered = static_cast<std::uint32_t>(outcome.rendered.size() - before);
+      trace.fallbacks = static_cast<std::uint8_t>(record_.fallbacks());
+      if (outcome.rendered.size() > output_size || interrupted_.load(std::memory_order_relaxed)) ending = Ending::Full;
+    }
+    tally += trace;
+    next = raw.offset + 1;
+    if (traces_) {
+      outcome.traces.push_back(trace);
+      if (outcome.traces.size() * sizeof(Trace) > output_size) ending = Ending::Full;
+    }
+    if (raw.timestamp > late_after_) ending = Ending::Late;
+    if (tally.matched == quota.matched) ending = Ending::MatchedQuota;
+  }
+
+  if (prefilters) weigh_prefilter(tally.scanned - outcome.tally.scanned, tested);
+  if (!prefilters) resting_ -= std::min(resting_, tally.scanned - outcome.tally.scanned);
+  outcome.tally = tally;
+  outcome.next = next;
+  outcome.ending = ending;
+  return failure ? reader.status().transform_error(in_part) : failure;
+}
+
+Result<bool> Judge::test(const Part& part, const wire::RawRecord& raw, std::string& rendered) {
+  record_.reset(raw, part.partition.topic, part.partition.partition, part.subject->decoding.serdes);
+  if (!SLUICE_TRY(matcher_.matches(record_))) return false;
+  if (renderer_) SLUICE_TRY(renderer_->render(record_, rendered));
+  return true;
+}
+
+void Judge::weigh_prefilter(std::uint64_t scanned, std::uint64_t tested) {
+  trial_scanned_ += scanned;
+  trial_tested_ += tested;
+  if (trial_scanned_ < prefilter_trial) return;
+  if (trial_tested_ > trial_scanned_ / 4 * 3) resting_ = prefilter_rest;
+  trial_scanned_ = trial_tested_ = 0;
+}
+
+}  // namespace sluice::scan

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+
+#include "filter/matcher.h"
+#include "record/record.h"
+#include "scan/request.h"
+#include "scan/sink.h"
+#include "scan/task.h"
+#include "wire/compression.h"
+
+namespace sluice::scan {
+
+/// One thread's work on records: decompress, rule out, test, render.
+class Judge {
+ public:
+  /// `renderer` is null when matches are only counted. A task pauses when its output passes about
+  /// `output_size`.
+  Judge(const Request& request, const Course& course, std::unique_ptr<Renderer> renderer, std::size_t output_size);
+
+  /// Replaces `outcome`, reusing its buffers.
+  void run(const Task& task, Quota quota, Outcome& outcome);
+
+  /// Makes `run` return soon, now and from now on, with an outcome that is of no use. Any thread
+  /// may call it.
+  void interrupt() { interrupted_ = true; }
+
+ private:
+  /// Sets `outcome.ending` if the task ends in this batch.
+  Result<> run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& outcome);
+  /// Tests one record, and renders it if it matches.
+  Result<bool> test(const Part& part, const wire::RawRecord& raw, std::string& rendered);
+  void weigh_prefilter(std::uint64_t scanned, std::uint64_t tested);
+
+  const bool traces_;
+  const TimeRange times_;
+  /// Records stamped after this end their partition.
+  const Timestamp late_after_;
+  const std::size_t output_size_;
+  const std::unique_ptr<Renderer> renderer_;
+  wire::Decompressor decompressor_;
+  filter::Matcher matcher_;
+  record::Record record_;
+  std::atomic<bool> interrupted_ = false;
+
+  // The prefilter rests for a while when it rules little out.
+  std::uint64_t trial_scanned_ = 0;
+  std::uint64_t trial_tested_ = 0;
+  std::uint64_t resting_ = 0;
+};
+
+}  // namespace sluice::scan

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "client/source.h"
+#include "scan/cursor.h"
+#include "scan/request.h"
+#include "scan/summary.h"
+
+namespace sluice::scan {
+
+/// A topic, and what judging its records takes. Worker threads read all but `topic.partitions`.
+struct Subject {
+  client::Topic topic;
+  Decoding decoding;
+  /// The bytes of the one key that is wanted.
+  std::optional<std::string> key;
+};
+
+/// One partition's part of a read. Worker threads read only `subject` and `partition`.
+struct Part {
+  const Subject* subject = nullptr;
+  client::TopicPartition partition;
+  /// What is left. It shrinks as records are delivered, so a cursor is just a copy of it.
+  Range range;
+  /// The partition's end offset when it was planned.
+  Offset end = 0;
+};
+
+/// A request resolved against a cluster. Its deques grow while following, and never move an
+/// element.
+struct Plan {
+  Course course;
+  std::deque<Subject> subjects;
+  std::deque<Part> parts;
+  OffsetCounts held_back;
+};
+
+Result<Plan> make_plan(const Request& request, client::Source& source);
+
+/// Adds the partitions, and the topics that fit a glob, that have appeared since the plan was made.
+/// They are read from their first offset.
+Result<> extend_plan(Plan& plan, const Request& request, client::Source& source);
+
+Cursor cursor_of(const Plan& plan);
+
+}  // namespace sluice::scan

@@ -1,0 +1,66 @@
+#include "scan/run.h"
+
+namespace sluice::scan {
+namespace {
+
+constexpr std::chrono::milliseconds check_interval(50);
+
+}  // namespace
+
+Run::Run(const Request& asked, Plan planned, Sink& output, Clock::time_point began)
+    : request(asked), plan(std::move(planned)), sink(output), began_(began),
+      offsets_at_start_(offsets_left()) {}
+
+Quota Run::quota() const {
+  Quota quota;
+  if (request.max_scan) quota.scanned = *request.max_scan - summary.tally.scanned;
+  if (request.limit && !plan.course.follow) quota.matched = *request.limit - summary.tally.matched;
+  return quota;
+}
+
+std::optional<Stop> Run::check() {
+  const auto now = Clock::now();
+  if (now < next_check_) return std::nullopt;
+  next_check_ = now + check_interval;
+
+  Progress progress{.tally = summary.tally, .seconds = seconds()};
+  if (!plan.course.follow && offsets_at_start_ > 0) progress.share = 1 - offsets_left() / offsets_at_start_;
+  if (!sink.tick(progress)) return Stop::Cancelled;
+  if (request.max_time && now - began_ >= *request.max_time) return Stop::TimeCeiling;
+  return std::nullopt;
+}
+
+Result<> Run::deliver(std::string_view rendered) {
+  if (rendered.empty()) return {};
+  auto written = sink.write(rendered);
+  sink_failed_ = sink_failed_ || !written;
+  return written;
+}
+
+Summary Run::finish(const Result<Stop>& stop) && {
+  summary.seconds = seconds();
+  summary.held_back = plan.held_back;
+  if (stop) {
+    summary.stop = *stop;
+  } else if (stop.error().fault == Fault::Cancelled) {
+    summary.stop = Stop::Cancelled;
+  } else {
+    summary.stop = Stop::Error;
+    summary.error = stop.error();
+  }
+  // After a failed write nobody knows which records arrived.
+  if (summary.stop != Stop::End && !request.group && !sink_failed_) summary.cursor = cursor_of(plan);
+  return std::move(summary);
+}
+
+double Run::offsets_left() const {
+  double left = 0;
+  for (const Part& part : plan.parts) {
+    if (!part.range.empty()) left += static_cast<double>(part.range.to - part.range.from);
+  }
+  return left;
+}
+
+double Run::seconds() const { return std::chrono::duration<double>(Clock::now() - began_).count(); }
+
+}  // namespace sluice::scan

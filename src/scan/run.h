@@ -1,0 +1,52 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string_view>
+
+#include "scan/plan.h"
+#include "scan/request.h"
+#include "scan/sink.h"
+#include "scan/summary.h"
+#include "scan/task.h"
+
+namespace sluice::scan {
+
+using Clock = std::chrono::steady_clock;
+
+/// The books of a read in progress: what is left, what was done, and whether it may go on. They
+/// last when the read moves to another source.
+class Run {
+ public:
+  Run(const Request& asked, Plan planned, Sink& output, Clock::time_point began);
+
+  const Request& request;
+  Plan plan;
+  Sink& sink;
+  Summary summary;
+
+  /// What the limit and the scan ceiling still allow.
+  [[nodiscard]] Quota quota() const;
+
+  /// Reports progress when that is due, and says if the read must stop for the clock or the user.
+  std::optional<Stop> check();
+
+  /// When `check` next has something to do.
+  [[nodiscard]] Clock::time_point next_check() const { return next_check_; }
+
+  Result<> deliver(std::string_view rendered);
+
+  /// Closes the books.
+  Summary finish(const Result<Stop>& stop) &&;
+
+ private:
+  [[nodiscard]] double offsets_left() const;
+  [[nodiscard]] double seconds() const;
+
+  const Clock::time_point began_;
+  const double offsets_at_start_;
+  Clock::time_point next_check_;
+  bool sink_failed_ = false;
+};
+
+}  // namespace sluice::scan

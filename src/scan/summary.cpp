@@ -1,0 +1,36 @@
+#include "scan/summary.h"
+
+#include <utility>
+
+namespace sluice::scan {
+
+std::string_view name_of(Stop stop) {
+  switch (stop) {
+    case Stop::End:
+      return "end";
+    case Stop::Limit:
+      return "limit";
+    case Stop::Lateness:
+      return "lateness";
+    case Stop::ScanCeiling:
+      return "scan-ceiling";
+    case Stop::TimeCeiling:
+      return "time-ceiling";
+    case Stop::Cancelled:
+      return "cancelled";
+    case Stop::Error:
+      return "error";
+  }
+  std::unreachable();
+}
+
+Tally& Tally::operator+=(const Tally& more) {
+  scanned += more.scanned;
+  matched += more.matched;
+  bytes += more.bytes;
+  fallbacks += more.fallbacks;
+  framed += more.framed;
+  return *this;
+}
+
+}  // namespace sluice::scan

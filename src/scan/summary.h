@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "client/source.h"
+#include "scan/cursor.h"
+
+namespace sluice::scan {
+
+/// Why a read ended. Only `End` means that the range was covered.
+enum class Stop { End, Limit, Lateness, ScanCeiling, TimeCeiling, Cancelled, Error };
+
+std::string_view name_of(Stop stop);
+
+struct Tally {
+  std::uint64_t scanned = 0;
+  std::uint64_t matched = 0;
+  /// The sizes of the scanned keys and values.
+  std::uint64_t bytes = 0;
+  /// Keys and values that their serde could not read, and that were taken as text.
+  std::uint64_t fallbacks = 0;
+  /// Values that look registry-framed and were taken as text, with no serde chosen.
+  std::uint64_t framed = 0;
+
+  Tally& operator+=(const Tally& more);
+};
+
+/// A number of offsets for each of some partitions.
+using OffsetCounts = std::map<client::TopicPartition, Offset>;
+
+struct Summary {
+  Tally tally;
+  double seconds = 0;
+  Stop stop = Stop::End;
+  /// Set when `stop` is `Error`.
+  std::optional<Error> error;
+  /// Continues the read. There is none at the end, in a group, or when the sink failed.
+  std::optional<Cursor> cursor;
+  /// Offsets of the range that retention deleted before they were read.
+  OffsetCounts lost;
+  /// Offsets past the end of the range that an open transaction keeps from committed readers.
+  OffsetCounts held_back;
+  /// Records that only the fallback source can read made the read move to it.
+  bool fell_back = false;
+};
+
+}  // namespace sluice::scan

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/result.h"
+#include "client/source.h"
+#include "scan/plan.h"
+#include "scan/summary.h"
+
+namespace sluice::scan {
+
+/// How much more a read may do.
+struct Quota {
+  static constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+
+  std::uint64_t scanned = unlimited;
+  std::uint64_t matched = unlimited;
+};
+
+/// A stretch of one partition for one worker: about a millisecond's work. What the fetcher has to
+/// report travels as a task with no batches, so that it keeps its place among the records.
+struct Task {
+  const Part* part = nullptr;
+  std::size_t part_index = 0;
+  client::JobId job = 0;
+  /// The offsets that this task accounts for. Its batches may hold others, which it ignores.
+  Range range;
+  std::vector<Bytes> batches;
+  std::shared_ptr<const void> owner;
+  /// Retention deleted the whole range.
+  bool lost = false;
+  /// The job failed at the start of the range.
+  std::optional<Error> failure;
+};
+
+/// What became of one scanned record.
+struct Trace {
+  Offset offset = 0;
+  Timestamp timestamp = 0;
+  /// The length of its output, which follows that of the traces before it.
+  std::uint32_t rendered = 0;
+  std::uint32_t bytes = 0;
+  std::uint8_t fallbacks = 0;
+  bool matched = false;
+  bool framed = false;
+};
+
+inline Tally& operator+=(Tally& tally, const Trace& trace) {
+  ++tally.scanned;
+  tally.matched += trace.matched ? 1 : 0;
+  tally.bytes += trace.bytes;
+  tally.fallbacks += trace.fallbacks;
+  tally.framed += trace.framed ? 1 : 0;
+  return tally;
+}
+
+enum class Ending {
+  Covered,       ///< The whole range was judged.
+  Full,          ///< The output grew too large, and the rest of the range is still to do.
+  ScannedQuota,  ///< The record at `next` would have passed the quota.
+  MatchedQuota,  ///< The record before `next` used the quota up.
+  Late,          ///< The record before `next` is past the lateness.
+  Failed,        ///< What is at `next` could not be judged.
+};
+
+/// What came of a task. It accounts for exactly the offsets before `next`.
+struct Outcome {
+  Ending ending = Ending::Covered;
+  Offset next = 0;
+  Tally tally;
+  std::string rendered;
+  /// Every scanned record, when going newest first.
+  std::vector<Trace> traces;
+  std::optional<Error> error;
+  /// The timestamp of the record that failed, if it was read that far.
+  std::optional<Timestamp> error_time;
+};
+
+}  // namespace sluice::scan

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/result.h"
+#include "client/source.h"
+
+namespace sluice::scan {
+
+/// The topics that names and globs stand for, each once, ordered by name. A name or glob that
+/// finds nothing is an error. A glob skips Kafka's internal topics unless it starts with `_`.
+Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patterns,
+                                               client::Source& source);
+
+/// The partition that the Java client's default partitioner gives a key.
+client::PartitionId java_partition(Bytes key, client::PartitionId partitions);
+
+}  // namespace sluice::scan

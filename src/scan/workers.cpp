@@ -1,0 +1,104 @@
+#include "scan/workers.h"
+
+#include <algorithm>
+
+namespace sluice::scan {
+namespace {
+
+/// Past this much undelivered output, only the oldest task may start.
+constexpr std::size_t most_finished_bytes = 32 * mib;
+constexpr std::size_t tasks_per_thread = 4;
+/// A buffer that one huge record stretched is not worth keeping.
+constexpr std::size_t largest_spare = 8 * mib;
+
+std::size_t footprint(const Outcome& outcome) {
+  return outcome.rendered.capacity() + outcome.traces.capacity() * sizeof(Trace);
+}
+
+}  // namespace
+
+Workers::Workers(std::vector<std::unique_ptr<Judge>> judges, Quota quota, std::function<void()> wake)
+    : quota_(quota), wake_(std::move(wake)), judges_(std::move(judges)) {
+  for (const auto& judge : judges_) threads_.emplace_back([this, &judge] { run(*judge); });
+}
+
+Workers::~Workers() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  for (const auto& judge : judges_) judge->interrupt();
+  ready_.notify_all();
+}
+
+// Only the calling thread changes the number of slots.
+bool Workers::hungry() const { return slots_.size() < tasks_per_thread * (judges_.size() + 1); }
+
+void Workers::push_back(Task task) { push(std::move(task), false); }
+void Workers::push_front(Task task) { push(std::move(task), true); }
+
+void Workers::push(Task task, bool front) {
+  Slot slot{std::make_unique<Work>(std::move(task))};
+  {
+    const std::lock_guard lock(mutex_);
+    if (front) {
+      slots_.push_front(std::move(slot));
+    } else {
+      slots_.push_back(std::move(slot));
+    }
+  }
+  ready_.notify_one();
+}
+
+std::unique_ptr<Work> Workers::take() {
+  const std::lock_guard lock(mutex_);
+  if (slots_.empty() || slots_.front().state != State::Finished) return nullptr;
+  auto work = std::move(slots_.front().work);
+  slots_.pop_front();
+  if (finished_bytes_ > most_finished_bytes) ready_.notify_all();
+  finished_bytes_ -= footprint(work->outcome);
+  return work;
+}
+
+void Workers::recycle(std::unique_ptr<Work> work) {
+  const std::lock_guard lock(mutex_);
+  if (footprint(work->outcome) <= largest_spare && spares_.size() <= judges_.size()) {
+    spares_.push_back(std::move(work->outcome));
+  }
+}
+
+Workers::Slot* Workers::claim() {
+  const auto slot = std::ranges::find(slots_, State::Waiting, &Slot::state);
+  if (slot == slots_.end()) return nullptr;
+  if (slot != slots_.begin() && finished_bytes_ > most_finished_bytes) return nullptr;
+  slot->state = State::Running;
+  if (!spares_.empty()) {
+    slot->work->outcome = std::move(spares_.back());
+    spares_.pop_back();
+  }
+  return &*slot;
+}
+
+void Workers::run(Judge& judge) {
+  std::unique_lock lock(mutex_);
+  while (!closing_) {
+    Slot* const slot = claim();
+    if (slot == nullptr) {
+      ready_.wait(lock);
+      continue;
+    }
+    Work& work = *slot->work;
+    lock.unlock();
+    judge.run(work.task, quota_, work.outcome);
+    lock.lock();
+    slot->state = State::Finished;
+    finished_bytes_ += footprint(work.outcome);
+    if (slot == &slots_.front()) {
+      lock.unlock();
+      wake_();
+      lock.lock();
+    }
+  }
+}
+
+}  // namespace sluice::scan
