@@ -16,7 +16,7 @@ Cursor sample() {
 }
 
 TEST(Cursor, FormatOneStaysReadable) {
-  const std::string stored = "STORED";
+  const std::string stored = "c1.DQqAgOaCuWYHAQZvcmRlcnMQMDEyMzQ1Njc4OWFiY2RlZgMCAAKsAgKA4esX__________9_l-UoyQ";
   EXPECT_EQ(must(decode_cursor(stored)), sample());
   EXPECT_EQ(encode_cursor(sample()), stored);
 }
