@@ -24,7 +24,7 @@ constexpr BrokerConnection::Timeout longest_probe = 2s;
 constexpr wire::Version framed_sasl = 1;
 
 Error with_hint(const Error& error, std::string_view hint) {
-  return {error.fault, std::format("{}; {}", error.message, hint)};
+  return {error.fault, formatted("{}; {}", error.message, hint)};
 }
 
 /// A broker's own words, short and safe for a terminal.
@@ -36,7 +36,7 @@ std::string printable(std::string text) {
 
 std::unexpected<Error> refused_login(std::string_view mechanism, std::string_view cause) {
   return fail(Fault::Denied, "SASL {} authentication failed{}; check {}", mechanism,
-              cause.empty() ? "" : std::format(" ({})", cause),
+              cause.empty() ? "" : formatted(" ({})", cause),
               mechanism == "OAUTHBEARER" ? "the OAuth settings" : "the user name and password");
 }
 
@@ -192,11 +192,10 @@ Error BrokerConnection::explain_call(const Error& error, Timeout timeout) const 
       offer->mechanisms.empty()) {
     return named(error);
   }
-  return named(
-      {Fault::Denied, std::format("it wants a SASL login; set security.protocol to {}, and "
-                                  "sasl.mechanism to one of: {}",
-                                  peer_.tls ? "SASL_SSL" : "SASL_PLAINTEXT",
-                                  printable(join(offer->mechanisms, ", ")))});
+  return named({Fault::Denied, formatted("it wants a SASL login; set security.protocol to {}, and "
+                                         "sasl.mechanism to one of: {}",
+                                         peer_.tls ? "SASL_SSL" : "SASL_PLAINTEXT",
+                                         printable(join(offer->mechanisms, ", ")))});
 }
 
 }  // namespace sluice::client

@@ -74,7 +74,8 @@ Dialect dialect_of(std::string_view text) {
   const auto entries = split_entries(text, Dialect::Librdkafka);
   if (std::ranges::any_of(entries, only_librdkafka_knows, &Entry::name)) return Dialect::Librdkafka;
   const bool java = std::ranges::any_of(entries, [](const Entry& entry) {
-    return entry.java_syntax || only_java_knows(entry.name) || entry.value.contains("\\:");
+    return entry.java_syntax || only_java_knows(entry.name) ||
+           (entry.escaped && entry.value.contains("\\:"));
   });
   return java ? Dialect::Java : Dialect::Librdkafka;
 }
@@ -113,7 +114,7 @@ Result<std::vector<Property>> parse_properties(std::string_view text, const std:
   const std::string directory = std::filesystem::path(path).parent_path();
   std::vector<Property> properties;
   for (Entry& entry : split_entries(text, dialect)) {
-    const std::string origin = std::format("{}, line {}", path, entry.line);
+    const std::string origin = formatted("{}, line {}", path, entry.line);
     if (dialect == Dialect::Java && !is_known_property(entry.name) &&
         !resembles_property(entry.name)) {
       continue;

@@ -135,7 +135,7 @@ std::unexpected<Error> unknown_property(std::string_view name) {
     return fail(Fault::Invalid, "this is not NAME=VALUE with the name of a Kafka property");
   }
   return fail(Fault::Invalid, "unknown property {}{}", name,
-              near ? std::format("; did you mean {}?", *near) : "");
+              near ? formatted("; did you mean {}?", *near) : "");
 }
 
 Result<> check_librdkafka_value(const std::string& name, const std::string& value) {

@@ -26,7 +26,7 @@ Result<Pairs> split_pairs(const std::optional<Property>& property, char separato
 
 std::string join_pairs(const Pairs& pairs, std::string_view separator) {
   std::vector<std::string> pieces;
-  for (const auto& [name, value] : pairs) pieces.push_back(std::format("{}={}", name, value));
+  for (const auto& [name, value] : pairs) pieces.push_back(formatted("{}={}", name, value));
   return join(pieces, separator);
 }
 

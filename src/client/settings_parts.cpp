@@ -48,13 +48,13 @@ Error blame(const Property& property, const Error& error) {
 
 Result<std::string> choose(const Property& property,
                            std::initializer_list<std::string_view> choices) {
-  std::string value = ascii_lower(property.value);
+  std::string value = ascii_lower(trim(property.value));
   if (std::ranges::contains(choices, value, ascii_lower)) return value;
   return refuse(property, "must be one of: " + join({choices.begin(), choices.end()}, ", "));
 }
 
 Result<bool> to_bool(const Property& property) {
-  const std::string value = ascii_lower(property.value);
+  const std::string value = ascii_lower(trim(property.value));
   if (value == "true" || value == "t" || value == "1") return true;
   if (value == "false" || value == "f" || value == "0") return false;
   return refuse(property, "must be true or false");

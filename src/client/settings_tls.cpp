@@ -108,7 +108,7 @@ Result<> resolve_tls(PropertyTable& table, ConnectionSettings& settings) {
     if (!property) continue;
     if (names_file(*property)) property->value = path_of(*property);
     SLUICE_TRY(pass_on(*property, settings));
-    settings.librdkafka_only = std::format("only librdkafka applies {}", name);
+    settings.librdkafka_only = formatted("only librdkafka applies {}", name);
   }
   return {};
 }

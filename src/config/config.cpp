@@ -59,8 +59,8 @@ class ClusterReader {
       rest.remove_prefix(end + 1);
       const char* const value = in_use_ ? std::getenv(name.c_str()) : "";
       if (value == nullptr) {
-        return node.refuse(std::format("needs the environment variable {}, which is not set",
-                                       name.substr(0, name.find_first_of(":= "))));
+        return node.refuse(formatted("needs the environment variable {}, which is not set",
+                                     name.substr(0, name.find_first_of(":= "))));
       }
       out += value;
     }

@@ -27,7 +27,7 @@ class Converter {
   explicit Converter(std::string path) : path_(std::move(path)) {}
 
   [[nodiscard]] std::string origin(const YAML::Mark& mark) const {
-    return std::format("{}, line {}", path_, std::max(mark.line, 0) + 1);
+    return formatted("{}, line {}", path_, std::max(mark.line, 0) + 1);
   }
 
   Result<Node> convert(const YAML::Node& from, const std::string& key, const YAML::Mark& mark,
@@ -85,6 +85,7 @@ class Converter {
 
 /// yaml-cpp takes a tab for the end of the indentation, and then blames another line, or none.
 Result<> check_indentation(const std::string& text, const std::string& path) {
+  if (trim(text).starts_with('{')) return {};  // JSON, where indentation means nothing.
   std::size_t number = 0;
   for (const std::string_view line : split(text, '\n')) {
     ++number;
@@ -113,7 +114,12 @@ Result<> Node::expect_keys(const std::vector<std::string>& known) const {
   for (const Node& child : children) {
     if (std::ranges::contains(known, child.key)) continue;
     const auto near = near_name(child.key, known);
-    return child.refuse(near ? std::format("is an unknown key; did you mean {}?", *near)
+    // In braces, a comma cuts an unquoted password in two, and the rest is read as a key.
+    if (!near && child.kind == Kind::Null) {
+      return fail(Fault::Invalid, "{}: an unknown key has no value; the keys here are {}",
+                  child.origin, join(known, ", "));
+    }
+    return child.refuse(near ? formatted("is an unknown key; did you mean {}?", *near)
                              : "is an unknown key; the keys here are " + join(known, ", "));
   }
   return {};

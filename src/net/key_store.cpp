@@ -28,9 +28,9 @@ void allow_legacy_ciphers() {
 std::string to_pem(std::string_view label, Bytes der) {
   constexpr std::size_t line = 64;
   const std::string text = base64_encode(der);
-  std::string pem = std::format("-----BEGIN {}-----\n", label);
+  std::string pem = formatted("-----BEGIN {}-----\n", label);
   for (std::size_t at = 0; at < text.size(); at += line) pem += text.substr(at, line) + "\n";
-  return pem + std::format("-----END {}-----\n", label);
+  return pem + formatted("-----END {}-----\n", label);
 }
 
 /// Decodes Base64 that is broken up by white space, or by line ends written as `\n`.
@@ -74,7 +74,7 @@ Result<KeyStore> read_pem(std::string_view text, const StorePasswords& passwords
       // OpenSSL's old way of encrypting a key puts header lines before the Base64.
       const std::string pem =
           body.contains("Proc-Type:")
-              ? std::format("-----BEGIN {0}-----{1}-----END {0}-----\n", label, body)
+              ? formatted("-----BEGIN {0}-----{1}-----END {0}-----\n", label, body)
               : to_pem(label, SLUICE_TRY(pem_body(body)));
       store.keys.push_back(SLUICE_TRY(read_pem_key(pem, *passwords.key)));
     }

@@ -23,7 +23,7 @@ class OAuthExchange final : public SaslExchange {
       : token_(std::move(token)), extensions_(std::move(extensions)) {}
 
   std::string first() override {
-    return std::format("n,,{0}auth=Bearer {1}{0}{2}{0}", separator, token_, extensions_);
+    return formatted("n,,{0}auth=Bearer {1}{0}{2}{0}", separator, token_, extensions_);
   }
 
   /// Any answer is a refusal. The server says so outright once that is acknowledged.
@@ -99,7 +99,7 @@ Result<std::shared_ptr<const SaslLogin>> make_login(TokenSource source,
                   "an OAuth extension is NAME=VALUE, with a name of letters only "
                   "that is not \"auth\"");
     }
-    encoded += std::format("{}={}{}", name, value, separator);
+    encoded += formatted("{}={}{}", name, value, separator);
   }
   return std::make_shared<OAuthLogin>(std::move(source), std::move(encoded));
 }

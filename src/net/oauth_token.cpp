@@ -64,19 +64,19 @@ std::string refusal_code(const std::string& response) {
 
 Token make_token(const UnsecuredToken& settings) {
   const std::int64_t now = epoch_seconds();
-  std::string claims = std::format(R"({{"iat":{},"exp":{})", now, now + settings.lifetime.count());
+  std::string claims = formatted(R"({{"iat":{},"exp":{})", now, now + settings.lifetime.count());
   for (const auto& [name, text] : settings.text_claims) {
-    claims += std::format(",{}:{}", json_string(name), json_string(text));
+    claims += formatted(",{}:{}", json_string(name), json_string(text));
   }
   for (const auto& [name, number] : settings.number_claims) {
-    claims += std::format(",{}:{}", json_string(name), number);
+    claims += formatted(",{}:{}", json_string(name), number);
   }
   for (auto [name, list] : settings.list_claims) {
     std::ranges::transform(list, list.begin(), json_string);
-    claims += std::format(",{}:[{}]", json_string(name), join(list, ","));
+    claims += formatted(",{}:[{}]", json_string(name), join(list, ","));
   }
-  return {std::format("{}.{}.", base64_encode(R"({"alg":"none"})", Base64::Url),
-                      base64_encode(claims + "}", Base64::Url)),
+  return {formatted("{}.{}.", base64_encode(R"({"alg":"none"})", Base64::Url),
+                    base64_encode(claims + "}", Base64::Url)),
           settings.lifetime};
 }
 

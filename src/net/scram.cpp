@@ -34,8 +34,8 @@ class ScramExchange final : public SaslExchange {
       : settings_(std::move(settings)),
         hash_(settings_.hash == ScramHash::Sha256 ? EVP_sha256() : EVP_sha512()),
         nonce_(std::move(nonce)),
-        opening_(std::format("n={},r={}{}", escaped_name(settings_.credentials.username), nonce_,
-                             settings_.delegation_token ? ",tokenauth=true" : "")) {}
+        opening_(formatted("n={},r={}{}", escaped_name(settings_.credentials.username), nonce_,
+                           settings_.delegation_token ? ",tokenauth=true" : "")) {}
 
   std::string first() override { return "n,," + opening_; }
 
@@ -71,8 +71,8 @@ class ScramExchange final : public SaslExchange {
                       static_cast<int>(salt->size()), *iterations, hash_,
                       static_cast<int>(salted.size()), writable_data(salted));
 
-    const std::string reply = std::format("c=biws,r={}", nonce);
-    const std::string transcript = std::format("{},{},{}", opening_, challenge, reply);
+    const std::string reply = formatted("c=biws,r={}", nonce);
+    const std::string transcript = formatted("{},{},{}", opening_, challenge, reply);
     std::string proof = hmac(salted, "Client Key");
     const std::string signature = hmac(digest(hash_, proof), transcript);
     for (std::size_t at = 0; at < proof.size(); ++at) {

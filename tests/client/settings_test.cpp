@@ -41,7 +41,7 @@ my.own.setting=7
 }
 
 TEST(Properties, LeavesALibrdkafkaPasswordAlone) {
-  for (const std::string password : {R"(a\b#c)", R"(#\u12\)", R"(=: "x" \\)"}) {
+  for (const std::string password : {R"(a\b#c\:)", R"(#\u12\)", R"(=: "x" \\)"}) {
     for (const std::string name : {"sasl.password", "ssl.key.password"}) {
       EXPECT_EQ(parsed(name + "=" + password + " \nclient.id=c"),
                 (Map{{name, password}, {"client.id", "c"}}));
