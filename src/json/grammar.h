@@ -8,7 +8,9 @@ namespace sluice::json {
 
 // The small rules that JSON and JSONPath share.
 
-constexpr bool is_blank(char c) { return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t'); }
+constexpr bool is_blank(char c) {
+  return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t');
+}
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 

@@ -38,7 +38,8 @@ class Digits {
 
  private:
   [[nodiscard]] char current() const {
-    return at_ < parts_.whole.size() ? parts_.whole[at_] : parts_.fraction[at_ - parts_.whole.size()];
+    return at_ < parts_.whole.size() ? parts_.whole[at_]
+                                     : parts_.fraction[at_ - parts_.whole.size()];
   }
 
   const NumberParts& parts_;
@@ -64,7 +65,8 @@ std::int64_t exponent_difference(const NumberParts& left, const NumberParts& rig
 
 }  // namespace
 
-NumberParts::NumberParts(std::string_view text) : negative(take_sign(text)), whole(take_digits(text)) {
+NumberParts::NumberParts(std::string_view text)
+    : negative(take_sign(text)), whole(take_digits(text)) {
   if (take(text, '.')) fraction = take_digits(text);
   if (take(text, 'e') || take(text, 'E')) {
     negative_exponent = take_sign(text);

@@ -1,6 +1,7 @@
 #include "json/parser.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -38,6 +39,24 @@ std::string_view without_mark(std::string_view text) {
     if (!character) return false;
     text::append_utf8(out, is_surrogate(*character) ? text::replacement_character : *character);
   }
+}
+
+/// A shortcut for numbers such as `7` and `19.99`, whose changing lengths would make a loop
+/// mispredict. False decides nothing. It reads the eight bytes that end with `token`.
+[[gnu::always_inline]] inline bool is_short_decimal(std::string_view token) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr std::uint64_t each = 0x0101010101010101;
+  std::uint64_t word = 0;
+  if (token.size() > sizeof word) return false;
+  std::memcpy(&word, token.data() + token.size() - sizeof word, sizeof word);
+  // The top bit of each byte of the token that is not a digit.
+  const std::uint64_t others =
+      ((((word ^ each * '0') + each * (0x80 - 10)) | word) & each * 0x80) >>
+      8 * (sizeof word - token.size());
+  if (others == 0) return token[0] != '0' || token.size() == 1;
+  const std::size_t point = std::countr_zero(others) / 8;
+  return (others & (others - 1)) == 0 && token[point] == '.' && point > 0 &&
+         point + 1 < token.size() && (token[0] != '0' || point == 1);
 }
 
 /// Checks the grammar of an indexed text and writes its tokens. It does not recurse.
@@ -129,6 +148,7 @@ class Builder {
     const std::string_view token = token_at(at);
     if (start <= '9') {
       *next_++ = Token::make(Kind::Number, token);
+      if (at[0] >= sizeof(std::uint64_t) && is_short_decimal(token)) return true;
       std::string_view rest = token;
       return take_number(rest) && rest.empty();
     }

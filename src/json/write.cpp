@@ -44,8 +44,9 @@ template <Quotes Mode>
 std::size_t harmless_size(std::string_view text) {
   std::size_t size = 0;
   while ((size += plain_size<Mode>(text.substr(size))) < text.size()) {
+    if (static_cast<unsigned char>(text[size]) < 0x80) break;
     const text::CodePoint next = text::decode_utf8(text.substr(size));
-    if (next.size == 1 || !next.valid || text::is_control(next.value)) break;
+    if (!next.valid || text::is_control(next.value)) break;
     size += next.size;
   }
   return size;
@@ -61,11 +62,12 @@ void append_string(std::string& out, std::string_view text) {
     text.remove_prefix(harmless);
     if (text.empty()) break;
 
-    const std::size_t size = text::decode_utf8(text).size;
+    std::size_t size = 1;
     if (text.front() == '"' || text.front() == '\\') {
       out += '\\';
       out += text.front();
     } else {
+      size = text::decode_utf8(text).size;
       text::append_printable(out, text.substr(0, size));
     }
     text.remove_prefix(size);

@@ -82,7 +82,7 @@ TEST_F(Compliance, InvalidPathsAreRefusedUnlessTheyAreJayways) {
     const std::string_view path = member(one, "selector")->text();
     if (Path::compile(path)) accepted.insert(path);
   }
-  EXPECT_EQ(accepted, (std::set<std::string_view>{" $", "$ ", "$.1"}));
+  EXPECT_EQ(accepted, (std::set<std::string_view>{"$ ", "$.1"}));
 }
 
 }  // namespace

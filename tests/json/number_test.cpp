@@ -25,20 +25,33 @@ TEST(Number, KnowsWhatSpellsOne) {
   for (const auto text : {"0", "-5", "+5", "007", ".5", "5.", "1e999", "1.5E-3"}) {
     EXPECT_TRUE(spells_number(text)) << text;
   }
-  for (const auto text : {"", "-", ".", "e5", "1e", "1e+", " 1", "1 ", "+-1", "0x10", "NaN", "1,5", "1.2.3"}) {
+  for (const auto text :
+       {"", "-", ".", "e5", "1e", "1e+", " 1", "1 ", "+-1", "0x10", "NaN", "1,5", "1.2.3"}) {
     EXPECT_FALSE(spells_number(text)) << text;
   }
 }
 
 TEST(Number, OrdersWhatDoublesCannot) {
-  const std::vector<std::string_view> rising = {
-      "-1e99999999999999999999999", "-9007199254740993", "-9007199254740992", "-1e-999", "0",
-      "1e-99999999999999999999999", "0.1", "0.10000000000000000000000000000000000000000001", "9", "10",
-      "18446744073709551616", "18446744073709551617", "1e999", "1e99999999999999999999998",
-      "2e99999999999999999999998", "1e99999999999999999999999"};
+  const std::vector<std::string_view> rising = {"-1e99999999999999999999999",
+                                                "-9007199254740993",
+                                                "-9007199254740992",
+                                                "-1e-999",
+                                                "0",
+                                                "1e-99999999999999999999999",
+                                                "0.1",
+                                                "0.10000000000000000000000000000000000000000001",
+                                                "9",
+                                                "10",
+                                                "18446744073709551616",
+                                                "18446744073709551617",
+                                                "1e999",
+                                                "1e99999999999999999999998",
+                                                "2e99999999999999999999998",
+                                                "1e99999999999999999999999"};
   for (std::size_t left = 0; left < rising.size(); ++left) {
     for (std::size_t right = 0; right < rising.size(); ++right) {
-      EXPECT_EQ(compare_numbers(rising[left], rising[right]), left <=> right) << left << " " << right;
+      EXPECT_EQ(compare_numbers(rising[left], rising[right]), left <=> right)
+          << left << " " << right;
     }
   }
   EXPECT_TRUE(std::is_eq(compare_numbers("-0.0", "0e5")));
@@ -56,7 +69,8 @@ TEST(Number, ComparesAsIntegersDoInAnySpelling) {
     const std::string left_text = spell(left, dice);
     const std::string right_text = spell(right, dice);
     ASSERT_TRUE(spells_number(left_text)) << left_text;
-    ASSERT_EQ(compare_numbers(left_text, right_text), left <=> right) << left_text << " " << right_text;
+    ASSERT_EQ(compare_numbers(left_text, right_text), left <=> right)
+        << left_text << " " << right_text;
     ASSERT_EQ(compare_numbers(std::to_string(left), std::to_string(right)), left <=> right);
   }
 }

@@ -44,7 +44,8 @@ TEST(Parser, ReadsLoneSurrogatesAsReplacements) {
 }
 
 TEST(Parser, AcceptsScalarsBlanksAndAByteOrderMark) {
-  for (const auto text : {"1", " -0.5e+3\r\n", "\"\"", "null", "[]", "{ }", "\xEF\xBB\xBF{\"a\":1}"}) {
+  for (const auto text :
+       {"1", " -0.5e+3\r\n", "\"\"", "null", "[]", "{ }", "\xEF\xBB\xBF{\"a\":1}"}) {
     EXPECT_TRUE(is_json(text)) << text;
   }
   EXPECT_TRUE(starts_like_container("\xEF\xBB\xBF \n[1"));
@@ -53,19 +54,73 @@ TEST(Parser, AcceptsScalarsBlanksAndAByteOrderMark) {
 }
 
 TEST(Parser, InvalidTextIsNoDocument) {
-  for (const auto text :
-       {"",       " ",       "\xEF\xBB\xBF", "[",         "]",         ",",         "{",
-        "[1",     "[[1]",    "[1]]",         "[1],[2]",   "[1] x",     "{}{}",      "[1,]",
-        "[,1]",   "[1 2]",   "[1}",          "[{]}",      "{a:1}",     "{'a':1}",   "{\"a\"}",
-        "{1:2}",  "{\"a\":}", "{\"a\":1,}",  "[\"a\":1]", "[\"a\"b]",  "[1\"a\"]",  "[\"a\"\"b\"]",
-        "[01]",   "[1.]",    "[.5]",         "[+1]",      "[-]",       "[1e]",      "[0x1]",
-        "[NaN]",  "[tru]",   "[nullx]",      "[True]",    "[\"a]",     "[\"\n\"]",  "[\"\\x\"]",
-        "1 2",    "[\\]",    "[1\f]",        "[\"\\u12\"]", "[\"\\u-123\"]", "[\"\xFF\"]",
-        "[\"\xED\xA0\x80\"]"}) {
+  for (const auto text : {"",
+                          " ",
+                          "\xEF\xBB\xBF",
+                          "[",
+                          "]",
+                          ",",
+                          "{",
+                          "[1",
+                          "[[1]",
+                          "[1]]",
+                          "[1],[2]",
+                          "[1] x",
+                          "{}{}",
+                          "[1,]",
+                          "[,1]",
+                          "[1 2]",
+                          "[1}",
+                          "[{]}",
+                          "{a:1}",
+                          "{'a':1}",
+                          "{\"a\"}",
+                          "{1:2}",
+                          "{\"a\":}",
+                          "{\"a\":1,}",
+                          "[\"a\":1]",
+                          "[\"a\"b]",
+                          "[1\"a\"]",
+                          "[\"a\"\"b\"]",
+                          "[01]",
+                          "[1.]",
+                          "[.5]",
+                          "[+1]",
+                          "[-]",
+                          "[1e]",
+                          "[0x1]",
+                          "[NaN]",
+                          "[tru]",
+                          "[nullx]",
+                          "[True]",
+                          "[\"a]",
+                          "[\"\n\"]",
+                          "[\"\\x\"]",
+                          "1 2",
+                          "[\\]",
+                          "[1\f]",
+                          "[\"\\u12\"]",
+                          "[\"\\u-123\"]",
+                          "[\"\xFF\"]",
+                          "[\"\xED\xA0\x80\"]"}) {
     EXPECT_FALSE(is_json(text)) << text;
   }
   EXPECT_FALSE(is_json("[1\0]"sv));
   EXPECT_FALSE(is_json("{}\0"sv));
+}
+
+TEST(Parser, TheShortcutForNumbersAgreesWithTheGrammar) {
+  constexpr std::string_view letters = "019.-e/";
+  Parser parser;
+  for (std::size_t code = 1; code < 40'000; ++code) {
+    std::string token;
+    for (std::size_t rest = code; rest > 0; rest = (rest - 1) / letters.size()) {
+      token += letters[(rest - 1) % letters.size()];
+    }
+    // The shortcut is not taken in the first eight bytes of a text.
+    const bool valid = must(parser.parse(token)).has_value();
+    ASSERT_EQ(must(parser.parse(R"(["èèèè",)" + token + "]")).has_value(), valid) << token;
+  }
 }
 
 TEST(Parser, NoStartOfADocumentIsADocument) {

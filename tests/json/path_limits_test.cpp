@@ -45,7 +45,8 @@ TEST(PathRefusal, GivesReasonPositionAndShapesButNotThePath) {
       {"$[?match(@.a,'zq551(')]", "position 14: "},
       {"$['zq551\\d']", "position 9: the escape"},
       {"$.zq551\xFF", "not valid UTF-8"},
-      {" ", "it is empty"},
+      {"", "it is empty"},
+      {" $.zq551", "position 1: it starts with white space"},
   };
   for (const auto& [path, reason] : cases) {
     const std::string message = refusal(Path::compile(path));

@@ -42,7 +42,8 @@ class Generator {
   std::string name() { return dice_.pick({"a", "b", "c"}); }
 
   std::string scalar() {
-    return dice_.pick({R"("x")", R"("y")", R"("xy")", R"("a")", R"("1.0")", R"("0")", "0", "1", "null"});
+    return dice_.pick(
+        {R"("x")", R"("y")", R"("xy")", R"("a")", R"("1.0")", R"("0")", "0", "1", "null"});
   }
 
   std::string filter(int depth) {
@@ -58,7 +59,8 @@ class Generator {
       } else if (depth > 0 && dice_.below(4) == 0) {
         text += filter(depth - 1);
       } else {
-        text += dice_.pick({"[*]", "[0]", "[:1]", "..a", "..b", "['a','b']", "['c',0]", "['c','c']"});
+        text +=
+            dice_.pick({"[*]", "[0]", "[:1]", "..a", "..b", "['a','b']", "['c',0]", "['c','c']"});
       }
     }
     return text;
@@ -108,15 +110,17 @@ class Generator {
 TEST(RequiredLiterals, AreComparedValuesThenNames) {
   EXPECT_EQ(required(R"($[?(@.status=="FAILED")])"), (Texts{"FAILED", "status"}));
   EXPECT_EQ(required("$.items[0]..sku"), (Texts{"items", "sku"}));
-  EXPECT_EQ(required("$[?(@.a contains 'x' && 'y' in @.b && @.c>1)]"), (Texts{"x", "y", "a", "b", "c"}));
+  EXPECT_EQ(required("$[?(@.a contains 'x' && 'y' in @.b && @.c>1)]"),
+            (Texts{"x", "y", "a", "b", "c"}));
   EXPECT_EQ(required("$[?(@.a=='x' || @.a=='y')]"), Texts{"a"});
   EXPECT_EQ(required("$[?@.a=='1']"), (Texts{"1", "a"}));
 }
 
 TEST(RequiredLiterals, LeaveOutWhatMayBeAbsent) {
   EXPECT_EQ(required("$[?(@.a=='1.0')]"), Texts{"a"});
-  for (const auto path : {"$[?(@.a!='x')]", "$[?(!(@.a=='x'))]", "$[?(@.a==@.b)]", "$['a','b']", "$['']",
-                          "$[?(@.a nin ['x'])]", "$[?count(@.a)==0]", "$[?(@..a empty true)]"}) {
+  for (const auto path :
+       {"$[?(@.a!='x')]", "$[?(!(@.a=='x'))]", "$[?(@.a==@.b)]", "$['a','b']", "$['']",
+        "$[?(@.a nin ['x'])]", "$[?count(@.a)==0]", "$[?(@..a empty true)]"}) {
     EXPECT_EQ(required(path), Texts{}) << path;
   }
 }

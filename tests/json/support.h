@@ -51,7 +51,9 @@ inline std::string repeat(std::string_view text, std::size_t times) {
 class Dice {
  public:
   std::size_t below(std::size_t limit) { return engine_() % limit; }
-  std::string pick(const std::vector<std::string>& choices) { return choices[below(choices.size())]; }
+  std::string pick(const std::vector<std::string>& choices) {
+    return choices[below(choices.size())];
+  }
 
  private:
   std::mt19937 engine_{9535};  // NOLINT(bugprone-random-generator-seed)

@@ -46,8 +46,9 @@ TEST(Write, AnyBytesReadBackAsTheirRepair) {
 }
 
 TEST(Write, EmbedsAContainerOnOneLineWithItsDigits) {
-  EXPECT_EQ(embedded("\xEF\xBB\xBF{\r\n \"n\" : 9007199254740993,\t\"a b\": [1.10, \"\\u00e8\\\" \"]}\n"),
-            R"({"n":9007199254740993,"a b":[1.10,"\u00e8\" "]})");
+  EXPECT_EQ(
+      embedded("\xEF\xBB\xBF{\r\n \"n\" : 9007199254740993,\t\"a b\": [1.10, \"\\u00e8\\\" \"]}\n"),
+      R"({"n":9007199254740993,"a b":[1.10,"\u00e8\" "]})");
   EXPECT_EQ(embedded("[\"è\x7F\\\\\u009B\", \"\u2028\"]"), R"(["è\u007f\\\u009b","\u2028"])");
 }
 

@@ -18,7 +18,7 @@ using Segments = std::span<const Segment>;
 /// document, but each filter may start another.
 constexpr std::size_t max_open_segments = max_depth + max_depth / 2;
 
-bool is_named(Node member, const Name& name) {
+inline bool is_named(Node member, const Name& name) {
   const std::string_view text = member.name().text();
   // Most names are told apart without a call to compare them whole.
   return text.size() == name.text.size() &&
@@ -70,7 +70,8 @@ class Evaluator {
     if (!workspace_.spend(1)) return true;
     if (segments.empty()) return test(node);
     if (!node.is_container()) return false;
-    if (open_segments_ == max_open_segments) [[unlikely]] return too_deep();
+    if (open_segments_ == max_open_segments) [[unlikely]]
+      return too_deep();
 
     const Segment& segment = segments.front();
     const Next next{segments.subspan(1), test, segment.descendant};
@@ -79,7 +80,8 @@ class Evaluator {
     bool stop = false;
     ++open_segments_;
     for (const Token* token = node.token(); token != end && !stop; ++token) {
-      stop = !workspace_.spend(1) || (Node(token).is_container() && pick(segment, Node(token), next));
+      stop =
+          !workspace_.spend(1) || (Node(token).is_container() && pick(segment, Node(token), next));
     }
     --open_segments_;
     return stop;

@@ -4,6 +4,7 @@
 #include <format>
 #include <utility>
 
+#include "json/grammar.h"
 #include "json/path.h"
 #include "json/path/literal.h"
 #include "json/path/operators.h"
@@ -55,8 +56,8 @@ class Grammar {
   explicit Grammar(std::string_view text) : in_(text) {}
 
   Result<Query> path() {
-    in_.skip_blanks();
     if (in_.rest().empty()) return in_.refuse("it is empty");
+    if (is_blank(in_.peek())) return in_.refuse("it starts with white space");
     Query query;
     // `@` alone is the root, as in Jayway, but `@type` is a bare name.
     const bool rooted = in_.take("$") || (Scanner(in_).take_name() == "@" && in_.take("@"));
@@ -143,7 +144,7 @@ class Grammar {
   template <typename T>
   Result<T> nested(Result<T> (Grammar::*rule)()) {
     if (nesting_ == max_nesting) {
-      return in_.refuse(std::format("it is nested more than {} deep", max_nesting));
+      return in_.refuse(formatted("it is nested more than {} deep", max_nesting));
     }
     ++nesting_;
     auto result = (this->*rule)();
@@ -195,7 +196,8 @@ class Grammar {
     }
     in_.skip_blanks();
     auto* const query = std::get_if<Query>(&left.form);
-    if (query == nullptr || !(in_.rest().empty() || std::string_view(")],&|").contains(in_.peek()))) {
+    if (query == nullptr ||
+        !(in_.rest().empty() || std::string_view(")],&|").contains(in_.peek()))) {
       return in_.refuse(
           "expected an operator: ==, !=, <, <=, >, >=, in, nin, contains, subsetof, anyof, noneof, "
           "size or empty");
@@ -264,7 +266,7 @@ class Grammar {
 Result<Syntax> parse(std::string_view text) {
   if (!text::is_utf8(text)) return refuse_path("it is not valid UTF-8");
   if (text::count_code_points(text) > max_path_characters) {
-    return refuse_path(std::format("it is longer than {} characters", max_path_characters));
+    return refuse_path(formatted("it is longer than {} characters", max_path_characters));
   }
   if (has_regex_operator(text)) {
     return fail(Fault::Invalid,

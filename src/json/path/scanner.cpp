@@ -61,7 +61,7 @@ bool Scanner::take_spaced(std::string_view symbol) {
 
 Result<> Scanner::expect(std::string_view symbol) {
   skip_blanks();
-  if (!take(symbol)) return refuse(std::format("expected '{}'", symbol));
+  if (!take(symbol)) return refuse(formatted("expected '{}'", symbol));
   return {};
 }
 

@@ -25,8 +25,8 @@ constexpr std::size_t steps_per_pattern_byte = 100;
 void Workspace::start(Node root, std::size_t path_size) {
   const std::size_t tokens = root.token()->extent();
   document_size_ = root.text().size();
-  steps_ = static_cast<std::int64_t>(base_steps + steps_per_byte * document_size_ +
-                                     path_size * tokens);
+  steps_ =
+      static_cast<std::int64_t>(base_steps + steps_per_byte * document_size_ + path_size * tokens);
   max_nodes_ = base_nodes + nodes_per_token * tokens;
   error_.reset();
   regex_budget_.reset();
@@ -80,7 +80,8 @@ Node Workspace::number(Decimal value) {
 
 void Workspace::keep(const Query& query, Range nodes) {
   const std::size_t begin = kept_nodes_.size();
-  for (std::size_t place = nodes.begin; place < nodes.end; ++place) kept_nodes_.push_back(at(place));
+  for (std::size_t place = nodes.begin; place < nodes.end; ++place)
+    kept_nodes_.push_back(at(place));
   kept_.push_back({&query, {begin, kept_nodes_.size()}});
   numbers_kept_ = numbers_used_;
 }
