@@ -67,8 +67,8 @@ void FoldedSearch::choose_sieves() {
     probes.insert(probes.end(), characters.back().usual.begin(), characters.back().usual.end());
   }
   probes = rarest(std::move(probes));
-  const std::size_t first = probes.front().offset;
-  const std::size_t last = probes.back().offset;
+  const std::size_t first = std::ranges::min(probes, {}, &Probe::offset).offset;
+  const std::size_t last = std::ranges::max(probes, {}, &Probe::offset).offset;
   for (Probe& probe : probes) probe.offset -= first;
   sieves_.emplace_back(probes, Sieve::Lead::Common);
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <string_view>
+#include <utility>
 
 // Highway compiles this file once for each instruction set. Leave out those that would only repeat
 // the code of a neighbour.
@@ -26,6 +27,10 @@ HWY_INLINE hn::Mask<Lanes> passes(const Probe& probe, const std::uint8_t* at) {
   return hn::Eq(hn::Or(bytes, hn::Set(lanes, probe.ignored)), hn::Set(lanes, probe.value));
 }
 
+HWY_INLINE hn::Mask<Lanes> passes(const std::pair<Probe, Probe>& probes, const std::uint8_t* at) {
+  return hn::And(passes(probes.first, at), passes(probes.second, at));
+}
+
 HWY_INLINE hn::Mask<Lanes> passes(const Probes& probes, const std::uint8_t* at) {
   return hn::And(hn::And(passes(probes[0], at), passes(probes[1], at)),
                  hn::And(passes(probes[2], at), passes(probes[3], at)));
@@ -40,6 +45,18 @@ HWY_INLINE bool any_of_four(const Test& test, const std::uint8_t* at) {
   return !hn::AllFalse(Lanes(), hn::Or(first, second));
 }
 
+/// Moves `from` over the stretches of four vectors in which no place passes. Loads set the pace,
+/// so `gate`, a part of `probes`, is tried first.
+template <typename Gate>
+HWY_INLINE std::size_t skip(const Gate& gate, const Probes& probes, const std::uint8_t* bytes,
+                            std::size_t from, std::size_t to) {
+  const std::size_t stretch = 4 * hn::Lanes(Lanes());
+  for (; from + stretch <= to; from += stretch) {
+    if (HWY_UNLIKELY(any_of_four(gate, bytes + from)) && any_of_four(probes, bytes + from)) break;
+  }
+  return from;
+}
+
 /// Every probe is inside the text for every place before `to`.
 std::size_t sift(const Probes& shared_probes, Sieve::Lead lead, const char* text, std::size_t from,
                  std::size_t to) {
@@ -52,10 +69,8 @@ std::size_t sift(const Probes& shared_probes, Sieve::Lead lead, const char* text
   }
 
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text);
-  for (; from + (4 * step) <= to; from += 4 * step) {
-    if (lead == Sieve::Lead::Rare && !any_of_four(probes[0], bytes + from)) continue;
-    if (any_of_four(probes, bytes + from)) break;
-  }
+  from = lead == Sieve::Lead::Rare ? skip(probes[0], probes, bytes, from, to)
+                                   : skip(std::pair(probes[0], probes[1]), probes, bytes, from, to);
   for (; from < to; from += step) {
     // The last vector overlaps the one before, rather than run off the end.
     const std::size_t start = std::min(from, to - step);
@@ -105,7 +120,6 @@ std::vector<Probe> rarest(std::vector<Probe> probes) {
     chosen.push_back(*best);
     probes.erase(best);
   }
-  std::ranges::sort(chosen, {}, &Probe::offset);
   return chosen;
 }
 

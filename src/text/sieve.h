@@ -33,7 +33,7 @@ struct Probe {
   }
 };
 
-/// The few of `probes` that ordinary text is least likely to pass, in order of offset.
+/// The few of `probes` that ordinary text is least likely to pass, rarest first.
 std::vector<Probe> rarest(std::vector<Probe> probes);
 
 /// Finds the places that pass a few probes at once, with the widest vector instructions that the
@@ -45,7 +45,7 @@ class Sieve {
   /// Tells the sieve whether looking for the first probe alone would skip most of a text.
   enum class Lead { Common, Rare };
 
-  /// Takes from one to `width` probes.
+  /// Takes from one to `width` probes, rarest first.
   Sieve(std::span<const Probe> probes, Lead lead);
 
   /// The first place in [from, to) where all probes pass, or `to`. A probe may look past `to`, but

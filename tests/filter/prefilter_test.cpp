@@ -54,7 +54,7 @@ TEST(Prefilter, SkipsRecordsWithoutTheLiteral) {
   EXPECT_THAT(candidates(contains("ZÜRICH"), samples), ElementsAre(2));
   EXPECT_THAT(candidates(where("header:hop exists"), samples), ElementsAre(2));
   EXPECT_THAT(candidates({.key = "k-12"}, samples), ElementsAre(2));
-  EXPECT_THAT(candidates(contains("missing"), samples), ElementsAre(3));
+  EXPECT_THAT(candidates(contains("missing"), samples), IsEmpty());
   EXPECT_THAT(candidates(regex("status.*7731"), samples), IsEmpty());
 }
 
