@@ -18,7 +18,7 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr std::string_view take_digits(std::string_view& text) {
   std::size_t size = 0;
   while (size < text.size() && is_digit(text[size])) ++size;
-  const std::string_view digits(text.data(), size);
+  const std::string_view digits = text.substr(0, size);
   text.remove_prefix(size);
   return digits;
 }

@@ -65,7 +65,7 @@ class Builder {
   /// `tokens` has a place for each index.
   Builder(std::string_view text, Token* tokens, std::string& unescaped)
       : text_(text), first_(tokens), next_(tokens), unescaped_(unescaped) {
-    find_backslash(text.data());
+    find_backslash(std::to_address(text.begin()));
     unescaped.clear();
     // Tokens point into this string, so it must not move.
     if (text.data() + text.size() != backslash_) unescaped.reserve(text.size());

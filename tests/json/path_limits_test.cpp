@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <format>
+
 #include "json/path.h"
 #include "json/support.h"
 
@@ -95,7 +97,7 @@ TEST(PathLimit, ExplosivePathsFailRatherThanHang) {
   for (const std::string& path :
        {std::string("$..*..*..*.x"), std::string("$..*..*..*.sum()"),
         std::string("$[?!(count(@..*..*..*)>0)]"), "$" + repeat("[0,0]", 60) + ".x",
-        "$" + far + "[?$" + far + "[?$" + far + "]]"}) {
+        std::format("${0}[?${0}[?${0}]]", far)}) {
     EXPECT_TRUE(is_past_a_limit(selects_any(path, deep))) << path.substr(0, 30);
   }
   EXPECT_TRUE(must(selects_any("$..*..*..*", deep)));

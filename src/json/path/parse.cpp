@@ -182,7 +182,7 @@ class Grammar {
     if (in_.take_spaced("(")) {
       Expression inner = SLUICE_TRY(expression());
       SLUICE_TRY(in_.expect(")"));
-      last_group_ = {start.rest().data(), in_.rest().data()};
+      last_group_ = {start.rest().begin(), in_.rest().begin()};
       return inner;
     }
     if (in_.take_spaced("match(")) return pattern_test(true);

@@ -94,7 +94,7 @@ Needs to_hold(const Comparison& comparison, bool jayway) {
   const Node* const right_value = literal_of(right);
   // Two missing values are equal, so only a literal on one side forces the other to be there.
   const bool has_literal = left_value != nullptr || right_value != nullptr;
-  const Needs both = to_give(left) + to_give(right);
+  Needs both = to_give(left) + to_give(right);
   switch (op) {
     case Operator::Equal:
       if (!has_literal) return {};

@@ -93,7 +93,7 @@ Result<std::string> Scanner::take_string() {
 Result<std::string_view> Scanner::take_number() {
   const Scanner start = *this;
   if (!json::take_number(rest_) || is_digit(peek())) return start.refuse("the number is not valid");
-  return std::string_view(start.rest_.data(), rest_.data());
+  return std::string_view(start.rest_.begin(), rest_.begin());
 }
 
 Result<std::optional<std::int64_t>> Scanner::take_integer() {
