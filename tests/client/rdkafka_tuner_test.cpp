@@ -8,15 +8,15 @@ namespace {
 
 /// Reads 200 MiB of records of 10 KiB that were fetched `ratio` times smaller.
 bool read_some(Tuner& tuner, std::size_t ratio, std::size_t brokers = 1) {
-  tuner.fetched(200 * mib / ratio, brokers);
-  tuner.consumed(20 * kib, 200 * mib);
-  return tuner.retune();
+  tuner.fetched(1, 200 * mib / ratio, brokers);
+  for (std::size_t i = 0; i < 20 * kib; ++i) tuner.consumed(10 * kib);
+  return tuner.retune(false);
 }
 
 TEST(RdkafkaTuner, FetchesFollowHowFarTheDataExpands) {
   Tuner tuner(std::nullopt);
   EXPECT_TRUE(read_some(tuner, 8));
-  EXPECT_GT(tuner.tuning().fetch_bytes, mib);
+  EXPECT_EQ(tuner.tuning().fetch_bytes, mib);
   EXPECT_FALSE(read_some(tuner, 10));
   EXPECT_TRUE(read_some(tuner, 1000));
   EXPECT_LT(tuner.tuning().fetch_bytes * 1000, 20 * mib);
@@ -35,14 +35,19 @@ TEST(RdkafkaTuner, ARateKeepsFetchesSmallAndTheQueueEmpty) {
   EXPECT_EQ(tuner.tuning().queued_records, 1U);
 }
 
-TEST(RdkafkaTuner, ShortJobsNeverGrowTheFetch) {
+TEST(RdkafkaTuner, ShortJobsKeepFetchesModest) {
   Tuner tuner(std::nullopt);
-  for (int job = 0; job < 1000; ++job) {
-    tuner.fetched(mib, 1);
-    tuner.consumed(100, mib);
-    tuner.job_ended();
-    EXPECT_FALSE(tuner.retune());
-  }
+  tuner.met_end();
+  EXPECT_TRUE(read_some(tuner, 1));
+  EXPECT_EQ(tuner.tuning().fetch_bytes, 128 * kib);
+}
+
+TEST(RdkafkaTuner, AFewResponsesAreEnoughOnceTheyAreAllConsumed) {
+  Tuner tuner(std::nullopt);
+  tuner.fetched(8, 64 * kib, 1);
+  tuner.consumed(256 * kib);
+  EXPECT_FALSE(tuner.retune(false));
+  EXPECT_TRUE(tuner.retune(true));
 }
 
 }  // namespace

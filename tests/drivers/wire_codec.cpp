@@ -1,7 +1,7 @@
 // Decodes lines of hex and answers each with a line of JSON: what it holds, and its bytes again.
 //
 //   request|response KEY VERSION HEX
-//   batch 0 0 HEX
+//   batch|old 0 0 HEX
 
 #include <iostream>
 #include <stdexcept>
@@ -11,6 +11,7 @@
 #include "wire/compression.h"
 #include "wire/frame.h"
 #include "wire/layout.h"
+#include "wire/old_formats.h"
 
 namespace {
 
@@ -165,7 +166,11 @@ int main() try {
   std::int16_t key = 0;
   Version version = 0;
   while (std::cin >> kind >> key >> version >> text) {
-    const std::string bytes = from_hex(text);
+    std::string bytes = from_hex(text);
+    if (kind == "old") {
+      bytes = upgrade_old_formats(bytes).value();
+      kind = "batch";
+    }
     const auto answer = kind == "batch"
                             ? recode_batch(bytes)
                             : recode_message(kind == "request", ApiKey{key}, version, bytes);

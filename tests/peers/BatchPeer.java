@@ -12,7 +12,7 @@ import org.apache.kafka.common.record.Record;
 
 /**
  * "write" prints seeded record batches as lines of hex. "read" takes such lines, and prints what
- * the Java client finds in each as a line of JSON.
+ * the Java client finds in each as a line of JSON. "old" prints both, for formats 0 and 1.
  */
 public class BatchPeer {
   static final Random random = new Random(11);
@@ -23,6 +23,17 @@ public class BatchPeer {
       return;
     }
     ObjectMapper json = new ObjectMapper();
+    if (args[0].equals("old")) {
+      for (byte magic = 0; magic < 2; magic++) {
+        for (String codec : List.of("none", "gzip", "snappy", "lz4")) {
+          MemoryRecords set = oldSet(magic, codec);
+          List<Object> records = new ArrayList<>();
+          for (RecordBatch batch : set.batches()) records.addAll((List<?>) dump(batch).get("records"));
+          System.out.println(json.writeValueAsString(Map.of("bytes", hex(set.buffer()), "records", records)));
+        }
+      }
+      return;
+    }
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
     for (String line; (line = input.readLine()) != null; ) {
       ByteBuffer bytes = ByteBuffer.wrap(HexFormat.of().parseHex(line));
@@ -61,6 +72,14 @@ public class BatchPeer {
       builder.appendWithOffset(offset, random.nextLong(1L << random.nextInt(1, 62)), bytes(), bytes(), headers);
       offset += random.nextInt(10) == 0 ? random.nextInt(1, 100_000) : 1;
     }
+    return builder.build();
+  }
+
+  static MemoryRecords oldSet(byte magic, String codec) {
+    TimestampType time = magic == 1 && codec.equals("gzip") ? TimestampType.LOG_APPEND_TIME : TimestampType.CREATE_TIME;
+    MemoryRecordsBuilder builder = MemoryRecords.builder(
+        ByteBuffer.allocate(1024), magic, Compression.of(codec).build(), time, 700, 1_760_000_000_000L);
+    for (int i = 0; i < 50; i++) builder.appendWithOffset(700 + 2 * i, 1000 - i, bytes(), bytes());
     return builder.build();
   }
 

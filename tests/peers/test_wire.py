@@ -93,3 +93,10 @@ def test_plain_batches_are_written_byte_for_byte_as_java_does(batches):
     assert len(plain) > 5
     for written, ours, _, _ in plain:
         assert ours["bytes"] == written
+
+
+def test_old_formats_hold_what_java_finds_in_them():
+    theirs = parsed(java("BatchPeer", "old"))
+    ours = parsed(run(DRIVER, lines=[f"old 0 0 {each['bytes']}" for each in theirs]))
+    assert [len(each["records"]) for each in ours] == [50] * 8
+    assert [each["records"] for each in ours] == [each["records"] for each in theirs]

@@ -1,5 +1,6 @@
 #include "client/rdkafka/consumer.h"
 
+#include <algorithm>
 #include <array>
 
 namespace sluice::client::rdkafka {
@@ -13,7 +14,7 @@ constexpr int refresh_milliseconds = 500;
 Result<std::unique_ptr<Consumer>> Consumer::open(const Properties& user,
                                                  const FetchOptions& options, const Tuning& tuning,
                                                  bool following) {
-  const std::string fetch_bytes = std::to_string(tuning.fetch_bytes);
+  const std::string fetch_bytes = std::to_string(std::max(tuning.fetch_bytes, kib));
   const bool committed = options.isolation == Isolation::Committed;
   Handle::Setup setup{
       .defaults = {{"fetch.error.backoff.ms", "50"}},
@@ -25,7 +26,7 @@ Result<std::unique_ptr<Consumer>> Consumer::open(const Properties& user,
           // A broker gets one fetch at a time, so one that waits holds up every new job.
           {"fetch.wait.max.ms", following ? "200" : "5"},
           {"fetch.max.bytes", fetch_bytes},
-          {"max.partition.fetch.bytes", fetch_bytes},
+          {"max.partition.fetch.bytes", std::to_string(tuning.fetch_bytes)},
           // It may not exceed the fetch size. A larger batch still arrives, by itself.
           {"message.max.bytes", fetch_bytes},
           // It also bounds the buffer for zstd, which librdkafka triples until the batch fits.
@@ -37,7 +38,7 @@ Result<std::unique_ptr<Consumer>> Consumer::open(const Properties& user,
   return std::make_unique<Consumer>(SLUICE_TRY(Handle::open(user, std::move(setup))), options);
 }
 
-Consumer::Consumer(std::unique_ptr<Handle> handle, const FetchOptions& options)
+Consumer::Consumer(Handle::Pointer handle, const FetchOptions& options)
     : handle_(std::move(handle)), queue_(rd_kafka_queue_new(handle_->get()), options.wake) {
   for (const Topic& topic : options.topics) topics_[topic.name].known = topic.partitions;
 }

@@ -18,7 +18,7 @@ class Consumer {
   static Result<std::unique_ptr<Consumer>> open(const Properties& user, const FetchOptions& options,
                                                 const Tuning& tuning, bool following);
 
-  Consumer(std::unique_ptr<Handle> handle, const FetchOptions& options);
+  Consumer(Handle::Pointer handle, const FetchOptions& options);
   ~Consumer();
 
   Handle& handle() { return *handle_; }
@@ -40,7 +40,7 @@ class Consumer {
 
   void refresh(OpenTopic& open);
 
-  std::unique_ptr<Handle> handle_;
+  Handle::Pointer handle_;
   WakingQueue queue_;
   std::map<std::string, OpenTopic> topics_;
 };

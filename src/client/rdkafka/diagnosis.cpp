@@ -77,7 +77,7 @@ Diagnosis diagnose(std::string_view text, int certificate_error) {
   if (says({"Failed to initialize SASL", "Failed to acquire SASL"}) && !cut_off) {
     return refused("SASL authentication failed", detail);
   }
-  if (says({"might require SASL"})) {
+  if (cut_off && says({"in state UP"})) {
     return mismatch(broker + " hung up: it may want a SASL login; check security.protocol");
   }
   if (says({"SSL_HANDSHAKE"}) && !timed_out) {

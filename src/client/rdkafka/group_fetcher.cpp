@@ -242,7 +242,7 @@ class GroupFetcher final : public Fetcher {
   Clock::time_point next_commit_;
   std::optional<Clock::time_point> leave_by_;
 
-  std::unique_ptr<Handle> handle_;
+  Handle::Pointer handle_;
   std::optional<WakingQueue> queue_;
   /// Where the answer to the commit in flight will arrive.
   Queue pending_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
+#include <thread>
 #include <utility>
 
 #include "wire/api_key.h"
@@ -53,6 +55,7 @@ struct Callbacks {
     handle.all_down_ = false;
     handle.traffic_.metadata |= api == Metadata;
     if (api == Fetch) {
+      ++handle.traffic_.fetches;
       handle.traffic_.fetched_bytes += size;
       handle.traffic_.fetched_from.insert(broker);
     }
@@ -93,11 +96,12 @@ const Properties always_fixed = {
 
 /// How long a failed connection still explains a missing answer.
 constexpr auto diagnosis_life = 5s;
+constexpr auto closing_time = 2s;
 
 }  // namespace
 
-Result<std::unique_ptr<Handle>> Handle::open(const Properties& user, Setup setup) {
-  auto handle = std::make_unique<Handle>();
+Result<Handle::Pointer> Handle::open(const Properties& user, Setup setup) {
+  Pointer handle(new Handle());
   handle->rebalance_ = std::move(setup.rebalance);
   for (const auto& [name, value] : user) {
     const bool secret = name.contains("password") || name.contains("secret") ||
@@ -135,6 +139,13 @@ Result<std::unique_ptr<Handle>> Handle::open(const Properties& user, Setup setup
   return handle;
 }
 
+void Handle::Closer::operator()(Handle* handle) const {
+  std::packaged_task<void()> destroy([handle] { delete handle; });
+  const std::future<void> done = destroy.get_future();
+  std::thread thread(std::move(destroy));
+  done.wait_for(closing_time) == std::future_status::ready ? thread.join() : thread.detach();
+}
+
 Handle::~Handle() {
   if (client_ != nullptr) rd_kafka_destroy_flags(client_, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
 }
@@ -157,12 +168,17 @@ bool Handle::down_for(Clock::duration time) {
   return all_down_ && Clock::now() - answered_.value_or(opened_) >= time;
 }
 
-Error Handle::explain(Error error) {
+std::optional<Error> Handle::trouble() {
   const std::lock_guard lock(mutex_);
-  if (error.fault != Fault::Unavailable || !diagnosis_) return error;
   // librdkafka does not repeat a report, so an old one holds until some broker answers.
-  const bool current = answered_.value_or(opened_) < diagnosed_ + diagnosis_life;
-  return current ? diagnosis_->error : error;
+  if (!diagnosis_ || answered_.value_or(opened_) >= diagnosed_ + diagnosis_life)
+    return std::nullopt;
+  return diagnosis_->error;
+}
+
+Error Handle::explain(Error error) {
+  if (error.fault != Fault::Unavailable) return error;
+  return trouble().value_or(std::move(error));
 }
 
 Traffic Handle::take_traffic() {

@@ -21,6 +21,7 @@ using Properties = std::map<std::string, std::string>;
 
 /// What brokers have answered.
 struct Traffic {
+  std::uint64_t fetches = 0;
   std::uint64_t fetched_bytes = 0;
   std::set<std::int32_t> fetched_from;
   bool metadata = false;
@@ -39,13 +40,18 @@ class Handle {
     std::function<void(rd_kafka_resp_err_t, rd_kafka_topic_partition_list_t*)> rebalance;
   };
 
+  /// Destroys a handle, but leaves it behind if that takes long. One of librdkafka's threads can be
+  /// stuck in a name look-up, or for ever in a gzip stream that is cut short.
+  struct Closer {
+    void operator()(Handle* handle) const;
+  };
+  using Pointer = std::unique_ptr<Handle, Closer>;
+
   /// Whatever `user` says, the client creates no topic and commits nothing by itself.
-  static Result<std::unique_ptr<Handle>> open(const Properties& user, Setup setup);
+  static Result<Pointer> open(const Properties& user, Setup setup);
 
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
-  Handle() = default;
-  ~Handle();
 
   [[nodiscard]] rd_kafka_t* get() const { return client_; }
 
@@ -58,6 +64,9 @@ class Handle {
   /// Whether every broker has been down, with no answer for `time`.
   bool down_for(Clock::duration time);
 
+  /// The connection failure that would explain a missing answer, if there is one.
+  std::optional<Error> trouble();
+
   /// `error`, or the connection failure behind it if it only says that no answer came.
   Error explain(Error error);
 
@@ -66,6 +75,9 @@ class Handle {
 
  private:
   friend struct Callbacks;
+
+  Handle() = default;
+  ~Handle();
 
   void note_failure(std::string_view report);
   [[nodiscard]] std::string without_secrets(std::string text) const;

@@ -22,6 +22,12 @@ bool Packer::fits(const rd_kafka_message_t& message) const {
 }
 
 Result<std::size_t> Packer::add(const rd_kafka_message_t& message) {
+  // From a broker of Kafka 2.7 or later, librdkafka misreads formats 0 and 1: a record with a key
+  // comes out with neither key nor value, and one without never comes out at all.
+  if (message.key == nullptr && message.len == 0 && rd_kafka_message_leader_epoch(&message) < 0) {
+    return fail(Fault::Unsupported, "librdkafka cannot read the old record format at offset {}",
+                message.offset);
+  }
   headers_.clear();
   std::size_t size = message.key_len + message.len;
   rd_kafka_headers_t* headers = nullptr;

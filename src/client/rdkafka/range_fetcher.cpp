@@ -73,9 +73,9 @@ class RangeFetcher final : public Fetcher {
 
  private:
   Result<> work() {
+    if (starving_) starved_ += std::min<Clock::duration>(Clock::now() - returned_, longest_wait);
+    if (!consumer_ || tuner_.retune(starving_) || should_single_step()) SLUICE_TRY(reopen());
     const auto began = Clock::now();
-    if (starving_) starved_ += std::min<Clock::duration>(began - returned_, longest_wait);
-    if (!consumer_ || tuner_.retune()) SLUICE_TRY(reopen());
 
     const bool allowed = began >= limiter_.ready();
     const bool fed = allowed && drain();
@@ -86,6 +86,15 @@ class RangeFetcher final : public Fetcher {
     starving_ = allowed && !fed;
     if (starving_) starved_ += returned_ - began;
     return {};
+  }
+
+  /// librdkafka can hang on a malformed batch, and with it the good ones in the same response. So
+  /// a stall with no known cause gets a new client, which is sent one batch at a time.
+  bool should_single_step() {
+    if (starved_ - progressed_ <= options_.patience / 2) return false;
+    const auto behind = [](const auto& entry) { return !entry.second.caught_up; };
+    return std::ranges::any_of(jobs_, behind) && !consumer_->handle().trouble() &&
+           tuner_.single_step();
   }
 
   Result<> reopen() {
@@ -122,7 +131,7 @@ class RangeFetcher final : public Fetcher {
   void count_traffic() {
     Traffic traffic = consumer_->handle().take_traffic();
     answering_.merge(traffic.fetched_from);
-    tuner_.fetched(traffic.fetched_bytes, answering_.size());
+    tuner_.fetched(traffic.fetches, traffic.fetched_bytes, answering_.size());
     if (traffic.fetched_bytes > 0) limiter_.spend(traffic.fetched_bytes, returned_);
     if (traffic.metadata) watch_.doubt();
   }
@@ -163,6 +172,7 @@ class RangeFetcher final : public Fetcher {
 
     job.heard = progressed_ = starved_;
     job.caught_up = at_end;
+    if (at_end) tuner_.met_end();
     if (at_end || message.offset >= job.to) {
       // Whatever lies between the last record and here is markers, aborted records or a gap.
       job.next = std::min(message.offset, job.to);
@@ -173,7 +183,7 @@ class RangeFetcher final : public Fetcher {
       }
       const auto size = packer_.add(message);
       if (!size) return abandon(job, size.error().within(name_of(job.partition)));
-      tuner_.consumed(1, *size);
+      tuner_.consumed(*size);
       job.next = message.offset + 1;
     }
     if (job.next >= job.to) end(job);
@@ -232,8 +242,10 @@ class RangeFetcher final : public Fetcher {
       }
       const bool silent = starved_ - job.heard > options_.patience;
       if (!silent && (job.caught_up || starved_ - progressed_ <= options_.patience)) return;
-      const Error cause{Fault::Unavailable, silent ? "its leader does not answer"
-                                                   : "the broker sends nothing readable"};
+      const Error cause{
+          Fault::Unavailable,
+          silent ? "its leader does not answer, or librdkafka hangs on a corrupt batch"
+                 : "what the broker sends is corrupt, or in a format that librdkafka cannot read"};
       abandon(job, consumer_->handle().explain(cause).within(
                        name_of(job.partition) + " has been stuck at offset " +
                        std::to_string(job.next) + " for " + std::to_string(seconds) + " s"));
@@ -270,7 +282,7 @@ class RangeFetcher final : public Fetcher {
   void end(Job& job) {
     flush();
     if (consumer_) consumer_->stop(job.partition);
-    tuner_.job_ended();
+    tuner_.met_end();
     const auto entry = partitions_.extract(job.id);
     jobs_.erase(entry.mapped());
   }

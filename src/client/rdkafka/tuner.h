@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 namespace sluice::client::rdkafka {
 
@@ -17,7 +18,7 @@ struct Tuning {
 ///
 /// librdkafka unpacks a whole response as it arrives, which takes from 2 to over 1,000 times the
 /// response's size. So a read starts with small fetches, and they grow once it is known how far
-/// this data expands. They stay small while jobs are short, because librdkafka cannot be told
+/// this data expands. They stay modest while jobs are short, because librdkafka cannot be told
 /// where a range ends.
 class Tuner {
  public:
@@ -26,29 +27,35 @@ class Tuner {
   [[nodiscard]] const Tuning& tuning() const { return tuning_; }
 
   /// Counts responses, and how many brokers are known to be sending them.
-  void fetched(std::uint64_t bytes, std::size_t brokers);
+  void fetched(std::uint64_t responses, std::uint64_t bytes, std::size_t brokers);
 
-  /// Counts records taken from librdkafka, with their unpacked size.
-  void consumed(std::uint64_t records, std::uint64_t bytes);
+  /// Counts a record taken from librdkafka, with its unpacked size.
+  void consumed(std::uint64_t bytes);
 
-  /// What was fetched past the end of a job is never consumed, which spoils the sample.
-  void job_ended() { sample_ = {}; }
+  /// A job has met the end of its range or of the log. Responses then hold bytes that are never
+  /// consumed, so the data seems to expand less than it does.
+  void met_end() { sample_.diluted = true; }
 
-  /// True when `tuning` has changed by enough to be worth a new client.
-  bool retune();
+  /// True when `tuning` has changed by enough to be worth a new client. `drained` says that
+  /// librdkafka's queue is empty.
+  bool retune(bool drained);
+
+  /// Asks for one batch in each fetch, until the next retuning. False if that is already so.
+  bool single_step() { return std::exchange(tuning_.fetch_bytes, 1) != 1; }
 
  private:
   struct Sample {
+    std::uint64_t responses = 0;
     std::uint64_t fetched = 0;
     std::uint64_t records = 0;
     std::uint64_t memory = 0;
+    bool diluted = false;
   };
 
   bool limited_;
   std::size_t largest_fetch_;
   Tuning tuning_;
   Sample sample_;
-  std::uint64_t sample_size_;
   std::size_t brokers_ = 1;
 };
 

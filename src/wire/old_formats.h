@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "base/bytes.h"
+#include "base/result.h"
+
+namespace sluice::wire {
+
+/// Rewrites the messages in formats 0 and 1 that `records` begins with as uncompressed batches in
+/// format 2, after checking their CRCs. Format 0 has no timestamps, so those are -1.
+///
+/// It stops at a batch in format 2, at a message that is cut short, or once it has some megabytes,
+/// so the caller goes on from the last offset that it gets. It also stops at a corrupt message,
+/// which is an error only when it comes first. The result has capacity for `buffer_padding` more
+/// bytes.
+Result<std::string> upgrade_old_formats(Bytes records);
+
+}  // namespace sluice::wire
