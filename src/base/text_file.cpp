@@ -57,7 +57,7 @@ template <typename Unit>
 std::basic_string<Unit> units_of(Bytes bytes, std::endian order) {
   std::basic_string<Unit> units;
   for (; bytes.size() >= sizeof(Unit); bytes.remove_prefix(sizeof(Unit))) {
-    const auto unit = load_big_endian<Unit>(bytes.data());
+    const auto unit = load_big_endian<Unit>(std::to_address(bytes.begin()));
     units += order == std::endian::big ? unit : std::byteswap(unit);
   }
   return units;

@@ -14,12 +14,13 @@ constexpr std::uint16_t default_port = 9092;
 
 /// Fills the addresses in, and gives the security protocol that "SSL://" or the like names.
 Result<std::string> resolve_bootstrap(PropertyTable& table, ConnectionSettings& settings) {
-  Property brokers = table.take({"bootstrap.servers", "metadata.broker.list"})
-                         .value_or(Property{.value = "localhost"});
-  std::ranges::replace_if(brokers.value, [](unsigned char c) { return c <= ' '; }, ',');
+  const Property brokers = table.take({"bootstrap.servers", "metadata.broker.list"})
+                               .value_or(Property{.value = "localhost"});
+  std::string list = brokers.value;
+  std::ranges::replace_if(list, [](unsigned char c) { return c <= ' '; }, ',');
   std::string protocol = "plaintext";
   std::vector<std::string> addresses;
-  for (std::string_view piece : split(brokers.value, ',')) {
+  for (std::string_view piece : split(list, ',')) {
     if (const std::size_t end = piece.find("://"); end != std::string_view::npos) {
       const std::string scheme = ascii_lower(piece.substr(0, end));
       if (scheme == "ssl" || scheme == "sasl_ssl" || scheme == "sasl_plaintext") protocol = scheme;

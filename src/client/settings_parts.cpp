@@ -8,6 +8,19 @@
 #include "client/properties_names.h"
 
 namespace sluice::client {
+namespace {
+
+/// Neither Java nor librdkafka reads quotes, or a comment after a value, and a password may hold
+/// both. So they are named as the likely cause once a value has been refused.
+std::string_view syntax_hint(const Property& property) {
+  const std::string_view value = property.value;
+  if (value.starts_with('"') || value.starts_with('\''))
+    return " (quotes are read as part of a value)";
+  if (value.contains(" #") || value.contains("\t#")) return " (a comment needs a line of its own)";
+  return {};
+}
+
+}  // namespace
 
 std::optional<Property> PropertyTable::take(std::initializer_list<std::string_view> names) {
   const auto named = [&](const Property& property) {
@@ -39,11 +52,14 @@ std::vector<Property> PropertyTable::take_all(std::string_view prefix) {
 }
 
 std::unexpected<Error> refuse(const Property& property, std::string_view complaint) {
-  return fail(Fault::Invalid, "{}: {} {}", property.origin, property.name, complaint);
+  return fail(Fault::Invalid, "{}: {} {}{}", property.origin, property.name, complaint,
+              syntax_hint(property));
 }
 
 Error blame(const Property& property, const Error& error) {
-  return error.within(property.name).within(property.origin);
+  Error blamed = error.within(property.name).within(property.origin);
+  blamed.message += syntax_hint(property);
+  return blamed;
 }
 
 Result<std::string> choose(const Property& property,

@@ -79,6 +79,7 @@ class ClusterReader {
     if (node.kind != Kind::List) return std::vector{SLUICE_TRY(text(node))};
     if (node.children.empty()) return node.refuse("is an empty list");
     std::vector<std::string> all;
+    all.reserve(node.children.size());
     for (const Node& item : node.children) all.push_back(SLUICE_TRY(text(item)));
     return all;
   }

@@ -83,8 +83,8 @@ class Converter {
   std::size_t nodes_ = 0;
 };
 
-/// yaml-cpp takes a tab for the end of the indentation, and then blames another line, or none.
-Result<> check_indentation(const std::string& text, const std::string& path) {
+/// Finds blanks that look like spaces, for which yaml-cpp blames another line, or none.
+Result<> check_blanks(const std::string& text, const std::string& path) {
   if (trim(text).starts_with('{')) return {};  // JSON, where indentation means nothing.
   std::size_t number = 0;
   for (const std::string_view line : split(text, '\n')) {
@@ -92,6 +92,13 @@ Result<> check_indentation(const std::string& text, const std::string& path) {
     if (line.starts_with('\t') && !trim(line).empty() && !trim(line).starts_with('#')) {
       return fail(Fault::Invalid, "{}, line {}: YAML is indented with spaces, not tabs", path,
                   number);
+    }
+    // Text that was copied from a web page has these.
+    if (trim(line).starts_with("\u00A0") ||
+        (line.contains(":\u00A0") && line.find(":\u00A0") == line.find(':') &&
+         !trim(line).starts_with('#'))) {
+      return fail(Fault::Invalid, "{}, line {}: a no-break space stands where a space belongs",
+                  path, number);
     }
   }
   return {};
@@ -132,7 +139,7 @@ const Node* Node::find(std::string_view name) const {
 
 Result<Node> parse_yaml(const std::string& text, const std::string& path) {
   if (text.contains('\0')) return fail(Fault::Invalid, "{} is not a text file", path);
-  SLUICE_TRY(check_indentation(text, path));
+  SLUICE_TRY(check_blanks(text, path));
   Converter converter(path);
   try {
     std::optional<Node> root;

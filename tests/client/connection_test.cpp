@@ -129,6 +129,20 @@ TEST_F(Connection, KnowsAPortThatIsNotKafka) {
   EXPECT_TRUE(test::refusal(open(web)).contains("does not speak TLS"));
 }
 
+TEST_F(Connection, LogsInAgainBeforeTheSessionEnds) {
+  settings.sasl = net::plain_login({"u", "p"});
+  const auto connection = must(open([](const Caller& caller) {
+    greet(caller);
+    for (const int lifetime : {1, 0}) {
+      answer(caller, wire::SaslHandshakeResponse());
+      answer(caller, wire::SaslAuthenticateResponse{.session_lifetime_ms = lifetime});
+    }
+    answer(caller, wire::FetchResponse{.session_id = 7});
+  }));
+  std::this_thread::sleep_for(1ms);
+  EXPECT_EQ(must(connection->call(wire::FetchRequest(), 11, buffer, patience)).session_id, 7);
+}
+
 TEST_F(Connection, KeepsASecretThatTheBrokerRepeats) {
   settings.sasl = net::plain_login({"u", "zq"});
   const auto opened = open([](const Caller& caller) {

@@ -1,5 +1,6 @@
 #include "client/settings.h"
 
+#include "base/format.h"
 #include "client/properties_names.h"
 #include "net/sasl.h"
 #include "support/expect.h"
@@ -43,7 +44,7 @@ my.own.setting=7
 TEST(Properties, LeavesALibrdkafkaPasswordAlone) {
   for (const std::string password : {R"(a\b#c\:)", R"(#\u12\)", R"(=: "x" \\)"}) {
     for (const std::string name : {"sasl.password", "ssl.key.password"}) {
-      EXPECT_EQ(parsed(name + "=" + password + " \nclient.id=c"),
+      EXPECT_EQ(parsed(formatted("{}={} \nclient.id=c", name, password)),
                 (Map{{name, password}, {"client.id", "c"}}));
     }
   }
@@ -129,6 +130,8 @@ TEST(Settings, NamesEachMistakeAndNoSecret) {
            {"ssl.truststore.password=\\uzq", "f, line 1: \\u needs four hex digits"},
            {"security.protocol=zq", "must be one of: PLAINTEXT, SSL"},
            {"bootstrap.servers=u:zq@host", "cannot hold a user or password"},
+           {"bootstrap.servers=a:1 # zq", "a comment needs a line of its own"},
+           {"security.protocol=\"SSL\"", "quotes are read as part of a value"},
            {"bootstrap.servers=", "names no broker"},
            {"fetch.min.bytes=zq", "fetch.min.bytes takes 1 .. "},
            {"security.protocol=SASL_SSL\nsasl.username=u\nsasl.password=zq",

@@ -68,6 +68,7 @@ TEST_F(Config, NamesTheLineOfEachMistakeAndNoSecret) {
            {"zq=1", "line 1: the file must hold"},
            {"clusters:\n  main: {}", "line 2: main needs bootstrap"},
            {"clusters:\n\tmain: {}", "line 2: YAML is indented with spaces"},
+           {start + "    environment:\u00A0 x", "line 4: a no-break space"},
            {"clusters: &loop {a: *loop}", "too deep"},
            {start + "mask: []", "line 4: mask is an unknown key; did you mean masks?"},
            {start + "    enviroment: x", "line 4: enviroment is an unknown key; did you mean envi"},
