@@ -44,7 +44,7 @@ def secure_kafka(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def three_nodes(tmp_path_factory):
-    """Three nodes. A test that stops one starts it again."""
+    """Three nodes, which tests may stop."""
     yield from serve(tmp_path_factory, nodes=3)
 
 

@@ -14,8 +14,9 @@ PATIENT = ["--broker-timeout", "3m"]
 
 @pytest.fixture
 def cluster(three_nodes):
-    yield three_nodes
+    """With every node up, whatever the last test did."""
     three_nodes.cluster.start()
+    return three_nodes
 
 
 @contextlib.contextmanager
@@ -81,6 +82,6 @@ def test_a_follower_outlives_a_crash_of_the_leader(sluice, cluster):
     cluster.nodes[3].kill()
     wait_until(lambda: leaders(topic) == [1], "the follower to take over")
     topic.produce(Record("after"))
-    for running in runs:
-        running.take(1)
+    for fetcher, running in zip(FETCHERS, runs, strict=True):
+        assert running.has_output(30), f"{fetcher} did not find the new leader"
         assert running.interrupt().values == ["before", "after"]

@@ -159,7 +159,7 @@ MALFORMED = {
 @pytest.mark.parametrize("kind", MALFORMED)
 def test_a_malformed_batch_with_a_right_checksum(read, kafka, kind):
     topic = plant(kafka, batch(0, [b"before"]) + MALFORMED[kind] + batch(2, [b"after"]))
-    result = read(topic)
+    result = read(topic, "--broker-timeout", "2s", timeout=20)
     assert (result.values, result.ending) == (["before"], (2, "error"))
 
 

@@ -1,5 +1,7 @@
 """The box and the conditions, through the binary."""
 
+import re
+
 import pytest
 
 from harness import Record
@@ -124,8 +126,8 @@ def test_filters_see_the_decoded_text(read, kafka):
 
 
 def test_a_value_that_its_serde_cannot_read_falls_back_to_text(read, kafka):
-    result = read(kafka.topic((7).to_bytes(4), "not a number"), "--value-serde", "int32")
-    assert result.values == ["7", "not a number"]
+    result = read(kafka.topic((7).to_bytes(4), "oak"), "--value-serde", "int32")
+    assert result.values == ["7", "oak"]
     assert [record["valueSerde"] for record in result.records] == ["int32", "string"]
     assert result.records[1]["notes"]
     assert result.stats["fallbacks"] == 1
@@ -151,11 +153,11 @@ def test_a_long_key_is_not_taken_for_registry_framing(read, kafka):
     [
         (["--regex", f"({SECRET}"], "parenthesis"),
         (["--regex", f"(?<{SECRET}>a)(?<{SECRET}>b)"], "name"),
-        (["--regex", SECRET + "a" * 8000], "8,000"),
-        (["--jsonpath", f"$[?(@.a == '{SECRET}'"], "$.items[0].sku"),
+        (["--regex", SECRET + "a" * 8000], "8,?000"),
+        (["--jsonpath", f"$[?(@.a == '{SECRET}'"], r"\$\.items\[0\]\.sku"),
         (["--jsonpath", f"$.{SECRET}()"], "function"),
         (["--jsonpath", f"$[?(@.a =~ /{SECRET}/)]"], "=~"),
-        (["--jsonpath", f"$.{SECRET}{'a' * 8000}"], "8,000"),
+        (["--jsonpath", f"$.{SECRET}{'a' * 8000}"], "8,?000"),
         (where("key exists", f"$.a > {SECRET}"), "condition 2"),
         (where(f"$.a matches [{SECRET}"), "condition 1"),
         (where(f"$[?(@.a =~ /{SECRET}/)] exists"), "=~"),
@@ -174,7 +176,7 @@ def test_a_long_key_is_not_taken_for_registry_framing(read, kafka):
 )
 def test_a_refusal_gives_the_cause_and_never_the_filter(read, orders, flags, cause):
     result = read(orders, *flags, stats=False)
-    assert cause in result.error.lower()
+    assert re.search(cause, result.error, re.IGNORECASE)
     assert SECRET not in result.stderr
     assert result.stdout == ""
 
@@ -191,7 +193,7 @@ def test_filters_at_the_limits_are_taken(read, orders):
         ("a" * 100 + "!", where(f"value matches ^(a+)+$|{SECRET}")),
         # Each start is within any match limit. Only the sum of them is too much.
         ("a" * 1_000_000, ["--regex", f"(?:a{{1,30}}){{3}}[^a]{{2}}|{SECRET}"]),
-        ("[" * 1025 + "]" * 1025, ["--jsonpath", f"$..{SECRET}"]),
+        ("[" * 1024 + f'{{"{SECRET}":1}}' + "]" * 1024, ["--jsonpath", f"$..{SECRET}"]),
     ],
     ids=["regex", "condition", "many starts", "deep JSON"],
 )

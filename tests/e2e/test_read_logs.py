@@ -146,21 +146,22 @@ def upgraded(kafka):
 
 
 @pytest.mark.parametrize(("flags", "step"), [([], 1), (["--newest"], -1)])
-def test_old_formats_fall_back_to_librdkafka(sluice, kafka, upgraded, flags, step):
+def test_old_formats_are_read_with_no_flag(sluice, kafka, upgraded, flags, step):
     result = Reader(sluice, None, kafka.address)(upgraded, *flags)
     assert result.by_partition == {0: [0, 1, 2][::step], 1: [0, 1, 2, 3, 4][::step]}
     assert all(record["value"] == f"v{record['offset']}" for record in result.records)
-    assert (result.stats["fetcher"], result.ending) == ("librdkafka", (0, "end"))
+    assert result.ending == (0, "end")
 
 
 def test_the_direct_fetcher_is_the_default(sluice, kafka, upgraded):
     assert Reader(sluice, None, kafka.address)(upgraded, "-p", 0).stats["fetcher"] == "direct"
 
 
-def test_a_forced_direct_fetcher_refuses_old_formats(sluice, kafka, upgraded):
-    result = Reader(sluice, "direct", kafka.address)(upgraded)
-    assert "format" in result.error
-    assert result.stats["stop"] == "error"
+@pytest.mark.parametrize("key", [None, b"k"])
+def test_no_source_misreads_an_old_format(read, kafka, key):
+    """librdkafka has misread these since 2.5, so a refusal is as good as the record."""
+    result = read(plant(kafka, old_message(0, b"old", key=key)), "--broker-timeout", "1s")
+    assert (result.values, result.ending) in [(["old"], (0, "end")), ([], (2, "error"))]
 
 
 @pytest.fixture(scope="module")

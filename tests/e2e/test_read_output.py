@@ -179,8 +179,9 @@ def test_control_characters_never_reach_a_terminal(read, kafka, flags):
     assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", shown.replace("\r\n", "\n"))
 
 
-def test_a_pipe_gets_values_untouched(read, kafka):
-    assert read(kafka.topic(HOSTILE), "--output", "value").stdout == HOSTILE + "\n"
+def test_a_pipe_gets_values_untouched_but_for_line_breaks(read, kafka):
+    topic = kafka.topic("a\x1b[2J\tb", "two\nlines", '{\n"a":1\n}')
+    assert read(topic, "--output", "value").lines == ["a\x1b[2J\tb", r"two\nlines", '{"a":1}']
 
 
 def test_progress_is_drawn_a_few_times_a_second(read, sample, relay):

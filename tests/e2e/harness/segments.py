@@ -62,9 +62,10 @@ def gzipped(data):
     return zlib.compress(data, level=1, wbits=31)
 
 
-def old_message(offset, value, codec=0):
+def old_message(offset, value, codec=0, key=None):
     """Format 1, which brokers before Kafka 0.11 wrote."""
-    body = struct.pack(">bbqii", 1, codec, TIMESTAMP, -1, len(value)) + value
+    body = struct.pack(">bbqi", 1, codec, TIMESTAMP, -1 if key is None else len(key)) + (key or b"")
+    body += len(value).to_bytes(4) + value
     return struct.pack(">qiI", offset, len(body) + 4, zlib.crc32(body)) + body
 
 
