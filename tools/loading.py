@@ -46,7 +46,12 @@ def load_topic(
 
     A topic with fewer is left from a load that was cut short, and is made again.
     """
-    client: dict[str, str | int] = {"bootstrap.servers": address, "allow.auto.create.topics": False}
+    client: dict[str, str | int] = {
+        "bootstrap.servers": address,
+        "allow.auto.create.topics": False,
+        # Retries against a broker that has just started are no news. Real failures raise.
+        "log_level": 2,
+    }
     admin = AdminClient({**client})
     if topic in admin.list_topics(timeout=PATIENCE_SECONDS).topics:
         if count_records(admin, topic, partitions) >= count:
