@@ -11,7 +11,7 @@ PASSED = '<testcase name="t"/>'
 PYTEST = '<testcase name="t"><skipped message="{}"/></testcase>'
 CTEST = (
     '<testcase name="t"><skipped message="SKIP_REGULAR_EXPRESSION_MATCHED"/><system-out>'
-    "Running 1 test from 1 test suite.\nx.cpp:7: Skipped\n{}\n[  SKIPPED ] t</system-out></testcase>"
+    "1 test from 1 test suite.\nx.cpp:7: Skipped\n{}\n[  SKIPPED ] t</system-out></testcase>"
 )
 
 
