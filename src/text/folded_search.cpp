@@ -123,9 +123,8 @@ std::optional<Span> FoldedSearch::find(Bytes text, std::size_t from) const {
       }
       character = fold(character);
       while (matched > 0 && character != needle_[matched]) matched = fallback_[matched];
-      if (character == needle_[matched] && ++matched == needle_.size()) {
-        return match_ending_at(text, at);
-      }
+      if (character == needle_[matched]) ++matched;
+      if (matched == needle_.size()) return match_ending_at(text, at);
     }
   }
   return std::nullopt;
