@@ -56,7 +56,7 @@ Result<> Consumer::start(const TopicPartition& partition, Offset from) {
     open.topic.reset(rd_kafka_topic_new(handle_->get(), partition.topic.c_str(), nullptr));
     if (!open.topic) return fail(to_error(rd_kafka_last_error()));
   }
-  if (partition.partition >= open.known) refresh(open);
+  if (partition.partition >= open.known) refresh();
   if (rd_kafka_consume_start_queue(open.topic.get(), partition.partition, from, queue_.get()) !=
       0) {
     return fail(to_error(rd_kafka_last_error()));
@@ -65,14 +65,13 @@ Result<> Consumer::start(const TopicPartition& partition, Offset from) {
   return {};
 }
 
-/// Left alone, librdkafka takes many seconds to look for a partition that is new to it.
-void Consumer::refresh(OpenTopic& open) {
+void Consumer::refresh() {
   const rd_kafka_metadata_t* metadata = nullptr;
-  if (!check(rd_kafka_metadata(handle_->get(), 0, open.topic.get(), &metadata,
-                               refresh_milliseconds))) {
+  if (!check(rd_kafka_metadata(handle_->get(), 0, nullptr, &metadata, refresh_milliseconds)))
     return;
+  for (const auto& topic : std::span(metadata->topics, metadata->topic_cnt)) {
+    topics_[topic.topic].known = topic.partition_cnt;
   }
-  if (metadata->topic_cnt == 1) open.known = metadata->topics->partition_cnt;
   rd_kafka_metadata_destroy(metadata);
 }
 

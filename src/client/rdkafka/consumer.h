@@ -27,6 +27,10 @@ class Consumer {
   Result<> start(const TopicPartition& partition, Offset from);
   void stop(const TopicPartition& partition);
 
+  /// Fetches the metadata of the started topics, waiting briefly. Left alone, librdkafka takes
+  /// many seconds to look for a new partition, and minutes to look for a crashed leader's heir.
+  void refresh();
+
   /// Appends some of the queued messages, without waiting. They must not outlive this object.
   void take(std::deque<Message>& messages);
 
@@ -37,8 +41,6 @@ class Consumer {
     PartitionId known = 0;
     std::set<PartitionId> started;
   };
-
-  void refresh(OpenTopic& open);
 
   Handle::Pointer handle_;
   WakingQueue queue_;

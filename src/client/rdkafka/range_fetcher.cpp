@@ -13,6 +13,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto review_interval = 100ms;
+/// How often to ask who leads a partition whose leader is silent.
+constexpr auto refresh_interval = 1s;
 /// A longer gap between two calls means that the caller was busy, rather than waiting.
 constexpr auto longest_wait = 250ms;
 
@@ -235,11 +237,13 @@ class RangeFetcher final : public Fetcher {
   Result<> review() {
     next_review_ = Clock::now() + review_interval;
     SLUICE_TRY(consumer_->handle().poll());
+    bool leader_missing = false;
     const auto seconds = std::chrono::ceil<std::chrono::seconds>(options_.patience).count();
     each_job([&](Job& job) {
       if (answering_.contains(job.broker) || answering_.contains(watch_.leader(job.partition))) {
         job.heard = starved_;
       }
+      leader_missing = leader_missing || starved_ - job.heard > refresh_interval;
       const bool silent = starved_ - job.heard > options_.patience;
       if (!silent && (job.caught_up || starved_ - progressed_ <= options_.patience)) return;
       const Error cause{
@@ -251,6 +255,10 @@ class RangeFetcher final : public Fetcher {
                        std::to_string(job.next) + " for " + std::to_string(seconds) + " s"));
     });
     answering_.clear();
+    if (leader_missing && Clock::now() >= next_refresh_) {
+      consumer_->refresh();
+      next_refresh_ = Clock::now() + refresh_interval;
+    }
     return {};
   }
 
@@ -319,6 +327,7 @@ class RangeFetcher final : public Fetcher {
   bool starving_ = false;
   Clock::time_point returned_ = Clock::now();
   Clock::time_point next_review_;
+  Clock::time_point next_refresh_;
   std::set<std::int32_t> answering_;
 };
 
