@@ -46,7 +46,7 @@ std::uint32_t crc_of(Bytes batch) {
 
 std::unexpected<Error> corrupt(Bytes batch, std::string_view cause) {
   return fail(Fault::Corrupt, "the batch at offset {} is corrupt: {}",
-              load_big_endian<std::int64_t>(batch.data()), cause);
+              load_big_endian<std::int64_t>(std::to_address(batch.begin())), cause);
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ Result<std::optional<Batch>> BatchReader::next() {
   if (size < BatchHeader::size) return corrupt(rest_, "its length is impossible");
   if (rest_.size() < size) return std::nullopt;
 
-  const Batch batch{load_header(rest_.data()), rest_.substr(0, size)};
+  const Batch batch{load_header(std::to_address(rest_.begin())), rest_.substr(0, size)};
   const BatchHeader& header = batch.header;
   if (header.codec() > Codec::Zstd) return corrupt(rest_, "its compression is unknown");
   if (header.base_offset < 0 || header.last_offset_delta < 0 ||

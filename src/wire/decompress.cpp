@@ -77,7 +77,7 @@ bool each_snappy_block(Bytes input, Visit visit) {
       continue;
     }
     if (input.size() < 4) return false;
-    const std::size_t size = load_big_endian<std::uint32_t>(input.data());
+    const std::size_t size = load_big_endian<std::uint32_t>(std::to_address(input.begin()));
     if (size > input.size() - 4 || !visit(input.substr(4, size))) return false;
     input.remove_prefix(4 + size);
   }

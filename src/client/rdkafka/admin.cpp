@@ -80,10 +80,8 @@ Result<std::vector<std::string>> Admin::topic_names() {
     rd_kafka_DescribeCluster(handle_->get(), options, queue);
   };
   const auto receive = [&](rd_kafka_event_t*) -> Result<> {
-    const rd_kafka_metadata_t* metadata = nullptr;
-    SLUICE_TRY(check(
-        rd_kafka_metadata(handle_->get(), 1, nullptr, &metadata, milliseconds_until(deadline))));
-    const Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> owner(metadata);
+    const Metadata metadata =
+        SLUICE_TRY(handle_->metadata(Handle::Topics::All, milliseconds_until(deadline)));
     for (int i = 0; i < metadata->topic_cnt; ++i) names.emplace_back(metadata->topics[i].topic);
     return {};
   };
@@ -137,7 +135,7 @@ Result<std::vector<Result<Offset>>> Admin::offsets(std::span<const TopicPartitio
     if (std::exchange(again, true)) {
       // librdkafka would go on asking the leaders that it remembers.
       std::vector<std::string> names;
-      for (const auto& each : asked) names.push_back(each.topic);
+      std::ranges::transform(asked, std::back_inserter(names), &TopicPartition::topic);
       std::ignore = describe(names, 1s);
     }
     rd_kafka_AdminOptions_set_isolation_level(

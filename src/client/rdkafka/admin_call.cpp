@@ -13,6 +13,8 @@ constexpr int poll_milliseconds = 20;
 /// A request may be waiting on a broker that has gone. The next try picks a broker afresh.
 constexpr auto first_timeout = 3s;
 constexpr auto longest_pause = 250ms;
+constexpr auto nudge_interval = 500ms;
+constexpr int nudge_milliseconds = 200;
 
 }  // namespace
 
@@ -20,6 +22,7 @@ Result<> run(Handle& handle, std::chrono::milliseconds wait, const AdminCall& ca
   const auto began = Clock::now();
   const auto deadline = began + wait;
   auto pause = 10ms;
+  auto next_nudge = began + nudge_interval;
   for (auto timeout = first_timeout;; pause = std::min(pause * 2, longest_pause)) {
     const Queue queue(rd_kafka_queue_new(handle.get()));
     const Owned<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy> options(
@@ -33,6 +36,12 @@ Result<> run(Handle& handle, std::chrono::milliseconds wait, const AdminCall& ca
       SLUICE_TRY(handle.poll());
       if (handle.hopeless(Clock::now() - began) || Clock::now() > deadline + 500ms) {
         return fail(handle.explain(to_error(RD_KAFKA_RESP_ERR__TIMED_OUT)));
+      }
+      if (Clock::now() >= next_nudge) {
+        // librdkafka sends some requests only to the broker that it last heard named as controller,
+        // and waits for that one for ever. Fresh metadata names another.
+        std::ignore = handle.metadata(Handle::Topics::Known, nudge_milliseconds);
+        next_nudge = Clock::now() + nudge_interval;
       }
       answer.reset(rd_kafka_queue_poll(queue.get(), poll_milliseconds));
     }

@@ -66,13 +66,11 @@ Result<> Consumer::start(const TopicPartition& partition, Offset from) {
 }
 
 void Consumer::refresh() {
-  const rd_kafka_metadata_t* metadata = nullptr;
-  if (!check(rd_kafka_metadata(handle_->get(), 0, nullptr, &metadata, refresh_milliseconds)))
-    return;
-  for (const auto& topic : std::span(metadata->topics, metadata->topic_cnt)) {
+  const auto metadata = handle_->metadata(Handle::Topics::Known, refresh_milliseconds);
+  if (!metadata) return;
+  for (const auto& topic : std::span((*metadata)->topics, (*metadata)->topic_cnt)) {
     topics_[topic.topic].known = topic.partition_cnt;
   }
-  rd_kafka_metadata_destroy(metadata);
 }
 
 void Consumer::stop(const TopicPartition& partition) {

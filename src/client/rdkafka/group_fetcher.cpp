@@ -63,6 +63,7 @@ class GroupFetcher final : public Fetcher {
     queue_.emplace(rd_kafka_queue_get_consumer(client()), options_.wake);
 
     std::vector<TopicPartition> topics;
+    topics.reserve(options_.topics.size());
     for (const Topic& topic : options_.topics)
       topics.push_back({topic.name, RD_KAFKA_PARTITION_UA});
     return check(rd_kafka_subscribe(client(), make_list(topics).get()));

@@ -53,7 +53,7 @@ struct Callbacks {
     const std::lock_guard lock(handle.mutex_);
     handle.answered_ = Clock::now();
     handle.all_down_ = false;
-    handle.traffic_.metadata |= api == Metadata;
+    handle.traffic_.metadata |= api == wire::ApiKey::Metadata;
     if (api == Fetch) {
       ++handle.traffic_.fetches;
       handle.traffic_.fetched_bytes += size;
@@ -155,6 +155,13 @@ Result<> Handle::poll() {
   const std::lock_guard lock(mutex_);
   if (diagnosis_ && diagnosis_->kind == Diagnosis::Kind::Refused) return fail(diagnosis_->error);
   return {};
+}
+
+Result<Metadata> Handle::metadata(Topics topics, int milliseconds) {
+  const rd_kafka_metadata_t* answer = nullptr;
+  SLUICE_TRY(
+      check(rd_kafka_metadata(client_, topics == Topics::All, nullptr, &answer, milliseconds)));
+  return Metadata(answer);
 }
 
 bool Handle::hopeless(Clock::duration waited) {

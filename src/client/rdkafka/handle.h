@@ -58,6 +58,11 @@ class Handle {
   /// Serves librdkafka's callbacks. Fails once a login or a certificate has been refused.
   Result<> poll();
 
+  enum class Topics { Known, All };
+
+  /// Asks a broker, and waits. librdkafka also updates its own view from the answer.
+  Result<Metadata> metadata(Topics topics, int milliseconds);
+
   /// Whether no broker ever answered, and waiting longer than `waited` for one is pointless.
   bool hopeless(Clock::duration waited);
 
