@@ -139,10 +139,11 @@ use_kcat() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends kcat >&2
 }
 
-# configure PRESET
+# configure PRESET. CMake's output shows only when it fails.
 configure() {
+  local output
   use_build_env
-  cmake --preset "$1" --log-level=WARNING >/dev/null
+  output=$(cmake --preset "$1" 2>&1) || die "$output"
 }
 
 # build PRESET [TARGET...]
