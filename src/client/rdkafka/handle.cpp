@@ -104,6 +104,7 @@ Result<Handle::Pointer> Handle::open(const Properties& user, Setup setup) {
   Pointer handle(new Handle());
   handle->rebalance_ = std::move(setup.rebalance);
   for (const auto& [name, value] : user) {
+    if (name == "bootstrap.servers") handle->bootstrap_ = value;
     const bool secret = name.contains("password") || name.contains("secret") ||
                         name.contains("passphrase") || name.ends_with(".pem") ||
                         name.ends_with(".config");
@@ -177,6 +178,9 @@ bool Handle::down_for(Clock::duration time) {
 
 std::optional<Error> Handle::trouble() {
   const std::lock_guard lock(mutex_);
+  if (!diagnosis_ && !answered_) {
+    return Error{Fault::Unavailable, "cannot reach the broker at " + bootstrap_ + ": no answer"};
+  }
   // librdkafka does not repeat a report, so an old one holds until some broker answers.
   if (!diagnosis_ || answered_.value_or(opened_) >= diagnosed_ + diagnosis_life)
     return std::nullopt;

@@ -88,6 +88,7 @@ class Handle {
   [[nodiscard]] std::string without_secrets(std::string text) const;
 
   rd_kafka_t* client_ = nullptr;
+  std::string bootstrap_;
   std::vector<std::string> secrets_;
   decltype(Setup::rebalance) rebalance_;
 
