@@ -19,7 +19,7 @@ using namespace sluice::client;
 class Feed {
  public:
   Result<> start(Source& source, const std::string& name) {
-    const auto topics = SLUICE_TRY(source.topics({&name, 1}));
+    const auto topics = SLUICE_TRY(source.topics({&name, 1}, usual_wait));
     std::vector<TopicPartition> partitions;
     for (PartitionId id = 0; id < topics.front().partitions; ++id) partitions.push_back({name, id});
     const auto starts = SLUICE_TRY(source.offsets(partitions, earliest_time, Isolation::Committed));
@@ -99,8 +99,10 @@ Result<std::int64_t> count_records(const std::string& brokers, const std::string
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const auto total = argc == 3 ? count_records(argv[1], argv[2]) : fail(Fault::Invalid, "usage: sluice_floor HOST:PORT TOPIC");
-  std::fprintf(total ? stdout : stderr, "%s\n", total ? std::to_string(*total).c_str() : total.error().message.c_str());
+  const auto total = argc == 3 ? count_records(argv[1], argv[2])
+                               : fail(Fault::Invalid, "usage: sluice_floor HOST:PORT TOPIC");
+  std::fprintf(total ? stdout : stderr, "%s\n",
+               total ? std::to_string(*total).c_str() : total.error().message.c_str());
   return total ? 0 : 2;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

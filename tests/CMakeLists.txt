@@ -15,7 +15,7 @@ foreach(layer base net wire text json serde record filter client scan config cli
   target_compile_options(test_${layer} PRIVATE -O0)
   if(layer STREQUAL "base")
     target_precompile_headers(test_base PRIVATE ${sluice_standard_headers} <gmock/gmock.h>)
-  else()
+  elseif(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     target_precompile_headers(test_${layer} REUSE_FROM test_base)
   endif()
   target_link_libraries(test_${layer} PRIVATE sluice_${layer} GTest::gtest_main GTest::gmock rapidcheck)

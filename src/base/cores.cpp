@@ -17,7 +17,8 @@ unsigned usable_cores() {
   std::ifstream limits("/sys/fs/cgroup/cpu.max");
   unsigned quota = 0;
   unsigned period = 0;
-  if (limits >> quota >> period && period > 0) cores = std::min(cores, (quota + period - 1) / period);
+  if (limits >> quota >> period && period > 0)
+    cores = std::min(cores, (quota + period - 1) / period);
   return std::max(cores, 1U);
 }
 

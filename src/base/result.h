@@ -52,13 +52,13 @@ template <typename... Args>
 }  // namespace sluice
 
 /// The value of a `Result` expression. On a failure, returns that from the enclosing function.
-#define SLUICE_TRY(...)                                      \
-  __extension__({                                            \
-    _Pragma("GCC diagnostic push");                          \
-    _Pragma("GCC diagnostic ignored \"-Wshadow\"");          \
-    auto sluice_tried = (__VA_ARGS__);                       \
-    _Pragma("GCC diagnostic pop");                           \
-    if (!sluice_tried) [[unlikely]]                          \
+#define SLUICE_TRY(...)                                        \
+  __extension__({                                              \
+    _Pragma("GCC diagnostic push");                            \
+    _Pragma("GCC diagnostic ignored \"-Wshadow\"");            \
+    auto sluice_tried = (__VA_ARGS__);                         \
+    _Pragma("GCC diagnostic pop");                             \
+    if (!sluice_tried) [[unlikely]]                            \
       return std::unexpected(std::move(sluice_tried).error()); \
-    *std::move(sluice_tried);                                \
+    *std::move(sluice_tried);                                  \
   })

@@ -89,14 +89,16 @@ std::optional<Timestamp> parse_iso(std::string_view text) {
 
 void append_digits(std::string& out, std::int64_t value, std::size_t width, char after) {
   out.append(width, '0');
-  for (auto at = out.size(); value > 0; value /= 10) out[--at] = static_cast<char>('0' + value % 10);
+  for (auto at = out.size(); value > 0; value /= 10)
+    out[--at] = static_cast<char>('0' + value % 10);
   out += after;
 }
 
 }  // namespace
 
 Timestamp current_time() {
-  return chrono::floor<chrono::milliseconds>(chrono::system_clock::now().time_since_epoch()).count();
+  return chrono::floor<chrono::milliseconds>(chrono::system_clock::now().time_since_epoch())
+      .count();
 }
 
 Result<Timestamp> parse_time(std::string_view text, Timestamp now) {
@@ -104,10 +106,12 @@ Result<Timestamp> parse_time(std::string_view text, Timestamp now) {
   if (text == "now") return now;
   const auto number = parse_integer<Timestamp>(text);
   if (number && *number >= 0) return *number;
-  if (!number && text.starts_with('-')) return now - SLUICE_TRY(parse_duration(text.substr(1))).count();
+  if (!number && text.starts_with('-'))
+    return now - SLUICE_TRY(parse_duration(text.substr(1))).count();
   if (const auto time = parse_iso(text)) return *time;
-  return fail(Fault::Invalid,
-              "expected a time such as 2025-10-09, 2025-10-09T08:53:20Z, epoch milliseconds or -15m");
+  return fail(
+      Fault::Invalid,
+      "expected a time such as 2025-10-09, 2025-10-09T08:53:20Z, epoch milliseconds or -15m");
 }
 
 void append_utc_time(std::string& out, Timestamp time) {

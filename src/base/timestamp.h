@@ -17,7 +17,8 @@ Timestamp current_time();
 /// epoch milliseconds, "now", or a time before `now` such as "-15m".
 Result<Timestamp> parse_time(std::string_view text, Timestamp now);
 
-/// Appends "2025-10-09T08:53:20.119Z", or the bare number for a time outside the years 1970 to 9999.
+/// Appends "2025-10-09T08:53:20.119Z", or the bare number for a time outside the years 1970 to
+/// 9999.
 void append_utc_time(std::string& out, Timestamp time);
 
 }  // namespace sluice

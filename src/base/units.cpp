@@ -18,9 +18,9 @@ struct Unit {
 
 constexpr Unit duration_units[] = {{"ms", 1},    {"s", 1e3},   {"m", 6e4},   {"min", 6e4},
                                    {"h", 3.6e6}, {"d", 864e5}, {"w", 6048e5}};
-constexpr Unit size_units[] = {{"", 1},      {"b", 1},         {"k", 1e3}, {"kb", 1e3},
-                               {"kib", 1024}, {"m", 1e6},      {"mb", 1e6}, {"mib", 1048576},
-                               {"g", 1e9},   {"gb", 1e9},      {"gib", 1073741824}};
+constexpr Unit size_units[] = {{"", 1},       {"b", 1},    {"k", 1e3},         {"kb", 1e3},
+                               {"kib", 1024}, {"m", 1e6},  {"mb", 1e6},        {"mib", 1048576},
+                               {"g", 1e9},    {"gb", 1e9}, {"gib", 1073741824}};
 
 /// A century, which leaves room to add a duration to any clock.
 constexpr double longest_ms = 100 * 365.25 * 864e5;

@@ -31,7 +31,8 @@ Result<Form> choose_form(const ReadFlags& flags, const scan::Request& request) {
   } else if (name == "csv") {
     form = csv_form(screen);
   } else if (name == "table") {
-    form = table_form(screen, request.filter, flags.anywhere, request.topics.size() != 1 || is_glob(request.topics.front()));
+    form = table_form(screen, request.filter, flags.anywhere,
+                      request.topics.size() != 1 || is_glob(request.topics.front()));
   } else {
     return fail(Fault::Invalid, "--output: expected table, json, value or csv");
   }
@@ -45,11 +46,13 @@ class ReadCommand {
 
   int run() {
     const auto outcome = read();
-    const auto summary = outcome ? *outcome : scan::Summary{.stop = scan::Stop::Error, .error = outcome.error()};
+    const auto summary =
+        outcome ? *outcome : scan::Summary{.stop = scan::Stop::Error, .error = outcome.error()};
     const Report report(request_, summary);
     const bool pipe_closed = summary.stop == scan::Stop::Cancelled && StreamSink::signal() == 0;
     if (flags_.stats) {
-      std::ignore = write_all(Stream::Err, report.json(summary.fell_back ? librdkafka : fetcher_) + '\n');
+      std::ignore =
+          write_all(Stream::Err, report.json(summary.fell_back ? librdkafka : fetcher_) + '\n');
     } else if (!pipe_closed) {
       say(outcome ? report.text(is_terminal(Stream::Err)) : outcome.error().message);
     }
@@ -71,17 +74,22 @@ class ReadCommand {
     if (request_.group && fetcher_ == direct) {
       return fail(Fault::Invalid, "--fetcher direct cannot join a group: only librdkafka can");
     }
-    const scan::SourceOpener open_librdkafka = [&] { return client::open_rdkafka_source(cluster.settings); };
-    const auto source = SLUICE_TRY(fetcher_ == direct ? client::open_direct_source(cluster.settings) : open_librdkafka());
+    const scan::SourceOpener open_librdkafka = [&] {
+      return client::open_rdkafka_source(cluster.settings);
+    };
+    const auto source = SLUICE_TRY(fetcher_ == direct ? client::open_direct_source(cluster.settings)
+                                                      : open_librdkafka());
     const bool may_fall_back = asked == "auto" && fetcher_ == direct;
 
-    auto summary = SLUICE_TRY(scan::read(request_, *source, sink, may_fall_back ? open_librdkafka : nullptr));
+    auto summary =
+        SLUICE_TRY(scan::read(request_, *source, sink, may_fall_back ? open_librdkafka : nullptr));
     if (summary.error && summary.error->fault == Fault::Unsupported && asked == direct) {
       summary.error->message += ", so leave out --fetcher direct";
     }
     auto written = sink.finish();
     // A count that an error cut short could be taken for the answer.
-    if (flags_.count && !summary.error) written = write_all(Stream::Out, formatted("{}\n", summary.tally.matched));
+    if (flags_.count && !summary.error)
+      written = write_all(Stream::Out, formatted("{}\n", summary.tally.matched));
     if (!written && written.error().fault != Fault::Cancelled) return fail(written.error());
     return summary;
   }

@@ -9,28 +9,34 @@ void ReadFlags::declare(Command& command) {
   command.option("--contains", contains, "TEXT", "The value contains this text, in any case");
   command.option("--regex", regex, "PATTERN", "The value matches this pattern, in any case");
   command.option("--jsonpath", jsonpath, "PATH", "This path selects something in the value");
-  command.option("--where", conditions, "CONDITION",
-                 "TARGET OP [VALUE], such as '$.retries > 3' or 'header:trace-id missing'; may be repeated");
+  command.option(
+      "--where", conditions, "CONDITION",
+      "TARGET OP [VALUE], such as '$.retries > 3' or 'header:trace-id missing'; may be repeated");
   command.flag("--anywhere", anywhere, "Make --contains and --regex search keys and headers too");
   command.option("--key", key, "KEY", "Only records with exactly this key");
-  command.flag("--key-partition", key_partition, "Read only the partition that Java's partitioner gives --key");
+  command.flag("--key-partition", key_partition,
+               "Read only the partition that Java's partitioner gives --key");
   command.option("--key-serde", key_serde, "SERDE", "How to decode keys (default string)");
   command.option("--value-serde", value_serde, "SERDE", "How to decode values (default string)");
 
   command.section("Range");
   command.option("-p,--partition", partitions, "N[,N...]", "Only these partitions");
   command.option("--offset", offset, "N", "Start at this offset");
-  command.option("--from", from, "TIME", "Start at this time: ISO 8601, epoch milliseconds, or -15m");
-  command.option("--from-group", from_group, "GROUP", "Start where this group has committed, without joining it");
+  command.option("--from", from, "TIME",
+                 "Start at this time: ISO 8601, epoch milliseconds, or -15m");
+  command.option("--from-group", from_group, "GROUP",
+                 "Start where this group has committed, without joining it");
   command.option("--to", to, "TIME", "Return nothing stamped after this time");
   command.option("--to-offset", to_offset, "N", "End at this offset, inclusive");
-  command.option("--lateness", lateness, "DURATION", "Leave a partition at its first record this far past --to");
+  command.option("--lateness", lateness, "DURATION",
+                 "Leave a partition at its first record this far past --to");
   command.option("--recent", recent, "N", "Look only at the newest N records, newest first");
   command.flag("--newest", newest, "Go newest first, as far back as it takes");
   command.flag("--follow", follow, "Keep reading; starts at the end unless a start is given");
   command.option("--cursor", cursor, "CURSOR|@FILE", "Continue a read that stopped early");
   command.option("--isolation", isolation, "LEVEL", "committed (default) or uncommitted");
-  command.option("--group", group, "GROUP", "Share the read with other members, and commit progress");
+  command.option("--group", group, "GROUP",
+                 "Share the read with other members, and commit progress");
 
   command.section("Limits");
   command.option("-c,--limit", limit, "N", "Stop at the Nth match");
@@ -41,8 +47,10 @@ void ReadFlags::declare(Command& command) {
                  "How long a running read waits for a missing leader (default 30s)");
 
   command.section("Output");
-  command.option("--output", output, "FORM", "table (default on a terminal), json (default otherwise), value or csv");
-  command.option("-f,--format", format, "FORMAT", "kcat's tokens: %t %p %o %T %k %K %s %S %R %h \\n");
+  command.option("--output", output, "FORM",
+                 "table (default on a terminal), json (default otherwise), value or csv");
+  command.option("-f,--format", format, "FORMAT",
+                 "kcat's tokens: %t %p %o %T %k %K %s %S %R %h \\n");
   command.flag("--count", count, "Print only the number of matches");
   command.flag("--stats", stats, "Make the closing line on standard error JSON");
 

@@ -25,7 +25,8 @@ Result<T> parse_whole(std::string_view text) {
   std::string digits(trim(text));
   std::erase(digits, '_');
   const auto number = parse_integer<T>(digits);
-  if (!number || *number < Least) return fail(Fault::Invalid, "expected a whole number, {} or more", Least);
+  if (!number || *number < Least)
+    return fail(Fault::Invalid, "expected a whole number, {} or more", Least);
   return *number;
 }
 
@@ -52,23 +53,29 @@ Result<std::string> parse_group(const std::string& name) {
 }
 
 Result<scan::Cursor> parse_cursor(const std::string& text) {
-  return scan::decode_cursor(text.starts_with('@') ? SLUICE_TRY(read_text_file(text.substr(1))) : text);
+  return scan::decode_cursor(text.starts_with('@') ? SLUICE_TRY(read_text_file(text.substr(1)))
+                                                   : text);
 }
 
 Result<> resolve_range(const ReadFlags& flags, scan::Request& request) {
   request.topics = flags.topics;
   for (const auto& list : flags.partitions) {
     for (const auto item : split(list, ',')) {
-      request.partitions.push_back(*SLUICE_TRY(parse_flag("-p", std::string(item), parse_whole<client::PartitionId, 0>)));
+      request.partitions.push_back(
+          *SLUICE_TRY(parse_flag("-p", std::string(item), parse_whole<client::PartitionId, 0>)));
     }
   }
   const auto time = [now = current_time()](std::string_view text) { return parse_time(text, now); };
-  if (std::ranges::count_if(std::array{flags.offset, flags.from, flags.from_group}, &Text::has_value) > 1) {
+  if (std::ranges::count_if(std::array{flags.offset, flags.from, flags.from_group},
+                            &Text::has_value) > 1) {
     return fail(Fault::Invalid, "give only one of --offset, --from and --from-group");
   }
-  if (const auto at = SLUICE_TRY(parse_flag("--offset", flags.offset, parse_offset))) request.start = scan::StartOffset{*at};
-  if (const auto at = SLUICE_TRY(parse_flag("--from", flags.from, time))) request.start = scan::StartTime{*at};
-  if (const auto at = SLUICE_TRY(parse_flag("--from-group", flags.from_group, parse_group))) request.start = scan::StartGroup{*at};
+  if (const auto at = SLUICE_TRY(parse_flag("--offset", flags.offset, parse_offset)))
+    request.start = scan::StartOffset{*at};
+  if (const auto at = SLUICE_TRY(parse_flag("--from", flags.from, time)))
+    request.start = scan::StartTime{*at};
+  if (const auto at = SLUICE_TRY(parse_flag("--from-group", flags.from_group, parse_group)))
+    request.start = scan::StartGroup{*at};
   request.to_time = SLUICE_TRY(parse_flag("--to", flags.to, time));
   request.to_offset = SLUICE_TRY(parse_flag("--to-offset", flags.to_offset, parse_offset));
   request.lateness = SLUICE_TRY(parse_flag("--lateness", flags.lateness, parse_duration));
@@ -85,19 +92,23 @@ Result<> resolve_limits(const ReadFlags& flags, scan::Request& request) {
   request.max_scan = SLUICE_TRY(parse_flag("--max-scan", flags.max_scan, parse_count));
   request.max_time = SLUICE_TRY(parse_flag("--max-time", flags.max_time, parse_duration));
   request.max_rate = SLUICE_TRY(parse_flag("--max-rate", flags.max_rate, parse_rate));
-  request.patience = SLUICE_TRY(parse_flag("--broker-timeout", flags.broker_timeout, parse_duration)).value_or(request.patience);
+  request.patience =
+      SLUICE_TRY(parse_flag("--broker-timeout", flags.broker_timeout, parse_duration))
+          .value_or(request.patience);
   return {};
 }
 
 Result<filter::Filter> compile_filter(const ReadFlags& flags) {
   filter::FilterSpec spec{.conditions = flags.conditions, .anywhere = flags.anywhere};
-  const std::pair<const Text&, filter::BoxMode> boxes[] = {{flags.contains, filter::BoxMode::Contains},
-                                                           {flags.regex, filter::BoxMode::Regex},
-                                                           {flags.jsonpath, filter::BoxMode::JsonPath}};
+  const std::pair<const Text&, filter::BoxMode> boxes[] = {
+      {flags.contains, filter::BoxMode::Contains},
+      {flags.regex, filter::BoxMode::Regex},
+      {flags.jsonpath, filter::BoxMode::JsonPath}};
   for (const auto& [text, mode] : boxes) {
     if (!text) continue;
     if (spec.box) {
-      return fail(Fault::Invalid, "give only one of --contains, --regex and --jsonpath; --where adds more tests");
+      return fail(Fault::Invalid,
+                  "give only one of --contains, --regex and --jsonpath; --where adds more tests");
     }
     spec.box = {mode, *text};
   }
@@ -105,14 +116,16 @@ Result<filter::Filter> compile_filter(const ReadFlags& flags) {
 }
 
 /// The serdes that the flags choose, or else the configuration file's first rule that fits.
-Result<> resolve_decoding(const ReadFlags& flags, const ClusterChoice& cluster, scan::Request& request) {
+Result<> resolve_decoding(const ReadFlags& flags, const ClusterChoice& cluster,
+                          scan::Request& request) {
   struct Rule {
     std::vector<std::string> topics;
     std::optional<serde::SerdePtr> key, value;
   };
-  std::vector<Rule> rules{{{"*"},
-                           SLUICE_TRY(parse_flag("--key-serde", flags.key_serde, serde::find)),
-                           SLUICE_TRY(parse_flag("--value-serde", flags.value_serde, serde::find))}};
+  std::vector<Rule> rules{
+      {{"*"},
+       SLUICE_TRY(parse_flag("--key-serde", flags.key_serde, serde::find)),
+       SLUICE_TRY(parse_flag("--value-serde", flags.value_serde, serde::find))}};
   for (const auto& rule : cluster.serdes) {
     rules.push_back({rule.topics, SLUICE_TRY(parse_flag(rule.origin, rule.key, serde::find)),
                      SLUICE_TRY(parse_flag(rule.origin, rule.value, serde::find))});
@@ -121,8 +134,11 @@ Result<> resolve_decoding(const ReadFlags& flags, const ClusterChoice& cluster, 
   request.decoding = [rules = std::move(rules)](const std::string& topic) {
     scan::Decoding decoding;
     for (const Rule& rule : rules) {
-      if (std::ranges::none_of(rule.topics, [&](const auto& glob) { return glob_matches(glob, topic); })) continue;
-      decoding.serdes = {rule.key.value_or(decoding.serdes.key), rule.value.value_or(decoding.serdes.value)};
+      if (std::ranges::none_of(rule.topics,
+                               [&](const auto& glob) { return glob_matches(glob, topic); }))
+        continue;
+      decoding.serdes = {rule.key.value_or(decoding.serdes.key),
+                         rule.value.value_or(decoding.serdes.value)};
       decoding.value_chosen = decoding.value_chosen || rule.value;
     }
     return decoding;

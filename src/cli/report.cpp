@@ -26,7 +26,7 @@ std::string list(const scan::OffsetCounts& counts) {
       break;
     }
     items.push_back(formatted("{} partition {}: {}", partition.topic, partition.partition,
-                                counted(static_cast<std::uint64_t>(offsets), "offset", "offsets")));
+                              counted(static_cast<std::uint64_t>(offsets), "offset", "offsets")));
   }
   return join(items, ", ");
 }
@@ -40,8 +40,8 @@ std::string json_string(std::string_view text) {
 std::string json_items(const scan::OffsetCounts& counts) {
   std::vector<std::string> items;
   for (const auto& [partition, offsets] : counts) {
-    items.push_back(formatted(R"({{"topic":{},"partition":{},"offsets":{}}})", json_string(partition.topic),
-                                partition.partition, offsets));
+    items.push_back(formatted(R"({{"topic":{},"partition":{},"offsets":{}}})",
+                              json_string(partition.topic), partition.partition, offsets));
   }
   return join(items, ",");
 }
@@ -76,7 +76,8 @@ std::string Report::reason() const {
     case Stop::Lateness:
       return "stopped at records past the lateness, before the end";
     case Stop::ScanCeiling:
-      return formatted("stopped at the {}-record scan ceiling, before the end", format_count(summary_.tally.scanned));
+      return formatted("stopped at the {}-record scan ceiling, before the end",
+                       format_count(summary_.tally.scanned));
     case Stop::TimeCeiling:
       return "ran out of time before the end";
     case Stop::Cancelled:
@@ -91,23 +92,29 @@ std::vector<std::string> Report::warnings() const {
   const scan::Tally& tally = summary_.tally;
   std::vector<std::string> warnings;
   if (!summary_.lost.empty()) {
-    warnings.push_back(formatted("records were lost to retention before they were read ({})", list(summary_.lost)));
+    warnings.push_back(formatted("records were lost to retention before they were read ({})",
+                                 list(summary_.lost)));
   }
   if (!summary_.held_back.empty()) {
-    warnings.push_back(formatted("an open transaction holds back later offsets ({}), which --isolation uncommitted reads",
-                                   list(summary_.held_back)));
+    warnings.push_back(formatted(
+        "an open transaction holds back later offsets ({}), which --isolation uncommitted reads",
+        list(summary_.held_back)));
   }
   if (tally.framed > 0) {
     warnings.push_back(formatted(
-        "{} Schema Registry framing but read as text: add --registry URL to decode, or --value-serde to choose another reading",
-        counted(tally.framed, "value with", "values with")));
+        "{} Schema Registry framing and read as text: decoding takes --registry, which this "
+        "version lacks, so add --value-serde string or hex to search the stored bytes",
+        counted(tally.framed, "value was in", "values were in")));
   }
   if (tally.fallbacks > 0) {
-    warnings.push_back(formatted("{} did not fit the serde and fell back to text", counted(tally.fallbacks, "key or value", "keys or values")));
+    warnings.push_back(formatted("{} did not fit the serde and fell back to text",
+                                 counted(tally.fallbacks, "key or value", "keys or values")));
   }
-  if (request_.recent && !request_.filter.empty() && summary_.stop == Stop::End && tally.scanned >= *request_.recent) {
-    warnings.push_back(formatted("--recent only looks back {}: use --newest to search the whole topic",
-                                   counted(*request_.recent, "record", "records")));
+  if (request_.recent && !request_.filter.empty() && summary_.stop == Stop::End &&
+      tally.scanned >= *request_.recent) {
+    warnings.push_back(
+        formatted("--recent only looks back {}: use --newest to search the whole topic",
+                  counted(*request_.recent, "record", "records")));
   }
   return warnings;
 }
@@ -115,16 +122,19 @@ std::vector<std::string> Report::warnings() const {
 std::string Report::text(bool brief) const {
   const scan::Tally& tally = summary_.tally;
   std::string counts = counted(tally.scanned, "record", "records");
-  if (!request_.filter.empty() || request_.key) counts = counted(tally.matched, "match", "matches") + " in " + counts;
+  if (!request_.filter.empty() || request_.key)
+    counts = counted(tally.matched, "match", "matches") + " in " + counts;
   counts += formatted(" ({}, {:.2f} s)", format_size(tally.bytes), summary_.seconds);
 
   std::vector<std::string> parts = warnings();
-  parts.insert(parts.begin(), summary_.error ? reason() + "; stopped after " + counts : counts + ", " + reason());
+  parts.insert(parts.begin(),
+               summary_.error ? reason() + "; stopped after " + counts : counts + ", " + reason());
   if (summary_.cursor) {
     constexpr std::size_t longest_shown = 400;
     const std::string cursor = encode_cursor(*summary_.cursor);
     const bool hidden = brief && summary_.stop == Stop::Limit && cursor.size() > longest_shown;
-    parts.push_back(hidden ? "--stats gives a cursor to continue with" : "continue with --cursor " + cursor);
+    parts.push_back(hidden ? "--stats gives a cursor to continue with"
+                           : "continue with --cursor " + cursor);
   }
   return join(parts, "; ");
 }
@@ -137,8 +147,9 @@ std::string Report::json(std::string_view fetcher) const {
       R"({{"scanned":{},"matched":{},"bytes":{},"seconds":{:.3f},"stop":"{}","cursor":{},)"
       R"("fetcher":{},"fallbacks":{},"lost":[{}],"heldBack":[{}],"warnings":[{}]{}}})",
       tally.scanned, tally.matched, tally.bytes, summary_.seconds, name_of(summary_.stop),
-      summary_.cursor ? json_string(encode_cursor(*summary_.cursor)) : "null", fetcher.empty() ? "null" : json_string(fetcher),
-      tally.fallbacks, json_items(summary_.lost), json_items(summary_.held_back), join(notes, ","),
+      summary_.cursor ? json_string(encode_cursor(*summary_.cursor)) : "null",
+      fetcher.empty() ? "null" : json_string(fetcher), tally.fallbacks, json_items(summary_.lost),
+      json_items(summary_.held_back), join(notes, ","),
       summary_.error ? R"(,"error":)" + json_string(summary_.error->message) : "");
 }
 

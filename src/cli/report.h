@@ -11,7 +11,8 @@ namespace sluice::cli {
 /// How a read ended, for a person, a program and the shell. It views its arguments.
 class Report {
  public:
-  Report(const scan::Request& request, const scan::Summary& summary) : request_(request), summary_(summary) {}
+  Report(const scan::Request& request, const scan::Summary& summary)
+      : request_(request), summary_(summary) {}
 
   /// `signal` is the one that cancelled the read, or 0.
   [[nodiscard]] int status(int signal) const;

@@ -18,7 +18,7 @@ constexpr std::string_view erase_line = "\r\x1b[K";
 std::atomic<int> caught_signal = 0;
 
 void catch_signals() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int number) { caught_signal = number; };
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   sigaction(SIGINT, &action, nullptr);
@@ -35,15 +35,20 @@ std::string describe(const scan::Progress& progress) {
   }
   const scan::Tally& tally = progress.tally;
   const auto rate = static_cast<std::uint64_t>(static_cast<double>(tally.bytes) / progress.seconds);
-  return line + formatted("  {} scanned  {} matched  {}/s", format_count(tally.scanned), format_count(tally.matched), format_size(rate));
+  return line + formatted("  {} scanned  {} matched  {}/s", format_count(tally.scanned),
+                          format_count(tally.matched), format_size(rate));
 }
 
 }  // namespace
 
 StreamSink::StreamSink(Form form)
-    : form_(std::move(form)), shows_bar_(is_terminal(Stream::Err)), shares_screen_(shows_bar_ && is_terminal(Stream::Out)) {}
+    : form_(std::move(form)),
+      shows_bar_(is_terminal(Stream::Err)),
+      shares_screen_(shows_bar_ && is_terminal(Stream::Out)) {}
 
-std::unique_ptr<scan::Renderer> StreamSink::renderer() { return form_.renderer ? form_.renderer() : nullptr; }
+std::unique_ptr<scan::Renderer> StreamSink::renderer() {
+  return form_.renderer ? form_.renderer() : nullptr;
+}
 
 Result<> StreamSink::write(std::string_view rendered) {
   // A program at the end of a pipe may print to the same screen.
@@ -60,7 +65,10 @@ bool StreamSink::tick(const scan::Progress& progress) {
     // A line that wraps could not be erased.
     const std::size_t width = terminal_width(Stream::Err);
     const std::string line = describe(progress);
-    bar_visible_ = write_all(Stream::Err, formatted("{}{}", erase_line, text::fit_width(line, width > 1 ? width - 1 : 79))).has_value();
+    bar_visible_ =
+        write_all(Stream::Err,
+                  formatted("{}{}", erase_line, text::fit_width(line, width > 1 ? width - 1 : 79)))
+            .has_value();
   }
   return caught_signal == 0 && !reader_left(Stream::Out);
 }

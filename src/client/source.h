@@ -129,6 +129,9 @@ class Fetcher {
   virtual Result<> commit() { return {}; }
 };
 
+/// How long a question to a cluster usually waits: enough for a leader election.
+inline constexpr std::chrono::milliseconds usual_wait{10'000};
+
 /// One way of reading a cluster. One thread calls it, and it outlives its fetchers. A call waits
 /// out leader elections, yet fails within 12 s when the cluster cannot be reached, and at once when
 /// a login or a certificate is refused. Nothing here creates a topic.
@@ -137,8 +140,9 @@ class Source {
   virtual ~Source() = default;
 
   /// The named topics in the order given; an unknown or denied one is an error. With no names,
-  /// every topic that the user may see.
-  virtual Result<std::vector<Topic>> topics(std::span<const std::string> names) = 0;
+  /// every topic that the user may see. It gives up after about `wait`.
+  virtual Result<std::vector<Topic>> topics(std::span<const std::string> names,
+                                            std::chrono::milliseconds wait) = 0;
 
   /// For each partition, the first offset whose timestamp is at least `time`, or -1 when there is
   /// none. Also takes `earliest_time` and `latest_time`.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "filter/condition.h"
 #include "filter/escapes.h"
 #include "filter/plan.h"
@@ -18,13 +19,13 @@ Cost cost_of(const Test& test) {
   const bool has_pattern = test.comparison.op() == Operator::Matches;
   if (test.path) return has_pattern ? Cost::PathAndPattern : Cost::Path;
   if (has_pattern) return Cost::Pattern;
-  const bool decodes = test.subject != Subject::StoredKey && test.subject != Subject::Header;
-  return decodes ? Cost::Text : Cost::Lookup;
+  return test.subject == Subject::Header ? Cost::Lookup : Cost::Text;
 }
 
 Result<Test> compile_box(const Box& box, bool anywhere) {
   if (box.mode == BoxMode::JsonPath) {
-    return Test{.subject = Subject::Document, .path = SLUICE_TRY(json::Path::compile(box.text))};
+    return Test{.subject = Subject::Document,
+                .path = SLUICE_TRY(json::Path::compile(trim(box.text)))};
   }
   const Operator op = box.mode == BoxMode::Regex ? Operator::Matches : Operator::Contains;
   return Test{.subject = anywhere ? Subject::Anywhere : Subject::Value,
@@ -86,7 +87,6 @@ Result<Filter> Filter::compile(const FilterSpec& spec) {
   }
 
   Plan plan;
-  if (spec.key) plan.tests.push_back({.subject = Subject::StoredKey, .name = *spec.key});
   if (spec.box) plan.tests.push_back(SLUICE_TRY(compile_box(*spec.box, spec.anywhere)));
   if (searches_text) plan.highlighted = plan.tests.back().comparison;
   for (std::size_t number = 1; number <= spec.conditions.size(); ++number) {

@@ -29,8 +29,6 @@ struct FilterSpec {
   std::vector<std::string> conditions;
   /// A Contains or Regex box also searches the key, and the headers' names and values.
   bool anywhere = false;
-  /// Only records whose stored key is exactly these bytes.
-  std::optional<std::string> key;
 };
 
 struct Plan;

@@ -17,7 +17,6 @@ Result<bool> Judge::passes(const Test& test, record::Record& record) {
 }
 
 Result<bool> Judge::in_subject(const Test& test, record::Record& record) {
-  if (test.subject == Subject::StoredKey) return record.key().bytes() == Bytes(test.name);
   if (test.subject == Subject::Header) return in_headers(test, record);
   if (test.subject == Subject::Anywhere) {
     return SLUICE_TRY(in_field(test, record.value())) || SLUICE_TRY(in_field(test, record.key())) ||

@@ -33,8 +33,10 @@ Result<bool> Matcher::matches(record::Record& record) {
                              : passed.error();
     }
   }
-  if (unjudged) return fail(*std::move(unjudged));
-  return true;
+  if (!unjudged) return true;
+  // The prefilter would rule such a record out, and whether it ran must not change the outcome.
+  if (SLUICE_TRY(lacks_a_clue(state_->plan->clues, record))) return false;
+  return fail(*std::move(unjudged));
 }
 
 bool Matcher::select_prefilter(const serde::Serdes& serdes) {

@@ -53,11 +53,11 @@ bool may_be_punctuation(std::string_view text, std::size_t at) {
 
 void collect_literals(const Test& test, std::vector<Literal>& literals) {
   const auto add = [&](std::string_view text, Rarity rarity) {
-    if (test.subject != Subject::StoredKey) text = longest_piece(text, is_replacement);
+    text = longest_piece(text, is_replacement);
     if (!text.empty()) literals.emplace_back(std::string(text), rarity, test.subject);
   };
   if (test.comparison.op() == Operator::Missing) return;
-  add(test.name, test.subject == Subject::StoredKey ? Rarity::Value : Rarity::Name);
+  add(test.name, Rarity::Name);
 
   if (test.path) {
     Rarity rarity = Rarity::FirstOfPath;
@@ -74,7 +74,6 @@ void collect_literals(const Test& test, std::vector<Literal>& literals) {
 
 Clue clue_from(const Literal& literal) {
   const Subject subject = literal.subject;
-  if (subject == Subject::StoredKey) return {.search = StoredBytesSearch(literal.text)};
   return {.search = StoredTextSearch(literal.text),
           .needs_verbatim_key = subject == Subject::Key || subject == Subject::Anywhere,
           .needs_verbatim_value = subject != Subject::Key && subject != Subject::Header};
@@ -97,6 +96,18 @@ std::vector<Clue> clues_of(std::span<const Test> tests) {
   return clues;
 }
 
+Result<bool> lacks_a_clue(std::span<const Clue> clues, record::Record& record) {
+  std::vector<Bytes> texts{SLUICE_TRY(record.key().decode())->text.value_or(""),
+                           SLUICE_TRY(record.value().decode())->text.value_or("")};
+  for (const auto& [name, value] : SLUICE_TRY(record.headers())) {
+    texts.insert(texts.end(), {name, value.value_or("")});
+  }
+  return std::ranges::any_of(clues, [&](const Clue& clue) {
+    return std::ranges::all_of(texts,
+                               [&](Bytes text) { return clue.search.find(text) == text.size(); });
+  });
+}
+
 bool Prefilter::select(std::span<const Clue> clues, const serde::Serdes& serdes) {
   selected_.clear();
   for (const Clue& clue : clues) {
@@ -113,8 +124,7 @@ std::size_t Prefilter::next_candidate(Bytes stored) const {
   std::size_t furthest = 0;
   for (const Clue* clue : selected_) {
     if (furthest == stored.size()) break;
-    const auto find = [stored](const auto& search) { return search.find(stored); };
-    furthest = std::max(furthest, std::visit(find, clue->search));
+    furthest = std::max(furthest, clue->search.find(stored));
   }
   return furthest;
 }

@@ -2,19 +2,19 @@
 
 #include <cstddef>
 #include <span>
-#include <variant>
 #include <vector>
 
 #include "base/bytes.h"
 #include "filter/stored_search.h"
 #include "filter/test.h"
+#include "record/record.h"
 #include "serde/serde.h"
 
 namespace sluice::filter {
 
 /// Something that the stored bytes of every matching record hold.
 struct Clue {
-  std::variant<StoredBytesSearch, StoredTextSearch> search;
+  StoredTextSearch search;
   /// It only holds when the key's, or the value's, serde shows bytes as they are stored.
   bool needs_verbatim_key = false;
   bool needs_verbatim_value = false;
@@ -22,6 +22,9 @@ struct Clue {
 
 /// The most telling clues that follow from `tests`, best first. There may be none.
 std::vector<Clue> clues_of(std::span<const Test> tests);
+
+/// Whether one record's decoded parts are without something that every match holds. It is slow.
+Result<bool> lacks_a_clue(std::span<const Clue> clues, record::Record& record);
 
 /// Skips the records of a batch that lack a clue, without dividing the batch into records.
 class Prefilter {

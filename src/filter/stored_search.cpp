@@ -29,12 +29,6 @@ std::string_view whole_characters(std::string_view text) {
   return text;
 }
 
-Sieve sieve_for(Bytes bytes) {
-  std::vector<Probe> probes;
-  for (const char byte : bytes) probes.push_back(Probe::exact(probes.size(), byte));
-  return {text::rarest(std::move(probes)), Sieve::Lead::Common};
-}
-
 /// One sieve for each block of 256 characters that the literal's spellings touch. An ASCII literal
 /// thus passes over the escapes of other scripts, and over `\u00e8`.
 std::vector<Sieve> unicode_escape_sieves(const std::u32string& literal) {
@@ -105,14 +99,6 @@ std::size_t find_confirmed(const Sieve& sieve, Bytes stored, std::size_t from, s
 }
 
 }  // namespace
-
-StoredBytesSearch::StoredBytesSearch(Bytes bytes)
-    : tail_(tail_of(bytes)), sieve_(sieve_for(tail_)) {}
-
-std::size_t StoredBytesSearch::find(Bytes stored) const {
-  return find_confirmed(sieve_, stored, 0, stored.size(),
-                        [this](Bytes rest) { return rest.starts_with(tail_); });
-}
 
 StoredTextSearch::StoredTextSearch(std::string_view literal)
     : folded_(text::fold(whole_characters(tail_of(literal)))),

@@ -11,29 +11,15 @@
 
 namespace sluice::filter {
 
-// Searches of a batch's undivided bytes. `find` gives a place that is before the end of the first
-// occurrence, or the size of the bytes when there is none. It may stop where there is no
-// occurrence. They are immutable.
-
-/// Looks for exact bytes.
-class StoredBytesSearch {
- public:
-  /// `bytes` is not empty.
-  explicit StoredBytesSearch(Bytes bytes);
-
-  [[nodiscard]] std::size_t find(Bytes stored) const;
-
- private:
-  std::string tail_;
-  text::Sieve sieve_;
-};
-
-/// Looks for a text in any case, with any of its characters written as JSON escapes.
+/// Looks for a text in any case, with any of its characters written as JSON escapes, in a
+/// batch's undivided bytes. Immutable.
 class StoredTextSearch {
  public:
   /// `literal` is valid UTF-8 and not empty. It has no U+FFFD, which can stand for other bytes.
   explicit StoredTextSearch(std::string_view literal);
 
+  /// A place that is before the end of the first occurrence, or the size of `stored` when there is
+  /// none. It may stop where there is no occurrence.
   [[nodiscard]] std::size_t find(Bytes stored) const;
 
  private:

@@ -9,15 +9,14 @@
 
 namespace sluice::filter {
 
-/// One part of a filter, compiled: the box, a condition or the exact key.
+/// One part of a filter, compiled: the box or a condition.
 struct Test {
   enum class Subject {
-    StoredKey,  ///< The key's bytes are `name`.
-    Header,     ///< The values of the headers called `name`.
-    Key,        ///< The decoded text, or what `path` selects in it.
-    Value,      ///< Likewise.
-    Anywhere,   ///< The value, the key, and every header's name and value.
-    Document,   ///< The value is an object or array in which `path` selects a node, null or not.
+    Header,    ///< The values of the headers called `name`.
+    Key,       ///< The decoded text, or what `path` selects in it.
+    Value,     ///< Likewise.
+    Anywhere,  ///< The value, the key, and every header's name and value.
+    Document,  ///< The value is an object or array in which `path` selects a node, null or not.
   };
 
   Subject subject = Subject::Value;

@@ -18,10 +18,13 @@ constexpr unsigned uncommitted_flag = 4;
 constexpr unsigned window_flag = 8;
 
 std::uint32_t checksum(Bytes bytes) {
-  return crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(std::to_address(bytes.begin())), bytes.size());
+  return crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(std::to_address(bytes.begin())),
+                         bytes.size());
 }
 
-void put(std::string& out, std::integral auto number) { wire::append_varint(out, static_cast<std::uint64_t>(number)); }
+void put(std::string& out, std::integral auto number) {
+  wire::append_varint(out, static_cast<std::uint64_t>(number));
+}
 
 void put(std::string& out, Bytes bytes) {
   put(out, bytes.size());
@@ -60,8 +63,10 @@ Cursor take_cursor(wire::Reader& reader) {
     topic.id = reader.take(take<std::size_t>(reader));
     topic.partition_count = take<client::PartitionId>(reader);
     for (auto partitions = take<unsigned>(reader); partitions > 0 && reader.ok(); --partitions) {
-      const Cursor::Partition partition{take<client::PartitionId>(reader), {take<Offset>(reader), take<Offset>(reader)}};
-      if (partition.id >= topic.partition_count || (!topic.partitions.empty() && partition.id <= topic.partitions.back().id)) {
+      const Cursor::Partition partition{take<client::PartitionId>(reader),
+                                        {take<Offset>(reader), take<Offset>(reader)}};
+      if (partition.id >= topic.partition_count ||
+          (!topic.partitions.empty() && partition.id <= topic.partitions.back().id)) {
         reader.refuse("a partition is wrong");
       }
       topic.partitions.push_back(partition);
@@ -104,8 +109,10 @@ Result<Cursor> decode_cursor(std::string_view text) {
   std::erase_if(word, [](char c) { return std::string_view(" \t\r\n\"'").contains(c); });
   if (!word.starts_with(prefix)) {
     const auto dot = word.find_first_not_of("0123456789", 1);
-    const bool versioned = word.starts_with('c') && dot > 1 && dot != std::string::npos && word[dot] == '.';
-    return fail(Fault::Invalid, "{}", versioned ? "the cursor comes from a newer Sluice" : "that is not a cursor");
+    const bool versioned =
+        word.starts_with('c') && dot > 1 && dot != std::string::npos && word[dot] == '.';
+    return fail(Fault::Invalid, "{}",
+                versioned ? "the cursor comes from a newer Sluice" : "that is not a cursor");
   }
   const std::string bytes = base64_decode(word.substr(prefix.size())).value_or("");
   if (bytes.size() > sizeof(std::uint32_t)) {

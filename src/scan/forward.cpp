@@ -72,11 +72,16 @@ class ForwardRead {
 
   Result<> discover() {
     const auto known = parts_.size();
-    auto extended = extend_plan(run_.plan, run_.request, source_);
+    // Nothing is delivered meanwhile, so the wait is short unless the cluster has proved slow.
+    const auto wait =
+        std::min<std::chrono::milliseconds>(1s * (1 + failed_discoveries_), client::usual_wait);
+    auto extended = extend_plan(run_.plan, run_.request, source_, wait);
     next_discovery_ = Clock::now() + discovery_interval;
     if (!in_group()) start_parts(known);
-    // The fetcher decides when an outage has lasted too long.
-    if (!extended && extended.error().fault == Fault::Unavailable) return {};
+    const bool may_pass = !extended && extended.error().fault == Fault::Unavailable;
+    failed_discoveries_ = may_pass ? failed_discoveries_ + 1 : 0;
+    if (may_pass && (failed_discoveries_ - 1) * discovery_interval <= run_.request.patience)
+      return {};
     return extended;
   }
 
@@ -92,7 +97,8 @@ class ForwardRead {
       SLUICE_TRY(extend_plan(run_.plan, run_.request, source_));
       index = index_of(assigned.partition);
       if (!index) {
-        return fail(Fault::Unavailable, "the group assigned {} partition {}, which the cluster does not list",
+        return fail(Fault::Unavailable,
+                    "the group assigned {} partition {}, which the cluster does not list",
                     assigned.partition.topic, assigned.partition.partition);
       }
     }
@@ -102,7 +108,8 @@ class ForwardRead {
     const bool first_time = taken_on_.insert(*index).second;
     if (assigned.committed) {
       // The group's position beats a default start, but not a given one or this member's own.
-      const bool by_default = first_time && std::holds_alternative<std::monostate>(run_.request.start);
+      const bool by_default =
+          first_time && std::holds_alternative<std::monostate>(run_.request.start);
       range.from = by_default ? *assigned.committed : std::max(range.from, *assigned.committed);
     }
     // So that the next owner starts here even if no record arrives meanwhile.
@@ -130,7 +137,8 @@ class ForwardRead {
     }
     if (open.empty()) return true;
     if (std::ranges::contains(ends, client::no_end)) return false;
-    // A commit fails while the group rebalances. It is tried again here, and last of all on leaving.
+    // A commit fails while the group rebalances. It is tried again here, and last of all on
+    // leaving.
     std::ignore = pipeline_.fetcher().commit();
     const auto committed = SLUICE_TRY(source_.committed(*run_.request.group, open));
     next_group_check_ = Clock::now() + group_interval;
@@ -142,6 +150,7 @@ class ForwardRead {
   client::Source& source_;
   Pipeline& pipeline_;
   bool left_early_ = false;
+  int failed_discoveries_ = 0;
   std::set<std::size_t> taken_on_;
   Clock::time_point next_discovery_ = Clock::now() + discovery_interval;
   Clock::time_point next_group_check_;
@@ -153,7 +162,8 @@ Result<Stop> read_forward(Run& run, client::Source& source) {
   const auto pipeline = SLUICE_TRY(Pipeline::open(run, source));
   auto stop = ForwardRead(run, source, *pipeline).read();
   const auto committed = pipeline->fetcher().commit();
-  if (stop && !committed) return fail(committed.error().within("could not commit the group's progress"));
+  if (stop && !committed)
+    return fail(committed.error().within("could not commit the group's progress"));
   return stop;
 }
 

@@ -28,18 +28,27 @@ std::string describe(const Part& part) {
 
 }  // namespace
 
-Judge::Judge(const Request& request, const Course& course, std::unique_ptr<Renderer> renderer, std::size_t output_size)
-    : traces_(course.newest), times_(course.times), late_after_(late_after(request, course.times)),
-      output_size_(output_size), renderer_(std::move(renderer)), matcher_(request.filter) {}
+Judge::Judge(const Request& request, const Course& course, std::unique_ptr<Renderer> renderer,
+             std::size_t output_size)
+    : traces_(course.newest),
+      times_(course.times),
+      late_after_(late_after(request, course.times)),
+      output_size_(output_size),
+      renderer_(std::move(renderer)),
+      matcher_(request.filter) {}
 
 void Judge::run(const Task& task, Quota quota, Outcome& outcome) {
-  outcome = {.next = task.range.from, .rendered = std::move(outcome.rendered), .traces = std::move(outcome.traces)};
+  outcome = {.next = task.range.from,
+             .rendered = std::move(outcome.rendered),
+             .traces = std::move(outcome.traces)};
   outcome.rendered.clear();
   outcome.traces.clear();
   outcome.error = task.failure;
   for (auto batch = task.batches.begin(); batch != task.batches.end() && !outcome.error; ++batch) {
-    if (auto judged = run_batch(task, *batch, quota, outcome); !judged) outcome.error = std::move(judged).error();
-    if (outcome.ending == Ending::Full && outcome.next == task.range.to) outcome.ending = Ending::Covered;
+    if (auto judged = run_batch(task, *batch, quota, outcome); !judged)
+      outcome.error = std::move(judged).error();
+    if (outcome.ending == Ending::Full && outcome.next == task.range.to)
+      outcome.ending = Ending::Covered;
     if (outcome.ending != Ending::Covered) return;
   }
   if (outcome.error) {
@@ -54,13 +63,16 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
   const Subject& subject = *part.subject;
   const auto in_part = [&](const Error& error) { return error.within(describe(part)); };
   const auto batch = SLUICE_TRY(wire::parse_batch(bytes).transform_error(in_part));
-  if (batch.header.last_offset() < task.range.from || batch.header.base_offset >= task.range.to) return {};
+  if (batch.header.last_offset() < task.range.from || batch.header.base_offset >= task.range.to)
+    return {};
   outcome.next = std::max(outcome.next, batch.header.base_offset);
   const Bytes records = SLUICE_TRY(decompressor_.records(batch).transform_error(in_part));
 
   const char* const end = records.data() + records.size();
   const bool prefilters = resting_ == 0 && matcher_.select_prefilter(subject.decoding.serdes);
-  const char* candidate = prefilters ? matcher_.next_candidate(std::to_address(records.begin()), end) : std::to_address(records.begin());
+  const char* candidate = prefilters
+                              ? matcher_.next_candidate(std::to_address(records.begin()), end)
+                              : std::to_address(records.begin());
   // Going on in the middle of a batch means decompressing it again, so a large one pauses rarely.
   const std::size_t output_size = std::max(output_size_, records.size() / 2);
   const Range range = task.range;
@@ -74,7 +86,8 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
   Result<> failure;
 
   wire::RecordReader reader(batch.header, records);
-  for (wire::RawRecord raw; ending == Ending::Covered && reader.next(raw) && raw.offset < range.to;) {
+  for (wire::RawRecord raw;
+       ending == Ending::Covered && reader.next(raw) && raw.offset < range.to;) {
     const char* const record_end = raw.headers.data() + raw.headers.size();
     const bool may_match = candidate < record_end;
     if (may_match && prefilters) candidate = matcher_.next_candidate(record_end, end);
@@ -96,13 +109,15 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
       if (!matched) {
         outcome.rendered.resize(before);
         outcome.error_time = raw.timestamp;
-        failure = fail(matched.error().within(formatted("{} offset {}", describe(part), raw.offset)));
+        failure =
+            fail(matched.error().within(formatted("{} offset {}", describe(part), raw.offset)));
         break;
       }
       trace.matched = *matched;
       trace.rendered = static_cast<std::uint32_t>(outcome.rendered.size() - before);
       trace.fallbacks = static_cast<std::uint8_t>(record_.fallbacks());
-      if (outcome.rendered.size() > output_size || interrupted_.load(std::memory_order_relaxed)) ending = Ending::Full;
+      if (outcome.rendered.size() > output_size || interrupted_.load(std::memory_order_relaxed))
+        ending = Ending::Full;
     }
     tally += trace;
     next = raw.offset + 1;

@@ -18,7 +18,8 @@ class Judge {
  public:
   /// `renderer` is null when matches are only counted. A task pauses when its output passes about
   /// `output_size`.
-  Judge(const Request& request, const Course& course, std::unique_ptr<Renderer> renderer, std::size_t output_size);
+  Judge(const Request& request, const Course& course, std::unique_ptr<Renderer> renderer,
+        std::size_t output_size);
 
   /// Replaces `outcome`, reusing its buffers.
   void run(const Task& task, Quota quota, Outcome& outcome);

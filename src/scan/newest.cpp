@@ -74,14 +74,18 @@ class NewestRead {
   }
 
   void begin() {
-    const auto open = std::ranges::count_if(parts_, [](const Part& part) { return !part.range.empty(); });
+    const auto open =
+        std::ranges::count_if(parts_, [](const Part& part) { return !part.range.empty(); });
     const auto shares = static_cast<std::size_t>(std::max<std::ptrdiff_t>(open, 1));
     window_bytes_ = std::clamp(window_budget / 2 / shares, 4 * kib, 8 * mib);
     const Quota quota = run_.quota();
-    const auto wanted = std::min({quota.matched, quota.scanned, run_.plan.course.window.value_or(Quota::unlimited)});
+    const auto wanted = std::min(
+        {quota.matched, quota.scanned, run_.plan.course.window.value_or(Quota::unlimited)});
     const auto span = static_cast<Offset>(std::min(wanted / shares, largest_first_span) * 2 + 8);
     for (std::size_t index = 0; index < parts_.size(); ++index) {
-      trails_[index] = {.current = Window(parts_[index].range.to, 0), .span = span, .floor = parts_[index].range.from};
+      trails_[index] = {.current = Window(parts_[index].range.to, 0),
+                        .span = span,
+                        .floor = parts_[index].range.from};
       ++headless_;
       find_head(index);
     }
@@ -148,7 +152,8 @@ class NewestRead {
     if (trail.asked || trail.error || to <= trail.floor) return;
     Offset from = std::max(trail.floor, to - trail.span);
     // Halving closes in on the newest thing that cannot be judged, and reads all that follows it.
-    if (trail.trouble && *trail.trouble < to) from = std::max(from, to - std::max<Offset>((to - *trail.trouble) / 2, 1));
+    if (trail.trouble && *trail.trouble < to)
+      from = std::max(from, to - std::max<Offset>((to - *trail.trouble) / 2, 1));
     trail.asked = {from, to};
     trail.ahead = Window(from, window_bytes_);
     pipeline_.start(index, *trail.asked);
@@ -173,7 +178,8 @@ class NewestRead {
 
     if (outcome.ending == Ending::Failed) {
       const Fault fault = outcome.error->fault;
-      if (work.task.failure && fault != Fault::Corrupt && fault != Fault::Limit) return fail(*outcome.error);
+      if (work.task.failure && fault != Fault::Corrupt && fault != Fault::Limit)
+        return fail(*outcome.error);
       trail.asked.reset();
       trail.trouble = outcome.next;
       if (asked.to - asked.from == 1) {

@@ -52,7 +52,8 @@ void Pipeline::start(std::size_t index, Range range) {
   jobs_[++last_job_] = {index, range};
   job_of_part_[index] = last_job_;
   // A follower may be asked to start at an offset that is not written yet.
-  const bool ahead = range.from > part.end && std::holds_alternative<StartOffset>(run_.request.start) &&
+  const bool ahead = range.from > part.end &&
+                     std::holds_alternative<StartOffset>(run_.request.start) &&
                      range.from == std::get<StartOffset>(run_.request.start).offset;
   fetcher_->start(last_job_, part.partition, ahead ? part.end : range.from, range.to);
 }

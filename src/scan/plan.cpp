@@ -51,7 +51,8 @@ Result<> find_ends(Plan& plan, client::Source& source) {
   const auto partitions = partitions_of(plan);
   const Course& course = plan.course;
   // The high watermark comes first, so that records written in between do not look held back.
-  auto written = SLUICE_TRY(source.offsets(partitions, client::latest_time, Isolation::Uncommitted));
+  auto written =
+      SLUICE_TRY(source.offsets(partitions, client::latest_time, Isolation::Uncommitted));
   auto ends = written;
   if (course.isolation == Isolation::Committed) {
     ends = SLUICE_TRY(source.offsets(partitions, client::latest_time, Isolation::Committed));
@@ -104,16 +105,18 @@ Result<Plan> plan_afresh(const Request& request, client::Source& source) {
                        .follow = request.follow,
                        .isolation = request.isolation,
                        .window = request.recent}};
-  if (const auto* start = std::get_if<StartTime>(&request.start)) plan.course.times.first = start->time;
+  if (const auto* start = std::get_if<StartTime>(&request.start))
+    plan.course.times.first = start->time;
   if (request.to_time) plan.course.times.last = *request.to_time;
 
   PartitionId most = 0;
-  for (const auto& topic : SLUICE_TRY(find_topics(request.topics, source))) {
+  for (const auto& topic : SLUICE_TRY(find_topics(request.topics, source, client::usual_wait))) {
     add_parts(plan, request, *SLUICE_TRY(add_subject(plan, request, topic)), 0);
     most = std::max(most, topic.partitions);
   }
   for (const PartitionId id : request.partitions) {
-    if (id >= most) return fail(Fault::NotFound, "there is no partition {}: the last is {}", id, most - 1);
+    if (id >= most)
+      return fail(Fault::NotFound, "there is no partition {}: the last is {}", id, most - 1);
   }
   SLUICE_TRY(find_ends(plan, source));
   SLUICE_TRY(find_starts(plan, request, source));
@@ -156,7 +159,7 @@ Result<Plan> plan_from_cursor(const Request& request, client::Source& source) {
   std::vector<std::string> names;
   names.reserve(cursor.topics.size());
   for (const auto& topic : cursor.topics) names.push_back(topic.name);
-  const auto topics = SLUICE_TRY(source.topics(names));
+  const auto topics = SLUICE_TRY(source.topics(names, client::usual_wait));
   // The furthest offset that the earlier read knew each partition to have reached.
   std::vector<Offset> reached;
   for (std::size_t i = 0; i < topics.size(); ++i) {
@@ -181,7 +184,8 @@ Result<Plan> plan_from_cursor(const Request& request, client::Source& source) {
   for (std::size_t i = 0; i < reached.size(); ++i) {
     const Part& part = plan.parts[i];
     if (reached[i] <= part.end) continue;
-    return fail(Fault::Invalid, "{} partition {} ends at offset {}, before the cursor's {}: its log was truncated",
+    return fail(Fault::Invalid,
+                "{} partition {} ends at offset {}, before the cursor's {}: its log was truncated",
                 part.partition.topic, part.partition.partition, part.end, reached[i]);
   }
   return plan;
@@ -193,10 +197,11 @@ Result<Plan> make_plan(const Request& request, client::Source& source) {
   return request.cursor ? plan_from_cursor(request, source) : plan_afresh(request, source);
 }
 
-Result<> extend_plan(Plan& plan, const Request& request, client::Source& source) {
+Result<> extend_plan(Plan& plan, const Request& request, client::Source& source,
+                     std::chrono::milliseconds wait) {
   std::vector<std::string> patterns = request.topics;
   for (const Subject& subject : plan.subjects) patterns.push_back(subject.topic.name);
-  for (const auto& topic : SLUICE_TRY(find_topics(patterns, source))) {
+  for (const auto& topic : SLUICE_TRY(find_topics(patterns, source, wait))) {
     const auto known = std::ranges::find_if(
         plan.subjects, [&](const Subject& subject) { return subject.topic.name == topic.name; });
     if (known == plan.subjects.end()) {
@@ -205,7 +210,8 @@ Result<> extend_plan(Plan& plan, const Request& request, client::Source& source)
       add_parts(plan, request, *SLUICE_TRY(add_subject(plan, request, topic)), 0);
     } else if (topic.partitions > known->topic.partitions) {
       if (request.key_partition) {
-        return fail(Fault::Invalid, "topic {} gained partitions, so the key may have moved", topic.name);
+        return fail(Fault::Invalid, "topic {} gained partitions, so the key may have moved",
+                    topic.name);
       }
       add_parts(plan, request, *known, std::exchange(known->topic.partitions, topic.partitions));
     }
@@ -221,7 +227,8 @@ Cursor cursor_of(const Plan& plan) {
     cursor.topics.push_back({subject.topic.name, subject.topic.id, subject.topic.partitions});
   }
   for (const Part& part : plan.parts) {
-    cursor.topics[places[part.subject]].partitions.push_back({part.partition.partition, part.range});
+    cursor.topics[places[part.subject]].partitions.push_back(
+        {part.partition.partition, part.range});
   }
   return cursor;
 }

@@ -44,7 +44,8 @@ Result<Plan> make_plan(const Request& request, client::Source& source);
 
 /// Adds the partitions, and the topics that fit a glob, that have appeared since the plan was made.
 /// They are read from their first offset.
-Result<> extend_plan(Plan& plan, const Request& request, client::Source& source);
+Result<> extend_plan(Plan& plan, const Request& request, client::Source& source,
+                     std::chrono::milliseconds wait = client::usual_wait);
 
 Cursor cursor_of(const Plan& plan);
 

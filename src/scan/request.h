@@ -38,7 +38,7 @@ struct Decoding {
 
 /// Everything that a read is asked to do.
 struct Request {
-  std::vector<std::string> topics;                 ///< Names or globs.
+  std::vector<std::string> topics;              ///< Names or globs.
   std::vector<client::PartitionId> partitions;  ///< Empty for all.
   Start start;
   std::optional<Offset> to_offset;   ///< Inclusive.
@@ -60,7 +60,9 @@ struct Request {
   /// Only the partition that Java's default partitioner gives `key`.
   bool key_partition = false;
   filter::Filter filter;
-  std::function<Decoding(const std::string& topic)> decoding = [](const std::string&) { return Decoding(); };
+  std::function<Decoding(const std::string& topic)> decoding = [](const std::string&) {
+    return Decoding();
+  };
 
   std::optional<std::uint64_t> limit;
   std::optional<std::uint64_t> max_scan;

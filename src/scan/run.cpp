@@ -8,7 +8,10 @@ constexpr std::chrono::milliseconds check_interval(50);
 }  // namespace
 
 Run::Run(const Request& asked, Plan planned, Sink& output, Clock::time_point began)
-    : request(asked), plan(std::move(planned)), sink(output), began_(began),
+    : request(asked),
+      plan(std::move(planned)),
+      sink(output),
+      began_(began),
       offsets_at_start_(offsets_left()) {}
 
 Quota Run::quota() const {
@@ -24,7 +27,8 @@ std::optional<Stop> Run::check() {
   next_check_ = now + check_interval;
 
   Progress progress{.tally = summary.tally, .seconds = seconds()};
-  if (!plan.course.follow && offsets_at_start_ > 0) progress.share = 1 - offsets_left() / offsets_at_start_;
+  if (!plan.course.follow && offsets_at_start_ > 0)
+    progress.share = 1 - offsets_left() / offsets_at_start_;
   if (!sink.tick(progress)) return Stop::Cancelled;
   if (request.max_time && now - began_ >= *request.max_time) return Stop::TimeCeiling;
   return std::nullopt;
@@ -49,7 +53,8 @@ Summary Run::finish(const Result<Stop>& stop) && {
     summary.error = stop.error();
   }
   // After a failed write nobody knows which records arrived.
-  if (summary.stop != Stop::End && !request.group && !sink_failed_) summary.cursor = cursor_of(plan);
+  if (summary.stop != Stop::End && !request.group && !sink_failed_)
+    summary.cursor = cursor_of(plan);
   return std::move(summary);
 }
 

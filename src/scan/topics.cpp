@@ -18,7 +18,8 @@ bool is_topic_name(std::string_view name) {
 }  // namespace
 
 Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patterns,
-                                               client::Source& source) {
+                                               client::Source& source,
+                                               std::chrono::milliseconds wait) {
   std::vector<std::string> names;
   std::vector<std::string> globs;
   for (const auto& pattern : patterns) {
@@ -34,9 +35,9 @@ Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patt
   names.erase(std::ranges::unique(names).begin(), names.end());
 
   std::vector<client::Topic> found;
-  if (!names.empty()) found = SLUICE_TRY(source.topics(names));
+  if (!names.empty()) found = SLUICE_TRY(source.topics(names, wait));
   std::vector<client::Topic> all;
-  if (!globs.empty()) all = SLUICE_TRY(source.topics({}));
+  if (!globs.empty()) all = SLUICE_TRY(source.topics({}, wait));
   for (const auto& glob : globs) {
     const auto before = found.size();
     std::ranges::copy_if(all, std::back_inserter(found), [&](const client::Topic& topic) {

@@ -13,7 +13,8 @@ namespace sluice::scan {
 /// The topics that names and globs stand for, each once, ordered by name. A name or glob that
 /// finds nothing is an error. A glob skips Kafka's internal topics unless it starts with `_`.
 Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patterns,
-                                               client::Source& source);
+                                               client::Source& source,
+                                               std::chrono::milliseconds wait);
 
 /// The partition that the Java client's default partitioner gives a key.
 client::PartitionId java_partition(Bytes key, client::PartitionId partitions);

@@ -23,7 +23,9 @@ class Window {
 
   /// The first offset that it accounts for.
   [[nodiscard]] Offset from() const { return from_; }
-  [[nodiscard]] std::size_t bytes() const { return traces_.size() * sizeof(Trace) + rendered_.size(); }
+  [[nodiscard]] std::size_t bytes() const {
+    return traces_.size() * sizeof(Trace) + rendered_.size();
+  }
   [[nodiscard]] bool empty() const { return traces_.empty(); }
 
   [[nodiscard]] const Trace& newest() const { return traces_.back(); }

@@ -17,7 +17,8 @@ std::size_t footprint(const Outcome& outcome) {
 
 }  // namespace
 
-Workers::Workers(std::vector<std::unique_ptr<Judge>> judges, Quota quota, std::function<void()> wake)
+Workers::Workers(std::vector<std::unique_ptr<Judge>> judges, Quota quota,
+                 std::function<void()> wake)
     : quota_(quota), wake_(std::move(wake)), judges_(std::move(judges)) {
   for (const auto& judge : judges_) threads_.emplace_back([this, &judge] { run(*judge); });
 }

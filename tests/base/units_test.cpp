@@ -30,7 +30,8 @@ TEST(Size, TellsDecimalFromBinaryUnits) {
   EXPECT_EQ(must(parse_size("64k")), 64'000U);
   EXPECT_EQ(must(parse_size("10 MB")), 10'000'000U);
   EXPECT_EQ(must(parse_size("1.5MiB")), 1'572'864U);
-  for (const char* text : {"", "MB", "-1", "1MB2", "5 parsecs"}) EXPECT_FALSE(parse_size(text)) << text;
+  for (const char* text : {"", "MB", "-1", "1MB2", "5 parsecs"})
+    EXPECT_FALSE(parse_size(text)) << text;
 }
 
 TEST(Format, GroupsDigitsAndScalesSizes) {

@@ -14,25 +14,29 @@ using Offsets = std::vector<Offset>;
 std::string data(Offset first, Offset last, std::int64_t producer = -1) {
   const auto attributes = producer >= 0 ? BatchHeader::transactional_bit : std::int16_t{0};
   wire::BatchBuilder builder(BatchHeader{.attributes = attributes, .producer_id = producer});
-  for (Offset offset = first; offset <= last; ++offset) builder.add(offset, 0, std::nullopt, "value");
+  for (Offset offset = first; offset <= last; ++offset)
+    builder.add(offset, 0, std::nullopt, "value");
   return builder.finish();
 }
 
 std::string marker(Offset offset, std::int64_t producer, bool commit) {
-  wire::BatchBuilder builder(BatchHeader{.attributes = BatchHeader::transactional_bit | BatchHeader::control_bit, .producer_id = producer});
+  wire::BatchBuilder builder(
+      BatchHeader{.attributes = BatchHeader::transactional_bit | BatchHeader::control_bit,
+                  .producer_id = producer});
   builder.add(offset, 0, Bytes(commit ? "\0\0\0\1" : "\0\0\0\0", 4), std::string(6, '\0'));
   return builder.finish();
 }
 
 Offsets bases(const Sifted& sifted) {
   Offsets offsets;
-  for (const Bytes batch : sifted.batches) offsets.push_back(test::must(wire::parse_batch(batch)).header.base_offset);
+  for (const Bytes batch : sifted.batches)
+    offsets.push_back(test::must(wire::parse_batch(batch)).header.base_offset);
   return offsets;
 }
 
 TEST(Sift, DropsMarkersAndOnlyTheAbortedTransactionOfAProducer) {
-  const std::string log = data(0, 0, 7) + marker(1, 7, true) + data(2, 3, 7) + data(4, 4, 8) + data(5, 5) +
-                          marker(6, 7, false) + data(7, 7, 7) + marker(8, 7, true);
+  const std::string log = data(0, 0, 7) + marker(1, 7, true) + data(2, 3, 7) + data(4, 4, 8) +
+                          data(5, 5) + marker(6, 7, false) + data(7, 7, 7) + marker(8, 7, true);
   const Sifted sifted = sift({log, 9, {{7, 2}}}, 0, 9);
   EXPECT_EQ(bases(sifted), (Offsets{0, 4, 5, 7}));
   EXPECT_EQ(sifted.next, 9);

@@ -27,7 +27,6 @@ bool holds(const std::string& condition, const std::optional<std::string>& value
 TEST(Filter, WithNoTestsPassesEverything) {
   EXPECT_TRUE(Filter().empty());
   EXPECT_TRUE(finds({}, std::nullopt));
-  EXPECT_FALSE(must(Filter::compile({.key = ""})).empty());
 }
 
 TEST(Box, AsksOnlyTheValue) {
@@ -76,13 +75,6 @@ TEST(Box, JsonPathNeedsAnObjectOrArray) {
   EXPECT_FALSE(finds(jsonpath("$"), "5"));
   EXPECT_FALSE(finds(jsonpath("$.a"), R"({"a":1)"));
   EXPECT_TRUE(finds(jsonpath("$.a"), "{\"a\":1,\"b\":\"\xFF\"}"));
-}
-
-TEST(Key, IsComparedAsStored) {
-  EXPECT_TRUE(must(judge({.key = "k1"}, {.key = "k1"})));
-  EXPECT_FALSE(must(judge({.key = "k1"}, {.key = "K1"})));
-  EXPECT_FALSE(must(judge({.key = "k1"}, {.key = "k10"})));
-  EXPECT_FALSE(must(judge({.key = ""}, {})));
 }
 
 TEST(Condition, ReadsTargetOperatorAndValue) {
@@ -217,6 +209,12 @@ TEST(Filter, ARecordPastALimitIsAnError) {
   EXPECT_EQ(judge(jsonpath("$[0]"), deep).error().fault, Fault::Limit);
   EXPECT_EQ(judge(where("$.a missing"), deep).error().fault, Fault::Limit);
   EXPECT_TRUE(must(judge(contains("[]"), deep)));
+}
+
+TEST(Filter, ARecordPastALimitIsRuledOutWhenItLacksRequiredText) {
+  const std::string deep = std::string(1025, '[') + std::string(1025, ']');
+  EXPECT_FALSE(must(judge(jsonpath("$.lid"), {.value = deep})));
+  EXPECT_FALSE(judge(jsonpath("$.lid"), {.value = R"({"l\u0069d":)" + deep + "}"}).has_value());
 }
 
 TEST(Filter, AFailedTestSettlesARecordWhateverItsCost) {

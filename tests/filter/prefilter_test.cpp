@@ -53,7 +53,6 @@ TEST(Prefilter, SkipsRecordsWithoutTheLiteral) {
   }
   EXPECT_THAT(candidates(contains("ZÜRICH"), samples), ElementsAre(2));
   EXPECT_THAT(candidates(where("header:hop exists"), samples), ElementsAre(2));
-  EXPECT_THAT(candidates({.key = "k-12"}, samples), ElementsAre(2));
   EXPECT_THAT(candidates(contains("missing"), samples), IsEmpty());
   EXPECT_THAT(candidates(regex("status.*7731"), samples), IsEmpty());
 }
@@ -74,7 +73,6 @@ TEST(Prefilter, TrustsOnlyVerbatimSerdes) {
   EXPECT_FALSE(has_prefilter(anywhere(contains("abc")), hex_key));
   EXPECT_FALSE(has_prefilter(where("key = abc"), hex_key));
   EXPECT_TRUE(has_prefilter(where("header:h = abc"), hex_value));
-  EXPECT_TRUE(has_prefilter({.key = "abc"}, hex_key));
 }
 
 /// Makes records and filters out of a few words, so that they often meet.
@@ -112,7 +110,7 @@ class Generator {
     }
   }
 
-  FilterSpec spec(const std::vector<Sample>& samples) {
+  FilterSpec spec() {
     switch (dice_.below(10)) {
       case 0:
         return contains(needle());
@@ -123,7 +121,6 @@ class Generator {
       case 3:
         return jsonpath(formatted("$..[?(@.id == {})]", quoted(word(), false)));
       case 4:
-        return {.key = dice_.pick(samples).key};
       case 5:
         return {.conditions = {condition(), condition()}};
       default:
@@ -226,7 +223,7 @@ TEST(Prefilter, NeverSkipsARecordThatMatches) {
     const std::vector<Sample> samples = generator.samples();
     const Stored stored(samples);
     for (int each = 0; each < 8; ++each) {
-      const FilterSpec spec = generator.spec(samples);
+      const FilterSpec spec = generator.spec();
       const serde::Serdes serdes = generator.serdes();
       Matcher matcher(must(Filter::compile(spec)));
       const std::vector<std::int64_t> judged = candidates(matcher, stored, serdes);
@@ -249,7 +246,7 @@ TEST(CostOrder, NeverChangesTheAnswer) {
   int matched = 0;
   for (int round = 0; round < 600; ++round) {
     const std::vector<Sample> samples = generator.samples();
-    const FilterSpec first = generator.spec(samples);
+    const FilterSpec first = generator.spec();
     const FilterSpec second = where(generator.condition());
     FilterSpec both = first;
     both.conditions.insert(both.conditions.begin(), second.conditions.front());

@@ -11,12 +11,16 @@ using test::must;
 using test::refusal;
 
 Cursor sample() {
-  return {{.newest = true, .isolation = client::Isolation::Uncommitted, .times = {5, 1'760'000'000'000}, .window = 7},
+  return {{.newest = true,
+           .isolation = client::Isolation::Uncommitted,
+           .times = {5, 1'760'000'000'000},
+           .window = 7},
           {{"orders", "0123456789abcdef", 3, {{0, {2, 300}}, {2, {50'000'000, client::no_end}}}}}};
 }
 
 TEST(Cursor, FormatOneStaysReadable) {
-  const std::string stored = "c1.DQqAgOaCuWYHAQZvcmRlcnMQMDEyMzQ1Njc4OWFiY2RlZgMCAAKsAgKA4esX__________9_l-UoyQ";
+  const std::string stored =
+      "c1.DQqAgOaCuWYHAQZvcmRlcnMQMDEyMzQ1Njc4OWFiY2RlZgMCAAKsAgKA4esX__________9_l-UoyQ";
   EXPECT_EQ(must(decode_cursor(stored)), sample());
   EXPECT_EQ(encode_cursor(sample()), stored);
 }

@@ -12,11 +12,14 @@ using client::Offset;
 
 class MemoryFetcher final : public client::Fetcher {
  public:
-  MemoryFetcher(const std::vector<Log>& logs, std::mt19937& random) : logs_(logs), random_(random) {}
+  MemoryFetcher(const std::vector<Log>& logs, std::mt19937& random)
+      : logs_(logs), random_(random) {}
 
-  void start(client::JobId id, const client::TopicPartition& partition, Offset from, Offset to) override {
+  void start(client::JobId id, const client::TopicPartition& partition, Offset from,
+             Offset to) override {
     const Log* const log = &logs_.at(static_cast<std::size_t>(partition.partition));
-    if (from >= to || std::ranges::contains(jobs_, log, &Job::log)) throw std::logic_error("a job breaks the contract");
+    if (from >= to || std::ranges::contains(jobs_, log, &Job::log))
+      throw std::logic_error("a job breaks the contract");
     jobs_.push_back({id, log, from, to});
   }
 
@@ -42,7 +45,8 @@ class MemoryFetcher final : public client::Fetcher {
 
   client::FetchEvent advance(Job& job) {
     const Log& log = *job.log;
-    if (job.from < log.doomed) return client::Lost{job.id, std::exchange(job.from, log.doomed), log.doomed};
+    if (job.from < log.doomed)
+      return client::Lost{job.id, std::exchange(job.from, log.doomed), log.doomed};
     auto batch = std::ranges::lower_bound(log.batches, job.from, {}, &Log::Batch::last);
     client::Chunk chunk{.job = job.id, .next = job.from};
     for (auto left = 1 + random_() % 4; left > 0 && chunk.next < job.to; --left, ++batch) {
@@ -90,16 +94,19 @@ Log& Log::append_values(const std::vector<std::string>& values) {
   return append(std::move(batch));
 }
 
-Result<std::vector<client::Topic>> MemorySource::topics(std::span<const std::string> /*names*/) {
+Result<std::vector<client::Topic>> MemorySource::topics(std::span<const std::string> /*names*/,
+                                                        std::chrono::milliseconds /*wait*/) {
   return std::vector<client::Topic>{{"t", topic_id, static_cast<client::PartitionId>(logs.size())}};
 }
 
-Result<std::vector<Offset>> MemorySource::offsets(std::span<const client::TopicPartition> partitions,
-                                                  std::int64_t time, client::Isolation /*isolation*/) {
+Result<std::vector<Offset>> MemorySource::offsets(
+    std::span<const client::TopicPartition> partitions, std::int64_t time,
+    client::Isolation /*isolation*/) {
   std::vector<Offset> found;
   for (const auto& partition : partitions) {
     const Log& log = logs.at(static_cast<std::size_t>(partition.partition));
-    const auto first = std::ranges::find_if(log.records, [&](const StoredRecord& record) { return record.timestamp >= time; });
+    const auto first = std::ranges::find_if(
+        log.records, [&](const StoredRecord& record) { return record.timestamp >= time; });
     if (time < 0) {
       found.push_back(time == client::latest_time ? log.end : 0);
     } else {
@@ -109,8 +116,8 @@ Result<std::vector<Offset>> MemorySource::offsets(std::span<const client::TopicP
   return found;
 }
 
-Result<std::vector<Offset>> MemorySource::committed(const std::string& /*group*/,
-                                                    std::span<const client::TopicPartition> partitions) {
+Result<std::vector<Offset>> MemorySource::committed(
+    const std::string& /*group*/, std::span<const client::TopicPartition> partitions) {
   return std::vector<Offset>(partitions.size(), -1);
 }
 

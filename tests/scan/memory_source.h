@@ -45,13 +45,16 @@ struct Log {
 /// random, which a real broker cannot be made to do.
 class MemorySource final : public client::Source {
  public:
-  explicit MemorySource(std::size_t partitions, std::uint32_t seed = 1) : logs(partitions), random_(seed) {}
+  explicit MemorySource(std::size_t partitions, std::uint32_t seed = 1)
+      : logs(partitions), random_(seed) {}
 
-  Result<std::vector<client::Topic>> topics(std::span<const std::string> names) override;
+  Result<std::vector<client::Topic>> topics(std::span<const std::string> names,
+                                            std::chrono::milliseconds wait) override;
   Result<std::vector<client::Offset>> offsets(std::span<const client::TopicPartition> partitions,
-                                              std::int64_t time, client::Isolation isolation) override;
-  Result<std::vector<client::Offset>> committed(const std::string& group,
-                                                std::span<const client::TopicPartition> partitions) override;
+                                              std::int64_t time,
+                                              client::Isolation isolation) override;
+  Result<std::vector<client::Offset>> committed(
+      const std::string& group, std::span<const client::TopicPartition> partitions) override;
   Result<std::unique_ptr<client::Fetcher>> fetcher(client::FetchOptions options) override;
 
   std::vector<Log> logs;

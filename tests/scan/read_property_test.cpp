@@ -90,9 +90,11 @@ class Scenario {
   }
 
   void fill(test::Log& log) {
-    const std::vector<std::string> words = {"FAILED", "failed",     R"(F\u0041ILED)", "PAID",   "PAID", "PAID", "CRÈME",
-                                            R"(cr\u00e8me)", R"(a\/b)", "\u212Aio\u017Fk", "fai\xFFled", "fail"};
-    const std::vector<std::string> numbers = {"0", "5", "5.0", "50e-1", "\"5\"", "9007199254740993", "null"};
+    const std::vector<std::string> words = {
+        "FAILED",        "failed",  R"(F\u0041ILED)",  "PAID",       "PAID", "PAID", "CRÈME",
+        R"(cr\u00e8me)", R"(a\/b)", "\u212Aio\u017Fk", "fai\xFFled", "fail"};
+    const std::vector<std::string> numbers = {
+        "0", "5", "5.0", "50e-1", "\"5\"", "9007199254740993", "null"};
     std::vector<StoredRecord> batch;
     Offset offset = below(5) == 0 ? below(300) : 0;
     for (int count = 1 + below(25); count > 0; --count) {
@@ -100,14 +102,16 @@ class Scenario {
       offset += below(6) == 0 ? 1 + below(4) : 1;
       if (below(3) > 0) record.key = pick<std::string>({"k1", "k2", "kiosk", "failed", ""});
       if (below(12) > 0) record.value = pick(words);
-      if (below(8) > 0 && record.value) record.value = R"({"status":")" + *record.value + R"(","n":)" + pick(numbers) + "}";
+      if (below(8) > 0 && record.value)
+        record.value = R"({"status":")" + *record.value + R"(","n":)" + pick(numbers) + "}";
     }
     log.append(std::move(batch), static_cast<wire::Codec>(below(5)));
   }
 
   [[nodiscard]] bool in_time_range(const StoredRecord& record) const {
     const auto* const start = std::get_if<StartTime>(&request.start);
-    return (start == nullptr || record.timestamp >= start->time) && record.timestamp <= request.to_time.value_or(1000);
+    return (start == nullptr || record.timestamp >= start->time) &&
+           record.timestamp <= request.to_time.value_or(1000);
   }
 
   [[nodiscard]] std::vector<StoredRecord> in_offset_range(const test::Log& log) const {
@@ -122,11 +126,13 @@ class Scenario {
     return records;
   }
 
-  std::vector<std::vector<StoredRecord>>::iterator next_partition(std::vector<std::vector<StoredRecord>>& left) const {
+  std::vector<std::vector<StoredRecord>>::iterator next_partition(
+      std::vector<std::vector<StoredRecord>>& left) const {
     auto best = left.end();
     for (auto records = left.begin(); records != left.end(); ++records) {
       if (records->empty()) continue;
-      if (best == left.end() || (backwards() && records->back().timestamp > best->back().timestamp)) best = records;
+      if (best == left.end() || (backwards() && records->back().timestamp > best->back().timestamp))
+        best = records;
     }
     return best;
   }

@@ -35,8 +35,12 @@ TEST(Read, AnUnjudgedRecordFailsTheReadInItsPlace) {
   EXPECT_TRUE(newest.summary.error.value().message.starts_with("t partition 0 offset 2: "));
 
   for (const bool backwards : {false, true}) {
-    EXPECT_EQ(read_places({.newest = backwards, .filter = where("$[0] > 0"), .limit = 2}, source).summary.stop, Stop::Limit);
-    EXPECT_EQ(read_places({.newest = backwards, .filter = where("$[0] > 0"), .max_scan = 2}, source).summary.stop, Stop::ScanCeiling);
+    EXPECT_EQ(read_places({.newest = backwards, .filter = where("$[0] > 0"), .limit = 2}, source)
+                  .summary.stop,
+              Stop::Limit);
+    EXPECT_EQ(read_places({.newest = backwards, .filter = where("$[0] > 0"), .max_scan = 2}, source)
+                  .summary.stop,
+              Stop::ScanCeiling);
   }
 }
 
@@ -100,7 +104,8 @@ TEST(Read, TheFallbackSourceGoesOnWhereTheFirstGaveUp) {
   const auto reading = read_places({}, source, 0, fallback);
   EXPECT_EQ(reading.places, (Places{{0, 0}, {0, 1}, {0, 2}, {0, 3}}));
   EXPECT_TRUE(reading.summary.fell_back);
-  EXPECT_EQ(read_places({.newest = true}, source, 0, fallback).places, (Places{{0, 3}, {0, 2}, {0, 1}, {0, 0}}));
+  EXPECT_EQ(read_places({.newest = true}, source, 0, fallback).places,
+            (Places{{0, 3}, {0, 2}, {0, 1}, {0, 0}}));
 }
 
 TEST(Read, ACursorIsRefusedByATopicThatWasMadeAgain) {

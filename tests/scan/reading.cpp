@@ -25,13 +25,16 @@ class PlaceSink final : public scan::Sink {
  public:
   PlaceSink(Places& places, std::size_t padding) : places_(places), padding_(padding) {}
 
-  std::unique_ptr<scan::Renderer> renderer() override { return std::make_unique<PlaceRenderer>(padding_); }
+  std::unique_ptr<scan::Renderer> renderer() override {
+    return std::make_unique<PlaceRenderer>(padding_);
+  }
 
   Result<> write(std::string_view rendered) override {
     rendered.remove_suffix(1);
     for (const auto line : split(rendered, '\n')) {
       const auto words = split(line, ' ');
-      places_.emplace_back(parse_integer<int>(words.at(0)).value(), parse_integer<int>(words.at(1)).value());
+      places_.emplace_back(parse_integer<int>(words.at(0)).value(),
+                           parse_integer<int>(words.at(1)).value());
     }
     return {};
   }

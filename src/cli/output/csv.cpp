@@ -12,10 +12,12 @@ namespace {
 bool looks_like_formula(std::string_view cell) {
   if (cell.starts_with('\t') || cell.starts_with('\r')) return true;
   cell = trim(cell);
-  const bool negative_number = cell.size() > 1 && cell.starts_with('-') && cell.find_first_not_of("0123456789.", 1) == std::string_view::npos;
+  const bool negative_number = cell.size() > 1 && cell.starts_with('-') &&
+                               cell.find_first_not_of("0123456789.", 1) == std::string_view::npos;
   // The last four are the full-width forms, which East Asian editions accept.
   constexpr std::string_view starts[] = {"=", "+", "-", "@", "＝", "＋", "－", "＠"};
-  return !negative_number && std::ranges::any_of(starts, [&](auto start) { return cell.starts_with(start); });
+  return !negative_number &&
+         std::ranges::any_of(starts, [&](auto start) { return cell.starts_with(start); });
 }
 
 class CsvRenderer final : public scan::Renderer {
@@ -44,7 +46,8 @@ class CsvRenderer final : public scan::Renderer {
   void append_cell(std::string& out, std::optional<std::string_view> cell) const {
     if (!cell) return;
     // Some spreadsheets split at semicolons or tabs too.
-    const bool quoted = cell->empty() || cell->find_first_of("\",;\t\r\n") != std::string_view::npos;
+    const bool quoted =
+        cell->empty() || cell->find_first_of("\",;\t\r\n") != std::string_view::npos;
     if (quoted) out += '"';
     if (looks_like_formula(*cell)) out += '\'';
     for (auto at = cell->find('"'); at != std::string_view::npos; at = cell->find('"')) {

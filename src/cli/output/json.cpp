@@ -20,7 +20,10 @@ class JsonRenderer final : public scan::Renderer {
     append_content(out += R"(,"key":)", key);
     append_content(out += R"(,"value":)", value);
     append_json_headers(out += R"(,"headers":)", SLUICE_TRY(record.headers()));
-    out.append(R"(,"keySerde":")").append(key.serde).append(R"(","valueSerde":")").append(value.serde);
+    out.append(R"(,"keySerde":")")
+        .append(key.serde)
+        .append(R"(","valueSerde":")")
+        .append(value.serde);
     append_integer(out += R"(","keySize":)", size_of(record.key().bytes()));
     append_integer(out += R"(,"valueSize":)", size_of(record.value().bytes()));
     append_schema_id(out += R"(,"keySchemaId":)", key);
@@ -59,8 +62,10 @@ class JsonRenderer final : public scan::Renderer {
   }
 
   /// Only text that had to be repaired loses bytes, and that is never the stored bytes themselves.
-  static void append_raw(std::string& out, std::string_view name, NullableBytes bytes, const Content& content) {
-    const bool repaired = bytes && content.text->data() != bytes->data() && content.serde == serde::string_serde()->name();
+  static void append_raw(std::string& out, std::string_view name, NullableBytes bytes,
+                         const Content& content) {
+    const bool repaired = bytes && content.text->data() != bytes->data() &&
+                          content.serde == serde::string_serde()->name();
     if (repaired) append_base64_if_binary(out, name, bytes);
   }
 

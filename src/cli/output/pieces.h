@@ -16,7 +16,8 @@ namespace sluice::cli {
 
 inline void append_integer(std::string& out, std::int64_t number) {
   std::array<char, 20> digits{};
-  out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
+  out.append(digits.data(),
+             std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
 }
 
 /// -1 for a null.

@@ -26,7 +26,9 @@ constexpr std::string_view match_colour = "\x1b[1;31m";
 constexpr std::string_view faint = "\x1b[2m";
 constexpr std::string_view plain = "\x1b[0m";
 
-void pad(std::string& out, std::size_t used, std::size_t width) { out.append(std::max(width, used) - used + 2, ' '); }
+void pad(std::string& out, std::size_t used, std::size_t width) {
+  out.append(std::max(width, used) - used + 2, ' ');
+}
 
 class TableRenderer final : public scan::Renderer {
  public:
@@ -39,7 +41,8 @@ class TableRenderer final : public scan::Renderer {
       text::append_printable(out, record.topic());
       pad(out, text::display_width(record.topic()), topic_width);
     }
-    out += formatted("{:>{}}  {:>{}}  ", record.partition(), partition_width, record.offset(), offset_width);
+    out += formatted("{:>{}}  {:>{}}  ", record.partition(), partition_width, record.offset(),
+                     offset_width);
     const std::size_t before = out.size();
     if (record.timestamp() != -1) append_utc_time(out, record.timestamp());
     pad(out, out.size() - before, time_width);
@@ -51,7 +54,9 @@ class TableRenderer final : public scan::Renderer {
       append_label(out, "  [");
       append_cell(out, text::as_utf8(header.name, scratch_), anywhere_);
       append_label(out, "=");
-      append_cell(out, header.value.transform([&](Bytes bytes) { return text::as_utf8(bytes, scratch_); }), anywhere_);
+      append_cell(
+          out, header.value.transform([&](Bytes bytes) { return text::as_utf8(bytes, scratch_); }),
+          anywhere_);
       append_label(out, "]");
     }
     out += '\n';
@@ -72,11 +77,13 @@ class TableRenderer final : public scan::Renderer {
   }
 
   /// Returns the width, or at least as much of it as padding needs.
-  std::size_t append_cell(std::string& out, std::optional<std::string_view> cell, bool searched) const {
+  std::size_t append_cell(std::string& out, std::optional<std::string_view> cell,
+                          bool searched) const {
     if (!cell) return append_label(out, "<null>");
     std::vector<text::Span> matches;
     if (searched && screen_.terminal) matches = filter_.highlights(*cell);
-    const text::Span shown = screen_.terminal ? preview(*cell, matches) : text::Span{0, cell->size()};
+    const text::Span shown =
+        screen_.terminal ? preview(*cell, matches) : text::Span{0, cell->size()};
 
     if (shown.begin > 0) append_label(out, "…");
     std::size_t at = shown.begin;
@@ -114,7 +121,8 @@ class TableRenderer final : public scan::Renderer {
 Form table_form(Screen screen, const filter::Filter& filter, bool anywhere, bool show_topic) {
   Form form = form_of<TableRenderer>(screen, filter, anywhere, show_topic);
   if (show_topic) form.heading = formatted("{:{}}  ", "TOPIC", topic_width);
-  form.heading += formatted("{:>{}}  {:>{}}  {:{}}  {:{}}  VALUE\n", "PART", partition_width, "OFFSET", offset_width, "TIME", time_width, "KEY", key_width);
+  form.heading += formatted("{:>{}}  {:>{}}  {:{}}  {:{}}  VALUE\n", "PART", partition_width,
+                            "OFFSET", offset_width, "TIME", time_width, "KEY", key_width);
   return form;
 }
 

@@ -23,7 +23,8 @@ char take_escape(std::string_view& rest) {
   }
   const std::string_view digits = rest.substr(1, 2);
   unsigned char byte = 0;
-  const auto [end, error] = std::from_chars(std::to_address(digits.begin()), std::to_address(digits.end()), byte, 16);
+  const auto [end, error] =
+      std::from_chars(std::to_address(digits.begin()), std::to_address(digits.end()), byte, 16);
   if (rest.front() != 'x' || error != std::errc()) return '\\';
   rest = std::string_view(end, std::to_address(rest.end()));
   return static_cast<char>(byte);
@@ -39,7 +40,9 @@ Result<std::vector<Step>> parse(std::string_view rest) {
       continue;
     }
     if (rest.empty() || !std::string_view("sSRkKhtpoT%").contains(rest.front())) {
-      return fail(Fault::Invalid, "-f: unknown token %{}; the tokens are %s %S %R %k %K %h %t %p %o %T and %%", rest.substr(0, 1));
+      return fail(Fault::Invalid,
+                  "-f: unknown token %{}; the tokens are %s %S %R %k %K %h %t %p %o %T and %%",
+                  rest.substr(0, 1));
     }
     steps.back().token = rest.front();
     steps.emplace_back();
@@ -50,7 +53,8 @@ Result<std::vector<Step>> parse(std::string_view rest) {
 
 class TemplateRenderer final : public scan::Renderer {
  public:
-  TemplateRenderer(Screen screen, std::vector<Step> steps) : screen_(screen), steps_(std::move(steps)) {}
+  TemplateRenderer(Screen screen, std::vector<Step> steps)
+      : screen_(screen), steps_(std::move(steps)) {}
 
   Result<> render(record::Record& record, std::string& out) override {
     for (const Step& step : steps_) {

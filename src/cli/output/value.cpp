@@ -22,7 +22,8 @@ class ValueRenderer final : public scan::Renderer {
 
  private:
   void append_on_one_line(std::string& out, std::string_view text) const {
-    for (auto at = text.find_first_of("\r\n"); at != std::string_view::npos; at = text.find_first_of("\r\n")) {
+    for (auto at = text.find_first_of("\r\n"); at != std::string_view::npos;
+         at = text.find_first_of("\r\n")) {
       append_for(screen_, out, text.substr(0, at));
       out += text[at] == '\n' ? "\\n" : "\\r";
       text.remove_prefix(at + 1);

@@ -13,8 +13,7 @@ constexpr std::int16_t metadata_cap = 12;
 /// Brokers and firewalls drop connections that have been idle for some minutes.
 constexpr std::chrono::seconds longest_idle(60);
 
-TopicLayout read_topic(const auto& reply,
-                       const std::map<std::int32_t, net::Address>& nodes) {
+TopicLayout read_topic(const auto& reply, const std::map<std::int32_t, net::Address>& nodes) {
   TopicLayout layout{.topic = {.name = reply.name.value_or(""),
                                .partitions = static_cast<PartitionId>(reply.partitions.size()),
                                .internal = reply.is_internal}};
@@ -43,7 +42,8 @@ TopicLayout read_topic(const auto& reply,
 Result<Leader> TopicLayout::leader_of(PartitionId partition) const {
   if (error) return fail(*error);
   const auto index = static_cast<std::size_t>(partition);
-  if (index >= leaders.size() || !leaders[index]) return fail(Fault::Unavailable, "it has no leader");
+  if (index >= leaders.size() || !leaders[index])
+    return fail(Fault::Unavailable, "it has no leader");
   return *leaders[index];
 }
 
@@ -56,11 +56,13 @@ Cluster::Cluster(ConnectionSettings settings, std::vector<net::Address> brokers)
   if (brokers_.empty()) brokers_ = settings_.bootstrap;
 }
 
-Result<std::unique_ptr<BrokerConnection>> Cluster::connect(const net::Address& address, milliseconds timeout) {
+Result<std::unique_ptr<BrokerConnection>> Cluster::connect(const net::Address& address,
+                                                           milliseconds timeout) {
   {
     const std::lock_guard lock(mutex_);
     while (auto idle = idle_.extract(address)) {
-      if (Clock::now() - idle.mapped().since < longest_idle) return std::move(idle.mapped().connection);
+      if (Clock::now() - idle.mapped().since < longest_idle)
+        return std::move(idle.mapped().connection);
     }
   }
   return BrokerConnection::open(address, settings_, signal_, timeout);
@@ -91,9 +93,11 @@ Result<Layout> Cluster::layout(std::span<const std::string> names, milliseconds 
     }
   }
   Layout layout;
-  for (const auto& reply : response.topics) layout[reply.name.value_or("")] = read_topic(reply, nodes);
+  for (const auto& reply : response.topics)
+    layout[reply.name.value_or("")] = read_topic(reply, nodes);
   for (const auto& name : names) {
-    if (!layout.contains(name)) return fail(Fault::Unavailable, "the broker said nothing of topic {}", name);
+    if (!layout.contains(name))
+      return fail(Fault::Unavailable, "the broker said nothing of topic {}", name);
   }
   return layout;
 }
@@ -109,7 +113,8 @@ milliseconds Cluster::share_of(milliseconds timeout, std::size_t brokers) {
 
 void Cluster::demote(const net::Address& address) {
   const std::lock_guard lock(mutex_);
-  std::ranges::stable_partition(brokers_, [&](const net::Address& other) { return other != address; });
+  std::ranges::stable_partition(brokers_,
+                                [&](const net::Address& other) { return other != address; });
 }
 
 }  // namespace sluice::client::direct

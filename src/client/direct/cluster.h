@@ -48,7 +48,8 @@ class Cluster {
   explicit Cluster(ConnectionSettings settings, std::vector<net::Address> brokers = {});
 
   /// An idle connection, or a new one. It must not outlive this object.
-  Result<std::unique_ptr<BrokerConnection>> connect(const net::Address& address, milliseconds timeout);
+  Result<std::unique_ptr<BrokerConnection>> connect(const net::Address& address,
+                                                    milliseconds timeout);
   /// Keeps a healthy connection for the next `connect`.
   void release(std::unique_ptr<BrokerConnection> connection);
 
@@ -66,7 +67,8 @@ class Cluster {
 
   /// Like `call`, to whichever broker answers within `timeout`.
   template <typename Request>
-  Result<typename Request::Response> call_any(const Request& request, std::int16_t cap, milliseconds timeout) {
+  Result<typename Request::Response> call_any(const Request& request, std::int16_t cap,
+                                              milliseconds timeout) {
     const auto deadline = Clock::now() + timeout;
     const auto addresses = brokers();
     for (std::size_t tried = 1;; ++tried) {

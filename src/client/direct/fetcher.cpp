@@ -51,7 +51,8 @@ class DirectFetcher final : public Fetcher {
         options_(std::move(options)),
         timeout_(std::max<milliseconds>(options_.patience / 2, 1s)),
         cores_(usable_cores()),
-        buffers_(std::make_shared<BufferPool>(std::min(3 * usual_fetch * (cores_ + 1), largest_budget))),
+        buffers_(
+            std::make_shared<BufferPool>(std::min(3 * usual_fetch * (cores_ + 1), largest_budget))),
         layout_(std::move(layout)),
         rate_(options_.max_rate) {
     for (const Topic& topic : options_.topics) topic_ids_[topic.name] = topic.id;
@@ -110,7 +111,8 @@ class DirectFetcher final : public Fetcher {
     const Leader leader = SLUICE_TRY(topic->second.leader_of(partition.partition));
     const std::string& id = topic->second.topic.id;
     const std::string& first_id = topic_ids_.try_emplace(partition.topic, id).first->second;
-    if (!first_id.empty() && first_id != id) return fail(Fault::Invalid, "the topic was deleted and made again");
+    if (!first_id.empty() && first_id != id)
+      return fail(Fault::Invalid, "the topic was deleted and made again");
     job.ask.topic_id = id;
     job.ask.leader_epoch = leader.epoch;
 
@@ -126,10 +128,12 @@ class DirectFetcher final : public Fetcher {
     const auto load = [](const auto& lane) { return lane->queue.size() + lane->flying.size(); };
     const auto least = std::ranges::min_element(lanes, {}, load);
     // With many brokers, one lane to each already keeps the cores busy.
-    const bool enough = options_.max_rate || lanes.size() >= most_lanes_per_broker || lane_count_ >= cores_;
+    const bool enough =
+        options_.max_rate || lanes.size() >= most_lanes_per_broker || lane_count_ >= cores_;
     if (least != lanes.end() && (load(*least) == 0 || enough)) return **least;
 
-    Lane& lane = *lanes.emplace_back(std::make_unique<Lane>(Link(*cluster_, address, options_.isolation, timeout_)));
+    Lane& lane = *lanes.emplace_back(
+        std::make_unique<Lane>(Link(*cluster_, address, options_.isolation, timeout_)));
     ++lane_count_;
     lane.thread = std::jthread([this, &lane] { drive(lane); });
     return lane;
@@ -144,9 +148,11 @@ class DirectFetcher final : public Fetcher {
   bool survives(Job& job, const Error& error, Clock::time_point began, milliseconds patience) {
     if (!job.failing_since) job.failing_since = began;
     if (Clock::now() - *job.failing_since < patience) return true;
-    Error last = error.within(formatted("{} at offset {}", describe(job.ask.partition), job.ask.from));
+    Error last =
+        error.within(formatted("{} at offset {}", describe(job.ask.partition), job.ask.from));
     if (error.fault == Fault::Unavailable) {
-      last.message += formatted("; gave up after {:g} s", std::chrono::duration<double>(patience).count());
+      last.message +=
+          formatted("; gave up after {:g} s", std::chrono::duration<double>(patience).count());
     }
     events_.emplace_back(Failed{job.ask.job, std::move(last)});
     return false;
@@ -192,7 +198,8 @@ class DirectFetcher final : public Fetcher {
     Lock lock(mutex_);
     for (;;) {
       lane.has_work.wait(lock, [&] { return closing_ || !lane.queue.empty(); });
-      while (!closing_ && Clock::now() < rate_.ready()) lane.has_work.wait_until(lock, rate_.ready());
+      while (!closing_ && Clock::now() < rate_.ready())
+        lane.has_work.wait_until(lock, rate_.ready());
       if (closing_) return;
 
       const std::size_t size = size_for(lane);
@@ -215,7 +222,8 @@ class DirectFetcher final : public Fetcher {
 
       rate_.spend(lane.link.response_size(), began);
       const bool slow = lane.link.round_trip() > slow_round_trip;
-      if (slow && lane.link.response_size() > size / 2) lane.fetch_size = std::min(size * 2, largest_fetch);
+      if (slow && lane.link.response_size() > size / 2)
+        lane.fetch_size = std::min(size * 2, largest_fetch);
       settle(lane, answers, buffer, began);
       lock.unlock();
       options_.wake();
@@ -235,7 +243,8 @@ class DirectFetcher final : public Fetcher {
   /// Turns the answers to a lane's fetch into events, and queues the jobs that go on.
   void settle(Lane& lane, std::vector<Answer>& answers, const std::shared_ptr<Buffer>& buffer,
               Clock::time_point began) {
-    const bool any_data = std::ranges::any_of(answers, [](const Answer& answer) { return answer.sifted.size > 0; });
+    const bool any_data =
+        std::ranges::any_of(answers, [](const Answer& answer) { return answer.sifted.size > 0; });
     // Jobs that others crowded out keep their place, as the first with data always gets a batch.
     const auto front = lane.queue.begin();
     auto answer = answers.begin();
@@ -257,7 +266,8 @@ class DirectFetcher final : public Fetcher {
         job.failing_since.reset();
       } else if (!any_data) {
         // An empty answer is never taken for the end.
-        const Error silence{Fault::Unavailable, "the broker sends no records, though the partition goes on"};
+        const Error silence{Fault::Unavailable,
+                            "the broker sends no records, though the partition goes on"};
         if (!survives(job, silence, began, options_.patience)) continue;
       }
       lane.queue.insert(any_data && !moved ? front : lane.queue.end(), std::move(job));
@@ -269,9 +279,15 @@ class DirectFetcher final : public Fetcher {
     if (answer.lost) {
       events_.emplace_back(Lost{job.ask.job, job.ask.from, sifted.next});
     } else {
-      const double density = static_cast<double>(sifted.size) / static_cast<double>(sifted.next - job.ask.from);
+      const double density =
+          static_cast<double>(sifted.size) / static_cast<double>(sifted.next - job.ask.from);
       lane.bytes_per_offset += (density - lane.bytes_per_offset) / 4;
-      events_.emplace_back(Chunk{job.ask.job, std::move(sifted.batches), sifted.next, buffer});
+      // Holding the buffer even for upgraded batches keeps them within the pool's bounds.
+      auto owner =
+          std::make_shared<std::pair<std::shared_ptr<Buffer>, std::shared_ptr<const std::string>>>(
+              buffer, std::move(sifted.upgraded));
+      events_.emplace_back(
+          Chunk{job.ask.job, std::move(sifted.batches), sifted.next, std::move(owner)});
     }
     job.ask.from = sifted.next;
     job.ask.last_epoch = sifted.epoch;
@@ -301,7 +317,8 @@ class DirectFetcher final : public Fetcher {
 
 }  // namespace
 
-std::unique_ptr<Fetcher> open_fetcher(std::unique_ptr<Cluster> cluster, Layout layout, FetchOptions options) {
+std::unique_ptr<Fetcher> open_fetcher(std::unique_ptr<Cluster> cluster, Layout layout,
+                                      FetchOptions options) {
   return std::make_unique<DirectFetcher>(std::move(cluster), std::move(layout), std::move(options));
 }
 

@@ -16,13 +16,17 @@ constexpr std::int16_t first_with_topic_ids = 13;
 /// How long the broker holds a fetch that has nothing to return.
 constexpr milliseconds longest_poll(500);
 
-Answer failure(const Ask& ask, Error error) { return {.sifted = {.next = ask.from, .error = std::move(error)}}; }
-
-Error truncated() {
-  return {Fault::NotFound, "the log was truncated, so it no longer holds the records that were being read"};
+Answer failure(const Ask& ask, Error error) {
+  return {.sifted = {.next = ask.from, .error = std::move(error)}};
 }
 
-wire::FetchRequest make_request(std::span<const Ask> asks, std::size_t max_bytes, Isolation isolation) {
+Error truncated() {
+  return {Fault::NotFound,
+          "the log was truncated, so it no longer holds the records that were being read"};
+}
+
+wire::FetchRequest make_request(std::span<const Ask> asks, std::size_t max_bytes,
+                                Isolation isolation) {
   wire::FetchRequest request;
   request.max_wait_ms = static_cast<std::int32_t>(longest_poll.count());
   request.min_bytes = 1;
@@ -52,7 +56,8 @@ Answer read_answer(const Ask& ask, const auto& reply, Isolation isolation) {
   if (reply.error_code != ErrorCode::None) return failure(ask, wire::to_error(reply.error_code));
   if (reply.diverging_epoch.end_offset >= 0) return failure(ask, truncated());
 
-  Fetched fetched{.records = reply.records.value_or(Bytes()), .high_watermark = reply.high_watermark};
+  Fetched fetched{.records = reply.records.value_or(Bytes()),
+                  .high_watermark = reply.high_watermark};
   const bool committed = isolation == Isolation::Committed;
   if (committed && reply.aborted_transactions) {
     for (const auto& aborted : *reply.aborted_transactions) {
@@ -78,14 +83,17 @@ std::vector<Answer> Link::fetch(std::span<const Ask> asks, std::size_t max_bytes
   return failures;
 }
 
-Result<std::vector<Answer>> Link::exchange(std::span<const Ask> asks, std::size_t max_bytes, Buffer& buffer) {
+Result<std::vector<Answer>> Link::exchange(std::span<const Ask> asks, std::size_t max_bytes,
+                                           Buffer& buffer) {
   if (!connection_) connection_ = SLUICE_TRY(cluster_.connect(address_, timeout_));
   const bool have_ids = std::ranges::none_of(asks, &std::string::empty, &Ask::topic_id);
-  const auto version = SLUICE_TRY(connection_->version<wire::FetchRequest>(have_ids ? fetch_cap : first_with_topic_ids - 1));
-  if (version < first_with_batches) return fail(Fault::Unsupported, "the broker is older than Kafka 0.11");
+  const auto version = SLUICE_TRY(
+      connection_->version<wire::FetchRequest>(have_ids ? fetch_cap : first_with_topic_ids - 1));
+  if (version < first_with_batches)
+    return fail(Fault::Unsupported, "the broker is older than Kafka 0.11");
 
-  const auto response = SLUICE_TRY(
-      connection_->call(make_request(asks, max_bytes, isolation_), version, buffer, timeout_ + longest_poll));
+  const auto response = SLUICE_TRY(connection_->call(make_request(asks, max_bytes, isolation_),
+                                                     version, buffer, timeout_ + longest_poll));
   response_size_ = connection_->last_call().response_size;
   round_trip_ = std::min(round_trip_, connection_->last_call().first_byte);
   throttle_ = milliseconds(response.throttle_time_ms);
@@ -115,7 +123,8 @@ Result<std::vector<Answer>> Link::exchange(std::span<const Ask> asks, std::size_
 
 Answer Link::out_of_range(const Ask& ask) {
   const OffsetQuery query{ask.partition, ask.leader_epoch};
-  const auto start = list_offsets(cluster_, address_, {&query, 1}, earliest_time, isolation_, timeout_);
+  const auto start =
+      list_offsets(cluster_, address_, {&query, 1}, earliest_time, isolation_, timeout_);
   if (!start) return failure(ask, start.error());
   if (start->front() <= ask.from) return failure(ask, truncated());
   return {.sifted = {.next = start->front()}, .lost = true, .end = no_end};

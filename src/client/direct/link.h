@@ -52,7 +52,8 @@ class Link {
   [[nodiscard]] std::chrono::nanoseconds round_trip() const { return round_trip_; }
 
  private:
-  Result<std::vector<Answer>> exchange(std::span<const Ask> asks, std::size_t max_bytes, Buffer& buffer);
+  Result<std::vector<Answer>> exchange(std::span<const Ask> asks, std::size_t max_bytes,
+                                       Buffer& buffer);
   Answer out_of_range(const Ask& ask);
 
   Cluster& cluster_;

@@ -16,7 +16,8 @@ constexpr std::int16_t offset_fetch_cap = 7;
 
 /// The entry for `name` in a request's topics, added if it is not there.
 auto& entry_for(auto& topics, const std::string& name) {
-  const auto known = std::ranges::find_if(topics, [&](const auto& topic) { return topic.name == name; });
+  const auto known =
+      std::ranges::find_if(topics, [&](const auto& topic) { return topic.name == name; });
   if (known != topics.end()) return *known;
   topics.emplace_back().name = name;
   return topics.back();
@@ -28,14 +29,16 @@ Result<std::vector<Offset>> collect(const auto& topics, auto offset_of, auto&& a
   for (const auto& topic : topics) {
     for (const auto& reply : topic.partitions) {
       const TopicPartition partition{topic.name, reply.partition_index};
-      if (reply.error_code != ErrorCode::None) return fail(wire::to_error(reply.error_code).within(describe(partition)));
+      if (reply.error_code != ErrorCode::None)
+        return fail(wire::to_error(reply.error_code).within(describe(partition)));
       found[partition] = offset_of(reply);
     }
   }
   std::vector<Offset> offsets;
   for (const TopicPartition& partition : asked) {
     const auto offset = found.find(partition);
-    if (offset == found.end()) return fail(Fault::Unavailable, "the broker said nothing of {}", describe(partition));
+    if (offset == found.end())
+      return fail(Fault::Unavailable, "the broker said nothing of {}", describe(partition));
     offsets.push_back(offset->second);
   }
   return offsets;
@@ -67,7 +70,8 @@ Result<std::vector<Offset>> committed_offsets(Cluster& cluster, const std::strin
   wire::FindCoordinatorRequest find;
   find.key = group;
   const auto found = SLUICE_TRY(cluster.call_any(find, find_coordinator_cap, timeout));
-  if (found.error_code != ErrorCode::None) return fail(wire::to_error(found.error_code).within("group " + group));
+  if (found.error_code != ErrorCode::None)
+    return fail(wire::to_error(found.error_code).within("group " + group));
 
   wire::OffsetFetchRequest request;
   request.group_id = group;
@@ -77,8 +81,10 @@ Result<std::vector<Offset>> committed_offsets(Cluster& cluster, const std::strin
   }
   const net::Address coordinator{found.host, static_cast<std::uint16_t>(found.port)};
   const auto response = SLUICE_TRY(cluster.call(coordinator, request, offset_fetch_cap, timeout));
-  if (response.error_code != ErrorCode::None) return fail(wire::to_error(response.error_code).within("group " + group));
-  return collect(response.topics, [](const auto& reply) { return reply.committed_offset; }, partitions);
+  if (response.error_code != ErrorCode::None)
+    return fail(wire::to_error(response.error_code).within("group " + group));
+  return collect(
+      response.topics, [](const auto& reply) { return reply.committed_offset; }, partitions);
 }
 
 }  // namespace sluice::client::direct

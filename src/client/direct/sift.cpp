@@ -4,6 +4,7 @@
 #include <set>
 
 #include "wire/batch.h"
+#include "wire/old_formats.h"
 
 namespace sluice::client::direct {
 namespace {
@@ -18,7 +19,8 @@ class AbortTracker {
   /// Whether a reader gets the batch's records.
   Result<bool> admits(const wire::Batch& batch) {
     const wire::BatchHeader& header = batch.header;
-    for (; !coming_.empty() && coming_.back().first_offset <= header.last_offset(); coming_.pop_back()) {
+    for (; !coming_.empty() && coming_.back().first_offset <= header.last_offset();
+         coming_.pop_back()) {
       open_.insert(coming_.back().producer_id);
     }
     if (!header.control()) return !header.transactional() || !open_.contains(header.producer_id);
@@ -36,14 +38,25 @@ class AbortTracker {
 /// believed only below the high watermark, and when the batch after it carries on from there.
 bool believable(const wire::Batch& batch, wire::BatchReader rest, Offset high_watermark) {
   const auto after = rest.next();
-  const bool overtaken = after && *after && (*after)->header.base_offset <= batch.header.last_offset();
+  const bool overtaken =
+      after && *after && (*after)->header.base_offset <= batch.header.last_offset();
   return batch.header.base_offset <= high_watermark && !overtaken;
 }
 
 Result<> sift_into(Sifted& sifted, Fetched fetched, Offset to) {
+  const auto is_old = [](wire::BatchReader reader) {
+    const auto batch = reader.next();
+    return !batch && batch.error().fault == Fault::Unsupported;
+  };
+  if (is_old(wire::BatchReader(fetched.records))) {
+    sifted.upgraded =
+        std::make_shared<const std::string>(SLUICE_TRY(wire::upgrade_old_formats(fetched.records)));
+    fetched.records = *sifted.upgraded;
+  }
   AbortTracker tracker(std::move(fetched.aborted));
   wire::BatchReader reader(fetched.records);
-  while (sifted.next < to) {
+  // Where the format changes, the next fetch takes over.
+  while (sifted.next < to && !is_old(reader)) {
     const auto batch = SLUICE_TRY(reader.next());
     if (!batch) {
       sifted.cut_size = reader.partial_size().value_or(0);
@@ -51,8 +64,10 @@ Result<> sift_into(Sifted& sifted, Fetched fetched, Offset to) {
     }
     const wire::BatchHeader& header = batch->header;
     // Only the first batch may begin before the offset that was asked for.
-    const bool behind = sifted.size > 0 ? header.base_offset < sifted.next : header.last_offset() < sifted.next;
-    if (behind || (header.base_offset > sifted.next && !believable(*batch, reader, fetched.high_watermark))) {
+    const bool behind =
+        sifted.size > 0 ? header.base_offset < sifted.next : header.last_offset() < sifted.next;
+    if (behind ||
+        (header.base_offset > sifted.next && !believable(*batch, reader, fetched.high_watermark))) {
       return fail(Fault::Corrupt, "a batch is corrupt: its offsets are out of order");
     }
     if (header.base_offset >= to) {
@@ -73,7 +88,8 @@ Result<> sift_into(Sifted& sifted, Fetched fetched, Offset to) {
 
 Sifted sift(Fetched fetched, Offset from, Offset to) {
   Sifted sifted{.next = from};
-  if (auto done = sift_into(sifted, std::move(fetched), to); !done) sifted.error = std::move(done).error();
+  if (auto done = sift_into(sifted, std::move(fetched), to); !done)
+    sifted.error = std::move(done).error();
   return sifted;
 }
 

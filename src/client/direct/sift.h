@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/bytes.h"
@@ -26,6 +28,8 @@ struct Fetched {
 struct Sifted {
   /// As in `Chunk`.
   std::vector<Bytes> batches;
+  /// What `batches` point into instead of the response, when that held an old record format.
+  std::shared_ptr<const std::string> upgraded;
   Offset next = 0;
   /// The leader epoch of the last batch, or -1.
   std::int32_t epoch = -1;

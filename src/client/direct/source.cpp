@@ -13,17 +13,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Long enough for a leader election.
-constexpr milliseconds call_time = 10s;
 /// A cluster that has never answered is more likely mistyped than restarting.
 constexpr milliseconds first_contact_time = 1500ms;
 
 class DirectSource final : public Source {
  public:
-  explicit DirectSource(const ConnectionSettings& settings) : cluster_(std::make_unique<Cluster>(settings)) {}
+  explicit DirectSource(const ConnectionSettings& settings)
+      : cluster_(std::make_unique<Cluster>(settings)) {}
 
-  Result<std::vector<Topic>> topics(std::span<const std::string> names) override {
-    return persist([&](milliseconds timeout) -> Result<std::vector<Topic>> {
+  Result<std::vector<Topic>> topics(std::span<const std::string> names,
+                                    milliseconds wait) override {
+    return persist(wait, [&](milliseconds timeout) -> Result<std::vector<Topic>> {
       const Layout layout = SLUICE_TRY(refresh(names, timeout));
       std::vector<std::string> wanted(names.begin(), names.end());
       if (names.empty()) {
@@ -44,8 +44,9 @@ class DirectSource final : public Source {
     std::set<std::string> topics;
     for (const auto& partition : partitions) topics.insert(partition.topic);
     const std::vector<std::string> names(topics.begin(), topics.end());
-    bool stale = !std::ranges::all_of(names, [&](const auto& name) { return layout_.contains(name); });
-    return persist([&](milliseconds timeout) -> Result<std::vector<Offset>> {
+    bool stale =
+        !std::ranges::all_of(names, [&](const auto& name) { return layout_.contains(name); });
+    return persist(usual_wait, [&](milliseconds timeout) -> Result<std::vector<Offset>> {
       if (std::exchange(stale, true)) SLUICE_TRY(refresh(names, timeout));
       return ask_leaders(partitions, time, isolation, timeout);
     });
@@ -53,7 +54,9 @@ class DirectSource final : public Source {
 
   Result<std::vector<Offset>> committed(const std::string& group,
                                         std::span<const TopicPartition> partitions) override {
-    return persist([&](milliseconds timeout) { return committed_offsets(*cluster_, group, partitions, timeout); });
+    return persist(usual_wait, [&](milliseconds timeout) {
+      return committed_offsets(*cluster_, group, partitions, timeout);
+    });
   }
 
   Result<std::unique_ptr<Fetcher>> fetcher(FetchOptions options) override {
@@ -64,15 +67,16 @@ class DirectSource final : public Source {
   }
 
  private:
-  /// Repeats `attempt`, which is given the time that it may take, while it fails as `Unavailable`.
+  /// Repeats `attempt`, which is given the time that it may take, while it fails as `Unavailable`,
+  /// for up to `wait`.
   template <typename Attempt>
-  std::invoke_result_t<Attempt, milliseconds> persist(const Attempt& attempt) {
+  std::invoke_result_t<Attempt, milliseconds> persist(milliseconds wait, const Attempt& attempt) {
     const auto began = Clock::now();
     for (milliseconds pause = 25ms;; pause = std::min(pause * 2, 500ms)) {
       const auto spent = [&] { return std::chrono::ceil<milliseconds>(Clock::now() - began); };
-      auto result = attempt(std::max<milliseconds>(call_time - spent(), 1s));
+      auto result = attempt(std::max<milliseconds>(wait - spent(), 1s));
       if (result || result.error().fault != Fault::Unavailable) return result;
-      if (spent() + pause >= (reached_ ? call_time : first_contact_time)) return result;
+      if (spent() + pause >= (reached_ ? wait : first_contact_time)) return result;
       cluster_->signal().sleep(pause);
     }
   }
@@ -85,8 +89,9 @@ class DirectSource final : public Source {
   }
 
   /// Asks all the leaders at once.
-  Result<std::vector<Offset>> ask_leaders(std::span<const TopicPartition> partitions, std::int64_t time,
-                                          Isolation isolation, milliseconds timeout) {
+  Result<std::vector<Offset>> ask_leaders(std::span<const TopicPartition> partitions,
+                                          std::int64_t time, Isolation isolation,
+                                          milliseconds timeout) {
     struct Share {
       std::vector<OffsetQuery> queries;
       std::vector<std::size_t> places;
@@ -100,9 +105,10 @@ class DirectSource final : public Source {
       shares[leader->address].places.push_back(i);
     }
     for (auto& [address, share] : shares) {
-      share.answer = std::async(shares.size() > 1 ? std::launch::async : std::launch::deferred, [&] {
-        return list_offsets(*cluster_, address, share.queries, time, isolation, timeout);
-      });
+      share.answer =
+          std::async(shares.size() > 1 ? std::launch::async : std::launch::deferred, [&] {
+            return list_offsets(*cluster_, address, share.queries, time, isolation, timeout);
+          });
     }
     std::vector<Offset> offsets(partitions.size());
     for (auto& [address, share] : shares) {

@@ -72,9 +72,9 @@ Result<Admin> Admin::open(const ConnectionSettings& settings) {
   return admin;
 }
 
-Result<std::vector<std::string>> Admin::topic_names() {
+Result<std::vector<std::string>> Admin::topic_names(std::chrono::milliseconds wait) {
   // The call that lists topics blocks, deaf to a refused login, so another one goes first.
-  const auto deadline = Clock::now() + usual_wait + 1s;
+  const auto deadline = Clock::now() + wait + 1s;
   std::vector<std::string> names;
   const auto send = [&](auto* options, auto* queue) {
     rd_kafka_DescribeCluster(handle_->get(), options, queue);
@@ -85,15 +85,16 @@ Result<std::vector<std::string>> Admin::topic_names() {
     for (int i = 0; i < metadata->topic_cnt; ++i) names.emplace_back(metadata->topics[i].topic);
     return {};
   };
-  SLUICE_TRY(run(*handle_, usual_wait, {send, receive}));
+  SLUICE_TRY(run(*handle_, wait, {send, receive}));
   std::ranges::sort(names);
   return names;
 }
 
-Result<std::vector<TopicLayout>> Admin::topics(std::span<const std::string> names) {
-  if (!names.empty()) return all_of(SLUICE_TRY(describe(names)));
-  const auto listed = SLUICE_TRY(topic_names());
-  auto layouts = SLUICE_TRY(describe(listed));
+Result<std::vector<TopicLayout>> Admin::topics(std::span<const std::string> names,
+                                               std::chrono::milliseconds wait) {
+  if (!names.empty()) return all_of(SLUICE_TRY(describe(names, wait)));
+  const auto listed = SLUICE_TRY(topic_names(wait));
+  auto layouts = SLUICE_TRY(describe(listed, wait));
   std::erase_if(layouts, [](const auto& each) {
     return !each && each.error().fault == Fault::NotFound;  // Deleted since it was listed.
   });

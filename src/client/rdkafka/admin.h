@@ -45,12 +45,11 @@ using Positions = std::map<TopicPartition, Offset>;
 /// still failing by then does not spoil the others.
 class Admin {
  public:
-  static constexpr std::chrono::milliseconds usual_wait{10'000};
-
   static Result<Admin> open(const ConnectionSettings& settings);
 
   /// As `Source::topics`.
-  Result<std::vector<TopicLayout>> topics(std::span<const std::string> names);
+  Result<std::vector<TopicLayout>> topics(std::span<const std::string> names,
+                                          std::chrono::milliseconds wait = usual_wait);
 
   /// Each named topic, in the order given.
   Result<std::vector<Result<TopicLayout>>> describe(std::span<const std::string> names,
@@ -82,7 +81,7 @@ class Admin {
  private:
   Admin() = default;
 
-  Result<std::vector<std::string>> topic_names();
+  Result<std::vector<std::string>> topic_names(std::chrono::milliseconds wait);
 
   std::map<std::string, std::string> properties_;
   std::shared_ptr<Handle> handle_;

@@ -47,7 +47,7 @@ Result<Positions> fetch_positions(Handle& handle, const std::string& group,
     }
     return {};
   };
-  const Result<> status = run(handle, Admin::usual_wait, {send, receive});
+  const Result<> status = run(handle, usual_wait, {send, receive});
   if (!status) return fail(status.error().within("group " + group));
   return positions;
 }

@@ -98,7 +98,7 @@ class GroupFetcher final : public Fetcher {
   }
 
   Result<> commit() override {
-    const auto deadline = Clock::now() + Admin::usual_wait;
+    const auto deadline = Clock::now() + usual_wait;
     while (true) {
       Result<> status = commit_until(deadline);
       if (!passing(status) || Clock::now() >= deadline) return status;
@@ -182,7 +182,7 @@ class GroupFetcher final : public Fetcher {
 
   void give_up(const std::vector<TopicPartition>& partitions) {
     // If this fails, the next owner repeats some records. It misses none.
-    dropped_ = commit_until(leave_by_.value_or(Clock::now() + Admin::usual_wait));
+    dropped_ = commit_until(leave_by_.value_or(Clock::now() + usual_wait));
     for (const TopicPartition& partition : partitions) {
       const auto share = shares_.extract(partition);
       if (share.empty()) continue;

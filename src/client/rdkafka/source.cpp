@@ -10,9 +10,11 @@ class RdkafkaSource final : public Source {
  public:
   explicit RdkafkaSource(rdkafka::Admin admin) : admin_(std::move(admin)) {}
 
-  Result<std::vector<Topic>> topics(std::span<const std::string> names) override {
+  Result<std::vector<Topic>> topics(std::span<const std::string> names,
+                                    std::chrono::milliseconds wait) override {
     std::vector<Topic> found;
-    for (auto& layout : SLUICE_TRY(admin_.topics(names))) found.push_back(std::move(layout.topic));
+    for (auto& layout : SLUICE_TRY(admin_.topics(names, wait)))
+      found.push_back(std::move(layout.topic));
     return found;
   }
 

@@ -30,7 +30,7 @@ bool TopicWatch::settle() {
   }
   auto found = admin_.describe(names, wait_);
   // The wait is short so that the caller stays responsive, and grows for a slow cluster.
-  wait_ = found ? first_wait : std::min(wait_ + first_wait, Admin::usual_wait / 2);
+  wait_ = found ? first_wait : std::min(wait_ + first_wait, usual_wait / 2);
   in_doubt_ = false;
   for (std::size_t i = 0; i < names.size(); ++i) {
     in_doubt_ |= !update(topics_.at(names[i]), names[i],
