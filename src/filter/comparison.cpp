@@ -65,4 +65,8 @@ std::vector<std::string> Comparison::required_literals() const {
   return {};
 }
 
+std::vector<std::string> Comparison::required_stencils() const {
+  return regex_ ? regex_->required_stencils() : std::vector<std::string>();
+}
+
 }  // namespace sluice::filter

@@ -38,6 +38,9 @@ class Comparison {
   /// Texts that each text which satisfies the operator contains, when case is ignored.
   [[nodiscard]] std::vector<std::string> required_literals() const;
 
+  /// The same for texts with `text::any_digit` in them.
+  [[nodiscard]] std::vector<std::string> required_stencils() const;
+
  private:
   [[nodiscard]] bool equals(std::string_view text) const;
   [[nodiscard]] bool in_order(std::string_view text) const;

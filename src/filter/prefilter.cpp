@@ -70,6 +70,13 @@ void collect_literals(const Test& test, std::vector<Literal>& literals) {
   for (const std::string& text : test.comparison.required_literals()) {
     add(test.path ? longest_piece(text, may_be_punctuation) : text, Rarity::Value);
   }
+  for (const std::string& stencil : test.comparison.required_stencils()) {
+    const auto piece = longest_piece(stencil, [&](std::string_view text, std::size_t at) {
+      return !fits_stencil(text[at]) || (test.path && may_be_punctuation(text, at));
+    });
+    if (piece.contains(text::any_digit))
+      literals.emplace_back(std::string(piece), Rarity::Value, test.subject);
+  }
 }
 
 Clue clue_from(const Literal& literal) {

@@ -9,6 +9,7 @@
 #include "base/strings.h"
 #include "json/grammar.h"
 #include "text/fold.h"
+#include "text/regex.h"
 #include "text/utf8.h"
 
 namespace sluice::filter {
@@ -70,6 +71,27 @@ std::optional<Probe> one_byte_probe(char32_t character, std::size_t offset) {
   return probe;
 }
 
+/// Whether `byte` can stand where a stencil has `wanted`.
+bool fills(char wanted, char byte) {
+  if (wanted == text::any_digit) return byte >= '0' && byte <= '9';
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; };
+  return lower(wanted) == lower(byte);
+}
+
+Sieve sieve_for_stencil(std::string_view stencil) {
+  std::vector<Probe> probes;
+  for (std::size_t at = 0; at < stencil.size(); ++at) {
+    if (stencil[at] != text::any_digit) probes.push_back(*one_byte_probe(stencil[at], at));
+  }
+  probes = text::rarest(std::move(probes));
+  // Digits are common, so they only take the places that are left.
+  for (auto at = stencil.size(); at-- > 0 && probes.size() < Sieve::width;) {
+    if (stencil[at] == text::any_digit)
+      probes.push_back({.offset = at, .value = 0x3F, .ignored = 0x0F});
+  }
+  return {probes, Sieve::Lead::Common};
+}
+
 std::vector<Sieve> short_escape_sieves(const std::u32string& literal) {
   std::vector<Sieve> sieves;
   for (std::size_t at = 0; at < literal.size(); ++at) {
@@ -100,11 +122,34 @@ std::size_t find_confirmed(const Sieve& sieve, Bytes stored, std::size_t from, s
 
 }  // namespace
 
-StoredTextSearch::StoredTextSearch(std::string_view literal)
-    : folded_(text::fold(whole_characters(tail_of(literal)))),
-      plain_(whole_characters(tail_of(literal))),
-      unicode_escapes_(unicode_escape_sieves(folded_)),
-      short_escapes_(short_escape_sieves(folded_)) {}
+bool fits_stencil(char byte) {
+  return byte == text::any_digit || one_byte_probe(static_cast<unsigned char>(byte), 0);
+}
+
+StoredTextSearch::StoredTextSearch(std::string_view literal) {
+  std::string characters(whole_characters(tail_of(literal)));
+  if (characters.contains(text::any_digit)) {
+    stencil_ = characters;
+    stencil_sieve_ = sieve_for_stencil(stencil_);
+    std::erase(characters, text::any_digit);
+    characters += "0123456789";
+  } else {
+    plain_.emplace(characters);
+  }
+  folded_ = text::fold(characters);
+  unicode_escapes_ = unicode_escape_sieves(folded_);
+  short_escapes_ = short_escape_sieves(folded_);
+}
+
+std::size_t StoredTextSearch::find_plain(Bytes stored, std::size_t from, std::size_t to) const {
+  if (plain_) {
+    const auto match = plain_->find(stored.substr(0, to + plain_->longest_match()), from);
+    return match ? std::min(match->begin, to) : to;
+  }
+  return find_confirmed(*stencil_sieve_, stored, from, to, [this](Bytes rest) {
+    return std::ranges::equal(stencil_, rest.substr(0, stencil_.size()), fills);
+  });
+}
 
 std::size_t StoredTextSearch::find_escaped(Bytes stored, std::size_t from, std::size_t to) const {
   // A sieve can stop one byte before its backslash.
@@ -127,8 +172,7 @@ std::size_t StoredTextSearch::find_escaped(Bytes stored, std::size_t from, std::
 
 std::size_t StoredTextSearch::find(Bytes stored) const {
   return text::find_by_blocks(0, stored.size(), [&](std::size_t from, std::size_t to) {
-    const auto match = plain_.find(stored.substr(0, to + plain_.longest_match()), from);
-    return find_escaped(stored, from, match ? std::min(match->begin, to) : to);
+    return find_escaped(stored, from, find_plain(stored, from, to));
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,11 +12,16 @@
 
 namespace sluice::filter {
 
+/// Whether `byte` is `text::any_digit`, or a character that is stored as one byte in every case
+/// unless it is written as a `\u` escape.
+bool fits_stencil(char byte);
+
 /// Looks for a text in any case, with any of its characters written as JSON escapes, in a
 /// batch's undivided bytes. Immutable.
 class StoredTextSearch {
  public:
-  /// `literal` is valid UTF-8 and not empty. It has no U+FFFD, which can stand for other bytes.
+  /// `literal` is not empty. Either it is valid UTF-8 with no U+FFFD, which can stand for other
+  /// bytes, or it is a stencil, all of whose bytes pass `fits_stencil`.
   explicit StoredTextSearch(std::string_view literal);
 
   /// A place that is before the end of the first occurrence, or the size of `stored` when there is
@@ -23,10 +29,15 @@ class StoredTextSearch {
   [[nodiscard]] std::size_t find(Bytes stored) const;
 
  private:
+  [[nodiscard]] std::size_t find_plain(Bytes stored, std::size_t from, std::size_t to) const;
   [[nodiscard]] std::size_t find_escaped(Bytes stored, std::size_t from, std::size_t to) const;
 
   std::u32string folded_;
-  text::FoldedSearch plain_;
+  /// Set for a text.
+  std::optional<text::FoldedSearch> plain_;
+  /// Set for a stencil.
+  std::string stencil_;
+  std::optional<text::Sieve> stencil_sieve_;
   /// Stop at `\u` escapes that may be of a character of the literal.
   std::vector<text::Sieve> unicode_escapes_;
   /// Stop at escapes such as `\"` that have the same neighbours as in the literal.

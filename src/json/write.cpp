@@ -85,13 +85,9 @@ void append_compact(std::string& out, Node node) {
   }
 }
 
-bool append_embedded(std::string& out, std::string_view text, Parser& parser) {
-  if (!starts_like_container(text)) return false;
-  const auto root = parser.parse(text).value_or(std::nullopt);
-  if (!root) return false;
-
+void append_embedded(std::string& out, Node container) {
   const std::size_t start = out.size();
-  append_minified(out, root->text());
+  append_minified(out, container.text());
   // What is left to escape can only be inside strings, and is rare.
   const std::size_t end = start + harmless_size<Quotes::Keep>(std::string_view(out).substr(start));
   if (end < out.size()) {
@@ -99,7 +95,6 @@ bool append_embedded(std::string& out, std::string_view text, Parser& parser) {
     out.resize(end);
     text::append_printable(out, rest);
   }
-  return true;
 }
 
 }  // namespace sluice::json

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "json/node.h"
-#include "json/parser.h"
 
 namespace sluice::json {
 
@@ -16,9 +15,7 @@ void append_string(std::string& out, std::string_view text);
 /// strings inside a container keep their escapes.
 void append_compact(std::string& out, Node node);
 
-/// When `text` is a JSON object or array within the depth limit, appends it on one line with its
-/// digits untouched and its controls escaped. Otherwise returns false and leaves `out` as it was.
-/// It ends the nodes that `parser` gave before.
-bool append_embedded(std::string& out, std::string_view text, Parser& parser);
+/// Appends an object or array on one line, with its digits untouched and its controls escaped.
+void append_embedded(std::string& out, Node container);
 
 }  // namespace sluice::json

@@ -1,6 +1,7 @@
 #include "scan/judge.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "wire/records.h"
 
@@ -9,6 +10,41 @@ namespace {
 
 constexpr std::uint64_t prefilter_trial = 512;
 constexpr std::uint64_t prefilter_rest = 64 * prefilter_trial;
+
+/// Runs the prefilter just ahead of the walk through a batch, which then finds it in the cache.
+class Candidates {
+ public:
+  Candidates(const filter::Matcher& matcher, Bytes records)
+      : matcher_(matcher),
+        walked_(std::to_address(records.begin())),
+        end_(walked_ + records.size()),
+        clear_(walked_) {}
+
+  /// Whether the batch's next record could match. Every record has to be shown, in order.
+  bool include(const wire::RawRecord& record) {
+    const char* const record_end = record.headers.data() + record.headers.size();
+    const char* const start = std::exchange(walked_, record_end);
+    if (record_end <= clear_) return false;
+    if (!std::exchange(found_, false)) {
+      const char* const stop =
+          std::max(record_end, start + std::min<std::ptrdiff_t>(stretch, end_ - start));
+      clear_ = matcher_.next_candidate(start, stop);
+      found_ = clear_ >= record_end && clear_ < stop;
+    }
+    return record_end > clear_;
+  }
+
+ private:
+  static constexpr std::ptrdiff_t stretch = 24 * kib;
+
+  const filter::Matcher& matcher_;
+  const char* walked_;
+  const char* const end_;
+  /// Records that end at or before this cannot match.
+  const char* clear_;
+  /// The search stopped at `clear_` for a candidate, and not for the end of its stretch.
+  bool found_ = false;
+};
 
 Timestamp late_after(const Request& request, TimeRange times) {
   const Timestamp never = TimeRange().last;
@@ -68,11 +104,8 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
   outcome.next = std::max(outcome.next, batch.header.base_offset);
   const Bytes records = SLUICE_TRY(decompressor_.records(batch).transform_error(in_part));
 
-  const char* const end = records.data() + records.size();
   const bool prefilters = resting_ == 0 && matcher_.select_prefilter(subject.decoding.serdes);
-  const char* candidate = prefilters
-                              ? matcher_.next_candidate(std::to_address(records.begin()), end)
-                              : std::to_address(records.begin());
+  Candidates candidates(matcher_, records);
   // Going on in the middle of a batch means decompressing it again, so a large one pauses rarely.
   const std::size_t output_size = std::max(output_size_, records.size() / 2);
   const Range range = task.range;
@@ -88,9 +121,7 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
   wire::RecordReader reader(batch.header, records);
   for (wire::RawRecord raw;
        ending == Ending::Covered && reader.next(raw) && raw.offset < range.to;) {
-    const char* const record_end = raw.headers.data() + raw.headers.size();
-    const bool may_match = candidate < record_end;
-    if (may_match && prefilters) candidate = matcher_.next_candidate(record_end, end);
+    const bool may_match = !prefilters || candidates.include(raw);
     if (raw.offset < range.from) continue;
     next = raw.offset;
     if (tally.scanned == quota.scanned) {
@@ -148,7 +179,7 @@ void Judge::weigh_prefilter(std::uint64_t scanned, std::uint64_t tested) {
   trial_scanned_ += scanned;
   trial_tested_ += tested;
   if (trial_scanned_ < prefilter_trial) return;
-  if (trial_tested_ > trial_scanned_ / 4 * 3) resting_ = prefilter_rest;
+  if (trial_tested_ > trial_scanned_ / 2) resting_ = prefilter_rest;
   trial_scanned_ = trial_tested_ = 0;
 }
 

@@ -36,4 +36,8 @@ const std::vector<std::string>& Regex::required_literals() const {
   return program_->exact.shape().literals;
 }
 
+const std::vector<std::string>& Regex::required_stencils() const {
+  return program_->exact.shape().stencils;
+}
+
 }  // namespace sluice::text

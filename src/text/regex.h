@@ -27,6 +27,9 @@ class RegexBudget {
   std::uint64_t spent_ = 0;
 };
 
+/// Stands for any ASCII digit in a stencil. It is never part of valid UTF-8.
+inline constexpr char any_digit = '\xFF';
+
 struct RegexOptions {
   /// `(?i)` and `(?-i)` in the pattern override this.
   bool ignore_case = true;
@@ -51,6 +54,9 @@ class Regex {
 
   /// Texts that every matching text contains, when case is ignored. There may be none.
   [[nodiscard]] const std::vector<std::string>& required_literals() const;
+
+  /// The same for texts with `any_digit` in them: `id-\d{2}@` gives "id-", two of those, and "@".
+  [[nodiscard]] const std::vector<std::string>& required_stencils() const;
 
  private:
   struct Program;

@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "base/strings.h"
+#include "text/regex.h"
 #include "text/utf8.h"
 
 namespace sluice::text {
@@ -130,6 +131,13 @@ struct Findings {
     if (item.min != 1 || item.max != 1) literals.emplace_back(item.min > 0 ? character : "");
   }
 
+  void add_digits(const RegexItem& item) {
+    constexpr std::size_t most = 64;
+    const std::string digits(std::min(item.min, most), any_digit);
+    literals.back() += digits;
+    if (digits.size() != item.max) literals.push_back(digits);
+  }
+
   void add_group(const Findings& group, const RegexItem& close) {
     if (group.plain && !group.has_alternatives && close.min > 0) {
       literals.insert(literals.end(), group.literals.begin(), group.literals.end());
@@ -147,10 +155,13 @@ Findings survey(std::string_view pattern, std::span<const RegexItem> items) {
     if (is_one_character(item) && item.max == RegexItem::unbounded) {
       open.back().runs.push_back(index);
     }
+    const std::string_view atom = pattern.substr(item.span.begin, item.atom_size);
     if (item.kind == Kind::Literal) {
-      std::string_view character = pattern.substr(item.span.begin, item.atom_size);
-      if (character.starts_with('\\')) character.remove_prefix(1);
-      open.back().add_literal(character, item);
+      open.back().add_literal(atom.substr(atom.starts_with('\\') ? 1 : 0), item);
+      continue;
+    }
+    if (atom == "\\d" || atom == "[0-9]") {
+      open.back().add_digits(item);
       continue;
     }
     if (opens(item)) open.push_back({.plain = item.kind == Kind::Group});
@@ -210,7 +221,11 @@ RegexShape::RegexShape(std::string_view pattern, std::span<const Span> spans) {
   if (items.empty() || has_unknown_syntax(pattern) || has(Kind::Unknown)) return;
 
   Findings findings = survey(pattern, items);
-  if (!findings.has_alternatives) literals = std::move(findings.literals);
+  if (findings.has_alternatives) findings.literals.clear();
+  for (const std::string& text : findings.literals) {
+    if (text.contains(any_digit)) stencils.push_back(text);
+    for (const std::string_view piece : split(text, any_digit)) literals.emplace_back(piece);
+  }
   std::erase(literals, "");
 
   // With a reference, what the rest of a pattern does depends on more than where it starts.

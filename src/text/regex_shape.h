@@ -46,6 +46,8 @@ struct RegexShape {
   std::vector<RegexItem> items;
   /// Texts that every match contains, when case is ignored.
   std::vector<std::string> literals;
+  /// Likewise, with `any_digit` in them.
+  std::vector<std::string> stencils;
   /// The items, such as `\w+` or `.*`, that need one try for each run of characters: when the rest
   /// of the pattern failed after every end of the run, a later start in that run fails too.
   std::vector<std::size_t> runs;

@@ -57,6 +57,16 @@ TEST(Prefilter, SkipsRecordsWithoutTheLiteral) {
   EXPECT_THAT(candidates(regex("status.*7731"), samples), IsEmpty());
 }
 
+TEST(Prefilter, LooksAcrossCountedDigits) {
+  const std::vector<Sample> samples{{.value = "user1234@example"},
+                                    {.value = "user123@example"},
+                                    {.value = "user12345@example user1x34@example"},
+                                    {.value = R"("user12\u00334@example")"},
+                                    {.value = "U\u017FER1999@EXAMPLE"}};
+  EXPECT_THAT(candidates(regex(R"(user1\d{3}@example)"), samples), ElementsAre(0, 3, 4));
+  EXPECT_THAT(candidates(regex(R"(user1[0-9]{4,}@)"), samples), ElementsAre(2, 3));
+}
+
 TEST(Prefilter, IsOffWhenNothingIsRequired) {
   for (const FilterSpec& spec :
        {FilterSpec(), contains(""), contains("\uFFFD"), regex("one|two"), where("value != abc"),
@@ -81,8 +91,8 @@ class Generator {
   explicit Generator(unsigned seed) : dice_(seed) {}
 
   std::vector<Sample> samples() {
-    constexpr std::array letters{"a", "b",  "k",  "s",  "è", "ß", "т", "😀", "\"",    "/",
-                                 "n", "\\", "\n", "\t", "5", ",", ":", " ",  "\uFFFD"};
+    constexpr std::array letters{"a",  "b",  "k",  "s", "è", "ß", "т", "😀",     "\"", "/", "n",
+                                 "\\", "\n", "\t", "5", ",", ":", " ", "\uFFFD", "5",  "5"};
     for (std::string& each : words_) each = dice_.text(letters, 1, dice_.one_in(20) ? 60 : 4);
     std::vector<Sample> samples(12);
     for (Sample& sample : samples) {
@@ -156,6 +166,10 @@ class Generator {
   std::string pattern() {
     std::string pattern;
     for (const char c : needle()) {
+      if (c == '5' && !dice_.one_in(4)) {
+        pattern += dice_.pick(std::array{"\\d", "[0-9]", "\\d{1}", "\\d+", "\\d{0,2}", "(\\d)"});
+        continue;
+      }
       if (c == '\\' || c == '[' || c == '.') pattern += '\\';
       pattern += c;
     }

@@ -17,8 +17,8 @@ std::string quoted(std::string_view text) {
 std::string embedded(std::string_view text) {
   Parser parser;
   std::string out = "value:";
-  const bool done = append_embedded(out, text, parser);
-  EXPECT_EQ(done, out != "value:");
+  const auto root = parser.parse(text).value_or(std::nullopt);
+  if (root && starts_like_container(text)) append_embedded(out, *root);
   return out.substr(6);
 }
 

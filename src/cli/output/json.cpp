@@ -17,8 +17,8 @@ class JsonRenderer final : public scan::Renderer {
     append_integer(out += R"(,"partition":)", record.partition());
     append_integer(out += R"(,"offset":)", record.offset());
     append_integer(out += R"(,"timestamp":)", record.timestamp());
-    append_content(out += R"(,"key":)", key);
-    append_content(out += R"(,"value":)", value);
+    append_content(out += R"(,"key":)", record.key(), key);
+    append_content(out += R"(,"value":)", record.value(), value);
     append_json_headers(out += R"(,"headers":)", SLUICE_TRY(record.headers()));
     out.append(R"(,"keySerde":")")
         .append(key.serde)
@@ -39,10 +39,10 @@ class JsonRenderer final : public scan::Renderer {
   }
 
  private:
-  void append_content(std::string& out, const Content& content) {
+  static void append_content(std::string& out, record::Field& field, const Content& content) {
     if (!content.text) {
       out += "null";
-    } else if (!json::append_embedded(out, *content.text, parser_)) {
+    } else if (!append_if_container(out, field, *content.text)) {
       json::append_string(out, *content.text);
     }
   }
@@ -68,8 +68,6 @@ class JsonRenderer final : public scan::Renderer {
                           content.serde == serde::string_serde()->name();
     if (repaired) append_base64_if_binary(out, name, bytes);
   }
-
-  json::Parser parser_;
 };
 
 }  // namespace

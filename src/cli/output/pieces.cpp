@@ -15,6 +15,13 @@ void append_for(Screen screen, std::string& out, Bytes bytes) {
   }
 }
 
+bool append_if_container(std::string& out, record::Field& field, std::string_view text) {
+  const auto root =
+      json::starts_like_container(text) ? field.json().value_or(std::nullopt) : std::nullopt;
+  if (root) json::append_embedded(out, *root);
+  return root.has_value();
+}
+
 void append_json_headers(std::string& out, std::span<const wire::RawHeader> headers) {
   out += '[';
   for (const wire::RawHeader& header : headers) {

@@ -8,6 +8,7 @@
 
 #include "base/bytes.h"
 #include "cli/output/form.h"
+#include "record/field.h"
 #include "wire/records.h"
 
 // What several forms of output have in common.
@@ -25,6 +26,9 @@ inline std::int64_t size_of(NullableBytes bytes) { return bytes ? std::ssize(*by
 
 /// Appends a record's bytes: as they are, but made printable on a terminal.
 void append_for(Screen screen, std::string& out, Bytes bytes);
+
+/// If the decoded text is a JSON object or array within the limits, appends it on one line.
+bool append_if_container(std::string& out, record::Field& field, std::string_view text);
 
 /// Appends `[{"name":…,"value":…}]`. What is not UTF-8 also gets a member with its Base64.
 void append_json_headers(std::string& out, std::span<const wire::RawHeader> headers);

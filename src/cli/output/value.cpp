@@ -1,5 +1,4 @@
 #include "cli/output/pieces.h"
-#include "json/write.h"
 #include "record/record.h"
 
 namespace sluice::cli {
@@ -13,7 +12,7 @@ class ValueRenderer final : public scan::Renderer {
     const std::string_view text = SLUICE_TRY(record.value().decode())->text.value_or("");
     if (!text.contains('\n') && !text.contains('\r')) {
       append_for(screen_, out, text);
-    } else if (!json::append_embedded(out, text, parser_)) {
+    } else if (!append_if_container(out, record.value(), text)) {
       append_on_one_line(out, text);
     }
     out += '\n';
@@ -32,7 +31,6 @@ class ValueRenderer final : public scan::Renderer {
   }
 
   Screen screen_;
-  json::Parser parser_;
 };
 
 }  // namespace
