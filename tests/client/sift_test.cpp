@@ -75,7 +75,8 @@ TEST(Sift, NoFlippedBitLosesABatchInSilence) {
     const bool leader_epoch = bit / 8 >= 12 && bit / 8 < 16;
     EXPECT_EQ(bases(sifted), leader_epoch ? (Offsets{0, 2, 4}) : (Offsets{0})) << bit;
     EXPECT_EQ(sifted.next, leader_epoch ? 6 : 2) << bit;
-    EXPECT_TRUE(leader_epoch || sifted.error || sifted.cut_size > 0) << bit;
+    const Sifted again = sift({Bytes(log).substr(first.size()), 6}, 2, 6);
+    EXPECT_TRUE(leader_epoch || again.error || again.cut_size > 0) << bit;
   }
 }
 
