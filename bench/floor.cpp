@@ -21,6 +21,7 @@ class Feed {
   Result<> start(Source& source, const std::string& name) {
     const auto topics = SLUICE_TRY(source.topics({&name, 1}, usual_wait));
     std::vector<TopicPartition> partitions;
+    partitions.reserve(static_cast<std::size_t>(topics.front().partitions));
     for (PartitionId id = 0; id < topics.front().partitions; ++id) partitions.push_back({name, id});
     const auto starts = SLUICE_TRY(source.offsets(partitions, earliest_time, Isolation::Committed));
     ends_ = SLUICE_TRY(source.offsets(partitions, latest_time, Isolation::Committed));

@@ -1,5 +1,4 @@
 find_package(GTest CONFIG REQUIRED)
-find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
 # One program per layer, linked with that layer alone, so that a layer cannot reach upwards.
@@ -18,7 +17,7 @@ foreach(layer base net wire text json serde record filter client scan config cli
   elseif(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     target_precompile_headers(test_${layer} REUSE_FROM test_base)
   endif()
-  target_link_libraries(test_${layer} PRIVATE sluice_${layer} GTest::gtest_main GTest::gmock rapidcheck)
+  target_link_libraries(test_${layer} PRIVATE sluice_${layer} GTest::gtest_main GTest::gmock)
   gtest_discover_tests(test_${layer} TEST_PREFIX "${layer}." DISCOVERY_MODE PRE_TEST)
 endforeach()
 

@@ -39,13 +39,34 @@ Result<Form> choose_form(const ReadFlags& flags, const scan::Request& request) {
   return flags.count ? Form() : form;
 }
 
+/// With a filter, a surplus topic argument is usually a piece of it that lost its quotes. So a
+/// refusal gives that argument's number and not its text.
+Error without_stray_words(Error error, const scan::Request& request) {
+  if (request.topics.size() < 2 || (request.filter.empty() && !request.key)) return error;
+  std::vector<std::string> words;
+  for (std::string_view word : split(error.message, ' ')) {
+    const bool colon = word.ends_with(':');
+    const auto topic =
+        std::ranges::find(request.topics, word.substr(0, word.size() - (colon ? 1 : 0)));
+    const bool named = !words.empty() && (words.back() == "topic" || words.back() == "matches");
+    words.emplace_back(word);
+    if (!named || topic == request.topics.end()) continue;
+    words.back() = formatted("argument {}{}", topic - request.topics.begin() + 1, colon ? ":" : "");
+  }
+  if (auto message = join(words, " "); message != error.message) {
+    error.message = message + "; put quotes around a filter that has spaces";
+  }
+  return error;
+}
+
 /// One run of the command.
 class ReadCommand {
  public:
   explicit ReadCommand(const ReadFlags& flags) : flags_(flags) {}
 
   int run() {
-    const auto outcome = read();
+    const auto outcome = read().transform_error(
+        [this](Error error) { return without_stray_words(std::move(error), request_); });
     const auto summary =
         outcome ? *outcome : scan::Summary{.stop = scan::Stop::Error, .error = outcome.error()};
     const Report report(request_, summary);

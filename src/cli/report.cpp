@@ -64,7 +64,9 @@ int Report::status(int signal) const {
       break;
   }
   if (summary_.tally.matched > 0 || (request_.filter.empty() && !request_.key)) return status_done;
-  return summary_.tally.framed > 0 && !request_.filter.empty() ? status_failed : status_no_match;
+  // "No match" would be a claim about records that were never properly searched.
+  const bool misread = summary_.tally.framed > 0 && !request_.filter.empty();
+  return misread || !summary_.lost.empty() ? status_failed : status_no_match;
 }
 
 std::string Report::reason() const {

@@ -42,6 +42,8 @@ struct Topic {
 inline constexpr std::int64_t earliest_time = -2;
 /// Asks for the offset after the last readable one: the last stable offset when committed.
 inline constexpr std::int64_t latest_time = -1;
+/// Asks for the greatest timestamp, in place of an offset. Brokers before Kafka 3.0 lack it.
+inline constexpr std::int64_t newest_stamp = -3;
 
 /// Names one call of `Fetcher::start`. The caller chooses it, and never uses it twice.
 using JobId = std::uint64_t;
@@ -95,6 +97,9 @@ struct FetchOptions {
   /// The topics that jobs will name, as they were when the read was planned. A topic that is
   /// deleted, or made again with another id, fails its jobs.
   std::vector<Topic> topics;
+  /// Ranges may reach past the ends of their partitions, and wait there. Otherwise a partition that
+  /// stays shorter than its range has been truncated, which fails the job.
+  bool follow = false;
   /// Bytes per second.
   std::optional<std::uint64_t> max_rate;
   /// How long a job may go without an answer from its leader before it fails.
@@ -145,7 +150,7 @@ class Source {
                                             std::chrono::milliseconds wait) = 0;
 
   /// For each partition, the first offset whose timestamp is at least `time`, or -1 when there is
-  /// none. Also takes `earliest_time` and `latest_time`.
+  /// none. Also takes `earliest_time`, `latest_time` and `newest_stamp`.
   virtual Result<std::vector<Offset>> offsets(std::span<const TopicPartition> partitions,
                                               std::int64_t time, Isolation isolation) = 0;
 

@@ -10,16 +10,9 @@
 #include <string>
 
 #include "base/bytes.h"
+#include "base/owned.h"
 
 namespace sluice::net {
-
-template <auto Free>
-struct Freeing {
-  void operator()(auto* object) const { Free(object); }
-};
-
-template <typename T, auto Free>
-using Owned = std::unique_ptr<T, Freeing<Free>>;
 
 using Bio = Owned<BIO, BIO_free>;
 using Certificate = Owned<X509, X509_free>;

@@ -55,6 +55,7 @@ Cursor take_cursor(wire::Reader& reader) {
   if ((flags & uncommitted_flag) != 0) course.isolation = client::Isolation::Uncommitted;
   course.times.first = wire::unzigzag(take<std::uint64_t>(reader));
   course.times.last = wire::unzigzag(take<std::uint64_t>(reader));
+  course.first_offset = take<Offset>(reader);
   if ((flags & window_flag) != 0) course.window = take<std::uint64_t>(reader);
 
   for (auto topics = take<unsigned>(reader); topics > 0 && reader.ok(); --topics) {
@@ -86,6 +87,7 @@ std::string encode_cursor(const Cursor& cursor) {
                  (course.window ? window_flag : 0));
   put(bytes, wire::zigzag(course.times.first));
   put(bytes, wire::zigzag(course.times.last));
+  put(bytes, course.first_offset);
   if (course.window) put(bytes, *course.window);
   put(bytes, cursor.topics.size());
   for (const auto& topic : cursor.topics) {

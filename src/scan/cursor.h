@@ -40,6 +40,8 @@ struct Course {
   bool follow = false;
   client::Isolation isolation = client::Isolation::Committed;
   TimeRange times;
+  /// Records before this offset are passed over, in any partition.
+  Offset first_offset = 0;
   /// How many more records a read of the most recent ones looks at.
   std::optional<std::uint64_t> window;
 

@@ -1,7 +1,6 @@
 #include "scan/forward.h"
 
 #include <algorithm>
-#include <set>
 
 #include "scan/pipeline.h"
 
@@ -20,9 +19,11 @@ class ForwardRead {
   ForwardRead(Run& run, client::Source& source, Pipeline& pipeline)
       : run_(run), parts_(run.plan.parts), source_(source), pipeline_(pipeline) {}
 
-  Result<Stop> read() {
+  /// Nothing when a group has to be joined again, because more topics fit the globs.
+  Result<std::optional<Stop>> read() {
+    const auto subscribed = run_.plan.subjects.size();
     if (!in_group()) start_parts(0);
-    for (;;) {
+    while (!in_group() || run_.plan.subjects.size() == subscribed) {
       if (SLUICE_TRY(covered())) return left_early_ ? Stop::Lateness : Stop::End;
       if (const auto stop = run_.check()) return *stop;
       const auto event = SLUICE_TRY(pipeline_.next());
@@ -35,6 +36,7 @@ class ForwardRead {
       }
       if (run_.plan.course.follow && Clock::now() >= next_discovery_) SLUICE_TRY(discover());
     }
+    return std::nullopt;
   }
 
  private:
@@ -105,17 +107,9 @@ class ForwardRead {
     if (!index) return {};
 
     Range& range = parts_[*index].range;
-    const bool first_time = taken_on_.insert(*index).second;
-    if (assigned.committed) {
-      // The group's position beats a default start, but not a given one or this member's own.
-      const bool by_default =
-          first_time && std::holds_alternative<std::monostate>(run_.request.start);
-      range.from = by_default ? *assigned.committed : std::max(range.from, *assigned.committed);
-    }
+    range.from = std::max(range.from, assigned.committed.value_or(0));
     // So that the next owner starts here even if no record arrives meanwhile.
-    if (!assigned.committed || *assigned.committed < parts_[*index].end) {
-      pipeline_.fetcher().store(assigned.partition, std::min(range.from, parts_[*index].end));
-    }
+    pipeline_.fetcher().store(assigned.partition, range.from);
     pipeline_.cancel(*index);
     if (!range.empty()) pipeline_.start(*index, range);
     return {};
@@ -151,7 +145,6 @@ class ForwardRead {
   Pipeline& pipeline_;
   bool left_early_ = false;
   int failed_discoveries_ = 0;
-  std::set<std::size_t> taken_on_;
   Clock::time_point next_discovery_ = Clock::now() + discovery_interval;
   Clock::time_point next_group_check_;
 };
@@ -159,12 +152,14 @@ class ForwardRead {
 }  // namespace
 
 Result<Stop> read_forward(Run& run, client::Source& source) {
-  const auto pipeline = SLUICE_TRY(Pipeline::open(run, source));
-  auto stop = ForwardRead(run, source, *pipeline).read();
-  const auto committed = pipeline->fetcher().commit();
-  if (stop && !committed)
-    return fail(committed.error().within("could not commit the group's progress"));
-  return stop;
+  for (;;) {
+    const auto pipeline = SLUICE_TRY(Pipeline::open(run, source));
+    const auto stop = ForwardRead(run, source, *pipeline).read();
+    const auto committed = pipeline->fetcher().commit();
+    if (!stop) return fail(stop.error());
+    if (!committed) return fail(committed.error().within("could not commit the group's progress"));
+    if (*stop) return **stop;
+  }
 }
 
 }  // namespace sluice::scan

@@ -68,6 +68,7 @@ Judge::Judge(const Request& request, const Course& course, std::unique_ptr<Rende
              std::size_t output_size)
     : traces_(course.newest),
       times_(course.times),
+      first_offset_(course.first_offset),
       late_after_(late_after(request, course.times)),
       output_size_(output_size),
       renderer_(std::move(renderer)),
@@ -108,7 +109,7 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
   Candidates candidates(matcher_, records);
   // Going on in the middle of a batch means decompressing it again, so a large one pauses rarely.
   const std::size_t output_size = std::max(output_size_, records.size() / 2);
-  const Range range = task.range;
+  const Range range{std::max(task.range.from, first_offset_), task.range.to};
   const bool notes_framing = !subject.decoding.value_chosen;
 
   // Locals, so that the loop keeps them in registers.

@@ -37,6 +37,7 @@ class Judge {
 
   const bool traces_;
   const TimeRange times_;
+  const Offset first_offset_;
   /// Records stamped after this end their partition.
   const Timestamp late_after_;
   const std::size_t output_size_;

@@ -26,6 +26,7 @@ std::vector<std::unique_ptr<Judge>> repeat(std::size_t times, const auto& make) 
 Result<std::unique_ptr<Pipeline>> Pipeline::open(Run& run, client::Source& source) {
   auto pipeline = std::make_unique<Pipeline>(run);
   client::FetchOptions options{.isolation = run.plan.course.isolation,
+                               .follow = run.plan.course.follow,
                                .max_rate = run.request.max_rate,
                                .patience = run.request.patience,
                                .group = run.request.group,
@@ -51,11 +52,7 @@ void Pipeline::start(std::size_t index, Range range) {
   const Part& part = run_.plan.parts[index];
   jobs_[++last_job_] = {index, range};
   job_of_part_[index] = last_job_;
-  // A follower may be asked to start at an offset that is not written yet.
-  const bool ahead = range.from > part.end &&
-                     std::holds_alternative<StartOffset>(run_.request.start) &&
-                     range.from == std::get<StartOffset>(run_.request.start).offset;
-  fetcher_->start(last_job_, part.partition, ahead ? part.end : range.from, range.to);
+  fetcher_->start(last_job_, part.partition, range.from, range.to);
 }
 
 void Pipeline::cancel(std::size_t index) {

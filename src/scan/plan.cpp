@@ -4,12 +4,12 @@
 #include <set>
 
 #include "base/strings.h"
+#include "scan/bounds.h"
 #include "scan/topics.h"
 
 namespace sluice::scan {
 namespace {
 
-using client::Isolation;
 using client::PartitionId;
 
 /// The exclusive end that the request asks for, whatever the partitions hold.
@@ -39,67 +39,6 @@ void add_parts(Plan& plan, const Request& request, const Subject& subject, Parti
   }
 }
 
-std::vector<client::TopicPartition> partitions_of(const Plan& plan) {
-  std::vector<client::TopicPartition> partitions;
-  partitions.reserve(plan.parts.size());
-  for (const Part& part : plan.parts) partitions.push_back(part.partition);
-  return partitions;
-}
-
-/// Looks up the end offsets. Unless the read follows, it ends there.
-Result<> find_ends(Plan& plan, client::Source& source) {
-  const auto partitions = partitions_of(plan);
-  const Course& course = plan.course;
-  // The high watermark comes first, so that records written in between do not look held back.
-  auto written =
-      SLUICE_TRY(source.offsets(partitions, client::latest_time, Isolation::Uncommitted));
-  auto ends = written;
-  if (course.isolation == Isolation::Committed) {
-    ends = SLUICE_TRY(source.offsets(partitions, client::latest_time, Isolation::Committed));
-  }
-  for (std::size_t i = 0; i < partitions.size(); ++i) {
-    Part& part = plan.parts[i];
-    part.end = ends[i];
-    if (course.follow) continue;
-    const Offset held = std::min(written[i], part.range.to) - part.end;
-    if (held > 0) plan.held_back[part.partition] = held;
-    part.range.to = std::min(part.range.to, part.end);
-  }
-  return {};
-}
-
-Result<> find_starts(Plan& plan, const Request& request, client::Source& source) {
-  const auto partitions = partitions_of(plan);
-  const auto at = [&](Timestamp time) {
-    return source.offsets(partitions, time, plan.course.isolation);
-  };
-  const auto* const time = std::get_if<StartTime>(&request.start);
-  const auto* const group = std::get_if<StartGroup>(&request.start);
-  const auto* const offset = std::get_if<StartOffset>(&request.start);
-
-  std::vector<Offset> starts(partitions.size(), -1);
-  if (time != nullptr) {
-    starts = SLUICE_TRY(at(time->time > 0 ? time->time : client::earliest_time));
-  } else if (group != nullptr || offset != nullptr || !plan.course.follow) {
-    starts = SLUICE_TRY(at(client::earliest_time));
-  }
-  std::vector<Offset> committed;
-  if (group != nullptr) {
-    committed = SLUICE_TRY(source.committed(group->name, partitions));
-    if (std::ranges::all_of(committed, [](Offset position) { return position < 0; })) {
-      return fail(Fault::NotFound, "group {} has committed nothing here", group->name);
-    }
-  }
-  for (std::size_t i = 0; i < partitions.size(); ++i) {
-    Offset& from = plan.parts[i].range.from;
-    from = starts[i] < 0 ? plan.parts[i].end : starts[i];
-    if (offset != nullptr) from = std::max(from, offset->offset);
-    // A position that retention has passed is kept, so that the fetch reports the loss.
-    if (group != nullptr && committed[i] >= 0) from = committed[i];
-  }
-  return {};
-}
-
 Result<Plan> plan_afresh(const Request& request, client::Source& source) {
   Plan plan{.course = {.newest = request.newest || request.recent.has_value(),
                        .follow = request.follow,
@@ -107,6 +46,8 @@ Result<Plan> plan_afresh(const Request& request, client::Source& source) {
                        .window = request.recent}};
   if (const auto* start = std::get_if<StartTime>(&request.start))
     plan.course.times.first = start->time;
+  if (const auto* start = std::get_if<StartOffset>(&request.start))
+    plan.course.first_offset = start->offset;
   if (request.to_time) plan.course.times.last = *request.to_time;
 
   PartitionId most = 0;
@@ -118,8 +59,7 @@ Result<Plan> plan_afresh(const Request& request, client::Source& source) {
     if (id >= most)
       return fail(Fault::NotFound, "there is no partition {}: the last is {}", id, most - 1);
   }
-  SLUICE_TRY(find_ends(plan, source));
-  SLUICE_TRY(find_starts(plan, request, source));
+  SLUICE_TRY(find_bounds(plan, request, source));
   return plan;
 }
 
@@ -182,11 +122,7 @@ Result<Plan> plan_from_cursor(const Request& request, client::Source& source) {
   if (cursor.course.follow || request.follow) SLUICE_TRY(extend_plan(plan, request, source));
   SLUICE_TRY(find_ends(plan, source));
   for (std::size_t i = 0; i < reached.size(); ++i) {
-    const Part& part = plan.parts[i];
-    if (reached[i] <= part.end) continue;
-    return fail(Fault::Invalid,
-                "{} partition {} ends at offset {}, before the cursor's {}: its log was truncated",
-                part.partition.topic, part.partition.partition, part.end, reached[i]);
+    SLUICE_TRY(check_reached(plan.parts[i], reached[i], "the cursor"));
   }
   return plan;
 }
@@ -205,8 +141,6 @@ Result<> extend_plan(Plan& plan, const Request& request, client::Source& source,
     const auto known = std::ranges::find_if(
         plan.subjects, [&](const Subject& subject) { return subject.topic.name == topic.name; });
     if (known == plan.subjects.end()) {
-      // A group's subscription is fixed when it joins.
-      if (request.group) continue;
       add_parts(plan, request, *SLUICE_TRY(add_subject(plan, request, topic)), 0);
     } else if (topic.partitions > known->topic.partitions) {
       if (request.key_partition) {

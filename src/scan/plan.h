@@ -29,6 +29,8 @@ struct Part {
   Range range;
   /// The partition's end offset when it was planned.
   Offset end = 0;
+  /// Its high watermark then, which is past `end` while a transaction is open.
+  Offset written = 0;
 };
 
 /// A request resolved against a cluster. Its deques grow while following, and never move an

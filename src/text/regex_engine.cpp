@@ -11,6 +11,7 @@
 #include <span>
 
 #include "base/bytes.h"
+#include "base/owned.h"
 #include "text/utf8.h"
 
 namespace sluice::text {
@@ -30,19 +31,14 @@ constexpr std::size_t large_stack_per_byte = 96;
 constexpr std::size_t largest_stack = 1024 * mib;
 constexpr std::uint32_t interpreter_heap_kib = 128 * kib;
 
-template <auto Free>
-struct FreeWith {
-  void operator()(auto* pointer) const { Free(pointer); }
-};
-
 template <auto Free, typename T>
-std::unique_ptr<T, FreeWith<Free>> own(T* pointer) {
+Owned<T, Free> own(T* pointer) {
   if (pointer == nullptr) throw std::bad_alloc();
-  return std::unique_ptr<T, FreeWith<Free>>(pointer);
+  return Owned<T, Free>(pointer);
 }
 
-using Context = std::unique_ptr<pcre2_match_context, FreeWith<pcre2_match_context_free>>;
-using Stack = std::unique_ptr<pcre2_jit_stack, FreeWith<pcre2_jit_stack_free>>;
+using Context = Owned<pcre2_match_context, pcre2_match_context_free>;
+using Stack = Owned<pcre2_jit_stack, pcre2_jit_stack_free>;
 
 /// Null when there is no such memory, or no JIT. PCRE2 then uses a small stack of its own.
 Stack make_stack(std::size_t size) {
@@ -62,7 +58,7 @@ struct ThreadState {
     }
   }
 
-  std::unique_ptr<pcre2_match_data, FreeWith<pcre2_match_data_free>> match =
+  Owned<pcre2_match_data, pcre2_match_data_free> match =
       own<pcre2_match_data_free>(pcre2_match_data_create(1, nullptr));
   Stack stack = make_stack(usual_stack);
   Context plain = own<pcre2_match_context_free>(pcre2_match_context_create(nullptr));
@@ -170,7 +166,7 @@ class RegexEngine::Code {
   [[nodiscard]] std::uint32_t captures() const { return captures_; }
 
  private:
-  std::unique_ptr<pcre2_code, FreeWith<pcre2_code_free>> code_;
+  Owned<pcre2_code, pcre2_code_free> code_;
   bool has_machine_code_ = false;
   std::uint32_t captures_ = 0;
 };

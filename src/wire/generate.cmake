@@ -18,4 +18,4 @@ target_sources(sluice_wire PRIVATE "${wire_layouts}")
 target_include_directories(sluice_wire PUBLIC "${wire_output}")
 # Its only code grows and frees vectors, which gains little from being optimized.
 set_source_files_properties("${wire_layouts}" PROPERTIES
-  SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "-Og;-g0;-Wno-invalid-offsetof")
+  SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "$<$<CONFIG:Release>:-Og>;-g0;-Wno-invalid-offsetof")

@@ -54,6 +54,14 @@ def test_a_broker_that_dies_in_mid_read(read, kafka, relay):
     assert cut.offsets + read(topic, "--cursor", cut.stats["cursor"]).offsets == list(range(40))
 
 
+def test_a_log_that_shrinks_under_a_read(read, kafka, relay):
+    topic = kafka.topic(*["oak"] * 777)
+    relay.misreport_end(777, 800)
+    result = read.at(relay.address)(topic, "--broker-timeout", "1s")
+    assert (result.offsets, result.ending) == (list(range(777)), (2, "error"))
+    assert "truncated" in result.stats["error"]
+
+
 def test_a_denied_topic_is_not_an_empty_one(read, secure_kafka):
     allowed, denied = secure_kafka.topic("oak"), secure_kafka.topic("oak")
     secure_kafka.deny(denied)

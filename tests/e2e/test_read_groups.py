@@ -78,5 +78,53 @@ def test_a_follower_takes_over_from_one_that_leaves(member, kafka, group):
     assert topic.committed(group) == dict.fromkeys(range(4), 6)
 
 
+def test_a_member_takes_over_from_one_that_is_killed(member, kafka, relay, group):
+    topic = kafka.topic(*trees(2), partitions=4)
+    relay.hold_fetches(after=0)
+    command = [topic, "--group", group, "-X", "session.timeout.ms=6000"]
+    victim, survivor = (member.at(relay.address).start(*command) for _ in range(2))
+    wait_until(lambda: kafka.group_members(group) == [2, 2], "the members to share out")
+    victim.close()
+    relay.release()
+    result = survivor.finish()
+    assert (result.by_partition, result.ending) == ({p: [0, 1] for p in range(4)}, (0, "end"))
+
+
+def test_a_partition_added_between_two_follows_is_read_whole(member, kafka, group):
+    topic = kafka.topic("read")
+    topic.commit(group, {0: 1})
+    topic.grow(2)
+    topic.produce(Record("oak", None, 0), Record("elm", None, 1))
+    running = member.start(topic, "--group", group, "--follow")
+    running.take(2)
+    assert running.interrupt().by_partition == {0: [1], 1: [0]}
+
+
+def test_a_following_group_takes_on_a_new_topic(member, kafka, group):
+    stem = unique("glob")
+    kafka.topic("oak", name=f"{stem}.a")
+    running = member.start(f"{stem}.*", "--group", group, "--follow", "--offset", 0)
+    running.take(1)
+    kafka.topic("elm", name=f"{stem}.b")
+    running.take(1)
+    assert running.interrupt().values == ["oak", "elm"]
+
+
+def test_a_group_hears_of_what_retention_took(member, kafka, group):
+    topic = kafka.topic(*"abcdefghij")
+    topic.commit(group, {0: 3})
+    topic.delete_before(10)
+    result = member(topic, "--group", group, "--contains", "e")
+    assert result.ending == (2, "end")
+    assert result.stats["lost"] == [{"topic": topic.name, "partition": 0, "offsets": 7}]
+
+
+@pytest.mark.parametrize("flag", ["--group", "--from-group"])
+def test_a_position_past_the_end_is_refused(member, kafka, group, flag):
+    topic = kafka.topic("oak")
+    topic.commit(group, {0: 500})
+    assert "truncated" in member(topic, flag, group, "--contains", "oak").error
+
+
 def test_the_direct_fetcher_cannot_join_a_group(sluice, kafka, group):
     assert "group" in Reader(sluice, "direct", kafka.address)(kafka.topic(), "--group", group).error

@@ -244,3 +244,27 @@ def test_nonsense_is_refused(read, grid, flags):
     result = read(grid, *flags)
     assert result.error
     assert result.stdout == ""
+
+
+def test_a_start_time_looks_past_a_partly_deleted_segment(read, kafka):
+    """Kafka finds no record at this time, as the one that it would have named is deleted."""
+    early, month = 1_500_000_000_000, 30 * 24 * 3_600_000
+    topic = kafka.topic(Record("gone", None, 0, early + 5000), Record("old", None, 0, early))
+    topic.produce(Record("needle", None, 0, early + month))
+    topic.delete_before(1)
+    assert read(topic, "--from", early + 4000).values == ["needle"]
+    assert read(topic, "--from", early + 2 * month).stats["scanned"] == 0
+
+
+def test_a_follower_may_start_at_an_offset_that_is_not_written(read, kafka):
+    topic = kafka.topic(*"ab")
+    waiting = read(topic, "--follow", "--offset", 4, "--max-time", "100ms")
+    topic.produce(*"cdef")
+    assert read(topic, "--cursor", waiting.stats["cursor"]).values == ["e", "f"]
+
+
+@pytest.mark.parametrize("stray", ["zq551", "zq551*"])
+def test_a_filter_that_lost_its_quotes_is_not_repeated(read, kafka, stray):
+    error = read(kafka.topic(), "--contains", "card", stray).error
+    assert "argument 2" in error
+    assert "zq551" not in error

@@ -14,13 +14,14 @@ Cursor sample() {
   return {{.newest = true,
            .isolation = client::Isolation::Uncommitted,
            .times = {5, 1'760'000'000'000},
+           .first_offset = 2,
            .window = 7},
           {{"orders", "0123456789abcdef", 3, {{0, {2, 300}}, {2, {50'000'000, client::no_end}}}}}};
 }
 
 TEST(Cursor, FormatOneStaysReadable) {
   const std::string stored =
-      "c1.DQqAgOaCuWYHAQZvcmRlcnMQMDEyMzQ1Njc4OWFiY2RlZgMCAAKsAgKA4esX__________9_l-UoyQ";
+      "c1.DQqAgOaCuWYCBwEGb3JkZXJzEDAxMjM0NTY3ODlhYmNkZWYDAgACrAICgOHrF___________f_krSZk";
   EXPECT_EQ(must(decode_cursor(stored)), sample());
   EXPECT_EQ(encode_cursor(sample()), stored);
 }

@@ -45,6 +45,7 @@ class Scenario {
   /// What the read should deliver; partition by partition when it goes forward.
   Places expected() {
     std::vector<std::vector<StoredRecord>> left;
+    left.reserve(source.logs.size());
     for (const test::Log& log : source.logs) left.push_back(in_offset_range(log));
     Places places;
     for (auto window = request.recent.value_or(1'000'000); window > 0;) {

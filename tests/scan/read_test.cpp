@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "scan/memory_source.h"
 #include "scan/reading.h"
 #include "scan/topics.h"

@@ -38,7 +38,7 @@ void append_base64_if_binary(std::string& out, std::string_view name, NullableBy
 
 /// A form whose renderers are made from `arguments`.
 template <typename Renderer>
-Form form_of(auto... arguments) {
+Form form_of(const auto&... arguments) {
   return {.renderer = [=] { return std::make_unique<Renderer>(arguments...); }};
 }
 

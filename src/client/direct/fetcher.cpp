@@ -245,8 +245,7 @@ class DirectFetcher final : public Fetcher {
               Clock::time_point began) {
     const bool any_data =
         std::ranges::any_of(answers, [](const Answer& answer) { return answer.sifted.size > 0; });
-    // Jobs that others crowded out keep their place, as the first with data always gets a batch.
-    const auto front = lane.queue.begin();
+    std::list<Job> crowded_out;
     auto answer = answers.begin();
     for (Job& job : std::exchange(lane.flying, {})) {
       Answer& got = *answer++;
@@ -261,17 +260,20 @@ class DirectFetcher final : public Fetcher {
         continue;
       }
       job.end = got.end;
-      const bool waits_for_records = job.ask.from >= got.end;
-      if (moved || waits_for_records || lane.link.throttled()) {
+      const bool at_end = job.ask.from >= got.end;
+      if (moved || (at_end && options_.follow) || lane.link.throttled()) {
         job.failing_since.reset();
       } else if (!any_data) {
         // An empty answer is never taken for the end.
         const Error silence{Fault::Unavailable,
-                            "the broker sends no records, though the partition goes on"};
+                            at_end ? "the partition now ends there, so its log was truncated"
+                                   : "the broker sends no records, though the partition goes on"};
         if (!survives(job, silence, began, options_.patience)) continue;
       }
-      lane.queue.insert(any_data && !moved ? front : lane.queue.end(), std::move(job));
+      (any_data && !moved ? crowded_out : lane.queue).push_back(std::move(job));
     }
+    // They go first next time, as the first partition with data always gets a whole batch.
+    lane.queue.splice(lane.queue.begin(), crowded_out);
   }
 
   void advance(Lane& lane, Job& job, Answer& answer, const std::shared_ptr<Buffer>& buffer) {

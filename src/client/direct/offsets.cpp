@@ -14,6 +14,8 @@ constexpr std::int16_t list_offsets_cap = 7;
 constexpr std::int16_t find_coordinator_cap = 3;
 constexpr std::int16_t offset_fetch_cap = 7;
 
+constexpr std::int16_t first_with_newest_stamp = 7;
+
 /// The entry for `name` in a request's topics, added if it is not there.
 auto& entry_for(auto& topics, const std::string& name) {
   const auto known =
@@ -49,6 +51,13 @@ Result<std::vector<Offset>> collect(const auto& topics, auto offset_of, auto&& a
 Result<std::vector<Offset>> list_offsets(Cluster& cluster, const net::Address& leader,
                                          std::span<const OffsetQuery> queries, std::int64_t time,
                                          Isolation isolation, milliseconds timeout) {
+  if (time == newest_stamp) {
+    auto connection = SLUICE_TRY(cluster.connect(leader, timeout));
+    const auto version = SLUICE_TRY(connection->version<wire::ListOffsetsRequest>());
+    cluster.release(std::move(connection));
+    if (version < first_with_newest_stamp)
+      return fail(Fault::Unsupported, "the broker is older than Kafka 3.0");
+  }
   wire::ListOffsetsRequest request;
   request.replica_id = -1;
   request.isolation_level = isolation == Isolation::Committed ? 1 : 0;
@@ -61,7 +70,10 @@ Result<std::vector<Offset>> list_offsets(Cluster& cluster, const net::Address& l
     asked.push_back(query.partition);
   }
   const auto response = SLUICE_TRY(cluster.call(leader, request, list_offsets_cap, timeout));
-  return collect(response.topics, [](const auto& reply) { return reply.offset; }, asked);
+  return collect(
+      response.topics,
+      [time](const auto& reply) { return time == newest_stamp ? reply.timestamp : reply.offset; },
+      asked);
 }
 
 Result<std::vector<Offset>> committed_offsets(Cluster& cluster, const std::string& group,

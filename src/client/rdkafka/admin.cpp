@@ -148,7 +148,8 @@ Result<std::vector<Result<Offset>>> Admin::offsets(std::span<const TopicPartitio
     for (const auto* info : array_of(rd_kafka_ListOffsets_result_infos, answer)) {
       const auto& entry = *rd_kafka_ListOffsetsResultInfo_topic_partition(info);
       const TopicPartition partition = partition_of(entry);
-      Result<Offset>& result = found[partition] = std::max<Offset>(entry.offset, -1);
+      Result<Offset>& result = found[partition] = std::max<Offset>(
+          time == newest_stamp ? rd_kafka_ListOffsetsResultInfo_timestamp(info) : entry.offset, -1);
       if (entry.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
         result = fail(to_error(entry.err).within(name_of(partition)));
       }

@@ -12,8 +12,8 @@ constexpr int refresh_milliseconds = 500;
 }  // namespace
 
 Result<std::unique_ptr<Consumer>> Consumer::open(const Properties& user,
-                                                 const FetchOptions& options, const Tuning& tuning,
-                                                 bool following) {
+                                                 const FetchOptions& options,
+                                                 const Tuning& tuning) {
   const std::string fetch_bytes = std::to_string(std::max(tuning.fetch_bytes, kib));
   const bool committed = options.isolation == Isolation::Committed;
   Handle::Setup setup{
@@ -24,7 +24,7 @@ Result<std::unique_ptr<Consumer>> Consumer::open(const Properties& user,
           {"isolation.level", committed ? "read_committed" : "read_uncommitted"},
           {"fetch.min.bytes", "1"},
           // A broker gets one fetch at a time, so one that waits holds up every new job.
-          {"fetch.wait.max.ms", following ? "200" : "5"},
+          {"fetch.wait.max.ms", options.follow ? "200" : "5"},
           {"fetch.max.bytes", fetch_bytes},
           {"max.partition.fetch.bytes", std::to_string(tuning.fetch_bytes)},
           // It may not exceed the fetch size. A larger batch still arrives, by itself.

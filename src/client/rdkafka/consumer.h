@@ -14,9 +14,8 @@ namespace sluice::client::rdkafka {
 /// and so neither a coordinator nor a permission for one. One thread calls it.
 class Consumer {
  public:
-  /// `following` lets the broker hold an empty fetch for longer.
   static Result<std::unique_ptr<Consumer>> open(const Properties& user, const FetchOptions& options,
-                                                const Tuning& tuning, bool following);
+                                                const Tuning& tuning);
 
   Consumer(Handle::Pointer handle, const FetchOptions& options);
   ~Consumer();

@@ -6,20 +6,13 @@
 #include <memory>
 #include <span>
 
+#include "base/owned.h"
 #include "base/result.h"
 #include "client/source.h"
 
 // Ownership of librdkafka's objects, and conversions to and from them.
 
 namespace sluice::client::rdkafka {
-
-template <auto Destroy>
-struct Destroyer {
-  void operator()(auto* object) const { Destroy(object); }
-};
-
-template <typename T, auto Destroy>
-using Owned = std::unique_ptr<T, Destroyer<Destroy>>;
 
 using Event = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
 using Message = Owned<rd_kafka_message_t, rd_kafka_message_destroy>;

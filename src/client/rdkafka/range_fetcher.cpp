@@ -45,7 +45,6 @@ class RangeFetcher final : public Fetcher {
 
   void start(JobId id, const TopicPartition& partition, Offset from, Offset to) override {
     watch_.add(partition.topic);
-    following_ = following_ || to == no_end;
     progressed_ = starved_;
     partitions_[id] = partition;
     Job& job = jobs_[partition] = {
@@ -102,8 +101,7 @@ class RangeFetcher final : public Fetcher {
   Result<> reopen() {
     messages_.clear();
     consumer_.reset();
-    consumer_ =
-        SLUICE_TRY(Consumer::open(admin_.properties(), options_, tuner_.tuning(), following_));
+    consumer_ = SLUICE_TRY(Consumer::open(admin_.properties(), options_, tuner_.tuning()));
     each_job([&](Job& job) { resume(job); });
     return {};
   }
@@ -245,7 +243,13 @@ class RangeFetcher final : public Fetcher {
       }
       leader_missing = leader_missing || starved_ - job.heard > refresh_interval;
       const bool silent = starved_ - job.heard > options_.patience;
-      if (!silent && (job.caught_up || starved_ - progressed_ <= options_.patience)) return;
+      const bool stalled = starved_ - progressed_ > options_.patience;
+      if (job.caught_up && stalled && !options_.follow) {
+        return abandon(job, {Fault::Unavailable,
+                             formatted("{} now ends at offset {}, so its log was truncated",
+                                       name_of(job.partition), job.next)});
+      }
+      if (!silent && (job.caught_up || !stalled)) return;
       const Error cause{
           Fault::Unavailable,
           silent ? "its leader does not answer, or librdkafka hangs on a corrupt batch"
@@ -306,7 +310,6 @@ class RangeFetcher final : public Fetcher {
   TopicWatch watch_;
   Tuner tuner_;
   RateLimiter limiter_;
-  bool following_ = false;
 
   std::unique_ptr<Consumer> consumer_;
   std::deque<Message> messages_;

@@ -20,6 +20,7 @@ class Relay:
         self._free_fetches = None
         self._released = threading.Event()
         self._delays = {}
+        self._false_ends = {}
         self._lock = threading.Lock()
         self._sockets = []
         self._ports = {}
@@ -48,6 +49,10 @@ class Relay:
     def delay(self, text, seconds):
         """Hold up each answer that has these bytes in it."""
         self._delays[text] = seconds
+
+    def misreport_end(self, real, false):
+        """Until the first fetch, make a partition look as it did before a truncation."""
+        self._false_ends[real.to_bytes(8)] = false.to_bytes(8)
 
     def close(self):
         """Drop every connection and refuse new ones, as a dead cluster does."""
@@ -87,6 +92,8 @@ class Relay:
         for text, seconds in self._delays.items():
             if text in frame:
                 time.sleep(seconds)
+        for real, false in self._false_ends.items():
+            frame = frame if self.fetches else frame.replace(real, false)
         # In every version of every answer, a broker's port follows its host.
         for real, own in self._ports.items():
             frame = frame.replace(b"127.0.0.1" + real.to_bytes(4), b"127.0.0.1" + own.to_bytes(4))
