@@ -38,6 +38,8 @@ Result<> Run::deliver(std::string_view rendered) {
   if (rendered.empty()) return {};
   auto written = sink.write(rendered);
   sink_failed_ = sink_failed_ || !written;
+  // The write may have waited, and the user may have asked to stop meanwhile.
+  next_check_ = {};
   return written;
 }
 

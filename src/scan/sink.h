@@ -42,7 +42,8 @@ class Sink {
   /// read waits until it does. `Fault::Cancelled` ends the read without an error.
   virtual Result<> write(std::string_view rendered) = 0;
 
-  /// Called as the read begins, then about twenty times a second. False cancels the read.
+  /// Called as the read begins, after each write, and about twenty times a second. False cancels
+  /// the read.
   virtual bool tick(const Progress& progress) = 0;
 };
 

@@ -84,7 +84,7 @@ def test_a_member_takes_over_from_one_that_is_killed(member, kafka, relay, group
     command = [topic, "--group", group, "-X", "session.timeout.ms=6000"]
     victim, survivor = (member.at(relay.address).start(*command) for _ in range(2))
     wait_until(lambda: kafka.group_members(group) == [2, 2], "the members to share out")
-    victim.close()
+    victim.process.kill()
     relay.release()
     result = survivor.finish()
     assert (result.by_partition, result.ending) == ({p: [0, 1] for p in range(4)}, (0, "end"))
