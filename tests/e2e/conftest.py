@@ -42,6 +42,12 @@ def secure_kafka(tmp_path_factory):
     yield from serve(tmp_path_factory, secure=True)
 
 
+@pytest.fixture
+def new_kafka(tmp_path_factory):
+    """One node that no other test has used."""
+    yield from serve(tmp_path_factory)
+
+
 @pytest.fixture(scope="module")
 def three_nodes(tmp_path_factory):
     """Three nodes, which tests may stop."""

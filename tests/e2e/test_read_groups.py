@@ -126,5 +126,14 @@ def test_a_position_past_the_end_is_refused(member, kafka, group, flag):
     assert "truncated" in member(topic, flag, group, "--contains", "oak").error
 
 
+def test_the_first_groups_of_a_cluster_wait_for_their_coordinator(sluice, new_kafka):
+    """While it starts, the coordinator gives an answer that can crash librdkafka."""
+    topic = new_kafka.topic("oak")
+    reader = Reader(sluice, None, new_kafka.address)
+    members = [reader.start(topic, "--group", unique("g")) for _ in range(16)]
+    results = [running.finish() for running in members]
+    assert [(result.status, result.values) for result in results] == [(0, ["oak"])] * 16
+
+
 def test_the_direct_fetcher_cannot_join_a_group(sluice, kafka, group):
     assert "group" in Reader(sluice, "direct", kafka.address)(kafka.topic(), "--group", group).error

@@ -40,7 +40,7 @@ struct Group {
 
 using Positions = std::map<TopicPartition, Offset>;
 
-/// Questions to a cluster. Any thread may ask. A call waits out elections for up to 10 s, and
+/// Questions to a cluster. One thread asks. A call waits out elections for up to 10 s, and
 /// fails sooner when waiting cannot help. Where each item has a result of its own, one that is
 /// still failing by then does not spoil the others.
 class Admin {
@@ -81,10 +81,12 @@ class Admin {
  private:
   Admin() = default;
 
+  Result<Handle*> positions_handle(const std::string& group);
   Result<std::vector<std::string>> topic_names(std::chrono::milliseconds wait);
 
   std::map<std::string, std::string> properties_;
   std::shared_ptr<Handle> handle_;
+  std::shared_ptr<Handle> positions_handle_;
 };
 
 /// The values, or the first failure.

@@ -54,15 +54,26 @@ Result<Positions> fetch_positions(Handle& handle, const std::string& group,
 
 }  // namespace
 
+// When a coordinator answers that it has moved or is not ready, librdkafka tells the client's own
+// group, and crashes if there is none. So positions go through a client that names a group. It
+// subscribes to nothing, and so never joins.
+Result<Handle*> Admin::positions_handle(const std::string& group) {
+  if (!positions_handle_) {
+    positions_handle_ = SLUICE_TRY(Handle::open(properties_, {.fixed = {{"group.id", group}}}));
+  }
+  return positions_handle_.get();
+}
+
 Result<Positions> Admin::positions(const std::string& group) {
-  return fetch_positions(*handle_, group, nullptr);
+  return fetch_positions(*SLUICE_TRY(positions_handle(group)), group, nullptr);
 }
 
 Result<std::vector<Offset>> Admin::committed(const std::string& group,
                                              std::span<const TopicPartition> partitions) {
   std::vector<Offset> offsets;
   if (partitions.empty()) return offsets;
-  const auto found = SLUICE_TRY(fetch_positions(*handle_, group, make_list(partitions).get()));
+  Handle& handle = *SLUICE_TRY(positions_handle(group));
+  const auto found = SLUICE_TRY(fetch_positions(handle, group, make_list(partitions).get()));
   for (const TopicPartition& partition : partitions) {
     const auto entry = found.find(partition);
     offsets.push_back(entry == found.end() ? -1 : entry->second);

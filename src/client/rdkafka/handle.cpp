@@ -117,7 +117,7 @@ Result<Handle::Pointer> Handle::open(const Properties& user, Setup setup) {
   for (const Properties* layer : std::initializer_list<const Properties*>{
            &common_defaults, &setup.defaults, &user, &always_fixed, &setup.fixed}) {
     for (const auto& [name, value] : *layer) {
-      if (name.starts_with("group.") && !handle->rebalance_) continue;
+      if (layer == &user && name.starts_with("group.") && !handle->rebalance_) continue;
       if (rd_kafka_conf_set(conf.get(), name.c_str(), value.c_str(), reason.data(),
                             reason.size()) != RD_KAFKA_CONF_OK) {
         return fail(Fault::Invalid, "librdkafka refuses the property {}", name);
