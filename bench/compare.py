@@ -111,13 +111,35 @@ def ratios(search: Search, costs: dict[str, Cost], has_targets: bool) -> list[st
     return row
 
 
+def both_sizes(search: Search, small: Topic, large: Topic, runs: int) -> tuple[Cost, Cost]:
+    """Each large run stands amid as much work in small ones, so slow spells fall on both alike.
+
+    The output is only counted, as a file ten times the size would time the kernel's page cache.
+    """
+
+    def command(topic: Topic) -> Pipeline:
+        return [*contenders.pipeline("sluice", search, topic), ["wc", "-l"]]
+
+    def run(topic: Topic) -> Cost:
+        return checked(command(topic), topic.matches[search.name], prints_count=True)
+
+    for topic in (small, large):
+        print(measure.spelled(command(topic)), flush=True)
+    smalls, larges = [], []
+    for _ in range(runs):
+        before = [run(small) for _ in range(SCALE // 2)]
+        larges.append(run(large))
+        smalls.append(measure.mean(before + [run(small) for _ in range(SCALE // 2)]))
+    return measure.median(smalls), measure.median(larges)
+
+
 def scale(small: Topic, large: Topic, plan: Plan) -> None:
     for topic in (small, large):
         floor_cost(topic, 1)
     rows = []
     print("```sh")
     for search in plan.searches:
-        a, b = (race(search, topic, ["sluice"], plan.runs)["sluice"] for topic in (small, large))
+        a, b = both_sizes(search, small, large, plan.runs)
         flat = b.memory <= a.memory * MEMORY_NOISE and b.memory < MEMORY_TARGET_MIB
         rows.append(
             [

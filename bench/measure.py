@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,12 +30,20 @@ def spelled(pipeline: Pipeline) -> str:
     return " | ".join(shlex.join(stage) for stage in pipeline)
 
 
-def median(costs: list[Cost]) -> Cost:
+def average(costs: list[Cost], of: Callable[[list[float]], float]) -> Cost:
     return Cost(
-        statistics.median(cost.wall for cost in costs),
-        statistics.median(cost.cpu for cost in costs),
-        statistics.median(cost.memory for cost in costs),
+        of([cost.wall for cost in costs]),
+        of([cost.cpu for cost in costs]),
+        of([cost.memory for cost in costs]),
     )
+
+
+def median(costs: list[Cost]) -> Cost:
+    return average(costs, statistics.median)
+
+
+def mean(costs: list[Cost]) -> Cost:
+    return average(costs, statistics.fmean)
 
 
 def run(pipeline: Pipeline) -> tuple[Cost, bytes]:
