@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- The Java peers: the Kafka broker with its tools and client, and Jayway's JSONPath. -->
-<project xmlns="http://maven.apache.org/POM/4.0.0">
+<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>sluice</groupId>
   <artifactId>peers</artifactId>
