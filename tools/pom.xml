@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The Java peers: the Kafka broker with its tools and client, and Jayway's JSONPath. -->
+<!-- The Java peers: the Kafka broker with its tools and client, Jayway's JSONPath and Avro. -->
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>sluice</groupId>
@@ -43,6 +43,18 @@
       <groupId>com.jayway.jsonpath</groupId>
       <artifactId>json-path</artifactId>
       <version>3.0.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <version>1.12.1</version>
+      <exclusions>
+        <!-- Kafka brings Jackson, and its version must stay. The rest is for container files. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
