@@ -2,7 +2,20 @@ channels: [conda-forge]
 dependencies:
   - python=3.12
   - pytest>=8
-  - python-confluent-kafka>=2.8
+  - python-confluent-kafka>=2.11
   - jq=1.8
   - openssl=3
   - time
+  # Independent implementations that Sluice's codecs are compared with.
+  - fastavro
+  - protobuf
+  - jsonschema>=4.18
+  - msgpack-python
+  # What confluent_kafka.schema_registry imports.
+  - attrs
+  - authlib
+  - cachetools
+  - certifi
+  - googleapis-common-protos
+  - httpx
+  - orjson
