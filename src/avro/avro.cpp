@@ -1,0 +1,63 @@
+#include "avro/avro.h"
+
+#include <set>
+#include <utility>
+
+#include "avro/decoder.h"
+#include "avro/encoder.h"
+#include "avro/logical.h"
+#include "avro/schema.h"
+
+namespace sluice::avro {
+namespace {
+
+/// Bytes and fixed need no entry: their ASCII is stored as it shows, and their other bytes show as
+/// characters that are not ASCII in any case.
+codec::Vocabulary vocabulary_of(const Type& root) {
+  std::set<std::string_view> words;
+  std::set<std::string_view> alphabets;
+  std::set<const Type*> seen;
+  for (std::vector<const Type*> waiting = {&root}; !waiting.empty();) {
+    const Type& type = *waiting.back();
+    waiting.pop_back();
+    if (!seen.insert(&type).second) continue;
+    words.insert(type.symbols.begin(), type.symbols.end());
+    if (!alphabet_of(type).empty()) alphabets.insert(alphabet_of(type));
+    waiting.insert(waiting.end(), type.inner.begin(), type.inner.end());
+    for (const Field& field : type.fields) {
+      words.insert(field.name);
+      waiting.push_back(field.type);
+    }
+  }
+  return {{words.begin(), words.end()}, {alphabets.begin(), alphabets.end()}};
+}
+
+class AvroCodec final : public codec::Codec {
+ public:
+  explicit AvroCodec(SchemaPtr schema) : schema_(std::move(schema)) {}
+
+  [[nodiscard]] std::unique_ptr<codec::Decoder> decoder(
+      codec::Style style, const json::Projection& projection) const override {
+    return make_decoder(schema_, style, projection);
+  }
+
+  Result<> encode(json::Node value, std::string& out, codec::Warnings& warnings) const override {
+    return avro::encode(*schema_->root, value, out, warnings);
+  }
+
+  [[nodiscard]] std::optional<codec::Vocabulary> vocabulary() const override {
+    return vocabulary_of(*schema_->root);
+  }
+
+ private:
+  SchemaPtr schema_;
+};
+
+}  // namespace
+
+Result<codec::CodecPtr> compile(const codec::Source& schema,
+                                std::span<const codec::Source> references) {
+  return std::make_shared<const AvroCodec>(SLUICE_TRY(parse_schema(schema, references)));
+}
+
+}  // namespace sluice::avro

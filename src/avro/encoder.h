@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "avro/schema.h"
+#include "base/result.h"
+#include "codec/codec.h"
+#include "json/node.h"
+
+namespace sluice::avro {
+
+/// As `codec::Codec::encode`. A refusal leaves `out` and `warnings` as they were.
+Result<> encode(const Type& type, json::Node value, std::string& out, codec::Warnings& warnings);
+
+}  // namespace sluice::avro

@@ -1,0 +1,275 @@
+#include "avro/logical.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <limits>
+
+#include "avro/binary.h"
+#include "base/strings.h"
+#include "text/utf8.h"
+
+namespace sluice::avro {
+namespace {
+
+namespace chrono = std::chrono;
+
+using Wide = __int128;
+
+/// Months, days and milliseconds.
+using Duration = std::array<std::uint32_t, 3>;
+
+constexpr std::int64_t seconds_a_day = 86'400;
+/// 0000-01-01 and 9999-12-31.
+constexpr std::int64_t first_day = -719'528;
+constexpr std::int64_t last_day = 2'932'896;
+
+constexpr std::string_view hex_digits = "0123456789abcdef";
+constexpr std::size_t uuid_size = 16;
+
+constexpr bool dash_precedes(std::size_t byte) {
+  return byte == 4 || byte == 6 || byte == 8 || byte == 10;
+}
+
+std::int64_t ticks_a_second(int scale) {
+  return scale == 3 ? 1'000 : scale == 6 ? 1'000'000 : 1'000'000'000;
+}
+
+void show_digits(char before, std::uint32_t value, int width, codec::Writer& out) {
+  char* const at = out.room(width + 1);
+  at[0] = before;
+  for (int place = width; place > 0; --place, value /= 10) {
+    at[place] = static_cast<char>('0' + value % 10);
+  }
+  out.advance(width + 1);
+}
+
+void show_date(std::int64_t day, codec::Writer& out) {
+  const chrono::year_month_day date{chrono::sys_days(chrono::days(day))};
+  show_digits('"', static_cast<int>(date.year()), 4, out);
+  show_digits('-', static_cast<unsigned>(date.month()), 2, out);
+  show_digits('-', static_cast<unsigned>(date.day()), 2, out);
+}
+
+void show_clock(char before, std::int64_t ticks, int scale, codec::Writer& out) {
+  const auto seconds = static_cast<std::uint32_t>(ticks / ticks_a_second(scale));
+  show_digits(before, seconds / 3600, 2, out);
+  show_digits(':', seconds / 60 % 60, 2, out);
+  show_digits(':', seconds % 60, 2, out);
+  show_digits('.', static_cast<std::uint32_t>(ticks % ticks_a_second(scale)), scale, out);
+}
+
+/// Takes a text apart from the left. After a mistake it goes on, and `done` is false.
+class Scanner {
+ public:
+  explicit Scanner(std::string_view text) : rest_(text) {}
+
+  bool skip(char wanted) {
+    if (!rest_.starts_with(wanted)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  void expect(bool condition) { sound_ = sound_ && condition; }
+
+  [[nodiscard]] bool done() const { return sound_ && rest_.empty(); }
+
+  /// Days since 1970.
+  std::int64_t date() {
+    const chrono::year year(field(4, 10'000));
+    expect(skip('-'));
+    const chrono::month month(field(2, 13));
+    expect(skip('-'));
+    const chrono::year_month_day date(year, month, chrono::day(field(2, 32)));
+    expect(date.ok());
+    return date.ok() ? chrono::sys_days(date).time_since_epoch().count() : 0;
+  }
+
+  /// Ticks since midnight.
+  std::int64_t clock(int scale) {
+    std::int64_t seconds = field(2, 24) * std::int64_t{3600};
+    expect(skip(':'));
+    seconds += field(2, 60) * std::int64_t{60};
+    if (!skip(':')) return seconds * ticks_a_second(scale);
+    seconds += field(2, 60);
+    return seconds * ticks_a_second(scale) + fraction(scale);
+  }
+
+  /// Seconds ahead of UTC.
+  std::int64_t zone() {
+    if (skip('Z') || skip('z')) return 0;
+    const bool behind = skip('-');
+    expect(behind || skip('+'));
+    std::int64_t minutes = field(2, 24) * std::int64_t{60};
+    if (skip(':') || !rest_.empty()) minutes += field(2, 60);
+    return minutes * (behind ? -60 : 60);
+  }
+
+  /// The count of a duration's `unit` if that comes next, and otherwise 0. Seconds, which may have
+  /// a fraction, are given in milliseconds.
+  Wide amount(char unit) {
+    Scanner ahead = *this;
+    Wide count = parse_integer<std::uint64_t>(ahead.digits()).value_or(~std::uint64_t{0});
+    if (unit == 'S') count = count * 1000 + ahead.fraction(3);
+    if (!ahead.skip(unit)) return 0;
+    *this = ahead;
+    return count;
+  }
+
+ private:
+  std::string_view digits(std::size_t most = std::string_view::npos) {
+    const std::string_view run =
+        rest_.substr(0, std::min(most, rest_.find_first_not_of("0123456789")));
+    rest_.remove_prefix(run.size());
+    expect(!run.empty());
+    return run;
+  }
+
+  int field(std::size_t width, int limit) {
+    const std::string_view run = digits(width);
+    const int value = parse_integer<int>(run).value_or(0);
+    expect(run.size() == width && value < limit);
+    return value;
+  }
+
+  std::int64_t fraction(int scale) {
+    if (!skip('.')) return 0;
+    std::string run(digits());
+    expect(run.find_first_not_of('0', scale) == std::string::npos);
+    run.resize(scale, '0');
+    return parse_integer<std::int64_t>(run).value_or(0);
+  }
+
+  std::string_view rest_;
+  bool sound_ = true;
+};
+
+}  // namespace
+
+void show_time(const Type& type, std::int64_t value, codec::Writer& out) {
+  std::int64_t day = value;
+  std::int64_t ticks = 0;
+  if (type.logical != Logical::Date) {
+    const std::int64_t ticks_a_day = seconds_a_day * ticks_a_second(type.scale);
+    day = value / ticks_a_day;
+    ticks = value % ticks_a_day;
+    if (ticks < 0) {
+      --day;
+      ticks += ticks_a_day;
+    }
+  }
+  const bool dated = type.logical != Logical::Time;
+  if (dated ? day < first_day || day > last_day : day != 0) return out.integer(value);
+  if (dated) show_date(day, out);
+  if (type.logical != Logical::Date) show_clock(dated ? 'T' : '"', ticks, type.scale, out);
+  if (type.logical == Logical::Timestamp) out.raw('Z');
+  out.raw('"');
+}
+
+std::optional<std::int64_t> parse_time(const Type& type, std::string_view text) {
+  Scanner scanner(text);
+  Wide value = type.logical == Logical::Time ? scanner.clock(type.scale) : scanner.date();
+  if (type.logical == Logical::Timestamp || type.logical == Logical::LocalTimestamp) {
+    scanner.expect(scanner.skip('T') || scanner.skip('t') || scanner.skip(' '));
+    const std::int64_t ticks = scanner.clock(type.scale);
+    const std::int64_t zone = type.logical == Logical::Timestamp ? scanner.zone() : 0;
+    value = (value * seconds_a_day - zone) * ticks_a_second(type.scale) + ticks;
+  }
+  if (!scanner.done() || value != static_cast<std::int64_t>(value)) return std::nullopt;
+  return static_cast<std::int64_t>(value);
+}
+
+void show_duration(Bytes bytes, codec::Writer& out) {
+  const auto [months, days, milliseconds] = load<Duration>(bytes);
+  out.raw("\"P");
+  out.integer(months);
+  out.raw('M');
+  out.integer(days);
+  out.raw("DT");
+  out.integer(milliseconds / 1000);
+  show_digits('.', milliseconds % 1000, 3, out);
+  out.raw("S\"");
+}
+
+std::optional<std::string> parse_duration(std::string_view text) {
+  Scanner scanner(text);
+  scanner.expect(scanner.skip('P') && !text.ends_with('P') && !text.ends_with('T'));
+  Wide months = scanner.amount('Y') * 12;
+  months += scanner.amount('M');
+  Wide days = scanner.amount('W') * 7;
+  days += scanner.amount('D');
+  Wide milliseconds = 0;
+  if (scanner.skip('T')) {
+    milliseconds += scanner.amount('H') * 3'600'000;
+    milliseconds += scanner.amount('M') * 60'000;
+    milliseconds += scanner.amount('S');
+  }
+  scanner.expect((months | days | milliseconds) <= std::numeric_limits<std::uint32_t>::max());
+  if (!scanner.done()) return std::nullopt;
+  std::string bytes;
+  for (const Wide count : {months, days, milliseconds}) {
+    append_stored(bytes, static_cast<std::uint32_t>(count));
+  }
+  return bytes;
+}
+
+void show_uuid(Bytes bytes, codec::Writer& out) {
+  out.raw('"');
+  for (std::size_t at = 0; at < uuid_size; ++at) {
+    if (dash_precedes(at)) out.raw('-');
+    const auto byte = static_cast<std::uint8_t>(bytes[at]);
+    out.raw(hex_digits[byte / 16]);
+    out.raw(hex_digits[byte % 16]);
+  }
+  out.raw('"');
+}
+
+std::optional<std::string> parse_uuid(std::string_view text) {
+  if (text.size() != 2 * uuid_size + 4) return std::nullopt;
+  std::string bytes;
+  for (const char* at = text.data(); bytes.size() < uuid_size; at += 2) {
+    if (dash_precedes(bytes.size()) && *at++ != '-') return std::nullopt;
+    std::uint8_t byte = 0;
+    if (std::from_chars(at, at + 2, byte, 16).ptr != at + 2) return std::nullopt;
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
+void show_bytes(Bytes bytes, std::string& scratch, codec::Writer& out) {
+  scratch.clear();
+  for (const char byte : bytes) text::append_utf8(scratch, static_cast<std::uint8_t>(byte));
+  out.string(scratch);
+}
+
+std::optional<std::string> parse_bytes(std::string_view text) {
+  std::string bytes;
+  while (!text.empty()) {
+    const text::CodePoint next = text::decode_utf8(text);
+    if (next.value > 0xFF) return std::nullopt;
+    bytes += static_cast<char>(next.value);
+    text.remove_prefix(next.size);
+  }
+  return bytes;
+}
+
+std::string_view alphabet_of(const Type& type) {
+  switch (type.logical) {
+    case Logical::Date:
+    case Logical::Time:
+    case Logical::Timestamp:
+    case Logical::LocalTimestamp:
+      return "0123456789-:.TZ";
+    case Logical::Duration:
+      return "0123456789.PMDTS";
+    case Logical::Uuid:
+      return type.kind == Kind::Fixed ? "0123456789abcdef-" : "";
+    case Logical::None:
+    case Logical::Decimal:
+    case Logical::BigDecimal:
+      break;
+  }
+  return {};
+}
+
+}  // namespace sluice::avro
