@@ -21,15 +21,22 @@ sluice_layer(wire USES base
 sluice_layer(text USES base
   LIBRARIES hwy::hwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc simdjson::simdjson)
 sluice_layer(json USES text LIBRARIES simdjson::simdjson)
-sluice_layer(serde USES json wire)
+sluice_layer(codec USES json)
+sluice_layer(avro USES codec wire)
+sluice_layer(proto USES codec LIBRARIES protobuf::libprotobuf)
+sluice_layer(jsonschema USES codec)
+sluice_layer(registry USES codec net)
+sluice_layer(serde USES avro proto jsonschema registry wire LIBRARIES msgpack-cxx)
 sluice_layer(record USES serde)
 sluice_layer(filter USES record)
-sluice_layer(client USES net wire LIBRARIES PkgConfig::rdkafka)
+sluice_layer(client USES net registry wire LIBRARIES PkgConfig::rdkafka)
 sluice_layer(scan USES client filter)
+sluice_layer(produce USES scan)
 sluice_layer(config USES scan LIBRARIES yaml-cpp::yaml-cpp)
-sluice_layer(cli USES config LIBRARIES CLI11::CLI11)
+sluice_layer(cli USES config produce LIBRARIES CLI11::CLI11)
 
 include(wire/generate.cmake)
+include(serde/generate.cmake)
 
 target_compile_definitions(sluice_base PUBLIC SLUICE_VERSION="${PROJECT_VERSION}")
 

@@ -233,8 +233,8 @@ def layouts(apis: list[Api]) -> Iterator[str]:
     yield "  };\n  return all;\n}\n\n}  // namespace sluice::wire"
 
 
-def write_if_changed(path: Path, lines: Iterable[str]) -> None:
-    text = "\n".join([NOTICE, "", *lines, ""])
+def write_if_changed(path: Path, lines: Iterable[str], notice: str = NOTICE) -> None:
+    text = "\n".join([notice, "", *lines, ""])
     if not path.exists() or path.read_text() != text:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)

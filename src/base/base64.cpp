@@ -13,9 +13,14 @@ constexpr std::string_view url_digits =
 }  // namespace
 
 std::string base64_encode(Bytes bytes, Base64 alphabet) {
-  const auto digits = alphabet == Base64::Standard ? standard_digits : url_digits;
   std::string text;
   text.reserve((bytes.size() + 2) / 3 * 4);
+  append_base64(text, bytes, alphabet);
+  return text;
+}
+
+void append_base64(std::string& text, Bytes bytes, Base64 alphabet) {
+  const auto digits = alphabet == Base64::Standard ? standard_digits : url_digits;
   std::uint32_t bits = 0;
   int held = 0;
   for (const char byte : bytes) {
@@ -23,8 +28,7 @@ std::string base64_encode(Bytes bytes, Base64 alphabet) {
     for (held += 8; held >= 6; held -= 6) text += digits[bits >> (held - 6) & 63];
   }
   if (held > 0) text += digits[bits << (6 - held) & 63];
-  if (alphabet == Base64::Standard) text.append((4 - text.size() % 4) % 4, '=');
-  return text;
+  if (alphabet == Base64::Standard) text.append((3 - bytes.size() % 3) % 3, '=');
 }
 
 std::optional<std::string> base64_decode(std::string_view text) {

@@ -21,7 +21,7 @@ Result<Decoded> HexSerde::decode(const Input& input, Scratch& scratch) const {
   return Decoded{.text = text};
 }
 
-Result<std::string> HexSerde::encode(std::string_view text) const {
+Result<std::string> HexSerde::encode(std::string_view text, codec::Warnings& /*warnings*/) const {
   std::string bytes;
   std::optional<std::size_t> high;
   for (std::size_t i = 0; i < text.size(); ++i) {

@@ -10,7 +10,8 @@ class HexSerde final : public Serde {
  public:
   [[nodiscard]] std::string_view name() const override { return "hex"; }
   [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override;
-  [[nodiscard]] Result<std::string> encode(std::string_view text) const override;
+  [[nodiscard]] Result<std::string> encode(std::string_view text,
+                                           codec::Warnings& warnings) const override;
 };
 
 }  // namespace sluice::serde

@@ -1,3 +1,4 @@
+#include "serde/notes.h"
 #include "serde/serde.h"
 #include "text/utf8.h"
 
@@ -11,14 +12,15 @@ class StringSerde final : public Serde {
   [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override {
     const std::string_view text = text::as_utf8(input.bytes, scratch.text);
     if (text.data() == input.bytes.data()) return Decoded{.text = text};
-    return Decoded{.text = text, .note = "bytes that are not UTF-8 are shown as U+FFFD"};
+    return Decoded{.text = text, .note = repaired_note};
   }
 
-  [[nodiscard]] Result<std::string> encode(std::string_view text) const override {
+  [[nodiscard]] Result<std::string> encode(std::string_view text,
+                                           codec::Warnings& /*warnings*/) const override {
     return std::string(text);
   }
 
-  [[nodiscard]] bool is_verbatim() const override { return true; }
+  [[nodiscard]] Traits traits() const override { return {.verbatim = true}; }
 };
 
 }  // namespace

@@ -13,10 +13,12 @@ import org.apache.kafka.common.protocol.*;
 import org.apache.kafka.common.protocol.types.*;
 import org.apache.kafka.common.record.BaseRecords;
 import org.apache.kafka.common.record.MemoryRecords;
+import org.apache.kafka.coordinator.group.generated.CoordinatorRecordType;
 
 /**
  * Prints every request and response at every version, as the Java client writes it: one JSON line
  * with the bytes and the field values. Each comes with its defaults and then with seeded values.
+ * With the argument "records", it prints the records of __consumer_offsets instead.
  */
 public class MessagePeer {
   static final int ROUNDS = 6;
@@ -24,6 +26,10 @@ public class MessagePeer {
 
   public static void main(String[] args) throws Exception {
     ObjectMapper json = new ObjectMapper();
+    if (List.of(args).contains("records")) {
+      printRecords(json);
+      return;
+    }
     for (ApiMessageType api : ApiMessageType.values()) {
       for (short v = api.lowestSupportedVersion(); v <= api.highestSupportedVersion(true); v++) {
         for (int round = 0; round < 2 * ROUNDS; round++) {
@@ -40,6 +46,22 @@ public class MessagePeer {
               "side", request ? "request" : "response", "key", api.apiKey(), "version", v,
               "bytes", serialize(header, headerVersion) + serialize(body, v),
               "header", dump(header, null, headerVersion), "body", dump(body, null, v))));
+        }
+      }
+    }
+  }
+
+  static void printRecords(ObjectMapper json) throws Exception {
+    for (CoordinatorRecordType type : CoordinatorRecordType.values()) {
+      for (short v = type.lowestSupportedVersion(); v <= type.highestSupportedVersion(); v++) {
+        for (int round = 0; round < 5 * ROUNDS; round++) {
+          Message key = fill(type.newRecordKey(), (short) 0);
+          Message value = fill(type.newRecordValue(), v);
+          System.out.println(json.writeValueAsString(Map.of(
+              "type", type.id(),
+              "bytes", List.of(String.format("%04x", type.id()) + serialize(key, (short) 0),
+                  String.format("%04x", v) + serialize(value, v)),
+              "fields", List.of(dump(key, null, (short) 0), dump(value, null, v)))));
         }
       }
     }
