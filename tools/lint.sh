@@ -9,13 +9,40 @@ check() {
   "$@" || failed+=("$1")
 }
 
-# Each file's findings are printed together.
+# A precompiled header only fits files that are parsed with the same options.
+clang_options=(-O2 -pthread -Wno-error -Wno-unknown-warning-option
+  "--sysroot=$envs/build-env/x86_64-conda-linux-gnu/sysroot")
+standard_headers=(algorithm array atomic charconv chrono condition_variable deque expected
+  filesystem format fstream functional map memory mutex optional random set span string thread
+  variant vector)
+
+# precompile PCH HEADER... Parsing these would be two thirds of clang-tidy's work on each file.
+precompile() (
+  local pch=$1 source=${1%.pch}.h
+  flock 9
+  if [[ $pch -nt tools/lint.sh && $pch -nt $envs/build-env/.installed &&
+    $pch -nt $envs/lint-env/.installed ]]; then return; fi
+  printf '#include <%s>\n' "${@:2}" >"$source"
+  clang-22 --driver-mode=g++ --no-default-config --target=x86_64-conda-linux-gnu \
+    "--gcc-toolchain=$envs/build-env" -isystem "$envs/build-env/include" -std=gnu++23 -DNDEBUG \
+    "${clang_options[@]}" -fpch-instantiate-templates -x c++-header "$source" -o "$pch"
+) 9>"$1.lock"
+
+# tidy FILE... Each file's findings are printed together.
 tidy() {
+  local file plain=$root/build-lint/plain.pch tests=$root/build-lint/tests.pch
+  precompile "$plain" "${standard_headers[@]}" || return
+  precompile "$tests" "${standard_headers[@]}" gmock/gmock.h || return
   # shellcheck disable=SC2016 # The inner shell expands these.
-  printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" \
+  for file in "$@"; do
+    if [[ $file == *_test.cpp ]]; then
+      printf '%s\0' "--extra-arg=$tests" "$file"
+    else
+      printf '%s\0' "--extra-arg=$plain" "$file"
+    fi
+  done | xargs -0 -n 2 -P "$(nproc)" \
     bash -c 'found=$(clang-tidy "$@" 2>&1) || { printf "%s\n" "$found"; exit 1; }' tidy \
-    -p build-lint --quiet --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option \
-    "--extra-arg=--sysroot=$envs/build-env/x86_64-conda-linux-gnu/sysroot"
+    -p build-lint --quiet "${clang_options[@]/#/--extra-arg=}" --extra-arg=-include-pch
 }
 
 use_lint_env
