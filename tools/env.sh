@@ -85,6 +85,13 @@ install_jars() {
   mv "$1.part" "$1"
 }
 
+# install_archive FOLDER POM unpacks the archive that the POM lists.
+install_archive() {
+  install_jars "$1" "$2"
+  tar --extract --file "$1"/*.tar.gz --directory "$1"
+  rm "$1"/*.tar.gz
+}
+
 # provide FOLDER LIST INSTALLER. The folder keeps a copy of the list that it was made from.
 provide() {
   local folder=$1 list=$root/$2 installer=$3
@@ -129,6 +136,7 @@ use_java() {
     export PATH=$JAVA_HOME/bin:$envs/java-env/bin:$PATH
   fi
   provide "$state/jars" tools/pom.xml install_jars
+  provide "$state/apicurio" tools/registry-pom.xml install_archive
 }
 
 # conda-forge has no kcat.

@@ -9,6 +9,7 @@ dependencies:
   # Independent implementations that Sluice's codecs are compared with.
   - fastavro
   - protobuf
+  - libprotobuf  # for protoc
   - jsonschema>=4.18
   - msgpack-python
   # What confluent_kafka.schema_registry imports.

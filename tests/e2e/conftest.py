@@ -1,7 +1,7 @@
 """Fixtures for tests that run the binary against real brokers.
 
 Each kind of cluster starts when a test first asks for it. With SLUICE_REUSE_KAFKA=1 the tests use
-the clusters of `./dev kafka up` instead, and leave them running.
+those of `./dev kafka up` and `./dev registry up` instead, and leave them running.
 """
 
 import contextlib
@@ -15,16 +15,18 @@ pytest.register_assert_rewrite("harness")
 
 from harness import FETCHERS, Kafka, Reader, Relay, Sluice  # noqa: E402
 from localkafka import Cluster, shared_cluster  # noqa: E402
+from localregistry import Apicurio, StandIn, shared_registry  # noqa: E402
+
+REUSE = os.environ.get("SLUICE_REUSE_KAFKA") == "1"
 
 
 def serve(tmp_path_factory, **kind):
-    reuse = os.environ.get("SLUICE_REUSE_KAFKA") == "1"
-    cluster = shared_cluster(**kind) if reuse else Cluster(tmp_path_factory.mktemp("kafka"), **kind)
+    cluster = shared_cluster(**kind) if REUSE else Cluster(tmp_path_factory.mktemp("kafka"), **kind)
     cluster.start()
     try:
         yield Kafka(cluster)
     finally:
-        if not reuse:
+        if not REUSE:
             cluster.kill()
             for node in cluster.nodes.values():
                 shutil.rmtree(node.data)
@@ -52,6 +54,23 @@ def new_kafka(tmp_path_factory):
 def three_nodes(tmp_path_factory):
     """Three nodes, which tests may stop."""
     yield from serve(tmp_path_factory, nodes=3)
+
+
+@pytest.fixture
+def registry():
+    """An empty stand-in for a Schema Registry: see localregistry.StandIn."""
+    with StandIn() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def real_registry(tmp_path_factory):
+    """Apicurio. It is shared between tests, so each makes subjects of its own."""
+    running = shared_registry() if REUSE else Apicurio(tmp_path_factory.mktemp("registry"))
+    running.start()
+    yield running
+    if not REUSE:
+        running.kill()
 
 
 @pytest.fixture(params=FETCHERS)

@@ -3,12 +3,13 @@
 from localkafka.cluster import Cluster, Node, shared_cluster
 from localkafka.java import ROOT, KafkaError, java_command
 from localkafka.pki import STORE_PASSWORD, Pki
-from localkafka.settings import MECHANISMS, PASSWORD, REAUTH_MS, USER, Listener, free_port
+from localkafka.settings import MECHANISMS, PASSWORD, REAUTH_MS, RELAY, USER, Listener, free_port
 
 __all__ = [
     "MECHANISMS",
     "PASSWORD",
     "REAUTH_MS",
+    "RELAY",
     "ROOT",
     "STORE_PASSWORD",
     "USER",

@@ -1,39 +1,39 @@
 """Starting and stopping the nodes. All state is in files, so another process can take over."""
 
 import base64
-import contextlib
 import fcntl
 import json
-import os
-import signal
-import subprocess
-import time
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
-from localkafka.java import QUICK_JVM, ROOT, KafkaError, java_command, run
+from localkafka.java import QUICK_JVM, ROOT, java_command, run
 from localkafka.pki import Pki
-from localkafka.settings import HOST, PASSWORD, USER, Listener, Ports, free_port, server_properties
+from localkafka.server import Server
+from localkafka.settings import (
+    HOST,
+    PASSWORD,
+    RELAY,
+    USER,
+    Listener,
+    Ports,
+    free_port,
+    server_properties,
+)
 
 SHARED_FOLDER = ROOT / ".dev" / "kafka"
-PATIENCE_SECONDS = 180
 
 
-class Node:
+class Node(Server):
     """One broker and controller, in a folder of its own."""
 
     def __init__(self, node_id: int, folder: Path, jvm: Sequence[str], detach: bool) -> None:
         self.id = node_id
-        self.folder = folder
         self.data = folder / "data"
         self.config = folder / "server.properties"
-        self.log = folder / "server.log"
-        self._pid_file = folder / "pid"
         self._ports_file = folder / "ports.json"
         self._jvm = jvm
-        self._detach = detach
-        self._child: subprocess.Popen[bytes] | None = None
+        super().__init__(f"node {node_id}", folder, str(self.config), detach)
 
     def address(self, listener: str = Listener.PLAINTEXT) -> str:
         return f"{HOST}:{json.loads(self._ports_file.read_text())[listener]}"
@@ -43,67 +43,19 @@ class Node:
         self._ports_file.write_text(json.dumps(ports[self.id]))
         self.config.write_text(server_properties(self.id, ports, self.data, pki))
 
-    def pid(self) -> int | None:
-        """The recorded process id, as long as that process is still this node."""
-        if self._child and self._child.poll() is None:
-            return self._child.pid
-        try:
-            pid = int(self._pid_file.read_text())
-            arguments = Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
-        except (OSError, ValueError):
-            return None
-        return pid if bytes(self.config) in arguments else None
-
-    def launch(self) -> None:
-        """Start the process, unless it runs already, without waiting for it."""
-        if self.pid():
-            return
+    def _command(self) -> list[str]:
         announce = "-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info"
-        with self.log.open("wb") as log:
-            self._child = subprocess.Popen(
-                java_command("kafka.Kafka", self.config, jvm=[*self._jvm, announce]),
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=self._detach,
-            )
-        self._pid_file.write_text(str(self._child.pid))
+        return java_command("kafka.Kafka", self.config, jvm=[*self._jvm, announce])
 
-    def start(self) -> None:
-        """Start the node on the ports that it had, and wait until it serves clients."""
-        self.launch()
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while b"Kafka Server started" not in (log := self.log.read_bytes()):
-            if not self.pid() or time.monotonic() > deadline:
-                ending = log[-3000:].decode(errors="replace")
-                raise KafkaError(f"node {self.id} did not start. {self.log} ends:\n{ending}")
-            time.sleep(0.05)
-
-    def stop(self) -> None:
-        """Shut down in good order, handing leadership over first."""
-        self._end(signal.SIGTERM)
-
-    def kill(self) -> None:
-        """End at once, as a crash does."""
-        self._end(signal.SIGKILL)
-
-    def _end(self, how: signal.Signals) -> None:
-        if pid := self.pid():
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, how)
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while self.pid():
-            if time.monotonic() > deadline:
-                raise KafkaError(f"node {self.id} did not stop. See {self.log}")
-            time.sleep(0.05)
-        self._pid_file.unlink(missing_ok=True)
+    def _is_ready(self) -> bool:
+        return b"Kafka Server started" in self.log.read_bytes()
 
 
 class Cluster:
     """A KRaft cluster in a folder, which keeps its topics from one start to the next.
 
-    Nodes are numbered from 1. A detached cluster is out of reach of the terminal's signals.
+    Nodes are numbered from 1. A detached cluster is out of reach of the terminal's signals. A secure
+    one that is `relayed` has Listener.RELAYED, and the caller runs the relay at `address(RELAY)`.
     """
 
     def __init__(
@@ -112,6 +64,7 @@ class Cluster:
         *,
         nodes: int = 1,
         secure: bool = False,
+        relayed: bool = False,
         detach: bool = False,
         jvm: Sequence[str] = QUICK_JVM,
     ) -> None:
@@ -120,7 +73,8 @@ class Cluster:
             n: Node(n, self.folder / f"node{n}", jvm, detach) for n in range(1, nodes + 1)
         }
         self.pki = Pki(self.folder / "pki") if secure else None
-        self.listeners = list(Listener) if secure else [Listener.CONTROLLER, Listener.PLAINTEXT]
+        listeners = list(Listener) if secure else [Listener.CONTROLLER, Listener.PLAINTEXT]
+        self.listeners = [each for each in listeners if relayed or each is not Listener.RELAYED]
 
     def address(self, listener: str = Listener.PLAINTEXT) -> str:
         """HOST:PORT for each node, joined by commas."""
@@ -155,9 +109,12 @@ class Cluster:
             node.kill()
 
     def _prepare(self) -> None:
-        ports = {n: {listener: free_port() for listener in self.listeners} for n in self.nodes}
+        names = [*self.listeners, *([RELAY] if Listener.RELAYED in self.listeners else [])]
+        ports = {n: {name: free_port() for name in names} for n in self.nodes}
         for node in self.nodes.values():
             node.configure(ports, self.pki)
+        if self.pki and not self.pki.is_complete():
+            self.pki.generate()
         formatted = self.folder / "formatted"
         if not formatted.exists():
             self._format()
@@ -168,7 +125,6 @@ class Cluster:
         cluster_id = base64.urlsafe_b64encode(name.bytes).decode().rstrip("=")
         options = ["format", "--ignore-formatted", f"--cluster-id={cluster_id}"]
         if self.pki:
-            self.pki.generate()
             for bits in (256, 512):
                 options += ["--add-scram", f"SCRAM-SHA-{bits}=[name={USER},password={PASSWORD}]"]
         for node in self.nodes.values():

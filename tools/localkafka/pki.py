@@ -30,6 +30,10 @@ class Pki:
         self.client_p12 = folder / "client.p12"
         self.client_jks = folder / "client.jks"
 
+    def is_complete(self) -> bool:
+        """Whether `generate` has written its last file."""
+        return self.client_jks.exists()
+
     def generate(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         for name in ("ca", "other-ca"):

@@ -27,6 +27,7 @@ class Listener(StrEnum):
     SASL_PLAINTEXT = "SASL_PLAINTEXT"
     SASL_SSL = "SASL_SSL"
     REAUTH = "REAUTH"  # SASL_PLAINTEXT whose logins last REAUTH_MS.
+    RELAYED = "RELAYED"  # SASL_SSL that advertises the port RELAY. Only on request.
 
     @property
     def protocol(self) -> str:
@@ -36,10 +37,14 @@ class Listener(StrEnum):
             "MTLS": "SSL",
             "WRONG_NAME": "SSL",
             "REAUTH": "SASL_PLAINTEXT",
+            "RELAYED": "SASL_SSL",
         }.get(self, self.value)
 
 
-Ports = dict[Listener, int]
+# Names the port that is kept for a relay in front of Listener.RELAYED.
+RELAY = "RELAY"
+
+Ports = dict[str, int]
 
 _handed_out: set[int] = set()
 
@@ -79,15 +84,22 @@ def _escaped(value: str) -> str:
     return "".join(char if char.isascii() and char != "\\" else escape(char) for char in value)
 
 
+def _endpoints(ports: Ports) -> str:
+    return ",".join(f"{name}://{HOST}:{port}" for name, port in ports.items())
+
+
 def _network(node: int, ports: dict[int, Ports]) -> dict[str, object]:
     voters = (f"{voter}@{HOST}:{own[Listener.CONTROLLER]}" for voter, own in ports.items())
+    bound = {name: port for name, port in ports[node].items() if name != RELAY}
+    advertised = bound | ({Listener.RELAYED: ports[node][RELAY]} if RELAY in ports[node] else {})
     return {
         "node.id": node,
         "process.roles": "broker,controller",
         "controller.quorum.voters": ",".join(voters),
         "controller.listener.names": Listener.CONTROLLER,
         "inter.broker.listener.name": Listener.PLAINTEXT,
-        "listeners": ",".join(f"{name}://{HOST}:{port}" for name, port in ports[node].items()),
+        "listeners": _endpoints(bound),
+        "advertised.listeners": _endpoints(advertised),
         "listener.security.protocol.map": ",".join(f"{name}:{name.protocol}" for name in Listener),
         "num.network.threads": 2,
         "num.io.threads": 4,
@@ -147,7 +159,7 @@ def _logins() -> dict[str, object]:
         "super.users": "User:ANONYMOUS",
         "allow.everyone.if.no.acl.found": "true",
     }
-    for listener in (Listener.SASL_PLAINTEXT, Listener.SASL_SSL, Listener.REAUTH):
+    for listener in (Listener.SASL_PLAINTEXT, Listener.SASL_SSL, Listener.REAUTH, Listener.RELAYED):
         for mechanism, module in modules.items():
             prefix = f"listener.name.{listener}.{mechanism}".lower()
             settings[f"{prefix}.sasl.jaas.config"] = f"org.apache.kafka.common.security.{module};"
