@@ -16,7 +16,6 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr char32_t replacement = 0xFFFD;
-constexpr auto utf8_mark = "\xEF\xBB\xBF"sv;
 
 bool is_surrogate(char32_t unit) { return unit >= 0xD800 && unit <= 0xDFFF; }
 
@@ -81,16 +80,6 @@ bool mostly_zero(Bytes bytes, std::size_t first) {
   return bytes.size() % 2 == 0 && zeros * 4 > bytes.size();
 }
 
-std::string to_utf8(Bytes bytes) {
-  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return from_utf32(bytes, std::endian::little);
-  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return from_utf32(bytes, std::endian::big);
-  if (bytes.starts_with("\xFF\xFE")) return from_utf16(bytes, std::endian::little);
-  if (bytes.starts_with("\xFE\xFF")) return from_utf16(bytes, std::endian::big);
-  if (mostly_zero(bytes, 1)) return from_utf16(bytes, std::endian::little);
-  if (mostly_zero(bytes, 0)) return from_utf16(bytes, std::endian::big);
-  return from_single_bytes(bytes);
-}
-
 std::unexpected<Error> unreadable(const std::string& path) {
   const int code = errno;
   return fail(code == ENOENT ? Fault::NotFound : Fault::Io, "cannot read {}: {}", path,
@@ -134,8 +123,30 @@ std::string utf16_to_utf8(std::u16string_view units) {
   return out;
 }
 
+Encoding Encoding::of(Bytes start) {
+  if (start.starts_with("\xFF\xFE\0\0"sv)) return {4, std::endian::little};
+  if (start.starts_with("\0\0\xFE\xFF"sv)) return {4, std::endian::big};
+  if (start.starts_with("\xFF\xFE")) return {2, std::endian::little};
+  if (start.starts_with("\xFE\xFF")) return {2, std::endian::big};
+  if (mostly_zero(start, 1)) return {2, std::endian::little};
+  if (mostly_zero(start, 0)) return {2, std::endian::big};
+  return {};
+}
+
+std::size_t Encoding::whole_size(Bytes bytes) const {
+  const std::size_t size = bytes.size() - bytes.size() % unit_size;
+  if (unit_size != 2 || size == 0) return size;
+  const char16_t last = units_of<char16_t>(bytes.substr(size - 2, 2), order).front();
+  return (last & 0xFC00) == 0xD800 ? size - 2 : size;
+}
+
+std::string Encoding::to_utf8(Bytes bytes) const {
+  if (unit_size == 1) return from_single_bytes(bytes);
+  return unit_size == 2 ? from_utf16(bytes, order) : from_utf32(bytes, order);
+}
+
 std::string decode_text(Bytes bytes) {
-  const std::string utf8 = to_utf8(bytes);
+  const std::string utf8 = Encoding::of(bytes).to_utf8(bytes);
   std::string out;
   out.reserve(utf8.size());
   for (std::string_view rest = utf8; !rest.empty();) {

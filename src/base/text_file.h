@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <string>
 
 #include "base/bytes.h"
@@ -12,6 +13,24 @@ inline constexpr std::size_t max_file_size = 64 * mib;
 
 /// All the bytes of a small file, a pipe or a process substitution. An error names the path.
 Result<std::string> read_file(const std::string& path);
+
+inline constexpr Bytes utf8_mark = "\xEF\xBB\xBF";
+
+/// How text was saved.
+struct Encoding {
+  /// 2 for UTF-16 and 4 for UTF-32. With 1, whatever is not UTF-8 is Windows-1252.
+  std::size_t unit_size = 1;
+  std::endian order = std::endian::big;
+
+  /// Judges by a byte order mark, or else by the zeros in `start`.
+  static Encoding of(Bytes start);
+
+  /// For UTF-16 and UTF-32: how many of `bytes` make whole characters.
+  [[nodiscard]] std::size_t whole_size(Bytes bytes) const;
+
+  /// Line ends and byte order marks are kept.
+  [[nodiscard]] std::string to_utf8(Bytes bytes) const;
+};
 
 /// `bytes` as UTF-8 with LF line ends and no byte order mark, whether they were saved as UTF-8,
 /// UTF-16, UTF-32 or Windows-1252 (which covers Latin-1), and with LF, CRLF or CR.
