@@ -6,7 +6,6 @@
 #include "base/strings.h"
 
 namespace sluice::scan {
-namespace {
 
 bool is_topic_name(std::string_view name) {
   constexpr std::size_t longest = 249;
@@ -14,8 +13,6 @@ bool is_topic_name(std::string_view name) {
     return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-';
   });
 }
-
-}  // namespace
 
 Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patterns,
                                                client::Source& source,

@@ -10,6 +10,9 @@
 
 namespace sluice::scan {
 
+/// Whether Kafka allows `name` for a topic.
+bool is_topic_name(std::string_view name);
+
 /// The topics that names and globs stand for, each once, ordered by name. A name or glob that
 /// finds nothing is an error. A glob skips Kafka's internal topics unless it starts with `_`.
 Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patterns,
