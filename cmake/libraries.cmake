@@ -5,9 +5,15 @@ find_package(PkgConfig REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
+find_package(protobuf CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(Snappy CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
+
+# Its CMake package insists on Boost, which the headers can do without.
+find_path(msgpack_include msgpack.hpp REQUIRED)
+add_library(msgpack-cxx INTERFACE IMPORTED)
+target_include_directories(msgpack-cxx INTERFACE "${msgpack_include}")
 
 foreach(library rdkafka libcurl libdeflate libisal liblz4 libpcre2-8 libutf8proc libzstd)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})

@@ -23,7 +23,7 @@ sluice_layer(text USES base
 sluice_layer(json USES text LIBRARIES simdjson::simdjson)
 sluice_layer(codec USES json)
 sluice_layer(avro USES codec wire)
-sluice_layer(proto USES codec LIBRARIES protobuf::libprotobuf)
+sluice_layer(proto USES codec wire LIBRARIES protobuf::libprotobuf)
 sluice_layer(jsonschema USES codec)
 sluice_layer(registry USES codec net)
 sluice_layer(serde USES avro proto jsonschema registry wire LIBRARIES msgpack-cxx)

@@ -4,6 +4,7 @@
 
 #include "json/path/evaluate.h"
 #include "json/path/parse.h"
+#include "json/path/reads.h"
 #include "json/path/required.h"
 #include "json/path/workspace.h"
 
@@ -37,6 +38,10 @@ Result<bool> Path::selects_any(Node root, PathScratch& scratch) const {
 
 std::vector<std::string> Path::required_literals() const {
   return path::required_literals(syntax_->query);
+}
+
+void Path::add_reads(Projection& projection, bool reads_selected) const {
+  path::add_reads(syntax_->query, projection, reads_selected);
 }
 
 }  // namespace sluice::json

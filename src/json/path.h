@@ -10,6 +10,7 @@
 
 #include "base/result.h"
 #include "json/node.h"
+#include "json/projection.h"
 
 namespace sluice::json {
 
@@ -72,6 +73,10 @@ class Path {
   /// document in which the path selects something. Compared values come before names. None is
   /// empty, and there may be none.
   [[nodiscard]] std::vector<std::string> required_literals() const;
+
+  /// Makes `projection` keep all that the path can read. With `reads_selected` that includes the
+  /// content of what it selects, and not only whether there is any.
+  void add_reads(Projection& projection, bool reads_selected) const;
 
   /// The tree of json/path/syntax.h.
   [[nodiscard]] const path::Syntax& syntax() const { return *syntax_; }

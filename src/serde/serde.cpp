@@ -1,30 +1,9 @@
 #include "serde/serde.h"
 
-#include <vector>
-
-#include "base/strings.h"
-#include "serde/hex.h"
-#include "serde/integer.h"
-
 namespace sluice::serde {
 
-Result<SerdePtr> find(std::string_view name) {
-  static const std::vector<SerdePtr> all{
-      string_serde(),
-      std::make_shared<IntegerSerde<std::int32_t>>(),
-      std::make_shared<IntegerSerde<std::int64_t>>(),
-      std::make_shared<IntegerSerde<std::uint32_t>>(),
-      std::make_shared<IntegerSerde<std::uint64_t>>(),
-      std::make_shared<HexSerde>(),
-      std::make_shared<IntegerSerde<std::int16_t>>(),
-  };
-  std::vector<std::string> names;
-  for (const SerdePtr& serde : all) {
-    if (serde->name() == name) return serde;
-    names.emplace_back(serde->name());
-  }
-  return fail(Fault::Invalid, "there is no serde named \"{}\"; choose one of {}", name,
-              join(names, ", "));
+Result<std::string> Serde::encode(std::string_view /*text*/, codec::Warnings& /*warnings*/) const {
+  return fail(Fault::Invalid, "{} only reads: send such bytes with hex or base64", name());
 }
 
 bool looks_registry_framed(Bytes bytes) {

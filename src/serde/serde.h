@@ -8,9 +8,14 @@
 
 #include "base/bytes.h"
 #include "base/result.h"
+#include "codec/codec.h"
+#include "codec/writer.h"
+#include "json/projection.h"
 #include "wire/records.h"
 
 namespace sluice::serde {
+
+class Lexicon;
 
 enum class Side { Key, Value };
 
@@ -18,14 +23,25 @@ enum class Side { Key, Value };
 struct Input {
   Bytes bytes;
   Side side = Side::Value;
-  /// For a format that carries its schema's id in a header.
+  /// For a format that needs the record's key or headers.
   const wire::RawRecord* record = nullptr;
+  /// When set, a serde that `projects` may leave out what this does not keep. One scratch is always
+  /// used with the same projection.
+  const json::Projection* projection = nullptr;
 };
 
-/// Storage that one thread lends to decode after decode, so that none of them allocates.
+/// What a serde remembers for one thread, such as its decoders.
+struct Memo {
+  virtual ~Memo() = default;
+};
+
+/// Storage that one thread lends to decode after decode, so that none of them allocates. A serde
+/// clears what it uses.
 struct Scratch {
   std::string text;
+  codec::Writer json;
   std::string note;
+  std::unique_ptr<Memo> memo;
 };
 
 /// What a serde made of some bytes. Its views point into the input, the scratch or constants.
@@ -35,6 +51,20 @@ struct Decoded {
   /// Why there is no text, or what the text leaves out. Usually empty; never record content.
   std::string_view note;
   std::optional<std::int32_t> schema_id;
+  /// Of the schema that gave the text, when it has one.
+  const Lexicon* lexicon = nullptr;
+};
+
+/// What callers may rely on, or have to mind.
+struct Traits {
+  /// The text is always the stored bytes, but for U+FFFD in place of ill-formed ones, so that a
+  /// search of the bytes can stand in for a search of the text.
+  bool verbatim = false;
+  /// The text is always JSON, and equal documents may be stored as different bytes.
+  bool documents = false;
+  /// It reads by a schema, so it heeds `Input::projection` and may give a lexicon.
+  bool projects = false;
+  bool read_only = false;
 };
 
 /// Turns a key's or value's bytes into text, and typed text into bytes. Immutable, and shared
@@ -44,26 +74,22 @@ class Serde {
   virtual ~Serde() = default;
 
   [[nodiscard]] virtual std::string_view name() const = 0;
+  [[nodiscard]] virtual Traits traits() const { return {}; }
 
   /// Bytes in some other format are no error: they give no text, and the caller falls back to
   /// `string`. An error means that the serde could not tell, and it ends the read.
   [[nodiscard]] virtual Result<Decoded> decode(const Input& input, Scratch& scratch) const = 0;
 
-  /// A refusal never repeats `text`.
-  [[nodiscard]] virtual Result<std::string> encode(std::string_view text) const = 0;
-
-  /// Whether the text is always the stored bytes, but for U+FFFD in place of ill-formed ones, so
-  /// that a search of the bytes can stand in for a search of the text.
-  [[nodiscard]] virtual bool is_verbatim() const { return false; }
+  /// A refusal repeats no value from `text`. Without an override, it says that the serde only
+  /// reads.
+  [[nodiscard]] virtual Result<std::string> encode(std::string_view text,
+                                                   codec::Warnings& warnings) const;
 };
 
 using SerdePtr = std::shared_ptr<const Serde>;
 
 /// `string`: the default, and the fallback of all the others. Its decode always gives text.
 const SerdePtr& string_serde();
-
-/// The serde called `name`. A refusal lists the names.
-Result<SerdePtr> find(std::string_view name);
 
 /// The serdes of one topic. Neither is null.
 struct Serdes {
