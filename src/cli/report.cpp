@@ -103,10 +103,12 @@ std::vector<std::string> Report::warnings() const {
         list(summary_.held_back)));
   }
   if (tally.framed > 0) {
-    warnings.push_back(formatted(
-        "{} Schema Registry framing and read as text: decoding takes --registry, which this "
-        "version lacks, so add --value-serde string or hex to search the stored bytes",
-        counted(tally.framed, "value was in", "values were in")));
+    warnings.push_back(
+        formatted("{} Schema Registry framing and read as text: add --registry URL, and "
+                  "--value-serde registry "
+                  "if the topic has no subject of its own, or --value-serde string to search the "
+                  "stored bytes",
+                  counted(tally.framed, "value was in", "values were in")));
   }
   if (tally.fallbacks > 0) {
     warnings.push_back(formatted("{} did not fit the serde and fell back to text",

@@ -127,20 +127,38 @@ class ClusterReader {
     return {};
   }
 
+  [[nodiscard]] Result<serde::Choice> read_choice(const Node& rule, const std::string& side) const {
+    serde::Choice choice{.origin = rule.origin};
+    choice.serde = SLUICE_TRY(text_under(rule, side));
+    choice.subject = SLUICE_TRY(text_under(rule, side + "_subject"));
+    if (const auto file = SLUICE_TRY(text_under(rule, side + "_schema"))) {
+      choice.schema = directory_ / *file;
+    }
+    return choice;
+  }
+
   Result<> read_serdes(const Node& serdes) {
     if (serdes.kind != Kind::List && serdes.kind != Kind::Null) {
       return serdes.refuse("must be a list of {topics: ..., key: ..., value: ...}");
     }
     for (const Node& node : serdes.children) {
-      SLUICE_TRY(node.expect_keys({"topics", "key", "value"}));
+      SLUICE_TRY(node.expect_keys({"topics", "key", "value", "key_schema", "value_schema",
+                                   "key_subject", "value_subject", "proto_path"}));
+      serde::Rule rule{.key = SLUICE_TRY(read_choice(node, "key")),
+                       .value = SLUICE_TRY(read_choice(node, "value"))};
+      const auto is_open = [](const serde::Choice& choice) {
+        return !choice.serde && !choice.schema && !choice.subject;
+      };
       const Node* const topics = node.find("topics");
-      SerdeRule rule{.origin = node.origin};
-      rule.key = SLUICE_TRY(text_under(node, "key"));
-      rule.value = SLUICE_TRY(text_under(node, "value"));
-      if (topics == nullptr || (!rule.key && !rule.value)) {
+      if (topics == nullptr || (is_open(rule.key) && is_open(rule.value))) {
         return node.refuse("needs topics, and a key or a value, in each rule");
       }
       rule.topics = SLUICE_TRY(texts(*topics));
+      if (const Node* folders = node.find("proto_path")) {
+        for (const auto& folder : SLUICE_TRY(texts(*folders))) {
+          rule.proto_paths.push_back(directory_ / folder);
+        }
+      }
       cluster_.serdes.push_back(std::move(rule));
     }
     return {};

@@ -7,18 +7,9 @@
 
 #include "base/result.h"
 #include "client/properties.h"
+#include "serde/catalog.h"
 
 namespace sluice::config {
-
-/// The serdes of the topics that fit any of the globs. For a key, and for a value, the first rule
-/// that fits and names a serde wins.
-struct SerdeRule {
-  std::vector<std::string> topics;
-  std::optional<std::string> key;
-  std::optional<std::string> value;
-  /// Where the rule was written, for errors: "sluice.yaml, line 7".
-  std::string origin;
-};
 
 /// One entry of `clusters:`.
 struct Cluster {
@@ -27,7 +18,7 @@ struct Cluster {
   /// For `client::resolve_settings`: the properties file, then `properties:`, `registry:` and
   /// `bootstrap:`, so that the later ones win.
   std::vector<client::Property> properties;
-  std::vector<SerdeRule> serdes;
+  std::vector<serde::Rule> serdes;
 };
 
 /// Reads the cluster `name` from a configuration file; with no name, the only one there. The form

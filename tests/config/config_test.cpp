@@ -45,9 +45,9 @@ proxy: {}
   EXPECT_EQ(settings.registry.password, "<p#: w>");
   ASSERT_EQ(cluster.serdes.size(), 2);
   EXPECT_EQ(cluster.serdes[0].topics, (std::vector<std::string>{"m.*", "n"}));
-  EXPECT_EQ(cluster.serdes[0].value, "hex");
-  EXPECT_EQ(cluster.serdes[1].key, "int64");
-  EXPECT_TRUE(cluster.serdes[1].origin.ends_with("s.yaml, line 10"));
+  EXPECT_EQ(cluster.serdes[0].value.serde, "hex");
+  EXPECT_EQ(cluster.serdes[1].key.serde, "int64");
+  EXPECT_TRUE(cluster.serdes[1].key.origin.ends_with("s.yaml, line 10"));
 }
 
 TEST_F(Config, NeedsOnlyTheChosenClustersSecrets) {

@@ -1,0 +1,197 @@
+#include "serde/catalog.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "avro/avro.h"
+#include "base/spelling.h"
+#include "base/strings.h"
+#include "base/text_file.h"
+#include "proto/proto.h"
+#include "serde/built_in.h"
+#include "serde/registry_schemas.h"
+#include "serde/registry_serde.h"
+
+namespace sluice::serde {
+namespace {
+
+constexpr std::string_view avro_name = "avro";
+constexpr std::string_view protobuf_name = "protobuf";
+constexpr std::string_view offsets_name = "consumer-offsets";
+constexpr std::string_view offsets_topic = "__consumer_offsets";
+
+std::string_view name_of(Side side) { return side == Side::Key ? "key" : "value"; }
+
+std::string own_subject(const std::string& topic, Side side) {
+  return formatted("{}-{}", topic, name_of(side));
+}
+
+/// A subject that is named after a record could belong to any topic.
+bool is_record_named(const std::string& subject) {
+  return !subject.ends_with("-key") && !subject.ends_with("-value");
+}
+
+/// A choice, checked.
+struct Pick {
+  std::string serde;
+  /// For `avro` and `protobuf`.
+  CompiledPtr schema;
+  std::optional<std::string> subject;
+};
+
+Result<codec::CodecPtr> load_schema(std::string_view serde, const std::string& file,
+                                    const std::vector<std::string>& proto_paths) {
+  if (serde == avro_name) {
+    auto codec = avro::compile({.name = file, .text = SLUICE_TRY(read_text_file(file))});
+    if (codec || codec.error().message.contains(file)) return codec;
+    return fail(codec.error().within(file));
+  }
+  const std::size_t colon = file.rfind(':');
+  if (colon == std::string::npos || file.find('/', colon) != std::string::npos ||
+      file.ends_with(".proto")) {
+    return proto::compile_file(file, "", proto_paths);
+  }
+  return proto::compile_file(file.substr(0, colon), file.substr(colon + 1), proto_paths);
+}
+
+Result<std::optional<Pick>> check(const Choice& choice, const Rule& rule, bool has_registry) {
+  Pick pick{.subject = choice.subject};
+  if (choice.serde) {
+    pick.serde = *choice.serde;
+  } else if (choice.schema) {
+    const std::string file = ascii_lower(*choice.schema);
+    pick.serde = file.ends_with(".proto") || file.contains(".proto:") ? protobuf_name : avro_name;
+  } else if (choice.subject) {
+    pick.serde = registry_name;
+  } else {
+    return std::nullopt;
+  }
+
+  std::vector<std::string> names{std::string(registry_name)};
+  for (const SerdePtr& serde : built_in()) names.emplace_back(serde->name());
+  names.insert(names.end(), {std::string(avro_name), std::string(protobuf_name)});
+  if (!std::ranges::contains(names, pick.serde)) {
+    return fail(Fault::Invalid, "there is no serde named \"{}\"; choose one of {}", pick.serde,
+                join(names, ", "));
+  }
+  if (choice.subject && pick.serde != registry_name) {
+    return fail(Fault::Invalid, "only registry takes a subject, and this serde is {}", pick.serde);
+  }
+  if (pick.serde == registry_name && !has_registry) {
+    return fail(Fault::Invalid, "the registry serde needs a registry: add --registry URL");
+  }
+  const bool needs_file = pick.serde == avro_name || pick.serde == protobuf_name;
+  if (needs_file && !choice.schema) {
+    return fail(Fault::Invalid,
+                "{} needs a schema file; for data that was written with a Schema Registry, the "
+                "serde is registry",
+                pick.serde);
+  }
+  if (!choice.schema) return pick;
+  if (!needs_file) {
+    return fail(Fault::Invalid, "only avro and protobuf take a schema file, and this serde is {}",
+                pick.serde);
+  }
+  pick.schema = std::make_shared<const Compiled>(
+      SLUICE_TRY(load_schema(pick.serde, *choice.schema, rule.proto_paths)));
+  return pick;
+}
+
+}  // namespace
+
+class Catalog::State {
+ public:
+  struct Entry {
+    std::vector<std::string> topics;
+    Side side;
+    Pick pick;
+  };
+
+  /// The first rule's pick, or else the preselected serde. Nothing leaves the default.
+  [[nodiscard]] Result<std::optional<Pick>> pick(const std::string& topic, Side side) const {
+    const auto fits = [&](const std::string& glob) { return glob_matches(glob, topic); };
+    for (const Entry& entry : entries) {
+      if (entry.side == side && std::ranges::any_of(entry.topics, fits)) return entry.pick;
+    }
+    if (topic == offsets_topic) return Pick{std::string(offsets_name)};
+    if (!schemas) return std::nullopt;
+    const auto subjects = schemas->subjects();
+    if (!subjects) {
+      return fail(subjects.error().within(formatted("choosing the {} serde", name_of(side))));
+    }
+    if (!std::ranges::binary_search(**subjects, own_subject(topic, side))) return std::nullopt;
+    return Pick{std::string(registry_name)};
+  }
+
+  [[nodiscard]] SerdePtr serde(const std::optional<Pick>& pick, codec::Style style) const {
+    if (!pick) return string_serde();
+    if (pick->schema) return schema_serde(pick->serde, pick->schema, style);
+    return pick->serde == registry_name ? registry_serde(schemas, style) : find(pick->serde);
+  }
+
+  [[nodiscard]] Error no_subject(const std::string& subject, Side side) const {
+    const auto subjects = schemas->subjects().value_or(nullptr);
+    const auto near = subjects ? near_name(subject, *subjects) : std::nullopt;
+    const std::string advice = near ? *near + " is close" : "`sluice schemas` lists them";
+    return {Fault::NotFound,
+            formatted("the registry has no subject {}: name one with --{}-subject ({})", subject,
+                      name_of(side), advice)};
+  }
+
+  std::vector<Entry> entries;
+  /// Null with no registry.
+  std::shared_ptr<RegistrySchemas> schemas;
+};
+
+Result<Catalog> Catalog::make(const std::vector<Rule>& rules,
+                              std::shared_ptr<const registry::Registry> registry) {
+  auto state = std::make_shared<State>();
+  for (const Rule& rule : rules) {
+    for (const Side side : {Side::Key, Side::Value}) {
+      const Choice& choice = side == Side::Key ? rule.key : rule.value;
+      auto pick = check(choice, rule, registry != nullptr);
+      if (!pick) return fail(pick.error().within(choice.origin));
+      if (*pick) state->entries.push_back({rule.topics, side, **std::move(pick)});
+    }
+  }
+  if (registry) state->schemas = std::make_shared<RegistrySchemas>(std::move(registry));
+  return Catalog(std::move(state));
+}
+
+Result<Reading> Catalog::reader(const std::string& topic, Side side, codec::Style style) const {
+  const auto pick = SLUICE_TRY(state_->pick(topic, side));
+  return Reading{.serde = state_->serde(pick, style), .chosen = pick.has_value()};
+}
+
+Result<SerdePtr> Catalog::writer(const std::string& topic, Side side) const {
+  const auto pick = SLUICE_TRY(state_->pick(topic, side));
+  if (pick && pick->serde == registry_name) {
+    const std::string subject = pick->subject.value_or(own_subject(topic, side));
+    if (auto writer = SLUICE_TRY(state_->schemas->writer(subject))) return *std::move(writer);
+    return fail(state_->no_subject(subject, side));
+  }
+  SerdePtr serde = state_->serde(pick, {});
+  codec::Warnings none;
+  if (serde->traits().read_only) return fail(serde->encode("", none).error());
+  return serde;
+}
+
+Result<std::vector<std::string>> Catalog::offered(const std::string& topic, Side side) const {
+  std::vector<std::string> names{std::string(SLUICE_TRY(reader(topic, side)).serde->name())};
+  const auto offer = [&](std::string_view name) {
+    if (name != names.front()) names.emplace_back(name);
+  };
+  if (state_->schemas) {
+    const auto subjects = SLUICE_TRY(state_->schemas->subjects());
+    if (std::ranges::binary_search(*subjects, own_subject(topic, side)) ||
+        std::ranges::any_of(*subjects, is_record_named)) {
+      offer(registry_name);
+    }
+  }
+  for (const SerdePtr& serde : built_in()) {
+    if (serde->name() != offsets_name || topic == offsets_topic) offer(serde->name());
+  }
+  return names;
+}
+
+}  // namespace sluice::serde

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "codec/codec.h"
+#include "registry/registry.h"
+#include "serde/serde.h"
+
+namespace sluice::serde {
+
+/// What a user fixed for keys, or for values. Any of it may be left open.
+struct Choice {
+  std::optional<std::string> serde;
+  /// `FILE.avsc` or `FILE.proto[:Message]`. It implies the serde.
+  std::optional<std::string> schema;
+  /// The subject to write with. It implies `registry`.
+  std::optional<std::string> subject;
+  /// Where it was chosen, for errors: "--value-serde" or "sluice.yaml, line 7".
+  std::string origin;
+};
+
+/// The choices for the topics that fit any of the globs.
+struct Rule {
+  std::vector<std::string> topics;
+  Choice key;
+  Choice value;
+  /// Where `.proto` imports are looked for.
+  std::vector<std::string> proto_paths;
+};
+
+/// A serde for reading.
+struct Reading {
+  SerdePtr serde;
+  /// False when it is only the default.
+  bool chosen = false;
+};
+
+/// Says which serdes a topic has. Cheap to copy, and safe to share between threads.
+class Catalog {
+ public:
+  /// Checks the rules and compiles their schema files. For each side, the first rule that fits a
+  /// topic and makes a choice wins. `registry` may be null, and is not asked yet.
+  static Result<Catalog> make(const std::vector<Rule>& rules,
+                              std::shared_ptr<const registry::Registry> registry);
+
+  /// The serde that a rule chooses, or else the preselected one.
+  [[nodiscard]] Result<Reading> reader(const std::string& topic, Side side,
+                                       codec::Style style = {}) const;
+
+  /// The same choice, ready to encode: `registry` is bound to its subject's latest version as of
+  /// this call. A serde that only reads is refused.
+  [[nodiscard]] Result<SerdePtr> writer(const std::string& topic, Side side) const;
+
+  /// The names of the serdes that apply to a topic. The one that `reader` gives is first.
+  [[nodiscard]] Result<std::vector<std::string>> offered(const std::string& topic, Side side) const;
+
+ private:
+  class State;
+  explicit Catalog(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace sluice::serde

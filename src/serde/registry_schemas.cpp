@@ -1,0 +1,129 @@
+#include "serde/registry_schemas.h"
+
+#include <atomic>
+#include <utility>
+
+#include "avro/avro.h"
+#include "jsonschema/jsonschema.h"
+#include "proto/proto.h"
+#include "serde/registry_serde.h"
+
+namespace sluice::serde {
+namespace {
+
+using registry::SchemaType;
+
+/// Long enough that the threads which queue behind a failure do not each wait for their own.
+constexpr std::chrono::seconds failure_life{2};
+constexpr std::chrono::seconds subjects_life{2};
+
+/// Data in another format can name any number of schemas, so misses are swept out this often.
+constexpr std::size_t most_misses = 16'384;
+
+std::string spell_guid(Bytes bytes) {
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    if (at == 4 || at == 6 || at == 8 || at == 10) text += '-';
+    text += formatted("{:02x}", static_cast<unsigned char>(bytes[at]));
+  }
+  return text;
+}
+
+Result<codec::CodecPtr> compile(const registry::Registry& registry, const registry::Schema& schema,
+                                const std::string& subject) {
+  const auto references = SLUICE_TRY(registry::resolve_references(registry, schema));
+  const codec::Source source{.name = "schema", .text = schema.text};
+  switch (schema.type) {
+    case SchemaType::Avro:
+      return avro::compile(source, references);
+    case SchemaType::Protobuf:
+      return proto::compile_indexed(source, references, subject);
+    case SchemaType::Json:
+      return jsonschema::compile(source, references);
+  }
+  std::unreachable();
+}
+
+}  // namespace
+
+struct RegistrySchemas::Slot {
+  /// Held during the fetch, so that other threads wait for it.
+  std::mutex mutex;
+  Result<Found> found;
+  Clock::time_point expiry = Clock::time_point::min();
+  std::atomic<bool> missed = false;
+};
+
+RegistrySchemas::RegistrySchemas(std::shared_ptr<const registry::Registry> registry,
+                                 Clock::duration miss_life)
+    : registry_(std::move(registry)), miss_life_(miss_life) {}
+
+std::shared_ptr<RegistrySchemas::Slot> RegistrySchemas::slot_of(Bytes marker) {
+  const std::scoped_lock lock(slots_mutex_);
+  if (const auto known = slots_.find(marker); known != slots_.end()) return known->second;
+  if (++slots_since_sweep_ == most_misses) {
+    slots_since_sweep_ = 0;
+    std::erase_if(slots_, [](const auto& entry) { return entry.second->missed.load(); });
+  }
+  return slots_.emplace(marker, std::make_shared<Slot>()).first->second;
+}
+
+Result<RegistrySchemas::Found> RegistrySchemas::find(Bytes marker) {
+  const std::shared_ptr<Slot> slot = slot_of(marker);
+  const std::scoped_lock lock(slot->mutex);
+  if (Clock::now() >= slot->expiry) {
+    slot->found = fetch(marker);
+    slot->expiry = slot->found ? slot->found->expiry : Clock::now() + failure_life;
+    slot->missed = !slot->found || !slot->found->schema;
+  }
+  return slot->found;
+}
+
+Result<RegistrySchemas::Found> RegistrySchemas::fetch(Bytes marker) const {
+  std::optional<std::int32_t> id;
+  if (marker.size() == id_marker_size) id = load_big_endian<std::int32_t>(&marker[1]);
+  const std::string name = id ? std::to_string(*id) : spell_guid(marker.substr(1));
+  std::optional<registry::Schema> schema;
+  if (id.value_or(0) >= 0) {
+    schema = SLUICE_TRY(id ? registry_->by_id(*id) : registry_->by_guid(name));
+  }
+  if (!schema) {
+    return Found{.note = formatted("the registry has no schema {}", name),
+                 .expiry = Clock::now() + miss_life_};
+  }
+
+  auto codec = schema->type == SchemaType::Json ? jsonschema::any_json()
+                                                : compile(*registry_, *schema, /*subject=*/"");
+  if (!codec) {
+    // Not a limit of one record, which another test of the filter could make harmless.
+    const Fault fault = codec.error().fault == Fault::Limit ? Fault::Invalid : codec.error().fault;
+    return fail(fault, "the registry's schema {}: {}", name, codec.error().message);
+  }
+  return Found{.schema = std::make_shared<const Compiled>(*std::move(codec)),
+               .id = id ? id : schema->id,
+               .indexed = schema->type == SchemaType::Protobuf};
+}
+
+Result<std::shared_ptr<const std::vector<std::string>>> RegistrySchemas::subjects() {
+  const std::scoped_lock lock(subjects_mutex_);
+  if (!subjects_ || Clock::now() >= subjects_expiry_) {
+    subjects_ = std::make_shared<std::vector<std::string>>(SLUICE_TRY(registry_->subjects()));
+    subjects_expiry_ = Clock::now() + subjects_life;
+  }
+  return subjects_;
+}
+
+Result<std::optional<SerdePtr>> RegistrySchemas::writer(const std::string& subject) const {
+  const auto schema = SLUICE_TRY(registry_->by_subject(subject, std::nullopt));
+  if (!schema) return std::nullopt;
+  const std::string where = formatted("subject {} version {}", subject, schema->version);
+  if (!schema->id) return fail(Fault::Corrupt, "the registry gives no id for {}", where);
+  auto codec = compile(*registry_, *schema, subject);
+  if (!codec) return fail(codec.error().within(where));
+  std::string marker(1, '\0');
+  append_big_endian(marker, *schema->id);
+  return schema_serde(std::string(registry_name),
+                      std::make_shared<const Compiled>(*std::move(codec)), {}, std::move(marker));
+}
+
+}  // namespace sluice::serde

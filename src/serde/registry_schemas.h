@@ -1,0 +1,70 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "registry/registry.h"
+#include "serde/schema_serde.h"
+
+namespace sluice::serde {
+
+/// How a record names its schema: a zero and four bytes of id, or a one and sixteen of GUID.
+inline constexpr std::size_t id_marker_size = 5;
+inline constexpr std::size_t guid_marker_size = 17;
+
+/// A registry's schemas, each fetched and compiled once. Any number of threads may use it.
+class RegistrySchemas {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  /// What a marker stands for.
+  struct Found {
+    /// Null when the registry has no such schema, which `note` then says.
+    CompiledPtr schema;
+    std::string note;
+    std::optional<std::int32_t> id;
+    /// Its data starts with the indexes of a Protobuf message type.
+    bool indexed = false;
+    /// When to ask again.
+    Clock::time_point expiry = Clock::time_point::max();
+  };
+
+  /// A schema that the registry lacks is asked for again after `miss_life`.
+  explicit RegistrySchemas(std::shared_ptr<const registry::Registry> registry,
+                           Clock::duration miss_life = std::chrono::seconds(30));
+
+  /// `marker` has one of the two forms. A schema that cannot be had or understood is an error.
+  Result<Found> find(Bytes marker);
+
+  /// Sorted, and at most a few seconds old.
+  Result<std::shared_ptr<const std::vector<std::string>>> subjects();
+
+  /// Writes with the version that is the latest now. Nothing when there is no such subject.
+  Result<std::optional<SerdePtr>> writer(const std::string& subject) const;
+
+ private:
+  struct Slot;
+
+  std::shared_ptr<Slot> slot_of(Bytes marker);
+  [[nodiscard]] Result<Found> fetch(Bytes marker) const;
+
+  const std::shared_ptr<const registry::Registry> registry_;
+  const Clock::duration miss_life_;
+
+  std::mutex slots_mutex_;
+  std::map<std::string, std::shared_ptr<Slot>, std::less<>> slots_;
+  std::size_t slots_since_sweep_ = 0;
+
+  std::mutex subjects_mutex_;
+  std::shared_ptr<const std::vector<std::string>> subjects_;
+  Clock::time_point subjects_expiry_;
+};
+
+}  // namespace sluice::serde

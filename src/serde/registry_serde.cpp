@@ -1,0 +1,146 @@
+#include "serde/registry_serde.h"
+
+#include <cstring>
+#include <map>
+#include <utility>
+
+#include "serde/registry_schemas.h"
+
+namespace sluice::serde {
+namespace {
+
+/// The value of the last header that names the schema of `input`, if it is well-formed.
+Bytes marker_header(const Input& input) {
+  const std::string_view name = input.side == Side::Key ? "__key_schema_id" : "__value_schema_id";
+  if (input.record == nullptr || input.record->headers.size() <= name.size()) return {};
+  Bytes value;
+  wire::HeaderReader reader(input.record->headers);
+  for (wire::RawHeader header; reader.next(header);) {
+    if (header.name == name) value = header.value.value_or("");
+  }
+  const bool fits = (value.starts_with('\0') && value.size() >= id_marker_size) ||
+                    (value.starts_with('\1') && value.size() >= guid_marker_size);
+  return fits ? value : Bytes();
+}
+
+/// One thread's readers, by marker. While records name the same schema, no look-up is made.
+class Readers final : public Memo {
+ public:
+  Readers(std::shared_ptr<RegistrySchemas> schemas, codec::Style style,
+          const json::Projection* projection)
+      : schemas_(std::move(schemas)), style_(style), projection_(projection) {}
+
+  [[nodiscard]] bool serves(const RegistrySchemas* schemas, codec::Style style) const {
+    return schemas == schemas_.get() && style == style_;
+  }
+
+  Result<Decoded> read_prefixed(Bytes bytes, Scratch& scratch) {
+    if (last_ == nullptr || std::memcmp(bytes.data(), last_marker_, id_marker_size) != 0) {
+      Entry* const entry = SLUICE_TRY(find(bytes.substr(0, id_marker_size)));
+      if (!entry->reader) return Decoded{.note = entry->found.note};
+      last_ = entry;
+      std::memcpy(last_marker_, bytes.data(), id_marker_size);
+    }
+    return last_->read(bytes.substr(id_marker_size), scratch);
+  }
+
+  Result<Decoded> read_bare(Bytes header, Bytes bytes, Scratch& scratch) {
+    const std::size_t size = header.front() == 0 ? id_marker_size : guid_marker_size;
+    Entry& entry = *SLUICE_TRY(find(header.substr(0, size)));
+    if (!entry.reader) return Decoded{.note = entry.found.note};
+    if (entry.found.indexed) {
+      // The header holds the indexes too. A lone zero means the first message type.
+      const Bytes indexes = header.size() > size ? header.substr(size) : Bytes("\0", 1);
+      bytes = scratch.text.assign(indexes).append(bytes);
+    }
+    return entry.read(bytes, scratch);
+  }
+
+ private:
+  static constexpr std::size_t most_entries = 4096;
+
+  struct Entry {
+    Decoded read(Bytes data, Scratch& scratch) {
+      Decoded decoded = reader->read(data, scratch);
+      if (decoded.text) [[likely]] {
+        decoded.schema_id = found.id;
+      } else if (found.id) {
+        decoded.note = scratch.note.insert(0, formatted("schema {}: ", *found.id));
+      }
+      return decoded;
+    }
+
+    RegistrySchemas::Found found;
+    std::optional<SchemaReader> reader;
+  };
+
+  Result<Entry*> find(Bytes marker) {
+    const auto known = entries_.find(marker);
+    if (known != entries_.end()) {
+      Entry& entry = known->second;
+      if (entry.reader || RegistrySchemas::Clock::now() < entry.found.expiry) return &entry;
+    } else if (entries_.size() == most_entries) {
+      entries_.clear();
+      last_ = nullptr;
+    }
+    RegistrySchemas::Found found = SLUICE_TRY(schemas_->find(marker));
+    Entry& entry = entries_[std::string(marker)];
+    entry.found = std::move(found);
+    if (entry.found.schema) entry.reader.emplace(entry.found.schema, style_, projection_);
+    return &entry;
+  }
+
+  std::shared_ptr<RegistrySchemas> schemas_;
+  codec::Style style_;
+  const json::Projection* projection_;
+  std::map<std::string, Entry, std::less<>> entries_;
+  Entry* last_ = nullptr;
+  char last_marker_[id_marker_size]{};
+};
+
+class RegistrySerde final : public Serde {
+ public:
+  RegistrySerde(std::shared_ptr<RegistrySchemas> schemas, codec::Style style)
+      : schemas_(std::move(schemas)), style_(style) {}
+
+  [[nodiscard]] std::string_view name() const override { return registry_name; }
+  [[nodiscard]] Traits traits() const override { return {.documents = true, .projects = true}; }
+
+  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override {
+    Readers& readers = readers_in(scratch, input.projection);
+    const Bytes bytes = input.bytes;
+    const bool prefixed = bytes.size() >= id_marker_size && bytes.front() == 0;
+    const Bytes header = marker_header(input);
+    if (header.empty()) [[likely]] {
+      if (prefixed) return readers.read_prefixed(bytes, scratch);
+      return Decoded{.note = "it does not start with a schema id"};
+    }
+
+    const Decoded by_header = SLUICE_TRY(readers.read_bare(header, bytes, scratch));
+    if (by_header.text || !prefixed) return by_header;
+    // A record that was written again may have kept the header of its earlier form.
+    const Decoded by_prefix = SLUICE_TRY(readers.read_prefixed(bytes, scratch));
+    return by_prefix.text ? by_prefix : readers.read_bare(header, bytes, scratch);
+  }
+
+ private:
+  Readers& readers_in(Scratch& scratch, const json::Projection* projection) const {
+    const Memo* const memo = scratch.memo.get();
+    if (memo == nullptr || typeid(*memo) != typeid(Readers) ||
+        !static_cast<const Readers*>(memo)->serves(schemas_.get(), style_)) [[unlikely]] {
+      scratch.memo = std::make_unique<Readers>(schemas_, style_, projection);
+    }
+    return static_cast<Readers&>(*scratch.memo);
+  }
+
+  std::shared_ptr<RegistrySchemas> schemas_;
+  codec::Style style_;
+};
+
+}  // namespace
+
+SerdePtr registry_serde(std::shared_ptr<RegistrySchemas> schemas, codec::Style style) {
+  return std::make_shared<RegistrySerde>(std::move(schemas), style);
+}
+
+}  // namespace sluice::serde

@@ -1,0 +1,76 @@
+#include "serde/schema_serde.h"
+
+#include <utility>
+
+#include "codec/document.h"
+#include "json/parser.h"
+
+namespace sluice::serde {
+namespace {
+
+class SchemaSerde final : public Serde, public std::enable_shared_from_this<SchemaSerde> {
+ public:
+  SchemaSerde(std::string name, CompiledPtr schema, codec::Style style, std::string prefix)
+      : name_(std::move(name)),
+        schema_(std::move(schema)),
+        style_(style),
+        prefix_(std::move(prefix)) {}
+
+  [[nodiscard]] std::string_view name() const override { return name_; }
+  [[nodiscard]] Traits traits() const override { return {.documents = true, .projects = true}; }
+
+  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override {
+    if (!input.bytes.starts_with(prefix_)) return Decoded{.note = "it names another schema"};
+    auto* own = dynamic_cast<Own*>(scratch.memo.get());
+    if (own == nullptr || own->owner.get() != this) [[unlikely]] {
+      auto made = std::make_unique<Own>(shared_from_this(), input.projection);
+      own = made.get();
+      scratch.memo = std::move(made);
+    }
+    return own->reader.read(input.bytes.substr(prefix_.size()), scratch);
+  }
+
+  [[nodiscard]] Result<std::string> encode(std::string_view text,
+                                           codec::Warnings& warnings) const override {
+    thread_local json::Parser parser;
+    std::string bytes = prefix_;
+    const json::Node value = SLUICE_TRY(codec::parse_document(text, parser));
+    SLUICE_TRY(schema_->codec->encode(value, bytes, warnings));
+    return bytes;
+  }
+
+ private:
+  struct Own final : Memo {
+    Own(std::shared_ptr<const SchemaSerde> serde, const json::Projection* projection)
+        : owner(std::move(serde)), reader(owner->schema_, owner->style_, projection) {}
+
+    std::shared_ptr<const SchemaSerde> owner;
+    SchemaReader reader;
+  };
+
+  std::string name_;
+  CompiledPtr schema_;
+  codec::Style style_;
+  std::string prefix_;
+};
+
+}  // namespace
+
+Compiled::Compiled(codec::CodecPtr of) : codec(std::move(of)) {
+  if (const auto vocabulary = codec->vocabulary()) lexicon.emplace(*vocabulary);
+}
+
+SchemaReader::SchemaReader(CompiledPtr schema, codec::Style style,
+                           const json::Projection* projection)
+    : schema_(std::move(schema)),
+      decoder_(schema_->codec->decoder(
+          style, projection != nullptr ? *projection : json::Projection::whole())),
+      lexicon_(schema_->lexicon && style == codec::Style() ? &*schema_->lexicon : nullptr) {}
+
+SerdePtr schema_serde(std::string name, CompiledPtr schema, codec::Style style,
+                      std::string prefix) {
+  return std::make_shared<SchemaSerde>(std::move(name), std::move(schema), style,
+                                       std::move(prefix));
+}
+
+}  // namespace sluice::serde
