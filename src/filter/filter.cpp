@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "filter/condition.h"
 #include "filter/escapes.h"
+#include "filter/hint.h"
 #include "filter/plan.h"
 #include "text/utf8.h"
 
@@ -44,6 +45,17 @@ Result<Test> compile_condition(std::string_view text, std::size_t number) {
   }
   test.comparison = SLUICE_TRY(Comparison::compile(condition.op, condition.operand));
   return test;
+}
+
+Projections projections_of(const std::vector<Test>& tests) {
+  const auto key = std::make_shared<json::Projection>();
+  const auto value = std::make_shared<json::Projection>();
+  for (const Test& test : tests) {
+    if (!test.path) continue;
+    test.path->add_reads(test.subject == Subject::Key ? *key : *value,
+                         /*reads_selected=*/test.subject != Subject::Document);
+  }
+  return {key, value};
 }
 
 std::vector<text::Span> find_all(const Comparison& comparison, std::string_view text) {
@@ -95,7 +107,9 @@ Result<Filter> Filter::compile(const FilterSpec& spec) {
     plan.tests.push_back(*std::move(test));
   }
   std::ranges::stable_sort(plan.tests, {}, cost_of);
+  for (Test& test : plan.tests) test.hints = hints_of(test);
   plan.clues = clues_of(plan.tests);
+  plan.projections = projections_of(plan.tests);
   return Filter(std::make_shared<const Plan>(std::move(plan)));
 }
 

@@ -18,40 +18,57 @@ Result<bool> Judge::passes(const Test& test, record::Record& record) {
 
 Result<bool> Judge::in_subject(const Test& test, record::Record& record) {
   if (test.subject == Subject::Header) return in_headers(test, record);
-  if (test.subject == Subject::Anywhere) {
-    return SLUICE_TRY(in_field(test, record.value())) || SLUICE_TRY(in_field(test, record.key())) ||
-           SLUICE_TRY(in_headers(test, record));
-  }
-  return in_field(test, test.subject == Subject::Key ? record.key() : record.value());
+  if (test.subject == Subject::Key) return in_field(test, record.key(), projections_.key);
+  Result<bool> in_value = in_field(test, record.value(), projections_.value);
+  if (test.subject != Subject::Anywhere || in_value.value_or(true)) return in_value;
+  return SLUICE_TRY(in_field(test, record.key(), projections_.key)) ||
+         SLUICE_TRY(in_headers(test, record));
 }
 
-Result<bool> Judge::in_field(const Test& test, record::Field& field) {
-  if (test.path) {
-    return test.subject == Subject::Document ? selects(*test.path, field)
-                                             : in_nodes(test.comparison, *test.path, field);
+Result<bool> Judge::in_field(const Test& test, record::Field& field,
+                             const record::ProjectionPtr& projection) {
+  if (field.traits().projects && !test.hints.empty()) {
+    const serde::Lexicon* const lexicon = SLUICE_TRY(field.skim(projection));
+    const Hint* const hint = lexicon != nullptr ? hints_.choose(test, *lexicon) : nullptr;
+    if (hint != nullptr && !hint->search.found_in(*field.bytes())) return false;
   }
-  const Operator op = test.comparison.op();
+  if (!test.path) return in_content(test.comparison, field);
+  Result<bool> found = in_document(test, SLUICE_TRY(field.json(projection)));
+  if (found || !field.traits().projects) [[likely]]
+    return found;
+  // Budgets grow with the document, so only the whole one can be past a limit.
+  return in_document(test, SLUICE_TRY(field.json()));
+}
+
+Result<bool> Judge::in_content(const Comparison& comparison, record::Field& field) {
+  const Operator op = comparison.op();
   if (op == Operator::Exists || op == Operator::Missing) return field.bytes().has_value();
-  const std::optional<std::string_view> text = SLUICE_TRY(field.decode())->text;
-  if (!text) return false;
-  text::RegexBudget budget(text->size());
-  return in_text(test.comparison, *text, budget);
+  const record::Content& content = *SLUICE_TRY(field.decode());
+  if (!content.text) return false;
+  text::RegexBudget budget(content.text->size());
+  const bool as_shown = SLUICE_TRY(in_text(comparison, *content.text, budget));
+
+  // A document that is just a string, as many Avro keys are, also reads without its quotes.
+  if (!field.traits().documents || content.fell_back || !content.text->starts_with('"') ||
+      as_shown == (op != Operator::NotEqual)) {
+    return as_shown;
+  }
+  const std::optional<json::Node> root = SLUICE_TRY(field.json());
+  return root ? comparison.holds(root->text(), budget) : as_shown;
 }
 
-Result<bool> Judge::selects(const json::Path& path, record::Field& field) {
-  const std::optional<json::Node> root = SLUICE_TRY(field.json());
-  if (!root || !root->is_container()) return false;
-  return path.selects_any(*root, path_scratch_);
+Result<bool> Judge::in_document(const Test& test, std::optional<json::Node> root) {
+  if (!root) return false;
+  if (test.subject != Subject::Document) return in_nodes(test.comparison, *test.path, *root);
+  if (!root->is_container()) return false;
+  return test.path->selects_any(*root, path_scratch_);
 }
 
 Result<bool> Judge::in_nodes(const Comparison& comparison, const json::Path& path,
-                             record::Field& field) {
-  const std::optional<json::Node> root = SLUICE_TRY(field.json());
-  if (!root) return false;
-
+                             json::Node root) {
   const bool needs_text = comparison.op() != Operator::Exists &&
                           comparison.op() != Operator::Missing && !comparison.compares_numbers();
-  text::RegexBudget budget(root->text().size());
+  text::RegexBudget budget(root.text().size());
   Result<bool> outcome = false;
   const auto decides = [&](json::Node node) {
     if (node.kind() == json::Kind::Null) return false;
@@ -64,7 +81,7 @@ Result<bool> Judge::in_nodes(const Comparison& comparison, const json::Path& pat
     }
     return outcome.value_or(true);
   };
-  SLUICE_TRY(path.any_of(*root, path_scratch_, decides));
+  SLUICE_TRY(path.any_of(root, path_scratch_, decides));
   return outcome;
 }
 

@@ -5,6 +5,8 @@
 
 #include "base/bytes.h"
 #include "base/result.h"
+#include "filter/hint.h"
+#include "filter/plan.h"
 #include "filter/test.h"
 #include "json/parser.h"
 #include "json/path.h"
@@ -16,19 +18,25 @@ namespace sluice::filter {
 /// Puts one test to one record at a time, in memory that it reuses. For one thread.
 class Judge {
  public:
+  /// `projections` keep all that the tests read. They and the tests outlive the judge.
+  explicit Judge(const Projections& projections) : projections_(projections) {}
+
   Result<bool> passes(const Test& test, record::Record& record);
 
  private:
   // Each of these says whether any text that it is given satisfies the comparison.
   Result<bool> in_subject(const Test& test, record::Record& record);
-  Result<bool> in_field(const Test& test, record::Field& field);
-  Result<bool> in_nodes(const Comparison& comparison, const json::Path& path, record::Field& field);
+  Result<bool> in_field(const Test& test, record::Field& field,
+                        const record::ProjectionPtr& projection);
+  Result<bool> in_document(const Test& test, std::optional<json::Node> root);
+  Result<bool> in_nodes(const Comparison& comparison, const json::Path& path, json::Node root);
+  Result<bool> in_content(const Comparison& comparison, record::Field& field);
   Result<bool> in_headers(const Test& test, record::Record& record);
   Result<bool> in_text(const Comparison& comparison, std::string_view text,
                        text::RegexBudget& budget);
 
-  Result<bool> selects(const json::Path& path, record::Field& field);
-
+  const Projections& projections_;
+  HintChooser hints_;
   json::PathScratch path_scratch_;
   json::Parser parser_;
   std::string repaired_;

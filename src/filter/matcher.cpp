@@ -8,6 +8,8 @@
 namespace sluice::filter {
 
 struct Matcher::State {
+  explicit State(std::shared_ptr<const Plan> of) : plan(std::move(of)), judge(plan->projections) {}
+
   std::shared_ptr<const Plan> plan;
   Judge judge;
   Prefilter prefilter;

@@ -118,8 +118,8 @@ Result<bool> lacks_a_clue(std::span<const Clue> clues, record::Record& record) {
 bool Prefilter::select(std::span<const Clue> clues, const serde::Serdes& serdes) {
   selected_.clear();
   for (const Clue& clue : clues) {
-    if (clue.needs_verbatim_key && !serdes.key->is_verbatim()) continue;
-    if (clue.needs_verbatim_value && !serdes.value->is_verbatim()) continue;
+    if (clue.needs_verbatim_key && !serdes.key->traits().verbatim) continue;
+    if (clue.needs_verbatim_value && !serdes.value->traits().verbatim) continue;
     if (selected_.size() < most_clues_used) selected_.push_back(&clue);
   }
   return !selected_.empty();

@@ -3,11 +3,20 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "filter/comparison.h"
 #include "json/path.h"
+#include "text/folded_search.h"
 
 namespace sluice::filter {
+
+/// A text that lies within one name or value of every decoded document that satisfies a test. Where
+/// a schema cannot have supplied it, a record whose bytes lack it needs no more decoding.
+struct Hint {
+  std::string piece;
+  text::FoldedSearch search;
+};
 
 /// One part of a filter, compiled: the box or a condition.
 struct Test {
@@ -25,6 +34,7 @@ struct Test {
   Comparison comparison;
   /// A condition's number in the list, from 1.
   std::optional<std::size_t> number;
+  std::vector<Hint> hints;
 };
 
 }  // namespace sluice::filter

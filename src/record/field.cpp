@@ -10,6 +10,7 @@ Result<> Field::run_serde() {
     content_.text = decoded.text;
     content_.note = decoded.note;
     content_.schema_id = decoded.schema_id;
+    lexicon_ = decoded.lexicon;
     if (!decoded.text) {
       const serde::Serde& fallback = *serde::string_serde();
       content_.text = SLUICE_TRY(fallback.decode(input, fallback_scratch_)).text;
@@ -29,6 +30,35 @@ Result<std::optional<json::Node>> Field::json() {
     parsed_ = true;
   }
   return root_;
+}
+
+Result<const serde::Lexicon*> Field::skim(const ProjectionPtr& projection) {
+  if (projection != part_.projection) [[unlikely]] {
+    part_.projection = projection;
+    part_.scratch.memo.reset();
+    part_text_.reset();
+  }
+  if (decoded_ || part_text_) return lexicon_;
+  if (bytes_ && !projection->is_whole()) {
+    const serde::Input input{*bytes_, side_, record_, projection.get()};
+    const serde::Decoded decoded = SLUICE_TRY(serde_->decode(input, part_.scratch));
+    part_text_ = decoded.text;
+    part_.parsed = false;
+    lexicon_ = decoded.lexicon;
+  }
+  if (!part_text_) SLUICE_TRY(run_serde());
+  return lexicon_;
+}
+
+Result<std::optional<json::Node>> Field::json(const ProjectionPtr& projection) {
+  if (!traits_.projects || parsed_) return json();
+  SLUICE_TRY(skim(projection));
+  if (decoded_) return json();
+  if (!part_.parsed) {
+    part_.root = SLUICE_TRY(part_.parser.parse(*part_text_));
+    part_.parsed = true;
+  }
+  return part_.root;
 }
 
 }  // namespace sluice::record

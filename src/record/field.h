@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -8,6 +9,7 @@
 #include "base/result.h"
 #include "json/node.h"
 #include "json/parser.h"
+#include "json/projection.h"
 #include "serde/serde.h"
 
 namespace sluice::record {
@@ -24,6 +26,8 @@ struct Content {
   std::string_view note;
   std::optional<std::int32_t> schema_id;
 };
+
+using ProjectionPtr = std::shared_ptr<const json::Projection>;
 
 /// A record's key or value, decoded and parsed on first use and only once. Whatever it returns ends
 /// when its record is reset.
@@ -42,8 +46,28 @@ class Field {
   /// JSON past the parser's limits.
   Result<std::optional<json::Node>> json();
 
+  /// The same, except that what `projection` does not keep may be missing, which saves a serde that
+  /// `projects` most of its work. It is quickest when always given the same projection.
+  Result<std::optional<json::Node>> json(const ProjectionPtr& projection);
+
+  /// For a serde that `projects`: decodes no more than `projection` keeps, and gives the schema's
+  /// lexicon. Null when it has none, and for a null or a fallback.
+  Result<const serde::Lexicon*> skim(const ProjectionPtr& projection);
+
+  /// Of the chosen serde, even when it fell back.
+  [[nodiscard]] serde::Traits traits() const { return traits_; }
+
  private:
   friend class Record;
+
+  /// The memory of a decode under a projection.
+  struct Part {
+    ProjectionPtr projection;
+    serde::Scratch scratch;
+    json::Parser parser;
+    bool parsed = false;
+    std::optional<json::Node> root;
+  };
 
   void reset(NullableBytes bytes, serde::Side side, const wire::RawRecord& record,
              const serde::Serde& serde) {
@@ -51,6 +75,9 @@ class Field {
     side_ = side;
     record_ = &record;
     serde_ = &serde;
+    traits_ = serde.traits();
+    lexicon_ = nullptr;
+    part_text_.reset();
     decoded_ = false;
     parsed_ = false;
   }
@@ -63,6 +90,8 @@ class Field {
   serde::Side side_ = serde::Side::Value;
   const wire::RawRecord* record_ = nullptr;
   const serde::Serde* serde_ = nullptr;
+  serde::Traits traits_;
+  const serde::Lexicon* lexicon_ = nullptr;
   bool decoded_ = false;
   bool parsed_ = false;
   Content content_;
@@ -70,6 +99,8 @@ class Field {
   serde::Scratch scratch_;
   serde::Scratch fallback_scratch_;
   json::Parser parser_;
+  std::optional<std::string_view> part_text_;
+  Part part_;
 };
 
 }  // namespace sluice::record

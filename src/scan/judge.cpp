@@ -134,7 +134,8 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
                 .bytes = static_cast<std::uint32_t>(size_of(raw.key) + size_of(raw.value)),
                 .framed = notes_framing && looks_framed(raw.value)};
 
-    if (may_match && times_.holds(raw.timestamp) && (!subject.key || raw.key == *subject.key)) {
+    if (may_match && times_.holds(raw.timestamp) &&
+        (!subject.key || subject.key->may_hold(raw.key))) {
       ++tested;
       const std::size_t before = outcome.rendered.size();
       const auto matched = test(part, raw, outcome.rendered);
@@ -147,7 +148,9 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
       }
       trace.matched = *matched;
       trace.rendered = static_cast<std::uint32_t>(outcome.rendered.size() - before);
-      trace.fallbacks = static_cast<std::uint8_t>(record_.fallbacks());
+      trace.fallbacks = static_cast<std::uint8_t>(*matched && subject.decoding.shown && renderer_
+                                                      ? record_.fallbacks_with(shown_)
+                                                      : record_.fallbacks());
       if (outcome.rendered.size() > output_size || interrupted_.load(std::memory_order_relaxed))
         ending = Ending::Full;
     }
@@ -170,9 +173,15 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
 }
 
 Result<bool> Judge::test(const Part& part, const wire::RawRecord& raw, std::string& rendered) {
-  record_.reset(raw, part.partition.topic, part.partition.partition, part.subject->decoding.serdes);
+  const Subject& subject = *part.subject;
+  record_.reset(raw, part.partition.topic, part.partition.partition, subject.decoding.serdes);
+  if (subject.key && !SLUICE_TRY(subject.key->holds(record_.key()))) return false;
   if (!SLUICE_TRY(matcher_.matches(record_))) return false;
-  if (renderer_) SLUICE_TRY(renderer_->render(record_, rendered));
+  if (!renderer_) return true;
+  if (subject.decoding.shown) {
+    shown_.reset(raw, part.partition.topic, part.partition.partition, *subject.decoding.shown);
+  }
+  SLUICE_TRY(renderer_->render(subject.decoding.shown ? shown_ : record_, rendered));
   return true;
 }
 

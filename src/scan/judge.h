@@ -45,6 +45,8 @@ class Judge {
   wire::Decompressor decompressor_;
   filter::Matcher matcher_;
   record::Record record_;
+  /// A match again, when it is shown in another style.
+  record::Record shown_;
   std::atomic<bool> interrupted_ = false;
 
   // The prefilter rests for a while when it rules little out.

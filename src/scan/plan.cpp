@@ -18,17 +18,25 @@ Offset wanted_end(const Request& request) {
 }
 
 Result<Subject*> add_subject(Plan& plan, const Request& request, const client::Topic& topic) {
-  Subject subject{.topic = topic, .decoding = request.decoding(topic.name)};
+  Subject subject{.topic = topic, .decoding = SLUICE_TRY(request.decoding(topic.name))};
   if (request.key) {
-    auto bytes = subject.decoding.serdes.key->encode(*request.key);
-    if (!bytes) return fail(bytes.error().within("the key to look for"));
-    subject.key = *std::move(bytes);
+    const serde::Serde& serde = *subject.decoding.serdes.key;
+    auto key = WantedKey::make(*request.key, serde);
+    if (!key) return fail(key.error().within("the key to look for"));
+    if (request.key_partition && !key->bytes()) {
+      return fail(
+          Fault::Invalid,
+          "a {} key can be stored in several forms, each with its own partition: read them all",
+          serde.name());
+    }
+    subject.key = *std::move(key);
   }
   return &plan.subjects.emplace_back(std::move(subject));
 }
 
 bool wanted(const Request& request, const Subject& subject, PartitionId id) {
-  if (request.key_partition) return id == java_partition(*subject.key, subject.topic.partitions);
+  if (request.key_partition)
+    return id == java_partition(*subject.key->bytes(), subject.topic.partitions);
   return request.partitions.empty() || std::ranges::contains(request.partitions, id);
 }
 

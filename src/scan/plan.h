@@ -10,6 +10,7 @@
 #include "scan/cursor.h"
 #include "scan/request.h"
 #include "scan/summary.h"
+#include "scan/wanted_key.h"
 
 namespace sluice::scan {
 
@@ -17,8 +18,7 @@ namespace sluice::scan {
 struct Subject {
   client::Topic topic;
   Decoding decoding;
-  /// The bytes of the one key that is wanted.
-  std::optional<std::string> key;
+  std::optional<WantedKey> key;
 };
 
 /// One partition's part of a read. Worker threads read only `subject` and `partition`.

@@ -34,6 +34,8 @@ struct Decoding {
   serde::Serdes serdes;
   /// False when the value's serde is only the default, so that the read warns if it looks wrong.
   bool value_chosen = false;
+  /// For the sink, when matches are shown in another style than the one that filters see.
+  std::optional<serde::Serdes> shown;
 };
 
 /// Everything that a read is asked to do.
@@ -55,12 +57,12 @@ struct Request {
   /// Replaces the start, the ends, the isolation and the order with those of an earlier read.
   std::optional<Cursor> cursor;
 
-  /// Only records with exactly this key, as the topic's key serde writes it.
+  /// Only records with exactly this key: see `WantedKey`.
   std::optional<std::string> key;
   /// Only the partition that Java's default partitioner gives `key`.
   bool key_partition = false;
   filter::Filter filter;
-  std::function<Decoding(const std::string& topic)> decoding = [](const std::string&) {
+  std::function<Result<Decoding>(const std::string& topic)> decoding = [](const std::string&) {
     return Decoding();
   };
 

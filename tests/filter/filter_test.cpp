@@ -61,7 +61,7 @@ TEST(Box, FindsWhatJsonWritesWithEscapes) {
 }
 
 TEST(Box, SearchesTheDecodedText) {
-  const serde::Serdes serdes{.key = must(serde::find("hex")), .value = must(serde::find("int32"))};
+  const serde::Serdes serdes{.key = serde::find("hex"), .value = serde::find("int32")};
   const Sample sample{.key = "\xCA\xFE", .value = "\xFF\xFF\xFF\xF9"};
   EXPECT_TRUE(must(judge(contains("-7"), sample, serdes)));
   EXPECT_TRUE(must(judge(where("key = ca fe"), sample, serdes)));
@@ -227,7 +227,7 @@ TEST(Filter, AFailedTestSettlesARecordWhateverItsCost) {
 
 TEST(Filter, ACheapTestSparesTheDecode) {
   Matcher matcher(must(Filter::compile({.conditions = {"$.a = 1", "header:h exists"}})));
-  const serde::Serdes serdes{.value = must(serde::find("int64"))};
+  const serde::Serdes serdes{.value = serde::find("int64")};
   record::Record record;
   record.reset({.value = "short"}, "topic", 0, serdes);
   EXPECT_FALSE(must(matcher.matches(record)));

@@ -76,8 +76,8 @@ TEST(Prefilter, IsOffWhenNothingIsRequired) {
 }
 
 TEST(Prefilter, TrustsOnlyVerbatimSerdes) {
-  const serde::Serdes hex_key{.key = must(serde::find("hex"))};
-  const serde::Serdes hex_value{.value = must(serde::find("hex"))};
+  const serde::Serdes hex_key{.key = serde::find("hex")};
+  const serde::Serdes hex_value{.value = serde::find("hex")};
   EXPECT_TRUE(has_prefilter(contains("abc"), hex_key));
   EXPECT_FALSE(has_prefilter(contains("abc"), hex_value));
   EXPECT_FALSE(has_prefilter(anywhere(contains("abc")), hex_key));
@@ -140,8 +140,7 @@ class Generator {
 
   serde::Serdes serdes() {
     constexpr std::array choices{"string", "string", "string", "string", "string", "hex", "int16"};
-    return {.key = must(serde::find(dice_.pick(choices))),
-            .value = must(serde::find(dice_.pick(choices)))};
+    return {.key = serde::find(dice_.pick(choices)), .value = serde::find(dice_.pick(choices))};
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "serde/built_in.h"
 #include "support/expect.h"
 
 namespace sluice::record {
@@ -22,10 +23,6 @@ class RemoteSerde final : public serde::Serde {
     ++*calls_;
     if (input.bytes == "down") return fail(Fault::Unavailable, "out of reach");
     return serde::Decoded{.text = "[1]", .schema_id = input.record->offset};
-  }
-
-  [[nodiscard]] Result<std::string> encode(std::string_view /*text*/) const override {
-    return fail(Fault::Unsupported, "read only");
   }
 
  private:
@@ -77,7 +74,7 @@ TEST_F(RecordTest, ASerdeThatCannotTellFailsTheDecode) {
 }
 
 TEST_F(RecordTest, FallsBackToTextAndCountsIt) {
-  serdes.key = serdes.value = must(serde::find("int32"));
+  serdes.key = serdes.value = serde::find("int32");
   load({.key = "ab\xFF", .value = "x"});
   const Content& key = *must(record.key().decode());
   EXPECT_EQ(key.text, "ab\uFFFD");

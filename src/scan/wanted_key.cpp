@@ -1,0 +1,88 @@
+#include "scan/wanted_key.h"
+
+#include <algorithm>
+#include <compare>
+
+#include "codec/document.h"
+#include "json/number.h"
+
+namespace sluice::scan {
+namespace {
+
+using json::Kind;
+using json::Node;
+
+bool same_number(std::string_view left, std::string_view right) {
+  return json::spells_number(left) && json::spells_number(right) &&
+         std::is_eq(json::compare_numbers(left, right));
+}
+
+bool is_blank(Node node) {
+  if (node.is_container()) return node.children().empty();
+  if (node.kind() == Kind::Boolean) return node.text() == "false";
+  return node.kind() == Kind::Null || node.text().empty() || same_number(node.text(), "0");
+}
+
+std::optional<Node> member_like(Node member, Node object) {
+  for (const Node each : object.children()) {
+    if (each.name().text() == member.name().text()) return each;
+  }
+  return std::nullopt;
+}
+
+bool same(Node left, Node right) {
+  if (left.kind() == Kind::Number || right.kind() == Kind::Number) {
+    return same_number(left.text(), right.text());
+  }
+  if (left.kind() != right.kind()) return false;
+  if (left.kind() == Kind::Array)
+    return std::ranges::equal(left.children(), right.children(), same);
+  if (left.kind() != Kind::Object) return left.text() == right.text();
+  const auto agrees = [&](Node member) {
+    const std::optional<Node> other = member_like(member, right);
+    return other ? same(member, *other) : is_blank(member);
+  };
+  const auto is_covered = [&](Node member) {
+    return member_like(member, left) || is_blank(member);
+  };
+  return std::ranges::all_of(left.children(), agrees) &&
+         std::ranges::all_of(right.children(), is_covered);
+}
+
+}  // namespace
+
+struct WantedKey::Document {
+  std::string typed;
+  json::Parser parser;
+  /// Nothing for text that is not JSON, which can still be a string's value.
+  std::optional<Node> root;
+};
+
+Result<WantedKey> WantedKey::make(const std::string& typed, const serde::Serde& serde) {
+  WantedKey test;
+  if (!serde.traits().documents) {
+    codec::Warnings none;
+    test.bytes_ = SLUICE_TRY(serde.encode(typed, none));
+    return test;
+  }
+  const auto document = std::make_shared<Document>(typed);
+  const Result<Node> root = codec::parse_document(document->typed, document->parser);
+  if (!root && json::starts_like_container(typed)) return fail(root.error());
+  if (root) document->root = *root;
+  test.document_ = document;
+  return test;
+}
+
+Result<bool> WantedKey::holds(record::Field& key) const {
+  if (!document_) return true;
+  if (SLUICE_TRY(key.decode())->fell_back) return key.bytes() == document_->typed;
+  const std::optional<Node> root = SLUICE_TRY(key.json());
+  if (!root) return false;
+  // Typed bare, 7 is that string and not "007".
+  const bool is_string = root->kind() == Kind::String;
+  if (is_string && root->text() == document_->typed) return true;
+  if (!document_->root || (is_string && document_->root->kind() != Kind::String)) return false;
+  return same(*document_->root, *root);
+}
+
+}  // namespace sluice::scan

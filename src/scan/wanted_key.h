@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/result.h"
+#include "json/parser.h"
+#include "record/field.h"
+#include "serde/serde.h"
+
+namespace sluice::scan {
+
+/// Tells the one key that a read wants from all others. Immutable.
+class WantedKey {
+ public:
+  static Result<WantedKey> make(const std::string& typed, const serde::Serde& serde);
+
+  /// The key as it is stored. Nothing under a serde of documents, where one key has many forms: its
+  /// members can come in any order, and each version of its schema has another id.
+  [[nodiscard]] const std::optional<std::string>& bytes() const { return bytes_; }
+
+  /// The part of the test that needs no decoding.
+  [[nodiscard]] bool may_hold(NullableBytes key) const {
+    return key && (!bytes_ || *key == *bytes_);
+  }
+
+  /// The rest of it. Documents are equal when they have the same members in any order. A member
+  /// that is null, zero or empty may be missing, and a number may be text that spells it.
+  Result<bool> holds(record::Field& key) const;
+
+ private:
+  struct Document;
+
+  std::optional<std::string> bytes_;
+  std::shared_ptr<const Document> document_;
+};
+
+}  // namespace sluice::scan
