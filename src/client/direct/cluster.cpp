@@ -71,7 +71,16 @@ Result<std::unique_ptr<BrokerConnection>> Cluster::connect(const net::Address& a
 void Cluster::release(std::unique_ptr<BrokerConnection> connection) {
   const std::lock_guard lock(mutex_);
   const net::Address address = connection->address();
+  const std::chrono::nanoseconds last = connection->last_call().first_byte;
+  auto& quickest = round_trips_.try_emplace(address, last).first->second;
+  quickest = std::min(quickest, last);
   idle_.emplace(address, Idle{std::move(connection), Clock::now()});
+}
+
+bool Cluster::is_far(const net::Address& address) const {
+  const std::lock_guard lock(mutex_);
+  const auto known = round_trips_.find(address);
+  return known != round_trips_.end() && known->second > slow_round_trip;
 }
 
 Result<Layout> Cluster::layout(std::span<const std::string> names, milliseconds timeout) {

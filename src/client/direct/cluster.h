@@ -20,6 +20,9 @@ namespace sluice::client::direct {
 using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
+/// A link whose round trip takes longer than this is slow.
+inline constexpr milliseconds slow_round_trip{8};
+
 struct Leader {
   net::Address address;
   std::int32_t epoch = -1;
@@ -52,6 +55,10 @@ class Cluster {
                                                     milliseconds timeout);
   /// Keeps a healthy connection for the next `connect`.
   void release(std::unique_ptr<BrokerConnection> connection);
+
+  /// Whether no released connection to this broker has had a quick answer, though one had an
+  /// answer.
+  [[nodiscard]] bool is_far(const net::Address& address) const;
 
   /// One exchange, at the highest version up to `cap`. The response must hold no views.
   template <typename Request>
@@ -97,6 +104,7 @@ class Cluster {
 
   mutable std::mutex mutex_;
   std::vector<net::Address> brokers_;
+  std::map<net::Address, std::chrono::nanoseconds> round_trips_;
   struct Idle {
     std::unique_ptr<BrokerConnection> connection;
     Clock::time_point since;

@@ -22,13 +22,15 @@ using Lock = std::unique_lock<std::mutex>;
 constexpr std::size_t usual_fetch = 2 * mib;
 /// On a slow link each round trip has to carry more.
 constexpr std::size_t largest_fetch = 16 * mib;
-constexpr auto slow_round_trip = 8ms;
+constexpr std::size_t first_far_fetch = 4 * mib;
 constexpr std::size_t smallest_fetch = 16 * kib;
 /// Room in a buffer for what a response holds besides records.
 constexpr std::size_t response_overhead = 64 * kib;
 constexpr std::size_t largest_budget = 96 * mib;
 /// More connections than this to one broker gain nothing.
 constexpr unsigned most_lanes_per_broker = 4;
+/// A lane to a far broker mostly waits, and one connection carries only a window per round trip.
+constexpr unsigned most_far_lanes = 12;
 /// A broker may lag a moment behind the one that first listed a topic.
 constexpr milliseconds unknown_topic_patience = 3s;
 
@@ -128,12 +130,14 @@ class DirectFetcher final : public Fetcher {
     const auto load = [](const auto& lane) { return lane->queue.size() + lane->flying.size(); };
     const auto least = std::ranges::min_element(lanes, {}, load);
     // With many brokers, one lane to each already keeps the cores busy.
-    const bool enough =
-        options_.max_rate || lanes.size() >= most_lanes_per_broker || lane_count_ >= cores_;
+    const bool far = cluster_->is_far(address);
+    const bool enough = options_.max_rate || lanes.size() >= most_lanes_per_broker ||
+                        lane_count_ >= std::max(cores_, far ? most_far_lanes : 0);
     if (least != lanes.end() && (load(*least) == 0 || enough)) return **least;
 
     Lane& lane = *lanes.emplace_back(
         std::make_unique<Lane>(Link(*cluster_, address, options_.isolation, timeout_)));
+    if (far) lane.fetch_size = first_far_fetch;
     ++lane_count_;
     lane.thread = std::jthread([this, &lane] { drive(lane); });
     return lane;
