@@ -64,7 +64,10 @@ struct Subcommand {
 int run_command_line(std::span<const Subcommand> subcommands, std::vector<std::string> arguments);
 
 Action declare_read(Command& command);
+Action declare_serdes(Command& command);
+Action declare_produce(Command& command);
 Action declare_topics(Command& command);
 Action declare_groups(Command& command);
+Action declare_schemas(Command& command);
 
 }  // namespace sluice::cli

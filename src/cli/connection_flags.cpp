@@ -15,6 +15,7 @@ void ConnectionFlags::declare(Command& command) {
   command.option("-F,--properties-file", properties_files, "FILE",
                  "A librdkafka, kcat or Java client properties file");
   command.option("-X,--property", properties, "NAME=VALUE", "One such property; repeatable");
+  command.option("--registry", registry, "URL,...", "The Schema Registry");
   command.option("--config", config, "FILE", "A YAML file with a clusters section");
   command.option("--cluster", cluster, "NAME", "The cluster in that file, when it has several");
 }
@@ -42,6 +43,7 @@ Result<ClusterChoice> ConnectionFlags::resolve() const {
         {std::string(trim(property.substr(0, equals))), property.substr(equals + 1), "-X"});
   }
   if (brokers) all.push_back({"bootstrap.servers", *brokers, "-b"});
+  if (registry) all.push_back({"schema.registry.url", *registry, "--registry"});
   choice.settings = SLUICE_TRY(client::resolve_settings(all));
   return choice;
 }

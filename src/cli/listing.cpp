@@ -77,8 +77,11 @@ std::string Listing::json_lines() const {
 }
 
 Result<int> Listing::print(ListingFormat format) const {
-  const auto written =
-      write_all(Stream::Out, format == ListingFormat::Table ? table() : json_lines());
+  return print_listing(format == ListingFormat::Table ? table() : json_lines());
+}
+
+Result<int> print_listing(std::string_view text) {
+  const auto written = write_all(Stream::Out, text);
   if (!written && written.error().fault != Fault::Cancelled) return fail(written.error());
   return status_done;
 }

@@ -37,15 +37,19 @@ class Listing {
   /// One cell for each column. An empty one is null in JSON and a dash in the table.
   void add(std::vector<Cell> row) { rows_.push_back(std::move(row)); }
 
-  /// Writes to standard output and gives the exit status. A closed pipe is no failure.
+  /// As `print_listing` does.
   [[nodiscard]] Result<int> print(ListingFormat format) const;
 
- private:
   [[nodiscard]] std::string table() const;
+
+ private:
   [[nodiscard]] std::string json_lines() const;
 
   std::vector<std::string_view> columns_;
   std::vector<std::vector<Cell>> rows_;
 };
+
+/// Writes to standard output and gives the exit status. A closed pipe is no failure.
+Result<int> print_listing(std::string_view text);
 
 }  // namespace sluice::cli

@@ -10,8 +10,11 @@ int main(int argc, char** argv) try {
   std::signal(SIGPIPE, SIG_IGN);
   const Subcommand subcommands[] = {
       {"read", "Search or print the records of topics", declare_read},
+      {"produce", "Send typed records, a file or standard input to a topic", declare_produce},
       {"topics", "List topics", declare_topics},
       {"groups", "List consumer groups, or show one", declare_groups},
+      {"schemas", "List a Schema Registry's subjects, or show one", declare_schemas},
+      {"serdes", "List the serdes that apply to a topic", declare_serdes},
   };
   return run_command_line(subcommands, {argv + 1, argv + argc});
 } catch (const std::exception& error) {

@@ -11,6 +11,7 @@
 #include "client/properties.h"
 #include "client/source.h"
 #include "net/address.h"
+#include "registry/settings.h"
 
 namespace sluice::net {
 class SaslLogin;
@@ -18,16 +19,6 @@ class TlsContext;
 }  // namespace sluice::net
 
 namespace sluice::client {
-
-/// How to reach a Schema Registry. Empty members were not given.
-struct RegistrySettings {
-  std::vector<std::string> urls;
-  std::string username;
-  std::string password;
-  std::string bearer_token;
-  /// The registry's other properties, such as `ssl.ca.location`, without "schema.registry.".
-  std::map<std::string, std::string> properties;
-};
 
 /// How to reach one cluster, checked, and with every key store read. Copies share the TLS context
 /// and the login's token. Any number of threads may read it. It holds secrets: never print it.
@@ -50,7 +41,7 @@ struct ConnectionSettings {
 
   /// The user's `isolation.level`: the default of `--isolation`.
   std::optional<Isolation> isolation;
-  RegistrySettings registry;
+  registry::Settings registry;
 };
 
 /// Checks Java and librdkafka properties, of which later ones win, and reads the files that they

@@ -22,9 +22,14 @@ std::string_view syntax_hint(const Property& property) {
 
 }  // namespace
 
+std::string_view PropertyTable::unscoped_name(const Property& property) const {
+  return std::string_view(property.name)
+      .substr(property.name.starts_with(scope_) ? scope_.size() : 0);
+}
+
 std::optional<Property> PropertyTable::take(std::initializer_list<std::string_view> names) {
   const auto named = [&](const Property& property) {
-    return std::ranges::contains(names, property.name);
+    return std::ranges::contains(names, unscoped_name(property));
   };
   const auto last = std::ranges::find_last_if(properties_, named);
   if (last.empty()) return std::nullopt;
@@ -44,9 +49,14 @@ std::string PropertyTable::take_value(std::initializer_list<std::string_view> na
 }
 
 std::vector<Property> PropertyTable::take_all(std::string_view prefix) {
+  return take_if([&](std::string_view name) { return name.starts_with(prefix); });
+}
+
+std::vector<Property> PropertyTable::take_if(
+    const std::function<bool(std::string_view name)>& wanted) {
   std::vector<Property> taken;
   for (Property& property : std::exchange(properties_, {})) {
-    (property.name.starts_with(prefix) ? taken : properties_).push_back(std::move(property));
+    (wanted(property.name) ? taken : properties_).push_back(std::move(property));
   }
   return taken;
 }

@@ -2,6 +2,7 @@
 
 // The parts of `resolve_settings`.
 
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -17,8 +18,11 @@ namespace sluice::client {
 /// The properties that no part has dealt with yet, in the order given.
 class PropertyTable {
  public:
-  explicit PropertyTable(std::span<const Property> properties)
-      : properties_(properties.begin(), properties.end()) {}
+  /// `take` finds a name with or without `scope` before it. `scope` must outlive the table.
+  explicit PropertyTable(std::span<const Property> properties, std::string_view scope = {})
+      : properties_(properties.begin(), properties.end()), scope_(scope) {}
+
+  [[nodiscard]] std::string_view unscoped_name(const Property& property) const;
 
   /// Removes all that have one of these names, and gives the last.
   std::optional<Property> take(std::initializer_list<std::string_view> names);
@@ -31,9 +35,11 @@ class PropertyTable {
 
   /// Removes and gives all whose name starts with `prefix`.
   std::vector<Property> take_all(std::string_view prefix);
+  std::vector<Property> take_if(const std::function<bool(std::string_view name)>& wanted);
 
  private:
   std::vector<Property> properties_;
+  std::string_view scope_;
 };
 
 /// "`origin`: `name` `complaint`". The value is never repeated.
@@ -60,6 +66,9 @@ std::string path_of(const Property& property);
 
 /// The authorities in a property that names a store or folder, or holds PEM.
 Result<net::Trust> read_trust(const Property& property, const std::string& password);
+
+/// The `ssl.*` properties that the brokers and the registry have in common.
+Result<net::TlsSettings> read_tls(PropertyTable& table);
 
 Result<> resolve_tls(PropertyTable& table, ConnectionSettings& settings);
 Result<> resolve_sasl(PropertyTable& table, ConnectionSettings& settings);

@@ -36,9 +36,11 @@ Result<net::Identity> read_identity(PropertyTable& table) {
   if (certificate && certificate->value != first.value) {
     store.certificates = SLUICE_TRY(read_store(*certificate, {passwords.store})).certificates;
   }
-  if (!key && store.keys.empty()) return refuse(first, "needs its key: set ssl.key.location");
+  const std::string scope = first.name.substr(0, first.name.find("ssl."));
+  if (!key && store.keys.empty())
+    return refuse(first, "needs its key: set " + scope + "ssl.key.location");
   if (!certificate && store.certificates.empty()) {
-    return refuse(first, "needs its certificate: set ssl.certificate.location");
+    return refuse(first, "needs its certificate: set " + scope + "ssl.certificate.location");
   }
   return net::client_identity(store).transform_error(
       [&](const Error& error) { return blame(first, error); });
@@ -87,7 +89,7 @@ Result<net::Trust> read_trust(const Property& property, const std::string& passw
   return net::Trust{.pem = *std::move(pem)};
 }
 
-Result<> resolve_tls(PropertyTable& table, ConnectionSettings& settings) {
+Result<net::TlsSettings> read_tls(PropertyTable& table) {
   if (const auto factory = table.take_set({"ssl.engine.factory.class"});
       factory && !factory->value.ends_with(".DefaultSslEngineFactory")) {
     return refuse(*factory, "names Java code, which cannot run here");
@@ -99,6 +101,11 @@ Result<> resolve_tls(PropertyTable& table, ConnectionSettings& settings) {
   }
   tls.identity = SLUICE_TRY(read_identity(table));
   SLUICE_TRY(read_checks(table, tls));
+  return tls;
+}
+
+Result<> resolve_tls(PropertyTable& table, ConnectionSettings& settings) {
+  const net::TlsSettings tls = SLUICE_TRY(read_tls(table));
   settings.tls = SLUICE_TRY(net::TlsContext::make(tls));
   tell_librdkafka(tls, settings);
 

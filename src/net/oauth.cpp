@@ -2,18 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
-#include <functional>
-#include <mutex>
 
 #include "net/oauth_token.h"
 
 namespace sluice::net {
 namespace {
-
-using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
-
-using TokenSource = std::function<Result<Token>(const CancelSignal&, std::chrono::milliseconds)>;
 
 constexpr char separator = '\x01';
 
@@ -44,52 +37,23 @@ class OAuthExchange final : public SaslExchange {
 
 class OAuthLogin final : public SaslLogin {
  public:
-  OAuthLogin(TokenSource source, std::string extensions)
-      : source_(std::move(source)), extensions_(std::move(extensions)) {}
+  OAuthLogin(auto source, std::string extensions)
+      : tokens_(std::move(source)), extensions_(std::move(extensions)) {}
 
   [[nodiscard]] std::string_view mechanism() const override { return "OAUTHBEARER"; }
 
   [[nodiscard]] Result<std::unique_ptr<SaslExchange>> begin(
       const CancelSignal& cancel, std::chrono::milliseconds timeout) const override {
-    std::string token = SLUICE_TRY(current_token(cancel, timeout));
+    std::string token = SLUICE_TRY(tokens_.current(cancel, timeout));
     return std::make_unique<OAuthExchange>(std::move(token), extensions_);
   }
 
  private:
-  Result<std::string> current_token(const CancelSignal& cancel,
-                                    std::chrono::milliseconds timeout) const {
-    // One thread asks the endpoint. The others wait for its token, and can still be cancelled.
-    const auto start = Clock::now();
-    std::unique_lock lock(mutex_, std::defer_lock);
-    while (!lock.try_lock()) {
-      SLUICE_TRY(cancel.wait({}, 2ms));
-      if (Clock::now() - start > timeout) {
-        return fail(Fault::Unavailable, "the OAuth token endpoint does not answer");
-      }
-    }
-    const auto now = Clock::now();
-    if (now < renew_at_) return token_;
-    auto fresh = source_(cancel, timeout);
-    if (!fresh) {
-      // A token that is due for renewal still bridges an outage of the provider.
-      if (fresh.error().fault == Fault::Unavailable && Clock::now() < expires_at_) return token_;
-      return fail(fresh.error());
-    }
-    token_ = std::move(fresh->value);
-    expires_at_ = now + fresh->lifetime;
-    renew_at_ = now + (expires_at_ - now) * 4 / 5;
-    return token_;
-  }
-
-  TokenSource source_;
+  TokenCache tokens_;
   std::string extensions_;
-  mutable std::mutex mutex_;
-  mutable std::string token_;
-  mutable Clock::time_point renew_at_;
-  mutable Clock::time_point expires_at_;
 };
 
-Result<std::shared_ptr<const SaslLogin>> make_login(TokenSource source,
+Result<std::shared_ptr<const SaslLogin>> make_login(auto source,
                                                     const OAuthExtensions& extensions) {
   std::string encoded;
   for (const auto& [name, value] : extensions) {
@@ -108,7 +72,7 @@ Result<std::shared_ptr<const SaslLogin>> make_login(TokenSource source,
 
 Result<std::shared_ptr<const SaslLogin>> oauth_login(TokenEndpoint endpoint,
                                                      const OAuthExtensions& extensions) {
-  return make_login(std::bind_front(fetch_token, std::move(endpoint)), extensions);
+  return make_login(std::move(endpoint), extensions);
 }
 
 Result<std::shared_ptr<const SaslLogin>> oauth_login(UnsecuredToken token,

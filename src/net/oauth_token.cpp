@@ -82,15 +82,14 @@ Token make_token(const UnsecuredToken& settings) {
 
 Result<Token> fetch_token(const TokenEndpoint& endpoint, const CancelSignal& cancel,
                           std::chrono::milliseconds timeout) {
-  HttpPost request{
+  HttpRequest request{
       .url = endpoint.url,
       .headers = {"Accept: application/json",
                   "Authorization: Basic " +
                       base64_encode(endpoint.client.username + ":" + endpoint.client.password)},
-      .body = "grant_type=client_credentials",
-      .trust = endpoint.trust};
-  if (!endpoint.scope.empty()) request.body += "&scope=" + url_encode(endpoint.scope);
-  const auto response = http_post(request, cancel, timeout);
+      .form = "grant_type=client_credentials"};
+  if (!endpoint.scope.empty()) *request.form += "&scope=" + url_encode(endpoint.scope);
+  const auto response = HttpClient({.trust = endpoint.trust}).send(request, cancel, timeout);
   if (!response) return fail(response.error().within("the OAuth token endpoint"));
   const long status = response->status;
   if (status >= 500 || status == 408 || status == 429) {
@@ -108,6 +107,36 @@ Result<Token> fetch_token(const TokenEndpoint& endpoint, const CancelSignal& can
   }
   const seconds lifetime = lifetime_of(response->body, token);
   return Token{std::move(token), lifetime};
+}
+
+TokenCache::TokenCache(TokenEndpoint endpoint)
+    : source_(std::bind_front(fetch_token, std::move(endpoint))) {}
+
+Result<std::string> TokenCache::current(const CancelSignal& cancel,
+                                        std::chrono::milliseconds timeout,
+                                        std::string_view refused) const {
+  // One thread asks the endpoint. The others wait for its token, and can still be cancelled.
+  const auto start = Clock::now();
+  std::unique_lock lock(mutex_, std::defer_lock);
+  while (!lock.try_lock()) {
+    SLUICE_TRY(cancel.wait({}, std::chrono::milliseconds(2)));
+    if (Clock::now() - start > timeout) {
+      return fail(Fault::Unavailable, "the OAuth token endpoint does not answer");
+    }
+  }
+  const auto now = Clock::now();
+  if (token_ == refused) renew_at_ = expires_at_ = {};
+  if (now < renew_at_) return token_;
+  auto fresh = source_(cancel, timeout);
+  if (!fresh) {
+    // A token that is due for renewal still bridges an outage of the provider.
+    if (fresh.error().fault == Fault::Unavailable && Clock::now() < expires_at_) return token_;
+    return fail(fresh.error());
+  }
+  token_ = std::move(fresh->value);
+  expires_at_ = now + fresh->lifetime;
+  renew_at_ = now + (expires_at_ - now) * 4 / 5;
+  return token_;
 }
 
 }  // namespace sluice::net

@@ -108,17 +108,6 @@ TEST(Settings, LeavesToLibrdkafkaWhatOnlyItCanDo) {
                   .librdkafka_only->contains("ssl.crl.location"));
 }
 
-TEST(Settings, KeepsTheRegistry) {
-  const auto plain = must(resolve("schema.registry.url=https://a, b:1\nbasic.auth.user.info=u:p:q\n"
-                                  "schema.registry.ssl.ca.location=/ca"))
-                         .registry;
-  EXPECT_EQ(plain.urls, (std::vector<std::string>{"https://a", "http://b:1"}));
-  EXPECT_EQ(plain.username + " " + plain.password, "u p:q");
-  EXPECT_EQ(plain.properties, (Map{{"ssl.ca.location", "/ca"}}));
-  const auto in_url = must(resolve("schema.registry.url=http://u:p%40@a/x")).registry;
-  EXPECT_EQ(in_url.urls.at(0) + " " + in_url.password, "http://a/x p@");
-}
-
 TEST(Settings, NamesEachMistakeAndNoSecret) {
   const std::string tls = "security.protocol=SSL\n";
   for (const auto& [text, expected] : Map{

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <thread>
+
+#include "base/strings.h"
+#include "cli/command.h"
+#include "cli/connection_flags.h"
+#include "cli/listing.h"
+#include "json/write.h"
+#include "registry/answers.h"
+#include "registry/open.h"
+#include "text/printable.h"
+
+namespace sluice::cli {
+namespace {
+
+using registry::Registry;
+using registry::Schema;
+using Found = Result<std::optional<Schema>>;
+
+/// A listing takes a request for each subject, and this many run at once.
+constexpr std::size_t max_requests = 8;
+
+struct Flags {
+  std::optional<std::string> subject;
+  std::optional<std::string> version;
+  ListingFlag output;
+  ConnectionFlags connection;
+};
+
+/// A schema of some other format is still listed.
+bool ends_listing(const Found& found) {
+  return !found && found.error().fault != Fault::Unsupported;
+}
+
+/// Each subject's latest version, without its text. It stops at the first failure.
+std::vector<Found> latest_versions(const Registry& registry,
+                                   const std::vector<std::string>& subjects) {
+  std::vector<Found> found(subjects.size());
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < subjects.size(); i = next++) {
+      Found& latest = found[i] = registry.by_subject(subjects[i], std::nullopt);
+      if (ends_listing(latest)) next = subjects.size();
+      if (latest && *latest) std::string().swap((*latest)->text);
+    }
+  };
+  std::vector<std::jthread> workers(std::min(max_requests, subjects.size()));
+  for (std::jthread& worker : workers) worker = std::jthread(work);
+  workers.clear();
+  return found;
+}
+
+Result<Listing> list_subjects(const Registry& registry) {
+  const auto subjects = SLUICE_TRY(registry.subjects());
+  const auto found = latest_versions(registry, subjects);
+  Listing listing({"subject", "type", "version", "id"});
+  for (std::size_t i = 0; i < subjects.size(); ++i) {
+    if (ends_listing(found[i])) return fail(found[i].error());
+    if (const auto schema = found[i].value_or(std::nullopt)) {
+      listing.add({subjects[i], std::string(type_name(schema->type)), schema->version,
+                   Listing::Number(schema->id)});
+    } else {
+      listing.add({subjects[i], Listing::Text(), Listing::Number(), Listing::Number()});
+    }
+  }
+  return listing;
+}
+
+std::string comma_separated(const std::vector<std::int32_t>& versions) {
+  std::vector<std::string> numbers;
+  numbers.reserve(versions.size());
+  for (const std::int32_t version : versions) numbers.push_back(std::to_string(version));
+  return join(numbers, ",");
+}
+
+std::string json_string(std::string_view text) {
+  std::string out;
+  json::append_string(out, text);
+  return out;
+}
+
+std::string as_json(const Schema& schema, const std::vector<std::int32_t>& versions) {
+  std::vector<std::string> references;
+  references.reserve(schema.references.size());
+  for (const auto& [name, subject, version] : schema.references) {
+    references.push_back(formatted(R"({{"name":{},"subject":{},"version":{}}})", json_string(name),
+                                   json_string(subject), version));
+  }
+  return formatted(
+      R"({{"subject":{},"type":"{}","version":{},"id":{},"versions":[{}],"references":[{}],"schema":{}}})"
+      "\n",
+      json_string(schema.subject), type_name(schema.type), schema.version,
+      schema.id ? std::to_string(*schema.id) : "null", comma_separated(versions),
+      join(references, ","), json_string(schema.text));
+}
+
+/// Keeps the lines and their indentation, and makes every other control visible.
+void append_lines(std::string& out, std::string_view text) {
+  for (std::string_view line : split(trim(text), '\n')) {
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    for (; line.starts_with('\t'); line.remove_prefix(1)) out += "  ";
+    text::append_printable(out, line);
+    out += '\n';
+  }
+}
+
+std::string as_tables(const Schema& schema, const std::vector<std::int32_t>& versions) {
+  Listing facts({"subject", "type", "version", "id", "versions"});
+  facts.add({schema.subject, std::string(type_name(schema.type)), schema.version,
+             Listing::Number(schema.id), comma_separated(versions)});
+  std::string out = facts.table() + "\n";
+  if (!schema.references.empty()) {
+    Listing references({"reference", "subject", "version"});
+    for (const auto& [name, subject, version] : schema.references)
+      references.add({name, subject, version});
+    out += references.table() + "\n";
+  }
+  append_lines(out, schema.text);
+  return out;
+}
+
+Result<std::string> show_subject(const Registry& registry, const std::string& subject,
+                                 std::optional<std::int32_t> version, ListingFormat format) {
+  const auto schema = SLUICE_TRY(registry.by_subject(subject, version));
+  const auto versions = SLUICE_TRY(registry.versions(subject));
+  if (schema) return (format == ListingFormat::Json ? as_json : as_tables)(*schema, versions);
+  if (versions.empty() || !version) {
+    return fail(Fault::NotFound, "the schema registry has no subject {}", subject);
+  }
+  return fail(Fault::NotFound, "subject {} has no version {}; it has {}", subject, *version,
+              comma_separated(versions));
+}
+
+/// Nothing for the latest.
+Result<std::optional<std::int32_t>> choose_version(const Flags& flags) {
+  if (flags.version && !flags.subject) return fail(Fault::Invalid, "--version needs a subject");
+  if (!flags.version || flags.version == "latest") return std::nullopt;
+  const auto version = parse_integer<std::int32_t>(*flags.version);
+  if (!version || *version < 1)
+    return fail(Fault::Invalid, "--version takes a number from 1, or latest");
+  return version;
+}
+
+Result<int> run_schemas(const Flags& flags) {
+  const ListingFormat format = SLUICE_TRY(flags.output.resolve());
+  if (flags.subject == "") return fail(Fault::Invalid, "the subject's name is empty");
+  const auto version = SLUICE_TRY(choose_version(flags));
+  const ClusterChoice cluster = SLUICE_TRY(flags.connection.resolve());
+  const auto registry = SLUICE_TRY(registry::open(cluster.settings.registry));
+  if (!registry) {
+    return fail(Fault::Invalid,
+                "no schema registry is set; give --registry URL, or schema.registry.url in a "
+                "properties file");
+  }
+  if (!flags.subject) return SLUICE_TRY(list_subjects(*registry)).print(format);
+  return print_listing(SLUICE_TRY(show_subject(*registry, *flags.subject, version, format)));
+}
+
+}  // namespace
+
+Action declare_schemas(Command& command) {
+  auto flags = std::make_shared<Flags>();
+  command.argument("SUBJECT", flags->subject, "Show this subject's schema");
+  command.option("--version", flags->version, "N", "That version of it (default: the latest)");
+  flags->output.declare(command);
+  flags->connection.declare(command);
+  command.examples({"sluice schemas --registry http://localhost:8081",
+                    "sluice schemas orders-value --version 2 -F client.properties"});
+  return [flags] { return run_schemas(*flags); };
+}
+
+}  // namespace sluice::cli
