@@ -9,155 +9,25 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 import contenders
-import measure
-from localkafka import ROOT, Cluster, KafkaError
-from measure import BenchError, Cost, Pipeline
-from workload import FOLDER, LAYOUTS, SEARCHES, ZSTD, Orders, Search, Topic
+import json_parts
+import registry_parts
+from localkafka import Cluster, KafkaError
+from localregistry import Apicurio
+from measure import BenchError
+from order_formats import AVRO, PROTOBUF
+from workload import FOLDER, LAYOUTS, SEARCHES, ZSTD, Orders
 
-MEMORY_TARGET_MIB = 256
-SCALE = 10
-# Peak memory varies by about this much between runs of one command.
-MEMORY_NOISE = 1.1
-
-
-@dataclass(frozen=True)
-class Plan:
-    searches: list[Search]
-    tools: list[str]
-    runs: int
-
-
-def table(heading: list[str], rows: Iterable[list[str]]) -> None:
-    print()
-    for row in (heading, ["---"] * len(heading), *rows):
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
-
-
-def columns(cost: Cost) -> list[str]:
-    return [f"{cost.wall:.2f}", f"{cost.cpu:.2f}", f"{cost.memory:.0f}"]
-
-
-def checked(pipeline: Pipeline, expected: int, *, prints_count: bool = False) -> Cost:
-    cost, output = measure.run(pipeline)
-    found = int(output) if prints_count else output.count(b"\n")
-    if found != expected:
-        raise BenchError(f"{measure.spelled(pipeline)}\ngave {found:,} and not {expected:,}")
-    return cost
-
-
-def floor_cost(topic: Topic, runs: int) -> Cost:
-    """The first run is not counted: it warms the broker and the page cache for every tool."""
-    command = contenders.floor(topic)
-    costs = [checked(command, topic.records, prints_count=True) for _ in range(runs + 1)]
-    return measure.median(costs[1:])
-
-
-def race(search: Search, topic: Topic, tools: list[str], runs: int) -> dict[str, Cost]:
-    """The tools take turns, so that a slow spell on the machine falls on them all."""
-    pipelines = {
-        tool: contenders.pipeline(tool, search, topic)
-        for tool in tools
-        if contenders.takes_part(tool, search)
-    }
-    for pipeline in pipelines.values():
-        print(measure.spelled(pipeline).replace(f"{ROOT}/", ""), flush=True)
-    rounds = [
-        {tool: checked(command, topic.matches[search.name]) for tool, command in pipelines.items()}
-        for _ in range(runs)
-    ]
-    return {tool: measure.median([costs[tool] for costs in rounds]) for tool in pipelines}
-
-
-def compare(topic: Topic, plan: Plan, *, has_targets: bool) -> None:
-    print(f"```sh\n{measure.spelled(contenders.floor(topic))}")
-    floor = floor_cost(topic, plan.runs)
-    results = [(search, race(search, topic, plan.tools, plan.runs)) for search in plan.searches]
-    print("```")
-
-    rows = [["floor", "sluice_floor", "", *columns(floor), "1.0"]]
-    for search, costs in results:
-        for tool, cost in costs.items():
-            name = tool if tool.startswith("sluice") else f"{tool} \\| {search.baseline[0]}"
-            matches = f"{topic.matches[search.name]:,}"
-            rows.append(
-                [search.name, name, matches, *columns(cost), f"{cost.wall / floor.wall:.1f}"]
-            )
-    table(["Search", "Tool", "Matches", "Wall, s", "CPU, s", "Peak, MiB", "Wall / floor"], rows)
-
-    if "sluice" in plan.tools and "kcat" in plan.tools:
-        heading = ["Search", "Times faster than kcat", "Share of its CPU", "Peak, MiB"]
-        table(heading, (ratios(*result, has_targets) for result in results))
-
-
-def ratios(search: Search, costs: dict[str, Cost], has_targets: bool) -> list[str]:
-    ours, theirs = costs["sluice"], costs["kcat"]
-    speed, share = theirs.wall / ours.wall, ours.cpu / theirs.cpu
-    row = [search.name, f"{speed:.1f}", f"{share:.0%}", f"{ours.memory:.0f}"]
-    if has_targets:
-        row[1] += f" (target {search.speed_target}: {verdict(speed >= search.speed_target)})"
-        if search.cpu_target:
-            row[2] += f" (target {search.cpu_target:.0%}: {verdict(share <= search.cpu_target)})"
-    row[3] += f" (target {MEMORY_TARGET_MIB}: {verdict(ours.memory < MEMORY_TARGET_MIB)})"
-    return row
-
-
-def both_sizes(search: Search, small: Topic, large: Topic, runs: int) -> tuple[Cost, Cost]:
-    """Each large run stands amid as much work in small ones, so slow spells fall on both alike.
-
-    The output is only counted, as a file ten times the size would time the kernel's page cache.
-    """
-
-    def command(topic: Topic) -> Pipeline:
-        return [*contenders.pipeline("sluice", search, topic), ["wc", "-l"]]
-
-    def run(topic: Topic) -> Cost:
-        return checked(command(topic), topic.matches[search.name], prints_count=True)
-
-    for topic in (small, large):
-        print(measure.spelled(command(topic)), flush=True)
-    smalls, larges = [], []
-    for _ in range(runs):
-        before = [run(small) for _ in range(SCALE // 2)]
-        larges.append(run(large))
-        smalls.append(measure.mean(before + [run(small) for _ in range(SCALE // 2)]))
-    return measure.median(smalls), measure.median(larges)
-
-
-def scale(small: Topic, large: Topic, plan: Plan) -> None:
-    for topic in (small, large):
-        floor_cost(topic, 1)
-    rows = []
-    print("```sh")
-    for search in plan.searches:
-        a, b = both_sizes(search, small, large, plan.runs)
-        flat = b.memory <= a.memory * MEMORY_NOISE and b.memory < MEMORY_TARGET_MIB
-        rows.append(
-            [
-                search.name,
-                f"{a.wall:.2f} to {b.wall:.2f}",
-                f"{b.wall / a.wall:.1f} ({verdict(b.wall <= a.wall * SCALE)})",
-                f"{a.memory:.0f} to {b.memory:.0f}",
-                f"{b.memory / a.memory:.2f} ({verdict(flat)})",
-            ]
-        )
-    print("```")
-    time_heading, memory_heading = f"Growth, at most {SCALE}", f"Growth, at most {MEMORY_NOISE}"
-    table(["Search", "Wall, s", time_heading, "Peak, MiB", memory_heading], rows)
+JSON_PARTS = [*(layout.name for layout in LAYOUTS), "scale"]
+# The format that each part's topic is in.
+REGISTRY_PARTS = {"avro": AVRO, "protobuf": PROTOBUF, "mission": AVRO}
 
 
 def describe_setting(args: argparse.Namespace) -> None:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    kafka = next((ROOT / ".dev" / "jars").glob("kafka-clients-*.jar")).stem.rpartition("-")[2]
+    kafka = contenders.jar_version("kafka-clients")
     print(
         f"{len(os.sched_getaffinity(0))} cores{f' of {model[1]}' if model else ''}, shared with"
         f" Kafka {kafka} on loopback. {', '.join(contenders.versions(args.tools))}.\n"
@@ -171,51 +41,76 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--records", type=int, default=2_000_000)
     parser.add_argument("--runs", type=int, default=3, help="of each command; the median counts")
     parser.add_argument("--batch-bytes", type=int, default=1_000_000, help="before compression")
-    for option, names in (
-        ("--parts", [*(layout.name for layout in LAYOUTS), "scale"]),
-        ("--searches", [search.name for search in SEARCHES]),
-        ("--tools", contenders.TOOLS),
+    for option, names, meaning in (
+        ("--parts", [*JSON_PARTS, *REGISTRY_PARTS], "what to measure"),
+        ("--searches", [search.name for search in SEARCHES], "in the parts that read JSON"),
+        ("--tools", contenders.TOOLS, "each runs in the parts that it suits"),
     ):
-        parser.add_argument(option, nargs="+", choices=names, default=names)
-    parser.add_argument("--keep", action="store_true", help="leave Kafka running, for profiling")
+        parser.add_argument(option, nargs="+", choices=names, default=names, help=meaning)
+    parser.add_argument("--keep", action="store_true", help="leave the servers up, for profiling")
     args = parser.parse_args()
     if min(args.records, args.runs, args.batch_bytes) < 1:
         parser.error("--records, --runs and --batch-bytes must be positive")
+    if not set(JSON_PARTS) & set(args.parts):
+        args.tools = [tool for tool in args.tools if tool != "kcat"]
     if "kcat" in args.tools and not shutil.which("kcat"):
         parser.error("kcat is not on PATH: install it, or leave it out of --tools")
     return args
 
 
-def benchmark(args: argparse.Namespace, address: str) -> None:
-    plan = Plan([s for s in SEARCHES if s.name in args.searches], args.tools, args.runs)
-    orders = Orders(args.records, args.batch_bytes)
+def run_json_parts(args: argparse.Namespace, orders: Orders, address: str) -> None:
+    plan = json_parts.Plan([s for s in SEARCHES if s.name in args.searches], args.tools, args.runs)
     topics = {each: orders.topic(address, each) for each in LAYOUTS if each.name in args.parts}
-    sizes = [orders.topic(address, ZSTD, n) for n in (1, SCALE) if "scale" in args.parts]
-    # Otherwise the kernel writes the new topics to disk during the first measurements.
-    os.sync()
-
-    describe_setting(args)
+    copies = (1, json_parts.SCALE) if "scale" in args.parts else ()
+    sizes = [orders.topic(address, ZSTD, n) for n in copies]
     for layout, topic in topics.items():
         print(f"## Compression {layout.codec}, partitions {layout.partitions}\n")
-        compare(topic, plan, has_targets=layout is ZSTD)
+        json_parts.compare(topic, plan, has_targets=layout is ZSTD)
     if sizes:
         print(f"## From {sizes[0].records:,} to {sizes[1].records:,} records\n")
-        scale(sizes[0], sizes[1], plan)
+        json_parts.scale(sizes[0], sizes[1], plan)
+
+
+def run_registry_parts(
+    args: argparse.Namespace, orders: Orders, cluster: Cluster, registry: Apicurio
+) -> None:
+    registry.start()
+    # The registry starts empty. Given every schema in one order, it gives the ids that the kept
+    # topics have.
+    ids = {
+        each: registry.register(f"orders-{each.name}-value", each.schema, each.schema_type)
+        for each in (AVRO, PROTOBUF)
+    }
+    for part, form in REGISTRY_PARTS.items():
+        if part not in args.parts:
+            continue
+        topic = orders.registry_topic(cluster.address(), registry.url, form, ids[form])
+        registry.register(f"{topic.name}-value", form.schema, form.schema_type)
+        if part == "mission":
+            registry_parts.find_one_order(topic, cluster, args.tools, args.runs)
+        else:
+            registry_parts.find_failed_orders(topic, form, args.tools, args.runs)
 
 
 def main() -> int:
     args = parse_arguments()
-    cluster = Cluster(FOLDER / "kafka", detach=args.keep, jvm=["-Xmx1g"])
+    cluster = Cluster(FOLDER / "kafka", secure=True, relayed=True, detach=args.keep, jvm=["-Xmx1g"])
+    registry = Apicurio(FOLDER / "registry", detach=args.keep)
     try:
         cluster.start()
-        benchmark(args, cluster.address())
+        orders = Orders(args.records, args.batch_bytes)
+        describe_setting(args)
+        run_json_parts(args, orders, cluster.address())
+        if REGISTRY_PARTS.keys() & args.parts:
+            run_registry_parts(args, orders, cluster, registry)
     except (BenchError, KafkaError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 2
     finally:
         if args.keep:
-            print(f"Kafka stays up until the next run without --keep: {cluster.address()}")
+            print(f"The servers stay up until the next run without --keep: {cluster.address()}")
         else:
+            registry.stop()
             cluster.stop()
     return 0
 

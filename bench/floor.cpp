@@ -81,9 +81,13 @@ class Feed {
   std::unique_ptr<Fetcher> fetcher_;
 };
 
-Result<std::int64_t> count_records(const std::string& brokers, const std::string& topic) {
-  const Property bootstrap{"bootstrap.servers", brokers};
-  const auto source = SLUICE_TRY(open_direct_source(SLUICE_TRY(resolve_settings({&bootstrap, 1}))));
+/// `properties_file` may be null.
+Result<std::int64_t> count_records(const std::string& brokers, const std::string& topic,
+                                   const char* properties_file) {
+  std::vector<Property> properties;
+  if (properties_file != nullptr) properties = SLUICE_TRY(read_properties_file(properties_file));
+  properties.push_back({"bootstrap.servers", brokers});
+  const auto source = SLUICE_TRY(open_direct_source(SLUICE_TRY(resolve_settings(properties))));
   Feed feed;
   SLUICE_TRY(feed.start(*source, topic));
   std::vector<Result<std::int64_t>> counts(usable_cores());
@@ -100,8 +104,9 @@ Result<std::int64_t> count_records(const std::string& brokers, const std::string
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const auto total = argc == 3 ? count_records(argv[1], argv[2])
-                               : fail(Fault::Invalid, "usage: sluice_floor HOST:PORT TOPIC");
+  const auto total = argc == 3 || argc == 4
+                         ? count_records(argv[1], argv[2], argv[3])
+                         : fail(Fault::Invalid, "usage: sluice_floor HOST:PORT TOPIC [PROPERTIES]");
   std::fprintf(total ? stdout : stderr, "%s\n",
                total ? std::to_string(*total).c_str() : total.error().message.c_str());
   return total ? 0 : 2;

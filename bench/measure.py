@@ -46,7 +46,7 @@ def mean(costs: list[Cost]) -> Cost:
     return average(costs, statistics.fmean)
 
 
-def run(pipeline: Pipeline) -> tuple[Cost, bytes]:
+def run(pipeline: Pipeline, *, finds_nothing: bool = False) -> tuple[Cost, bytes]:
     """Run once, into a file: grep stops at the first match when its output is /dev/null."""
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -75,9 +75,9 @@ def run(pipeline: Pipeline) -> tuple[Cost, bytes]:
         cpu = sum(wait(process) for process in stages)
         wall = time.perf_counter() - started
 
-        # For the last stage, status 1 only says that nothing matched.
-        *earlier, last = (process.returncode for process in stages)
-        if any(earlier) or last not in (0, 1):
+        # With status 1, Sluice and grep say that nothing matched, and the others that they failed.
+        allowed = (0, 1) if finds_nothing else (0,)
+        if any(process.returncode not in allowed for process in stages):
             errors.seek(0)
             raise BenchError(f"{spelled(pipeline)}\n{errors.read().decode(errors='replace')}")
         output.seek(0)

@@ -5,11 +5,12 @@ import json
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from loading import Message, load_topic
 from localkafka import ROOT
+from order_formats import Format
 
 FOLDER = ROOT / ".dev" / "bench"
 GENERATOR = ROOT / "bench" / "orders.py"
@@ -25,6 +26,13 @@ class Search:
     cpu_target: float | None = None  # On zstd: at most this share of the baseline's CPU time.
 
 
+FAILED = Search(
+    "jsonpath",
+    ["--jsonpath", '$[?(@.status=="FAILED")]'],
+    ["jq", "-c", 'select(.status=="FAILED")'],
+    lambda line: json.loads(line)["status"] == "FAILED",
+    speed_target=15,
+)
 SEARCHES = [
     Search(
         "contains",
@@ -41,13 +49,7 @@ SEARCHES = [
         lambda line: re.search(rb"user1\d{3}@example", line.lower()),
         speed_target=2,
     ),
-    Search(
-        "jsonpath",
-        ["--jsonpath", '$[?(@.status=="FAILED")]'],
-        ["jq", "-c", 'select(.status=="FAILED")'],
-        lambda line: json.loads(line)["status"] == "FAILED",
-        speed_target=15,
-    ),
+    FAILED,
     Search(
         "where",
         ["--where", "$.retries > 3"],
@@ -80,6 +82,8 @@ class Topic:
     name: str
     records: int
     matches: dict[str, int]  # By the name of the search.
+    registry: str | None = None  # Its URL.
+    properties: str | None = None  # The file that says how to connect.
 
 
 class Orders:
@@ -98,16 +102,30 @@ class Orders:
         """A topic that holds the records `copies` times over."""
         name = f"{self._name}x{copies}-{layout.name}-{self._batch_bytes}"
         count = self._records * copies
+        values = (line for _ in range(copies) for line in self._lines())
+        self._load(address, name, layout, values, count)
+        return Topic(
+            address, name, count, {n: found * copies for n, found in self._matches.items()}
+        )
+
+    def registry_topic(self, address: str, registry: str, form: Format, schema_id: int) -> Topic:
+        """A topic that holds the records in the registry's wire format."""
+        schema = f"{form.name}-{digest(form.schema.encode())}-{schema_id}"
+        name = f"{self._name}-{schema}-{self._batch_bytes}"
+        values = (form.value(schema_id, json.loads(line)) for line in self._lines())
+        self._load(address, name, ZSTD, values, self._records)
+        return Topic(address, name, self._records, self._matches, registry)
+
+    def _load(
+        self, address: str, name: str, layout: Layout, values: Iterable[bytes], count: int
+    ) -> None:
         load_topic(
             address,
             name,
-            (Message(line) for _ in range(copies) for line in self._lines()),
+            map(Message, values),
             count=count,
             partitions=layout.partitions,
             settings={"compression.type": layout.codec, "batch.size": self._batch_bytes},
-        )
-        return Topic(
-            address, name, count, {n: found * copies for n, found in self._matches.items()}
         )
 
     def _generate(self) -> None:

@@ -26,6 +26,8 @@ def count_records(admin: AdminClient, topic: str, partitions: int) -> int:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
+            # Otherwise the client would go on believing that a new topic does not exist.
+            admin.list_topics(topic, timeout=PATIENCE_SECONDS)
             return sum(end.result().offset for end in admin.list_offsets(latest).values())
         except KafkaException:
             if time.monotonic() > deadline:
@@ -41,10 +43,12 @@ def load_topic(
     count: int,
     partitions: int,
     settings: Mapping[str, str | int],
+    afresh: bool = False,
 ) -> None:
     """Deal the `count` messages out to the partitions in turn, unless the topic has them already.
 
-    A topic with fewer is left from a load that was cut short, and is made again.
+    A topic with fewer is left from a load that was cut short, and is made again. So is any topic
+    when `afresh` is set.
     """
     client: dict[str, str | int] = {
         "bootstrap.servers": address,
@@ -54,7 +58,7 @@ def load_topic(
     }
     admin = AdminClient({**client})
     if topic in admin.list_topics(timeout=PATIENCE_SECONDS).topics:
-        if count_records(admin, topic, partitions) >= count:
+        if not afresh and count_records(admin, topic, partitions) >= count:
             return
         admin.delete_topics([topic])[topic].result()
     print(f"Loading {count:,} records into {topic}", file=sys.stderr)

@@ -54,8 +54,9 @@ class Node(Server):
 class Cluster:
     """A KRaft cluster in a folder, which keeps its topics from one start to the next.
 
-    Nodes are numbered from 1. A detached cluster is out of reach of the terminal's signals. A secure
-    one that is `relayed` has Listener.RELAYED, and the caller runs the relay at `address(RELAY)`.
+    Nodes are numbered from 1. A detached cluster is out of reach of the terminal's signals. A
+    secure one that is `relayed` has Listener.RELAYED, for which the caller runs a relay at
+    `address(RELAY)`.
     """
 
     def __init__(

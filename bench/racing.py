@@ -1,0 +1,44 @@
+"""Running the tools fairly, and checking their answers."""
+
+import os
+from typing import TypeVar
+
+import contenders
+import measure
+from localkafka import ROOT
+from measure import BenchError, Cost, Pipeline
+from workload import Topic
+
+Name = TypeVar("Name")
+
+
+def show(pipeline: Pipeline) -> None:
+    print(measure.spelled(pipeline).replace(f"{ROOT}/", ""), flush=True)
+
+
+def checked(pipeline: Pipeline, expected: int, *, prints_count: bool = False) -> Cost:
+    cost, output = measure.run(pipeline, finds_nothing=expected == 0)
+    found = int(output) if prints_count else output.count(b"\n")
+    if found != expected:
+        raise BenchError(f"{measure.spelled(pipeline)}\ngave {found:,} and not {expected:,}")
+    return cost
+
+
+def floor_cost(topic: Topic, runs: int) -> Cost:
+    """The first run is not counted: it warms the broker and the page cache for every tool."""
+    # Otherwise the kernel writes a new topic to disk during the first measurements.
+    os.sync()
+    command = contenders.floor(topic)
+    costs = [checked(command, topic.records, prints_count=True) for _ in range(runs + 1)]
+    return measure.median(costs[1:])
+
+
+def race(pipelines: dict[Name, Pipeline], matches: int, runs: int) -> dict[Name, Cost]:
+    """The tools take turns, so that a slow spell on the machine falls on them all."""
+    for pipeline in pipelines.values():
+        show(pipeline)
+    rounds = [
+        {tool: checked(command, matches) for tool, command in pipelines.items()}
+        for _ in range(runs)
+    ]
+    return {tool: measure.median([costs[tool] for costs in rounds]) for tool in pipelines}
