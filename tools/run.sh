@@ -5,4 +5,4 @@ source "$(dirname "${BASH_SOURCE[0]}")/env.sh"
 build release sluice
 use_test_env
 use_java
-exec python tools/demo.py
+PYTHONPATH=$PYTHONPATH:$root/bench exec python tools/demo.py
