@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/result.h"
+#include "json/node.h"
+#include "proto/plan.h"
+
+namespace sluice::proto {
+
+void append_varint(std::string& out, std::uint64_t value);
+
+/// Appends `value` as a message of `type`, which is one of `plan`'s. After a refusal, `out` may
+/// have gained a part of it.
+Result<> encode_message(const Plan& plan, const Message& type, json::Node value, std::string& out);
+
+}  // namespace sluice::proto
