@@ -123,6 +123,28 @@ Result<std::vector<Result<TopicLayout>>> Admin::describe(std::span<const std::st
   return conclude(status, std::move(results));
 }
 
+Result<Properties> Admin::settings(const std::string& topic, std::chrono::milliseconds wait) {
+  const Owned<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy> resource(
+      rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
+  Properties found;
+  const auto send = [&](auto* options, auto* queue) {
+    rd_kafka_ConfigResource_t* asked = resource.get();
+    rd_kafka_DescribeConfigs(handle_->get(), &asked, 1, options, queue);
+  };
+  const auto receive = [&](rd_kafka_event_t* answer) -> Result<> {
+    for (const auto* each : array_of(rd_kafka_DescribeConfigs_result_resources, answer)) {
+      SLUICE_TRY(check(rd_kafka_ConfigResource_error(each)));
+      for (const auto* entry : array_of(rd_kafka_ConfigResource_configs, each)) {
+        const char* const value = rd_kafka_ConfigEntry_value(entry);
+        if (value != nullptr) found[rd_kafka_ConfigEntry_name(entry)] = value;
+      }
+    }
+    return {};
+  };
+  SLUICE_TRY(run(*handle_, wait, {send, receive}));
+  return found;
+}
+
 Result<std::vector<Result<Offset>>> Admin::offsets(std::span<const TopicPartition> partitions,
                                                    std::int64_t time, Isolation isolation) {
   std::vector<Result<Offset>> results;

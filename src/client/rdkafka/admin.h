@@ -55,6 +55,10 @@ class Admin {
   Result<std::vector<Result<TopicLayout>>> describe(std::span<const std::string> names,
                                                     std::chrono::milliseconds wait = usual_wait);
 
+  /// A topic's settings, such as `max.message.bytes`. Seeing them takes a permission of its own.
+  Result<std::map<std::string, std::string>> settings(const std::string& topic,
+                                                      std::chrono::milliseconds wait);
+
   /// As `Source::offsets`.
   Result<std::vector<Result<Offset>>> offsets(std::span<const TopicPartition> partitions,
                                               std::int64_t time, Isolation isolation);

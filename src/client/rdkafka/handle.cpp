@@ -12,7 +12,7 @@ namespace sluice::client::rdkafka {
 
 using namespace std::chrono_literals;
 
-/// librdkafka calls these from its own threads, except `error` and `rebalance`.
+/// librdkafka calls these from its own threads, except `error`, `rebalance` and `delivered`.
 struct Callbacks {
   static Handle& of(void* opaque) { return *static_cast<Handle*>(opaque); }
 
@@ -71,6 +71,10 @@ struct Callbacks {
                         rd_kafka_topic_partition_list_t* partitions, void* opaque) {
     of(opaque).rebalance_(change, partitions);
   }
+
+  static void delivered(rd_kafka_t*, const rd_kafka_message_t* message, void* opaque) {
+    of(opaque).delivered_(*message);
+  }
 };
 
 namespace {
@@ -103,6 +107,7 @@ constexpr auto closing_time = 2s;
 Result<Handle::Pointer> Handle::open(const Properties& user, Setup setup) {
   Pointer handle(new Handle());
   handle->rebalance_ = std::move(setup.rebalance);
+  handle->delivered_ = std::move(setup.delivered);
   for (const auto& [name, value] : user) {
     if (name == "bootstrap.servers") handle->bootstrap_ = value;
     const bool secret = name.contains("password") || name.contains("secret") ||
@@ -130,8 +135,10 @@ Result<Handle::Pointer> Handle::open(const Properties& user, Setup setup) {
   rd_kafka_conf_set_ssl_cert_verify_cb(conf.get(), Callbacks::certificate);
   rd_kafka_conf_interceptor_add_on_new(conf.get(), "sluice", Callbacks::created, handle.get());
   if (handle->rebalance_) rd_kafka_conf_set_rebalance_cb(conf.get(), Callbacks::rebalance);
+  if (handle->delivered_) rd_kafka_conf_set_dr_msg_cb(conf.get(), Callbacks::delivered);
 
-  handle->client_ = rd_kafka_new(RD_KAFKA_CONSUMER, conf.get(), reason.data(), reason.size());
+  const rd_kafka_type_t type = handle->delivered_ ? RD_KAFKA_PRODUCER : RD_KAFKA_CONSUMER;
+  handle->client_ = rd_kafka_new(type, conf.get(), reason.data(), reason.size());
   if (handle->client_ == nullptr) {
     return fail(Fault::Invalid, "librdkafka refuses the settings: {}",
                 handle->without_secrets(reason.data()));

@@ -38,6 +38,8 @@ class Handle {
     Properties fixed;
     /// Makes the client a group member. It is called from within `rd_kafka_consumer_poll`.
     std::function<void(rd_kafka_resp_err_t, rd_kafka_topic_partition_list_t*)> rebalance;
+    /// Makes the client a producer. It is called from within a poll, once for each record.
+    std::function<void(const rd_kafka_message_t&)> delivered;
   };
 
   /// Destroys a handle, but leaves it behind if that takes long. One of librdkafka's threads can be
@@ -91,6 +93,7 @@ class Handle {
   std::string bootstrap_;
   std::vector<std::string> secrets_;
   decltype(Setup::rebalance) rebalance_;
+  decltype(Setup::delivered) delivered_;
 
   std::mutex mutex_;
   std::optional<Diagnosis> diagnosis_;
