@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/read_flags.h"
 #include "cli/report.h"
+#include "cli/signals.h"
 #include "cli/stream_sink.h"
 #include "cli/terminal.h"
 #include "client/direct/source.h"
@@ -26,6 +27,8 @@ Result<Form> choose_form(const ReadFlags& flags, const scan::Request& request) {
     form = SLUICE_TRY(template_form(screen, *flags.format));
   } else if (name == "json") {
     form = json_form();
+  } else if (name == "export") {
+    form = export_form();
   } else if (name == "value") {
     form = value_form(screen);
   } else if (name == "csv") {
@@ -34,7 +37,7 @@ Result<Form> choose_form(const ReadFlags& flags, const scan::Request& request) {
     form = table_form(screen, request.filter, flags.anywhere,
                       request.topics.size() != 1 || is_glob(request.topics.front()));
   } else {
-    return fail(Fault::Invalid, "--output: expected table, json, value or csv");
+    return fail(Fault::Invalid, "--output: expected table, json, value, csv or export");
   }
   return flags.count ? Form() : form;
 }
@@ -70,22 +73,35 @@ class ReadCommand {
     const auto summary =
         outcome ? *outcome : scan::Summary{.stop = scan::Stop::Error, .error = outcome.error()};
     const Report report(request_, summary);
-    const bool pipe_closed = summary.stop == scan::Stop::Cancelled && StreamSink::signal() == 0;
+    const bool pipe_closed = summary.stop == scan::Stop::Cancelled && caught_signal() == 0;
     if (flags_.stats) {
       std::ignore =
           write_all(Stream::Err, report.json(summary.fell_back ? librdkafka : fetcher_) + '\n');
     } else if (!pipe_closed) {
       say(outcome ? report.text(is_terminal(Stream::Err)) : outcome.error().message);
     }
-    return report.status(StreamSink::signal());
+    return report.status(caught_signal());
   }
 
  private:
   Result<scan::Summary> read() {
     const auto cluster = SLUICE_TRY(flags_.connection.resolve());
     request_ = SLUICE_TRY(resolve_request(flags_, cluster));
+    const auto file = flags_.file ? SLUICE_TRY(open_file_source(flags_, request_)) : nullptr;
     StreamSink sink(SLUICE_TRY(choose_form(flags_, request_)));
+    if (file) fetcher_ = "file";
+    const auto summary =
+        SLUICE_TRY(file ? scan::read(request_, *file, sink) : read_cluster(cluster, sink));
 
+    auto written = sink.finish();
+    // A count that an error cut short could be taken for the answer.
+    if (flags_.count && !summary.error)
+      written = write_all(Stream::Out, formatted("{}\n", summary.tally.matched));
+    if (!written && written.error().fault != Fault::Cancelled) return fail(written.error());
+    return summary;
+  }
+
+  Result<scan::Summary> read_cluster(const ClusterChoice& cluster, StreamSink& sink) {
     const std::string asked = flags_.fetcher.value_or("auto");
     if (asked != "auto" && asked != direct && asked != librdkafka) {
       return fail(Fault::Invalid, "--fetcher: expected auto, direct or librdkafka");
@@ -107,11 +123,6 @@ class ReadCommand {
     if (summary.error && summary.error->fault == Fault::Unsupported && asked == direct) {
       summary.error->message += ", so leave out --fetcher direct";
     }
-    auto written = sink.finish();
-    // A count that an error cut short could be taken for the answer.
-    if (flags_.count && !summary.error)
-      written = write_all(Stream::Out, formatted("{}\n", summary.tally.matched));
-    if (!written && written.error().fault != Fault::Cancelled) return fail(written.error());
     return summary;
   }
 

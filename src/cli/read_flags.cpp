@@ -16,10 +16,14 @@ void ReadFlags::declare(Command& command) {
   command.option("--key", key, "KEY", "Only records with exactly this key");
   command.flag("--key-partition", key_partition,
                "Read only the partition that Java's partitioner gives --key");
-  command.option("--key-serde", key_serde, "SERDE", "How to decode keys (default string)");
-  command.option("--value-serde", value_serde, "SERDE", "How to decode values (default string)");
+
+  serdes.declare(command);
+  command.option("--avro-nulls", avro_nulls, "CHOICE", "show (default) or hide null fields");
+  command.option("--avro-unions", avro_unions, "CHOICE",
+                 "plain (default), or wrapped in the branch's short or full name");
 
   command.section("Range");
+  command.option("--file", file, "FILE", "Read an export, with no broker; - is standard input");
   command.option("-p,--partition", partitions, "N[,N...]", "Only these partitions");
   command.option("--offset", offset, "N", "Start at this offset");
   command.option("--from", from, "TIME",
@@ -48,7 +52,7 @@ void ReadFlags::declare(Command& command) {
 
   command.section("Output");
   command.option("--output", output, "FORM",
-                 "table (default on a terminal), json (default otherwise), value or csv");
+                 "table (default on a terminal), json (default otherwise), value, csv or export");
   command.option("-f,--format", format, "FORMAT",
                  "kcat's tokens: %t %p %o %T %k %K %s %S %R %h \\n");
   command.flag("--count", count, "Print only the number of matches");
@@ -61,6 +65,7 @@ void ReadFlags::declare(Command& command) {
       "sluice read orders -b localhost:9092 --contains needle-7731",
       R"(sluice read orders --jsonpath '$[?(@.status=="FAILED")]' --from -2h --output json)",
       "sluice read orders --where '$.retries > 3' --where 'header:trace-id missing' --count",
+      "sluice read orders --registry http://localhost:8081 --where '$.orderId = ord-000077310'",
       "sluice read 'orders.*' --newest --limit 20",
   });
 }

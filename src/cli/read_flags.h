@@ -7,6 +7,7 @@
 #include "base/result.h"
 #include "cli/command.h"
 #include "cli/connection_flags.h"
+#include "cli/serde_flags.h"
 #include "scan/request.h"
 
 namespace sluice::cli {
@@ -16,16 +17,20 @@ struct ReadFlags {
   using Text = std::optional<std::string>;
 
   std::vector<std::string> topics;
+  Text file;
   std::vector<std::string> partitions;
   Text offset, from, from_group, to, to_offset, lateness, isolation;
   Text recent, cursor, group;
   bool newest = false;
   bool follow = false;
 
-  Text contains, regex, jsonpath, key, key_serde, value_serde;
+  Text contains, regex, jsonpath, key;
   std::vector<std::string> conditions;
   bool anywhere = false;
   bool key_partition = false;
+
+  SerdeFlags serdes;
+  Text avro_nulls, avro_unions;
 
   Text limit, max_scan, max_time, max_rate, broker_timeout, fetcher;
 
@@ -40,5 +45,9 @@ struct ReadFlags {
 
 /// Checks the flags that say what to read, and compiles the filter. It connects to nothing.
 Result<scan::Request> resolve_request(const ReadFlags& flags, const ClusterChoice& cluster);
+
+/// Loads the export that --file names. If `request` names no topics, it is given the file's.
+Result<std::unique_ptr<client::Source>> open_file_source(const ReadFlags& flags,
+                                                         scan::Request& request);
 
 }  // namespace sluice::cli

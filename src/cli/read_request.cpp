@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "base/text_file.h"
 #include "base/units.h"
+#include "cli/flag_values.h"
 #include "cli/read_flags.h"
 
 namespace sluice::cli {
@@ -10,27 +11,6 @@ namespace {
 
 using Text = ReadFlags::Text;
 
-/// Parses a flag's value, if it was given, and names the flag in a refusal.
-template <typename Parse>
-auto parse_flag(std::string_view name, const Text& text, const Parse& parse)
-    -> Result<std::optional<typename decltype(parse(*text))::value_type>> {
-  if (!text) return std::nullopt;
-  auto value = parse(*text);
-  if (!value) return fail(value.error().within(name));
-  return *std::move(value);
-}
-
-template <std::integral T, T Least>
-Result<T> parse_whole(std::string_view text) {
-  std::string digits(trim(text));
-  std::erase(digits, '_');
-  const auto number = parse_integer<T>(digits);
-  if (!number || *number < Least)
-    return fail(Fault::Invalid, "expected a whole number, {} or more", Least);
-  return *number;
-}
-
-constexpr auto parse_count = parse_whole<std::uint64_t, 1>;
 constexpr auto parse_offset = parse_whole<client::Offset, 0>;
 
 Result<std::uint64_t> parse_rate(std::string_view text) {
@@ -115,33 +95,37 @@ Result<filter::Filter> compile_filter(const ReadFlags& flags) {
   return filter::Filter::compile(spec);
 }
 
-/// The serdes that the flags choose, or else the configuration file's first rule that fits.
+Result<bool> parse_hide_nulls(std::string_view text) {
+  if (text != "show" && text != "hide") return fail(Fault::Invalid, "expected show or hide");
+  return text == "hide";
+}
+
+Result<codec::Unions> parse_unions(std::string_view text) {
+  if (text == "plain") return codec::Unions::Plain;
+  if (text == "short") return codec::Unions::Short;
+  if (text == "full") return codec::Unions::Full;
+  return fail(Fault::Invalid, "expected plain, short or full");
+}
+
+Result<scan::Decoding> choose_decoding(const serde::Catalog& catalog, const std::string& topic,
+                                       codec::Style style) {
+  const auto key = SLUICE_TRY(catalog.reader(topic, serde::Side::Key, style));
+  const auto value = SLUICE_TRY(catalog.reader(topic, serde::Side::Value, style));
+  scan::Decoding decoding{.serdes = {key.serde, value.serde}, .value_chosen = value.chosen};
+  if (style == codec::Style()) return decoding;
+  scan::Decoding plain = SLUICE_TRY(choose_decoding(catalog, topic, {}));
+  plain.shown = decoding.serdes;
+  return plain;
+}
+
 Result<> resolve_decoding(const ReadFlags& flags, const ClusterChoice& cluster,
                           scan::Request& request) {
-  struct Rule {
-    std::vector<std::string> topics;
-    std::optional<serde::SerdePtr> key, value;
-  };
-  std::vector<Rule> rules{
-      {{"*"},
-       SLUICE_TRY(parse_flag("--key-serde", flags.key_serde, serde::find)),
-       SLUICE_TRY(parse_flag("--value-serde", flags.value_serde, serde::find))}};
-  for (const auto& rule : cluster.serdes) {
-    rules.push_back({rule.topics, SLUICE_TRY(parse_flag(rule.origin, rule.key, serde::find)),
-                     SLUICE_TRY(parse_flag(rule.origin, rule.value, serde::find))});
-  }
-  std::ranges::reverse(rules);
-  request.decoding = [rules = std::move(rules)](const std::string& topic) {
-    scan::Decoding decoding;
-    for (const Rule& rule : rules) {
-      if (std::ranges::none_of(rule.topics,
-                               [&](const auto& glob) { return glob_matches(glob, topic); }))
-        continue;
-      decoding.serdes = {rule.key.value_or(decoding.serdes.key),
-                         rule.value.value_or(decoding.serdes.value)};
-      decoding.value_chosen = decoding.value_chosen || rule.value;
-    }
-    return decoding;
+  const auto hide = SLUICE_TRY(parse_flag("--avro-nulls", flags.avro_nulls, parse_hide_nulls));
+  const auto unions = SLUICE_TRY(parse_flag("--avro-unions", flags.avro_unions, parse_unions));
+  const codec::Style style{hide.value_or(false), unions.value_or(codec::Unions::Plain)};
+  const serde::Catalog catalog = SLUICE_TRY(flags.serdes.resolve(cluster));
+  request.decoding = [catalog, style](const std::string& topic) {
+    return choose_decoding(catalog, topic, style);
   };
   return {};
 }
@@ -156,6 +140,9 @@ Result<scan::Request> resolve_request(const ReadFlags& flags, const ClusterChoic
   const auto isolation = SLUICE_TRY(parse_flag("--isolation", flags.isolation, parse_isolation));
   request.isolation = isolation.value_or(cluster.settings.isolation.value_or(request.isolation));
   request.filter = SLUICE_TRY(compile_filter(flags));
+  // An export is raw bytes, so only a search needs serdes, or the registry that picks them.
+  if (flags.output == "export" && request.filter.empty() && !flags.key)
+    request.decoding = [](const std::string&) { return scan::Decoding{.value_chosen = true}; };
   request.key = flags.key;
   request.key_partition = flags.key_partition;
   return request;

@@ -1,11 +1,10 @@
 #include "cli/stream_sink.h"
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <utility>
 
 #include "base/units.h"
+#include "cli/signals.h"
 #include "cli/terminal.h"
 #include "text/printable.h"
 
@@ -14,16 +13,6 @@ namespace {
 
 constexpr double bar_interval = 0.2;
 constexpr std::string_view erase_line = "\r\x1b[K";
-
-std::atomic<int> caught_signal = 0;
-
-void catch_signals() {
-  struct sigaction action{};
-  action.sa_handler = [](int number) { caught_signal = number; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-}
 
 std::string describe(const scan::Progress& progress) {
   std::string line = "following";
@@ -70,7 +59,7 @@ bool StreamSink::tick(const scan::Progress& progress) {
                   formatted("{}{}", erase_line, text::fit_width(line, width > 1 ? width - 1 : 79)))
             .has_value();
   }
-  return caught_signal == 0 && !reader_left(Stream::Out);
+  return caught_signal() == 0 && !reader_left(Stream::Out);
 }
 
 Result<> StreamSink::finish() {
@@ -78,8 +67,6 @@ Result<> StreamSink::finish() {
   if (mid_line_) std::ignore = write_all(Stream::Err, "\n");
   return write_all(Stream::Out, form_.heading_when_empty ? form_.heading : "");
 }
-
-int StreamSink::signal() { return caught_signal; }
 
 void StreamSink::clear_bar() {
   if (std::exchange(bar_visible_, false)) std::ignore = write_all(Stream::Err, erase_line);

@@ -18,9 +18,6 @@ class StreamSink final : public scan::Sink {
   /// Takes the progress bar away, and prints a heading that is still due.
   Result<> finish();
 
-  /// The signal that cancelled the read, or 0.
-  [[nodiscard]] static int signal();
-
  private:
   void clear_bar();
 

@@ -1,24 +1,9 @@
-#include <algorithm>
-
-#include "base/strings.h"
 #include "cli/output/pieces.h"
+#include "produce/input.h"
 #include "record/record.h"
 
 namespace sluice::cli {
 namespace {
-
-/// A spreadsheet runs a cell that starts with one of these, even after white space. A negative
-/// number is the one harmless case.
-bool looks_like_formula(std::string_view cell) {
-  if (cell.starts_with('\t') || cell.starts_with('\r')) return true;
-  cell = trim(cell);
-  const bool negative_number = cell.size() > 1 && cell.starts_with('-') &&
-                               cell.find_first_not_of("0123456789.", 1) == std::string_view::npos;
-  // The last four are the full-width forms, which East Asian editions accept.
-  constexpr std::string_view starts[] = {"=", "+", "-", "@", "＝", "＋", "－", "＠"};
-  return !negative_number &&
-         std::ranges::any_of(starts, [&](auto start) { return cell.starts_with(start); });
-}
 
 class CsvRenderer final : public scan::Renderer {
  public:
@@ -49,7 +34,7 @@ class CsvRenderer final : public scan::Renderer {
     const bool quoted =
         cell->empty() || cell->find_first_of("\",;\t\r\n") != std::string_view::npos;
     if (quoted) out += '"';
-    if (looks_like_formula(*cell)) out += '\'';
+    if (produce::needs_formula_guard(*cell)) out += '\'';
     for (auto at = cell->find('"'); at != std::string_view::npos; at = cell->find('"')) {
       append_for(screen_, out, cell->substr(0, at));
       out += "\"\"";

@@ -28,6 +28,8 @@ struct Screen {
 };
 
 Form json_form();
+/// The stored bytes, with no serde.
+Form export_form();
 Form value_form(Screen screen);
 Form csv_form(Screen screen);
 /// `filter` says what to colour: in the value, or with `anywhere` in keys and headers too.

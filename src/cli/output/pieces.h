@@ -1,12 +1,11 @@
 #pragma once
 
-#include <array>
-#include <charconv>
 #include <cstdint>
 #include <span>
 #include <string>
 
 #include "base/bytes.h"
+#include "base/digits.h"
 #include "cli/output/form.h"
 #include "record/field.h"
 #include "wire/records.h"
@@ -15,14 +14,11 @@
 
 namespace sluice::cli {
 
-inline void append_integer(std::string& out, std::int64_t number) {
-  std::array<char, 20> digits{};
-  out.append(digits.data(),
-             std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
-}
-
 /// -1 for a null.
 inline std::int64_t size_of(NullableBytes bytes) { return bytes ? std::ssize(*bytes) : -1; }
+
+/// Takes what follows a backslash, as kcat does. One that starts no escape stands for itself.
+char take_escape(std::string_view& rest);
 
 /// Appends a record's bytes: as they are, but made printable on a terminal.
 void append_for(Screen screen, std::string& out, Bytes bytes);

@@ -12,24 +12,6 @@ struct Step {
   char token = '\0';
 };
 
-/// Takes what follows a backslash. One that starts no escape stands for itself.
-char take_escape(std::string_view& rest) {
-  constexpr std::string_view names = "nrt0\\";
-  constexpr std::string_view values("\n\r\t\0\\", 5);
-  if (rest.empty()) return '\\';
-  if (const auto at = names.find(rest.front()); at != std::string_view::npos) {
-    rest.remove_prefix(1);
-    return values[at];
-  }
-  const std::string_view digits = rest.substr(1, 2);
-  unsigned char byte = 0;
-  const auto [end, error] =
-      std::from_chars(std::to_address(digits.begin()), std::to_address(digits.end()), byte, 16);
-  if (rest.front() != 'x' || error != std::errc()) return '\\';
-  rest = std::string_view(end, std::to_address(rest.end()));
-  return static_cast<char>(byte);
-}
-
 Result<std::vector<Step>> parse(std::string_view rest) {
   std::vector<Step> steps(1);
   while (!rest.empty()) {

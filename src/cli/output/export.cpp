@@ -1,0 +1,26 @@
+#include "produce/export.h"
+
+#include "cli/output/pieces.h"
+#include "record/record.h"
+
+namespace sluice::cli {
+namespace {
+
+class ExportRenderer final : public scan::Renderer {
+ public:
+  Result<> render(record::Record& record, std::string& out) override {
+    produce::append_export(out, record.topic(), record.offset(),
+                           {.partition = record.partition(),
+                            .timestamp = record.timestamp(),
+                            .key = record.key().bytes(),
+                            .value = record.value().bytes(),
+                            .headers = SLUICE_TRY(record.headers())});
+    return {};
+  }
+};
+
+}  // namespace
+
+Form export_form() { return form_of<ExportRenderer>(); }
+
+}  // namespace sluice::cli

@@ -1,0 +1,76 @@
+#include <unistd.h>
+
+#include "base/units.h"
+#include "cli/produce_flags.h"
+#include "cli/signals.h"
+#include "cli/terminal.h"
+
+namespace sluice::cli {
+namespace {
+
+std::string records(std::uint64_t count) {
+  return formatted("{} record{}", format_count(count), count == 1 ? "" : "s");
+}
+
+/// The closing line.
+std::string describe(const produce::Outcome& outcome, const ProduceFlags& flags) {
+  std::string line = outcome.error ? outcome.error->message + "; " : "";
+  if (flags.dry_run) {
+    if (!outcome.error)
+      line += formatted("{} would be sent to {}; ", records(outcome.taken), *flags.topic);
+    return line + "0 records sent, as this is a dry run";
+  }
+  const client::Deliveries& deliveries = outcome.deliveries;
+  line += records(deliveries.acknowledged) + " sent";
+  if (!outcome.error) return line + " to " + *flags.topic;
+  if (deliveries.in_doubt > 0)
+    line += formatted(", and {} more may have arrived", format_count(deliveries.in_doubt));
+  if (deliveries.acknowledged > 0 && deliveries.first_missing) {
+    line += formatted("; the first without an acknowledgement is {} {}",
+                      flags.typed() ? "record" : "line", *deliveries.first_missing);
+  }
+  return line;
+}
+
+Result<produce::Outcome> send(const ProduceFlags& flags) {
+  const ClusterChoice cluster = SLUICE_TRY(flags.connection.resolve());
+  produce::Request request = SLUICE_TRY(flags.request(cluster));
+  const client::ProducerOptions options = SLUICE_TRY(flags.producer_options());
+
+  const std::string path = flags.file.value_or("-");
+  std::unique_ptr<produce::Feed> feed;
+  if (auto* const reading = std::get_if<produce::Reading>(&request.records)) {
+    feed = SLUICE_TRY(produce::open_feed(path, produce::Reads::Twice));
+    reading->feed = feed.get();
+  }
+  const auto producer = SLUICE_TRY(client::open_producer(cluster.settings, options));
+  if (feed && path == "-" && ::isatty(STDIN_FILENO) == 1)
+    say("type one record on each line, and Ctrl-D to end");
+
+  produce::Observer observer{.warn = say, .cancelled = [] { return caught_signal() != 0; }};
+  if (flags.dry_run)
+    observer.preview = [](std::string_view lines) { return write_all(Stream::Out, lines); };
+  catch_signals();
+  return produce::write(request, *producer, observer);
+}
+
+int run(const ProduceFlags& flags) {
+  const auto sent = send(flags);
+  const produce::Outcome outcome = sent ? *sent : produce::Outcome{.error = sent.error()};
+  const bool cancelled = outcome.error && outcome.error->fault == Fault::Cancelled;
+  // Only a dry run prints, so only its reader can have left.
+  if (cancelled && caught_signal() == 0) return status_done;
+  say(describe(outcome, flags));
+  if (cancelled) return 128 + caught_signal();
+  return outcome.error ? status_failed : status_done;
+}
+
+}  // namespace
+
+Action declare_produce(Command& command) {
+  const auto flags = std::make_shared<ProduceFlags>();
+  flags->declare(command);
+  return [flags] { return run(*flags); };
+}
+
+}  // namespace sluice::cli

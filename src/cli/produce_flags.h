@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "cli/command.h"
+#include "cli/connection_flags.h"
+#include "cli/serde_flags.h"
+#include "produce/produce.h"
+
+namespace sluice::cli {
+
+/// The flags of `sluice produce`, as typed.
+struct ProduceFlags {
+  using Text = std::optional<std::string>;
+
+  Text topic, file;
+
+  Text key, value, repeat, timestamp, partition;
+  std::vector<std::string> headers;
+  bool null_key = false;
+  bool null_value = false;
+
+  Text input, key_delimiter;
+  bool binary = false;
+  bool keep_partitions = false;
+
+  Text compression, rate, broker_timeout;
+  bool dry_run = false;
+
+  SerdeFlags serdes;
+  ConnectionFlags connection;
+
+  void declare(Command& command);
+
+  [[nodiscard]] bool typed() const { return value || null_value; }
+
+  /// Checks the flags that say what to send. It connects to nothing, and leaves the feed unset.
+  [[nodiscard]] Result<produce::Request> request(const ClusterChoice& cluster) const;
+
+  [[nodiscard]] Result<client::ProducerOptions> producer_options() const;
+};
+
+}  // namespace sluice::cli

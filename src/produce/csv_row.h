@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/result.h"
+
+namespace sluice::produce {
+
+/// How one CSV file is written.
+struct CsvDialect {
+  char delimiter = ',';
+  /// Blanks around a cell are layout, and no part of it.
+  bool padded = false;
+  /// What ends a row. In a quoted cell it stands for LF, and any other line break for itself.
+  std::string ending = "\n";
+};
+
+/// Builds a row from its lines. It tells an empty cell, which is null, from `""`.
+class CsvRow {
+ public:
+  /// Starts a row. The dialect has to outlive it.
+  void reset(const CsvDialect& dialect);
+
+  /// Takes the row's next line. False when that ends inside quotes.
+  Result<bool> add(std::string_view line, std::string_view ending);
+
+  [[nodiscard]] std::size_t size() const { return cells_.size(); }
+
+  /// Lasts until the next `reset`.
+  [[nodiscard]] NullableBytes operator[](std::size_t index) const;
+
+ private:
+  struct Cell {
+    std::size_t start;
+    std::size_t size;
+    bool quoted;
+  };
+
+  /// Takes text up to the closing quote. False when there is none.
+  bool take_quoted(std::string_view& rest);
+  [[nodiscard]] std::string_view without_padding(std::string_view text) const;
+
+  const CsvDialect* dialect_ = nullptr;
+  std::string text_;
+  std::vector<Cell> cells_;
+  bool in_quotes_ = false;
+};
+
+}  // namespace sluice::produce

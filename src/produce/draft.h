@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/result.h"
+#include "base/timestamp.h"
+#include "client/source.h"
+#include "wire/records.h"
+
+namespace sluice::produce {
+
+/// A key or value as the input gives it.
+struct Content {
+  /// Text for a serde, unless it is `exact`. A null skips the serde.
+  NullableBytes bytes;
+  bool exact = false;
+  /// The serde that once read this text, and the size of the bytes that it read, if the input says.
+  std::string_view serde;
+  std::optional<std::int64_t> size;
+};
+
+/// A record as the input gives it. Its views end when the next one is read.
+struct Draft {
+  /// The line that it starts on.
+  std::uint64_t line = 0;
+  Content key;
+  Content value;
+  std::vector<wire::RawHeader> headers;
+  std::optional<Timestamp> timestamp;
+  /// Where it was read from. The topic is empty when the input does not say.
+  std::string_view topic;
+  std::optional<client::PartitionId> partition;
+  std::optional<client::Offset> offset;
+
+  /// Starts afresh, but keeps the room for headers.
+  void reset(std::uint64_t number) {
+    headers.clear();
+    *this = {.line = number, .headers = std::move(headers)};
+  }
+};
+
+/// `error` as "line 7: ...".
+[[nodiscard]] inline Error at_line(std::uint64_t line, const Error& error) {
+  return error.within(formatted("line {}", line));
+}
+
+}  // namespace sluice::produce

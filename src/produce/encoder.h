@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/result.h"
+#include "produce/draft.h"
+#include "produce/warner.h"
+#include "serde/serde.h"
+
+namespace sluice::produce {
+
+/// How a topic's keys, or its values, are written.
+struct Writing {
+  /// Asked at most once, and only when there is text to encode.
+  std::function<Result<serde::SerdePtr>()> serde = [] { return serde::string_serde(); };
+  /// The user chose it for this write, so it holds even for text that another serde once read.
+  bool chosen = false;
+};
+
+/// Turns the keys or the values of drafts into bytes. Not thread-safe.
+class Encoder {
+ public:
+  /// `writing` and `warner` have to outlive it.
+  Encoder(serde::Side side, const Writing& writing, Warner& warner)
+      : name_(side == serde::Side::Key ? "key" : "value"), writing_(writing), warner_(warner) {}
+
+  /// The view points into `content` or lasts until the next call.
+  Result<NullableBytes> encode(const Content& content);
+
+  /// Whether some serde has had to judge a text so far. `string` takes any.
+  [[nodiscard]] bool has_judged() const { return has_judged_; }
+
+ private:
+  Result<const serde::Serde*> topic_serde();
+  Result<const serde::Serde*> serde_for(const Content& content);
+
+  std::string_view name_;
+  const Writing& writing_;
+  Warner& warner_;
+  serde::SerdePtr topic_serde_;
+  bool has_judged_ = false;
+  bool told_of_size_ = false;
+  bool told_of_bypass_ = false;
+  std::string bytes_;
+  codec::Warnings warnings_;
+};
+
+}  // namespace sluice::produce

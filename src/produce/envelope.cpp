@@ -1,0 +1,148 @@
+#include "produce/envelope.h"
+
+#include <limits>
+
+#include "base/base64.h"
+#include "base/strings.h"
+
+namespace sluice::produce {
+namespace {
+
+using json::Kind;
+
+/// Where a member belongs. Null for one that says nothing about what to send, and nothing for a
+/// stranger.
+std::optional<Member*> slot_for(std::string_view name, Envelope& envelope) {
+  if (name == "format") return &envelope.format;
+  if (name == "topic") return &envelope.topic;
+  if (name == "partition") return &envelope.partition;
+  if (name == "offset") return &envelope.offset;
+  if (name == "timestamp" || name == "ts") return &envelope.timestamp;
+  if (name == "headers") return &envelope.headers;
+  if (name == "notes") return &envelope.notes;
+  if (name == "tstype" || name == "broker") return nullptr;
+  for (const std::string_view side : {"key", "value", "payload"}) {
+    if (!name.starts_with(side)) continue;
+    Carrier& carrier = side == "key" ? envelope.key : envelope.value;
+    const std::string_view rest = name.substr(side.size());
+    if (rest.empty()) return &carrier.text;
+    if (rest == "Base64") return &carrier.base64;
+    if (rest == "Serde") return &carrier.serde;
+    if (rest == "Size") return &carrier.size;
+    if (rest == "SchemaId") return nullptr;
+    if (rest == "_schema_id") return &carrier.kcat_schema;
+    if (rest == "_error") return &carrier.kcat_error;
+  }
+  return std::nullopt;
+}
+
+bool is_given(const Member& member) { return member && member->kind() != Kind::Null; }
+
+NullableBytes text_or_null(json::Node node) {
+  return node.kind() == Kind::Null ? NullableBytes() : node.text();
+}
+
+std::unexpected<Error> bad_headers() {
+  return fail(Fault::Invalid, R"(headers: expected a list such as [{{"name":"a","value":"b"}}])");
+}
+
+}  // namespace
+
+Result<Timestamp> parse_timestamp(std::string_view text) {
+  if (const auto number = parse_integer<Timestamp>(trim(text))) return *number;
+  if (const auto time = parse_time(text, current_time())) return *time;
+  return fail(Fault::Invalid, "timestamp: expected epoch milliseconds or ISO 8601");
+}
+
+Result<std::int64_t> parse_position(std::string_view text, std::string_view name,
+                                    std::int64_t most) {
+  const auto number = parse_integer<std::int64_t>(trim(text));
+  if (number && *number >= 0 && *number <= most) return *number;
+  return fail(Fault::Invalid, "{}: expected a whole number from 0 to {}", name, most);
+}
+
+Result<const Envelope*> EnvelopeParser::open(std::string_view line) {
+  kept_.clear();
+  envelope_ = {};
+  const auto root = SLUICE_TRY(parser_.parse(line));
+  if (!root || root->kind() != Kind::Object) {
+    return fail(Fault::Invalid, "{}: each line has to be one whole object, as jq -c writes them",
+                root ? "this is not a JSON object" : "this is not valid JSON");
+  }
+  for (const json::Node member : root->children()) {
+    const std::string_view name = member.name().text();
+    const auto slot = slot_for(name, envelope_);
+    if (!slot) envelope_.strangers.push_back(name);
+    if (!slot || *slot == nullptr) continue;
+    if (**slot) return fail(Fault::Invalid, "{} repeats an earlier member", name);
+    **slot = member;
+  }
+  return &envelope_;
+}
+
+Result<> EnvelopeParser::read_details(const Envelope& envelope, Draft& draft) {
+  if (is_given(envelope.topic)) draft.topic = envelope.topic->text();
+  if (is_given(envelope.partition)) {
+    draft.partition = static_cast<client::PartitionId>(SLUICE_TRY(parse_position(
+        envelope.partition->text(), "partition", std::numeric_limits<client::PartitionId>::max())));
+  }
+  if (is_given(envelope.offset)) {
+    draft.offset =
+        SLUICE_TRY(parse_position(envelope.offset->text(), "offset", client::no_end / 2));
+  }
+  if (is_given(envelope.timestamp))
+    draft.timestamp = SLUICE_TRY(parse_timestamp(envelope.timestamp->text()));
+  return is_given(envelope.headers) ? read_headers(*envelope.headers, draft) : Result<>();
+}
+
+Result<NullableBytes> EnvelopeParser::bytes_of(const Carrier& carrier, std::string_view name) {
+  if (!is_given(carrier.base64)) return carrier.text.and_then(text_or_null);
+  auto bytes =
+      carrier.base64->kind() == Kind::String ? base64_decode(carrier.base64->text()) : std::nullopt;
+  if (!bytes) return fail(Fault::Invalid, "{}Base64 is not Base64", name);
+  return keep(*std::move(bytes));
+}
+
+Result<> EnvelopeParser::headers_of(std::string_view text, Draft& draft) {
+  kept_.clear();
+  const auto root = SLUICE_TRY(parser_.parse(text));
+  return root ? read_headers(*root, draft) : bad_headers();
+}
+
+Result<> EnvelopeParser::read_headers(json::Node list, Draft& draft) {
+  if (!list.is_container()) return bad_headers();
+  // kcat writes names and values by turns.
+  NullableBytes name;
+  for (const json::Node item : list.children()) {
+    if (list.kind() == Kind::Object) name = item.name().text();
+    if (name) {
+      draft.headers.push_back({*std::exchange(name, std::nullopt), text_or_null(item)});
+    } else if (item.kind() == Kind::String) {
+      name = item.text();
+    } else {
+      draft.headers.push_back(SLUICE_TRY(read_header(item)));
+    }
+  }
+  return name ? bad_headers() : Result<>();
+}
+
+Result<wire::RawHeader> EnvelopeParser::read_header(json::Node object) {
+  if (object.kind() != Kind::Object) return bad_headers();
+  Carrier name;
+  Carrier value;
+  for (const json::Node member : object.children()) {
+    const std::string_view label = member.name().text();
+    Member* const slot = label == "name"          ? &name.text
+                         : label == "value"       ? &value.text
+                         : label == "nameBase64"  ? &name.base64
+                         : label == "valueBase64" ? &value.base64
+                                                  : nullptr;
+    if (slot == nullptr || *slot) return bad_headers();
+    *slot = member;
+  }
+  const NullableBytes name_bytes = SLUICE_TRY(bytes_of(name, "a header's name"));
+  if (!name_bytes || !value.present()) return bad_headers();
+  return wire::RawHeader{*name_bytes, SLUICE_TRY(bytes_of(value, "a header's value"))};
+}
+
+}  // namespace sluice::produce

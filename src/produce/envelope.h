@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "json/node.h"
+#include "json/parser.h"
+#include "produce/draft.h"
+
+namespace sluice::produce {
+
+using Member = std::optional<json::Node>;
+
+/// The members that carry a key, a value or a header's name.
+struct Carrier {
+  Member text, base64;
+  /// Only `read --output json` and kcat write these.
+  Member serde, size, kcat_schema, kcat_error;
+
+  [[nodiscard]] bool present() const { return text || base64; }
+};
+
+/// The members of a JSON line that describes a record: in an export, from `read --output json`, or
+/// from `kcat -J`.
+struct Envelope {
+  Member format, topic, partition, offset, timestamp, headers, notes;
+  Carrier key, value;
+  /// The names of the members that none of those forms has.
+  std::vector<std::string_view> strangers;
+};
+
+/// Takes such lines apart. All that it returns points into the line or the parser, and ends with
+/// the next `open` or `headers_of`. Not thread-safe.
+class EnvelopeParser {
+ public:
+  Result<const Envelope*> open(std::string_view line);
+
+  /// Fills in the topic, partition, offset, timestamp and headers, as far as they are given.
+  Result<> read_details(const Envelope& envelope, Draft& draft);
+
+  /// The carrier's Base64 if it has any, or else its text. A document is its text as written.
+  Result<NullableBytes> bytes_of(const Carrier& carrier, std::string_view name);
+
+  /// Parses a text that holds only the headers.
+  Result<> headers_of(std::string_view text, Draft& draft);
+
+  /// Keeps bytes as long as the rest.
+  Bytes keep(std::string bytes) { return kept_.emplace_back(std::move(bytes)); }
+
+ private:
+  Result<> read_headers(json::Node list, Draft& draft);
+  Result<wire::RawHeader> read_header(json::Node object);
+
+  json::Parser parser_;
+  Envelope envelope_;
+  std::deque<std::string> kept_;
+};
+
+/// Epoch milliseconds, or a time as `parse_time` takes it.
+Result<Timestamp> parse_timestamp(std::string_view text);
+
+/// A partition's number or an offset. `name` is for the refusal.
+Result<std::int64_t> parse_position(std::string_view text, std::string_view name,
+                                    std::int64_t most);
+
+}  // namespace sluice::produce

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "base/text_file.h"
+#include "produce/feed.h"
+#include "produce/warner.h"
+
+namespace sluice::produce {
+
+/// Enough for the Base64 of the largest record that a read takes.
+inline constexpr std::size_t longest_line = 384 * mib;
+
+/// One line. Its views end when the next is read.
+struct Line {
+  /// UTF-16 and UTF-32 have become UTF-8. Other bytes are as they were saved.
+  Bytes bytes;
+  /// LF, CRLF or CR, or nothing at the end of the input.
+  std::string_view ending;
+  /// From 1.
+  std::uint64_t number = 0;
+};
+
+/// Splits a feed into lines as `decode_text` would, holding little more than one line at a time.
+/// A line is handed over as soon as its end has arrived.
+class LineReader {
+ public:
+  /// With `binary`, nothing is decoded or left out, and only LF ends a line. `feed` has to outlive
+  /// the reader.
+  LineReader(Feed& feed, Tick tick, bool binary = false)
+      : feed_(feed), tick_(std::move(tick)), binary_(binary) {
+    if (binary) encoding_.emplace();
+  }
+
+  /// Nothing at the end.
+  Result<std::optional<Line>> next();
+
+  /// The next line that is not blank, without its byte order mark. A line that has `significant` in
+  /// it is not blank.
+  Result<std::optional<Line>> next_filled(std::string_view significant = {});
+
+  /// The line as UTF-8, until the next call. Other text is read as Windows-1252, with a warning.
+  Result<std::string_view> text_of(const Line& line, Warner& warner);
+
+ private:
+  /// The size of the line ending at `at`, or nothing if that depends on what comes next.
+  [[nodiscard]] std::optional<std::size_t> ending_size(std::size_t at) const;
+  Result<> fill();
+  Result<> decode(Bytes piece);
+
+  Feed& feed_;
+  Tick tick_;
+  bool binary_;
+  bool ended_ = false;
+  std::optional<Encoding> encoding_;
+  /// Bytes that wait for the rest of their character, or for the encoding to be known.
+  std::string undecoded_;
+  std::string buffer_;
+  /// Places in the buffer: the next line, and how far from there it has no LF and no CR.
+  std::size_t start_ = 0;
+  std::size_t without_feed_ = 0;
+  std::size_t without_return_ = 0;
+  std::uint64_t number_ = 0;
+  std::string converted_;
+};
+
+}  // namespace sluice::produce

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/bytes.h"
+#include "base/result.h"
+#include "net/descriptor.h"
+
+namespace sluice::produce {
+
+/// Bytes put by for later. Past a few megabytes they go to a file in `$TMPDIR` that has no name and
+/// that only the user can read. Not thread-safe.
+class Spool {
+ public:
+  [[nodiscard]] std::uint64_t size() const { return filed_ + tail_.size(); }
+
+  Result<> append(Bytes bytes);
+
+  /// Replaces `out` with the `count` bytes from `position` on, which have to be there.
+  Result<> read(std::uint64_t position, std::size_t count, std::string& out) const;
+
+ private:
+  net::Descriptor file_;
+  std::uint64_t filed_ = 0;
+  std::string tail_;
+};
+
+}  // namespace sluice::produce
