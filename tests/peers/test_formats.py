@@ -1,4 +1,4 @@
-"""MessagePack against its public suite and Python's library, and __consumer_offsets against Java."""
+"""MessagePack against its public suite and Python, and __consumer_offsets against Java."""
 
 import json
 import os

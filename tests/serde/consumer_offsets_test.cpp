@@ -43,6 +43,7 @@ std::string group(std::string_view protocol_type, const std::string& subscriptio
 
 const std::string topic_id = "FFFFFFFF 00000000 00000000 00000001";
 const std::string commit = "0004 000000000000002A 00000005 026D 00000000000003E8";
+const std::string tagged_commit = commit + "01 00 10" + topic_id;
 const std::string subscribed = "00000001 000174 FFFFFFFF 00000001 000174 00000001 00000002";
 const std::string assigned = "00000001 000174 00000002 00000000 00000002 00000001 FF";
 
@@ -60,7 +61,7 @@ TEST(ConsumerOffsets, CommitsShowTheFieldsOfTheirVersion) {
   for (const char* type : {"0000", "0001"}) {
     EXPECT_EQ(value(type, "0001 000000000000002A 0000 00000000000003E8 00000000000007D0"),
               R"({"offset":42,"metadata":"","commit_timestamp":1000,"expire_timestamp":2000})");
-    EXPECT_EQ(value(type, commit + "01 00 10" + topic_id),
+    EXPECT_EQ(value(type, tagged_commit),
               R"({"offset":42,"leader_epoch":5,"metadata":"m","commit_timestamp":1000,)"
               R"("topic_id":"_____wAAAAAAAAAAAAAAAQ"})");
   }
@@ -132,7 +133,7 @@ TEST(ConsumerOffsets, BrokenRecordsGiveNoText) {
 
 TEST(ConsumerOffsets, DamagedRecordsGiveJsonOrAReason) {
   const std::pair<std::string, std::string> samples[] = {
-      {hex("0001 000167 000174 00000003"), hex(commit + "01 00 10" + topic_id)},
+      {hex("0001 000167 000174 00000003"), hex(tagged_commit)},
       {hex("0002 000167"), hex(group("consumer", "0001" + subscribed, "0000" + assigned))},
       {hex("0005 000167 00016D"),
        hex("0000 00 00 0263 0268 02 0274 00 00002710 00 01 00 0B 01 00002710 02 0272 01 00 00")},
