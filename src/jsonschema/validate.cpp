@@ -24,6 +24,9 @@ constexpr std::int64_t fixed_steps = 4'000'000;
 constexpr std::int64_t steps_per_byte = 200;
 constexpr std::size_t bytes_per_step = 16;
 
+/// Each search of a smaller record could take a large share of the patterns' budget unmetered.
+constexpr std::size_t least_regex_record = 4096;
+
 const ObjectRules::Member* find_rule(const ObjectRules& rules, std::string_view name) {
   const auto found = std::ranges::lower_bound(
       rules.members, name,
@@ -42,7 +45,7 @@ class Validation {
   Validation(Node root, bool careful)
       : careful_(careful),
         steps_left_(fixed_steps + (steps_per_byte * std::ssize(root.text()))),
-        regex_budget_(root.text().size()),
+        regex_budget_(std::max(root.text().size(), least_regex_record)),
         failure_{root, Reason::Type} {}
 
   std::optional<Failure> run(const Schema& schema, Node root) {

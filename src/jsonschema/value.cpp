@@ -92,6 +92,10 @@ std::optional<Node> repeated_in(Node object) {
 }
 
 void locate(Node parent, Node value, const codec::Place& place, Location& location) {
+  if (value.token() <= parent.token()) {
+    location.path = place.spelled();
+    return;
+  }
   const bool in_object = parent.kind() == Kind::Object;
   std::size_t index = 0;
   for (const Node child : parent.children()) {
@@ -105,7 +109,6 @@ void locate(Node parent, Node value, const codec::Place& place, Location& locati
     locate(child, value, next, location);
     return;
   }
-  location.path = place.spelled();
 }
 
 }  // namespace

@@ -1,0 +1,30 @@
+// Each line of input is an array of a schema and values. Each line of output has a 1 for each value
+// that fits and a 0 for each that does not, or says why the schema was refused.
+
+#include <iostream>
+#include <ranges>
+#include <string>
+
+#include "codec/document.h"
+#include "json/write.h"
+#include "jsonschema/jsonschema.h"
+
+int main() {
+  using namespace sluice;
+  json::Parser parser;
+  for (std::string line; std::getline(std::cin, line); std::cout << '\n') {
+    const json::Node root = codec::parse_document(line, parser).value();
+    codec::Source schema;
+    json::append_compact(schema.text, *root.children().begin());
+    const auto codec = jsonschema::compile(schema);
+    if (!codec) {
+      std::cout << codec.error().message;
+      continue;
+    }
+    for (const json::Node value : root.children() | std::views::drop(1)) {
+      std::string out;
+      codec::Warnings warnings;
+      std::cout << (*codec)->encode(value, out, warnings).has_value();
+    }
+  }
+}
