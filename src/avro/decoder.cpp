@@ -29,11 +29,25 @@ constexpr std::array<std::array<char, text_padding>, 2> booleans = {{{"false"}, 
   out.advance(text.size());
 }
 
+/// Most of a projected decoding is spent here, where no step needs a jump through a table.
+[[gnu::always_inline]] inline void take_shortcuts(const Step*& step, const char*& at,
+                                                  const char* end) {
+  for (; at != end; ++step) {
+    const auto first = static_cast<std::uint8_t>(*at);
+    if (!step->shortcut.admits(first)) return;
+    std::size_t size = step->shortcut.width;
+    if (step->shortcut.is_length) size += first / 2;
+    if (size > static_cast<std::size_t>(end - at)) [[unlikely]]
+      return;
+    at += size;
+  }
+}
+
 void drop_comma(codec::Writer& out) {
   if (out.text().ends_with(',')) out.truncate(out.size() - 1);
 }
 
-/// Every value is read and checked by the same code whether or not it is shown. The functions that
+/// Whether a value fits is judged by the same code whether or not it is shown. The functions that
 /// take a position return the one after what they read, or null when the data does not fit.
 class PlanDecoder final : public codec::Decoder {
  public:
@@ -144,6 +158,7 @@ class PlanDecoder final : public codec::Decoder {
     const char* const end = end_;
     codec::Writer& out = *out_;
     for (const Step* next = routine.steps.data();;) {
+      take_shortcuts(next, at, end);
       const Step& step = *next++;
       if (!step.text.empty()) put(step.text, out);
       std::int64_t number = 0;

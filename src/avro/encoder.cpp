@@ -19,20 +19,32 @@ using json::Node;
 /// The most values that one default may grow to, through the defaults of its own fields.
 constexpr std::size_t max_default_values = 100'000;
 
-/// What writing a value in some way gives up. Less is better.
+/// What writing a value in some way gives up. Less is better, and each count outweighs the next.
 struct Cost {
   /// Values left out, as the schema has no field for them.
   std::size_t lost = 0;
-  /// Inexact matches, and fields that had to be filled in.
-  std::size_t strain = 0;
+  /// Values that reading would show in another way, or add.
+  std::size_t changed = 0;
+  /// Omitted fields that become null.
+  std::size_t nulled = 0;
+  /// Values that would read the same, but as a less usual type.
+  std::size_t unusual = 0;
 
   Cost& operator+=(Cost other) {
     lost += other.lost;
-    strain += other.strain;
+    changed += other.changed;
+    nulled += other.nulled;
+    unusual += other.unusual;
     return *this;
   }
   auto operator<=>(const Cost&) const = default;
 };
+
+Cost cost_of(Match match) {
+  if (match == Match::Exact) return {};
+  if (match == Match::Secondary) return {.unusual = 1};
+  return {.changed = match == Match::Respelled ? 1U : 2U};
+}
 
 /// One way to take a union's value: as it is, or as the member of an object that names the branch.
 struct Reading {
@@ -65,6 +77,8 @@ std::vector<Reading> readings_of(const Type& type, Node value, Origin origin) {
     const bool full = std::ranges::contains(type.inner, name, &Type::name);
     for (std::size_t index = 0; index < type.inner.size(); ++index) {
       const Type& branch = *type.inner[index];
+      // A null is never wrapped, so a member called "null" is a field or a key.
+      if (branch.kind == Kind::Null) continue;
       if (name == (full ? branch.name : branch.short_name())) readings.push_back({index, true});
     }
   }
@@ -125,7 +139,7 @@ class Encoder {
     if (type.kind == Kind::String && type.logical == Logical::Uuid && !parse_uuid(value.text())) {
       warn(type, {}, place, "the string is not a UUID, and was written as it is");
     }
-    return Cost{.strain = static_cast<std::size_t>(*match)};
+    return cost_of(*match);
   }
 
   /// Once for each subject in a type, however many items of an array repeat the mistake.
@@ -174,13 +188,12 @@ class Encoder {
   /// Null comes before a default, so that text with its nulls hidden writes back the same.
   Result<Cost> write_omitted(const Field& field, const Place& place, std::size_t depth) {
     const Type& type = *field.type;
-    constexpr Cost filled_in{.strain = 1};
     if (origin_ == Origin::Default && field.preset) return write(type, *field.preset, place, depth);
-    if (type.kind == Kind::Null) return filled_in;
+    if (type.kind == Kind::Null) return Cost{.nulled = 1};
     const auto null = std::ranges::find(type.inner, Kind::Null, &Type::kind);
     if (type.kind == Kind::Union && null != type.inner.end()) {
       append_size(out_, null - type.inner.begin());
-      return filled_in;
+      return Cost{.nulled = 1};
     }
     if (!field.preset) return required(type, place);
 
@@ -188,7 +201,7 @@ class Encoder {
     default_values_ = 0;
     const auto written = write(type, *field.preset, place, depth);
     origin_ = Origin::Input;
-    if (written) return filled_in;
+    if (written) return Cost{.changed = 1};
     return place.refuse("{} is required, as the schema's default is {}", describe(type),
                         written.error().fault == Fault::Limit ? "too large" : "not one");
   }

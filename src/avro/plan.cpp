@@ -1,5 +1,6 @@
 #include "avro/plan.h"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -14,10 +15,43 @@ using Kept = const json::Projection*;
 /// A record of at most this weight is laid out wherever it is used.
 constexpr std::uint64_t flat_weight = 1024;
 
+const Type map_key{.kind = Kind::String};
+
 std::string in_quotes(std::string_view name) {
   std::string text;
   json::append_string(text, name);
   return text;
+}
+
+Shortcut shortcut_for(const Type& type) {
+  constexpr std::uint16_t one_byte = 0x80;
+  constexpr std::uint16_t any = 0x100;
+  constexpr std::uint8_t sign = 1;
+  switch (type.kind) {
+    case Kind::Boolean:
+      return {.limit = 2};
+    case Kind::Int:
+    case Kind::Long:
+      return {.limit = one_byte};
+    case Kind::Float:
+      return {.limit = any, .width = sizeof(float)};
+    case Kind::Double:
+      return {.limit = any, .width = sizeof(double)};
+    case Kind::Fixed:
+      return {.limit = any, .width = static_cast<std::uint32_t>(type.size)};
+    case Kind::Bytes:
+    case Kind::String:
+      if (type.logical == Logical::BigDecimal) return {};
+      return {.limit = one_byte, .zeros = sign, .is_length = true};
+    case Kind::Enum:
+      return {static_cast<std::uint16_t>(std::min<std::size_t>(one_byte, 2 * type.symbols.size())),
+              sign};
+    case Kind::Union:
+      if (type.inner.empty() || type.inner.front()->kind != Kind::Null) return {};
+      return {.limit = 1};
+    default:
+      return {};
+  }
 }
 
 class Planner {
@@ -62,12 +96,14 @@ class Planner {
   Step& add(Action action, const Type& type, Kept kept) {
     // Text waits for the next step that writes, so that skipping never touches the output.
     const bool shown = kept != nullptr;
-    return steps_.emplace_back(Step{.action = action,
-                                    .shown = shown,
-                                    .level = level_,
-                                    .text = shown ? keep(std::exchange(text_, {})) : "",
-                                    .type = &type,
-                                    .field = field_});
+    return steps_.emplace_back(
+        Step{.action = action,
+             .shortcut = shown || action == Action::End ? Shortcut() : shortcut_for(type),
+             .shown = shown,
+             .level = level_,
+             .text = shown ? keep(std::exchange(text_, {})) : "",
+             .type = &type,
+             .field = field_});
   }
 
   void write(Kept kept, std::string_view text) {
@@ -80,11 +116,13 @@ class Planner {
     level_ = wrappable ? 1 : 0;
     routine.depth = type.depth + level_;
     routine.weight = type.weight + (wrappable ? type.name.size() : 0);
+    // The union's own weight covers its null, which a shortcut may pass over.
+    if (job.role == Role::Branch && !wrappable) routine.weight = 0;
 
     const bool wrapped = wrappable && !job.wrapper.empty();
     if (wrapped) write(job.kept, "{" + in_quotes(job.wrapper) + ":");
     if (job.role == Role::Entry) {
-      add(Action::String, type, job.kept);
+      add(Action::String, map_key, job.kept);
       write(job.kept, ":");
     }
     if (type.kind == Kind::Record) {

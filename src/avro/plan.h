@@ -38,9 +38,26 @@ enum class Action : std::uint8_t {
 
 struct Routine;
 
+/// How to pass over the usual values of a step that is not shown, from their first byte alone. It
+/// admits only values that the step's action would accept, and leaves all others to that.
+struct Shortcut {
+  [[nodiscard]] bool admits(std::uint8_t first) const {
+    return first < limit && (first & zeros) == 0;
+  }
+
+  /// The first byte is less than this, and has these bits clear.
+  std::uint16_t limit = 0;
+  std::uint8_t zeros = 0;
+  /// Whether it is the length of bytes that follow.
+  bool is_length = false;
+  /// The bytes of the value, besides those.
+  std::uint32_t width = 1;
+};
+
 /// Writes `text`, reads a value, and writes that too if it is `shown`.
 struct Step {
   Action action;
+  Shortcut shortcut;
   bool shown = false;
   /// How many objects and arrays of its routine are open around `routines`.
   std::uint32_t level = 0;
