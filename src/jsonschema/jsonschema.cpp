@@ -56,8 +56,9 @@ class JsonCodec final : public codec::Codec {
     return {};
   }
 
+  /// The bytes may write any character as an escape, so they need not hold a string as it is.
   [[nodiscard]] std::optional<codec::Vocabulary> vocabulary() const override {
-    return codec::Vocabulary();
+    return std::nullopt;
   }
 
  private:

@@ -16,8 +16,8 @@ using json::Kind;
 using json::Node;
 using Reason = Failure::Reason;
 
-/// Enough for the deepest JSON under a schema that takes one `$ref` for each level.
-constexpr std::size_t most_depth = 2100;
+/// Under the sanitizers a level takes up to 6.5 KiB of an 8 MiB stack.
+constexpr std::size_t most_depth = 800;
 
 // A step is about one schema applied to one value.
 constexpr std::int64_t fixed_steps = 4'000'000;

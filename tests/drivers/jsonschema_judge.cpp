@@ -13,7 +13,9 @@ int main() {
   using namespace sluice;
   json::Parser parser;
   for (std::string line; std::getline(std::cin, line); std::cout << '\n') {
-    const json::Node root = codec::parse_document(line, parser).value();
+    const auto parsed = codec::parse_document(line, parser);
+    if (!parsed) return 1;
+    const json::Node root = *parsed;
     codec::Source schema;
     json::append_compact(schema.text, *root.children().begin());
     const auto codec = jsonschema::compile(schema);

@@ -168,7 +168,7 @@ TEST(Codec, DropsWhiteSpaceAndNothingElse) {
     EXPECT_EQ(out.text(), text);
     EXPECT_EQ(note, "");
   }
-  EXPECT_THAT(any_json()->vocabulary().value().words, IsEmpty());
+  EXPECT_FALSE(any_json()->vocabulary());
 }
 
 TEST(Codec, SaysWhyBytesAreNotJson) {

@@ -206,13 +206,14 @@ TEST(Validate, FollowsDraft2019) {
   });
 }
 
-TEST(Validate, ReachesTheDeepestJson) {
-  const auto nested = [](std::string_view core) {
-    return repeated("[", json::max_depth) + std::string(core) + repeated("]", json::max_depth);
+TEST(Validate, FollowsARecursiveSchemaUpToItsLimit) {
+  const auto nested = [](std::size_t depth, std::string_view core) {
+    return repeated("[", depth) + std::string(core) + repeated("]", depth);
   };
   const std::string_view schema = R"({"type":"array","items":{"$ref":"#"}})";
-  EXPECT_EQ(verdict(schema, nested("")), "");
-  EXPECT_THAT(verdict(schema, nested("1")), HasSubstr("[0][0]: an array is required"));
+  EXPECT_EQ(verdict(schema, nested(400, "")), "");
+  EXPECT_THAT(verdict(schema, nested(json::max_depth, "")), HasSubstr("schemas deep"));
+  EXPECT_THAT(verdict(schema, nested(400, "1")), HasSubstr("[0][0]: an array is required"));
 }
 
 TEST(Validate, TellsTheBranchesOfADeepTreeApartQuickly) {
@@ -238,13 +239,13 @@ TEST(Validate, NeverPassesWhatItCouldNotFinish) {
     std::string rule, definitions, cause;
   } cases[] = {
       {R"({"$ref":"#/definitions/0"})", chain(64, 2), "too many steps"},
-      {R"({"$ref":"#/definitions/0"})", chain(3000, 1), "more than 2100 schemas deep"},
+      {R"({"$ref":"#/definitions/0"})", chain(3000, 1), "more than 800 schemas deep"},
       {R"({"pattern":"^(a|a?)+\\1b"})", chain(0, 0), "takes too long"},
   };
   for (const auto& [rule, definitions, cause] : cases) {
     for (const std::string& use : {R"("allOf":[)" + rule + "]", R"("not":)" + rule,
                                    R"("if":)" + rule, R"("anyOf":[)" + rule + ",true]"}) {
-      EXPECT_THAT(verdict("{" + use + "," + definitions + "}", text), HasSubstr(cause)) << use;
+      EXPECT_THAT(verdict(formatted("{{{},{}}}", use, definitions), text), HasSubstr(cause)) << use;
     }
   }
   EXPECT_THAT(verdict(in_draft("2020-12", R"({"$dynamicAnchor":"a","$dynamicRef":"#a"})"), "1"),
