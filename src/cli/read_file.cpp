@@ -18,7 +18,8 @@ Result<std::unique_ptr<client::Source>> open_file_source(const ReadFlags& flags,
       {"--fetcher", flags.fetcher.has_value()},
   };
   for (const auto& [name, given] : of_brokers) {
-    if (given) return fail(Fault::Invalid, "{} is for a broker, and --file reads without one", name);
+    if (given)
+      return fail(Fault::Invalid, "{} is for a broker, and --file reads without one", name);
   }
 
   produce::Warner warner(say);

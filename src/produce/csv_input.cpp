@@ -137,8 +137,8 @@ class CsvInput final : public Input {
   Result<> read_cells(Draft& draft) {
     // A row that was cut short must not pass for a tombstone.
     if (row_.size() < names_.size() || filled_size() > names_.size()) {
-      return fail(Fault::Invalid, "the row has {} cells, and the first row has {}{}", row_.size(),
-                  names_.size(),
+      return fail(Fault::Invalid, "the row has {} cell{}, and the first row has {}{}", row_.size(),
+                  row_.size() == 1 ? "" : "s", names_.size(),
                   row_.size() < names_.size() ? "" : ": put quotes around a cell with a delimiter");
     }
     draft.key.bytes = cell(Key);
@@ -152,6 +152,9 @@ class CsvInput final : public Input {
     if (const auto text = filled_cell(Offset))
       draft.offset = parse_integer<client::Offset>(trim(*text));
 
+    // A row with an offset was printed by a read, which means its nulls.
+    if (!draft.value.bytes && !draft.offset)
+      warner_.warn(R"(an empty value cell is a tombstone; "" is empty text)");
     constexpr std::string_view replacement = "\uFFFD";
     if (draft.key.bytes.value_or("").contains(replacement) ||
         draft.value.bytes.value_or("").contains(replacement)) {

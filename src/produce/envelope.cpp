@@ -96,7 +96,7 @@ Result<> EnvelopeParser::read_details(const Envelope& envelope, Draft& draft) {
 }
 
 Result<NullableBytes> EnvelopeParser::bytes_of(const Carrier& carrier, std::string_view name) {
-  if (!is_given(carrier.base64)) return carrier.text.and_then(text_or_null);
+  if (!carrier.base64) return carrier.text.and_then(text_or_null);
   auto bytes =
       carrier.base64->kind() == Kind::String ? base64_decode(carrier.base64->text()) : std::nullopt;
   if (!bytes) return fail(Fault::Invalid, "{}Base64 is not Base64", name);

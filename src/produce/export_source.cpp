@@ -73,7 +73,8 @@ class Store {
  private:
   Result<> hold(const Draft& draft) {
     if (draft.topic.empty() || !draft.partition || !draft.offset || !draft.timestamp)
-      return fail(Fault::Invalid, "a record to read needs a topic, partition, offset and timestamp");
+      return fail(Fault::Invalid,
+                  "a record to read needs a topic, partition, offset and timestamp");
     auto known = topics_.find(draft.topic);
     if (known == topics_.end()) {
       if (!scan::is_topic_name(draft.topic))
@@ -81,12 +82,14 @@ class Store {
       known = topics_.emplace(draft.topic, StoredTopic()).first;
     }
     StoredTopic& topic = known->second;
-    partition_count_ += std::max<std::int64_t>(std::int64_t{*draft.partition} + 1 - topic.size(), 0);
+    partition_count_ +=
+        std::max<std::int64_t>(std::int64_t{*draft.partition} + 1 - topic.size(), 0);
     if (partition_count_ > most_partitions)
       return fail(Fault::Limit, "the topics have more than {} partitions", most_partitions);
 
     ++topic.records;
-    for (const std::int64_t part : {std::int64_t{*draft.partition}, *draft.offset, *draft.timestamp})
+    for (const std::int64_t part :
+         {std::int64_t{*draft.partition}, *draft.offset, *draft.timestamp})
       topic.digest = (topic.digest ^ static_cast<std::uint64_t>(part)) * 0x100000001B3;  // FNV-1a
 
     const std::span headers = room<wire::RawHeader>(draft.headers.size());

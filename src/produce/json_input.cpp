@@ -55,8 +55,8 @@ class JsonInput final : public ObjectInput {
   explicit JsonInput(Intake intake) : ObjectInput(intake), warner_(intake.warner) {}
 
  private:
-  /// kcat copies a record's bytes into its JSON whether they are UTF-8 or not. Such a line is parsed
-  /// with one character for each byte.
+  /// kcat copies a record's bytes into its JSON whether they are UTF-8 or not. Such a line is
+  /// parsed with one character for each byte.
   Result<std::string_view> text_of(const Line& line, LineReader& lines) override {
     widened_.clear();
     const Bytes bytes = line.bytes;
@@ -124,7 +124,7 @@ class JsonInput final : public ObjectInput {
     const auto is_about = [&](json::Node note) { return note.text().starts_with(name); };
     const bool fell_back = content.serde == "string" && envelope.notes &&
                            std::ranges::any_of(envelope.notes->children(), is_about);
-    content.exact = fell_back || (carrier.base64 && carrier.base64->kind() != json::Kind::Null);
+    content.exact = fell_back || carrier.base64;
     return content;
   }
 

@@ -47,8 +47,8 @@ class LineInput final : public Input {
   Result<> check_meant(std::string_view text, std::uint64_t number) {
     const auto form = printed_form(text);
     if (!form) return {};
-    const std::string doubt = formatted(
-        "this looks like read --output {0}, whose records --input {0} would send", *form);
+    const std::string doubt =
+        formatted("this looks like read --output {0}, whose records --input {0} would send", *form);
     if (!options_.chosen) {
       return fail(at_line(
           number, {Fault::Invalid, doubt + "; --input lines sends each line whole, as a value"}));

@@ -66,6 +66,7 @@ Result<> LineReader::decode(Bytes piece) {
   if (!encoding_) {
     if (bytes.size() < telling_size && !ended_ && !bytes.ends_with('\n')) return {};
     encoding_ = Encoding::of(bytes.substr(0, bytes.size() - bytes.size() % 2));
+    guessed_ = encoding_->unit_size == 2 && encoding_->to_utf8(bytes.substr(0, 2)) != utf8_mark;
   }
   if (encoding_->unit_size == 1) {
     buffer_ = std::move(undecoded_);
@@ -93,6 +94,7 @@ Result<std::optional<Line>> LineReader::next_filled(std::string_view significant
 }
 
 Result<std::string_view> LineReader::text_of(const Line& line, Warner& warner) {
+  if (guessed_) warner.warn("the input has many zero bytes, so it was read as UTF-16");
   if (binary_ || text::is_utf8(line.bytes)) return line.bytes;
   if (std::ranges::any_of(line.bytes, is_never_in_text)) {
     return fail(at_line(line.number, {Fault::Invalid,

@@ -57,6 +57,8 @@ class LineReader {
   bool binary_;
   bool ended_ = false;
   std::optional<Encoding> encoding_;
+  /// Only its zeros say that the input is UTF-16.
+  bool guessed_ = false;
   /// Bytes that wait for the rest of their character, or for the encoding to be known.
   std::string undecoded_;
   std::string buffer_;

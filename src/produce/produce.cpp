@@ -19,6 +19,8 @@ constexpr std::uint64_t records_per_tick = 256;
 constexpr std::size_t preview_size = 256 * kib;
 /// How long a cancelled write still waits for the records that it has queued.
 constexpr auto grace = 1s;
+/// Today has ten digits when it is counted in seconds.
+constexpr Timestamp first_in_seconds = 1'000'000'000;
 /// The limiter counts in whole units, so that a record costs this many of them.
 constexpr std::uint64_t record_cost = 1'000'000;
 /// How much of an overlong sleep the rate makes up for.
@@ -136,6 +138,10 @@ class Run {
   std::optional<Timestamp> choose_timestamp() {
     if (request_.restamp) return std::nullopt;
     const auto time = request_.timestamp ? request_.timestamp : draft_.timestamp;
+    // A record with an offset was read from Kafka, and is right as it is.
+    if (!draft_.offset && time >= first_in_seconds && time < 10 * first_in_seconds)
+      warner_.warn(
+          "a timestamp is in January to April 1970: Kafka counts milliseconds, not seconds");
     if (time != 0) return time;
     warner_.warn("librdkafka cannot send the timestamp 0, so it becomes 1");
     return 1;

@@ -31,6 +31,7 @@ constexpr std::size_t header_overhead = 64;
 constexpr std::size_t usual_batch_size = 1'000'000;
 constexpr std::size_t largest_request = 1'000'000'000;
 constexpr auto settings_wait = 3s;
+constexpr int greeting_milliseconds = 500;
 constexpr int closing_milliseconds = 1500;
 
 /// What makes a write safe, and what `Producer` counts on.
@@ -101,7 +102,12 @@ class RdkafkaProducer final : public Producer {
     if (codec != codec_names.end()) codec_ = static_cast<wire::Codec>(codec - codec_names.begin());
     patience_ += std::chrono::milliseconds(parse_integer<int>(setting("linger.ms")).value_or(0));
     queue_.reset(rd_kafka_topic_new(handle_->get(), topic_.name.c_str(), nullptr));
-    return queue_ ? Result<>() : fail(explain(rd_kafka_last_error()));
+    if (!queue_) return fail(explain(rd_kafka_last_error()));
+    // librdkafka asks for a producer id when metadata comes from a broker that it keeps, which the
+    // bootstrap one is not. Left alone, it would idle for half a second first.
+    for (int answers = 0; answers < 2; ++answers)
+      std::ignore = handle_->metadata(Handle::Topics::Known, greeting_milliseconds);
+    return {};
   }
 
   [[nodiscard]] PartitionId partitions() const override { return topic_.partitions; }
@@ -125,9 +131,10 @@ class RdkafkaProducer final : public Producer {
     if (alone.size() <= topic_limit_) return {};
     const std::size_t size = alone.finish().size();
     if (size <= topic_limit_) return {};
-    return fail(Fault::Limit,
-                "the record is too large: {} bytes as sent, and the topic's max.message.bytes is {}",
-                format_count(size), format_count(topic_limit_));
+    return fail(
+        Fault::Limit,
+        "the record is too large: {} bytes as sent, and the topic's max.message.bytes is {}",
+        format_count(size), format_count(topic_limit_));
   }
 
   [[nodiscard]] bool full() const override { return weight_ >= window_size; }

@@ -54,6 +54,11 @@ class Relay:
         """Until the first fetch, make a partition look as it did before a truncation."""
         self._false_ends[real.to_bytes(8)] = false.to_bytes(8)
 
+    def drop_connections(self):
+        """Cut the connections that are open, and go on taking new ones."""
+        for each in self._sockets[len(self._ports) :]:
+            disconnect(each)
+
     def close(self):
         """Drop every connection and refuse new ones, as a dead cluster does."""
         for each in list(self._sockets):
