@@ -220,6 +220,19 @@ def test_lost_connections_repeat_and_skip_nothing(sluice, kafka, relay):
     assert [int(value) for value in values(topic)] == list(range(1, 3001))
 
 
+def test_a_record_with_no_answer_is_in_doubt(sluice, kafka, relay):
+    topic = kafka.topic()
+    flags = ["-b", relay.address, "--broker-timeout", "1s"]
+    running = sluice.start("produce", topic, *flags, stdin=subprocess.PIPE)
+    running.process.stdin.write(b"a\n")
+    wait_until(lambda: topic.end_offsets() == [1], "the line")
+    relay.delay(b"", 20)
+    running.process.stdin.write(b"b\n")
+    error = running.finish(15).error
+    sent, doubted = re.search(r"no ack.*; (\d) records? sent, and (\d) more may", error).groups()
+    assert int(sent) + int(doubted) == 2
+
+
 def test_a_broker_that_goes_away(sluice, kafka, relay):
     topic = kafka.topic()
     flags = ["-b", relay.address, "--broker-timeout", "2s"]
