@@ -62,10 +62,11 @@ inline void append_bytes(std::string& out, Bytes bytes) {
 
 static_assert(std::endian::native == std::endian::little, "floats and durations are copied whole");
 
+/// `bytes` must be as long as a `T`.
 template <typename T>
 T load(Bytes bytes) {
   T value;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  std::memcpy(&value, std::to_address(bytes.begin()), sizeof value);
   return value;
 }
 

@@ -20,9 +20,9 @@ using Wide = __int128;
 using Duration = std::array<std::uint32_t, 3>;
 
 constexpr std::int64_t seconds_a_day = 86'400;
-/// 0000-01-01 and 9999-12-31.
-constexpr std::int64_t first_day = -719'528;
-constexpr std::int64_t last_day = 2'932'896;
+
+/// From 0000-01-01 to 9999-12-31.
+constexpr bool has_date(std::int64_t day) { return day >= -719'528 && day <= 2'932'896; }
 
 constexpr std::string_view hex_digits = "0123456789abcdef";
 constexpr std::size_t uuid_size = 16;
@@ -31,11 +31,11 @@ constexpr bool dash_precedes(std::size_t byte) {
   return byte == 4 || byte == 6 || byte == 8 || byte == 10;
 }
 
-std::int64_t ticks_a_second(int scale) {
+constexpr std::int64_t ticks_a_second(int scale) {
   return scale == 3 ? 1'000 : scale == 6 ? 1'000'000 : 1'000'000'000;
 }
 
-void show_digits(char before, std::uint32_t value, int width, codec::Writer& out) {
+inline void show_digits(char before, std::uint32_t value, int width, codec::Writer& out) {
   char* const at = out.room(width + 1);
   at[0] = before;
   for (int place = width; place > 0; --place, value /= 10) {
@@ -51,12 +51,27 @@ void show_date(std::int64_t day, codec::Writer& out) {
   show_digits('-', static_cast<unsigned>(date.day()), 2, out);
 }
 
-void show_clock(char before, std::int64_t ticks, int scale, codec::Writer& out) {
-  const auto seconds = static_cast<std::uint32_t>(ticks / ticks_a_second(scale));
-  show_digits(before, seconds / 3600, 2, out);
+/// A template, so that the divisions are by constants.
+template <int Scale>
+void show_ticks(Logical logical, std::int64_t value, codec::Writer& out) {
+  constexpr std::int64_t second = ticks_a_second(Scale);
+  constexpr std::int64_t whole_day = seconds_a_day * second;
+  std::int64_t day = value / whole_day;
+  std::int64_t ticks = value % whole_day;
+  if (ticks < 0) {
+    --day;
+    ticks += whole_day;
+  }
+  const bool dated = logical != Logical::Time;
+  if (dated ? !has_date(day) : day != 0) return out.integer(value);
+  if (dated) show_date(day, out);
+  const auto seconds = static_cast<std::uint32_t>(ticks / second);
+  show_digits(dated ? 'T' : '"', seconds / 3600, 2, out);
   show_digits(':', seconds / 60 % 60, 2, out);
   show_digits(':', seconds % 60, 2, out);
-  show_digits('.', static_cast<std::uint32_t>(ticks % ticks_a_second(scale)), scale, out);
+  show_digits('.', static_cast<std::uint32_t>(ticks % second), Scale, out);
+  if (logical == Logical::Timestamp) out.raw('Z');
+  out.raw('"');
 }
 
 /// Takes a text apart from the left. After a mistake it goes on, and `done` is false.
@@ -147,22 +162,11 @@ class Scanner {
 }  // namespace
 
 void show_time(const Type& type, std::int64_t value, codec::Writer& out) {
-  std::int64_t day = value;
-  std::int64_t ticks = 0;
-  if (type.logical != Logical::Date) {
-    const std::int64_t ticks_a_day = seconds_a_day * ticks_a_second(type.scale);
-    day = value / ticks_a_day;
-    ticks = value % ticks_a_day;
-    if (ticks < 0) {
-      --day;
-      ticks += ticks_a_day;
-    }
-  }
-  const bool dated = type.logical != Logical::Time;
-  if (dated ? day < first_day || day > last_day : day != 0) return out.integer(value);
-  if (dated) show_date(day, out);
-  if (type.logical != Logical::Date) show_clock(dated ? 'T' : '"', ticks, type.scale, out);
-  if (type.logical == Logical::Timestamp) out.raw('Z');
+  if (type.scale == 3) return show_ticks<3>(type.logical, value, out);
+  if (type.scale == 6) return show_ticks<6>(type.logical, value, out);
+  if (type.scale == 9) return show_ticks<9>(type.logical, value, out);
+  if (!has_date(value)) return out.integer(value);
+  show_date(value, out);
   out.raw('"');
 }
 

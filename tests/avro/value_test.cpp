@@ -141,7 +141,7 @@ TEST(Values, WhatATypeCannotHoldExactlyIsRefused) {
   };
   for (const auto& [schema, values, wanted] : cases) {
     for (const std::string& value : values) {
-      SCOPED_TRACE(schema + " " + value);
+      SCOPED_TRACE(formatted("{} {}", schema, value));
       EXPECT_EQ(refusal(write(codec_of(schema), value)), formatted("$: {} is required", wanted));
     }
   }

@@ -15,9 +15,11 @@ namespace sluice::avro {
 namespace {
 
 Result<std::string> show(codec::Decoder& decoder, std::string_view base64) {
+  const auto bytes = base64_decode(base64);
+  if (!bytes) return fail(Fault::Invalid, "the data is not Base64");
   codec::Writer out;
   std::string note;
-  if (decoder.decode(base64_decode(base64).value(), out, note) && note.empty()) {
+  if (decoder.decode(*bytes, out, note) && note.empty()) {
     return std::string(out.text());
   }
   return fail(Fault::Corrupt, "{}", note);
