@@ -91,7 +91,6 @@ Result<> read_basic(PropertyTable& table, ConnectionSettings& settings) {
     if (registry.username.empty())
       return refuse(*named, "needs a SASL login with a user name and a password");
   } else if (user_info && (source != "url" || registry.username.empty())) {
-    if (!user_info->value.contains(':')) return refuse(*user_info, "must be USER:PASSWORD");
     set_login(registry, user_info->value);
   }
   return {};
@@ -170,6 +169,10 @@ Result<> resolve_registry(PropertyTable& table, ConnectionSettings& settings) {
     for (const std::string_view url : split(urls->value, ',')) {
       if (!trim(url).empty()) SLUICE_TRY(add_url(*urls, std::string(trim(url)), registry));
     }
+  }
+  if (const auto login = PropertyTable(own).take_set({"basic.auth.user.info"});
+      login && !login->value.contains(':')) {
+    return refuse(*login, "must be USER:PASSWORD");
   }
   if (registry.urls.empty()) return {};
 

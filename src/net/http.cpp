@@ -148,7 +148,10 @@ class HttpClient::State {
     if (code == CURLE_WRITE_ERROR) {
       return fail(Fault::Limit, "its answer is larger than {} MiB", answer.limit / mib);
     }
-    if (code != CURLE_OK) return failure(code, detail.data());
+    if (code != CURLE_OK) {
+      const Error error = failure(code, detail.data(), !elsewhere).error();
+      return fail(elsewhere ? error.within("it redirects to another server") : error);
+    }
 
     curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &answer.response.status);
     const char* location = nullptr;
@@ -177,7 +180,8 @@ class HttpClient::State {
   }
 
   /// Only `detail` tells some causes apart. It is not shown, since it may repeat a URL.
-  [[nodiscard]] std::unexpected<Error> failure(CURLcode code, std::string_view detail) const {
+  [[nodiscard]] std::unexpected<Error> failure(CURLcode code, std::string_view detail,
+                                               bool with_identity) const {
     if (code == CURLE_PEER_FAILED_VERIFICATION && detail.contains("subject name")) {
       return denied("its TLS certificate is not for this host name",
                     {"url to a name in it", "ssl.endpoint.identification.algorithm=none"});
@@ -191,6 +195,9 @@ class HttpClient::State {
     }
     if (detail.contains("alert") &&
         (detail.contains("certificate") || detail.contains("unknown ca"))) {
+      if (!with_identity)
+        return fail(Fault::Denied,
+                    "it wants a TLS client certificate, which only the URL's own server gets");
       if (!tls_.identity.key.empty())
         return fail(Fault::Denied, "it refused the TLS client certificate");
       return denied("it wants a TLS client certificate",

@@ -108,9 +108,59 @@ TEST(Settings, LeavesToLibrdkafkaWhatOnlyItCanDo) {
                   .librdkafka_only->contains("ssl.crl.location"));
 }
 
+TEST(Settings, KeepsTheRegistrysUrlsApartFromItsLogin) {
+  const auto plain =
+      must(resolve("schema.registry.url=HTTPS://a/x/, b:1,\nbasic.auth.user.info=u:p:q")).registry;
+  EXPECT_EQ(plain.urls, (std::vector<std::string>{"https://a/x", "http://b:1"}));
+  EXPECT_EQ(plain.username + " " + plain.password, "u p:q");
+  const auto in_url = must(resolve("schema.registry.url=http://u:p%40/#@a/x")).registry;
+  EXPECT_EQ(in_url.urls.at(0) + " " + in_url.password, "http://a/x p@/#");
+}
+
+TEST(Settings, TheRegistrysLaterLoginWins) {
+  const auto token_of = [](const std::string& text) {
+    return must(resolve("schema.registry.url=a\n" + text)).registry.bearer_token;
+  };
+  EXPECT_EQ(token_of("basic.auth.user.info=u:p\nschema.registry.bearer.auth.token=t"), "t");
+  EXPECT_EQ(token_of("bearer.auth.token=t\nbasic.auth.user.info=u:p"), "");
+  EXPECT_EQ(token_of("bearer.auth.credentials.source=STATIC_TOKEN\nbearer.auth.token=t\nbasic.auth."
+                     "user.info=u:p"),
+            "t");
+}
+
+TEST(Settings, TakesWhatOtherRegistryClientsAreGiven) {
+  const auto settings = must(resolve(R"(
+      schema.registry.url=https://a
+      schema.registry.max.retries=3
+      schema.registry.ssl.protocol=TLS
+      schema.registry.ssl.truststore.type=JKS
+      schema.registry.proxy.host=p
+      schema.registry.proxy.port=8
+      bearer.auth.cache.expiry.buffer.seconds=9
+      bearer.auth.scope.claim.name=s)"));
+  EXPECT_EQ(settings.registry.proxy, "p:8");
+  // With no URL, the rest is not in use.
+  must(resolve("schema.registry.ssl.ca.location=/none\nbearer.auth.credentials.source=CUSTOM"));
+}
+
 TEST(Settings, NamesEachMistakeAndNoSecret) {
   const std::string tls = "security.protocol=SSL\n";
+  const std::string registry = "schema.registry.url=https://a\n";
   for (const auto& [text, expected] : Map{
+           {"schema.registry.urls=zq", "did you mean schema.registry.url?"},
+           {"schema.registry.url=ftp://u:zq@a", "must start with http"},
+           {"schema.registry.url=http://u:zq,zq@a", "must be http[s]://"},
+           {"schema.registry.url=http://zq:12,zq@a", "%2C"},
+           {"schema.registry.url=http://a?token=zq", "must be http[s]://"},
+           {"schema.registry.url=http://", "must be http[s]://"},
+           {registry + "bearer.auth.tokn=zq", "did you mean bearer.auth.token?"},
+           {registry + "schema.registry.ssl.ca.locaton=zq", "ssl.ca.location?"},
+           {registry + "schema.registry.ssl.ca.location=/none",
+            "schema.registry.ssl.ca.location: "},
+           {registry + "basic.auth.credentials.source=SASL_INHERIT", "needs a SASL login"},
+           {registry + "bearer.auth.credentials.source=CUSTOM", "must be one of: STATIC_TOKEN"},
+           {registry + "bearer.auth.credentials.source=STATIC_TOKEN", "needs bearer.auth.token"},
+           {registry + "bearer.auth.issuer.endpoint.url=http://zq", "bearer.auth.client.id"},
            {"\nsasl.pasword=zq",
             "f, line 2: unknown property sasl.pasword; did you mean sasl.pass"},
            {"ssl.truststore.type=JKS\nbootstrap.server=a", "did you mean bootstrap.servers?"},

@@ -14,7 +14,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import FETCHERS, Kafka, Reader, Relay, Sluice  # noqa: E402
-from localkafka import Cluster, shared_cluster  # noqa: E402
+from localkafka import Cluster, Pki, shared_cluster  # noqa: E402
 from localregistry import Apicurio, StandIn, shared_registry  # noqa: E402
 
 REUSE = os.environ.get("SLUICE_REUSE_KAFKA") == "1"
@@ -71,6 +71,20 @@ def real_registry(tmp_path_factory):
     yield running
     if not REUSE:
         running.kill()
+
+
+@pytest.fixture(params=["registry", "real_registry"])
+def any_registry(request):
+    """Runs the test on the stand-in and on the real one."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def pki(tmp_path_factory):
+    """Certificates for a stand-in, which need no broker."""
+    made = Pki(tmp_path_factory.mktemp("pki"))
+    made.generate()
+    return made
 
 
 @pytest.fixture(params=FETCHERS)
