@@ -8,6 +8,7 @@
 #include "avro/binary.h"
 #include "avro/logical.h"
 #include "avro/scalar.h"
+#include "base/uuid.h"
 #include "codec/place.h"
 
 namespace sluice::avro {

@@ -7,6 +7,8 @@
 
 #include "avro/binary.h"
 #include "base/strings.h"
+#include "base/uuid.h"
+#include "codec/time_text.h"
 #include "text/utf8.h"
 
 namespace sluice::avro {
@@ -24,31 +26,8 @@ constexpr std::int64_t seconds_a_day = 86'400;
 /// From 0000-01-01 to 9999-12-31.
 constexpr bool has_date(std::int64_t day) { return day >= -719'528 && day <= 2'932'896; }
 
-constexpr std::string_view hex_digits = "0123456789abcdef";
-constexpr std::size_t uuid_size = 16;
-
-constexpr bool dash_precedes(std::size_t byte) {
-  return byte == 4 || byte == 6 || byte == 8 || byte == 10;
-}
-
 constexpr std::int64_t ticks_a_second(int scale) {
   return scale == 3 ? 1'000 : scale == 6 ? 1'000'000 : 1'000'000'000;
-}
-
-inline void show_digits(char before, std::uint32_t value, int width, codec::Writer& out) {
-  char* const at = out.room(width + 1);
-  at[0] = before;
-  for (int place = width; place > 0; --place, value /= 10) {
-    at[place] = static_cast<char>('0' + value % 10);
-  }
-  out.advance(width + 1);
-}
-
-void show_date(std::int64_t day, codec::Writer& out) {
-  const chrono::year_month_day date{chrono::sys_days(chrono::days(day))};
-  show_digits('"', static_cast<int>(date.year()), 4, out);
-  show_digits('-', static_cast<unsigned>(date.month()), 2, out);
-  show_digits('-', static_cast<unsigned>(date.day()), 2, out);
 }
 
 /// A template, so that the divisions are by constants.
@@ -64,12 +43,9 @@ void show_ticks(Logical logical, std::int64_t value, codec::Writer& out) {
   }
   const bool dated = logical != Logical::Time;
   if (dated ? !has_date(day) : day != 0) return out.integer(value);
-  if (dated) show_date(day, out);
-  const auto seconds = static_cast<std::uint32_t>(ticks / second);
-  show_digits(dated ? 'T' : '"', seconds / 3600, 2, out);
-  show_digits(':', seconds / 60 % 60, 2, out);
-  show_digits(':', seconds % 60, 2, out);
-  show_digits('.', static_cast<std::uint32_t>(ticks % second), Scale, out);
+  if (dated) codec::write_date(out, day);
+  codec::write_clock(out, dated ? 'T' : '"', static_cast<std::uint32_t>(ticks / second));
+  codec::write_digits(out, '.', static_cast<std::uint32_t>(ticks % second), Scale);
   if (logical == Logical::Timestamp) out.raw('Z');
   out.raw('"');
 }
@@ -166,7 +142,7 @@ void show_time(const Type& type, std::int64_t value, codec::Writer& out) {
   if (type.scale == 6) return show_ticks<6>(type.logical, value, out);
   if (type.scale == 9) return show_ticks<9>(type.logical, value, out);
   if (!has_date(value)) return out.integer(value);
-  show_date(value, out);
+  codec::write_date(out, value);
   out.raw('"');
 }
 
@@ -191,7 +167,7 @@ void show_duration(Bytes bytes, codec::Writer& out) {
   out.integer(days);
   out.raw("DT");
   out.integer(milliseconds / 1000);
-  show_digits('.', milliseconds % 1000, 3, out);
+  codec::write_digits(out, '.', milliseconds % 1000, 3);
   out.raw("S\"");
 }
 
@@ -219,25 +195,8 @@ std::optional<std::string> parse_duration(std::string_view text) {
 
 void show_uuid(Bytes bytes, codec::Writer& out) {
   out.raw('"');
-  for (std::size_t at = 0; at < uuid_size; ++at) {
-    if (dash_precedes(at)) out.raw('-');
-    const auto byte = static_cast<std::uint8_t>(bytes[at]);
-    out.raw(hex_digits[byte / 16]);
-    out.raw(hex_digits[byte % 16]);
-  }
+  out.raw(std::string_view(spell_uuid(bytes)));
   out.raw('"');
-}
-
-std::optional<std::string> parse_uuid(std::string_view text) {
-  if (text.size() != 2 * uuid_size + 4) return std::nullopt;
-  std::string bytes;
-  for (const char* at = text.data(); bytes.size() < uuid_size; at += 2) {
-    if (dash_precedes(bytes.size()) && *at++ != '-') return std::nullopt;
-    std::uint8_t byte = 0;
-    if (std::from_chars(at, at + 2, byte, 16).ptr != at + 2) return std::nullopt;
-    bytes += static_cast<char>(byte);
-  }
-  return bytes;
 }
 
 void show_bytes(Bytes bytes, std::string& scratch, codec::Writer& out) {

@@ -27,7 +27,6 @@ void show_duration(Bytes bytes, codec::Writer& out);
 std::optional<std::string> parse_duration(std::string_view text);
 
 void show_uuid(Bytes bytes, codec::Writer& out);
-std::optional<std::string> parse_uuid(std::string_view text);
 
 /// A string with one code point for each byte. Overwrites `scratch`.
 void show_bytes(Bytes bytes, std::string& scratch, codec::Writer& out);

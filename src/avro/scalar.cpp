@@ -8,6 +8,7 @@
 #include "avro/decimal.h"
 #include "avro/logical.h"
 #include "base/strings.h"
+#include "base/uuid.h"
 #include "json/number.h"
 
 namespace sluice::avro {

@@ -1,6 +1,7 @@
 #include "codec/writer.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 
@@ -42,6 +43,26 @@ bool copy_plain(char* to, Bytes bytes) {
                   move(size - 1, std::uint8_t()));
 }
 
+/// A shortcut for prices and the like. No two decimals of up to 15 digits are the same double, so
+/// one that reads back as `value` is the shortest that does.
+bool write_few_decimals(Writer& out, double value) {
+  constexpr std::uint32_t scale = 10'000;
+  const double size = std::abs(value);
+  if (!(size < 1e11)) return false;
+  const auto scaled = static_cast<std::uint64_t>(std::llrint(size * scale));
+  if (static_cast<double>(scaled) / scale != size) return false;
+  if (std::signbit(value)) out.raw('-');
+  out.integer(scaled / scale);
+  const auto fraction = static_cast<std::uint32_t>(scaled % scale);
+  const auto digit = [&](std::uint32_t place) {
+    return static_cast<char>('0' + fraction / place % 10);
+  };
+  const std::array text{'.', digit(1000), digit(100), digit(10), digit(1)};
+  std::memcpy(out.room(text.size()), text.data(), text.size());
+  out.advance(2 + (fraction % 1000 != 0) + (fraction % 100 != 0) + (fraction % 10 != 0));
+  return true;
+}
+
 template <std::floating_point T>
 void write_real(Writer& out, T value) {
   if (std::isnan(value)) return out.raw(R"("NaN")");
@@ -74,12 +95,15 @@ bool Writer::string(Bytes bytes) {
 }
 
 void Writer::base64(Bytes bytes) {
-  raw('"');
-  raw(base64_encode(bytes));
-  raw('"');
+  spare_ = '"';
+  append_base64(spare_, bytes);
+  raw(spare_ += '"');
 }
 
-void Writer::real(double value) { write_real(*this, value); }
+void Writer::real(double value) {
+  if (!write_few_decimals(*this, value)) write_real(*this, value);
+}
+
 void Writer::real(float value) { write_real(*this, value); }
 
 void Writer::grow(std::size_t size) {

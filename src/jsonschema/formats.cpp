@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "base/strings.h"
+#include "base/uuid.h"
 #include "json/grammar.h"
 #include "jsonschema/pattern.h"
 #include "jsonschema/uri.h"
@@ -238,11 +239,7 @@ bool is_relative_json_pointer(Text text) {
   return (take(text, '0') || !take_digits(text).empty()) && (text == "#" || is_json_pointer(text));
 }
 
-bool is_uuid(Text text) {
-  constexpr Text form = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
-  return std::ranges::equal(
-      text, form, [](char c, char wanted) { return wanted == 'x' ? is_hex(c) : c == '-'; });
-}
+bool is_uuid(Text text) { return parse_uuid(text).has_value(); }
 
 bool is_regex(Text text) { return compile_pattern(text).has_value(); }
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "base/strings.h"
+#include "codec/time_text.h"
 
 namespace sluice::proto {
 namespace {
@@ -14,19 +15,6 @@ constexpr std::int32_t billion = 1'000'000'000;
 constexpr std::int64_t year_1 = -62'135'596'800;
 constexpr std::int64_t year_10000 = 253'402'300'800;
 constexpr std::int64_t longest_duration = 315'576'000'000;
-
-void write_digits(codec::Writer& out, char before, std::int64_t value, std::size_t width) {
-  char* const at = out.room(width + 1);
-  at[0] = before;
-  for (std::size_t i = width; i > 0; --i, value /= 10) at[i] = static_cast<char>('0' + value % 10);
-  out.advance(width + 1);
-}
-
-void write_fraction(codec::Writer& out, std::int32_t nanos) {
-  std::size_t width = 9;
-  for (; width > 0 && nanos % 1000 == 0; width -= 3) nanos /= 1000;
-  if (width > 0) write_digits(out, '.', nanos, width);
-}
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -49,18 +37,7 @@ std::optional<std::int32_t> parse_fraction(std::string_view text) {
 bool write_timestamp(codec::Writer& out, Time time) {
   if (time.seconds < year_1 || time.seconds >= year_10000) return false;
   if (time.nanos < 0 || time.nanos >= billion) return false;
-  const chrono::sys_seconds moment{chrono::seconds(time.seconds)};
-  const auto midnight = chrono::floor<chrono::days>(moment);
-  const chrono::year_month_day date(midnight);
-  const chrono::hh_mm_ss clock(moment - midnight);
-  write_digits(out, '"', static_cast<int>(date.year()), 4);
-  write_digits(out, '-', static_cast<unsigned>(date.month()), 2);
-  write_digits(out, '-', static_cast<unsigned>(date.day()), 2);
-  write_digits(out, 'T', clock.hours().count(), 2);
-  write_digits(out, ':', clock.minutes().count(), 2);
-  write_digits(out, ':', clock.seconds().count(), 2);
-  write_fraction(out, time.nanos);
-  out.raw("Z\"");
+  codec::write_instant(out, time.seconds, time.nanos);
   return true;
 }
 
@@ -71,7 +48,7 @@ bool write_duration(codec::Writer& out, Time time) {
   if (negative && (time.seconds > 0 || time.nanos > 0)) return false;
   out.raw(negative ? "\"-" : "\"");
   out.integer(std::abs(time.seconds));
-  write_fraction(out, std::abs(time.nanos));
+  codec::write_fraction(out, std::abs(time.nanos));
   out.raw("s\"");
   return true;
 }

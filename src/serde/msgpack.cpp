@@ -1,7 +1,6 @@
 #include "serde/msgpack.h"
 
 #include <charconv>
-#include <chrono>
 #include <cstdint>
 
 #define MSGPACK_NO_BOOST
@@ -11,6 +10,7 @@
 #include "base/strings.h"
 #include "codec/document.h"
 #include "codec/place.h"
+#include "codec/time_text.h"
 #include "json/parser.h"
 #include "serde/notes.h"
 
@@ -46,33 +46,6 @@ std::optional<Instant> read_instant(Bytes data) {
     return std::nullopt;
   }
   return time;
-}
-
-/// As "2025-10-09T08:53:20.119Z", with no fraction or one of 3, 6 or 9 digits.
-void write_instant(codec::Writer& out, Instant time) {
-  namespace chrono = std::chrono;
-  const auto part = [&](char before, std::int64_t value, std::size_t width) {
-    out.raw(before);
-    char* const digits = out.room(width);
-    for (auto at = width; at > 0; value /= 10) digits[--at] = static_cast<char>('0' + value % 10);
-    out.advance(width);
-  };
-  const chrono::sys_seconds moment{chrono::seconds(time.seconds)};
-  const auto midnight = chrono::floor<chrono::days>(moment);
-  const chrono::year_month_day date(midnight);
-  const chrono::hh_mm_ss clock(moment - midnight);
-  part('"', static_cast<int>(date.year()), 4);
-  part('-', static_cast<unsigned>(date.month()), 2);
-  part('-', static_cast<unsigned>(date.day()), 2);
-  part('T', clock.hours().count(), 2);
-  part(':', clock.minutes().count(), 2);
-  part(':', clock.seconds().count(), 2);
-  if (std::uint32_t fraction = time.nanoseconds; fraction != 0) {
-    std::size_t width = 9;
-    for (; fraction % 1000 == 0; fraction /= 1000) width -= 3;
-    part('.', fraction, width);
-  }
-  out.raw(R"(Z")");
 }
 
 /// Writes JSON as the parser meets values. It does nothing on a declared length, so a false one
@@ -116,7 +89,7 @@ class Transcriber {
     const auto type = load_big_endian<std::int8_t>(type_and_data);
     const Bytes data(type_and_data + 1, size - 1);
     if (const auto time = type == timestamp_type ? read_instant(data) : std::nullopt) {
-      write_instant(*out_, *time);
+      codec::write_instant(*out_, time->seconds, time->nanoseconds);
       return true;
     }
     if (!open('{')) return false;

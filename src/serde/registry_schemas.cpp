@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "avro/avro.h"
+#include "base/uuid.h"
 #include "jsonschema/jsonschema.h"
 #include "proto/proto.h"
 #include "serde/registry_serde.h"
@@ -19,15 +20,6 @@ constexpr std::chrono::seconds subjects_life{2};
 
 /// Data in another format can name any number of schemas, so misses are swept out this often.
 constexpr std::size_t most_misses = 16'384;
-
-std::string spell_guid(Bytes bytes) {
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); ++at) {
-    if (at == 4 || at == 6 || at == 8 || at == 10) text += '-';
-    text += formatted("{:02x}", static_cast<unsigned char>(bytes[at]));
-  }
-  return text;
-}
 
 Result<codec::CodecPtr> compile(const registry::Registry& registry, const registry::Schema& schema,
                                 const std::string& subject) {
@@ -82,7 +74,8 @@ Result<RegistrySchemas::Found> RegistrySchemas::find(Bytes marker) {
 Result<RegistrySchemas::Found> RegistrySchemas::fetch(Bytes marker) const {
   std::optional<std::int32_t> id;
   if (marker.size() == id_marker_size) id = load_big_endian<std::int32_t>(&marker[1]);
-  const std::string name = id ? std::to_string(*id) : spell_guid(marker.substr(1));
+  const std::string name =
+      id ? std::to_string(*id) : std::string(std::string_view(spell_uuid(marker.substr(1))));
   std::optional<registry::Schema> schema;
   if (id.value_or(0) >= 0) {
     schema = SLUICE_TRY(id ? registry_->by_id(*id) : registry_->by_guid(name));

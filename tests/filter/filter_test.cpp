@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "filter/samples.h"
+#include "serde/built_in.h"
 
 namespace sluice::filter {
 namespace {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "filter/samples.h"
+#include "serde/built_in.h"
 #include "text/dice.h"
 #include "text/fold.h"
 #include "text/utf8.h"

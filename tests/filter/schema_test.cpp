@@ -4,6 +4,7 @@
 #include "filter/hint.h"
 #include "filter/samples.h"
 #include "json/write.h"
+#include "jsonschema/jsonschema.h"
 #include "proto/proto.h"
 #include "serde/schema_serde.h"
 #include "text/dice.h"
@@ -171,6 +172,13 @@ TEST(SchemaFilter, SearchesTheBytesOnlyForWhatTheSchemaCannotSupply) {
        {"on_time", "kingcode", "1.5e+300", "2025-10-09t08", "infinity", "ab"}) {
     EXPECT_EQ(hint_for(supplied), "none") << supplied;
   }
+}
+
+TEST(SchemaFilter, FindsWhatStoredJsonWritesWithEscapes) {
+  const serde::Serdes serdes{.value = serde_of(jsonschema::any_json())};
+  const Sample sample{.value = R"({"url": "x\/\u006fak"})"};
+  EXPECT_TRUE(must(judge(contains("x/oak"), sample, serdes)));
+  EXPECT_TRUE(must(judge(where("$.url = x/oak"), sample, serdes)));
 }
 
 TEST(SchemaFilter, ReadsADocumentThatIsOneStringWithoutItsQuotes) {
