@@ -7,7 +7,6 @@ namespace sluice::cli {
 Result<std::unique_ptr<client::Source>> open_file_source(const ReadFlags& flags,
                                                          scan::Request& request) {
   const std::pair<std::string_view, bool> of_brokers[] = {
-      {"-b", flags.connection.brokers.has_value()},
       {"--follow", flags.follow},
       {"--group", flags.group.has_value()},
       {"--from-group", flags.from_group.has_value()},
