@@ -133,7 +133,7 @@ class Store:
         return self.schemas[self._subjects[name].ids[version - 1] - 1]
 
     def _imports(self, schema: Schema) -> dict[str, str]:
-        files = {}
+        files: dict[str, str] = {}
         for name, subject, version in schema.references:
             imported = self._schema(subject, version)
             files |= {name: imported.text} | self._imports(imported)
