@@ -8,6 +8,7 @@
 #include "serde/hex.h"
 #include "serde/integer.h"
 #include "serde/msgpack.h"
+#include "serde/protobuf_raw.h"
 #include "serde/real.h"
 #include "serde/uuid.h"
 
@@ -22,6 +23,7 @@ std::span<const SerdePtr> built_in() {
       std::make_shared<IntegerSerde<std::uint64_t>>(),
       std::make_shared<HexSerde>(),
       std::make_shared<MsgpackSerde>(),
+      std::make_shared<ProtobufRawSerde>(),
       std::make_shared<ConsumerOffsetsSerde>(),
       std::make_shared<IntegerSerde<std::int16_t>>(),
       std::make_shared<RealSerde<float>>(),
