@@ -174,6 +174,7 @@ class Decoder final : public codec::Decoder {
         if (const auto* symbol = field.enumeration->find(static_cast<std::int32_t>(low))) {
           return out.raw(symbol->json);
         }
+        if (field.enumeration->is_null) return out.raw("null");
         [[fallthrough]];
       default:
         return out.integer(static_cast<std::int32_t>(low));

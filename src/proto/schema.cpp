@@ -102,7 +102,8 @@ class Draft final : public pb::io::ErrorCollector, public pb::DescriptorPool::Er
     return text;
   }
 
-  bool shapes_data(pb::UninterpretedOption& option) {
+  /// Whether `option`, one of `options`, is left for the library to interpret.
+  bool shapes_data(const pb::UninterpretedOption& option, pb::Message& options) {
     if (option.name().empty() ||
         std::ranges::any_of(option.name(), &pb::UninterpretedOption::NamePart::is_extension)) {
       return false;
@@ -112,9 +113,12 @@ class Draft final : public pb::io::ErrorCollector, public pb::DescriptorPool::Er
       return name == "packed" || name == "features" || name == "allow_alias" ||
              name == "message_set_wire_format";
     }
-    option.mutable_name(0)->set_name_part(map_entry);
-    entries = Entries::Counted;
-    return true;
+    // Fields learn that they are maps before options are interpreted.
+    if (auto* of_message = pb::DynamicCastMessage<pb::MessageOptions>(&options)) {
+      of_message->set_map_entry(option.identifier_value() == "true");
+      entries = Entries::Counted;
+    }
+    return false;
   }
 
   /// Options that mean nothing for the data must not fail a schema whose plug-ins we lack.
@@ -133,7 +137,7 @@ class Draft final : public pb::io::ErrorCollector, public pb::DescriptorPool::Er
         auto* option = pb::DynamicCastMessage<pb::UninterpretedOption>(&inner);
         if (option == nullptr) {
           drop_idle_options(inner);
-        } else if (!shapes_data(*option)) {
+        } else if (!shapes_data(*option, part)) {
           reflection.SwapElements(&part, field, i, reflection.FieldSize(part, field) - 1);
           reflection.RemoveLast(&part, field);
         }

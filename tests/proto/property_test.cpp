@@ -1,0 +1,193 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "base/text_file.h"
+#include "proto/plan.h"
+#include "proto/schema.h"
+#include "proto/support.h"
+#include "text/dice.h"
+
+namespace sluice::proto {
+namespace {
+
+using json::Kind;
+using json::Node;
+using test::must;
+
+/// Makes stored messages with their fields in any order and any number of times, and some damage.
+class Maker {
+ public:
+  Maker(const std::string& path, unsigned seed) : dice(seed) {
+    const auto none = [](const std::string&) { return std::optional<codec::Source>(); };
+    plan_ = must(load_schema({path, must(read_text_file(path))}, {none, ""}));
+  }
+
+  [[nodiscard]] const Message& root() const { return *plan_->top.front(); }
+
+  std::string payload() {
+    std::string bytes = message(root(), 0);
+    if (dice.one_in(3)) {
+      bytes.replace(dice.below(bytes.size() + 1), dice.below(2), dice.below(2),
+                    static_cast<char>(dice.below(256)));
+    }
+    return bytes;
+  }
+
+  test::Dice dice;
+
+ private:
+  std::string message(const Message& type, int depth) {
+    std::string bytes;
+    if (type.form == Form::Any && !dice.one_in(4)) {
+      const Message& content = dice.pick(plan_->messages);
+      bytes = sized(1, "x/" + content.name) + sized(2, message(content, depth + 1));
+      if (!dice.one_in(4)) return bytes;
+    }
+    if (type.fields.empty() || depth > 4) return bytes;
+    const Field* field = nullptr;
+    for (std::size_t left = dice.below(depth == 0 ? 12 : 4); left > 0; --left) {
+      if (field == nullptr || !dice.one_in(4)) field = &dice.pick(type.fields);
+      bytes += item(*field, depth);
+    }
+    return bytes;
+  }
+
+  std::string item(const Field& field, int depth) {
+    constexpr std::string_view pieces[] = {"ash", "Elm", "ø", "\"", "\n", " "};
+    const Wire wire = wire_of(field.type);
+    const std::string content = field.message != nullptr ? message(*field.message, depth + 1)
+                                : wire == Wire::Sized    ? dice.text(pieces, 0, 2)
+                                                         : number(wire);
+    if (wire == Wire::Sized) return sized(field.number, content);
+    if (wire != Wire::Group && field.repeated && dice.one_in(2)) {
+      return sized(field.number, content + number(wire));
+    }
+    std::string bytes;
+    append_varint(bytes, make_tag(field.number, wire));
+    bytes += content;
+    if (wire == Wire::Group) append_varint(bytes, make_tag(field.number, Wire::GroupEnd));
+    return bytes;
+  }
+
+  std::string number(Wire wire) {
+    std::string bytes;
+    if (wire == Wire::Varint) {
+      const std::uint64_t size = dice.one_in(2) ? dice.below(8) : dice.below(1U << 31);
+      append_varint(bytes, dice.one_in(5) ? 0 - size : size);
+    }
+    for (int left = wire == Wire::Fixed64 ? 8 : wire == Wire::Fixed32 ? 4 : 0; left > 0; --left) {
+      bytes += static_cast<char>(dice.below(256));
+    }
+    return bytes;
+  }
+
+  std::shared_ptr<const Plan> plan_;
+};
+
+/// A decoder that is used again and again, and its last answer.
+struct Reading {
+  Reading(const codec::CodecPtr& codec, const json::Projection& projection)
+      : decoder(codec->decoder({}, projection)) {}
+
+  std::optional<Node> of(Bytes bytes) {
+    out.truncate();
+    note.clear();
+    if (decoder->decode(bytes, out, note)) return must(parser.parse(out.text())).value();
+    EXPECT_FALSE(note.empty());
+    return std::nullopt;
+  }
+
+  std::unique_ptr<codec::Decoder> decoder;
+  codec::Writer out;
+  std::string note;
+  json::Parser parser;
+};
+
+std::string_view text_at(Node node, std::span<const std::string> path) {
+  if (path.empty()) return node.text();
+  if (node.kind() != Kind::Object) return node.text();
+  for (const Node member : node.children()) {
+    if (member.name().text() == path.front()) return text_at(member, path.subspan(1));
+  }
+  return "absent";
+}
+
+class Property : public testing::TestWithParam<const char*> {
+ protected:
+  codec::CodecPtr codec = sample(GetParam());
+  Maker maker{formatted("{}/tests/proto/{}.proto", SLUICE_SOURCE_DIR, GetParam()), 7};
+  Reading whole{codec, json::Projection::whole()};
+};
+
+TEST_P(Property, AProjectionChangesNeitherTheFitNorWhatItKeeps) {
+  int fits = 0;
+  constexpr int rounds = 200;
+  constexpr int payloads = 50;
+  for (int round = 0; round < rounds; ++round) {
+    json::Projection projection;
+    std::vector<std::vector<std::string>> paths(maker.dice.below(4));
+    for (std::vector<std::string>& path : paths) {
+      for (const Message* type = &maker.root(); type != nullptr && !type->fields.empty();) {
+        const Field& field = maker.dice.pick(type->fields);
+        path.push_back(field.name);
+        type = maker.dice.one_in(3) ? nullptr : field.message;
+      }
+      projection.keep(path);
+    }
+    Reading part(codec, projection);
+    for (int i = 0; i < payloads; ++i) {
+      const std::string bytes = maker.payload();
+      const auto all = whole.of(bytes);
+      const auto kept = part.of(bytes);
+      ASSERT_EQ(all.has_value(), kept.has_value()) << testing::PrintToString(bytes);
+      if (!all) continue;
+      ++fits;
+      for (const auto& path : paths) ASSERT_EQ(text_at(*kept, path), text_at(*all, path));
+    }
+  }
+  EXPECT_GT(fits, rounds * payloads / 2);
+  EXPECT_LT(fits, rounds * payloads * 9 / 10);
+}
+
+void expect_accounted_for(Node node, Bytes bytes, const codec::Vocabulary& vocabulary) {
+  for (const Node child : node.children()) {
+    if (node.kind() == Kind::Object) expect_accounted_for(child.name(), bytes, vocabulary);
+    expect_accounted_for(child, bytes, vocabulary);
+  }
+  const std::string_view text = node.text();
+  if (node.kind() != Kind::String || bytes.contains(text) || text.contains("\uFFFD")) return;
+  if (text == "NaN" || text.ends_with("Infinity")) return;
+  const auto spells = [&](const std::string& alphabet) {
+    return text.find_first_not_of(alphabet) == std::string_view::npos;
+  };
+  EXPECT_TRUE(std::ranges::contains(vocabulary.words, text) ||
+              std::ranges::any_of(vocabulary.alphabets, spells))
+      << text;
+}
+
+TEST_P(Property, EveryStringIsInTheBytesOrTheVocabulary) {
+  const codec::Vocabulary vocabulary = codec->vocabulary().value();
+  for (int i = 0; i < 1000 && !HasFailure(); ++i) {
+    const std::string bytes = maker.payload();
+    if (const auto root = whole.of(bytes)) expect_accounted_for(*root, bytes, vocabulary);
+  }
+}
+
+TEST_P(Property, WhatIsShownWritesBack) {
+  for (int i = 0; i < 2000; ++i) {
+    if (!whole.of(maker.payload()) || whole.note.contains("required")) continue;
+    const std::string text(whole.out.text());
+    const auto bytes = write(codec, text);
+    ASSERT_TRUE(bytes) << bytes.error().message << " in " << text;
+    ASSERT_TRUE(whole.of(*bytes));
+    ASSERT_EQ(whole.out.text(), text);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Protobuf, Property,
+                         testing::Values("everything", "legacy", "edition", "computed"),
+                         [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace sluice::proto
