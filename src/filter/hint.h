@@ -19,6 +19,7 @@ class HintChooser {
  public:
   /// The best hint that bytes of `lexicon`'s schema have to hold to pass `test`, or null.
   const Hint* choose(const Test& test, const serde::Lexicon& lexicon) {
+    if (test.hints.empty()) return nullptr;
     const Question question(&test, lexicon.serial());
     if (question != last_question_) {
       last_answer_ = look_up(question, lexicon);

@@ -27,16 +27,23 @@ Result<bool> Judge::in_subject(const Test& test, record::Record& record) {
 
 Result<bool> Judge::in_field(const Test& test, record::Field& field,
                              const record::ProjectionPtr& projection) {
-  if (field.traits().projects && !test.hints.empty()) {
-    const serde::Lexicon* const lexicon = SLUICE_TRY(field.skim(projection));
-    const Hint* const hint = lexicon != nullptr ? hints_.choose(test, *lexicon) : nullptr;
+  if (!field.traits().projects || (!test.path && test.hints.empty())) {
+    return test.path ? in_document(test, SLUICE_TRY(field.json()))
+                     : in_content(test.comparison, field);
+  }
+  SLUICE_TRY(field.skim(projection));
+  if (const serde::Lexicon* const lexicon = field.lexicon()) {
+    const Hint* const hint = hints_.choose(test, *lexicon);
     if (hint != nullptr && !hint->search.found_in(*field.bytes())) return false;
   }
   if (!test.path) return in_content(test.comparison, field);
-  Result<bool> found = in_document(test, SLUICE_TRY(field.json(projection)));
-  if (found || !field.traits().projects) [[likely]]
-    return found;
-  // Budgets grow with the document, so only the whole one can be past a limit.
+  if (const std::string_view part = field.part(); !part.empty()) {
+    const Result<bool> found = verdicts_.recall(test, part, [&]() -> Result<bool> {
+      return in_document(test, SLUICE_TRY(field.part_json()));
+    });
+    // Budgets grow with the document, so only the whole one can be past a limit.
+    if (found) return *found;
+  }
   return in_document(test, SLUICE_TRY(field.json()));
 }
 

@@ -8,6 +8,7 @@
 #include "filter/hint.h"
 #include "filter/plan.h"
 #include "filter/test.h"
+#include "filter/verdicts.h"
 #include "json/parser.h"
 #include "json/path.h"
 #include "record/record.h"
@@ -37,6 +38,7 @@ class Judge {
 
   const Projections& projections_;
   HintChooser hints_;
+  Verdicts verdicts_;
   json::PathScratch path_scratch_;
   json::Parser parser_;
   std::string repaired_;

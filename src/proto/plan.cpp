@@ -21,16 +21,29 @@ std::size_t own_weight(const Message& message) {
   return weight;
 }
 
+Skip skip_of(Wire wire) {
+  if (wire == Wire::Varint) return Skip::Varint;
+  if (wire == Wire::Sized) return Skip::Sized;
+  return wire == Wire::Fixed32 ? Skip::Fixed32 : Skip::Fixed64;
+}
+
 void index_fields(Message& message) {
   std::ranges::sort(message.fields, {}, &Field::number);
   std::uint32_t index = 0;
   for (Field& field : message.fields) {
     field.index = index++;
     field.nests = field.message != nullptr || is_packable(field);
+    if (const auto tag = make_tag(field.number, wire_of(field.type)); tag < 0x80 && !field.nests) {
+      message.skips[tag] = skip_of(wire_of(field.type));
+    }
     if (field.number > last_tabled_number) continue;
     message.by_tag.resize(make_tag(field.number + 1, Wire::Varint));
     message.by_tag[make_tag(field.number, wire_of(field.type))] = &field;
     if (is_packable(field)) message.by_tag[make_tag(field.number, Wire::Sized)] = &field;
+  }
+  for (std::uint32_t tag = 0; tag < message.shortcuts.size(); ++tag) {
+    const Field* field = message.field_of(tag);
+    message.shortcuts[tag] = field != nullptr && !field->nests ? skip_field : no_shortcut;
   }
 }
 

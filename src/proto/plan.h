@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -106,6 +107,16 @@ struct Field {
   std::string default_text;
 };
 
+/// For each tag of one byte, how to pass a field that needs no check but of its length.
+enum class Skip : std::uint8_t { No, Varint, Sized, Fixed32 = 4, Fixed64 = 8 };
+using Skips = std::array<Skip, 256>;
+
+/// What to do with the fields of the lowest tags, in one look-up: skip one, stack it under a slot
+/// (any lesser value), or ask its `Field`.
+using Shortcuts = std::array<std::uint8_t, 256>;
+inline constexpr std::uint8_t skip_field = 254;
+inline constexpr std::uint8_t no_shortcut = 255;
+
 struct Message {
   /// The field that is stored with `tag`, or null. A wrong wire type makes a field unknown.
   [[nodiscard]] const Field* field_of(std::uint32_t tag) const {
@@ -121,6 +132,9 @@ struct Message {
   /// By number.
   std::vector<Field> fields;
   std::vector<const Field*> by_tag;
+  /// For when it is only checked.
+  Shortcuts shortcuts{};
+  Skips skips{};
   std::size_t oneofs = 0;
   /// The text that one costs whatever it holds.
   std::size_t weight = 0;

@@ -4,9 +4,37 @@
 #include <span>
 
 namespace sluice::proto {
+namespace {
+
+/// Passes the fields that `skips` knows, and stops at any other, and at anything unusual.
+[[gnu::always_inline]] inline const char* skip_plain(const Skips& skips, const char* at,
+                                                     const char* end) {
+  while (end - at >= 2) {
+    const Skip skip = skips[static_cast<std::uint8_t>(at[0])];
+    std::ptrdiff_t size = 2;
+    if (skip == Skip::Sized) {
+      if ((at[1] & 0x80) != 0) break;
+      size += static_cast<std::uint8_t>(at[1]);
+    } else if (skip == Skip::Varint) {
+      const std::ptrdiff_t most = std::min<std::ptrdiff_t>(end - at, wire::max_varint_size);
+      for (; (at[size - 1] & 0x80) != 0; ++size) {
+        if (size == most) return at;
+      }
+    } else if (skip == Skip::No) {
+      break;
+    } else {
+      size = 1 + static_cast<std::ptrdiff_t>(skip);
+    }
+    if (size > end - at) break;
+    at += size;
+  }
+  return at;
+}
+
+}  // namespace
 
 template <bool Gathers>
-bool Reader::scan(const Message& type, const std::uint32_t* slot_of, Bytes bytes, int depth) {
+bool Reader::scan(const Message& type, const View* view, Bytes bytes, int depth) {
   if (depth > max_nesting) [[unlikely]]
     return refuse(Flaw::Deep, type);
   room_ -= static_cast<std::int64_t>(type.weight);
@@ -15,7 +43,8 @@ bool Reader::scan(const Message& type, const std::uint32_t* slot_of, Bytes bytes
 
   const char* at = std::to_address(bytes.begin());
   const char* const end = std::to_address(bytes.end());
-  while (at != end) {
+  const Skips& skips = Gathers ? view->skips : type.skips;
+  while ((at = skip_plain(skips, at, end)) != end) {
     Item item;
     if (const Flaw flaw = read_item(at, end, item); flaw != Flaw::None) [[unlikely]]
       return refuse(flaw, type);
@@ -25,7 +54,7 @@ bool Reader::scan(const Message& type, const std::uint32_t* slot_of, Bytes bytes
       continue;
     }
     if constexpr (Gathers) {
-      if (const std::uint32_t slot = slot_of[field->index]; slot != View::no_slot) {
+      if (const std::uint32_t slot = view->slot_of[field->index]; slot != View::no_slot) {
         if (item.wire() != Wire::Varint || admits(type, *field, item.value)) push(item, slot);
         continue;
       }
@@ -53,7 +82,7 @@ bool Reader::check_packed(const Message& type, const Field& field, Bytes bytes) 
 bool Reader::gather(const View& view, Run parts, int depth, Run& fields) {
   const std::size_t first = size_;
   for (std::size_t part = parts.first; part < parts.last; ++part) {
-    if (!scan<true>(*view.type, view.slot_of.data(), entries_[part].item.bytes(), depth)) {
+    if (!scan<true>(*view.type, &view, entries_[part].item.bytes(), depth)) {
       return false;
     }
   }

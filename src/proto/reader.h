@@ -97,7 +97,7 @@ class Reader {
   }
 
   template <bool Gathers>
-  bool scan(const Message& type, const std::uint32_t* slot_of, Bytes bytes, int depth);
+  bool scan(const Message& type, const View* view, Bytes bytes, int depth);
   bool check_packed(const Message& type, const Field& field, Bytes bytes);
   bool settle_oneofs(const View& view, std::size_t first, int depth);
 

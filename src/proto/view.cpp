@@ -29,12 +29,16 @@ View& Views::of(const Message& type, const json::Projection& keeps) {
     }
   }
   view.type = &type;
+  view.skips = type.skips;
   for (const Field& field : type.fields) {
     const json::Projection* kept = kept_of(field, projection);
     if (kept == nullptr && field.oneof != no_oneof && contested[field.oneof]) kept = &no_members;
     view.slot_of.push_back(kept != nullptr ? static_cast<std::uint32_t>(view.slots.size())
                                            : View::no_slot);
-    if (kept != nullptr) view.slots.push_back({&field, kept});
+    if (kept == nullptr) continue;
+    view.slots.push_back({&field, kept});
+    const std::uint32_t tag = make_tag(field.number, wire_of(field.type));
+    if (tag < view.skips.size()) view.skips[tag] = Skip::No;
   }
   return view;
 }

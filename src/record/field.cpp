@@ -32,30 +32,27 @@ Result<std::optional<json::Node>> Field::json() {
   return root_;
 }
 
-Result<const serde::Lexicon*> Field::skim(const ProjectionPtr& projection) {
+Result<> Field::skim(const ProjectionPtr& projection) {
   if (projection != part_.projection) [[unlikely]] {
     part_.projection = projection;
     part_.scratch.memo.reset();
-    part_text_.reset();
+    part_text_ = {};
   }
-  if (decoded_ || part_text_) return lexicon_;
-  if (bytes_ && !projection->is_whole()) {
-    const serde::Input input{*bytes_, side_, record_, projection.get()};
-    const serde::Decoded decoded = SLUICE_TRY(serde_->decode(input, part_.scratch));
-    part_text_ = decoded.text;
-    part_.parsed = false;
-    lexicon_ = decoded.lexicon;
-  }
-  if (!part_text_) SLUICE_TRY(run_serde());
-  return lexicon_;
+  if (decoded_ || !part_text_.empty()) return {};
+  if (!bytes_ || projection->is_whole()) return run_serde();
+  const serde::Input input{*bytes_, side_, record_, projection.get()};
+  const Result<serde::Decoded> decoded = serde_->decode(input, part_.scratch);
+  if (!decoded) return fail(decoded.error());
+  if (!decoded->text) return run_serde();
+  part_text_ = *decoded->text;
+  part_.parsed = false;
+  lexicon_ = decoded->lexicon;
+  return {};
 }
 
-Result<std::optional<json::Node>> Field::json(const ProjectionPtr& projection) {
-  if (!traits_.projects || parsed_) return json();
-  SLUICE_TRY(skim(projection));
-  if (decoded_) return json();
+Result<std::optional<json::Node>> Field::part_json() {
   if (!part_.parsed) {
-    part_.root = SLUICE_TRY(part_.parser.parse(*part_text_));
+    part_.root = SLUICE_TRY(part_.parser.parse(part_text_));
     part_.parsed = true;
   }
   return part_.root;

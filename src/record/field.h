@@ -46,13 +46,18 @@ class Field {
   /// JSON past the parser's limits.
   Result<std::optional<json::Node>> json();
 
-  /// The same, except that what `projection` does not keep may be missing, which saves a serde that
-  /// `projects` most of its work. It is quickest when always given the same projection.
-  Result<std::optional<json::Node>> json(const ProjectionPtr& projection);
+  /// For a serde that `projects`: checks the bytes, and decodes no more than `projection` keeps.
+  /// It is quickest when always given the same projection.
+  Result<> skim(const ProjectionPtr& projection);
 
-  /// For a serde that `projects`: decodes no more than `projection` keeps, and gives the schema's
-  /// lexicon. Null when it has none, and for a null or a fallback.
-  Result<const serde::Lexicon*> skim(const ProjectionPtr& projection);
+  /// After `skim`: the schema's lexicon. Null when it has none, and for a null or a fallback.
+  [[nodiscard]] const serde::Lexicon* lexicon() const { return lexicon_; }
+
+  /// After `skim`: the JSON of what it kept. Empty when `decode` has done the work instead.
+  [[nodiscard]] std::string_view part() const { return part_text_; }
+
+  /// The root of a `part` that is not empty.
+  Result<std::optional<json::Node>> part_json();
 
   /// Of the chosen serde, even when it fell back.
   [[nodiscard]] serde::Traits traits() const { return traits_; }
@@ -77,7 +82,7 @@ class Field {
     serde_ = &serde;
     traits_ = serde.traits();
     lexicon_ = nullptr;
-    part_text_.reset();
+    part_text_ = {};
     decoded_ = false;
     parsed_ = false;
   }
@@ -99,7 +104,7 @@ class Field {
   serde::Scratch scratch_;
   serde::Scratch fallback_scratch_;
   json::Parser parser_;
-  std::optional<std::string_view> part_text_;
+  std::string_view part_text_;
   Part part_;
 };
 

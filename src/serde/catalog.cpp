@@ -93,7 +93,8 @@ Result<std::optional<Pick>> check(const Choice& choice, const Rule& rule, bool h
                 pick.serde);
   }
   pick.schema = std::make_shared<const Compiled>(
-      SLUICE_TRY(load_schema(pick.serde, *choice.schema, rule.proto_paths)));
+      SLUICE_TRY(load_schema(pick.serde, *choice.schema, rule.proto_paths)),
+      pick.serde == avro_name);
   return pick;
 }
 

@@ -115,8 +115,10 @@ Result<std::optional<SerdePtr>> RegistrySchemas::writer(const std::string& subje
   if (!codec) return fail(codec.error().within(where));
   std::string marker(1, '\0');
   append_big_endian(marker, *schema->id);
-  return schema_serde(std::string(registry_name),
-                      std::make_shared<const Compiled>(*std::move(codec)), {}, std::move(marker));
+  return schema_serde(
+      std::string(registry_name),
+      std::make_shared<const Compiled>(*std::move(codec), schema->type == SchemaType::Avro), {},
+      std::move(marker));
 }
 
 }  // namespace sluice::serde

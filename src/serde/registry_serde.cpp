@@ -9,9 +9,11 @@
 namespace sluice::serde {
 namespace {
 
+using namespace std::string_view_literals;
+
 /// The value of the last header that names the schema of `input`, if it is well-formed.
 Bytes marker_header(const Input& input) {
-  const std::string_view name = input.side == Side::Key ? "__key_schema_id" : "__value_schema_id";
+  const auto name = input.side == Side::Key ? "__key_schema_id"sv : "__value_schema_id"sv;
   if (input.record == nullptr || input.record->headers.size() <= name.size()) return {};
   Bytes value;
   wire::HeaderReader reader(input.record->headers);
@@ -41,7 +43,7 @@ class Readers final : public Memo {
       last_ = entry;
       std::memcpy(last_marker_, bytes.data(), id_marker_size);
     }
-    return last_->read(bytes.substr(id_marker_size), scratch);
+    return last_->reader->read(bytes.substr(id_marker_size), scratch, last_->found.id);
   }
 
   Result<Decoded> read_bare(Bytes header, Bytes bytes, Scratch& scratch) {
@@ -53,23 +55,13 @@ class Readers final : public Memo {
       const Bytes indexes = header.size() > size ? header.substr(size) : Bytes("\0", 1);
       bytes = scratch.text.assign(indexes).append(bytes);
     }
-    return entry.read(bytes, scratch);
+    return entry.reader->read(bytes, scratch, entry.found.id);
   }
 
  private:
   static constexpr std::size_t most_entries = 4096;
 
   struct Entry {
-    Decoded read(Bytes data, Scratch& scratch) {
-      Decoded decoded = reader->read(data, scratch);
-      if (decoded.text) [[likely]] {
-        decoded.schema_id = found.id;
-      } else if (found.id) {
-        decoded.note = scratch.note.insert(0, formatted("schema {}: ", *found.id));
-      }
-      return decoded;
-    }
-
     RegistrySchemas::Found found;
     std::optional<SchemaReader> reader;
   };

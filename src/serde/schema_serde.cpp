@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "base/strings.h"
 #include "codec/document.h"
 #include "json/parser.h"
+#include "text/utf8.h"
 
 namespace sluice::serde {
 namespace {
@@ -34,9 +36,18 @@ class SchemaSerde final : public Serde, public std::enable_shared_from_this<Sche
                                            codec::Warnings& warnings) const override {
     thread_local json::Parser parser;
     std::string bytes = prefix_;
-    const json::Node value = SLUICE_TRY(codec::parse_document(text, parser));
-    SLUICE_TRY(schema_->codec->encode(value, bytes, warnings));
-    return bytes;
+    const Result<> encoded = codec::parse_document(text, parser).and_then([&](json::Node value) {
+      return schema_->codec->encode(value, bytes, warnings);
+    });
+    if (encoded) return bytes;
+    if (!schema_->takes_bare_text || json::starts_like_container(text) ||
+        trim(text).starts_with('"') || trim(text) == "null" || !text::is_utf8(text)) {
+      return fail(encoded.error());
+    }
+    const auto bare = json::Token::make(json::Kind::String, text);
+    bytes = prefix_;
+    if (schema_->codec->encode(json::Node(&bare), bytes, warnings)) return bytes;
+    return fail(encoded.error());
   }
 
  private:
@@ -56,7 +67,8 @@ class SchemaSerde final : public Serde, public std::enable_shared_from_this<Sche
 
 }  // namespace
 
-Compiled::Compiled(codec::CodecPtr of) : codec(std::move(of)) {
+Compiled::Compiled(codec::CodecPtr of, bool is_avro)
+    : codec(std::move(of)), takes_bare_text(is_avro) {
   if (const auto vocabulary = codec->vocabulary()) lexicon.emplace(*vocabulary);
 }
 

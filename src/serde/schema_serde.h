@@ -14,10 +14,13 @@ namespace sluice::serde {
 
 /// A schema that is ready to read with. Immutable.
 struct Compiled {
-  explicit Compiled(codec::CodecPtr of);
+  explicit Compiled(codec::CodecPtr of, bool is_avro = false);
 
   codec::CodecPtr codec;
   std::optional<Lexicon> lexicon;
+  /// Whether text that is not JSON may be written as a string, as many Avro keys are. A JSON Schema
+  /// that names no type would take any mistake so.
+  bool takes_bare_text;
 };
 
 using CompiledPtr = std::shared_ptr<const Compiled>;
@@ -27,11 +30,22 @@ class SchemaReader {
  public:
   SchemaReader(CompiledPtr schema, codec::Style style, const json::Projection* projection);
 
-  Decoded read(Bytes bytes, Scratch& scratch) {
+  /// It never fails. The result is built in place, as copying it would cost more than a short
+  /// decode.
+  Result<Decoded> read(Bytes bytes, Scratch& scratch, std::optional<std::int32_t> id = {}) {
     scratch.json.truncate();
     scratch.note.clear();
-    if (!decoder_->decode(bytes, scratch.json, scratch.note)) return {.note = scratch.note};
-    return {.text = scratch.json.text(), .note = scratch.note, .lexicon = lexicon_};
+    const bool fits = decoder_->decode(bytes, scratch.json, scratch.note);
+    Result<Decoded> decoded;
+    if (fits) [[likely]] {
+      decoded->text = scratch.json.text();
+      decoded->schema_id = id;
+      decoded->lexicon = lexicon_;
+    } else if (id) {
+      scratch.note.insert(0, formatted("schema {}: ", *id));
+    }
+    decoded->note = scratch.note;
+    return decoded;
   }
 
  private:

@@ -260,3 +260,14 @@ def test_a_bad_schema_file_is_refused_before_connecting(sluice, tmp_path, name, 
     error = sluice.run("read", "orders", "--value-schema", tmp_path / name).error
     assert name in error
     assert cause in error.replace(str(tmp_path), "")
+
+
+def test_a_string_key_needs_no_quotes(sluice, read, kafka, registry):
+    topic = kafka.topic()
+    registry.register(f"{topic}-key", '"string"')
+    cluster = ("-b", kafka.address, "--registry", registry.url)
+    for key in ["k7", '"k7"', "7"]:
+        assert sluice.run("produce", topic, *cluster, "--key", key, "--value", "v").status == 0
+    assert [each["key"] for each in read(topic, *cluster[2:]).records] == ['"k7"', '"k7"', '"7"']
+    assert read(topic, *cluster[2:], "--key", "k7").offsets == [0, 1]
+    assert "line 1" in sluice.run("produce", topic, *cluster, "--key", '"k7', "--value", "v").error
