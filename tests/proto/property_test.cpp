@@ -93,9 +93,13 @@ struct Reading {
   std::optional<Node> of(Bytes bytes) {
     out.truncate();
     note.clear();
-    if (decoder->decode(bytes, out, note)) return must(parser.parse(out.text())).value();
-    EXPECT_FALSE(note.empty());
-    return std::nullopt;
+    if (!decoder->decode(bytes, out, note)) {
+      EXPECT_FALSE(note.empty());
+      return std::nullopt;
+    }
+    const auto root = must(parser.parse(out.text()));
+    EXPECT_TRUE(root) << out.text();
+    return root;
   }
 
   std::unique_ptr<codec::Decoder> decoder;
