@@ -41,10 +41,6 @@ void index_fields(Message& message) {
     message.by_tag[make_tag(field.number, wire_of(field.type))] = &field;
     if (is_packable(field)) message.by_tag[make_tag(field.number, Wire::Sized)] = &field;
   }
-  for (std::uint32_t tag = 0; tag < message.shortcuts.size(); ++tag) {
-    const Field* field = message.field_of(tag);
-    message.shortcuts[tag] = field != nullptr && !field->nests ? skip_field : no_shortcut;
-  }
 }
 
 }  // namespace

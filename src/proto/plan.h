@@ -111,12 +111,6 @@ struct Field {
 enum class Skip : std::uint8_t { No, Varint, Sized, Fixed32 = 4, Fixed64 = 8 };
 using Skips = std::array<Skip, 256>;
 
-/// What to do with the fields of the lowest tags, in one look-up: skip one, stack it under a slot
-/// (any lesser value), or ask its `Field`.
-using Shortcuts = std::array<std::uint8_t, 256>;
-inline constexpr std::uint8_t skip_field = 254;
-inline constexpr std::uint8_t no_shortcut = 255;
-
 struct Message {
   /// The field that is stored with `tag`, or null. A wrong wire type makes a field unknown.
   [[nodiscard]] const Field* field_of(std::uint32_t tag) const {
@@ -132,8 +126,6 @@ struct Message {
   /// By number.
   std::vector<Field> fields;
   std::vector<const Field*> by_tag;
-  /// For when it is only checked.
-  Shortcuts shortcuts{};
   Skips skips{};
   std::size_t oneofs = 0;
   /// The text that one costs whatever it holds.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <utility>
@@ -19,8 +18,6 @@ struct Slot {
   const json::Projection* keeps;
   /// The view of the field's message, once `Views::inside` has been asked.
   View* inner = nullptr;
-  /// The field's label, padded, when that fits. A copy of fixed size needs no call.
-  std::array<char, 32> short_label{};
 };
 
 /// A message type as a projection leaves it. Its other fields are only checked.
@@ -34,7 +31,6 @@ struct View {
   std::vector<std::uint32_t> slot_of;
   /// The type's, less the fields that have slots.
   Skips skips{};
-  Shortcuts shortcuts{};
   bool has_oneof = false;
 };
 
