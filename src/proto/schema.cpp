@@ -174,7 +174,7 @@ class Loader {
     for (const std::string& imported : draft.file.dependency()) SLUICE_TRY(add(imported, draft));
     open_.pop_back();
     const pb::FileDescriptor* file = pool_.BuildFileCollectingErrors(draft.file, &draft);
-    if (file == nullptr) return draft.failure();
+    if (file == nullptr) return blame(draft.failure().error());
     return files_.emplace_back(file);
   }
 
@@ -189,10 +189,20 @@ class Loader {
     if (const auto text = source ? source->text : common_file(name)) {
       SLUICE_TRY(draft.parse(*text));
     } else if (!copy_well_known(name, draft)) {
-      return fail(importer.at_import(name, imports_.missing));
+      // An empty file serves for one that only options need, such as validate/validate.proto.
+      missing_.push_back(importer.at_import(name, imports_.missing));
     }
     SLUICE_TRY(build(draft, name));
     return {};
+  }
+
+  /// An undefined type is put down to the imports that are missing.
+  [[nodiscard]] std::unexpected<Error> blame(Error error) const {
+    if (missing_.empty() || !error.message.contains("not defined")) return fail(std::move(error));
+    std::vector<std::string> causes;
+    causes.reserve(missing_.size());
+    for (const Error& each : missing_) causes.push_back(each.message);
+    return fail(Fault::Invalid, "{}", join(causes, "; "));
   }
 
   static bool copy_well_known(const std::string& name, Draft& draft) {
@@ -219,6 +229,8 @@ class Loader {
   std::vector<const pb::FileDescriptor*> files_;
   /// The chain of imports that is being followed.
   std::vector<std::string> open_;
+  /// One for each import that was not found.
+  std::vector<Error> missing_;
 };
 
 }  // namespace

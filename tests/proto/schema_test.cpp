@@ -120,7 +120,7 @@ TEST(Schema, RefusalsGiveTheFileTheLineAndTheCause) {
       {"message A {\n int32 a = 1\n}", R"(main.proto, line 4: expected ";")"},
       {"message A {\n B b = 1; }", R"(main.proto, line 3: "B" is not defined)"},
       {"enum E { X = 0; }", "main.proto defines no message type"},
-      {"import \"x.proto\"; message A {}",
+      {"import \"x.proto\"; message A { X x = 1; }",
        R"(main.proto, line 2: the import "x.proto" is not among the schema's references)"},
       {"import \"loop.proto\"; message A {}",
        R"(loop.proto, line 2: the import "loop.proto" is circular)"},
