@@ -103,16 +103,21 @@ std::vector<std::string> Report::warnings() const {
         list(summary_.held_back)));
   }
   if (tally.framed > 0) {
-    warnings.push_back(
-        formatted("{} Schema Registry framing and read as text: add --registry URL, and "
-                  "--value-serde registry "
-                  "if the topic has no subject of its own, or --value-serde string to search the "
-                  "stored bytes",
-                  counted(tally.framed, "value was in", "values were in")));
+    warnings.push_back(formatted(
+        "{} Schema Registry framing and read as text: decoding takes --registry URL, and "
+        "--value-serde registry where the topic has no subject of its own; --value-serde string "
+        "searches the stored bytes",
+        counted(tally.framed, "value was in", "values were in")));
   }
   if (tally.fallbacks > 0) {
-    warnings.push_back(formatted("{} did not fit the serde and fell back to text",
-                                 counted(tally.fallbacks, "key or value", "keys or values")));
+    warnings.push_back(formatted("{} did not fit the serde and fell back to text ({})",
+                                 counted(tally.fallbacks, "key or value", "keys or values"),
+                                 summary_.fallback_note));
+  }
+  if (tally.partial > 0) {
+    warnings.push_back(formatted("{} not decoded exactly ({})",
+                                 counted(tally.partial, "key or value was", "keys or values were"),
+                                 summary_.partial_note));
   }
   if (request_.recent && !request_.filter.empty() && summary_.stop == Stop::End &&
       tally.scanned >= *request_.recent) {
@@ -149,11 +154,11 @@ std::string Report::json(std::string_view fetcher) const {
   for (auto& note : notes) note = json_string(note);
   return formatted(
       R"({{"scanned":{},"matched":{},"bytes":{},"seconds":{:.3f},"stop":"{}","cursor":{},)"
-      R"("fetcher":{},"fallbacks":{},"lost":[{}],"heldBack":[{}],"warnings":[{}]{}}})",
+      R"("fetcher":{},"fallbacks":{},"partial":{},"lost":[{}],"heldBack":[{}],"warnings":[{}]{}}})",
       tally.scanned, tally.matched, tally.bytes, summary_.seconds, name_of(summary_.stop),
       summary_.cursor ? json_string(encode_cursor(*summary_.cursor)) : "null",
-      fetcher.empty() ? "null" : json_string(fetcher), tally.fallbacks, json_items(summary_.lost),
-      json_items(summary_.held_back), join(notes, ","),
+      fetcher.empty() ? "null" : json_string(fetcher), tally.fallbacks, tally.partial,
+      json_items(summary_.lost), json_items(summary_.held_back), join(notes, ","),
       summary_.error ? R"(,"error":)" + json_string(summary_.error->message) : "");
 }
 

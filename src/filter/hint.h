@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "filter/test.h"
-#include "serde/lexicon.h"
+#include "serde/schema_serde.h"
 
 namespace sluice::filter {
 
@@ -17,12 +17,12 @@ std::vector<Hint> hints_of(const Test& test);
 /// Remembers which hint of a test holds under which schema. For one thread.
 class HintChooser {
  public:
-  /// The best hint that bytes of `lexicon`'s schema have to hold to pass `test`, or null.
-  const Hint* choose(const Test& test, const serde::Lexicon& lexicon) {
-    if (test.hints.empty()) return nullptr;
-    const Question question(&test, lexicon.serial());
+  /// The best hint that bytes of `schema` have to hold to pass `test`, or null.
+  const Hint* choose(const Test& test, const serde::Compiled& schema) {
+    if (test.hints.empty() || !schema.lexicon) return nullptr;
+    const Question question(&test, schema.serial);
     if (question != last_question_) {
-      last_answer_ = look_up(question, lexicon);
+      last_answer_ = look_up(question, *schema.lexicon);
       last_question_ = question;
     }
     return last_answer_;

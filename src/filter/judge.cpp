@@ -32,8 +32,8 @@ Result<bool> Judge::in_field(const Test& test, record::Field& field,
                      : in_content(test.comparison, field);
   }
   SLUICE_TRY(field.skim(projection));
-  if (const serde::Lexicon* const lexicon = field.lexicon()) {
-    const Hint* const hint = hints_.choose(test, *lexicon);
+  if (const serde::Compiled* const schema = field.schema()) {
+    const Hint* const hint = hints_.choose(test, *schema);
     if (hint != nullptr && !hint->search.found_in(*field.bytes())) return false;
   }
   if (!test.path) return in_content(test.comparison, field);
@@ -54,6 +54,10 @@ Result<bool> Judge::in_content(const Comparison& comparison, record::Field& fiel
   if (!content.text) return false;
   text::RegexBudget budget(content.text->size());
   const bool as_shown = SLUICE_TRY(in_text(comparison, *content.text, budget));
+  if (field.traits().escapes && !as_shown && content.text->contains('\\') &&
+      (op == Operator::Contains || op == Operator::Matches)) {
+    return comparison.holds(text::as_utf8(*field.bytes(), repaired_), budget);
+  }
 
   // A document that is just a string, as many Avro keys are, also reads without its quotes.
   if (!field.traits().documents || content.fell_back || !content.text->starts_with('"') ||

@@ -10,7 +10,8 @@ Result<> Field::run_serde() {
     content_.text = decoded.text;
     content_.note = decoded.note;
     content_.schema_id = decoded.schema_id;
-    lexicon_ = decoded.lexicon;
+    schema_ = decoded.schema;
+    if (!traits_.verbatim) remark_ = decoded.note;
     if (!decoded.text) {
       const serde::Serde& fallback = *serde::string_serde();
       content_.text = SLUICE_TRY(fallback.decode(input, fallback_scratch_)).text;
@@ -46,7 +47,8 @@ Result<> Field::skim(const ProjectionPtr& projection) {
   if (!decoded->text) return run_serde();
   part_text_ = *decoded->text;
   part_.parsed = false;
-  lexicon_ = decoded->lexicon;
+  schema_ = decoded->schema;
+  remark_ = decoded->note;
   return {};
 }
 

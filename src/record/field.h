@@ -50,8 +50,12 @@ class Field {
   /// It is quickest when always given the same projection.
   Result<> skim(const ProjectionPtr& projection);
 
-  /// After `skim`: the schema's lexicon. Null when it has none, and for a null or a fallback.
-  [[nodiscard]] const serde::Lexicon* lexicon() const { return lexicon_; }
+  /// After `skim` or `decode`: the schema that read the bytes, or null.
+  [[nodiscard]] const serde::Compiled* schema() const { return schema_; }
+
+  /// What the serde has said so far, if it is one that can fail or leave something out.
+  [[nodiscard]] std::string_view remark() const { return remark_; }
+  [[nodiscard]] bool fell_back() const { return decoded_ && content_.fell_back; }
 
   /// After `skim`: the JSON of what it kept. Empty when `decode` has done the work instead.
   [[nodiscard]] std::string_view part() const { return part_text_; }
@@ -81,13 +85,12 @@ class Field {
     record_ = &record;
     serde_ = &serde;
     traits_ = serde.traits();
-    lexicon_ = nullptr;
+    schema_ = nullptr;
+    remark_ = {};
     part_text_ = {};
     decoded_ = false;
     parsed_ = false;
   }
-
-  [[nodiscard]] bool fell_back() const { return decoded_ && content_.fell_back; }
 
   Result<> run_serde();
 
@@ -96,7 +99,8 @@ class Field {
   const wire::RawRecord* record_ = nullptr;
   const serde::Serde* serde_ = nullptr;
   serde::Traits traits_;
-  const serde::Lexicon* lexicon_ = nullptr;
+  const serde::Compiled* schema_ = nullptr;
+  std::string_view remark_;
   bool decoded_ = false;
   bool parsed_ = false;
   Content content_;

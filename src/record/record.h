@@ -40,12 +40,8 @@ class Record {
   Result<std::span<const wire::RawHeader>> headers();
 
   /// How many of the key and the value have been decoded since the reset, and fell back to text.
-  [[nodiscard]] int fallbacks() const { return fallbacks_with(*this); }
-
-  /// The same, counting what `twin`, another decoding of this record, has found too.
-  [[nodiscard]] int fallbacks_with(const Record& twin) const {
-    return (key_.fell_back() || twin.key_.fell_back() ? 1 : 0) +
-           (value_.fell_back() || twin.value_.fell_back() ? 1 : 0);
+  [[nodiscard]] int fallbacks() const {
+    return (key_.fell_back() ? 1 : 0) + (value_.fell_back() ? 1 : 0);
   }
 
  private:

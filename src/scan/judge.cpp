@@ -64,13 +64,14 @@ std::string describe(const Part& part) {
 
 }  // namespace
 
-Judge::Judge(const Request& request, const Course& course, std::unique_ptr<Renderer> renderer,
-             std::size_t output_size)
+Judge::Judge(const Request& request, const Course& course, Remarks& remarks,
+             std::unique_ptr<Renderer> renderer, std::size_t output_size)
     : traces_(course.newest),
       times_(course.times),
       first_offset_(course.first_offset),
       late_after_(late_after(request, course.times)),
       output_size_(output_size),
+      remarks_(remarks),
       renderer_(std::move(renderer)),
       matcher_(request.filter) {}
 
@@ -148,9 +149,9 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
       }
       trace.matched = *matched;
       trace.rendered = static_cast<std::uint32_t>(outcome.rendered.size() - before);
-      trace.fallbacks = static_cast<std::uint8_t>(*matched && subject.decoding.shown && renderer_
-                                                      ? record_.fallbacks_with(shown_)
-                                                      : record_.fallbacks());
+      const bool restyled = *matched && renderer_ && subject.decoding.shown;
+      count_remark(record_.key(), restyled ? &shown_.key() : nullptr, trace);
+      count_remark(record_.value(), restyled ? &shown_.value() : nullptr, trace);
       if (outcome.rendered.size() > output_size || interrupted_.load(std::memory_order_relaxed))
         ending = Ending::Full;
     }
@@ -175,7 +176,7 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
 Result<bool> Judge::test(const Part& part, const wire::RawRecord& raw, std::string& rendered) {
   const Subject& subject = *part.subject;
   record_.reset(raw, part.partition.topic, part.partition.partition, subject.decoding.serdes);
-  if (subject.key && !SLUICE_TRY(subject.key->holds(record_.key()))) return false;
+  if (subject.key && !SLUICE_TRY(subject.key->holds(record_.key(), key_memory_))) return false;
   if (!SLUICE_TRY(matcher_.matches(record_))) return false;
   if (!renderer_) return true;
   if (subject.decoding.shown) {
@@ -183,6 +184,15 @@ Result<bool> Judge::test(const Part& part, const wire::RawRecord& raw, std::stri
   }
   SLUICE_TRY(renderer_->render(subject.decoding.shown ? shown_ : record_, rendered));
   return true;
+}
+
+inline void Judge::count_remark(const record::Field& judged, const record::Field* shown,
+                                Trace& trace) {
+  const record::Field& field = judged.remark().empty() && shown != nullptr ? *shown : judged;
+  if (field.remark().empty() && !field.fell_back()) [[likely]]
+    return;
+  ++(field.fell_back() ? trace.fallbacks : trace.partial);
+  (field.fell_back() ? remarks_.fallback : remarks_.partial).offer(field.remark());
 }
 
 void Judge::weigh_prefilter(std::uint64_t scanned, std::uint64_t tested) {

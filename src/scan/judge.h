@@ -6,6 +6,7 @@
 
 #include "filter/matcher.h"
 #include "record/record.h"
+#include "scan/remarks.h"
 #include "scan/request.h"
 #include "scan/sink.h"
 #include "scan/task.h"
@@ -18,8 +19,8 @@ class Judge {
  public:
   /// `renderer` is null when matches are only counted. A task pauses when its output passes about
   /// `output_size`.
-  Judge(const Request& request, const Course& course, std::unique_ptr<Renderer> renderer,
-        std::size_t output_size);
+  Judge(const Request& request, const Course& course, Remarks& remarks,
+        std::unique_ptr<Renderer> renderer, std::size_t output_size);
 
   /// Replaces `outcome`, reusing its buffers.
   void run(const Task& task, Quota quota, Outcome& outcome);
@@ -33,6 +34,8 @@ class Judge {
   Result<> run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& outcome);
   /// Tests one record, and renders it if it matches.
   Result<bool> test(const Part& part, const wire::RawRecord& raw, std::string& rendered);
+  /// Counts what the serde said of a key or value, when it was judged or else when it was shown.
+  void count_remark(const record::Field& judged, const record::Field* shown, Trace& trace);
   void weigh_prefilter(std::uint64_t scanned, std::uint64_t tested);
 
   const bool traces_;
@@ -41,9 +44,11 @@ class Judge {
   /// Records stamped after this end their partition.
   const Timestamp late_after_;
   const std::size_t output_size_;
+  Remarks& remarks_;
   const std::unique_ptr<Renderer> renderer_;
   wire::Decompressor decompressor_;
   filter::Matcher matcher_;
+  WantedKey::Memory key_memory_;
   record::Record record_;
   /// A match again, when it is shown in another style.
   record::Record shown_;

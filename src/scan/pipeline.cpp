@@ -45,7 +45,8 @@ Pipeline::Pipeline(Run& run)
 
 std::unique_ptr<Judge> Pipeline::make_judge() const {
   const std::size_t output_size = std::clamp(output_budget / threads_ / 2, mib / 2, 4 * mib);
-  return std::make_unique<Judge>(run_.request, run_.plan.course, run_.sink.renderer(), output_size);
+  return std::make_unique<Judge>(run_.request, run_.plan.course, run_.remarks, run_.sink.renderer(),
+                                 output_size);
 }
 
 void Pipeline::start(std::size_t index, Range range) {

@@ -45,6 +45,8 @@ Result<> Run::deliver(std::string_view rendered) {
 
 Summary Run::finish(const Result<Stop>& stop) && {
   summary.seconds = seconds();
+  summary.fallback_note = remarks.fallback.get();
+  summary.partial_note = remarks.partial.get();
   summary.held_back = plan.held_back;
   if (stop) {
     summary.stop = *stop;

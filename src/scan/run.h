@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "scan/plan.h"
+#include "scan/remarks.h"
 #include "scan/request.h"
 #include "scan/sink.h"
 #include "scan/summary.h"
@@ -24,6 +25,8 @@ class Run {
   Plan plan;
   Sink& sink;
   Summary summary;
+  /// The only member that workers write.
+  Remarks remarks;
 
   /// What the limit and the scan ceiling still allow.
   [[nodiscard]] Quota quota() const;

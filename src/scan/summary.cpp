@@ -29,6 +29,7 @@ Tally& Tally::operator+=(const Tally& more) {
   matched += more.matched;
   bytes += more.bytes;
   fallbacks += more.fallbacks;
+  partial += more.partial;
   framed += more.framed;
   return *this;
 }

@@ -24,6 +24,8 @@ struct Tally {
   std::uint64_t bytes = 0;
   /// Keys and values that their serde could not read, and that were taken as text.
   std::uint64_t fallbacks = 0;
+  /// Keys and values that their serde read with a note, as when it left bytes or fields unread.
+  std::uint64_t partial = 0;
   /// Values that look registry-framed and were taken as text, with no serde chosen.
   std::uint64_t framed = 0;
 
@@ -35,6 +37,9 @@ using OffsetCounts = std::map<client::TopicPartition, Offset>;
 
 struct Summary {
   Tally tally;
+  /// An example of the notes behind each of those two counts.
+  std::string fallback_note;
+  std::string partial_note;
   double seconds = 0;
   Stop stop = Stop::End;
   /// Set when `stop` is `Error`.

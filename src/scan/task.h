@@ -47,6 +47,7 @@ struct Trace {
   std::uint32_t rendered = 0;
   std::uint32_t bytes = 0;
   std::uint8_t fallbacks = 0;
+  std::uint8_t partial = 0;
   bool matched = false;
   bool framed = false;
 };
@@ -56,6 +57,7 @@ inline Tally& operator+=(Tally& tally, const Trace& trace) {
   tally.matched += trace.matched ? 1 : 0;
   tally.bytes += trace.bytes;
   tally.fallbacks += trace.fallbacks;
+  tally.partial += trace.partial;
   tally.framed += trace.framed ? 1 : 0;
   return tally;
 }

@@ -5,6 +5,8 @@
 
 #include "codec/document.h"
 #include "json/number.h"
+#include "json/parser.h"
+#include "serde/schema_serde.h"
 
 namespace sluice::scan {
 namespace {
@@ -73,7 +75,7 @@ Result<WantedKey> WantedKey::make(const std::string& typed, const serde::Serde& 
   return test;
 }
 
-Result<bool> WantedKey::holds(record::Field& key) const {
+Result<bool> WantedKey::holds(record::Field& key, Memory& memory) const {
   if (!document_) return true;
   if (SLUICE_TRY(key.decode())->fell_back) return key.bytes() == document_->typed;
   const std::optional<Node> root = SLUICE_TRY(key.json());
@@ -82,7 +84,17 @@ Result<bool> WantedKey::holds(record::Field& key) const {
   const bool is_string = root->kind() == Kind::String;
   if (is_string && root->text() == document_->typed) return true;
   if (!document_->root || (is_string && document_->root->kind() != Kind::String)) return false;
-  return same(*document_->root, *root);
+  if (same(*document_->root, *root)) return true;
+
+  const serde::Compiled* const schema = key.schema();
+  if (schema == nullptr) return false;
+  const auto [known, is_new] = memory.try_emplace({document_.get(), schema->serial});
+  if (const auto text = is_new ? schema->restate(*document_->root) : std::nullopt) {
+    const auto restated = std::make_shared<Document>(*text);
+    restated->root = SLUICE_TRY(restated->parser.parse(restated->typed));
+    if (restated->root) known->second = restated;
+  }
+  return known->second && same(*known->second->root, *root);
 }
 
 }  // namespace sluice::scan

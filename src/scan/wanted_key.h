@@ -1,11 +1,12 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "base/result.h"
-#include "json/parser.h"
 #include "record/field.h"
 #include "serde/serde.h"
 
@@ -14,6 +15,12 @@ namespace sluice::scan {
 /// Tells the one key that a read wants from all others. Immutable.
 class WantedKey {
  public:
+  struct Document;
+
+  /// One thread's notes of how each schema shows each wanted key.
+  using Memory =
+      std::map<std::pair<const Document*, std::uint64_t>, std::shared_ptr<const Document>>;
+
   static Result<WantedKey> make(const std::string& typed, const serde::Serde& serde);
 
   /// The key as it is stored. Nothing under a serde of documents, where one key has many forms: its
@@ -25,13 +32,12 @@ class WantedKey {
     return key && (!bytes_ || *key == *bytes_);
   }
 
-  /// The rest of it. Documents are equal when they have the same members in any order. A member
+  /// The rest of it. A key holds when it equals what was typed, or that as its schema would write
+  /// it. Documents are equal when they have the same members in any order. A member
   /// that is null, zero or empty may be missing, and a number may be text that spells it.
-  Result<bool> holds(record::Field& key) const;
+  Result<bool> holds(record::Field& key, Memory& memory) const;
 
  private:
-  struct Document;
-
   std::optional<std::string> bytes_;
   std::shared_ptr<const Document> document_;
 };

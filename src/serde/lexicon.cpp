@@ -1,21 +1,13 @@
 #include "serde/lexicon.h"
 
 #include <algorithm>
-#include <atomic>
 
 #include "text/fold.h"
 
 namespace sluice::serde {
-namespace {
-
-std::atomic<std::uint64_t> last_serial = 0;
-
-}  // namespace
 
 Lexicon::Lexicon(const codec::Vocabulary& vocabulary)
-    : serial_(++last_serial),
-      words_{U"true", U"false", U"null", U"nan", U"-infinity"},
-      alphabets_{U"0123456789+-.e"} {
+    : words_{U"true", U"false", U"null", U"nan", U"-infinity"}, alphabets_{U"0123456789+-.e"} {
   for (const std::string& word : vocabulary.words) words_.push_back(text::fold(word));
   for (const std::string& letters : vocabulary.alphabets) alphabets_.push_back(text::fold(letters));
 }

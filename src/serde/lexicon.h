@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,11 +17,7 @@ class Lexicon {
   /// is printable ASCII with none of JSON's punctuation, and cannot start inside an escape.
   [[nodiscard]] bool only_stored(std::string_view piece) const;
 
-  /// No two lexicons of a process have the same, so answers can be remembered by it.
-  [[nodiscard]] std::uint64_t serial() const { return serial_; }
-
  private:
-  std::uint64_t serial_;
   // Both are folded.
   std::vector<std::u32string> words_;
   std::vector<std::u32string> alphabets_;

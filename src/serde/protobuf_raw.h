@@ -8,7 +8,7 @@ namespace sluice::serde {
 class ProtobufRawSerde final : public Serde {
  public:
   [[nodiscard]] std::string_view name() const override { return "protobuf-raw"; }
-  [[nodiscard]] Traits traits() const override { return {.read_only = true}; }
+  [[nodiscard]] Traits traits() const override { return {.escapes = true, .read_only = true}; }
   [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override;
 };
 

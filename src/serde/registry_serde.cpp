@@ -58,6 +58,20 @@ class Readers final : public Memo {
     return entry.reader->read(bytes, scratch, entry.found.id);
   }
 
+  /// A record that was written again may have kept the header of its earlier form, under which its
+  /// prefix can pass for data. The answer must not depend on the projection.
+  Result<bool> prefix_fits_better(Bytes header, Bytes bytes, Scratch& scratch) {
+    static const json::Projection nothing;
+    if (!checkers_) checkers_ = std::make_unique<Readers>(schemas_, codec::Style(), &nothing);
+    enum Fit { None, Partial, Exact };
+    const auto fit = [](const Decoded& read) {
+      return !read.text ? None : read.note.empty() ? Exact : Partial;
+    };
+    const Fit by_header = fit(SLUICE_TRY(checkers_->read_bare(header, bytes, scratch)));
+    return by_header != Exact &&
+           fit(SLUICE_TRY(checkers_->read_prefixed(bytes, scratch))) > by_header;
+  }
+
  private:
   static constexpr std::size_t most_entries = 4096;
 
@@ -86,6 +100,7 @@ class Readers final : public Memo {
   codec::Style style_;
   const json::Projection* projection_;
   std::map<std::string, Entry, std::less<>> entries_;
+  std::unique_ptr<Readers> checkers_;
   Entry* last_ = nullptr;
   char last_marker_[id_marker_size]{};
 };
@@ -108,11 +123,10 @@ class RegistrySerde final : public Serde {
       return Decoded{.note = "it does not start with a schema id"};
     }
 
-    const Decoded by_header = SLUICE_TRY(readers.read_bare(header, bytes, scratch));
-    if (by_header.text || !prefixed) return by_header;
-    // A record that was written again may have kept the header of its earlier form.
-    const Decoded by_prefix = SLUICE_TRY(readers.read_prefixed(bytes, scratch));
-    return by_prefix.text ? by_prefix : readers.read_bare(header, bytes, scratch);
+    if (prefixed && SLUICE_TRY(readers.prefix_fits_better(header, bytes, scratch))) {
+      return readers.read_prefixed(bytes, scratch);
+    }
+    return readers.read_bare(header, bytes, scratch);
   }
 
  private:

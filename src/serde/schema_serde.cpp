@@ -1,5 +1,6 @@
 #include "serde/schema_serde.h"
 
+#include <atomic>
 #include <utility>
 
 #include "base/strings.h"
@@ -9,6 +10,8 @@
 
 namespace sluice::serde {
 namespace {
+
+std::atomic<std::uint64_t> last_serial = 0;
 
 class SchemaSerde final : public Serde, public std::enable_shared_from_this<SchemaSerde> {
  public:
@@ -68,8 +71,19 @@ class SchemaSerde final : public Serde, public std::enable_shared_from_this<Sche
 }  // namespace
 
 Compiled::Compiled(codec::CodecPtr of, bool is_avro)
-    : codec(std::move(of)), takes_bare_text(is_avro) {
+    : serial(++last_serial), codec(std::move(of)), takes_bare_text(is_avro) {
   if (const auto vocabulary = codec->vocabulary()) lexicon.emplace(*vocabulary);
+}
+
+std::optional<std::string> Compiled::restate(json::Node typed) const {
+  std::string bytes;
+  codec::Warnings warnings;
+  if (!codec->encode(typed, bytes, warnings) || !warnings.empty()) return std::nullopt;
+  codec::Writer text;
+  std::string note;
+  if (!codec->decoder({}, json::Projection::whole())->decode(bytes, text, note))
+    return std::nullopt;
+  return std::string(text.text());
 }
 
 SchemaReader::SchemaReader(CompiledPtr schema, codec::Style style,
@@ -77,7 +91,7 @@ SchemaReader::SchemaReader(CompiledPtr schema, codec::Style style,
     : schema_(std::move(schema)),
       decoder_(schema_->codec->decoder(
           style, projection != nullptr ? *projection : json::Projection::whole())),
-      lexicon_(schema_->lexicon && style == codec::Style() ? &*schema_->lexicon : nullptr) {}
+      in_default_style_(style == codec::Style() ? schema_.get() : nullptr) {}
 
 SerdePtr schema_serde(std::string name, CompiledPtr schema, codec::Style style,
                       std::string prefix) {

@@ -16,6 +16,11 @@ namespace sluice::serde {
 struct Compiled {
   explicit Compiled(codec::CodecPtr of, bool is_avro = false);
 
+  /// Typed text as this schema would show it after writing it whole. Nothing if it would not.
+  [[nodiscard]] std::optional<std::string> restate(json::Node typed) const;
+
+  /// No two schemas of a process have the same, so answers can be remembered by it.
+  std::uint64_t serial;
   codec::CodecPtr codec;
   std::optional<Lexicon> lexicon;
   /// Whether text that is not JSON may be written as a string, as many Avro keys are. A JSON Schema
@@ -40,7 +45,7 @@ class SchemaReader {
     if (fits) [[likely]] {
       decoded->text = scratch.json.text();
       decoded->schema_id = id;
-      decoded->lexicon = lexicon_;
+      decoded->schema = in_default_style_;
     } else if (id) {
       scratch.note.insert(0, formatted("schema {}: ", *id));
     }
@@ -51,7 +56,7 @@ class SchemaReader {
  private:
   CompiledPtr schema_;
   std::unique_ptr<codec::Decoder> decoder_;
-  const Lexicon* lexicon_;
+  const Compiled* in_default_style_;
 };
 
 /// A serde of data that is nothing but `prefix` and then what `schema` describes.

@@ -15,7 +15,7 @@
 
 namespace sluice::serde {
 
-class Lexicon;
+struct Compiled;
 
 enum class Side { Key, Value };
 
@@ -51,8 +51,8 @@ struct Decoded {
   /// Why there is no text, or what the text leaves out. Usually empty; never record content.
   std::string_view note;
   std::optional<std::int32_t> schema_id;
-  /// Of the schema that gave the text, when it has one.
-  const Lexicon* lexicon = nullptr;
+  /// The schema that gave the text in the default style, if one did. It lasts as long as the serde.
+  const Compiled* schema = nullptr;
 };
 
 /// What callers may rely on, or have to mind.
@@ -62,8 +62,10 @@ struct Traits {
   bool verbatim = false;
   /// The text is always JSON, and equal documents may be stored as different bytes.
   bool documents = false;
-  /// It reads by a schema, so it heeds `Input::projection` and may give a lexicon.
+  /// It reads by a schema, so it heeds `Input::projection` and gives `Decoded::schema`.
   bool projects = false;
+  /// The text spells strings with escapes that are not JSON's, so a search tries the bytes too.
+  bool escapes = false;
   bool read_only = false;
 };
 

@@ -271,3 +271,79 @@ def test_a_string_key_needs_no_quotes(sluice, read, kafka, registry):
     assert [each["key"] for each in read(topic, *cluster[2:]).records] == ['"k7"', '"k7"', '"7"']
     assert read(topic, *cluster[2:], "--key", "k7").offsets == [0, 1]
     assert "line 1" in sluice.run("produce", topic, *cluster, "--key", '"k7', "--value", "v").error
+
+
+@pytest.mark.parametrize(
+    ("name", "schema", "keys"),
+    [
+        (
+            "key.proto",
+            """syntax = "proto3";
+            import "google/protobuf/timestamp.proto";
+            import "validate/validate.proto";
+            enum Region { UNKNOWN = 0; EU = 1; }
+            message Key {
+              string order_id = 1 [(validate.rules).string.min_len = 1];
+              Region region = 2;
+              google.protobuf.Timestamp at = 3;
+            }""",
+            [
+                {"order_id": "a"},
+                {"orderId": "b", "region": "EU"},
+                {"order_id": "a", "region": 1},
+                {"order_id": "a", "at": "2025-01-01T00:00:00.000Z"},
+            ],
+        ),
+        (
+            "key.avsc",
+            """{"type": "record", "name": "Key", "fields": [
+              {"name": "id", "type": ["null", "string"]},
+              {"name": "day", "type": {"type": "int", "logicalType": "date"}, "default": 3}]}""",
+            [{"id": "a"}, {"id": {"string": "b"}}, {"id": "a", "day": 20000}],
+        ),
+    ],
+    ids=["protobuf", "avro"],
+)
+def test_a_key_is_found_as_it_was_typed(sluice, read, kafka, tmp_path, name, schema, keys):
+    (tmp_path / name).write_text(schema)
+    topic = kafka.topic()
+    typed = [(topic, "--key-schema", tmp_path / name, "--key", json.dumps(key)) for key in keys]
+    for flags in typed:
+        assert sluice.run("produce", "-b", kafka.address, *flags, "--value", "v").status == 0
+    assert [read(*flags).offsets for flags in typed] == [[n] for n in range(len(keys))]
+
+
+@pytest.mark.parametrize(
+    "flags", [["--contains", "FAILED"], ["--where", "$.status = FAILED"], ["--output", "value"]]
+)
+def test_a_read_says_when_an_old_schema_leaves_data_unread(read, kafka, tmp_path, flags):
+    old = {"type": "record", "name": "A", "fields": [{"name": "id", "type": "string"}]}
+    (tmp_path / "old.avsc").write_text(json.dumps(old))
+    (tmp_path / "old.proto").write_text('syntax = "proto3"; message A { string id = 1; }')
+    for name, fits, rest in [("old.avsc", b"\2a", b"\x0c"), ("old.proto", b"\n\1a", b"\x12\6")]:
+        topic = kafka.topic(fits, fits + rest + b"FAILED")
+        stats = read(topic, "--value-schema", tmp_path / name, *flags).stats
+        assert (stats["partial"], stats["fallbacks"]) == (1, 0)
+        assert "not decoded exactly" in stats["warnings"][0]
+
+
+def test_the_closing_line_says_why_records_fell_back(read, kafka, registry):
+    flags = ("--registry", registry.url, "--value-serde", "registry", "--where", "$.a = 1")
+    result = read(kafka.topic(framed(77, b"x")), *flags, stats=False)
+    assert "(the registry has no schema 77)" in result.stderr
+
+
+def test_a_stale_header_loses_to_a_prefix_that_fits(read, kafka, registry):
+    memo = {"name": "memo", "type": ["null", "string"]}
+    old = registry.register("old", json.dumps({"type": "record", "name": "Old", "fields": [memo]}))
+    new = registry.register("new", json.dumps(PARCEL))
+    headers = [("__value_schema_id", framed(old, b""))]
+    topic = kafka.topic(Record(framed(new, parcel("oak")), headers=headers))
+    for search in (["--contains", "oak"], ["--where", "$.code = oak"]):
+        result = read(topic, "--registry", registry.url, "--value-serde", "registry", *search)
+        assert [each["valueSchemaId"] for each in result.records] == [new]
+
+
+def test_raw_protobuf_is_searched_through_its_escapes(read, kafka):
+    topic = kafka.topic(b"\x0a\x05caf\xc3\xa9", b"\x0a\x04cafe")
+    assert read(topic, "--value-serde", "protobuf-raw", "--contains", "CAFÉ").offsets == [0]

@@ -156,12 +156,13 @@ TEST(SchemaFilter, AnswersAsItWouldForTheWholeDecodedText) {
 }
 
 TEST(SchemaFilter, SearchesTheBytesOnlyForWhatTheSchemaCannotSupply) {
-  const serde::Lexicon lexicon(
-      {.words = {"trackingCode", "ON_TIME"}, .alphabets = {"0123456789TZ:-"}});
+  const serde::Compiled schema(must(avro::compile({"test", R"({"type":"record","name":"A","fields":[
+    {"name":"trackingCode","type":{"type":"enum","name":"State","symbols":["ON_TIME"]}},
+    {"name":"sent","type":{"type":"long","logicalType":"timestamp-millis"}}]})"})));
   const auto hint_for = [&](std::string_view text) {
     filter::Test test{.comparison = must(Comparison::compile(Operator::Contains, text))};
     test.hints = hints_of(test);
-    const Hint* const hint = HintChooser().choose(test, lexicon);
+    const Hint* const hint = HintChooser().choose(test, schema);
     return hint != nullptr ? hint->piece : "none";
   };
   EXPECT_EQ(hint_for("ord-000077310"), "ord-000077310");

@@ -16,7 +16,8 @@ bool wants_bytes(std::string_view serde, const std::string& typed, NullableBytes
   const WantedKey key = must(WantedKey::make(typed, *serdes.key));
   record::Record record;
   record.reset({.key = stored}, "topic", 0, serdes);
-  return key.may_hold(stored) && must(key.holds(record.key()));
+  WantedKey::Memory memory;
+  return key.may_hold(stored) && must(key.holds(record.key(), memory));
 }
 
 bool wants(const std::string& typed, std::string_view document) {
