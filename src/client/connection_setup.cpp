@@ -97,11 +97,14 @@ Result<> BrokerConnection::learn_versions(Timeout timeout) {
   const wire::ApiVersionsRequest request{.client_software_name = "sluice",
                                          .client_software_version = SLUICE_VERSION};
   Buffer buffer;
-  auto response =
-      SLUICE_TRY(exchange(request, wire::ApiVersionsRequest::max_version, buffer, timeout));
-  if (response.error_code == ErrorCode::UnsupportedVersion) {
-    response = SLUICE_TRY(exchange(request, 0, buffer, timeout));
+  auto answer = exchange(request, wire::ApiVersionsRequest::max_version, buffer, timeout);
+  // Not every broker that speaks Kafka's protocol lays its refusal out as Kafka does.
+  const bool garbled = !answer && answer.error().fault == Fault::Corrupt;
+  if (garbled || (answer && answer->error_code == ErrorCode::UnsupportedVersion)) {
+    auto second = exchange(request, 0, buffer, timeout);
+    if (second || !garbled || second.error().fault == Fault::Cancelled) answer = std::move(second);
   }
+  const auto response = SLUICE_TRY(std::move(answer));
   if (response.error_code != ErrorCode::None) return fail(wire::to_error(response.error_code));
   for (const auto& api : response.api_keys) {
     versions_[wire::ApiKey{api.api_key}] = {api.min_version, api.max_version};

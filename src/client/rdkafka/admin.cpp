@@ -85,7 +85,7 @@ Result<std::vector<std::string>> Admin::topic_names(std::chrono::milliseconds wa
     for (int i = 0; i < metadata->topic_cnt; ++i) names.emplace_back(metadata->topics[i].topic);
     return {};
   };
-  SLUICE_TRY(run(*handle_, wait, {send, receive}));
+  SLUICE_TRY(run(*handle_, wait, {.send = send, .receive = receive, .any_broker = true}));
   std::ranges::sort(names);
   return names;
 }
@@ -119,7 +119,8 @@ Result<std::vector<Result<TopicLayout>>> Admin::describe(std::span<const std::st
     results = in_order(names, found);
     return settled(results);
   };
-  const Result<> status = run(*handle_, wait, {send, receive});
+  const Result<> status =
+      run(*handle_, wait, {.send = send, .receive = receive, .any_broker = true});
   return conclude(status, std::move(results));
 }
 
@@ -141,7 +142,7 @@ Result<Properties> Admin::settings(const std::string& topic, std::chrono::millis
     }
     return {};
   };
-  SLUICE_TRY(run(*handle_, wait, {send, receive}));
+  SLUICE_TRY(run(*handle_, wait, {.send = send, .receive = receive, .any_broker = true}));
   return found;
 }
 

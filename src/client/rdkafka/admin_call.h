@@ -11,6 +11,8 @@ struct AdminCall {
   std::function<void(rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)> send;
   /// Takes the answer. `Fault::Unavailable` asks for another try.
   std::function<Result<>(rd_kafka_event_t*)> receive;
+  /// librdkafka sends it to the controller, but any broker can answer.
+  bool any_broker = false;
 };
 
 /// Sends `call` until `receive` is content, waiting is useless or `wait` is over.
