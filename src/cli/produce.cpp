@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <csignal>
+
 #include "base/units.h"
 #include "cli/produce_flags.h"
 #include "cli/signals.h"
@@ -51,6 +53,7 @@ Result<produce::Outcome> send(const ProduceFlags& flags) {
   if (flags.dry_run)
     observer.preview = [](std::string_view lines) { return write_all(Stream::Out, lines); };
   catch_signals();
+  catch_hangup();
   return produce::write(request, *producer, observer);
 }
 
@@ -59,7 +62,11 @@ int run(const ProduceFlags& flags) {
   const produce::Outcome outcome = sent ? *sent : produce::Outcome{.error = sent.error()};
   const bool cancelled = outcome.error && outcome.error->fault == Fault::Cancelled;
   // Only a dry run prints, so only its reader can have left.
-  if (cancelled && caught_signal() == 0) return status_done;
+  if (cancelled && caught_signal() == 0) {
+    if (flags.typed() || flags.file.value_or("-") != "-") return status_done;
+    say("the output was closed, so the rest of standard input was not checked");
+    return 128 + SIGPIPE;
+  }
   say(describe(outcome, flags));
   if (cancelled) return 128 + caught_signal();
   return outcome.error ? status_failed : status_done;

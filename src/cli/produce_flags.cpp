@@ -87,10 +87,13 @@ Result<> resolve_records(const ProduceFlags& flags, produce::Request& request) {
     request.key.emplace(SLUICE_TRY(parse_flag("--key", flags.key, parse)));
   for (const std::string& header : flags.headers) {
     const std::size_t equals = header.find('=');
+    const std::string name = header.substr(0, equals);
+    if (name.contains(equals == std::string::npos ? ":" : ": "))
+      return fail(Fault::Invalid, "-H: write NAME=VALUE, with = and not a colon");
     ProduceFlags::Text value;
     if (equals != std::string::npos) value = header.substr(equals + 1);
     produce::Typed typed = SLUICE_TRY(parse_flag("-H", value, parse));
-    request.headers.emplace_back(header.substr(0, equals), std::move(typed));
+    request.headers.emplace_back(name, std::move(typed));
   }
   return {};
 }

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <limits>
 
 #include "base/strings.h"
 #include "produce/csv_row.h"
@@ -15,6 +14,20 @@ enum Column { Value, Key, Headers, Time, Partition, Offset, Topic };
 constexpr std::array<std::string_view, 7> column_names = {
     "value", "key", "headers", "timestamp", "partition", "offset", "topic"};
 
+/// The columns of `read --output csv`, which alone guards formulas.
+constexpr std::array<std::string_view, 7> printed_names = {
+    "topic", "partition", "offset", "timestamp", "key", "value", "headers"};
+
+/// A heading written as "key, value" has rows that are written so too.
+bool is_padded(std::string_view heading, char delimiter) {
+  bool quoted = false;
+  for (std::size_t i = 0; i + 1 < heading.size(); ++i) {
+    if (heading[i] == '"') quoted = !quoted;
+    if (!quoted && heading[i] == delimiter && heading[i + 1] == ' ') return true;
+  }
+  return false;
+}
+
 std::string name_in(NullableBytes cell) { return ascii_lower(trim(cell.value_or(""))); }
 
 /// The delimiter that a first line of `sep=;` gives, as Excel reads it.
@@ -28,13 +41,15 @@ std::optional<char> declared_delimiter(std::string_view line) {
 
 class CsvInput final : public Input {
  public:
-  explicit CsvInput(Intake intake) : lines_(intake.feed, intake.tick), warner_(intake.warner) {}
+  explicit CsvInput(Intake intake)
+      : lines_(intake.feed, intake.tick, Splitting::Rows), warner_(intake.warner) {}
 
   Result<bool> next(Draft& draft) override {
     if (names_.empty() && !SLUICE_TRY(read_heading())) return false;
     while (const auto number = SLUICE_TRY(read_row())) {
-      if (filled_size() == 0 || repeats_heading()) continue;
+      if ((filled_size() == 0 && !splits_only_column()) || repeats_heading()) continue;
       draft.reset(*number);
+      draft.last_line = last_line_;
       if (const auto read = read_cells(draft); !read) return fail(at_line(*number, read.error()));
       return true;
     }
@@ -67,21 +82,26 @@ class CsvInput final : public Input {
 
   bool try_heading(std::string_view text, char delimiter) {
     dialect_.delimiter = delimiter;
-    // A heading written as "key, value" has rows that are written so too.
-    dialect_.padded = text.contains(std::string{delimiter, ' '});
+    dialect_.padded = is_padded(text, delimiter);
     row_.reset(dialect_);
     if (!row_.add(text, "").value_or(false)) return false;
     names_.clear();
     for (std::size_t i = 0; i < filled_size(); ++i) names_.push_back(name_in(row_[i]));
-    return std::ranges::contains(names_, column_names[Value]);
+    width_ = row_.size();
+    return std::ranges::contains(names_, column_names[Value]) ||
+           std::ranges::contains(names_, "payload");
   }
 
   Result<> place_columns() {
+    guarded_ = std::ranges::equal(names_, printed_names);
+    const bool has_value = std::ranges::contains(names_, column_names[Value]);
     for (std::size_t i = 0; i < names_.size(); ++i) {
-      const auto known = std::ranges::find(column_names, names_[i]);
+      const bool stands_in = !has_value && names_[i] == "payload";
+      const auto known =
+          std::ranges::find(column_names, stands_in ? column_names[Value] : names_[i]);
       if (known == column_names.end()) {
-        warner_.warn(formatted("column {} ({}) is no part of a record, and was left out", i + 1,
-                               names_[i].empty() ? "with no name" : names_[i]));
+        warner_.warn_of_field(formatted("column {} ({}) is no part of a record, and was left out",
+                                        i + 1, names_[i].empty() ? "with no name" : names_[i]));
       } else if (std::exchange(places_.at(known - column_names.begin()), i)) {
         return fail(Fault::Invalid, "two columns are named {}", *known);
       }
@@ -98,10 +118,27 @@ class CsvInput final : public Input {
     for (; line; line = SLUICE_TRY(lines_.next())) {
       const auto whole = row_.add(SLUICE_TRY(lines_.text_of(*line, warner_)), line->ending);
       if (!whole) return fail(at_line(number, whole.error()));
+      last_line_ = line->number;
       if (*whole) return number;
+      note_quoted_break(*line);
     }
     return fail(at_line(number, {Fault::Invalid, "a quote is never closed"}));
   }
+
+  /// Converting a file's line endings leaves no LF. So where quotes hold one, a break like the
+  /// rows' own may well be data.
+  void note_quoted_break(const Line& line) {
+    if (dialect_.ending == "\n") return;
+    quotes_hold_feed_ |= line.ending == "\n";
+    if (line.ending == dialect_.ending && !first_converted_) first_converted_ = line.number;
+    if (quotes_hold_feed_ && first_converted_) {
+      warner_.warn_at(*first_converted_,
+                      "a line break in quotes became LF, as it is the one that ends the rows");
+    }
+  }
+
+  /// With one column, a delimiter that the heading lacks is likely part of the value.
+  [[nodiscard]] bool splits_only_column() const { return width_ == 1 && row_.size() > 1; }
 
   /// Without the empty cells that a spreadsheet leaves at the end.
   [[nodiscard]] std::size_t filled_size() const {
@@ -123,7 +160,7 @@ class CsvInput final : public Input {
 
   [[nodiscard]] NullableBytes cell(Column column) const {
     NullableBytes text = places_.at(column) ? row_[*places_.at(column)] : std::nullopt;
-    if (text && text->starts_with('\'') && needs_formula_guard(text->substr(1)))
+    if (guarded_ && text && text->starts_with('\'') && needs_formula_guard(text->substr(1)))
       text->remove_prefix(1);
     return text;
   }
@@ -136,25 +173,25 @@ class CsvInput final : public Input {
 
   Result<> read_cells(Draft& draft) {
     // A row that was cut short must not pass for a tombstone.
-    if (row_.size() < names_.size() || filled_size() > names_.size()) {
+    if (row_.size() < names_.size() || filled_size() > names_.size() || splits_only_column()) {
       return fail(Fault::Invalid, "the row has {} cell{}, and the first row has {}{}", row_.size(),
                   row_.size() == 1 ? "" : "s", names_.size(),
                   row_.size() < names_.size() ? "" : ": put quotes around a cell with a delimiter");
     }
+    if (row_.size() > width_)
+      warner_.warn_at(draft.line, "a delimiter after the last column was left out");
     draft.key.bytes = cell(Key);
     draft.value.bytes = cell(Value);
     if (const auto text = filled_cell(Headers)) SLUICE_TRY(parser_.headers_of(*text, draft));
     if (const auto text = filled_cell(Time)) draft.timestamp = SLUICE_TRY(parse_timestamp(*text));
-    if (const auto text = filled_cell(Partition)) {
-      draft.partition = static_cast<client::PartitionId>(SLUICE_TRY(
-          parse_position(*text, "partition", std::numeric_limits<client::PartitionId>::max())));
-    }
+    if (const auto text = filled_cell(Partition))
+      draft.partition = SLUICE_TRY(parse_partition(*text));
     if (const auto text = filled_cell(Offset))
       draft.offset = parse_integer<client::Offset>(trim(*text));
 
     // A row with an offset was printed by a read, which means its nulls.
     if (!draft.value.bytes && !draft.offset)
-      warner_.warn(R"(an empty value cell is a tombstone; "" is empty text)");
+      warner_.warn_at(draft.line, R"(an empty value cell is a tombstone; "" is empty text)");
     constexpr std::string_view replacement = "\uFFFD";
     if (draft.key.bytes.value_or("").contains(replacement) ||
         draft.value.bytes.value_or("").contains(replacement)) {
@@ -170,6 +207,12 @@ class CsvInput final : public Input {
   /// In lower case. Empty until the heading has been read.
   std::vector<std::string> names_;
   std::array<std::optional<std::size_t>, column_names.size()> places_;
+  /// The heading's cells, with the empty ones at its end.
+  std::size_t width_ = 0;
+  bool guarded_ = false;
+  std::uint64_t last_line_ = 0;
+  bool quotes_hold_feed_ = false;
+  std::optional<std::uint64_t> first_converted_;
   EnvelopeParser parser_;
 };
 

@@ -21,12 +21,15 @@ struct Content {
   /// The serde that once read this text, and the size of the bytes that it read, if the input says.
   std::string_view serde;
   std::optional<std::int64_t> size;
+  /// The registry's schema that it was read with, if the input says.
+  std::optional<std::int32_t> schema_id;
 };
 
 /// A record as the input gives it. Its views end when the next one is read.
 struct Draft {
-  /// The line that it starts on.
+  /// The lines that it starts and ends on.
   std::uint64_t line = 0;
+  std::uint64_t last_line = 0;
   Content key;
   Content value;
   std::vector<wire::RawHeader> headers;
@@ -35,11 +38,13 @@ struct Draft {
   std::string_view topic;
   std::optional<client::PartitionId> partition;
   std::optional<client::Offset> offset;
+  /// It is a line of an export, so all of it is as Kafka stored it.
+  bool exported = false;
 
   /// Starts afresh, but keeps the room for headers.
   void reset(std::uint64_t number) {
     headers.clear();
-    *this = {.line = number, .headers = std::move(headers)};
+    *this = {.line = number, .last_line = number, .headers = std::move(headers)};
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "produce/envelope.h"
 #include "serde/built_in.h"
 
 namespace sluice::produce {
@@ -26,6 +27,16 @@ Result<const serde::Serde*> Encoder::serde_for(const Content& content) {
               name_);
 }
 
+void Encoder::compare_schemas(std::int32_t read_with, Bytes written) {
+  if (written.size() <= sizeof(read_with)) return;
+  const auto id = load_big_endian<std::int32_t>(&written[1]);
+  if (id == read_with || !told_of_schemas_.insert({read_with, id}).second) return;
+  warner_.warn(
+      formatted("a {} that was read with schema {} is written with schema {}, which may change its "
+                "type: read --output export and --input export keep the schema",
+                name_, read_with, id));
+}
+
 Result<NullableBytes> Encoder::encode(const Content& content) {
   if (!content.bytes) return std::nullopt;
   Bytes bytes = *content.bytes;
@@ -38,8 +49,15 @@ Result<NullableBytes> Encoder::encode(const Content& content) {
       warnings_.clear();
       auto encoded = serde.encode(bytes, warnings_);
       if (!encoded) return fail(encoded.error().within(name_));
-      for (const auto& warning : warnings_) warner_.warn(formatted("{}: {}", name_, warning));
+      if (serde.traits().documents && encoded->contains("\uFFFD")) {
+        if (const auto whole = check_surrogates(bytes); !whole)
+          return fail(whole.error().within(name_));
+      }
+      for (const auto& warning : warnings_)
+        warner_.warn_of_field(formatted("{}: {}", name_, warning));
       bytes = bytes_ = *std::move(encoded);
+      if (content.schema_id >= 0 && serde.name() == "registry")
+        compare_schemas(*content.schema_id, bytes);
     }
   } else if (writing_.chosen && !std::exchange(told_of_bypass_, true)) {
     warner_.warn(formatted(

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
+#include <utility>
 
 #include "base/result.h"
 #include "produce/draft.h"
@@ -34,6 +36,7 @@ class Encoder {
  private:
   Result<const serde::Serde*> topic_serde();
   Result<const serde::Serde*> serde_for(const Content& content);
+  void compare_schemas(std::int32_t read_with, Bytes written);
 
   std::string_view name_;
   const Writing& writing_;
@@ -42,6 +45,7 @@ class Encoder {
   bool has_judged_ = false;
   bool told_of_size_ = false;
   bool told_of_bypass_ = false;
+  std::set<std::pair<std::int32_t, std::int32_t>> told_of_schemas_;
   std::string bytes_;
   codec::Warnings warnings_;
 };

@@ -20,7 +20,7 @@ using Member = std::optional<json::Node>;
 struct Carrier {
   Member text, base64;
   /// Only `read --output json` and kcat write these.
-  Member serde, size, kcat_schema, kcat_error;
+  Member serde, size, schema, kcat_schema, kcat_error;
 
   [[nodiscard]] bool present() const { return text || base64; }
 };
@@ -44,6 +44,7 @@ class EnvelopeParser {
   Result<> read_details(const Envelope& envelope, Draft& draft);
 
   /// The carrier's Base64 if it has any, or else its text. A document is its text as written.
+  /// A text that is not the Base64's own is refused.
   Result<NullableBytes> bytes_of(const Carrier& carrier, std::string_view name);
 
   /// Parses a text that holds only the headers.
@@ -55,17 +56,21 @@ class EnvelopeParser {
  private:
   Result<> read_headers(json::Node list, Draft& draft);
   Result<wire::RawHeader> read_header(json::Node object);
+  Result<bool> shows(json::Node node, Bytes bytes);
 
   json::Parser parser_;
+  json::Parser second_parser_;
   Envelope envelope_;
   std::deque<std::string> kept_;
 };
 
-/// Epoch milliseconds, or a time as `parse_time` takes it.
+/// Epoch milliseconds or ISO 8601.
 Result<Timestamp> parse_timestamp(std::string_view text);
 
-/// A partition's number or an offset. `name` is for the refusal.
-Result<std::int64_t> parse_position(std::string_view text, std::string_view name,
-                                    std::int64_t most);
+/// Nothing for -1, which is how clients say "any".
+Result<std::optional<client::PartitionId>> parse_partition(std::string_view text);
+
+/// Refuses JSON text that has more than `allowed` escapes of half a character.
+Result<> check_surrogates(std::string_view text, std::size_t allowed = 0);
 
 }  // namespace sluice::produce

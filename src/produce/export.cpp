@@ -82,6 +82,7 @@ Result<> read_export(EnvelopeParser& parser, const Envelope& envelope, Draft& dr
     return fail(Fault::Invalid, "an export has no member {}", envelope.strangers.front());
   draft.key = SLUICE_TRY(read_content(parser, envelope.key, "key"));
   draft.value = SLUICE_TRY(read_content(parser, envelope.value, "value"));
+  draft.exported = true;
   return parser.read_details(envelope, draft);
 }
 

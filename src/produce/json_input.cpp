@@ -101,7 +101,8 @@ class JsonInput final : public ObjectInput {
     }
     if (envelope.format) return read_export(parser_, envelope, draft);
     for (const std::string_view name : envelope.strangers) {
-      warner_.warn(formatted("the member {} is no part of a record, and was left out", name));
+      warner_.warn_of_field(
+          formatted("the member {} is no part of a record, and was left out", name));
     }
     draft.key = SLUICE_TRY(read_content(envelope, envelope.key, "key"));
     draft.value = SLUICE_TRY(read_content(envelope, envelope.value, "value"));
@@ -116,8 +117,9 @@ class JsonInput final : public ObjectInput {
     Content content{.bytes = SLUICE_TRY(parser_.bytes_of(carrier, name))};
     if (carrier.serde && carrier.serde->kind() == json::Kind::String)
       content.serde = carrier.serde->text();
-    if (carrier.kcat_schema && parse_integer<std::int32_t>(carrier.kcat_schema->text()) >= 0)
-      content.serde = "registry";
+    if (const Member& id = carrier.schema ? carrier.schema : carrier.kcat_schema)
+      content.schema_id = parse_integer<std::int32_t>(id->text());
+    if (carrier.kcat_schema && content.schema_id >= 0) content.serde = "registry";
     if (carrier.size) content.size = parse_integer<std::int64_t>(carrier.size->text());
 
     // Text with a note is what its serde could not read, so that serde cannot write it either.

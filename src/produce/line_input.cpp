@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "base/strings.h"
 #include "produce/export.h"
 #include "produce/input.h"
 #include "produce/line_reader.h"
@@ -17,10 +20,28 @@ std::optional<std::string_view> printed_form(std::string_view line) {
   return std::nullopt;
 }
 
+bool is_from_kcat(std::string_view line) {
+  EnvelopeParser parser;
+  const auto opened = parser.open(line);
+  return opened && (*opened)->topic && (*opened)->partition && (*opened)->offset &&
+         line.contains(R"("payload":)");
+}
+
+bool is_csv_heading(std::string_view line) {
+  if (json::starts_like_container(line)) return false;
+  while (!line.empty()) {
+    const std::size_t end = std::min(line.find_first_of(",;\t|"), line.size());
+    const std::string name = ascii_lower(trim(line.substr(0, end)));
+    if (name == "value" || name == R"("value")") return true;
+    line.remove_prefix(std::min(end + 1, line.size()));
+  }
+  return false;
+}
+
 class LineInput final : public Input {
  public:
   LineInput(Intake intake, LineOptions options)
-      : lines_(intake.feed, intake.tick, options.binary),
+      : lines_(intake.feed, intake.tick, options.binary ? Splitting::Binary : Splitting::Text),
         warner_(intake.warner),
         options_(std::move(options)) {}
 
@@ -46,7 +67,14 @@ class LineInput final : public Input {
  private:
   Result<> check_meant(std::string_view text, std::uint64_t number) {
     const auto form = printed_form(text);
-    if (!form) return {};
+    if (!form) {
+      if (options_.chosen) return {};
+      if (is_from_kcat(text))
+        warner_.warn("this looks like kcat -J, whose records --input json would send");
+      if (is_csv_heading(text))
+        warner_.warn("this looks like CSV, whose records --input csv would send");
+      return {};
+    }
     const std::string doubt =
         formatted("this looks like read --output {0}, whose records --input {0} would send", *form);
     if (!options_.chosen) {

@@ -23,17 +23,28 @@ struct Line {
   std::string_view ending;
   /// From 1.
   std::uint64_t number = 0;
+  /// A warning about its line ending, or nothing.
+  std::string_view doubt;
 };
 
-/// Splits a feed into lines as `decode_text` would, holding little more than one line at a time.
-/// A line is handed over as soon as its end has arrived.
+/// What ends a line besides LF.
+enum class Splitting {
+  /// CRLF, and a lone CR for as long as the input shows no LF.
+  Text,
+  /// CRLF, and a lone CR if one ends the first line. Quoted cells may hold any line break.
+  Rows,
+  /// Nothing. Nor is anything decoded or left out.
+  Binary,
+};
+
+/// Decodes a feed as `decode_text` would and splits it, holding little more than one line at a
+/// time. A stream's line is handed over as soon as its end has arrived.
 class LineReader {
  public:
-  /// With `binary`, nothing is decoded or left out, and only LF ends a line. `feed` has to outlive
-  /// the reader.
-  LineReader(Feed& feed, Tick tick, bool binary = false)
-      : feed_(feed), tick_(std::move(tick)), binary_(binary) {
-    if (binary) encoding_.emplace();
+  /// `feed` has to outlive the reader.
+  LineReader(Feed& feed, Tick tick, Splitting splitting = Splitting::Text)
+      : feed_(feed), tick_(std::move(tick)), splitting_(splitting) {
+    if (binary()) encoding_.emplace();
   }
 
   /// Nothing at the end.
@@ -47,6 +58,12 @@ class LineReader {
   Result<std::string_view> text_of(const Line& line, Warner& warner);
 
  private:
+  enum class LoneReturn { Undecided, EndsLine, IsText };
+
+  [[nodiscard]] bool binary() const { return splitting_ == Splitting::Binary; }
+  /// What a lone CR is, going by the input so far.
+  [[nodiscard]] LoneReturn judge_return() const;
+  Line take_line(std::size_t end, std::size_t ending_size, bool has_return);
   /// The size of the line ending at `at`, or nothing if that depends on what comes next.
   [[nodiscard]] std::optional<std::size_t> ending_size(std::size_t at) const;
   Result<> fill();
@@ -54,7 +71,8 @@ class LineReader {
 
   Feed& feed_;
   Tick tick_;
-  bool binary_;
+  Splitting splitting_;
+  LoneReturn lone_return_ = LoneReturn::Undecided;
   bool ended_ = false;
   std::optional<Encoding> encoding_;
   /// Only its zeros say that the input is UTF-16.

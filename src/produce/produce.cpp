@@ -19,8 +19,8 @@ constexpr std::uint64_t records_per_tick = 256;
 constexpr std::size_t preview_size = 256 * kib;
 /// How long a cancelled write still waits for the records that it has queued.
 constexpr auto grace = 1s;
-/// Today has ten digits when it is counted in seconds.
-constexpr Timestamp first_in_seconds = 1'000'000'000;
+/// A time in seconds, or a date such as 20260101, comes before this.
+constexpr Timestamp year_1971 = 31'536'000'000;
 /// The limiter counts in whole units, so that a record costs this many of them.
 constexpr std::uint64_t record_cost = 1'000'000;
 /// How much of an overlong sleep the rate makes up for.
@@ -49,10 +49,13 @@ class Run {
       return pass();
     });
     // The records before a bad line are still sent, and a failure among them comes first.
-    if (Result<> settled = observer_.preview ? show() : settle(); !settled)
-      result = std::move(settled);
+    Result<> settled = observer_.preview ? show() : settle();
+    if (!settled && (result || !observer_.preview)) result = std::move(settled);
     Outcome outcome{.taken = taken_, .deliveries = producer_.close()};
-    if (!result) outcome.error = std::move(result).error();
+    if (result) return outcome;
+    outcome.error = std::move(result).error();
+    if (taken_ > 0 && !outcome.deliveries.first_missing)
+      outcome.deliveries.first_missing = std::max(last_taken_ + 1, draft_.line);
     return outcome;
   }
 
@@ -125,7 +128,7 @@ class Run {
       const auto& [name, value] = request_.headers[i];
       draft_.headers.push_back({name, expand(value, header_texts_[i])});
     }
-    client::Outgoing record{.timestamp = choose_timestamp(),
+    client::Outgoing record{.timestamp = SLUICE_TRY(choose_timestamp()),
                             .key = SLUICE_TRY(keys_.encode(draft_.key)),
                             .value = SLUICE_TRY(values_.encode(draft_.value)),
                             .headers = draft_.headers,
@@ -135,13 +138,22 @@ class Run {
     return record;
   }
 
-  std::optional<Timestamp> choose_timestamp() {
+  Result<std::optional<Timestamp>> choose_timestamp() {
     if (request_.restamp) return std::nullopt;
     const auto time = request_.timestamp ? request_.timestamp : draft_.timestamp;
-    // A record with an offset was read from Kafka, and is right as it is.
-    if (!draft_.offset && time >= first_in_seconds && time < 10 * first_in_seconds)
+    if (!time || time == -1) return time;
+    if (time < 0) {
+      return fail(Fault::Invalid,
+                  "the timestamp is before 1970; --timestamp now stamps records afresh");
+    }
+    if ((request_.timestamp || !draft_.exported) && time > 0 && time < year_1971)
+      warner_.warn("a timestamp is in 1970: Kafka counts milliseconds, not seconds or dates");
+    if (!told_of_retention_ && producer_.is_past_retention(*time)) {
+      told_of_retention_ = true;
       warner_.warn(
-          "a timestamp is in January to April 1970: Kafka counts milliseconds, not seconds");
+          "a timestamp is older than the topic's retention.ms, so the broker may delete the record "
+          "within minutes; --timestamp now stamps records afresh");
+    }
     if (time != 0) return time;
     warner_.warn("librdkafka cannot send the timestamp 0, so it becomes 1");
     return 1;
@@ -162,8 +174,10 @@ class Run {
 
   Result<> deliver(const client::Outgoing& record) {
     if (!sending_) return {};
-    if (!observer_.preview) return producer_.send(record).transform([this] { ++taken_; });
+    if (!observer_.preview) SLUICE_TRY(producer_.send(record));
     ++taken_;
+    last_taken_ = draft_.last_line;
+    if (!observer_.preview) return {};
     append_export(shown_, request_.topic, std::nullopt, record);
     return shown_.size() < preview_size ? Result<>() : show();
   }
@@ -225,6 +239,9 @@ class Run {
   client::RateLimiter limiter_;
   std::uint64_t seen_ = 0;
   std::uint64_t taken_ = 0;
+  /// Where the last record that was taken ends.
+  std::uint64_t last_taken_ = 0;
+  bool told_of_retention_ = false;
   std::string shown_;
 };
 

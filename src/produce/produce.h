@@ -74,7 +74,8 @@ struct Observer {
 struct Outcome {
   /// The records that went to the producer, or to the preview.
   std::uint64_t taken = 0;
-  /// Records are numbered by their line, and typed ones by their counter.
+  /// Records are numbered by their line, and typed ones by their counter. After a failure, the
+  /// first one missing may be one that the producer never took.
   client::Deliveries deliveries;
   /// Without one, every record was acknowledged.
   std::optional<Error> error;

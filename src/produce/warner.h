@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <set>
 #include <string>
@@ -13,17 +14,31 @@ class Warner {
   explicit Warner(std::function<void(std::string_view)> tell) : tell_(std::move(tell)) {}
 
   void warn(std::string_view warning) {
-    if (told_.size() > most || told_.contains(warning)) return;
-    told_.emplace(warning);
-    tell_(told_.size() > most ? "there are more warnings, which are not shown" : warning);
+    if (is_new(warning)) tell_(warning);
+  }
+
+  /// Names the first line that the warning is about.
+  void warn_at(std::uint64_t line, std::string_view warning) {
+    if (is_new(warning)) tell_(("line " + std::to_string(line) + ": ").append(warning));
+  }
+
+  /// For a warning that names a field. The input may have any number of those, so only the first
+  /// ones are shown.
+  void warn_of_field(std::string_view warning) {
+    if (fields_ > most_fields || !is_new(warning)) return;
+    tell_(++fields_ > most_fields ? "more warnings about fields are not shown" : warning);
   }
 
  private:
-  /// Warnings name fields, of which the input may have any number.
-  static constexpr std::size_t most = 100;
+  static constexpr std::size_t most_fields = 100;
+
+  bool is_new(std::string_view warning) {
+    return !told_.contains(warning) && told_.emplace(warning).second;
+  }
 
   std::function<void(std::string_view)> tell_;
   std::set<std::string, std::less<>> told_;
+  std::size_t fields_ = 0;
 };
 
 }  // namespace sluice::produce

@@ -3,11 +3,13 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import time
 import uuid
 
 import pytest
+from confluent_kafka import Producer
 from confluent_kafka.admin import (
     AclBinding,
     AclOperation,
@@ -123,15 +125,19 @@ def test_a_named_pipe_is_checked_whole_in_bounded_memory(sluice, kafka, tmp_path
     assert [int(value) for value in values(topic)] == list(range(6000))
 
 
-def test_lines_go_out_as_they_come_and_ctrl_c_counts_them(sluice, kafka):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGHUP])
+def test_lines_go_out_as_they_come_and_a_signal_counts_them(sluice, kafka, ending):
     topic = kafka.topic()
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
     running = sluice.start("produce", topic, "-b", kafka.address, stdin=subprocess.PIPE)
+    signal.signal(signal.SIGHUP, inherited)
     for count in (1, 2):
         running.process.stdin.write(b"${counter}\n")
         wait_until(lambda count=count: topic.end_offsets() == [count], "the line")
-    running.process.send_signal(2)
-    assert running.process.wait(30) == 130
-    assert running.stderr == "sluice: cancelled; 2 records sent\n"
+    running.process.send_signal(ending)
+    assert running.process.wait(30) == 128 + ending
+    closing = "cancelled; 2 records sent; the first without an acknowledgement is line 3"
+    assert running.stderr == f"sluice: {closing}\n"
     assert values(topic) == [b"${counter}"] * 2
 
 
@@ -163,6 +169,62 @@ def test_a_dry_run_shows_what_would_be_sent(sluice, kafka):
     assert (result.status, "2 records would be sent" in result.stderr) == (0, True)
     assert "record 10: value:" in produce(sluice, topic, *flags, "--repeat", 10).error
     assert values(topic) == []
+
+
+def test_a_dry_run_that_is_cut_short_claims_only_what_it_checked(sluice, kafka, tmp_path):
+    flags = ["produce", kafka.topic(), "-b", kafka.address, "--dry-run"]
+    file = tmp_path / "lines"
+    file.write_text("1\n" * 200_000)
+    assert sluice.start(*flags, file).hang_up().status == 0
+    with file.open() as stdin:
+        result = sluice.start(*flags, stdin=stdin).hang_up()
+    assert (result.status, "was not checked" in result.stderr) == (141, True)
+
+
+def stamped(*times):
+    return "".join(f'{{"value":"v","timestamp":{each}}}\n' for each in times)
+
+
+@pytest.mark.parametrize(
+    ("config", "flags", "warnings"),
+    [
+        ({}, [], 1),
+        ({}, ["--timestamp", "now"], 0),
+        ({}, ["--timestamp=-15m"], 0),
+        ({"retention.ms": "-1"}, [], 0),
+        ({"cleanup.policy": "compact"}, [], 0),
+        ({"message.timestamp.type": "LogAppendTime"}, [], 0),
+    ],
+)
+def test_records_that_retention_would_delete_at_once(sluice, kafka, config, flags, warnings):
+    topic = kafka.topic(config={"retention.ms": "86400000"} | config)
+    result = produce(sluice, topic, "--input", "json", "-k", "k", *flags, data=stamped(T0, T0))
+    assert (result.status, result.stderr.count("--timestamp now")) == (0, warnings)
+
+
+def test_the_topics_timestamp_limits_are_known_beforehand(sluice, kafka, tmp_path):
+    limits = {f"message.timestamp.{side}.max.ms": "3600000" for side in ("before", "after")}
+    topic = kafka.topic(config=limits)
+    restamping = kafka.topic(config=limits | {"message.timestamp.type": "LogAppendTime"})
+    now, file = int(time.time() * 1000), tmp_path / "lines"
+    for side, bad in [("after", now * 1000), ("before", T0)]:
+        file.write_text(stamped(now, -1, bad))
+        error = produce(sluice, topic, file, "--input", "json").error
+        assert re.search(f"line 3: .*timestamp.{side}.max.ms.*; 0 records sent", error)
+        assert produce(sluice, restamping, file, "--input", "json").status == 0
+    assert topic.end_offsets() == [0]
+
+
+def test_a_cluster_that_only_speaks_kafkas_protocol(sluice, fetcher):
+    """librdkafka's has no controller and no DescribeConfigs, and garbles an ApiVersions refusal."""
+    host = Producer({"test.mock.num.brokers": 1, "log_level": 0})
+    host.produce("t", b"first", partition=0)
+    assert host.flush(30) == 0
+    [broker] = host.list_topics(timeout=30).brokers.values()
+    cluster = ["t", "-b", f"{broker.host}:{broker.port}"]
+    assert sluice.run("produce", *cluster, "-p", 0, "--value", "second").status == 0
+    result = sluice.run("read", *cluster, "--fetcher", fetcher, "--output", "json")
+    assert (result.status, sorted(result.values)) == (0, ["first", "second"]), result
 
 
 def test_the_topics_size_limit_is_known_beforehand(sluice, kafka, tmp_path):
@@ -197,12 +259,25 @@ def test_failures_name_their_cause(sluice, kafka, dead_address):
     assert re.search("timestamp is out of range.*; 0 rec", produce(sluice, topic, *future).error)
 
 
-def test_nothing_is_sent_after_a_record_that_the_broker_refuses(sluice, kafka):
-    topic = kafka.topic()
+def flags_of_a_user_without(operation, topic):
+    place = (ResourceType.TOPIC, topic.name, ResourcePatternType.LITERAL, f"User:{USER}", "*")
+    rules = [(AclOperation.ALL, AclPermissionType.ALLOW), (operation, AclPermissionType.DENY)]
+    for rule in rules:
+        only(topic.kafka.admin.create_acls([AclBinding(*place, *rule)]))
+    topic.kafka.topic()  # The broker applies metadata in order.
+    login = ["security.protocol=SASL_PLAINTEXT", "sasl.mechanisms=PLAIN"]
+    login += [f"sasl.username={USER}", f"sasl.password={PASSWORD}"]
+    flags = [word for setting in login for word in ("-X", setting)]
+    return [*flags, "-b", topic.kafka.listener(Listener.SASL_PLAINTEXT)]
+
+
+def test_nothing_is_sent_after_a_record_that_the_broker_refuses(sluice, secure_kafka):
+    topic = secure_kafka.topic()
     lines = [f'{{"value":{n}}}\n' for n in range(50)]
     lines[20] = '{"value":20,"timestamp":"2999-01-01"}\n'
     flags = ["--input", "json", "-X", "batch.num.messages=1"]
-    error = produce(sluice, topic, *flags, data="".join(lines)).error
+    flags += flags_of_a_user_without(AclOperation.DESCRIBE_CONFIGS, topic)
+    error = with_input(sluice, "".join(lines), "produce", topic, *flags).error
     assert re.search("timestamp is out of range.*; 20 records sent.* is line 21", error)
     assert values(topic) == [b"%d" % n for n in range(20)]
 
@@ -251,15 +326,7 @@ def test_a_broker_that_goes_away(sluice, kafka, relay):
 )
 def test_a_user_who_lacks_a_permission(sluice, secure_kafka, operation, size, cause):
     topic = secure_kafka.topic(config={"max.message.bytes": "2000"})
-    place = (ResourceType.TOPIC, topic.name, ResourcePatternType.LITERAL, f"User:{USER}", "*")
-    rules = [(AclOperation.ALL, AclPermissionType.ALLOW), (operation, AclPermissionType.DENY)]
-    for rule in rules:
-        only(secure_kafka.admin.create_acls([AclBinding(*place, *rule)]))
-    secure_kafka.topic()  # The broker applies metadata in order.
-    login = ["security.protocol=SASL_PLAINTEXT", "sasl.mechanisms=PLAIN"]
-    login += [f"sasl.username={USER}", f"sasl.password={PASSWORD}"]
-    flags = [word for setting in login for word in ("-X", setting)]
-    flags += ["-b", secure_kafka.listener(Listener.SASL_PLAINTEXT), "--value", "x" * size]
+    flags = [*flags_of_a_user_without(operation, topic), "--value", "x" * size]
     error = sluice.run("produce", topic, *flags, timeout=15).error
     assert re.search(f"{cause}.*; 0 records sent\n", error)
 
@@ -272,6 +339,8 @@ def test_a_user_who_lacks_a_permission(sluice, secure_kafka, operation, size, ca
         (["--value", "${zq-551}"], "--value: unknown variable"),
         (["--repeat", "2"], "--repeat needs"),
         (["--value", "a", "--repeat", "0"], "--repeat"),
+        (["-H", "trace: zq-551"], "-H: write NAME=VALUE"),
+        (["-H", "trace: zq-551=="], "-H: write NAME=VALUE"),
         (["--rate", "0"], "--rate"),
         (["-z", "brotli"], "compression"),
         (["--input", "xml"], "--input"),

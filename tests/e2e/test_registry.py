@@ -218,6 +218,17 @@ def test_each_send_uses_the_latest_version(produce_with, kafka, any_registry):
     assert [each.value() for each in consume(topic)] == [framed(each, b"\4") for each in ids]
 
 
+def test_json_lines_warn_of_another_schema(produce_with, kafka, registry, tmp_path):
+    topic, file = kafka.topic(), tmp_path / "lines"
+    old, new = (registry.register(f"{topic}-value", avro_record(n, id="int")) for n in "AB")
+    lines = [{"value": {"id": 2}, "valueSchemaId": each} for each in (new, old, old, None)]
+    file.write_text("\n".join(map(json.dumps, lines)))
+    warning, closing = produce_with(registry, topic, file, "--input", "json").stderr.splitlines()
+    assert f"read with schema {old} is written with schema {new}" in warning
+    assert "--input export" in warning
+    assert "4 records sent" in closing
+
+
 def test_nothing_is_sent_while_the_registry_fails(produce_with, kafka, registry):
     topic = kafka.topic()
     registry.register(f"{topic}-value", avro_record("Bin", id="int"))

@@ -79,10 +79,15 @@ TEST(Lines, ReadAlikeHoweverTheyWereSaved) {
 
 TEST(Input, WarnsOnceOfWhatItAssumes) {
   const std::tuple<Opener, std::string, std::string> cases[] = {
-      {lines(), "\xE9\n\xE9\n", "Windows-1252"},
+      {lines(), "a\n\xE9\n\xE9\n", "line 2: text that is not UTF-8 was read as Windows-1252"},
+      {lines(), "a\nb\rc\nd\re\n", "line 2: a CR with no LF"},
+      {lines(), R"({"topic":"t","partition":0,"offset":1,"ts":1,"payload":"a"})", "--input json"},
+      {lines(), "Key;\"Value\"\nk;v\n", "--input csv"},
+      {csv_input, "value\r\n\"a\r\nb\"\r\n\"c\nd\"\r\n", "line 2: a line break in quotes"},
+      {csv_input, "key,value\nk,a,\n", "line 2: a delimiter after the last column"},
       {lines(), "a\0\n\0b\0"s, "UTF-16"},
       {json_input, test::repeated("{\"Key\":1,\"value\":2}\n", 2), "member Key"},
-      {csv_input, "key,value\na,\nb,\n", "tombstone"},
+      {csv_input, "key,value\na,\nb,\n", "line 2: an empty value cell is a tombstone"},
       {csv_input, "id,value\n1,a\n", "column 1 (id)"},
       {csv_input, "value\n\uFFFD\n", "U+FFFD"},
   };
@@ -91,6 +96,47 @@ TEST(Input, WarnsOnceOfWhatItAssumes) {
     read_all(open, bytes, 99, &told);
     EXPECT_THAT(told, ElementsAre(HasSubstr(warning)));
   }
+}
+
+TEST(Input, IsQuietAboutWhatIsPlain) {
+  const std::pair<Opener, std::string> cases[] = {
+      {lines(), "a\rb\r"},
+      {lines(), R"(["key","value",1])"},
+      {lines({.chosen = true}), "key,value\n"},
+      {csv_input, "value\r\n\"a\r\nb\"\r\n"},
+      {csv_input, "value\r\"a\nb\"\rc\r"},
+  };
+  for (const auto& [open, bytes] : cases) {
+    Texts told;
+    read_all(open, bytes, 99, &told);
+    EXPECT_THAT(told, testing::IsEmpty()) << bytes;
+  }
+}
+
+TEST(Input, ManyFieldsHideNoOtherWarning) {
+  std::string heading = "value";
+  for (int i = 0; i < 150; ++i) heading += formatted(",c{}", i);
+  Texts told;
+  read_all(csv_input, heading + "\n,\xE9" + std::string(149, ','), 99, &told);
+  ASSERT_EQ(told.size(), 103);
+  EXPECT_THAT(std::span(told).last(3),
+              ElementsAre(HasSubstr("not shown"), HasSubstr("1252"), HasSubstr("tombstone")));
+}
+
+TEST(Lines, EndAtALoneReturnOnlyWhereThereIsNoFeed) {
+  expect_cases(lines(), {{"a\rb\nc\n", {"~|a\rb", "~|c"}},
+                         {"first\rb\n", {"~|first\rb"}},
+                         {"a\r\nb\rc\r\nd\r", {"~|a", "~|b\rc", "~|d"}}});
+
+  // A stream cannot wait to see whether an LF will come.
+  test::StringFeed feed("first\rb\nc\rd\n", 1, false);
+  test::Warnings warnings;
+  const auto input = line_input({feed, test::idle, warnings.warner}, {});
+  Texts found;
+  for (Draft draft; must(input->next(draft));) found.emplace_back(*draft.value.bytes);
+  EXPECT_THAT(found, ElementsAre("first", "b", "c\rd"));
+  EXPECT_THAT(warnings.told,
+              ElementsAre(HasSubstr("line 2: this line ends in LF"), HasSubstr("line 3: a CR")));
 }
 
 TEST(Lines, SplitOffKeys) {
@@ -178,6 +224,7 @@ TEST(Export, RefusesWhatItCannotTrust) {
           {R"({"format":"1","key":null,"value":null})", "line 1: format: expected"},
           {R"({"key":null,"value":null})", "line 1: this is not an export"},
           {format_1.substr(0, 90), "line 1: this is not valid JSON"},
+          {R"({"format":1,"key":null,"value":"\udc00"})", R"(line 1: a \u escape)"},
           {R"({"format":1,"key":null})", "line 1: an export has either value or valueBase64"},
           {R"({"format":1,"key":null,"value":{}})", "line 1: value: expected a string or null"},
           {R"({"format":1,"key":null,"valueBase64":"*"})", "line 1: valueBase64 is not Base64"},
@@ -201,17 +248,29 @@ TEST(Json, ReadsSluiceAndKcatLines) {
            {R"(~|{"k":7}|h=a|h=~)"}},
           {"{\"ts\":1,\"broker\":1,\"key\":\"é\",\"payload\":\"\xFF\\u0000\"}", {"é|\xFF\0"s}},
           {"{\"value\":\"\xE9\"}", {"~|é"}},
+          {R"({"value":1,"partition":-1,"headers":[{"key":"a","value":"b"}]})", {"~|1|a=b"}},
+          {R"({"key":"\ud83d\ude00\\ud800","value":["\ud800"]})", {R"(😀\ud800|["\ud800"])"}},
+          {R"({"value":["\uFFFD"],"valueBase64":"WyAi/yJd"})", {"~|[ \"\xFF\"]"}},
       });
-  expect_refusals(json_input,
-                  {
-                      {"\n{\"id\":1}", R"(line 2: there is no "value")"},
-                      {"{\n\"value\":1\n}", "line 1: this is not valid JSON"},
-                      {"[1]", "line 1: this is not a JSON object"},
-                      {R"({"value":1,"payload":2})", "line 1: payload repeats"},
-                      {R"({"value":1,"headers":["a"]})", "line 1: headers: expected"},
-                      {R"({"value":1,"timestamp":1.5})", "line 1: timestamp: expected"},
-                      {R"({"payload":null,"payload_error":"x"})", "line 1: kcat could not decode"},
-                  });
+  expect_refusals(
+      json_input,
+      {
+          {"\n{\"id\":1}", R"(line 2: there is no "value")"},
+          {"{\n\"value\":1\n}", "line 1: this is not valid JSON"},
+          {R"({"value":"\ud800"})", R"(line 1: a \u escape is a lone surrogate)"},
+          {R"({"value":1,"headers":{"a":"\uDC00"}})", R"(line 1: a \u escape)"},
+          {R"({"value":"b","valueBase64":"/w=="})", "line 1: value and valueBase64 dis"},
+          {R"({"value":["b"],"valueBase64":"WyAi/yJd"})", "line 1: value and value"},
+          {R"({"value":1,"key":null,"keyBase64":"/w=="})", "line 1: key and keyBase64"},
+          {R"({"value":1,"headers":[{"name":"a","value":"","valueBase64":"/w=="}]})",
+           "line 1: a header's value and"},
+          {R"({"value":1,"timestamp":"-15m"})", "line 1: timestamp: expected"},
+          {"[1]", "line 1: this is not a JSON object"},
+          {R"({"value":1,"payload":2})", "line 1: payload repeats"},
+          {R"({"value":1,"headers":["a"]})", "line 1: headers: expected"},
+          {R"({"value":1,"timestamp":1.5})", "line 1: timestamp: expected"},
+          {R"({"payload":null,"payload_error":"x"})", "line 1: kcat could not decode"},
+      });
 }
 
 TEST(Csv, ReadsAlikeHoweverItWasSaved) {
@@ -225,7 +284,15 @@ TEST(Csv, ReadsAlikeHoweverItWasSaved) {
           {"\nvalue\tkey\t\t\n\"a,;\"\"\nb\"\tk\t\t\n\"\"\t\t\t\n\tj\t\t\n", clean},
           {"key, value\nk, \"a,;\"\"\nb\"\nkey, value\n, \"\"\nj, \n", clean},
           {"value\n\"a\r\n\n\rb\"\n 5\" \n", {"~|a\r\n\n\rb", "~| 5\" "}},
-          {"value\n'=1\n''=1\n'a\n'-5\n=1\n", {"~|=1", "~|'=1", "~|'a", "~|'-5", "~|=1"}},
+          {"topic,partition,offset,timestamp,key,value,headers\n"
+           ",,,,'=1,''=1,\n,,,,'a,'-5,\n,,,,,=1,\n",
+           {"=1|'=1", "'a|'-5", "~|=1"}},
+          {"value\n'=1\n", {"~|'=1"}},
+          {"\"a, b\",value\n1, x \n", {"~| x "}},
+          {"key,Payload\nk,v\n", {"k|v"}},
+          {"payload,value\np,v\n", {"~|v"}},
+          {"value\na\rb\n", {"~|a\rb"}},
+          {"value\r\"a\nb\"\rc\r", {"~|a\nb", "~|c"}},
           {"value,headers\nv,\"[{\"\"name\"\":\"\"a\"\",\"\"value\"\":null}]\"", {"~|v|a=~"}},
           {"", {}},
       });
@@ -234,6 +301,8 @@ TEST(Csv, ReadsAlikeHoweverItWasSaved) {
                       {"k,v\n", "line 1: the first row has to name the columns"},
                       {"value,Value\n", "line 1: two columns are named value"},
                       {"key,value\nk,\"a\nb\"\nk\n", "line 4: the row has 1 cell,"},
+                      {"value\nfoo,\n", "line 2: the row has 2 cells"},
+                      {"value\n,\n", "line 2: the row has 2 cells"},
                       {"key,value\nk,a,b\n", "line 2: the row has 3 cells"},
                       {"key,value\nk,\"a\nb\n", "line 2: a quote is never closed"},
                       {"key,value\nk,\"a\"b\n", "line 2: cell 2 goes on after its closing quote"},

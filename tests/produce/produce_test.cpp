@@ -23,6 +23,7 @@ class ListProducer final : public client::Producer {
   [[nodiscard]] Result<> check(const client::Outgoing& record) const override {
     return record.value.value_or("").size() > 8 ? fail(Fault::Limit, "too large") : Result<>();
   }
+  [[nodiscard]] bool is_past_retention(Timestamp /*time*/) const override { return false; }
   [[nodiscard]] bool full() const override { return false; }
   Result<> send(const client::Outgoing& record) override {
     sent.push_back(test::sketch(record.key, record.value, record.headers));
@@ -148,8 +149,27 @@ TEST(Write, SendsAFallbackAsItWasStored) {
 TEST(Write, WarnsOfWhatWasHardlyMeant) {
   EXPECT_THAT(run_json(R"({"value":1,"timestamp":1760000000,"partition":3})").warnings,
               ElementsAre(HasSubstr("not seconds"), HasSubstr("--keep-partitions")));
-  EXPECT_THAT(run_json(R"({"value":1,"timestamp":1760000000,"partition":3,"offset":0})").warnings,
-              IsEmpty());
+  EXPECT_THAT(run_json(R"({"value":1,"timestamp":20260101,"partition":3,"offset":0})").warnings,
+              ElementsAre(HasSubstr("in 1970")));
+  EXPECT_THAT(run_json(R"({"format":1,"key":null,"value":"","timestamp":5})").warnings, IsEmpty());
+  EXPECT_THAT(run_json(R"({"value":1,"timestamp":-1,"partition":-1})").warnings, IsEmpty());
+}
+
+TEST(Write, RefusesWhatWouldArriveChanged) {
+  EXPECT_THAT(run_json(R"({"value":1,"timestamp":-2})").error,
+              HasSubstr("line 1: the timestamp is before 1970"));
+  EXPECT_THAT(run_json(R"({"value":["\ud800"]})", writing("msgpack")).error,
+              HasSubstr("lone surrogate"));
+}
+
+TEST(Write, NamesTheFirstLineThatItDidNotTake) {
+  const std::string rows = "value\na\n\"b\nc\"\n";
+  test::StringFeed feed(rows + "d\n", rows.size(), false);
+  ListProducer producer;
+  const Outcome outcome = write({.records = Reading{&feed, csv_input}}, producer,
+                                {.cancelled = [&] { return !producer.sent.empty(); }});
+  EXPECT_EQ(outcome.deliveries.acknowledged, 2);
+  EXPECT_EQ(outcome.deliveries.first_missing, 5);
 }
 
 TEST(Write, WarnsWhenTextHasLostBytes) {

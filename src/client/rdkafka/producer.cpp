@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <limits>
 
 #include "base/strings.h"
 #include "base/units.h"
@@ -53,6 +54,55 @@ std::optional<std::size_t> size_in(const Properties& properties, const std::stri
   return found == properties.end() ? std::nullopt : parse_integer<std::size_t>(found->second);
 }
 
+/// What a topic's settings say of its records' timestamps. Each span is in milliseconds.
+class TimeRules {
+ public:
+  TimeRules() = default;
+
+  explicit TimeRules(const Properties& settings) {
+    const auto says = [&](const std::string& name, std::string_view word) {
+      const auto found = settings.find(name);
+      return found != settings.end() && found->second.contains(word);
+    };
+    const auto span = [&](const std::string& name) {
+      return static_cast<Timestamp>(size_in(settings, name).value_or(unlimited));
+    };
+    if (says("message.timestamp.type", "LogAppendTime")) return;
+    if (says("cleanup.policy", "delete")) retention_ = span("retention.ms");
+    for (Limit* const limit : {&before_, &after_}) {
+      // Before Kafka 4, one setting stands in for both.
+      if (span(limit->name) == unlimited) limit->name = "message.timestamp.difference.max.ms";
+      limit->span = span(limit->name);
+    }
+  }
+
+  [[nodiscard]] bool is_past_retention(Timestamp time) const {
+    return retention_ != unlimited && current_time() - time > retention_;
+  }
+
+  [[nodiscard]] Result<> check(Timestamp time) const {
+    const Timestamp age = current_time() - time;
+    const Limit& limit = age > 0 ? before_ : after_;
+    if (std::abs(age) <= limit.span) return {};
+    return fail(Fault::Invalid,
+                "the timestamp is out of range: it is further in the {} than the topic's {} of {}",
+                age > 0 ? "past" : "future", limit.name,
+                format_count(static_cast<std::uint64_t>(limit.span)));
+  }
+
+ private:
+  static constexpr Timestamp unlimited = std::numeric_limits<Timestamp>::max();
+
+  struct Limit {
+    std::string name;
+    Timestamp span = unlimited;
+  };
+
+  Timestamp retention_ = unlimited;
+  Limit before_{"message.timestamp.before.max.ms"};
+  Limit after_{"message.timestamp.after.max.ms"};
+};
+
 std::size_t size_of(NullableBytes bytes) { return bytes ? bytes->size() : 0; }
 
 /// librdkafka tells null from empty by the pointer.
@@ -85,6 +135,7 @@ class RdkafkaProducer final : public Producer {
                 const std::optional<std::string>& compression) {
     const auto policy = topic_settings.find("cleanup.policy");
     compacted_ = policy != topic_settings.end() && policy->second.contains("compact");
+    time_rules_ = TimeRules(topic_settings);
     topic_limit_ = size_in(topic_settings, "max.message.bytes").value_or(largest_request);
     own_limit_ = size_in(user, "message.max.bytes").value_or(largest_request);
 
@@ -120,6 +171,7 @@ class RdkafkaProducer final : public Producer {
     if (compacted_ && !record.key) {
       return fail(Fault::Invalid, "topic {} is compacted, so a record needs a key", topic_.name);
     }
+    if (record.timestamp >= 0) SLUICE_TRY(time_rules_.check(*record.timestamp));
     if (weight_of(record) <= std::min(topic_limit_, own_limit_)) return {};
 
     wire::BatchBuilder alone(codec_);
@@ -135,6 +187,10 @@ class RdkafkaProducer final : public Producer {
         Fault::Limit,
         "the record is too large: {} bytes as sent, and the topic's max.message.bytes is {}",
         format_count(size), format_count(topic_limit_));
+  }
+
+  [[nodiscard]] bool is_past_retention(Timestamp time) const override {
+    return time_rules_.is_past_retention(time);
   }
 
   [[nodiscard]] bool full() const override { return weight_ >= window_size; }
@@ -270,6 +326,7 @@ class RdkafkaProducer final : public Producer {
   const Topic topic_;
   std::chrono::milliseconds patience_;
   bool compacted_ = false;
+  TimeRules time_rules_;
   std::size_t topic_limit_ = 0;
   std::size_t own_limit_ = 0;
   wire::Codec codec_ = wire::Codec::None;

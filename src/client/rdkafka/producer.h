@@ -47,8 +47,11 @@ class Producer {
   [[nodiscard]] virtual PartitionId partitions() const = 0;
 
   /// Refuses what the broker is known to refuse: a missing partition, a record that is too large,
-  /// and a null key in a compacted topic.
+  /// a timestamp too far from now, and a null key in a compacted topic.
   [[nodiscard]] virtual Result<> check(const Outgoing& record) const = 0;
+
+  /// Whether the topic is known to delete a record with this timestamp at the first chance.
+  [[nodiscard]] virtual bool is_past_retention(Timestamp time) const = 0;
 
   /// Whether the caller should `wait` before it sends more.
   [[nodiscard]] virtual bool full() const = 0;
