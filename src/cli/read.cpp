@@ -90,7 +90,7 @@ class ReadCommand {
     const auto file = flags_.file ? SLUICE_TRY(open_file_source(flags_, request_)) : nullptr;
     StreamSink sink(SLUICE_TRY(choose_form(flags_, request_)));
     if (file) fetcher_ = "file";
-    const auto summary =
+    auto summary =
         SLUICE_TRY(file ? scan::read(request_, *file, sink) : read_cluster(cluster, sink));
 
     auto written = sink.finish();

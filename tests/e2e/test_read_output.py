@@ -121,6 +121,8 @@ def test_stats(read, fetcher, sample):
         "cursor": None,
         "fetcher": fetcher,
         "fallbacks": 0,
+        "partial": 0,
+        "partial": 0,
         "lost": [],
         "heldBack": [],
         "warnings": [],
