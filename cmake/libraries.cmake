@@ -15,7 +15,13 @@ find_path(msgpack_include msgpack.hpp REQUIRED)
 add_library(msgpack-cxx INTERFACE IMPORTED)
 target_include_directories(msgpack-cxx INTERFACE "${msgpack_include}")
 
-foreach(library rdkafka libcurl libdeflate libisal liblz4 libpcre2-8 libutf8proc libzstd)
+find_path(quickjs_include quickjs/quickjs.h REQUIRED)
+find_library(quickjs_library libquickjs.a PATH_SUFFIXES quickjs REQUIRED)
+add_library(quickjs INTERFACE IMPORTED)
+target_include_directories(quickjs INTERFACE "${quickjs_include}")
+target_link_libraries(quickjs INTERFACE "${quickjs_library}" m Threads::Threads)
+
+foreach(library rdkafka libcurl libdeflate libisal liblz4 libpcre2-8 libseccomp libutf8proc libzstd)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 

@@ -3,9 +3,11 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "script/worker.h"
 
 int main(int argc, char** argv) try {
   using namespace sluice::cli;
+  sluice::script::serve_if_worker(argc, argv);
   // A closed pipe shows as a failed write, so that a read can stop in good order.
   std::signal(SIGPIPE, SIG_IGN);
   const Subcommand subcommands[] = {

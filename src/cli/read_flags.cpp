@@ -9,6 +9,8 @@ void ReadFlags::declare(Command& command) {
   command.option("--contains", contains, "TEXT", "The value contains this text, in any case");
   command.option("--regex", regex, "PATTERN", "The value matches this pattern, in any case");
   command.option("--jsonpath", jsonpath, "PATH", "This path selects something in the value");
+  command.option("--script", script, "BODY|@FILE",
+                 "This JavaScript function body returns something truthy");
   command.option(
       "--where", conditions, "CONDITION",
       "TARGET OP [VALUE], such as '$.retries > 3' or 'header:trace-id missing'; may be repeated");
@@ -66,6 +68,7 @@ void ReadFlags::declare(Command& command) {
       R"(sluice read orders --jsonpath '$[?(@.status=="FAILED")]' --from -2h --output json)",
       "sluice read orders --where '$.retries > 3' --where 'header:trace-id missing' --count",
       "sluice read orders --registry http://localhost:8081 --where '$.orderId = ord-000077310'",
+      "sluice read orders --script 'return value.items.length > 1 && !value.paid'",
       "sluice read 'orders.*' --newest --limit 20",
   });
 }

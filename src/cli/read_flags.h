@@ -24,7 +24,7 @@ struct ReadFlags {
   bool newest = false;
   bool follow = false;
 
-  Text contains, regex, jsonpath, key;
+  Text contains, regex, jsonpath, script, key;
   std::vector<std::string> conditions;
   bool anywhere = false;
   bool key_partition = false;

@@ -32,9 +32,13 @@ Result<std::string> parse_group(const std::string& name) {
   return name;
 }
 
+/// `@FILE` stands for the file's text.
+Result<std::string> text_or_file(const std::string& text) {
+  return text.starts_with('@') ? read_text_file(text.substr(1)) : text;
+}
+
 Result<scan::Cursor> parse_cursor(const std::string& text) {
-  return scan::decode_cursor(text.starts_with('@') ? SLUICE_TRY(read_text_file(text.substr(1)))
-                                                   : text);
+  return scan::decode_cursor(SLUICE_TRY(text_or_file(text)));
 }
 
 Result<> resolve_range(const ReadFlags& flags, scan::Request& request) {
@@ -80,15 +84,18 @@ Result<> resolve_limits(const ReadFlags& flags, scan::Request& request) {
 
 Result<filter::Filter> compile_filter(const ReadFlags& flags) {
   filter::FilterSpec spec{.conditions = flags.conditions, .anywhere = flags.anywhere};
+  const Text script = SLUICE_TRY(parse_flag("--script", flags.script, text_or_file));
   const std::pair<const Text&, filter::BoxMode> boxes[] = {
       {flags.contains, filter::BoxMode::Contains},
       {flags.regex, filter::BoxMode::Regex},
-      {flags.jsonpath, filter::BoxMode::JsonPath}};
+      {flags.jsonpath, filter::BoxMode::JsonPath},
+      {script, filter::BoxMode::Script}};
   for (const auto& [text, mode] : boxes) {
     if (!text) continue;
     if (spec.box) {
-      return fail(Fault::Invalid,
-                  "give only one of --contains, --regex and --jsonpath; --where adds more tests");
+      return fail(
+          Fault::Invalid,
+          "give only one of --contains, --regex, --jsonpath and --script; --where adds more tests");
     }
     spec.box = {mode, *text};
   }

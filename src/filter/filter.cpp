@@ -89,7 +89,8 @@ std::vector<text::Span> merged(std::vector<text::Span> spans) {
 Filter::Filter() : plan_(std::make_shared<const Plan>()) {}
 
 Result<Filter> Filter::compile(const FilterSpec& spec) {
-  const bool searches_text = spec.box && spec.box->mode != BoxMode::JsonPath;
+  const bool has_script = spec.box && spec.box->mode == BoxMode::Script;
+  const bool searches_text = spec.box && !has_script && spec.box->mode != BoxMode::JsonPath;
   if (spec.anywhere && !searches_text) {
     return fail(Fault::Invalid, "searching anywhere needs a Contains or Regex filter");
   }
@@ -99,13 +100,15 @@ Result<Filter> Filter::compile(const FilterSpec& spec) {
   }
 
   Plan plan;
-  if (spec.box) plan.tests.push_back(SLUICE_TRY(compile_box(*spec.box, spec.anywhere)));
+  if (spec.box && !has_script)
+    plan.tests.push_back(SLUICE_TRY(compile_box(*spec.box, spec.anywhere)));
   if (searches_text) plan.highlighted = plan.tests.back().comparison;
   for (std::size_t number = 1; number <= spec.conditions.size(); ++number) {
     Result<Test> test = compile_condition(spec.conditions[number - 1], number);
     if (!test) return fail(test.error().within(formatted("condition {}", number)));
     plan.tests.push_back(*std::move(test));
   }
+  if (has_script) plan.script = SLUICE_TRY(script::Script::compile(spec.box->text));
   std::ranges::stable_sort(plan.tests, {}, cost_of);
   for (Test& test : plan.tests) test.hints = hints_of(test);
   plan.clues = clues_of(plan.tests);
@@ -113,7 +116,9 @@ Result<Filter> Filter::compile(const FilterSpec& spec) {
   return Filter(std::make_shared<const Plan>(std::move(plan)));
 }
 
-bool Filter::empty() const { return plan_->tests.empty(); }
+bool Filter::empty() const { return plan_->tests.empty() && !plan_->script; }
+
+const std::shared_ptr<const script::Script>& Filter::script() const { return plan_->script; }
 
 std::vector<text::Span> Filter::highlights(std::string_view shown) const {
   const std::optional<Comparison>& box = plan_->highlighted;

@@ -10,11 +10,15 @@
 #include "base/result.h"
 #include "text/span.h"
 
+namespace sluice::script {
+struct Script;
+}
+
 namespace sluice::filter {
 
 inline constexpr std::size_t max_conditions = 64;
 
-enum class BoxMode { Contains, Regex, JsonPath };
+enum class BoxMode { Contains, Regex, JsonPath, Script };
 
 /// The one question that is asked of the whole decoded value.
 struct Box {
@@ -45,6 +49,10 @@ class Filter {
 
   /// Whether there is nothing to test.
   [[nodiscard]] bool empty() const;
+
+  /// The Script box, or null. It is the last test, and a `Matcher` leaves it to its caller, as
+  /// records go to a script in batches.
+  [[nodiscard]] const std::shared_ptr<const script::Script>& script() const;
 
   /// Where a Contains or Regex box finds something in `shown`, valid UTF-8 that is about to be
   /// displayed: in order, apart, not empty and on character boundaries. Only for colouring, so a

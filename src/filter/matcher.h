@@ -17,8 +17,9 @@ class Matcher {
   Matcher& operator=(Matcher&& other) noexcept;
   ~Matcher();
 
-  /// Whether `record` passes every test. A record that could not be judged, because it is past a
-  /// limit or a budget, is an error and never a non-match. The caller adds which record it was.
+  /// Whether `record` passes every test but `Filter::script`. A record that could not be judged,
+  /// because it is past a limit or a budget, is an error and never a non-match. The caller adds
+  /// which record it was.
   Result<bool> matches(record::Record& record);
 
   /// Readies `next_candidate` for records that `serdes` decode, and says whether it can rule any

@@ -7,6 +7,7 @@
 #include "filter/prefilter.h"
 #include "filter/test.h"
 #include "record/field.h"
+#include "script/script.h"
 
 namespace sluice::filter {
 
@@ -20,6 +21,7 @@ struct Projections {
 struct Plan {
   /// Cheapest first.
   std::vector<Test> tests;
+  std::shared_ptr<const script::Script> script;
   std::vector<Clue> clues;
   Projections projections;
   /// The Contains or Regex box.

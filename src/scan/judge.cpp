@@ -73,7 +73,9 @@ Judge::Judge(const Request& request, const Course& course, Remarks& remarks,
       output_size_(output_size),
       remarks_(remarks),
       renderer_(std::move(renderer)),
-      matcher_(request.filter) {}
+      matcher_(request.filter) {
+  if (request.filter.script()) script_.emplace(request.filter.script(), interrupted_);
+}
 
 void Judge::run(const Task& task, Quota quota, Outcome& outcome) {
   outcome = {.next = task.range.from,
@@ -96,6 +98,28 @@ void Judge::run(const Task& task, Quota quota, Outcome& outcome) {
   }
 }
 
+void Judge::run_again(const Task& task, Quota quota, Outcome& outcome) {
+  const std::vector<Offset> passed = std::move(outcome.passed);
+  if (script_) script_->replay(&passed);
+  run(task, quota, outcome);
+  if (script_) script_->replay(nullptr);
+}
+
+void Judge::look_ahead(const Part& part, wire::RawRecord raw, wire::RecordReader reader, Offset end,
+                       const auto& wanted) {
+  script_->clear();
+  const auto remarks = [this](RemarkCounts& counts) { count_remarks(counts); };
+  for (;;) {
+    record_.reset(raw, part.partition.topic, part.partition.partition,
+                  part.subject->decoding.serdes);
+    if (!script_->add(record_, test(*part.subject), remarks)) return;
+    do {
+      if (!reader.next(raw) || raw.offset >= end || interrupted_.load(std::memory_order_relaxed))
+        return;
+    } while (!wanted(raw));
+  }
+}
+
 Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& outcome) {
   const Part& part = *task.part;
   const Subject& subject = *part.subject;
@@ -112,6 +136,11 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
   const std::size_t output_size = std::max(output_size_, records.size() / 2);
   const Range range{std::max(task.range.from, first_offset_), task.range.to};
   const bool notes_framing = !subject.decoding.value_chosen;
+
+  const auto is_asked_for = [&](const wire::RawRecord& raw) {
+    return times_.holds(raw.timestamp) && (!subject.key || subject.key->may_hold(raw.key));
+  };
+  if (script_) script_->clear();
 
   // Locals, so that the loop keeps them in registers.
   Tally tally = outcome.tally;
@@ -135,23 +164,23 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
                 .bytes = static_cast<std::uint32_t>(size_of(raw.key) + size_of(raw.value)),
                 .framed = notes_framing && looks_framed(raw.value)};
 
-    if (may_match && times_.holds(raw.timestamp) &&
-        (!subject.key || subject.key->may_hold(raw.key))) {
+    if (may_match && is_asked_for(raw)) {
       ++tested;
+      if (script_ && script_->empty()) [[unlikely]] {
+        Candidates ahead = candidates;
+        look_ahead(part, raw, reader, range.to, [&](const wire::RawRecord& later) {
+          return (!prefilters || ahead.include(later)) && is_asked_for(later);
+        });
+      }
       const std::size_t before = outcome.rendered.size();
-      const auto matched = test(part, raw, outcome.rendered);
-      if (!matched) {
+      if (const Result<> judged = judge(part, raw, trace, outcome); !judged) {
         outcome.rendered.resize(before);
         outcome.error_time = raw.timestamp;
         failure =
-            fail(matched.error().within(formatted("{} offset {}", describe(part), raw.offset)));
+            fail(judged.error().within(formatted("{} offset {}", describe(part), raw.offset)));
         break;
       }
-      trace.matched = *matched;
       trace.rendered = static_cast<std::uint32_t>(outcome.rendered.size() - before);
-      const bool restyled = *matched && renderer_ && subject.decoding.shown;
-      count_remark(record_.key(), restyled ? &shown_.key() : nullptr, trace);
-      count_remark(record_.value(), restyled ? &shown_.value() : nullptr, trace);
       if (outcome.rendered.size() > output_size || interrupted_.load(std::memory_order_relaxed))
         ending = Ending::Full;
     }
@@ -173,26 +202,41 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
   return failure ? reader.status().transform_error(in_part) : failure;
 }
 
-Result<bool> Judge::test(const Part& part, const wire::RawRecord& raw, std::string& rendered) {
-  const Subject& subject = *part.subject;
-  record_.reset(raw, part.partition.topic, part.partition.partition, subject.decoding.serdes);
+Result<bool> Judge::test(const Subject& subject) {
   if (subject.key && !SLUICE_TRY(subject.key->holds(record_.key(), key_memory_))) return false;
-  if (!SLUICE_TRY(matcher_.matches(record_))) return false;
-  if (!renderer_) return true;
-  if (subject.decoding.shown) {
-    shown_.reset(raw, part.partition.topic, part.partition.partition, *subject.decoding.shown);
-  }
-  SLUICE_TRY(renderer_->render(subject.decoding.shown ? shown_ : record_, rendered));
-  return true;
+  return matcher_.matches(record_);
 }
 
-inline void Judge::count_remark(const record::Field& judged, const record::Field* shown,
-                                Trace& trace) {
-  const record::Field& field = judged.remark().empty() && shown != nullptr ? *shown : judged;
-  if (field.remark().empty() && !field.fell_back()) [[likely]]
-    return;
-  ++(field.fell_back() ? trace.fallbacks : trace.partial);
-  (field.fell_back() ? remarks_.fallback : remarks_.partial).offer(field.remark());
+Result<> Judge::judge(const Part& part, const wire::RawRecord& raw, Trace& trace,
+                      Outcome& outcome) {
+  const Decoding& decoding = part.subject->decoding;
+  const auto load = [&](const serde::Serdes& serdes) {
+    record_.reset(raw, part.partition.topic, part.partition.partition, serdes);
+  };
+  if (script_) {
+    trace.matched = SLUICE_TRY(script_->take(trace));
+    if (trace.matched) outcome.passed.push_back(raw.offset);
+  } else {
+    load(decoding.serdes);
+    trace.matched = SLUICE_TRY(test(*part.subject));
+    count_remarks(trace.remarks);
+  }
+  if (!trace.matched || !renderer_) return {};
+  if (script_ || decoding.shown) load(decoding.shown ? *decoding.shown : decoding.serdes);
+  SLUICE_TRY(renderer_->render(record_, outcome.rendered));
+  count_remarks(trace.remarks);
+  return {};
+}
+
+void Judge::count_remarks(RemarkCounts& counts) {
+  RemarkCounts now;
+  for (const record::Field* field : {&record_.key(), &record_.value()}) {
+    if (field->remark().empty() && !field->fell_back()) [[likely]]
+      continue;
+    ++(field->fell_back() ? now.fallbacks : now.partial);
+    (field->fell_back() ? remarks_.fallback : remarks_.partial).offer(field->remark());
+  }
+  counts = {std::max(counts.fallbacks, now.fallbacks), std::max(counts.partial, now.partial)};
 }
 
 void Judge::weigh_prefilter(std::uint64_t scanned, std::uint64_t tested) {

@@ -8,6 +8,7 @@
 #include "record/record.h"
 #include "scan/remarks.h"
 #include "scan/request.h"
+#include "scan/script_stage.h"
 #include "scan/sink.h"
 #include "scan/task.h"
 #include "wire/compression.h"
@@ -25,6 +26,9 @@ class Judge {
   /// Replaces `outcome`, reusing its buffers.
   void run(const Task& task, Quota quota, Outcome& outcome);
 
+  /// Replaces the outcome of `run` with that of a smaller quota.
+  void run_again(const Task& task, Quota quota, Outcome& outcome);
+
   /// Makes `run` return soon, now and from now on, with an outcome that is of no use. Any thread
   /// may call it.
   void interrupt() { interrupted_ = true; }
@@ -32,10 +36,16 @@ class Judge {
  private:
   /// Sets `outcome.ending` if the task ends in this batch.
   Result<> run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& outcome);
-  /// Tests one record, and renders it if it matches.
-  Result<bool> test(const Part& part, const wire::RawRecord& raw, std::string& rendered);
-  /// Counts what the serde said of a key or value, when it was judged or else when it was shown.
-  void count_remark(const record::Field& judged, const record::Field* shown, Trace& trace);
+  /// Puts `record_` to every test but a script.
+  Result<bool> test(const Subject& subject);
+  /// Does that for `raw`, and for those of the records after it that `wanted` accepts, until the
+  /// script has a batch.
+  void look_ahead(const Part& part, wire::RawRecord raw, wire::RecordReader reader, Offset end,
+                  const auto& wanted);
+  /// Judges one record into `trace`, and renders it if it matches.
+  Result<> judge(const Part& part, const wire::RawRecord& raw, Trace& trace, Outcome& outcome);
+  /// Counts what the serdes have said of `record_` so far, unless `counts` has more already.
+  void count_remarks(RemarkCounts& counts);
   void weigh_prefilter(std::uint64_t scanned, std::uint64_t tested);
 
   const bool traces_;
@@ -50,9 +60,8 @@ class Judge {
   filter::Matcher matcher_;
   WantedKey::Memory key_memory_;
   record::Record record_;
-  /// A match again, when it is shown in another style.
-  record::Record shown_;
   std::atomic<bool> interrupted_ = false;
+  std::optional<ScriptStage> script_;
 
   // The prefilter rests for a while when it rules little out.
   std::uint64_t trial_scanned_ = 0;

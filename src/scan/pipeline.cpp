@@ -38,7 +38,8 @@ Result<std::unique_ptr<Pipeline>> Pipeline::open(Run& run, client::Source& sourc
 
 Pipeline::Pipeline(Run& run)
     : run_(run),
-      threads_(run.request.workers > 0 ? run.request.workers : usable_cores()),
+      threads_(std::min(run.request.workers > 0 ? run.request.workers : usable_cores(),
+                        run.most_workers)),
       // Going newest first, only the merge knows which records count against the quota.
       workers_(repeat(threads_, [this] { return make_judge(); }),
                run.plan.course.newest ? Quota{} : run.quota(), [this] { wake(); }) {}
@@ -106,7 +107,7 @@ Work* Pipeline::take_finished() {
 
 void Pipeline::rejudge(Work& work, Quota quota) {
   if (!own_judge_) own_judge_ = make_judge();
-  own_judge_->run(work.task, quota, work.outcome);
+  own_judge_->run_again(work.task, quota, work.outcome);
 }
 
 Task& Pipeline::add_task(client::JobId id, Job& job, Offset next) {

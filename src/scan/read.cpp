@@ -3,6 +3,7 @@
 #include "scan/forward.h"
 #include "scan/newest.h"
 #include "scan/run.h"
+#include "script/admission.h"
 
 namespace sluice::scan {
 namespace {
@@ -57,6 +58,10 @@ Result<Summary> read(const Request& request, client::Source& source, Sink& sink,
   }
 
   Run run(request, SLUICE_TRY(std::move(plan)), sink, began);
+  std::optional<script::Admission> admission;
+  if (request.filter.script()) {
+    run.most_workers = admission.emplace(SLUICE_TRY(script::Admission::ask())).workers();
+  }
   auto stop = read_on(run, source);
   if (unsupported(stop) && fallback) {
     run.summary.fell_back = true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <limits>
 #include <optional>
 #include <string_view>
 
@@ -25,6 +26,8 @@ class Run {
   Plan plan;
   Sink& sink;
   Summary summary;
+  /// Memory may not allow a script one worker for each core.
+  unsigned most_workers = std::numeric_limits<unsigned>::max();
   /// The only member that workers write.
   Remarks remarks;
 

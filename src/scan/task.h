@@ -39,6 +39,12 @@ struct Task {
   std::optional<Error> failure;
 };
 
+/// How many of one record's key and value fell back to text, and were not decoded exactly.
+struct RemarkCounts {
+  std::uint8_t fallbacks = 0;
+  std::uint8_t partial = 0;
+};
+
 /// What became of one scanned record.
 struct Trace {
   Offset offset = 0;
@@ -46,8 +52,7 @@ struct Trace {
   /// The length of its output, which follows that of the traces before it.
   std::uint32_t rendered = 0;
   std::uint32_t bytes = 0;
-  std::uint8_t fallbacks = 0;
-  std::uint8_t partial = 0;
+  RemarkCounts remarks;
   bool matched = false;
   bool framed = false;
 };
@@ -56,8 +61,8 @@ inline Tally& operator+=(Tally& tally, const Trace& trace) {
   ++tally.scanned;
   tally.matched += trace.matched ? 1 : 0;
   tally.bytes += trace.bytes;
-  tally.fallbacks += trace.fallbacks;
-  tally.partial += trace.partial;
+  tally.fallbacks += trace.remarks.fallbacks;
+  tally.partial += trace.remarks.partial;
   tally.framed += trace.framed ? 1 : 0;
   return tally;
 }
@@ -79,6 +84,8 @@ struct Outcome {
   std::string rendered;
   /// Every scanned record, when going newest first.
   std::vector<Trace> traces;
+  /// The offsets of the matches, when the filter has a script.
+  std::vector<Offset> passed;
   std::optional<Error> error;
   /// The timestamp of the record that failed, if it was read that far.
   std::optional<Timestamp> error_time;

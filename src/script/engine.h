@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/result.h"
+#include "script/subject.h"
+
+namespace sluice::script {
+
+/// QuickJS with one script compiled. Every record's run starts from the same state. A process has
+/// one at a time, and that process is a worker.
+class Engine {
+ public:
+  /// Called when a run passes its budget or its memory, in a place where the script could catch an
+  /// exception. So it must end the process.
+  using Abandon = void (*)(const Error& error);
+
+  /// A refusal gives the reason and the line, and nothing of `body`.
+  static Result<Engine> compile(const std::string& body, Abandon abandon);
+
+  Engine(Engine&& other) noexcept;
+  ~Engine();
+
+  /// Whether the script's result is truthy. A failure may repeat what the script threw.
+  Result<bool> run(const Subject& subject);
+
+ private:
+  class State;
+  explicit Engine(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+/// What `Engine::Abandon` is told when a run takes too much memory.
+Error out_of_memory();
+
+}  // namespace sluice::script

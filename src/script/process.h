@@ -1,0 +1,53 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "base/bytes.h"
+#include "base/result.h"
+#include "net/descriptor.h"
+
+namespace sluice::script {
+
+/// A worker, as its parent sees it. Nothing that it sends is trusted. It is killed when this object
+/// goes, or the thread that started it. After any failure it is of no more use.
+class Process {
+ public:
+  /// Returns once the worker is confined and has compiled `body`. Setting `stop` ends any wait,
+  /// with `Fault::Cancelled`.
+  static Result<std::unique_ptr<Process>> start(const std::string& body,
+                                                const std::atomic<bool>& stop);
+
+  Process(pid_t id, net::Descriptor channel, const std::atomic<bool>& stop)
+      : id_(id), channel_(std::move(channel)), stop_(stop) {}
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  Result<> send(Bytes message);
+
+  /// The next answer. It fails when the worker takes more than `max_time` over it.
+  Result<bool> answer();
+
+  /// Reads and drops `count` answers, if they come at once.
+  bool skip(std::size_t count);
+
+ private:
+  /// Waits until the channel is ready for `events`, for at most `slices` tenths of a second.
+  Result<> await(short events, int slices);
+  Result<char> next_byte(int slices);
+  Error read_failure();
+  Error death();
+
+  pid_t id_;
+  net::Descriptor channel_;
+  const std::atomic<bool>& stop_;
+  std::array<char, 4096> buffer_{};
+  Bytes unread_;
+};
+
+}  // namespace sluice::script

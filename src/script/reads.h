@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sluice::script {
+
+/// What a script can observe of one JSON value.
+struct Need {
+  /// Otherwise it is only tested for truth, and `members` are read from it.
+  bool whole = false;
+  std::vector<Need> members;
+  /// As a member.
+  std::string name;
+};
+
+/// What a script can observe of a key or a value.
+struct FieldReads {
+  bool parsed = false;
+  bool text = false;
+  Need need;
+
+  [[nodiscard]] bool any() const { return parsed || text; }
+};
+
+/// What a script can observe of a record. It may be more than the script reads, and never less.
+struct Reads {
+  FieldReads key;
+  FieldReads value;
+  bool headers = false;
+};
+
+/// Finds the chains of members, such as `value.customer.id`, by which a function body uses its
+/// arguments. It does not parse: a word in a string or a comment counts too, and any other use of a
+/// name needs all of it.
+///
+/// An object that lacks a member of its `Need` has to be built whole, as an inherited getter or
+/// setter would be handed it.
+Reads reads_of(std::string_view body);
+
+/// `body` with each `return` that has no value replaced by an expression of the same length.
+std::string without_bare_returns(std::string body);
+
+}  // namespace sluice::script

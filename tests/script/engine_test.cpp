@@ -1,0 +1,63 @@
+#include "script/engine.h"
+
+#include <gmock/gmock.h>
+
+#include <cstdio>
+
+#include "support/expect.h"
+
+namespace sluice::script {
+namespace {
+
+using test::must;
+using test::refusal;
+
+void abandon(const Error& error) {
+  std::fputs(error.message.c_str(), stderr);
+  std::_Exit(3);
+}
+
+Subject holding(std::string_view value) { return {.value = {.text = value}}; }
+
+TEST(Engine, StartsEveryRunAfresh) {
+  Engine engine = must(Engine::compile(R"(
+      const shared = [globalThis, Object.prototype, Math, arguments.callee,
+          Object.getPrototypeOf([].values()), Object.getPrototypeOf(function*() {})];
+      const clean = shared.every(each => !("seen" in each) && Object.isExtensible(each));
+      shared.forEach(each => Object.defineProperty(each, "seen", {value: new Array(value.n).fill(1)}));
+      shared.forEach(Object.freeze);
+      return clean && Math.seen.length === value.n)",
+                                       abandon));
+  for (const char* value : {R"({"n":1})", R"({"n":100000})", R"({"n":2})"}) {
+    EXPECT_TRUE(must(engine.run(holding(value))));
+  }
+}
+
+TEST(Engine, GoesOnAfterAThrow) {
+  Engine engine = must(Engine::compile("\nreturn value.a.b", abandon));
+  EXPECT_THAT(refusal(engine.run(holding("{}"))),
+              testing::StartsWith("the script threw at line 2: TypeError"));
+  EXPECT_TRUE(must(engine.run(holding(R"({"a":{"b":1}})"))));
+}
+
+TEST(Engine, RefusesWithoutRepeatingTheScript) {
+  for (const char* body :
+       {"return 1 + case", "return zq551 zq551", "return 'zq551", "let zq551; let zq551",
+        "return this.#zq551", "} + function () { return 'zq551'", "zq551"}) {
+    const std::string message = refusal(Engine::compile(body, abandon));
+    EXPECT_FALSE(message.contains("zq551") || message.contains("case")) << message;
+  }
+}
+
+TEST(Engine, CountsOnlyTheMemoryThatIsInUse) {
+  Engine engine = must(Engine::compile(R"(
+      for (let i = 0; i < 300; i++) { const cycle = {big: new Uint8Array(1e6)}; cycle.self = cycle }
+      return new Uint8Array(value.size).length)",
+                                       abandon));
+  EXPECT_TRUE(must(engine.run(holding(R"({"size":60000000})"))));
+  EXPECT_EXIT(std::ignore = engine.run(holding(R"({"size":68000000})")), testing::ExitedWithCode(3),
+              "64 MB");
+}
+
+}  // namespace
+}  // namespace sluice::script
