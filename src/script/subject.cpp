@@ -26,7 +26,7 @@ void append(std::string& out, const T& value) {
 template <typename T>
 T take(Bytes& from) {
   T value;
-  std::memcpy(&value, from.data(), sizeof value);
+  from.copy(reinterpret_cast<char*>(&value), sizeof value);
   from.remove_prefix(sizeof value);
   return value;
 }

@@ -1,5 +1,6 @@
 #include "script/worker.h"
 
+#include <sys/prctl.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -77,6 +78,8 @@ void finish_batch() {
 }
 
 Result<> serve() {
+  // Otherwise process lists show it as "exe".
+  ::prctl(PR_SET_NAME, "sluice-script");
   // So that a script gives the same answers on every machine.
   ::setenv("TZ", "UTC0", 1);
   ::tzset();
