@@ -57,6 +57,13 @@ SEARCHES = [
         lambda line: json.loads(line)["retries"] > 3,
         speed_target=10,
     ),
+    Search(
+        "script",
+        ["--script", "return value.items.length > 1 && !value.paid"],
+        ["jq", "-c", "select((.items | length) > 1 and (.paid | not))"],
+        lambda line: len((order := json.loads(line))["items"]) > 1 and not order["paid"],
+        speed_target=4,
+    ),
 ]
 
 

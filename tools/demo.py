@@ -46,6 +46,7 @@ COMMANDS = [
     ["topics"],
     ["read", "orders", "--contains", "needle-7731"],
     ["read", "orders", "--jsonpath", '$[?(@.status=="FAILED")]', "--newest", "--limit", "3"],
+    ["read", "orders", "--script", "return value.items.length > 1 && !value.paid", "--count"],
     ["read", "logs", "--regex", r"status=5\d\d", "--where", "header:trace-id missing", "--count"],
     ["read", "readings", "--value-serde", "msgpack", "--where", "$.celsius > 8", "--limit", "3"],
 ]

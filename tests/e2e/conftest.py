@@ -5,6 +5,7 @@ those of `./dev kafka up` and `./dev registry up` instead, and leave them runnin
 """
 
 import contextlib
+import functools
 import os
 import shutil
 import socket
@@ -13,7 +14,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import FETCHERS, Kafka, Reader, Relay, Sluice  # noqa: E402
+from harness import FETCHERS, Export, Kafka, Reader, Relay, Sluice  # noqa: E402
 from localkafka import Cluster, Pki, shared_cluster  # noqa: E402
 from localregistry import Apicurio, StandIn, shared_registry  # noqa: E402
 
@@ -113,6 +114,12 @@ def sluice(tmp_path, dead_address):
 def read(sluice, kafka, fetcher):
     """`read(topic, *flags)` and `read.start(...)` on `kafka`, once for each source."""
     return Reader(sluice, fetcher, kafka.address)
+
+
+@pytest.fixture
+def exported(sluice, tmp_path):
+    """`exported(*records)` saves them for scripts to search: see harness.Export."""
+    return functools.partial(Export, sluice, tmp_path)
 
 
 @pytest.fixture

@@ -2,11 +2,13 @@
 
 from harness.kafka import Kafka, Record, Topic, unique
 from harness.relay import Relay
+from harness.scripts import Export
 from harness.sluice import FETCHERS, Reader, Result, Running, Sluice
 from harness.waiting import wait_until
 
 __all__ = [
     "FETCHERS",
+    "Export",
     "Kafka",
     "Reader",
     "Record",
