@@ -183,7 +183,7 @@ Object.prototype.__defineGetter__("length", function () { return this.c }); retu
 Object.prototype.__defineSetter__("c", () => {}); return [value.c, headers.c]
 Object.prototype.c = 9; return [value.c, value.a.c, value.items?.c]
 Object.prototype.valueOf = function () { return this.c }; return [value > 2, value.a > 2]
-Array.prototype.__proto__ = new Proxy({}, { get: (_, n, all) => Object.keys(all) }); return value.a.z
+Array.prototype.__proto__ = new Proxy({}, { get: (_, n, o) => Object.keys(o) }); return value.a.z
 value instanceof { [Symbol.hasInstance]: all => all.c }
 JSON.parse = () => 1; Object.defineProperty = null; return value.a
 try { throw value } catch (all) { return all.c }
