@@ -10,6 +10,8 @@ int main(int argc, char** argv) try {
   sluice::script::serve_if_worker(argc, argv);
   // A closed pipe shows as a failed write, so that a read can stop in good order.
   std::signal(SIGPIPE, SIG_IGN);
+  // If this were inherited as ignored, a worker's end could not be waited for.
+  std::signal(SIGCHLD, SIG_DFL);
   const Subcommand subcommands[] = {
       {"read", "Search or print the records of topics", declare_read},
       {"produce", "Send typed records, a file or standard input to a topic", declare_produce},

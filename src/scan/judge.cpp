@@ -84,6 +84,7 @@ void Judge::run(const Task& task, Quota quota, Outcome& outcome) {
   outcome.rendered.clear();
   outcome.traces.clear();
   outcome.error = task.failure;
+  if (script_) script_->begin_task();
   for (auto batch = task.batches.begin(); batch != task.batches.end() && !outcome.error; ++batch) {
     if (auto judged = run_batch(task, *batch, quota, outcome); !judged)
       outcome.error = std::move(judged).error();
@@ -181,7 +182,8 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
         break;
       }
       trace.rendered = static_cast<std::uint32_t>(outcome.rendered.size() - before);
-      if (outcome.rendered.size() > output_size || interrupted_.load(std::memory_order_relaxed))
+      if (outcome.rendered.size() > output_size || interrupted_.load(std::memory_order_relaxed) ||
+          (script_ && script_->should_pause()))
         ending = Ending::Full;
     }
     tally += trace;

@@ -180,6 +180,12 @@ class NewestRead {
       const Fault fault = outcome.error->fault;
       if (work.task.failure && fault != Fault::Corrupt && fault != Fault::Limit)
         return fail(*outcome.error);
+      if (run_.request.filter.script()) {
+        // A dead worker is no property of a record, so closing in would not find it again.
+        if (fault == Fault::Unavailable) return fail(*outcome.error);
+        // Each failure can take seconds, and small steps from the top meet the fewest.
+        trail.span = 1;
+      }
       trail.asked.reset();
       trail.trouble = outcome.next;
       if (asked.to - asked.from == 1) {

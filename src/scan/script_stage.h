@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -23,6 +24,13 @@ class ScriptStage {
   /// back to running. A script need not say the same twice, and a task's outcome has to stand.
   void replay(const std::vector<Offset>* passed) { passed_ = passed; }
 
+  void begin_task() { task_began_ = Clock::now(); }
+
+  /// Whether the task has gone on for so long that it should deliver what it has found.
+  [[nodiscard]] bool should_pause() const {
+    return empty() && passed_ == nullptr && Clock::now() - task_began_ > pause_after;
+  }
+
   /// Starts a look-ahead, and forgets the last.
   void clear();
 
@@ -32,9 +40,10 @@ class ScriptStage {
   bool add(record::Record& record, Result<bool> cheaper, const Remarks& remarks) {
     if (cheaper.value_or(false)) cheaper = runner_.add(record).transform([] { return true; });
     Entry& entry = entries_.emplace_back(cheaper.value_or(false));
+    asked_ += entry.asked ? 1 : 0;
     remarks(entry.remarks);
     if (!cheaper) failure_ = std::move(cheaper).error();
-    return !failure_ && !runner_.full() && entries_.size() < most_entries;
+    return !failure_ && !runner_.full() && asked_ < most_asked_ && entries_.size() < most_entries;
   }
 
   /// Whether every record that was added has been taken.
@@ -44,7 +53,10 @@ class ScriptStage {
   Result<bool> take(Trace& trace);
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   static constexpr std::size_t most_entries = 16'384;
+  static constexpr std::chrono::milliseconds pause_after{100};
 
   struct Entry {
     bool asked = false;
@@ -55,6 +67,11 @@ class ScriptStage {
   const std::vector<Offset>* passed_ = nullptr;
   std::vector<Entry> entries_;
   std::size_t taken_ = 0;
+  std::size_t asked_ = 0;
+  /// It follows the script's speed, so that a batch ends well within a pause.
+  std::size_t most_asked_ = 8;
+  Clock::time_point task_began_;
+  Clock::time_point batch_began_;
   /// Of the last entry.
   std::optional<Error> failure_;
 };

@@ -69,7 +69,7 @@ inline Tally& operator+=(Tally& tally, const Trace& trace) {
 
 enum class Ending {
   Covered,       ///< The whole range was judged.
-  Full,          ///< The output grew too large, and the rest of the range is still to do.
+  Full,          ///< It grew too large or took too long, and the rest is still to do.
   ScannedQuota,  ///< The record at `next` would have passed the quota.
   MatchedQuota,  ///< The record before `next` used the quota up.
   Late,          ///< The record before `next` is past the lateness.

@@ -39,14 +39,14 @@ Error out_of_memory() {
 
 class Engine::State {
  public:
-  State(const std::string& body, Abandon give_up)
+  State(const std::string& body, Abandon give_up, std::size_t stack)
       : abandon_(give_up),
         reads_(reads_of(body)),
         runtime_(JS_NewRuntime2(&allocator, this)),
         context_(JS_NewContext(runtime_)),
         values_(context_),
         lines_(1 + std::ranges::count(body, '\n')) {
-    JS_SetMaxStackSize(runtime_, max_stack);
+    JS_SetMaxStackSize(runtime_, stack);
     JS_SetInterruptHandler(runtime_, count_instructions, this);
     JS_SetContextOpaque(context_, this);
     // The engine's own generator would be rewound, and give every record the same numbers.
@@ -68,6 +68,12 @@ class Engine::State {
                   "value.paid`, with the value on the same line as the word");
     }
     JS_GetException(context_);
+    if (const auto line = stranded_return(body)) {
+      return fail(Fault::Invalid,
+                  "the script never returns a value at line {}: a line break ends a `return`, so "
+                  "start the value on that line",
+                  *line);
+    }
     const std::string source = "(function" + function + ")";
     function_ = JS_Eval(context_, source.c_str(), source.size(), file_name, JS_EVAL_TYPE_GLOBAL);
     if (JS_IsException(function_) != 0) return fail(syntax_error());
@@ -197,7 +203,8 @@ class Engine::State {
 
   Error syntax_error() {
     const JSValue error = JS_GetException(context_);
-    const std::string reason = text_of(JS_GetPropertyStr(context_, error, "message"));
+    std::string reason = text_of(JS_GetPropertyStr(context_, error, "message"));
+    if (reason.ends_with("of parameter name")) reason += formatted(" (one of {})", parameters);
     return {Fault::Invalid, formatted("the script does not compile{}: {}", place_of(error),
                                       without_quoted_words(reason))};
   }
@@ -206,7 +213,7 @@ class Engine::State {
     const JSValue error = JS_GetException(context_);
     const std::string text = text_of(error);
     if (text == "InternalError: string too long") return out_of_memory();
-    if (text.ends_with("Error: stack overflow")) {
+    if (text == "InternalError: stack overflow") {
       return {Fault::Limit, "the script ran past its limit on recursion depth"};
     }
     return {Fault::Invalid, formatted("the script threw{}: {}", place_of(error), text)};
@@ -231,8 +238,8 @@ Engine::Engine(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Engine::Engine(Engine&& other) noexcept = default;
 Engine::~Engine() = default;
 
-Result<Engine> Engine::compile(const std::string& body, Abandon abandon) {
-  auto state = std::make_unique<State>(body, abandon);
+Result<Engine> Engine::compile(const std::string& body, Abandon abandon, std::size_t stack) {
+  auto state = std::make_unique<State>(body, abandon, stack);
   SLUICE_TRY(state->compile(body));
   return Engine(std::move(state));
 }

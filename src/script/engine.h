@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/result.h"
+#include "script/limits.h"
 #include "script/subject.h"
 
 namespace sluice::script {
@@ -16,8 +17,10 @@ class Engine {
   /// exception. So it must end the process.
   using Abandon = void (*)(const Error& error);
 
-  /// A refusal gives the reason and the line, and nothing of `body`.
-  static Result<Engine> compile(const std::string& body, Abandon abandon);
+  /// A refusal gives the reason and the line, and nothing of `body`. A run may use `stack` bytes of
+  /// this thread's stack.
+  static Result<Engine> compile(const std::string& body, Abandon abandon,
+                                std::size_t stack = max_stack);
 
   Engine(Engine&& other) noexcept;
   ~Engine();

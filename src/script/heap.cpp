@@ -46,16 +46,15 @@ Heap::~Heap() {
 }
 
 void* Heap::allocate(std::size_t size) {
-  if (size > arena_size) return nullptr;
   const std::size_t taken = round_up(size + sizeof size, granule);
   if (taken <= largest_small) {
     if (void*& spare = spare_[taken / granule]) {
       return std::exchange(spare, *static_cast<void**>(spare));
     }
-  } else if (marked_ != base_) {
-    return allocate_large(size);
   }
-  if (taken > static_cast<std::size_t>(base_ + arena_size - top_)) return nullptr;
+  const bool fits = taken <= static_cast<std::size_t>(base_ + arena_size - top_);
+  if (marked_ != base_ && (taken > largest_small || !fits)) return allocate_large(size);
+  if (!fits) return nullptr;
   auto* const head = reinterpret_cast<std::size_t*>(std::exchange(top_, top_ + taken));
   *head = taken - sizeof size;
   return head + 1;
@@ -96,7 +95,7 @@ void Heap::mark() {
   marked_heap = this;
   struct sigaction action{};
   action.sa_sigaction = on_fault;
-  action.sa_flags = SA_SIGINFO;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   ::sigaction(SIGSEGV, &action, &earlier_handler_);
   protect();
 }

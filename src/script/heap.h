@@ -22,7 +22,7 @@ class Heap {
   Heap& operator=(const Heap&) = delete;
   ~Heap();
 
-  /// Aligned to 8 bytes. Null when there is no room.
+  /// Aligned to 8 bytes. `size` is far below the largest there is. Null when there is no room.
   void* allocate(std::size_t size);
   void release(void* block);
 
@@ -45,7 +45,8 @@ class Heap {
     std::size_t size;
   };
 
-  static constexpr std::size_t arena_size = 192 * mib;
+  /// It holds the marked blocks, and later small ones while it lasts.
+  static constexpr std::size_t arena_size = 32 * mib;
   static constexpr std::size_t granule = 16;
   /// With its size word.
   static constexpr std::size_t largest_small = 1024;

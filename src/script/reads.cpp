@@ -4,6 +4,8 @@
 #include <cctype>
 #include <optional>
 
+#include "base/strings.h"
+
 namespace sluice::script {
 namespace {
 
@@ -130,11 +132,30 @@ Reads reads_of(std::string_view body) {
 std::string without_bare_returns(std::string body) {
   constexpr Text word = "return";
   for (const std::size_t at : places_of(word, body)) {
-    const Text rest = skip(Text(body).substr(at + word.size()), " \t");
+    Text rest = skip(Text(body).substr(at + word.size()), " \t");
+    // A comment with a line break in it ends the statement as the break does.
+    while (rest.starts_with("/*") && rest.substr(2).contains("*/")) {
+      const std::size_t end = rest.find("*/", 2);
+      rest = rest.substr(0, end).contains('\n') ? "" : skip(rest.substr(end + 2), " \t");
+    }
     if (rest.empty() || Text(";}\r\n").contains(rest.front()) || rest.starts_with("//"))
       body.replace(at, word.size(), "void 0");
   }
   return body;
+}
+
+std::optional<std::size_t> stranded_return(std::string_view body) {
+  const auto indent = [](Text line) { return line.find_first_not_of(" \t"); };
+  const std::vector<Text> lines = split(body, '\n');
+  for (std::size_t number = 1; number < lines.size(); ++number) {
+    const Text line = trim(lines[number - 1]);
+    // Anything else may be a comment that ends with the word.
+    const bool is_bare = line == "return" || (line.starts_with("if") && line.ends_with(") return"));
+    if (is_bare && !trim(lines[number]).empty() &&
+        indent(lines[number]) > indent(lines[number - 1]))
+      return number;
+  }
+  return std::nullopt;
 }
 
 }  // namespace sluice::script

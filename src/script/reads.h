@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,5 +43,8 @@ Reads reads_of(std::string_view body);
 
 /// `body` with each `return` that has no value replaced by an expression of the same length.
 std::string without_bare_returns(std::string body);
+
+/// The line of a `return` that is cut off from its value, which stands indented on the next.
+std::optional<std::size_t> stranded_return(std::string_view body);
 
 }  // namespace sluice::script

@@ -16,6 +16,7 @@
 #include "base/bytes.h"
 #include "base/owned.h"
 #include "base/strings.h"
+#include "script/limits.h"
 
 namespace sluice::script {
 namespace {
@@ -51,6 +52,11 @@ Result<> limit_resources() {
     limit.rlim_cur = limit.rlim_max = std::min(limit.rlim_cur, most);
     if (::setrlimit(resource, &limit) != 0) return refuse("limit its resources", errno);
   }
+  // The engine takes up to half of this, whatever the parent had.
+  rlimit stack{};
+  ::getrlimit(RLIMIT_STACK, &stack);
+  stack.rlim_cur = stack.rlim_max = std::min<rlim_t>(stack.rlim_max, 2 * max_stack);
+  if (::setrlimit(RLIMIT_STACK, &stack) != 0) return refuse("limit its stack", errno);
   return {};
 }
 

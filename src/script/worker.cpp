@@ -1,6 +1,7 @@
 #include "script/worker.h"
 
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -77,20 +78,34 @@ void finish_batch() {
   ::_exit(0);
 }
 
+/// A crash reports too, and then comes again, so that the parent blames the right record.
+void report_on_signals() {
+  static std::array<char, 64 * kib> stack;
+  const stack_t spare{.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
+  ::sigaltstack(&spare, nullptr);
+  struct sigaction action{};
+  action.sa_handler = report;
+  ::sigfillset(&action.sa_mask);
+  action.sa_flags = SA_RESTART;
+  ::sigaction(SIGALRM, &action, nullptr);
+  action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) ::sigaction(signal, &action, nullptr);
+}
+
 Result<> serve() {
   // Otherwise process lists show it as "exe".
   ::prctl(PR_SET_NAME, "sluice-script");
   // So that a script gives the same answers on every machine.
   ::setenv("TZ", "UTC0", 1);
   ::tzset();
-  struct sigaction action{};
-  action.sa_handler = report;
-  action.sa_flags = SA_RESTART;
-  ::sigaction(SIGALRM, &action, nullptr);
+  report_on_signals();
+  rlimit limit{};
+  ::getrlimit(RLIMIT_STACK, &limit);
+  const auto stack = std::min<std::size_t>(max_stack, limit.rlim_max / 2);
   SLUICE_TRY(enter_sandbox());
 
   Buffer buffer;
-  Engine engine = SLUICE_TRY(Engine::compile(std::string(receive(buffer)), abandon));
+  Engine engine = SLUICE_TRY(Engine::compile(std::string(receive(buffer)), abandon, stack));
   send({&channel::yes, 1});
   for (;; finish_batch()) {
     Bytes batch = receive(buffer);

@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import signal
 
 import pytest
@@ -244,3 +245,51 @@ def test_ctrl_c_cancels_a_read_in_the_middle_of_a_record(export):
     rest = export("return true", "--cursor", result.stats["cursor"])
     assert result.offsets + rest.offsets == list(range(5))
     wait_until(worker.has_ended, "the worker to end")
+
+
+def test_a_slow_script_delivers_as_it_goes(exported):
+    slow = "for (const end = Date.now() + 20; Date.now() < end;); return true"
+    export = exported(*["{}"] * 3000)
+    running = export.start(slow)
+    assert [record["offset"] for record in running.take(3)] == [0, 1, 2]
+    result = running.interrupt()
+    rest = export("return true", "--cursor", result.stats["cursor"])
+    assert result.offsets + rest.offsets == list(range(3000))
+    assert len(rest.offsets) > 2000
+
+
+def test_going_newest_first_names_the_newest_record_that_overruns(exported):
+    result = exported(*["{}"] * 3000)("if (offset < 2997) for (;;); return true", "--newest")
+    assert "partition 0 offset 2996: the script ran past its instruction budget" in result.error
+    assert result.offsets == [2999, 2998, 2997]
+
+
+def test_a_killed_worker_abandons_a_read_that_goes_newest_first(export):
+    running = export.start(at_offset_two(SLOW), "--newest")
+    os.kill(busy_worker(running).pid, signal.SIGKILL)
+    assert "worker died" in running.finish().error
+
+
+def test_recursion_is_stopped_under_a_small_stack_limit(export):
+    before = resource.getrlimit(resource.RLIMIT_STACK)
+    resource.setrlimit(resource.RLIMIT_STACK, (2 << 20, before[1]))
+    try:
+        result = export(at_offset_two(OVERRUNS["recursion"][0]))
+    finally:
+        resource.setrlimit(resource.RLIMIT_STACK, before)
+    assert_abandoned(export, result, "recursion")
+
+
+def test_memory_that_was_given_back_does_not_count_whatever_its_sizes(exported):
+    script = """for (let k = 1; k < 12; k++) {
+        const kept = []
+        for (let i = 0; i < 25e6 / (k * 80 + 48); i++) kept.push("x".repeat(k * 80))
+    }
+    return true"""
+    assert exported("{}")(script).offsets == [0]
+
+
+def test_a_value_under_its_return_is_refused_even_after_a_guard(export):
+    stranded = "if (!value) return false\nreturn\n  value.box.n === 1"
+    assert "never returns a value at line 2" in export(stranded).error
+    assert export("if (offset)\n  return\nreturn value.box.n === 1").offsets == [0]
