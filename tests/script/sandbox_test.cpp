@@ -61,6 +61,8 @@ TEST(Sandbox, IsRefusedWhereSeccompIsNot) {
     seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(seccomp), 0);
     seccomp_rule_add(filter, SCMP_ACT_ERRNO(EINVAL), SCMP_SYS(prctl), 1,
                      scmp_arg_cmp{.arg = 0, .op = SCMP_CMP_EQ, .datum_a = PR_SET_SECCOMP});
+    // Limits become no-ops, as AddressSanitizer cannot allocate the message under one on data.
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(0), SCMP_SYS(prlimit64), 0);
     seccomp_load(filter);
     const Result<> entered = enter_sandbox();
     return !entered && entered.error().message.contains("seccomp") ? 7 : 0;
