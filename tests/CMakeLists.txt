@@ -2,7 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 # One program per layer, linked with that layer alone, so that a layer cannot reach upwards.
-foreach(layer base net wire text json codec avro proto jsonschema registry serde record script filter
+foreach(layer base net wire text json codec avro proto jsonschema registry serde record script filter policy
     client scan produce config cli)
   file(GLOB sources CONFIGURE_DEPENDS "${layer}/*.cpp")
   if(NOT sources)

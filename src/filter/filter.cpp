@@ -118,6 +118,8 @@ Result<Filter> Filter::compile(const FilterSpec& spec) {
 
 bool Filter::empty() const { return plan_->tests.empty() && !plan_->script; }
 
+std::span<const Test> Filter::tests() const { return plan_->tests; }
+
 const std::shared_ptr<const script::Script>& Filter::script() const { return plan_->script; }
 
 std::vector<text::Span> Filter::highlights(std::string_view shown) const {

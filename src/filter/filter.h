@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,7 @@ struct FilterSpec {
 };
 
 struct Plan;
+struct Test;
 
 /// A checked and compiled filter. Immutable, cheap to copy, and safe to share between threads.
 /// Each thread judges records with a `Matcher` of its own.
@@ -49,6 +51,9 @@ class Filter {
 
   /// Whether there is nothing to test.
   [[nodiscard]] bool empty() const;
+
+  /// Every part but a script: see filter/test.h.
+  [[nodiscard]] std::span<const Test> tests() const;
 
   /// The Script box, or null. It is the last test, and a `Matcher` leaves it to its caller, as
   /// records go to a script in batches.

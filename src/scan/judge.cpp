@@ -64,6 +64,12 @@ std::string describe(const Part& part) {
 
 }  // namespace
 
+Judge::MaskedTopic::MaskedTopic(const Decoding& plain)
+    : masker(plain.masking, plain.serdes),
+      decoding{.serdes = masker.reading(plain.serdes), .value_chosen = plain.value_chosen} {
+  if (plain.shown) decoding.shown = masker.reading(*plain.shown);
+}
+
 Judge::Judge(const Request& request, const Course& course, Remarks& remarks,
              std::unique_ptr<Renderer> renderer, std::size_t output_size)
     : traces_(course.newest),
@@ -111,8 +117,7 @@ void Judge::look_ahead(const Part& part, wire::RawRecord raw, wire::RecordReader
   script_->clear();
   const auto remarks = [this](RemarkCounts& counts) { count_remarks(counts); };
   for (;;) {
-    record_.reset(raw, part.partition.topic, part.partition.partition,
-                  part.subject->decoding.serdes);
+    record_.reset(raw, part.partition.topic, part.partition.partition, decoding_->serdes);
     if (!script_->add(record_, test(*part.subject), remarks)) return;
     do {
       if (!reader.next(raw) || raw.offset >= end || interrupted_.load(std::memory_order_relaxed))
@@ -123,20 +128,32 @@ void Judge::look_ahead(const Part& part, wire::RawRecord raw, wire::RecordReader
 
 Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& outcome) {
   const Part& part = *task.part;
-  const Subject& subject = *part.subject;
   const auto in_part = [&](const Error& error) { return error.within(describe(part)); };
   const auto batch = SLUICE_TRY(wire::parse_batch(bytes).transform_error(in_part));
   if (batch.header.last_offset() < task.range.from || batch.header.base_offset >= task.range.to)
     return {};
   outcome.next = std::max(outcome.next, batch.header.base_offset);
   const Bytes records = SLUICE_TRY(decompressor_.records(batch).transform_error(in_part));
+  decoding_ = &part.subject->decoding;
+  if (!decoding_->masking) return run_records(task, batch.header, records, quota, outcome);
 
-  const bool prefilters = resting_ == 0 && matcher_.select_prefilter(subject.decoding.serdes);
+  MaskedTopic& topic = masked_topics_.try_emplace(part.subject, *decoding_).first->second;
+  decoding_ = &topic.decoding;
+  const auto masked = topic.masker.mask(batch.header, records, task.range.from, task.range.to);
+  SLUICE_TRY(run_records(task, masked.header, masked.records, quota, outcome));
+  return outcome.ending == Ending::Covered ? masked.damage.transform_error(in_part) : Result<>();
+}
+
+Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, Bytes records,
+                            Quota quota, Outcome& outcome) {
+  const Part& part = *task.part;
+  const Subject& subject = *part.subject;
+  const bool prefilters = resting_ == 0 && matcher_.select_prefilter(decoding_->serdes);
   Candidates candidates(matcher_, records);
   // Going on in the middle of a batch means decompressing it again, so a large one pauses rarely.
   const std::size_t output_size = std::max(output_size_, records.size() / 2);
   const Range range{std::max(task.range.from, first_offset_), task.range.to};
-  const bool notes_framing = !subject.decoding.value_chosen;
+  const bool notes_framing = !decoding_->value_chosen;
 
   const auto is_asked_for = [&](const wire::RawRecord& raw) {
     return times_.holds(raw.timestamp) && (!subject.key || subject.key->may_hold(raw.key));
@@ -150,7 +167,7 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
   Ending ending = Ending::Covered;
   Result<> failure;
 
-  wire::RecordReader reader(batch.header, records);
+  wire::RecordReader reader(header, records);
   for (wire::RawRecord raw;
        ending == Ending::Covered && reader.next(raw) && raw.offset < range.to;) {
     const bool may_match = !prefilters || candidates.include(raw);
@@ -201,7 +218,9 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
   outcome.tally = tally;
   outcome.next = next;
   outcome.ending = ending;
-  return failure ? reader.status().transform_error(in_part) : failure;
+  if (!failure) return failure;
+  return reader.status().transform_error(
+      [&](const Error& error) { return error.within(describe(part)); });
 }
 
 Result<bool> Judge::test(const Subject& subject) {
@@ -211,7 +230,7 @@ Result<bool> Judge::test(const Subject& subject) {
 
 Result<> Judge::judge(const Part& part, const wire::RawRecord& raw, Trace& trace,
                       Outcome& outcome) {
-  const Decoding& decoding = part.subject->decoding;
+  const Decoding& decoding = *decoding_;
   const auto load = [&](const serde::Serdes& serdes) {
     record_.reset(raw, part.partition.topic, part.partition.partition, serdes);
   };

@@ -2,9 +2,11 @@
 
 #include <atomic>
 #include <cstddef>
+#include <map>
 #include <memory>
 
 #include "filter/matcher.h"
+#include "policy/batch_masker.h"
 #include "record/record.h"
 #include "scan/remarks.h"
 #include "scan/request.h"
@@ -34,8 +36,20 @@ class Judge {
   void interrupt() { interrupted_ = true; }
 
  private:
+  /// A topic that this thread's reader may not see all of.
+  struct MaskedTopic {
+    explicit MaskedTopic(const Decoding& plain);
+
+    policy::BatchMasker masker;
+    /// For the batches that `masker` writes.
+    Decoding decoding;
+  };
+
   /// Sets `outcome.ending` if the task ends in this batch.
   Result<> run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& outcome);
+  /// The rest of that, on records that hold nothing that is hidden from the reader.
+  Result<> run_records(const Task& task, const wire::BatchHeader& header, Bytes records,
+                       Quota quota, Outcome& outcome);
   /// Puts `record_` to every test but a script.
   Result<bool> test(const Subject& subject);
   /// Does that for `raw`, and for those of the records after it that `wanted` accepts, until the
@@ -57,6 +71,9 @@ class Judge {
   Remarks& remarks_;
   const std::unique_ptr<Renderer> renderer_;
   wire::Decompressor decompressor_;
+  std::map<const Subject*, MaskedTopic> masked_topics_;
+  /// Of the records that are being judged.
+  const Decoding* decoding_ = nullptr;
   filter::Matcher matcher_;
   WantedKey::Memory key_memory_;
   record::Record record_;

@@ -19,6 +19,9 @@ Offset wanted_end(const Request& request) {
 
 Result<Subject*> add_subject(Plan& plan, const Request& request, const client::Topic& topic) {
   Subject subject{.topic = topic, .decoding = SLUICE_TRY(request.decoding(topic.name))};
+  if (const auto& masking = subject.decoding.masking) {
+    SLUICE_TRY(masking->check(request.filter, request.key.has_value()));
+  }
   if (request.key) {
     const serde::Serde& serde = *subject.decoding.serdes.key;
     auto key = WantedKey::make(*request.key, serde);

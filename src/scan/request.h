@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -11,6 +12,7 @@
 #include "base/timestamp.h"
 #include "client/source.h"
 #include "filter/filter.h"
+#include "policy/mask.h"
 #include "scan/cursor.h"
 #include "serde/serde.h"
 
@@ -36,6 +38,8 @@ struct Decoding {
   bool value_chosen = false;
   /// For the sink, when matches are shown in another style than the one that filters see.
   std::optional<serde::Serdes> shown;
+  /// Set when the reader may not see everything.
+  std::shared_ptr<const policy::Masking> masking;
 };
 
 /// Everything that a read is asked to do.

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "json/path.h"
+
+namespace sluice::policy {
+
+/// A mask's path, as an automaton that is led down a document. It passes through arrays, so
+/// `$.cards.pin` also covers `$.cards[*].pin`. Immutable.
+class FieldPath {
+ public:
+  /// A bit for each number of steps that can have been taken. Zero when nothing below is covered.
+  using Progress = std::uint64_t;
+  static constexpr Progress at_root = 1;
+
+  /// It takes names, wildcards, indexes from the start, and `..`. A filter, a slice or a function
+  /// is refused, as what is hidden must not depend on content.
+  static Result<FieldPath> compile(const std::string& text);
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+  /// With no name or index: into any member, or any element.
+  [[nodiscard]] Progress into_member(Progress from, std::optional<std::string_view> name) const;
+  [[nodiscard]] Progress into_element(Progress from, std::optional<std::int64_t> index) const;
+
+  [[nodiscard]] bool covers(Progress progress) const { return (progress >> steps_.size()) != 0; }
+
+  /// Whether a filter's `path` could read a covered field, something inside one, or the content of
+  /// something around one. Without `reads_selected`, only the presence of what it selects is read.
+  [[nodiscard]] bool is_reached_by(const json::Path& path, bool reads_selected) const;
+
+ private:
+  struct Step {
+    bool descendant = false;
+    bool wildcard = false;
+    std::vector<std::string> names;
+    std::vector<std::int64_t> indexes;
+  };
+
+  std::string text_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace sluice::policy

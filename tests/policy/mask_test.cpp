@@ -1,0 +1,201 @@
+#include "policy/mask.h"
+
+#include <gmock/gmock.h>
+
+#include "policy/batch_masker.h"
+#include "serde/built_in.h"
+#include "support/expect.h"
+#include "wire/batch_builder.h"
+
+namespace sluice::policy {
+namespace {
+
+using test::must;
+using test::refusal;
+using testing::HasSubstr;
+
+MaskSpec hiding(std::vector<std::string> paths, std::string with = "redact") {
+  const std::string key = with == "hash" ? "Jefe" : "";
+  return {.name = "pii",
+          .topics = {"*"},
+          .value = {.paths = std::move(paths)},
+          .with = std::move(with),
+          .hash_key = key};
+}
+
+std::shared_ptr<Masking> masking_of(const std::vector<MaskSpec>& specs,
+                                    const serde::Serdes& own = {}) {
+  auto masking = std::make_shared<Masking>(Masking{.own = own});
+  for (const MaskSpec& spec : specs) masking->masks.push_back(must(Mask::compile(spec)));
+  return masking;
+}
+
+/// "KEY | VALUE | NOTE | NAME=VALUE...", as the reader is shown one record.
+std::string seen(const std::shared_ptr<Masking>& masking, NullableBytes value,
+                 const std::vector<wire::RawHeader>& headers = {},
+                 const serde::Serdes& asked = {}) {
+  wire::BatchBuilder builder;
+  builder.add(7, 0, "bin-4", value, headers);
+  const std::string stored = builder.finish();
+  BatchMasker masker(masking, asked);
+  const auto masked = masker.mask(must(wire::parse_batch(stored)).header,
+                                  Bytes(stored).substr(wire::BatchHeader::size), 0, 8);
+  wire::RawRecord raw;
+  EXPECT_TRUE(wire::RecordReader(masked.header, masked.records).next(raw));
+  const serde::Serdes serdes = masker.reading(asked);
+  record::Record record;
+  record.reset(raw, "t", 0, serdes);
+  const record::Content& content = *must(record.value().decode());
+  std::string text = formatted("{} | {}", must(record.key().decode())->text.value_or("<null>"),
+                               content.text.value_or("<null>"));
+  if (!content.note.empty()) text.append(" | ").append(content.note);
+  const auto shown_headers = must(record.headers());
+  for (const auto& [name, content_of] : shown_headers) {
+    text += formatted(" | {}={}", name, content_of.value_or("<null>"));
+  }
+  return text;
+}
+
+std::string masked(const std::vector<MaskSpec>& specs, std::string_view value) {
+  return seen(masking_of(specs), value).substr(std::string_view("bin-4 | ").size());
+}
+
+TEST(Mask, CoversEveryWayToStoreAField) {
+  const std::array<const char*, 3> cases[] = {
+      {"$.pin", R"({"pin": "zq", "n": 9007199254740993})", R"({"pin":"***","n":9007199254740993})"},
+      {"$.pin", R"({"pin":1,"p\u0069n":{"a":2},"Pin":null})",
+       R"({"pin":"***","pin":"***","Pin":null})"},
+      {"$.cards.pin", R"({"cards":[{"pin":1},[{"pin":2}],3]})",
+       R"({"cards":[{"pin":"***"},[{"pin":"***"}],3]})"},
+      {"$.pin", R"([{"pin":null}])", R"([{"pin":"***"}])"},
+      {"$.cards[1]", R"({"cards":[1,2,3]})", R"({"cards":[1,"***",3]})"},
+      {"$.*.pin", R"({"a":{"pin":1},"pin":2})", R"({"a":{"pin":"***"},"pin":2})"},
+      {"$..pin", R"({"a":[{"b":{"pin":1}}],"pin":2})",
+       R"({"a":[{"b":{"pin":"***"}}],"pin":"***"})"},
+      {"$['a','b']", R"({"a":1,"b":2,"c":{"a":3}})", R"({"a":"***","b":"***","c":{"a":3}})"},
+  };
+  for (const auto& [path, stored, shown] : cases)
+    EXPECT_EQ(masked({hiding({path})}, stored), shown) << path;
+}
+
+TEST(Mask, TreatsAFieldAsItsRuleSays) {
+  const auto each = [](const char* with, std::string_view value) {
+    return masked({hiding({"$.*"}, with)}, value);
+  };
+  EXPECT_EQ(each("keep-last:2", R"(["crème brûlée",4111,"ab",true,{"a":"long"}])"),
+            R"(["***ée","***11","***","***","***"])");
+  EXPECT_EQ(each("remove", R"({"a":1,"b":2})"), "{}");
+  // The second HMAC-SHA-256 case of RFC 4231.
+  EXPECT_EQ(each("hash", R"(["what do ya want for nothing?"])"), R"(["W9zBRr9gdU5qBCQmCJV1x1oA"])");
+}
+
+TEST(Mask, ShowsNoMoreThanAnyRuleThatCoversAField) {
+  const auto both = [](const char* first, const char* second) {
+    return masked({hiding({"$.a"}, first), hiding({"$.a"}, second)}, R"({"a":"12345"})");
+  };
+  EXPECT_EQ(both("keep-last:4", "keep-last:1"), R"({"a":"***5"})");
+  EXPECT_EQ(both("keep-last:4", "hash"), R"({"a":"***"})");
+  EXPECT_EQ(both("remove", "hash"), "{}");
+
+  MaskSpec whole = hiding({}, "keep-last:4");
+  whole.value.whole = true;
+  EXPECT_EQ(masked({whole}, R"({"a":123})"), "***123}");
+  EXPECT_EQ(masked({whole, hiding({"$.a"})}, R"({"a":123})"), "***");
+}
+
+class UnreachableSerde final : public serde::Serde {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "registry"; }
+  [[nodiscard]] Result<serde::Decoded> decode(const serde::Input& /*input*/,
+                                              serde::Scratch& /*scratch*/) const override {
+    return fail(Fault::Unavailable, "out of reach");
+  }
+};
+
+TEST(Mask, FailsClosed) {
+  const auto masking = masking_of({hiding({"$.pin"})});
+  const std::string withheld = R"(bin-4 | *** | withheld by the mask "pii", which )";
+  const std::string deep = std::string(2000, '[') + std::string(2000, ']');
+  for (const std::string_view value :
+       {"pin=zq", R"({"pin":"zq")", "4111", R"("zq")", "", deep.c_str()}) {
+    EXPECT_EQ(seen(masking, value), withheld + "could not read it");
+  }
+  EXPECT_EQ(seen(masking, R"({"pin":1})", {}, {.value = serde::find("hex")}),
+            withheld + "allows only the topic's own serde");
+  const serde::Serdes down{.value = std::make_shared<UnreachableSerde>()};
+  EXPECT_EQ(seen(masking_of({hiding({"$.pin"})}, down), "zq", {}, down),
+            withheld + "could not read it");
+  EXPECT_EQ(seen(masking, std::nullopt), "bin-4 | <null>");
+}
+
+TEST(Mask, HidesKeysAndHeadersAndNothingElse) {
+  const MaskSpec key{
+      .name = "k", .topics = {"*"}, .key = {.whole = true}, .headers = {"Authorization"}};
+  const MaskSpec gone{.name = "g", .topics = {"*"}, .headers = {"cookie"}, .with = "remove"};
+  EXPECT_EQ(seen(masking_of({key, gone}), "plain text",
+                 {{"authorization", "zq"},
+                  {"COOKIE", "zq"},
+                  {"AUTHORIZATION", std::nullopt},
+                  {"hop", "a"}}),
+            "*** | plain text | authorization=*** | AUTHORIZATION=<null> | hop=a");
+}
+
+TEST(Mask, RefusesARuleThatCouldNotHide) {
+  for (const char* path : {"$", "$[?(@.a)]", "$.a[1:]", "$.a[-1]", "$.a.length()", "$.["}) {
+    EXPECT_FALSE(Mask::compile(hiding({path}))) << path;
+  }
+  for (const char* with : {"blank", "keep-last:0", "keep-last:x"})
+    EXPECT_FALSE(Mask::compile(hiding({"$.a"}, with)));
+  EXPECT_FALSE(Mask::compile(hiding({})));
+  EXPECT_FALSE(Mask::compile({.name = "n", .topics = {"*"}, .headers = {"h"}, .with = "hash"}));
+}
+
+TEST(Mask, AppliesByTopicAndCluster) {
+  const MaskPtr mask = must(
+      Mask::compile({.name = "n", .topics = {"orders*"}, .clusters = {"main"}, .headers = {"h"}}));
+  EXPECT_TRUE(mask->applies_to("main", "orders.dlq"));
+  EXPECT_FALSE(mask->applies_to("test", "orders"));
+  EXPECT_FALSE(mask->applies_to("main", "stock"));
+}
+
+TEST(Masking, RefusesAFilterThatReachesAMaskedField) {
+  MaskSpec spec = hiding({"$.customer.email"});
+  spec.headers = {"Authorization"};
+  const auto masking = masking_of({spec});
+  const auto check = [&](const std::string& text) {
+    const bool is_box = !text.contains(' ');
+    return masking->check(
+        must(filter::Filter::compile(
+            is_box ? filter::FilterSpec{.box = filter::Box{filter::BoxMode::JsonPath, text}}
+                   : filter::FilterSpec{.conditions = {text}})),
+        false);
+  };
+  for (const char* text :
+       {"$.customer.email = zq", "$.customer.email.host exists", "$.customer contains zq", "$ = zq",
+        "$.customer[0].email = zq", "$.*.email = zq", "$..host = zq", "$.customer.*",
+        "$.customer.keys()", "$[?(@.customer.email=='zq')]", "$.a[?(@.b==$.customer.email)]",
+        "$[?@.email]", "$.customer[?(!@.email)]", "$[?length(@)>1]"}) {
+    const std::string message = refusal(check(text));
+    EXPECT_THAT(message, HasSubstr(R"(reads $.customer.email, which the mask "pii" hides)"))
+        << text;
+    EXPECT_FALSE(message.contains("zq"));
+  }
+  EXPECT_THAT(refusal(check("header:authorization exists")), HasSubstr("the header Authorization"));
+  for (const char* text :
+       {"$[?(@.status=='FAILED')]", "$.customer.city = zq", "$.customer", "$.customer exists",
+        "$.items[*].email = zq", "value contains zq", "key = zq", "header:hop = zq"}) {
+    EXPECT_TRUE(check(text)) << text;
+  }
+}
+
+TEST(Masking, RefusesToSeekAMaskedKey) {
+  const auto masking = masking_of({{.name = "k", .topics = {"*"}, .key = {.paths = {"$.id"}}}});
+  EXPECT_THAT(refusal(masking->check({}, true)), HasSubstr("reads the key"));
+  EXPECT_FALSE(
+      masking->check(must(filter::Filter::compile({.conditions = {"key contains 1"}})), false));
+  EXPECT_TRUE(
+      masking->check(must(filter::Filter::compile({.conditions = {"key:$.zone = 1"}})), false));
+}
+
+}  // namespace
+}  // namespace sluice::policy
