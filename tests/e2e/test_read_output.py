@@ -122,7 +122,6 @@ def test_stats(read, fetcher, sample):
         "fetcher": fetcher,
         "fallbacks": 0,
         "partial": 0,
-        "partial": 0,
         "lost": [],
         "heldBack": [],
         "warnings": [],
