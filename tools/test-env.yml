@@ -6,6 +6,9 @@ dependencies:
   - jq=1.8
   - openssl=3
   - time
+  # These check the OpenAPI file, and every answer against it.
+  - openapi-spec-validator
+  - pyyaml
   # Independent implementations that Sluice's codecs are compared with.
   - fastavro
   - protobuf

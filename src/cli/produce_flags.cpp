@@ -5,7 +5,7 @@
 #include "base/strings.h"
 #include "base/units.h"
 #include "cli/flag_values.h"
-#include "cli/output/pieces.h"
+#include "output/pieces.h"
 #include "scan/topics.h"
 
 namespace sluice::cli {
@@ -68,7 +68,7 @@ Result<produce::Reading> choose_input(const ProduceFlags& flags) {
   for (std::string_view rest = typed; !rest.empty();) {
     const char next = rest.front();
     rest.remove_prefix(1);
-    options.key_delimiter += next == '\\' ? take_escape(rest) : next;
+    options.key_delimiter += next == '\\' ? output::take_escape(rest) : next;
   }
   return produce::Reading{
       .open = [options](produce::Intake intake) { return produce::line_input(intake, options); }};

@@ -18,28 +18,14 @@ namespace {
 constexpr std::string_view direct = "direct";
 constexpr std::string_view librdkafka = "librdkafka";
 
-Result<Form> choose_form(const ReadFlags& flags, const scan::Request& request) {
-  const Screen screen{.terminal = is_terminal(Stream::Out), .colour = wants_colour(Stream::Out)};
+Result<output::Form> choose_form(const ReadFlags& flags, const scan::Request& request) {
+  const output::Screen screen{.terminal = is_terminal(Stream::Out),
+                              .colour = wants_colour(Stream::Out)};
   if (flags.format && flags.output) return fail(Fault::Invalid, "give only one of --output and -f");
-  const std::string name = flags.output.value_or(screen.terminal ? "table" : "json");
-  Form form;
-  if (flags.format) {
-    form = SLUICE_TRY(template_form(screen, *flags.format));
-  } else if (name == "json") {
-    form = json_form();
-  } else if (name == "export") {
-    form = export_form();
-  } else if (name == "value") {
-    form = value_form(screen);
-  } else if (name == "csv") {
-    form = csv_form(screen);
-  } else if (name == "table") {
-    form = table_form(screen, request.filter, flags.anywhere,
-                      request.topics.size() != 1 || is_glob(request.topics.front()));
-  } else {
-    return fail(Fault::Invalid, "--output: expected table, json, value, csv or export");
-  }
-  return flags.count ? Form() : form;
+  const output::Choice choice{flags.output.value_or(screen.terminal ? "table" : "json"),
+                              flags.format, screen};
+  auto form = SLUICE_TRY(output::choose_form(choice, request, flags.anywhere));
+  return flags.count ? output::Form() : form;
 }
 
 /// With a filter, a surplus topic argument is usually a piece of it that lost its quotes. So a

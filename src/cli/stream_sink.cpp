@@ -30,7 +30,7 @@ std::string describe(const scan::Progress& progress) {
 
 }  // namespace
 
-StreamSink::StreamSink(Form form)
+StreamSink::StreamSink(output::Form form)
     : form_(std::move(form)),
       shows_bar_(is_terminal(Stream::Err)),
       shares_screen_(shows_bar_ && is_terminal(Stream::Out)) {}

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/output/form.h"
+#include "output/form.h"
 #include "scan/sink.h"
 
 namespace sluice::cli {
@@ -9,7 +9,7 @@ namespace sluice::cli {
 /// From the first tick on, SIGINT and SIGTERM cancel the read; a second one ends the process.
 class StreamSink final : public scan::Sink {
  public:
-  explicit StreamSink(Form form);
+  explicit StreamSink(output::Form form);
 
   std::unique_ptr<scan::Renderer> renderer() override;
   Result<> write(std::string_view rendered) override;
@@ -21,7 +21,7 @@ class StreamSink final : public scan::Sink {
  private:
   void clear_bar();
 
-  Form form_;
+  output::Form form_;
   const bool shows_bar_;
   const bool shares_screen_;
   bool began_ = false;

@@ -106,6 +106,8 @@ struct FetchOptions {
   std::chrono::milliseconds patience{30'000};
   /// Join this consumer group, subscribed to `topics`.
   std::optional<std::string> group;
+  /// About the most that its buffers may hold. It always takes room for one batch.
+  std::optional<std::size_t> memory;
   /// Called, from any thread, when `Fetcher::next` may have something new. It must be quick.
   std::function<void()> wake;
 };

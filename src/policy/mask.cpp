@@ -46,8 +46,11 @@ std::optional<std::string> reached(const Mask& mask, const filter::Test& test) {
 }  // namespace
 
 Result<MaskPtr> Mask::compile(const MaskSpec& spec) {
-  Mask mask{
-      .name = spec.name, .topics = spec.topics, .clusters = spec.clusters, .headers = spec.headers};
+  Mask mask{.name = spec.name,
+            .topics = spec.topics,
+            .clusters = spec.clusters,
+            .headers = spec.headers,
+            .spec = spec};
   mask.key = SLUICE_TRY(compile_part(spec.key));
   mask.value = SLUICE_TRY(compile_part(spec.value));
   mask.treatment = SLUICE_TRY(Treatment::parse(spec.with, spec.hash_key));

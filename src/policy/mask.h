@@ -19,6 +19,8 @@ struct MaskSpec {
   struct Part {
     bool whole = false;
     std::vector<std::string> paths;
+
+    bool operator==(const Part&) const = default;
   };
 
   std::string name;
@@ -30,6 +32,8 @@ struct MaskSpec {
   std::vector<std::string> headers;
   std::string with = "redact";
   std::string hash_key;
+
+  bool operator==(const MaskSpec&) const = default;
 };
 
 /// A masking rule, checked. Immutable.
@@ -50,6 +54,16 @@ struct Mask {
   /// In any case.
   [[nodiscard]] bool covers_header(Bytes header) const;
 
+  /// How often a path or a header's name has found something to hide.
+  struct Hits {
+    /// key, value or header.
+    std::string_view part;
+    std::string path;
+    std::uint64_t count = 0;
+  };
+  /// One for each path and header, so far. Any thread may ask.
+  [[nodiscard]] std::vector<Hits> hits() const;
+
   std::string name;
   std::vector<std::string> topics;
   std::vector<std::string> clusters;
@@ -57,6 +71,8 @@ struct Mask {
   Part value;
   std::vector<std::string> headers;
   Treatment treatment;
+  /// What it was made from, to tell whether a reload changed it.
+  MaskSpec spec;
 };
 
 using MaskPtr = std::shared_ptr<const Mask>;

@@ -14,6 +14,7 @@
 #include "filter/filter.h"
 #include "policy/mask.h"
 #include "scan/cursor.h"
+#include "script/admission.h"
 #include "serde/serde.h"
 
 namespace sluice::scan {
@@ -78,6 +79,10 @@ struct Request {
   std::chrono::milliseconds patience{30'000};
   /// Threads that judge records. 0 for one per core.
   unsigned workers = 0;
+  /// About the most that its buffers may hold together. It always takes room for one batch.
+  std::optional<std::size_t> memory;
+  /// For a script, when the caller has asked for it already.
+  std::shared_ptr<const script::Admission> admission;
 };
 
 }  // namespace sluice::scan

@@ -28,6 +28,8 @@ struct Progress {
   double seconds = 0;
   /// How much of the range is covered, from 0 to 1. Nothing while following.
   std::optional<double> share;
+  /// It follows, and has delivered all that there was when it began.
+  bool caught_up = false;
 };
 
 /// Where a read's results go. Only the thread that runs the read calls it.

@@ -52,6 +52,8 @@ struct Summary {
   OffsetCounts held_back;
   /// Records that only the fallback source can read made the read move to it.
   bool fell_back = false;
+  /// A mask bound the reader on some topic, so `tally.bytes` is not to be shown.
+  bool masked = false;
 };
 
 }  // namespace sluice::scan

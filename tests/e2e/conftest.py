@@ -14,14 +14,14 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import FETCHERS, Export, Kafka, Reader, Relay, Sluice  # noqa: E402
+from harness import FETCHERS, Export, Kafka, Reader, Relay, Server, Sluice  # noqa: E402
 from localkafka import Cluster, Pki, shared_cluster  # noqa: E402
 from localregistry import Apicurio, StandIn, shared_registry  # noqa: E402
 
 REUSE = os.environ.get("SLUICE_REUSE_KAFKA") == "1"
 
 
-def serve(tmp_path_factory, **kind):
+def run_cluster(tmp_path_factory, **kind):
     cluster = shared_cluster(**kind) if REUSE else Cluster(tmp_path_factory.mktemp("kafka"), **kind)
     cluster.start()
     try:
@@ -36,25 +36,25 @@ def serve(tmp_path_factory, **kind):
 @pytest.fixture(scope="session")
 def kafka(tmp_path_factory):
     """One node, in plain text."""
-    yield from serve(tmp_path_factory)
+    yield from run_cluster(tmp_path_factory)
 
 
 @pytest.fixture(scope="session")
 def secure_kafka(tmp_path_factory):
     """One node with every localkafka.Listener, an authorizer and certificates in `.pki`."""
-    yield from serve(tmp_path_factory, secure=True)
+    yield from run_cluster(tmp_path_factory, secure=True)
 
 
 @pytest.fixture
 def new_kafka(tmp_path_factory):
     """One node that no other test has used."""
-    yield from serve(tmp_path_factory)
+    yield from run_cluster(tmp_path_factory)
 
 
 @pytest.fixture(scope="module")
 def three_nodes(tmp_path_factory):
     """Three nodes, which tests may stop."""
-    yield from serve(tmp_path_factory, nodes=3)
+    yield from run_cluster(tmp_path_factory, nodes=3)
 
 
 @pytest.fixture
@@ -114,6 +114,20 @@ def sluice(tmp_path, dead_address):
 def read(sluice, kafka, fetcher):
     """`read(topic, *flags)` and `read.start(...)` on `kafka`, once for each source."""
     return Reader(sluice, fetcher, kafka.address)
+
+
+@pytest.fixture
+def serve(sluice, kafka, tmp_path):
+    """`serve(masks=..., roles=..., server=...)` starts a harness.Server whose cluster is `kafka`."""
+    made = []
+
+    def make(start=True, **sections):
+        made.append(Server(sluice, tmp_path / f"server{len(made)}", kafka.address, **sections))
+        return made[-1].start() if start else made[-1]
+
+    yield make
+    for server in made:
+        server.close()
 
 
 @pytest.fixture

@@ -3,11 +3,13 @@
 from harness.kafka import Kafka, Record, Topic, unique
 from harness.relay import Relay
 from harness.scripts import Export
+from harness.server import Api, Server
 from harness.sluice import FETCHERS, Reader, Result, Running, Sluice
 from harness.waiting import wait_until
 
 __all__ = [
     "FETCHERS",
+    "Api",
     "Export",
     "Kafka",
     "Reader",
@@ -15,6 +17,7 @@ __all__ = [
     "Relay",
     "Result",
     "Running",
+    "Server",
     "Sluice",
     "Topic",
     "unique",

@@ -1,8 +1,8 @@
-#include "cli/output/pieces.h"
+#include "output/pieces.h"
 #include "produce/input.h"
 #include "record/record.h"
 
-namespace sluice::cli {
+namespace sluice::output {
 namespace {
 
 class CsvRenderer final : public scan::Renderer {
@@ -57,4 +57,4 @@ Form csv_form(Screen screen) {
   return form;
 }
 
-}  // namespace sluice::cli
+}  // namespace sluice::output

@@ -1,9 +1,9 @@
 #include "produce/export.h"
 
-#include "cli/output/pieces.h"
+#include "output/pieces.h"
 #include "record/record.h"
 
-namespace sluice::cli {
+namespace sluice::output {
 namespace {
 
 class ExportRenderer final : public scan::Renderer {
@@ -23,4 +23,4 @@ class ExportRenderer final : public scan::Renderer {
 
 Form export_form() { return form_of<ExportRenderer>(); }
 
-}  // namespace sluice::cli
+}  // namespace sluice::output

@@ -1,9 +1,9 @@
 #include <vector>
 
-#include "cli/output/pieces.h"
+#include "output/pieces.h"
 #include "record/record.h"
 
-namespace sluice::cli {
+namespace sluice::output {
 namespace {
 
 /// Fixed text, then a token. The last step has no token.
@@ -116,4 +116,4 @@ Result<Form> template_form(Screen screen, std::string_view format) {
   return form_of<TemplateRenderer>(screen, SLUICE_TRY(parse(format)));
 }
 
-}  // namespace sluice::cli
+}  // namespace sluice::output

@@ -1,7 +1,7 @@
-#include "cli/output/pieces.h"
+#include "output/pieces.h"
 #include "record/record.h"
 
-namespace sluice::cli {
+namespace sluice::output {
 namespace {
 
 class ValueRenderer final : public scan::Renderer {
@@ -37,4 +37,4 @@ class ValueRenderer final : public scan::Renderer {
 
 Form value_form(Screen screen) { return form_of<ValueRenderer>(screen); }
 
-}  // namespace sluice::cli
+}  // namespace sluice::output

@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "base/timestamp.h"
-#include "cli/output/pieces.h"
+#include "output/pieces.h"
 #include "record/record.h"
 #include "text/printable.h"
 #include "text/utf8.h"
 
-namespace sluice::cli {
+namespace sluice::output {
 namespace {
 
 // Rows are printed as they come, so the columns have fixed widths, and a longer cell pushes the
@@ -126,4 +126,4 @@ Form table_form(Screen screen, const filter::Filter& filter, bool anywhere, bool
   return form;
 }
 
-}  // namespace sluice::cli
+}  // namespace sluice::output

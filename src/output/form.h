@@ -2,14 +2,16 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/result.h"
 #include "filter/filter.h"
+#include "scan/request.h"
 #include "scan/sink.h"
 
-namespace sluice::cli {
+namespace sluice::output {
 
 /// A way of printing records.
 struct Form {
@@ -37,4 +39,16 @@ Form table_form(Screen screen, const filter::Filter& filter, bool anywhere, bool
 /// `format` has kcat's tokens and escapes.
 Result<Form> template_form(Screen screen, std::string_view format);
 
-}  // namespace sluice::cli
+/// A form as a user names it.
+struct Choice {
+  /// table, json, value, csv or export.
+  std::string name;
+  /// Stands in for the name.
+  std::optional<std::string> format;
+  Screen screen;
+};
+
+/// The form for the matches of `request`. `anywhere` is as for `table_form`.
+Result<Form> choose_form(const Choice& choice, const scan::Request& request, bool anywhere);
+
+}  // namespace sluice::output

@@ -6,13 +6,13 @@
 
 #include "base/bytes.h"
 #include "base/digits.h"
-#include "cli/output/form.h"
+#include "output/form.h"
 #include "record/field.h"
 #include "wire/records.h"
 
 // What several forms of output have in common.
 
-namespace sluice::cli {
+namespace sluice::output {
 
 /// -1 for a null.
 inline std::int64_t size_of(NullableBytes bytes) { return bytes ? std::ssize(*bytes) : -1; }
@@ -38,4 +38,4 @@ Form form_of(const auto&... arguments) {
   return {.renderer = [=] { return std::make_unique<Renderer>(arguments...); }};
 }
 
-}  // namespace sluice::cli
+}  // namespace sluice::output

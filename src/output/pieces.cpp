@@ -1,11 +1,11 @@
-#include "cli/output/pieces.h"
+#include "output/pieces.h"
 
 #include "base/base64.h"
 #include "json/write.h"
 #include "text/printable.h"
 #include "text/utf8.h"
 
-namespace sluice::cli {
+namespace sluice::output {
 
 char take_escape(std::string_view& rest) {
   constexpr std::string_view names = "nrt0\\";
@@ -62,4 +62,4 @@ void append_base64_if_binary(std::string& out, std::string_view name, NullableBy
   out.append(",\"").append(name).append(R"(Base64":")").append(base64_encode(*bytes)) += '"';
 }
 
-}  // namespace sluice::cli
+}  // namespace sluice::output

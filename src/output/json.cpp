@@ -1,8 +1,8 @@
-#include "cli/output/pieces.h"
 #include "json/write.h"
+#include "output/pieces.h"
 #include "record/record.h"
 
-namespace sluice::cli {
+namespace sluice::output {
 namespace {
 
 using record::Content;
@@ -74,4 +74,4 @@ class JsonRenderer final : public scan::Renderer {
 
 Form json_form() { return form_of<JsonRenderer>(); }
 
-}  // namespace sluice::cli
+}  // namespace sluice::output

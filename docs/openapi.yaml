@@ -1,0 +1,1006 @@
+openapi: 3.1.0
+info:
+  title: Sluice
+  version: "1"
+  description: >-
+    Searches and writes Kafka topics under a user's permissions and masks. An unknown member of a
+    request is refused, and a null counts as absent unless a member says otherwise. Later releases
+    may add members, events and problem codes to answers. Times are milliseconds since the epoch.
+    `x-action` is an operation's name in the audit trail and in metrics.
+servers:
+  - url: /api/v1
+security:
+  - token: []
+  - session: []
+
+paths:
+  /openapi.yaml:
+    get:
+      operationId: getOpenApi
+      x-action: openapi
+      summary: This file
+      security: []
+      responses:
+        "200": {description: The file, content: {application/yaml: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /session:
+    get:
+      operationId: getSession
+      x-action: session.show
+      summary: Who the caller is, if anyone
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: signIn
+      x-action: sign-in
+      summary: Sign in with a password, and get a session cookie
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, password]
+              properties: {name: {type: string}, password: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: signOut
+      x-action: sign-out
+      summary: End the session
+      responses:
+        "204": {description: Signed out}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /session/password:
+    put:
+      operationId: changePassword
+      x-action: password.change
+      summary: Change the caller's own password, which ends their other sessions
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [current, password]
+              properties: {current: {type: string}, password: {type: string}}
+      responses:
+        "204": {description: Changed}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters:
+    get:
+      operationId: listClusters
+      x-action: cluster.list
+      summary: The clusters where the caller may read or write
+      responses:
+        "200":
+          description: In the configuration's order
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [clusters]
+                properties: {clusters: {type: array, items: {$ref: "#/components/schemas/Cluster"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/topics:
+    parameters: [{$ref: "#/components/parameters/cluster"}]
+    get:
+      operationId: listTopics
+      x-action: topic.list
+      summary: The topics that the caller may read
+      parameters:
+        - {name: names, in: query, schema: {type: string}, description: "Names or globs, with commas between. A plain name has to exist and be readable."}
+      responses:
+        "200":
+          description: Sorted by name
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [topics]
+                properties: {topics: {type: array, items: {$ref: "#/components/schemas/TopicSummary"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/topics/{topic}:
+    parameters: [{$ref: "#/components/parameters/cluster"}, {$ref: "#/components/parameters/topic"}]
+    get:
+      operationId: getTopic
+      x-action: topic.show
+      summary: A topic's partitions, and what the caller may do with it
+      description: Needs `messages.read` or `messages.write`.
+      responses:
+        "200": {description: The topic, content: {application/json: {schema: {$ref: "#/components/schemas/Topic"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/topics/{topic}/serdes:
+    parameters: [{$ref: "#/components/parameters/cluster"}, {$ref: "#/components/parameters/topic"}]
+    get:
+      operationId: listSerdes
+      x-action: serde.list
+      summary: The serdes that apply to a topic
+      description: Needs `messages.read` or `messages.write`.
+      responses:
+        "200":
+          description: The preselected one is first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [key, value]
+                properties:
+                  key: {type: array, items: {$ref: "#/components/schemas/Serde"}}
+                  value: {type: array, items: {$ref: "#/components/schemas/Serde"}}
+                  warning: {type: string, description: Why the registry could not be asked.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/reads:
+    parameters: [{$ref: "#/components/parameters/cluster"}]
+    post:
+      operationId: read
+      x-action: read
+      summary: Search topics
+      description: Needs `messages.read`. A glob finds only the topics that the caller may read.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ReadRequest"}}}
+      responses:
+        "200":
+          description: An event on each line. A stream without an `end` event was cut, and is not whole.
+          content: {application/x-ndjson: {schema: {$ref: "#/components/schemas/ReadEvent"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/prints:
+    parameters: [{$ref: "#/components/parameters/cluster"}]
+    post:
+      operationId: print
+      x-action: print
+      summary: Search topics, and get the matches as `sluice read` prints them
+      description: Needs `messages.read`.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PrintRequest"}}}
+      responses:
+        "200":
+          description: An event on each line. Raw bytes follow each `output` event.
+          content: {application/vnd.sluice.output: {schema: {$ref: "#/components/schemas/OutputStreamEvent"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/exports:
+    parameters: [{$ref: "#/components/parameters/cluster"}]
+    post:
+      operationId: export
+      x-action: export
+      summary: Every match, as a file
+      description: >-
+        Needs `messages.read` and `messages.export`. The form `export` is lossless, so on a masked
+        topic it needs `messages.read.unmasked` too. The usual ceilings do not apply.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ExportRequest"}}}
+      responses:
+        "200":
+          description: >-
+            The file. If it is not whole, for an error, a ceiling or retention, the connection is
+            cut before the last chunk. With `events`, a stream as for a print, which says why.
+          content:
+            application/octet-stream: {schema: {type: string}}
+            application/vnd.sluice.output: {schema: {$ref: "#/components/schemas/OutputStreamEvent"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}:
+    parameters:
+      - {$ref: "#/components/parameters/cluster"}
+      - {$ref: "#/components/parameters/topic"}
+      - {name: partition, in: path, required: true, schema: {type: integer}}
+      - {name: offset, in: path, required: true, schema: {type: integer}}
+    get:
+      operationId: getRecord
+      x-action: record.show
+      summary: One record, whole
+      description: Needs `messages.read`. It is masked and audited as a read is.
+      parameters:
+        - {name: keySerde, in: query, schema: {type: string}}
+        - {name: valueSerde, in: query, schema: {type: string}}
+        - {name: avroNulls, in: query, schema: {enum: [show, hide]}}
+        - {name: avroUnions, in: query, schema: {enum: [plain, short, full]}}
+        - {name: isolation, in: query, schema: {enum: [committed, uncommitted]}}
+      responses:
+        "200": {description: The record, content: {application/json: {schema: {$ref: "#/components/schemas/WholeRecord"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/topics/{topic}/records:
+    parameters: [{$ref: "#/components/parameters/cluster"}, {$ref: "#/components/parameters/topic"}]
+    post:
+      operationId: produce
+      x-action: produce
+      summary: Send typed records
+      description: Needs `messages.write`. Every record is checked before any is sent.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ProduceRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/topics/{topic}/uploads:
+    parameters: [{$ref: "#/components/parameters/cluster"}, {$ref: "#/components/parameters/topic"}]
+    post:
+      operationId: upload
+      x-action: upload
+      summary: Send the records of a file or a stream, as `sluice produce` does
+      description: Needs `messages.write`.
+      requestBody:
+        required: true
+        content: {application/octet-stream: {schema: {type: string}}}
+      responses:
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/replays:
+    parameters: [{$ref: "#/components/parameters/cluster"}]
+    post:
+      operationId: replay
+      x-action: replay
+      summary: Send stored records to a topic, byte for byte
+      description: >-
+        Needs `messages.read` on the source, `messages.read.unmasked` if that is masked, and
+        `messages.write` on the target.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ReplayRequest"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/groups:
+    parameters: [{$ref: "#/components/parameters/cluster"}]
+    get:
+      operationId: listGroups
+      x-action: group.list
+      summary: Consumer groups, as far as they use topics that the caller may read
+      responses:
+        "200":
+          description: Sorted by name
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [groups]
+                properties: {groups: {type: array, items: {$ref: "#/components/schemas/GroupSummary"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/groups/{group}:
+    parameters:
+      - {$ref: "#/components/parameters/cluster"}
+      - {name: group, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: getGroup
+      x-action: group.show
+      summary: A group, partition by partition
+      responses:
+        "200": {description: The group, content: {application/json: {schema: {$ref: "#/components/schemas/Group"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/subjects:
+    parameters: [{$ref: "#/components/parameters/cluster"}]
+    get:
+      operationId: listSubjects
+      x-action: subject.list
+      summary: The registry's subjects
+      description: A topic's own subject is listed only to those who may read or write that topic.
+      responses:
+        "200":
+          description: Sorted. Empty when the cluster has no registry.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [subjects]
+                properties: {subjects: {type: array, items: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/subjects/{subject}:
+    parameters:
+      - {$ref: "#/components/parameters/cluster"}
+      - {name: subject, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: getSchema
+      x-action: subject.show
+      summary: A version of a subject
+      parameters:
+        - {name: version, in: query, schema: {type: integer}, description: The latest by default.}
+      responses:
+        "200": {description: The schema, content: {application/json: {schema: {$ref: "#/components/schemas/Schema"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /searches:
+    get:
+      operationId: listSearches
+      x-action: search.list
+      summary: The caller's saved searches
+      responses:
+        "200":
+          description: Sorted by name
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [searches]
+                properties: {searches: {type: array, items: {$ref: "#/components/schemas/SavedSearch"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: saveSearch
+      x-action: search.save
+      summary: Save a search, which only the caller will see
+      requestBody: {$ref: "#/components/requestBodies/SearchDraft"}
+      responses:
+        "201": {$ref: "#/components/responses/SavedSearch"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /searches/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    put:
+      operationId: replaceSearch
+      x-action: search.replace
+      summary: Replace a saved search
+      requestBody: {$ref: "#/components/requestBodies/SearchDraft"}
+      responses:
+        "200": {$ref: "#/components/responses/SavedSearch"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteSearch
+      x-action: search.delete
+      summary: Delete a saved search
+      responses:
+        "204": {description: Deleted}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /users:
+    get:
+      operationId: listUsers
+      x-action: user.list
+      summary: Users, and the roles that the configuration has
+      description: Needs `admin`.
+      responses:
+        "200":
+          description: Sorted by name
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [users, roles]
+                properties:
+                  users: {type: array, items: {$ref: "#/components/schemas/User"}}
+                  roles: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: addUser
+      x-action: user.add
+      summary: Add a user
+      description: Needs `admin`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name: {type: string}
+                password: {type: string, description: "Without one, the user has only tokens or a proxy."}
+                roles: {type: array, items: {type: string}}
+      responses:
+        "201": {$ref: "#/components/responses/User"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /users/{name}:
+    parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+    patch:
+      operationId: changeUser
+      x-action: user.change
+      summary: Set a user's roles or password
+      description: Needs `admin`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                password: {type: string}
+                roles: {type: array, items: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/User"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removeUser
+      x-action: user.remove
+      summary: Remove a user, with their sessions, tokens and saved searches
+      description: Needs `admin`.
+      responses:
+        "204": {description: Removed}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /tokens:
+    get:
+      operationId: listTokens
+      x-action: token.list
+      summary: The caller's tokens, or with `admin` everyone's
+      responses:
+        "200":
+          description: Oldest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tokens]
+                properties: {tokens: {type: array, items: {$ref: "#/components/schemas/Token"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createToken
+      x-action: token.create
+      summary: Create a token, which acts as its user
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                user: {type: string, description: The caller by default. Another needs `admin`.}
+                label: {type: string}
+                life: {type: string, description: Such as `30d`. By default it does not expire.}
+      responses:
+        "201":
+          description: The secret is shown only here
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: "#/components/schemas/Token"}
+                  - {type: object, required: [secret], properties: {secret: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /tokens/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    delete:
+      operationId: revokeToken
+      x-action: token.revoke
+      summary: Revoke one of the caller's tokens, or with `admin` anyone's
+      responses:
+        "204": {description: Revoked}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /audit:
+    get:
+      operationId: listAudit
+      x-action: audit.list
+      summary: The audit trail, newest first
+      description: Needs `audit.read`. A narrowed grant shows only the entries that it covers.
+      parameters:
+        - {name: before, in: query, schema: {type: integer}, description: Only entries with a smaller id.}
+        - {name: limit, in: query, schema: {type: integer, default: 100, maximum: 1000}}
+        - {name: user, in: query, schema: {type: string}}
+        - {name: action, in: query, schema: {type: string}}
+        - {name: outcome, in: query, schema: {enum: [started, done, refused, failed]}}
+        - {name: cluster, in: query, schema: {type: string}}
+        - {name: topic, in: query, schema: {type: string}}
+        - {name: from, in: query, schema: {type: string}, description: A time as in a search.}
+        - {name: to, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: A page
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries, next]
+                properties:
+                  entries: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}
+                  next: {type: [integer, "null"], description: "`before` for the next page, or null at the end."}
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+    session:
+      type: apiKey
+      in: cookie
+      name: sluice_session
+      description: Any method but GET also needs the session's `csrf` in `X-CSRF-Token`.
+
+  parameters:
+    cluster: {name: cluster, in: path, required: true, schema: {type: string}}
+    topic: {name: topic, in: path, required: true, schema: {type: string}}
+    id: {name: id, in: path, required: true, schema: {type: integer}}
+
+  requestBodies:
+    SearchDraft:
+      required: true
+      content: {application/json: {schema: {$ref: "#/components/schemas/SearchDraft"}}}
+
+  responses:
+    Problem:
+      description: A refusal or a failure
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    Session: {description: The caller, content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}}
+    User: {description: The user, content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+    SavedSearch: {description: The search, content: {application/json: {schema: {$ref: "#/components/schemas/SavedSearch"}}}}
+    Written:
+      description: Sending began. With an `error`, it did not finish.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Written"}}}
+
+  schemas:
+    Problem:
+      type: object
+      description: RFC 9457. It never repeats a filter.
+      required: [type, title, status, detail, code]
+      properties:
+        type: {type: string, description: "`urn:sluice:problem:` and the code."}
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string}
+        code:
+          enum:
+            - invalid          # 400
+            - unsupported      # 400
+            - unauthenticated  # 401
+            - forbidden        # 403
+            - masked           # 403: it would reveal what a mask hides
+            - cross-site       # 403: Host, Origin or the CSRF token
+            - revoked          # 403: access was lost during the work
+            - not-found        # 404
+            - method           # 405
+            - timeout          # 408
+            - conflict         # 409
+            - too-large        # 413, 431
+            - limit            # 422: a filter or a record passed a budget
+            - too-many         # 429: the caller's own reads or sign-ins
+            - cancelled        # 499: the client left
+            - internal         # 500
+            - corrupt          # 502
+            - unavailable      # 503
+            - busy             # 503: the server's reads or script slots
+            - yielded          # 503: an idle read gave its script slot up
+            - stopping         # 503
+            - audit            # 503: the trail cannot be written
+        member: {type: string, description: "The request's member that caused it, such as `conditions[1]`."}
+
+    Permission:
+      enum: [messages.read, messages.read.unmasked, messages.write, messages.export, audit.read, admin]
+
+    Session:
+      type: object
+      required: [user, version]
+      properties:
+        user:
+          type: [object, "null"]
+          required: [name, via, roles, permissions]
+          properties:
+            name: {type: string}
+            via: {enum: [session, token, proxy, anonymous]}
+            roles: {type: array, items: {type: string}}
+            permissions:
+              type: array
+              description: Those that the user has anywhere.
+              items: {$ref: "#/components/schemas/Permission"}
+        csrf: {type: string, description: For `X-CSRF-Token`.}
+        expires: {type: integer}
+        version: {type: string}
+
+    User:
+      type: object
+      required: [name, roles, hasPassword, created]
+      properties:
+        name: {type: string}
+        roles: {type: array, items: {type: string}}
+        hasPassword: {type: boolean}
+        created: {type: integer}
+
+    Token:
+      type: object
+      required: [id, user, label, created, expires]
+      properties:
+        id: {type: integer}
+        user: {type: string}
+        label: {type: string}
+        created: {type: integer}
+        expires: {type: [integer, "null"]}
+
+    Cluster:
+      type: object
+      required: [name, environment, registry]
+      properties:
+        name: {type: string}
+        environment: {type: string}
+        registry: {type: boolean}
+
+    TopicSummary:
+      type: object
+      required: [name, partitions, replication, records, internal, masked]
+      properties:
+        name: {type: string}
+        partitions: {type: integer}
+        replication: {type: integer}
+        records: {type: [integer, "null"], description: The offsets that the log spans.}
+        internal: {type: boolean}
+        masked: {type: boolean, description: Whether a mask binds the caller.}
+
+    Topic:
+      type: object
+      required: [name, replication, partitions, permissions, masks]
+      properties:
+        name: {type: string}
+        replication: {type: integer}
+        partitions:
+          type: array
+          items:
+            type: object
+            required: [id, leader, start, end]
+            properties:
+              id: {type: integer}
+              leader: {type: [integer, "null"]}
+              start: {type: [integer, "null"]}
+              end: {type: [integer, "null"]}
+        permissions: {type: array, items: {$ref: "#/components/schemas/Permission"}}
+        masks: {type: array, description: Those that bind the caller., items: {$ref: "#/components/schemas/Mask"}}
+
+    Mask:
+      type: object
+      required: [name, key, value, headers]
+      properties:
+        name: {type: string}
+        key: {$ref: "#/components/schemas/MaskedPart"}
+        value: {$ref: "#/components/schemas/MaskedPart"}
+        headers: {type: array, items: {type: string}}
+
+    MaskedPart:
+      description: Paths, or true for all of it.
+      oneOf: [{const: true}, {type: array, items: {type: string}}]
+
+    Serde:
+      type: object
+      required: [name, writable]
+      properties: {name: {type: string}, writable: {type: boolean}}
+
+    GroupSummary:
+      type: object
+      required: [name, state, members, lag, topics]
+      properties:
+        name: {type: string}
+        state: {type: string}
+        members: {type: integer}
+        lag: {type: [integer, "null"]}
+        topics: {type: array, items: {type: string}}
+
+    Group:
+      allOf:
+        - {$ref: "#/components/schemas/GroupSummary"}
+        - type: object
+          required: [partitions]
+          properties:
+            partitions:
+              type: array
+              items:
+                type: object
+                required: [topic, partition, committed, end, lag, owner, client, host]
+                properties:
+                  topic: {type: string}
+                  partition: {type: integer}
+                  committed: {type: [integer, "null"]}
+                  end: {type: [integer, "null"]}
+                  lag: {type: [integer, "null"]}
+                  owner: {type: [string, "null"]}
+                  client: {type: [string, "null"]}
+                  host: {type: [string, "null"]}
+
+    Schema:
+      type: object
+      required: [subject, version, versions, id, type, schema, references, sample]
+      properties:
+        subject: {type: string}
+        version: {type: integer}
+        versions: {type: array, items: {type: integer}}
+        id: {type: [integer, "null"]}
+        type: {enum: [AVRO, PROTOBUF, JSON]}
+        schema: {type: string}
+        references:
+          type: array
+          items:
+            type: object
+            required: [name, subject, version]
+            properties: {name: {type: string}, subject: {type: string}, version: {type: integer}}
+        sample: {type: [string, "null"], description: A JSON document in the schema's shape.}
+
+    Time:
+      type: [integer, string]
+      description: Epoch milliseconds, ISO 8601 (in the server's zone if it has none), or such as `-15m`.
+
+    Search:
+      type: object
+      description: Each member is the flag of `sluice read` with the same name.
+      properties:
+        topics: {type: array, items: {type: string}, description: Names or globs. A cursor can stand in.}
+        partitions: {type: array, items: {type: integer}}
+        offset: {type: integer}
+        from: {$ref: "#/components/schemas/Time"}
+        fromGroup: {type: string}
+        to: {$ref: "#/components/schemas/Time"}
+        toOffset: {type: integer}
+        lateness: {type: string}
+        recent: {type: integer}
+        newest: {type: boolean}
+        follow: {type: boolean}
+        cursor: {type: string}
+        isolation: {enum: [committed, uncommitted]}
+        filter:
+          type: object
+          required: [mode, text]
+          properties:
+            mode: {enum: [contains, regex, jsonpath, script]}
+            text: {type: string}
+            anywhere: {type: boolean}
+        conditions: {type: array, items: {type: string}, description: "Each as for `--where`."}
+        key: {type: string}
+        keyPartition: {type: boolean}
+        keySerde: {type: string}
+        valueSerde: {type: string}
+        avroNulls: {enum: [show, hide]}
+        avroUnions: {enum: [plain, short, full]}
+        limit: {type: integer}
+        maxScan: {oneOf: [{type: integer}, {const: none}], description: It is lowered to the server's cap.}
+        maxTime: {type: string, description: A duration or `none`. It is lowered to the server's cap.}
+        maxRate: {type: integer, description: Bytes a second. It is refused on a masked topic.}
+        brokerTimeout: {type: string}
+
+    ReadRequest:
+      allOf:
+        - {$ref: "#/components/schemas/Search"}
+        - type: object
+          properties:
+            preview: {type: integer, minimum: 64, maximum: 1048576, description: "The most bytes of a key, a value or the headers that an event holds. 16384 by default."}
+            count: {type: boolean, description: Send no `record` events.}
+
+    PrintRequest:
+      allOf:
+        - {$ref: "#/components/schemas/Search"}
+        - type: object
+          properties:
+            form: {enum: [table, json, value, csv], description: "`json` by default."}
+            format: {type: string, description: "As for `-f`, in place of a form."}
+            terminal: {type: boolean}
+            colour: {type: boolean}
+            count: {type: boolean, description: Send no `output` events.}
+
+    ExportRequest:
+      allOf:
+        - {$ref: "#/components/schemas/Search"}
+        - type: object
+          required: [form]
+          properties:
+            form: {enum: [export, json, csv, value]}
+            events: {type: boolean}
+
+    Header:
+      type: object
+      required: [name, value]
+      properties:
+        name: {type: string}
+        value: {type: [string, "null"]}
+        nameBase64: {type: string, description: Only when it is not UTF-8.}
+        valueBase64: {type: string, description: Only when it is not UTF-8.}
+
+    Record:
+      type: object
+      description: Keys and values are the decoded text, so no number in them is rounded.
+      required: [topic, partition, offset, timestamp, key, value, headers, keySerde, valueSerde, keySize, valueSize]
+      properties:
+        topic: {type: string}
+        partition: {type: integer}
+        offset: {type: integer}
+        timestamp: {type: integer, description: -1 for none.}
+        key: {type: [string, "null"]}
+        value: {type: [string, "null"]}
+        headers: {type: array, items: {$ref: "#/components/schemas/Header"}}
+        keySerde: {type: string}
+        valueSerde: {type: string}
+        keySize: {type: integer, description: "The stored bytes, or the masked text's. -1 for null."}
+        valueSize: {type: integer}
+        keySchemaId: {type: integer}
+        valueSchemaId: {type: integer}
+        keyNote: {type: string, description: "Why it fell back to text or is withheld, or what it leaves out."}
+        valueNote: {type: string}
+
+    WholeRecord:
+      allOf:
+        - {$ref: "#/components/schemas/Record"}
+        - type: object
+          required: [keyBase64, valueBase64, marks]
+          properties:
+            keyBase64: {type: [string, "null"], description: "The bytes before decoding, or the masked text's."}
+            valueBase64: {type: [string, "null"]}
+            marks:
+              type: array
+              description: What masks have changed.
+              items:
+                type: object
+                required: [part, at, mask]
+                properties:
+                  part: {enum: [key, value, header]}
+                  at: {type: string, description: "A JSON Pointer, empty for the whole part; or a header's name."}
+                  mask: {type: string}
+
+    StartEvent:
+      type: object
+      required: [type, topics, maxScan, maxSeconds]
+      properties:
+        type: {const: start}
+        topics:
+          type: array
+          items:
+            type: object
+            required: [name, masks]
+            properties: {name: {type: string}, masks: {type: array, items: {type: string}}}
+        maxScan: {type: [integer, "null"], description: The ceiling in force.}
+        maxSeconds: {type: [number, "null"]}
+
+    RecordEvent:
+      allOf:
+        - {$ref: "#/components/schemas/Record"}
+        - type: object
+          required: [type]
+          properties:
+            type: {const: record}
+            cut: {type: array, items: {enum: [key, value, headers]}, description: The parts that are only previews.}
+
+    ProgressEvent:
+      type: object
+      description: About five times a second, and once a second while nothing changes.
+      required: [type, scanned, matched, bytes, seconds, share]
+      properties:
+        type: {const: progress}
+        scanned: {type: integer}
+        matched: {type: integer}
+        bytes: {type: [integer, "null"], description: Null for a masked reader.}
+        seconds: {type: number}
+        share: {type: [number, "null"], description: From 0 to 1. Null while following.}
+
+    OutputEvent:
+      type: object
+      required: [type, bytes]
+      properties:
+        type: {const: output}
+        bytes: {type: integer, description: How many raw bytes follow this line.}
+
+    OffsetCounts:
+      type: array
+      items:
+        type: object
+        required: [topic, partition, offsets]
+        properties: {topic: {type: string}, partition: {type: integer}, offsets: {type: integer}}
+
+    EndEvent:
+      type: object
+      required: [type, stop, complete, scanned, matched, bytes, seconds, cursor, fetcher, fallbacks, partial, framed, lost, heldBack]
+      properties:
+        type: {const: end}
+        stop: {enum: [end, limit, lateness, scan-ceiling, time-ceiling, cancelled, error]}
+        complete: {type: boolean, description: "The whole range was searched: it reached the end, and retention took nothing."}
+        scanned: {type: integer}
+        matched: {type: integer}
+        bytes: {type: [integer, "null"], description: Null for a masked reader.}
+        seconds: {type: number}
+        cursor: {type: [string, "null"], description: Continues the read.}
+        fetcher: {enum: [direct, librdkafka]}
+        fallbacks: {type: integer, description: Keys and values that did not fit their serde and were taken as text.}
+        fallbackNote: {type: string}
+        partial: {type: integer, description: "Keys and values that were withheld, or not decoded exactly."}
+        partialNote: {type: string}
+        framed: {type: integer, description: "Values in the registry's framing that were taken as text, and so not properly searched."}
+        lost: {$ref: "#/components/schemas/OffsetCounts"}
+        heldBack: {$ref: "#/components/schemas/OffsetCounts"}
+        error: {$ref: "#/components/schemas/Problem"}
+
+    ReadEvent:
+      oneOf:
+        - {$ref: "#/components/schemas/StartEvent"}
+        - {$ref: "#/components/schemas/RecordEvent"}
+        - {$ref: "#/components/schemas/ProgressEvent"}
+        - {$ref: "#/components/schemas/EndEvent"}
+
+    OutputStreamEvent:
+      oneOf:
+        - {$ref: "#/components/schemas/StartEvent"}
+        - {$ref: "#/components/schemas/OutputEvent"}
+        - {$ref: "#/components/schemas/ProgressEvent"}
+        - {$ref: "#/components/schemas/EndEvent"}
+
+    ProduceRequest:
+      type: object
+      description: Text may have the variables of `sluice produce`.
+      required: [value]
+      properties:
+        key: {type: [string, "null"]}
+        value: {type: [string, "null"], description: Null sends a tombstone.}
+        headers:
+          type: array
+          items:
+            type: object
+            required: [name]
+            properties: {name: {type: string}, value: {type: [string, "null"]}}
+        partition: {type: integer}
+        timestamp: {$ref: "#/components/schemas/Time"}
+        keySerde: {type: string}
+        valueSerde: {type: string}
+        keySubject: {type: string}
+        valueSubject: {type: string}
+        repeat: {type: integer}
+        compression: {enum: [none, gzip, snappy, lz4, zstd]}
+        dryRun: {type: boolean, description: "Check the records, and send nothing."}
+
+    ReplayRequest:
+      type: object
+      required: [topic, records, to]
+      properties:
+        topic: {type: string}
+        records:
+          type: array
+          description: If one is gone, nothing is sent.
+          items:
+            type: object
+            required: [partition, offset]
+            properties: {partition: {type: integer}, offset: {type: integer}}
+        isolation: {enum: [committed, uncommitted]}
+        to: {type: string, description: The target topic.}
+        toCluster: {type: string}
+        keepPartitions: {type: boolean}
+        restamp: {type: boolean, description: Give each record the time of sending.}
+
+    Written:
+      type: object
+      required: [taken, sent, inDoubt, warnings]
+      properties:
+        taken: {type: integer, description: Records that were checked and handed on.}
+        sent: {type: integer, description: Records that the broker acknowledged.}
+        inDoubt: {type: integer}
+        firstMissing: {type: integer}
+        warnings: {type: array, items: {type: string}}
+        error: {$ref: "#/components/schemas/Problem"}
+
+    SearchDraft:
+      type: object
+      required: [name, cluster, search]
+      properties:
+        name: {type: string}
+        cluster: {type: string}
+        search: {$ref: "#/components/schemas/Search"}
+        view: {type: object, additionalProperties: true, description: "Kept as it is, for a client's own settings."}
+
+    SavedSearch:
+      allOf:
+        - {$ref: "#/components/schemas/SearchDraft"}
+        - {type: object, required: [id, updated], properties: {id: {type: integer}, updated: {type: integer}}}
+
+    AuditEntry:
+      type: object
+      required: [id, time, user, via, address, action, outcome, topics, details]
+      properties:
+        id: {type: integer}
+        time: {type: string, description: "ISO 8601, in UTC."}
+        user: {type: [string, "null"]}
+        via: {enum: [session, token, proxy, anonymous, cli, null]}
+        address: {type: [string, "null"]}
+        action: {type: string}
+        outcome: {enum: [started, done, refused, failed]}
+        reason: {type: string, description: A problem's code.}
+        cluster: {type: string}
+        topics: {type: array, items: {type: string}}
+        began: {type: integer, description: The `started` entry that this one closes.}
+        details: {type: object, additionalProperties: true}

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <expected>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "http/exchange.h"
+#include "policy/rights.h"
+#include "server/problem.h"
+#include "server/setup.h"
+#include "store/store.h"
+
+namespace sluice::server {
+
+/// Who a request is from.
+struct Caller {
+  /// "anonymous" on a server with no users. No user can have that name.
+  std::string name;
+  /// session, token, proxy or anonymous.
+  std::string via;
+  std::vector<std::string> roles;
+  policy::Rights rights;
+};
+
+/// Signing in, and telling who a request is from. Any number of threads may use it.
+class Gate {
+ public:
+  /// `loopback` says whether the server listens only there. It is refused when it listens anywhere
+  /// else and there is no way to sign in.
+  static Result<std::unique_ptr<Gate>> open(store::Store& store, const Setup& setup, bool loopback);
+  ~Gate();
+
+  /// Checks `Host`, `Origin`, the credentials and, for any method but GET and HEAD, the CSRF token.
+  /// Nothing for a request that shows no credentials, or only a session that has ended. It always
+  /// asks the store and changes nothing, so a running read calls it again to see if its reader is
+  /// still let in. It takes well under a millisecond, and never waits for a writer.
+  [[nodiscard]] std::expected<std::optional<Caller>, Problem> identify(const http::Request& request,
+                                                                       const Setup& setup) const;
+
+ private:
+  class State;
+  explicit Gate(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sluice::server

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "registry/registry.h"
+#include "server/settings.h"
+
+namespace sluice::server {
+
+struct Cluster {
+  policy::Place place;
+  client::ConnectionSettings connection;
+  /// Null when it has none.
+  std::shared_ptr<const registry::Registry> registry;
+  serde::Catalog catalog;
+};
+
+/// One version of the configuration, ready for use. Immutable: a reload makes another.
+struct Setup {
+  /// Compiles schema files and reads certificates. It connects to nothing.
+  static Result<std::shared_ptr<const Setup>> make(Settings settings);
+
+  /// Null when there is none.
+  [[nodiscard]] const Cluster* find(std::string_view name) const;
+
+  /// The masks on a topic, whoever reads it.
+  [[nodiscard]] std::vector<policy::MaskPtr> masks_on(const policy::Place& place,
+                                                      const std::string& topic) const;
+
+  /// Those of them that bind someone with `rights`: all or none.
+  [[nodiscard]] std::vector<policy::MaskPtr> masks_for(const policy::Rights& rights,
+                                                       const policy::Place& place,
+                                                       const std::string& topic) const;
+
+  Settings settings;
+  std::vector<Cluster> clusters;
+  /// Null for plain HTTP.
+  std::shared_ptr<const http::Credentials> tls;
+};
+
+using SetupPtr = std::shared_ptr<const Setup>;
+
+}  // namespace sluice::server

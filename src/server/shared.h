@@ -1,0 +1,25 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "server/gate.h"
+#include "server/metrics.h"
+#include "server/setup.h"
+#include "server/slots.h"
+#include "store/store.h"
+
+namespace sluice::server {
+
+/// What every request's thread uses.
+struct Shared {
+  /// The latest.
+  std::atomic<SetupPtr> setup;
+  std::shared_ptr<store::Store> store;
+  std::unique_ptr<Gate> gate;
+  Slots slots;
+  Metrics metrics;
+  std::atomic<bool> stopping = false;
+};
+
+}  // namespace sluice::server
