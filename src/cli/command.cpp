@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "base/strings.h"
 #include "cli/terminal.h"
 
 namespace sluice::cli {
@@ -44,7 +45,9 @@ std::string describe_strays(const CLI::App& app) {
     if (stray.starts_with("--")) return "unknown flag " + stray.substr(0, stray.find('='));
     if (stray.starts_with('-')) return "unknown flag " + stray.substr(0, 2);
   }
-  if (app.get_subcommands().empty()) return "unknown command";
+  const CLI::App* chosen = &app;
+  while (!chosen->get_subcommands().empty()) chosen = chosen->get_subcommands().front();
+  if (!chosen->get_subcommands({}).empty()) return "unknown command";
   return "too many arguments: put quotes around a value that has spaces";
 }
 
@@ -94,7 +97,14 @@ int run_command_line(std::span<const Subcommand> subcommands, std::vector<std::s
 
   std::vector<std::pair<const CLI::App*, Action>> actions;
   for (const auto& subcommand : subcommands) {
-    CLI::App* const parser = app.add_subcommand(subcommand.name, subcommand.summary);
+    const auto words = split(subcommand.name, ' ');
+    CLI::App* const parent =
+        words.size() > 1 ? app.get_subcommand(std::string(words.front())) : &app;
+    CLI::App* const parser = parent->add_subcommand(std::string(words.back()), subcommand.summary);
+    if (!subcommand.declare) {
+      parser->require_subcommand(0, 1);
+      continue;
+    }
     Command command(*parser);
     actions.emplace_back(parser, subcommand.declare(command));
   }

@@ -54,9 +54,10 @@ class Command {
 using Action = std::function<Result<int>()>;
 
 struct Subcommand {
+  /// One word, or two for a member of an earlier group, as in "user add".
   std::string name;
   std::string summary;
-  /// Declares the flags, and returns what to do once they are filled in.
+  /// Declares the flags, and returns what to do once they are filled in. Unset for a group.
   std::function<Action(Command&)> declare;
 };
 
