@@ -7,7 +7,9 @@
 
 #include "base/result.h"
 #include "client/properties.h"
+#include "policy/rights.h"
 #include "serde/catalog.h"
+#include "server/settings.h"
 
 namespace sluice::config {
 
@@ -24,5 +26,17 @@ struct Cluster {
 /// Reads the cluster `name` from a configuration file; with no name, the only one there. The form
 /// of every cluster is checked, but only this one's files and environment variables are read.
 Result<Cluster> read_cluster(const std::string& path, const std::optional<std::string>& name);
+
+/// What it takes to manage users, tokens and the trail.
+struct Access {
+  std::string data_dir;
+  policy::Roles roles;
+};
+
+/// Checks the form of the whole file, but reads no cluster's files or environment variables.
+Result<Access> read_access(const std::string& path);
+
+/// Everything, for `sluice serve`. It connects to nothing.
+Result<server::Settings> read_settings(const std::string& path);
 
 }  // namespace sluice::config
