@@ -1,0 +1,121 @@
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "base/result.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace sluice::store {
+
+/// Bytes for a BLOB column.
+struct Blob {
+  std::string_view bytes;
+};
+
+/// What a `?` stands for. It views the text that it is given.
+struct Value {
+  // NOLINTBEGIN(google-explicit-constructor): so that a list of values reads as one.
+  Value(std::nullopt_t /*null*/) {}
+  Value(Blob blob) : held(blob) {}
+  template <std::integral T>
+  Value(T number) : held(static_cast<std::int64_t>(number)) {}
+  template <std::convertible_to<std::string_view> T>
+  Value(const T& text) : held(std::string_view(text)) {}
+  template <typename T>
+  Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value(std::nullopt)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  std::variant<std::monostate, std::int64_t, std::string_view, Blob> held;
+};
+
+using Values = std::initializer_list<Value>;
+
+/// A row of a result, until the function that is given it returns. Columns count from 0.
+class Row {
+ public:
+  explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+
+  /// 0 for NULL.
+  [[nodiscard]] std::int64_t integer(int column) const;
+  [[nodiscard]] std::optional<std::int64_t> maybe_integer(int column) const;
+  /// Text or a blob. Empty for NULL.
+  [[nodiscard]] std::string text(int column) const;
+  [[nodiscard]] std::optional<std::string> maybe_text(int column) const;
+
+ private:
+  sqlite3_stmt* statement_;
+};
+
+/// A connection to SQLite, for one thread at a time. It keeps each statement prepared, so `sql` is
+/// always a fixed text, with a `?` for each value. Every failure is `Fault::Io`, a broken
+/// constraint too: to refuse a duplicate, look for it first in the same transaction.
+class Connection {
+ public:
+  /// The file has to exist. `patience` is how long to wait for another process's lock.
+  static Result<std::unique_ptr<Connection>> open(const std::string& path,
+                                                  std::chrono::milliseconds patience);
+  explicit Connection(sqlite3* handle) : handle_(handle) {}
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  /// Runs one statement, and gives the number of rows that it changed.
+  Result<std::int64_t> run(std::string_view sql, Values values = {});
+  /// Runs an INSERT, and gives the new row's id.
+  Result<std::int64_t> insert(std::string_view sql, Values values = {});
+  /// Runs any number of statements, once.
+  Result<> script(std::string_view sql);
+
+  /// Gives `take` each row, until it returns false. It must not run the same `sql` itself.
+  Result<> each(std::string_view sql, Values values, const std::function<bool(const Row&)>& take);
+
+  /// What `make` makes of each row.
+  template <typename Make, typename T = std::invoke_result_t<Make, const Row&>>
+  Result<std::vector<T>> all(std::string_view sql, Values values, const Make& make) {
+    std::vector<T> made;
+    SLUICE_TRY(each(sql, values, [&](const Row& row) {
+      made.push_back(make(row));
+      return true;
+    }));
+    return made;
+  }
+
+  /// What `make` makes of the first row, if there is one.
+  template <typename Make, typename T = std::invoke_result_t<Make, const Row&>>
+  Result<std::optional<T>> first(std::string_view sql, Values values, const Make& make) {
+    std::optional<T> made;
+    SLUICE_TRY(each(sql, values, [&](const Row& row) {
+      made = make(row);
+      return false;
+    }));
+    return made;
+  }
+
+  /// The first column of the first row. 0 for NULL, or when there is no row.
+  Result<std::int64_t> number(std::string_view sql, Values values = {});
+
+  [[nodiscard]] bool in_transaction() const;
+
+ private:
+  Result<sqlite3_stmt*> prepared(std::string_view sql);
+  [[nodiscard]] std::unexpected<Error> failure() const;
+
+  sqlite3* handle_;
+  std::map<std::string, sqlite3_stmt*, std::less<>> statements_;
+};
+
+}  // namespace sluice::store
