@@ -54,6 +54,15 @@ Result<codec::CodecPtr> load_schema(std::string_view serde, const std::string& f
   return proto::compile_file(file.substr(0, colon), file.substr(colon + 1), proto_paths);
 }
 
+bool needs_file(std::string_view serde) { return serde == avro_name || serde == protobuf_name; }
+
+Error no_file(std::string_view serde) {
+  return {Fault::Invalid, formatted("{} needs a schema file; for data that was written with a "
+                                    "Schema Registry, the serde is registry",
+                                    serde)};
+}
+
+/// It leaves a missing schema file to the caller.
 Result<std::optional<Pick>> check(const Choice& choice, const Rule& rule, bool has_registry) {
   Pick pick{.subject = choice.subject};
   if (choice.serde) {
@@ -80,15 +89,8 @@ Result<std::optional<Pick>> check(const Choice& choice, const Rule& rule, bool h
   if (pick.serde == registry_name && !has_registry) {
     return fail(Fault::Invalid, "the registry serde needs a registry: add --registry URL");
   }
-  const bool needs_file = pick.serde == avro_name || pick.serde == protobuf_name;
-  if (needs_file && !choice.schema) {
-    return fail(Fault::Invalid,
-                "{} needs a schema file; for data that was written with a Schema Registry, the "
-                "serde is registry",
-                pick.serde);
-  }
   if (!choice.schema) return pick;
-  if (!needs_file) {
+  if (!needs_file(pick.serde)) {
     return fail(Fault::Invalid, "only avro and protobuf take a schema file, and this serde is {}",
                 pick.serde);
   }
@@ -108,13 +110,29 @@ class Catalog::State {
     Pick pick;
   };
 
-  /// The first rule's pick, or else the preselected serde. Nothing leaves the default.
-  [[nodiscard]] Result<std::optional<Pick>> pick(const std::string& topic, Side side) const {
+  /// The first rule's pick, or the one that the topic's name implies.
+  [[nodiscard]] std::optional<Pick> configured(const std::string& topic, Side side) const {
     const auto fits = [&](const std::string& glob) { return glob_matches(glob, topic); };
     for (const Entry& entry : entries) {
       if (entry.side == side && std::ranges::any_of(entry.topics, fits)) return entry.pick;
     }
     if (topic == offsets_topic) return Pick{std::string(offsets_name)};
+    return std::nullopt;
+  }
+
+  /// The request's pick, or else that.
+  [[nodiscard]] Result<std::optional<Pick>> chosen(const std::string& topic, Side side) const {
+    const std::optional<Pick>& wish = side == Side::Key ? asked_key : asked_value;
+    auto rule = configured(topic, side);
+    if (!wish || (rule && rule->serde == wish->serde && !wish->subject && !wish->schema))
+      return rule;
+    if (needs_file(wish->serde) && !wish->schema) return fail(no_file(wish->serde));
+    return wish;
+  }
+
+  /// That, or else the preselected serde. Nothing leaves the default.
+  [[nodiscard]] Result<std::optional<Pick>> pick(const std::string& topic, Side side) const {
+    if (auto fixed = SLUICE_TRY(chosen(topic, side))) return fixed;
     if (!schemas) return std::nullopt;
     const auto subjects = schemas->subjects();
     if (!subjects) {
@@ -140,6 +158,8 @@ class Catalog::State {
   }
 
   std::vector<Entry> entries;
+  std::optional<Pick> asked_key;
+  std::optional<Pick> asked_value;
   /// Null with no registry.
   std::shared_ptr<RegistrySchemas> schemas;
 };
@@ -152,10 +172,26 @@ Result<Catalog> Catalog::make(const std::vector<Rule>& rules,
       const Choice& choice = side == Side::Key ? rule.key : rule.value;
       auto pick = check(choice, rule, registry != nullptr);
       if (!pick) return fail(pick.error().within(choice.origin));
-      if (*pick) state->entries.push_back({rule.topics, side, **std::move(pick)});
+      if (!*pick) continue;
+      if (needs_file((*pick)->serde) && !choice.schema) {
+        return fail(no_file((*pick)->serde).within(choice.origin));
+      }
+      state->entries.push_back({rule.topics, side, **std::move(pick)});
     }
   }
   if (registry) state->schemas = std::make_shared<RegistrySchemas>(std::move(registry));
+  return Catalog(std::move(state));
+}
+
+Result<Catalog> Catalog::with(const Choice& key, const Choice& value) const {
+  auto state = std::make_shared<State>(*state_);
+  for (const auto& [choice, asked] :
+       {std::pair(&key, &state->asked_key), {&value, &state->asked_value}}) {
+    auto pick = check(*choice, {}, state->schemas != nullptr);
+    if (!pick)
+      return fail(choice->origin.empty() ? pick.error() : pick.error().within(choice->origin));
+    if (*pick) *asked = *std::move(pick);
+  }
   return Catalog(std::move(state));
 }
 

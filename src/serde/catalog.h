@@ -47,12 +47,22 @@ class Catalog {
   static Result<Catalog> make(const std::vector<Rule>& rules,
                               std::shared_ptr<const registry::Registry> registry);
 
+  /// The same, with a request's choices in front of the rules for every topic. It shares the cache
+  /// of schemas. To name the serde that a rule has already is to take that rule's schema or
+  /// subject.
+  [[nodiscard]] Result<Catalog> with(const Choice& key, const Choice& value) const;
+
   /// The serde that a rule chooses, or else the preselected one.
   [[nodiscard]] Result<Reading> reader(const std::string& topic, Side side,
                                        codec::Style style = {}) const;
 
-  /// The same choice, ready to encode: `registry` is bound to its subject's latest version as of
-  /// this call. A serde that only reads is refused.
+  /// The serde that a rule chooses, or else a `Detector`. It does not ask the registry now, and a
+  /// record whose schema cannot be had later is one that it cannot read, and no error.
+  [[nodiscard]] Result<SerdePtr> own(const std::string& topic, Side side,
+                                     codec::Style style = {}) const;
+
+  /// What `reader` chooses, ready to encode: `registry` is bound to its subject's latest version as
+  /// of this call. A serde that only reads is refused.
   [[nodiscard]] Result<SerdePtr> writer(const std::string& topic, Side side) const;
 
   /// The names of the serdes that apply to a topic. The one that `reader` gives is first.
