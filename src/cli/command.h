@@ -70,5 +70,7 @@ Action declare_produce(Command& command);
 Action declare_topics(Command& command);
 Action declare_groups(Command& command);
 Action declare_schemas(Command& command);
+Action declare_audit(Command& command);
+Action declare_serve(Command& command);
 
 }  // namespace sluice::cli

@@ -19,6 +19,8 @@ int main(int argc, char** argv) try {
       {"groups", "List consumer groups, or show one", declare_groups},
       {"schemas", "List a Schema Registry's subjects, or show one", declare_schemas},
       {"serdes", "List the serdes that apply to a topic", declare_serdes},
+      {"serve", "Run the HTTP API, with sign-in, masks and an audit trail", declare_serve},
+      {"audit", "Print a server's audit trail as JSON Lines", declare_audit},
   };
   return run_command_line(subcommands, {argv + 1, argv + argc});
 } catch (const std::exception& error) {

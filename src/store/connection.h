@@ -68,7 +68,7 @@ class Connection {
   /// The file has to exist. `patience` is how long to wait for another process's lock.
   static Result<std::unique_ptr<Connection>> open(const std::string& path,
                                                   std::chrono::milliseconds patience);
-  explicit Connection(sqlite3* handle) : handle_(handle) {}
+  Connection(sqlite3* handle, std::chrono::milliseconds patience);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection();
@@ -108,13 +108,18 @@ class Connection {
   /// The first column of the first row. 0 for NULL, or when there is no row.
   Result<std::int64_t> number(std::string_view sql, Values values = {});
 
+  /// Runs `work` under the write lock. Its changes are kept only if this succeeds.
+  Result<> transaction(const std::function<Result<>()>& work);
   [[nodiscard]] bool in_transaction() const;
 
  private:
+  static int wait_for_lock(void* connection, int tries);
   Result<sqlite3_stmt*> prepared(std::string_view sql);
   [[nodiscard]] std::unexpected<Error> failure() const;
 
   sqlite3* handle_;
+  std::chrono::milliseconds patience_;
+  std::chrono::steady_clock::time_point waiting_since_;
   std::map<std::string, sqlite3_stmt*, std::less<>> statements_;
 };
 

@@ -12,11 +12,12 @@
 #include "base/result.h"
 #include "policy/audit_entry.h"
 #include "store/connection.h"
+#include "store/trail.h"
 
 namespace sluice::store {
 
-/// The time as the store keeps it: milliseconds since 1970.
-std::int64_t now_ms();
+/// How long a write waits for another process's.
+inline constexpr std::chrono::seconds lock_patience{3};
 
 /// Transactions on the store's file, for any number of threads. Each `work` takes a `Connection&`
 /// and gives a `Result` of any type, which is passed on. It must not use the `Database` itself.
@@ -43,13 +44,10 @@ class Database {
   auto change(const policy::AuditEntry& entry, const Work& work) {
     return write([&](Connection& connection) -> std::invoke_result_t<Work, Connection&> {
       auto result = work(connection);
-      if (result) SLUICE_TRY(append(connection, entry));
+      if (result) SLUICE_TRY(add_entry(connection, entry));
       return result;
     });
   }
-
-  /// Adds to the trail from within `write`, and gives the entry's id.
-  static Result<std::int64_t> append(Connection& connection, const policy::AuditEntry& entry);
 
  private:
   using Job = std::function<Result<>(Connection&)>;

@@ -17,6 +17,8 @@ class Store {
  public:
   /// Makes the folder and the file if need be, and migrates an older one.
   static Result<std::shared_ptr<Store>> open(const std::string& data_dir);
+  /// The same, but fails as `NotFound` where there is none.
+  static Result<std::shared_ptr<Store>> open_existing(const std::string& data_dir);
 
   explicit Store(std::unique_ptr<Database> database);
   ~Store();

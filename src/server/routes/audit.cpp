@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <limits>
+
+#include "base/strings.h"
+#include "server/route.h"
+#include "store/trail.h"
+
+namespace sluice::server {
+namespace {
+
+using policy::Permission;
+
+constexpr std::int64_t usual_page = 100;
+constexpr std::int64_t largest_page = 1000;
+
+std::optional<std::int64_t> take_number(json::Members& members, std::string_view name,
+                                        std::int64_t most) {
+  return members.parsed(name, [&](const std::string& text) -> Result<std::int64_t> {
+    const auto number = parse_integer<std::int64_t>(text);
+    if (number && *number >= 1 && *number <= most) return *number;
+    return fail(Fault::Invalid, "expected a whole number from 1 to {}", most);
+  });
+}
+
+Result<store::TrailQuery> take_query(Call& call) {
+  constexpr auto any_id = std::numeric_limits<std::int64_t>::max();
+  const auto time = [now = current_time()](const std::string& text) {
+    return parse_time(text, now);
+  };
+  auto members = SLUICE_TRY(call.query());
+  store::TrailQuery query{.order = store::TrailQuery::Order::NewestFirst,
+                          .before = take_number(members, "before", any_id).value_or(any_id),
+                          .user = members.text("user"),
+                          .action = members.text("action"),
+                          .outcome = members.parsed("outcome", store::parse_outcome),
+                          .cluster = members.text("cluster"),
+                          .topic = members.text("topic"),
+                          .from = members.parsed("from", time),
+                          .to = members.parsed("to", time),
+                          .limit = static_cast<std::size_t>(
+                              take_number(members, "limit", largest_page).value_or(usual_page))};
+  SLUICE_TRY(call.check(members));
+  return query;
+}
+
+/// Whether the caller's narrowed grants cover an entry.
+bool covers(const Call& call, const std::string& cluster, const std::vector<std::string>& topics) {
+  if (cluster.empty()) return false;
+  // A cluster that has left the configuration is in no environment.
+  const Cluster* const known = call.setup().find(cluster);
+  const policy::Place place = known != nullptr ? known->place : policy::Place{.cluster = cluster};
+  const auto allowed = [&](const std::string& topic) {
+    return call.rights().allows(Permission::AuditRead, place, topic);
+  };
+  // An entry with no topics is about the whole cluster. Only a grant on every topic admits "".
+  return topics.empty() ? allowed("") : std::ranges::all_of(topics, allowed);
+}
+
+Result<> list(Call& call) {
+  if (!call.rights().allows_somewhere(Permission::AuditRead)) {
+    call.entry().details.add("needs", name_of(Permission::AuditRead));
+    return fail(Fault::Denied, "you do not have audit.read");
+  }
+  auto query = SLUICE_TRY(take_query(call));
+  if (!call.rights().allows_everywhere(Permission::AuditRead)) {
+    query.admits = [&](const auto& cluster, const auto& topics) {
+      return covers(call, cluster, topics);
+    };
+  }
+  const auto page = SLUICE_TRY(store::read_trail(call.store(), query));
+  call.entry().details.add("entries", page.entries.size());
+  SLUICE_TRY(call.record_end());
+
+  std::vector<json::Raw> entries;
+  entries.reserve(page.entries.size());
+  for (const auto& entry : page.entries) entries.push_back({entry.json});
+  return call.reply(json::Object().add("entries", entries).add("next", page.next));
+}
+
+}  // namespace
+
+std::vector<Route> audit_routes() { return {{"GET", "/audit", "audit.list", list}}; }
+
+}  // namespace sluice::server
