@@ -3,28 +3,20 @@
 #include "cli/command.h"
 #include "cli/flag_values.h"
 #include "cli/terminal.h"
-#include "config/config.h"
+#include "cli/user_store.h"
 #include "store/trail.h"
 
 namespace sluice::cli {
 namespace {
 
 struct Flags {
-  std::optional<std::string> config;
-  std::optional<std::string> data_dir;
+  StoreFlags store;
   std::optional<std::string> user;
   std::optional<std::string> action;
   std::optional<std::string> from;
   std::optional<std::string> to;
   std::optional<std::string> after;
 };
-
-Result<std::string> data_dir_of(const Flags& flags) {
-  if (flags.config.has_value() == flags.data_dir.has_value())
-    return fail(Fault::Invalid, "give either --config FILE or --data-dir DIR");
-  if (flags.data_dir) return *flags.data_dir;
-  return SLUICE_TRY(config::read_access(*flags.config)).data_dir;
-}
 
 Result<int> print_trail(const Flags& flags) {
   const auto time = [now = current_time()](std::string_view text) { return parse_time(text, now); };
@@ -34,7 +26,7 @@ Result<int> print_trail(const Flags& flags) {
   query.after =
       SLUICE_TRY(parse_flag("--after", flags.after, parse_whole<std::int64_t, 0>)).value_or(0);
 
-  const auto store = SLUICE_TRY(store::Store::open_existing(SLUICE_TRY(data_dir_of(flags))));
+  const auto store = SLUICE_TRY(flags.store.open());
   // It ends even when a server adds entries faster than they are taken from here.
   query.before = SLUICE_TRY(store::last_entry_id(*store)) + 1;
   while (true) {
@@ -52,8 +44,7 @@ Result<int> print_trail(const Flags& flags) {
 
 Action declare_audit(Command& command) {
   auto flags = std::make_shared<Flags>();
-  command.option("--config", flags->config, "FILE", "The server's configuration");
-  command.option("--data-dir", flags->data_dir, "DIR", "The server's data folder, instead");
+  flags->store.declare(command);
   command.option("--user", flags->user, "NAME", "Only this user's entries");
   command.option("--action", flags->action, "ACTION", "Only this action, such as read");
   command.option("--from", flags->from, "TIME", "Only entries from this time on");

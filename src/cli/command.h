@@ -72,5 +72,13 @@ Action declare_groups(Command& command);
 Action declare_schemas(Command& command);
 Action declare_audit(Command& command);
 Action declare_serve(Command& command);
+Action declare_user_add(Command& command);
+Action declare_user_list(Command& command);
+Action declare_user_remove(Command& command);
+Action declare_user_roles(Command& command);
+Action declare_user_password(Command& command);
+Action declare_token_create(Command& command);
+Action declare_token_list(Command& command);
+Action declare_token_revoke(Command& command);
 
 }  // namespace sluice::cli

@@ -21,6 +21,16 @@ int main(int argc, char** argv) try {
       {"serdes", "List the serdes that apply to a topic", declare_serdes},
       {"serve", "Run the HTTP API, with sign-in, masks and an audit trail", declare_serve},
       {"audit", "Print a server's audit trail as JSON Lines", declare_audit},
+      {"user", "Manage a server's users"},
+      {"user add", "Add a user, with a password from standard input", declare_user_add},
+      {"user list", "List the users", declare_user_list},
+      {"user remove", "Remove a user, with all that is theirs", declare_user_remove},
+      {"user roles", "Replace a user's roles", declare_user_roles},
+      {"user password", "Set a user's password from standard input", declare_user_password},
+      {"token", "Manage a server's tokens"},
+      {"token create", "Create a token for a user, and print it once", declare_token_create},
+      {"token list", "List the tokens", declare_token_list},
+      {"token revoke", "Revoke a token", declare_token_revoke},
   };
   return run_command_line(subcommands, {argv + 1, argv + argc});
 } catch (const std::exception& error) {

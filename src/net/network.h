@@ -23,4 +23,7 @@ class Network {
   unsigned prefix_ = 0;
 };
 
+/// Bytes that are equal for addresses that one machine can choose among: those of an IPv6 /64.
+std::string site_of(const std::string& address);
+
 }  // namespace sluice::net

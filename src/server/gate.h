@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/timestamp.h"
 #include "http/exchange.h"
 #include "policy/rights.h"
 #include "server/problem.h"
@@ -14,7 +15,9 @@
 
 namespace sluice::server {
 
-/// Who a request is from.
+class Throttle;
+
+/// Who a request is from. It holds secrets: never print it.
 struct Caller {
   /// "anonymous" on a server with no users. No user can have that name.
   std::string name;
@@ -22,6 +25,12 @@ struct Caller {
   std::string via;
   std::vector<std::string> roles;
   policy::Rights rights;
+  /// When the session or the token ends.
+  std::optional<Timestamp> expires;
+  /// What `X-CSRF-Token` has to be, for a session or a user named by a proxy.
+  std::optional<std::string> csrf;
+  /// The session's id, or empty.
+  std::string session;
 };
 
 /// Signing in, and telling who a request is from. Any number of threads may use it.
@@ -38,6 +47,13 @@ class Gate {
   /// still let in. It takes well under a millisecond, and never waits for a writer.
   [[nodiscard]] std::expected<std::optional<Caller>, Problem> identify(const http::Request& request,
                                                                        const Setup& setup) const;
+
+  /// Whose session has this id. Nothing once it has ended.
+  [[nodiscard]] std::expected<std::optional<Caller>, Problem> holder_of(std::string_view session,
+                                                                        const Setup& setup) const;
+
+  /// For every check of a password.
+  [[nodiscard]] Throttle& throttle() const;
 
  private:
   class State;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "base/result.h"
+
+namespace sluice::cli {
+
+/// A new password from standard input. A terminal is asked twice, with no echo. Anything else has
+/// to hold one line, in any encoding, and blanks at its end do not count.
+Result<std::string> read_new_password();
+
+}  // namespace sluice::cli
