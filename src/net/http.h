@@ -39,7 +39,7 @@ class HttpClient {
  public:
   /// `tls_scope` is what messages put before the names of `ssl.*` properties when they say what to
   /// set; with none they do not say. With no `proxy`, the environment decides.
-  explicit HttpClient(TlsSettings tls, std::optional<std::string> tls_scope = {},
+  explicit HttpClient(TlsSettings tls, const std::optional<std::string>& tls_scope = {},
                       std::string proxy = {});
   ~HttpClient();
 
