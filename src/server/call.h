@@ -36,6 +36,7 @@ class Call {
   [[nodiscard]] http::Exchange& exchange() const { return exchange_; }
   /// As it was when the request came.
   [[nodiscard]] const Setup& setup() const { return *setup_; }
+  [[nodiscard]] const SetupPtr& setup_pointer() const { return setup_; }
 
   /// Only a route that is open to anyone runs without one.
   [[nodiscard]] bool has_caller() const { return caller_.has_value(); }
@@ -70,6 +71,15 @@ class Call {
   /// stopping. It asks the store each time.
   Result<> still_allowed(policy::Permission permission, const Cluster& cluster,
                          const std::string& topic);
+
+  /// The caller and the cluster as they are now.
+  struct Standing {
+    SetupPtr setup;
+    Caller caller;
+    const Cluster* cluster = nullptr;
+  };
+  /// What `still_allowed` goes by. It is a problem once the caller or the cluster is gone.
+  [[nodiscard]] std::expected<Standing, Problem> standing(const Cluster& cluster) const;
 
   /// `return call.refuse({.status = 409, .code = "conflict", .detail = ...});`
   [[nodiscard]] std::unexpected<Error> refuse(Problem problem);
@@ -107,6 +117,8 @@ class Call {
     json::Parser parser;
   };
 
+  Result<std::int64_t> record(const policy::AuditEntry& entry);
+
   Shared& shared_;
   http::Exchange& exchange_;
   const SetupPtr setup_;
@@ -118,6 +130,12 @@ class Call {
   int status_ = 0;
   bool recorded_ = false;
 };
+
+/// Access was lost during the work. `what` says how.
+Problem revoked(std::string_view what);
+
+/// The refusal of a caller who lacks `permission` on a topic.
+Problem forbidden(policy::Permission permission, std::string_view topic);
 
 /// The headers of every answer: no caching, sniffing, framing or referrer, unless it says
 /// otherwise.

@@ -30,6 +30,12 @@ struct Search {
   /// Reads its members from `members`, and leaves the others.
   static Search take(json::Members& members);
 
+  /// Only the members that say how records are decoded, and the isolation.
+  void take_view(json::Members& members);
+
+  /// What the trail keeps: the range, the filter's mode and the number of conditions.
+  [[nodiscard]] json::Object for_trail() const;
+
   /// All but the filter, the decoding and the ceilings.
   scan::Request request;
   filter::FilterSpec filter;
@@ -60,7 +66,7 @@ struct Opened {
   scan::Decoding decoding;
 };
 
-/// Where a guarded read's results go. Only the handler's thread calls it, and only `prepare` comes
+/// Where a guarded read's results go. It gets one call at a time, and only `prepare` comes
 /// before the read is in the trail.
 class Outlet {
  public:
@@ -91,6 +97,8 @@ struct Ending {
   /// Set along with the summary's error.
   std::optional<Problem> problem;
   std::string_view fetcher;
+  /// As far as it went, no record was lost to retention or searched undecoded.
+  bool thorough = false;
 };
 
 /// Runs `search` for the caller. An error is a refusal, and `outlet` has then not begun. Otherwise

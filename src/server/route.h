@@ -41,6 +41,7 @@ std::vector<Route> cluster_routes();
 std::vector<Route> group_routes();
 std::vector<Route> produce_routes();
 std::vector<Route> read_routes();
+std::vector<Route> record_routes();
 std::vector<Route> replay_routes();
 std::vector<Route> schema_routes();
 std::vector<Route> search_routes();

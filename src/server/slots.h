@@ -36,6 +36,7 @@ class Slots {
     [[nodiscard]] std::size_t memory() const { return own_ + lent_; }
 
     /// Leave to run a script. When there is none, an idle holder is asked to give its own up.
+    /// It has to be dropped before this slot is.
     Result<std::shared_ptr<script::Admission>> admit_script();
 
     /// Whether it only follows, or waits for its client.

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "http/server.h"
+#include "server/route.h"
+#include "server/shared.h"
+#include "server/strangers.h"
+
+namespace sluice::server {
+
+/// Leads each request to its route, lets only the right callers through, and answers and records
+/// what a route refuses.
+class Dispatcher final : public http::Service {
+ public:
+  explicit Dispatcher(Shared& shared) : shared_(shared), strangers_(*shared.store) {}
+
+  std::variant<http::Intake, http::Response> admit(const http::Request& request) override;
+  void handle(http::Exchange& exchange) override;
+  http::Response refuse(const http::Request& request, int status, std::string_view reason) override;
+
+ private:
+  void turn_away(Call& call, const Error& error);
+
+  Shared& shared_;
+  Strangers strangers_;
+};
+
+}  // namespace sluice::server

@@ -1,0 +1,106 @@
+#include "server/events.h"
+
+#include "server/shared.h"
+
+namespace sluice::server {
+namespace {
+
+constexpr double progress_interval = 0.2;
+constexpr double heartbeat_interval = 1;
+constexpr std::chrono::minutes longest_last_wait(10);
+
+std::vector<json::Object> list(const scan::OffsetCounts& counts) {
+  std::vector<json::Object> items;
+  for (const auto& [place, offsets] : counts) {
+    items.emplace_back()
+        .add("topic", place.topic)
+        .add("partition", place.partition)
+        .add("offsets", offsets);
+  }
+  return items;
+}
+
+void add_counts(json::Object& event, const scan::Tally& tally, bool masked, double seconds) {
+  event.add("scanned", tally.scanned).add("matched", tally.matched);
+  event.add("bytes", masked ? std::nullopt : std::optional(tally.bytes));
+  event.add("seconds", json::Raw{formatted("{:.3f}", seconds)});
+}
+
+}  // namespace
+
+json::Object Ending::json() const {
+  const scan::Tally& tally = summary.tally;
+  json::Object event;
+  event.add("type", "end")
+      .add("stop", name_of(summary.stop))
+      .add("complete", thorough && summary.stop == scan::Stop::End);
+  add_counts(event, tally, summary.masked, summary.seconds);
+  event.add("cursor", summary.cursor.transform(scan::encode_cursor)).add("fetcher", fetcher);
+  event.add("fallbacks", tally.fallbacks).add("partial", tally.partial).add("framed", tally.framed);
+  if (tally.fallbacks > 0) event.add("fallbackNote", summary.fallback_note);
+  if (tally.partial > 0) event.add("partialNote", summary.partial_note);
+  event.add("lost", list(summary.lost)).add("heldBack", list(summary.held_back));
+  return event.add_if("error", problem.transform(&Problem::json));
+}
+
+http::GiveUp last_patience(const Call& call) {
+  using Clock = std::chrono::steady_clock;
+  return [&shared = call.shared(), began = Clock::now()] {
+    return Clock::now() - began > (shared.stopping ? std::chrono::seconds(1) : longest_last_wait);
+  };
+}
+
+Result<> EventOutlet::prepare(const scan::Request& request) {
+  ceilings_ = {request.max_scan, request.max_time};
+  return {};
+}
+
+Result<> EventOutlet::begin(const std::vector<Opened>& topics, const http::GiveUp& give_up) {
+  std::vector<json::Object> items;
+  for (const auto& [topic, decoding] : topics) {
+    std::vector<std::string_view> masks;
+    if (decoding.masking) {
+      masked_ = true;
+      for (const auto& mask : decoding.masking->masks) masks.emplace_back(mask->name);
+    }
+    items.emplace_back().add("name", topic).add("masks", masks);
+  }
+  const auto seconds = [](auto time) { return std::chrono::duration<double>(time).count(); };
+  call_.begin_stream(content_type_);
+  return send(json::Object()
+                  .add("type", "start")
+                  .add("topics", items)
+                  .add("maxScan", ceilings_.max_scan)
+                  .add("maxSeconds", ceilings_.max_time.transform(seconds)),
+              give_up);
+}
+
+Result<> EventOutlet::write(std::string_view rendered, const http::GiveUp& give_up) {
+  if (severed_) return fail(Fault::Cancelled, "the answer was cut");
+  auto sent = call_.exchange().send(rendered, give_up);
+  severed_ = !sent;
+  return sent;
+}
+
+Result<> EventOutlet::send(const json::Object& event, const http::GiveUp& give_up) {
+  return EventOutlet::write(event.text() + '\n', give_up);
+}
+
+Result<> EventOutlet::tick(const scan::Progress& progress, const http::GiveUp& give_up) {
+  const bool moved = progress.tally.scanned != reported_.tally.scanned;
+  if (progress.seconds - reported_.seconds < (moved ? progress_interval : heartbeat_interval))
+    return {};
+  reported_ = progress;
+  json::Object event;
+  add_counts(event.add("type", "progress"), progress.tally, masked_, progress.seconds);
+  event.add_if("cursor", progress.cursor.transform(scan::encode_cursor));
+  return send(event.add("share", progress.share), give_up);
+}
+
+Result<> EventOutlet::end(const Ending& ending) {
+  SLUICE_TRY(send(ending.json(), last_patience(call_)));
+  call_.exchange().finish();
+  return {};
+}
+
+}  // namespace sluice::server

@@ -1,0 +1,41 @@
+#include "server/setup.h"
+
+#include <algorithm>
+
+#include "registry/open.h"
+
+namespace sluice::server {
+
+Result<SetupPtr> Setup::make(Settings settings) {
+  auto setup = std::make_shared<Setup>();
+  for (const auto& [place, connection, serdes] : settings.clusters) {
+    auto registry = SLUICE_TRY(registry::open(connection.registry));
+    auto catalog = SLUICE_TRY(serde::Catalog::make(serdes, registry));
+    setup->clusters.push_back({place, connection, std::move(registry), std::move(catalog)});
+  }
+  if (settings.tls) setup->tls = SLUICE_TRY(http::load_credentials(*settings.tls));
+  setup->settings = std::move(settings);
+  return setup;
+}
+
+const Cluster* Setup::find(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      clusters, [&](const Cluster& cluster) { return cluster.place.cluster == name; });
+  return found == clusters.end() ? nullptr : &*found;
+}
+
+std::vector<policy::MaskPtr> Setup::masks_on(const policy::Place& place,
+                                             const std::string& topic) const {
+  std::vector<policy::MaskPtr> masks = settings.masks;
+  std::erase_if(masks, [&](const auto& mask) { return !mask->applies_to(place.cluster, topic); });
+  return masks;
+}
+
+std::vector<policy::MaskPtr> Setup::masks_for(const policy::Rights& rights,
+                                              const policy::Place& place,
+                                              const std::string& topic) const {
+  if (rights.allows(policy::Permission::ReadUnmasked, place, topic)) return {};
+  return masks_on(place, topic);
+}
+
+}  // namespace sluice::server
