@@ -93,7 +93,13 @@ Result<std::vector<std::string>> Admin::topic_names(std::chrono::milliseconds wa
 Result<std::vector<TopicLayout>> Admin::topics(std::span<const std::string> names,
                                                std::chrono::milliseconds wait) {
   if (!names.empty()) return all_of(SLUICE_TRY(describe(names, wait)));
-  const auto listed = SLUICE_TRY(topic_names(wait));
+  return topics_where(any_topic, wait);
+}
+
+Result<std::vector<TopicLayout>> Admin::topics_where(const TopicTest& wanted,
+                                                     std::chrono::milliseconds wait) {
+  auto listed = SLUICE_TRY(topic_names(wait));
+  std::erase_if(listed, std::not_fn(wanted));
   auto layouts = SLUICE_TRY(describe(listed, wait));
   std::erase_if(layouts, [](const auto& each) {
     return !each && each.error().fault == Fault::NotFound;  // Deleted since it was listed.

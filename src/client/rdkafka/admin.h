@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -40,6 +41,10 @@ struct Group {
 
 using Positions = std::map<TopicPartition, Offset>;
 
+/// Says by its name whether a topic is wanted.
+using TopicTest = std::function<bool(const std::string&)>;
+inline bool any_topic(const std::string& /*name*/) { return true; }
+
 /// Questions to a cluster. One thread asks. A call waits out elections for up to 10 s, and
 /// fails sooner when waiting cannot help. Where each item has a result of its own, one that is
 /// still failing by then does not spoil the others.
@@ -50,6 +55,10 @@ class Admin {
   /// As `Source::topics`.
   Result<std::vector<TopicLayout>> topics(std::span<const std::string> names,
                                           std::chrono::milliseconds wait = usual_wait);
+
+  /// Sorted by name. The others are not asked about, so no error names one.
+  Result<std::vector<TopicLayout>> topics_where(const TopicTest& wanted,
+                                                std::chrono::milliseconds wait = usual_wait);
 
   /// Each named topic, in the order given.
   Result<std::vector<Result<TopicLayout>>> describe(std::span<const std::string> names,

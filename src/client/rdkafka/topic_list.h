@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "client/rdkafka/admin.h"
+
+namespace sluice::client::rdkafka {
+
+struct TopicSummary {
+  Topic topic;
+  std::size_t replication = 0;
+  /// The offsets that the log spans, which include markers and what compaction has removed. Nothing
+  /// if any partition does not say.
+  std::optional<std::int64_t> records;
+};
+
+/// The topics that fit any of `patterns`, or all, sorted by name. A glob may match nothing, and
+/// skips what is not `visible`. A plain name must exist, and is the caller's to vet.
+Result<std::vector<TopicSummary>> list_topics(Admin& admin,
+                                              const std::vector<std::string>& patterns,
+                                              const TopicTest& visible = any_topic);
+
+}  // namespace sluice::client::rdkafka
