@@ -222,7 +222,10 @@ paths:
       operationId: produce
       x-action: produce
       summary: Send typed records
-      description: Needs `messages.write`. Every record is checked before any is sent.
+      description: >-
+        Needs `messages.write`, and the topic has to exist. Every record is checked before any is
+        sent. A refusal's `member` is the member to correct, or `headers` for them all. A topic's own
+        subject takes `messages.read` or `messages.write` on that topic.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/ProduceRequest"}}}
@@ -236,11 +239,33 @@ paths:
       operationId: upload
       x-action: upload
       summary: Send the records of a file or a stream, as `sluice produce` does
-      description: Needs `messages.write`.
+      description: >-
+        Needs `messages.write`. The body is `UploadOptions` on one line, then an LF and the input's
+        bytes. The options have to arrive within `request_timeout`, and the input may take any time.
+        A line may have about `max_record_body`. Without `whole`, records are sent as they come, up to the first
+        bad line, and events arrive meanwhile. A line that the connection's end cuts short is not
+        sent. Messages are those of `sluice produce`, so they name its flags.
       requestBody:
         required: true
-        content: {application/octet-stream: {schema: {type: string}}}
+        content: {application/octet-stream: {schema: {type: string}, x-first-line: {$ref: "#/components/schemas/UploadOptions"}}}
       responses:
+        "200":
+          description: An event on each line, from `start` to `end`. Raw bytes follow each `output` event, which only a dry run has.
+          content: {application/vnd.sluice.output: {schema: {$ref: "#/components/schemas/UploadEvent"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /clusters/{cluster}/topics/{topic}/uploads/{upload}/cancel:
+    parameters:
+      - {$ref: "#/components/parameters/cluster"}
+      - {$ref: "#/components/parameters/topic"}
+      - {name: upload, in: path, required: true, schema: {type: string}, description: The `id` of its `start` event.}
+    post:
+      operationId: cancelUpload
+      x-action: upload.cancel
+      summary: Stop one of the caller's uploads
+      description: Needs `messages.write`. Closing its connection stops it too, but this way its `end` event says what was sent.
+      responses:
+        "200": {description: It is stopping, content: {application/json: {schema: {type: object}}}}
         default: {$ref: "#/components/responses/Problem"}
 
   /clusters/{cluster}/replays:
@@ -251,7 +276,8 @@ paths:
       summary: Send stored records to a topic, byte for byte
       description: >-
         Needs `messages.read` on the source, `messages.read.unmasked` if that is masked, and
-        `messages.write` on the target.
+        `messages.write` on the target. As an export, the records may take up to `max_upload`. A
+        warning names each mask of the source that the target lacks.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/ReplayRequest"}}}
@@ -871,6 +897,7 @@ components:
         bytes: {type: [integer, "null"], description: Null for a masked reader.}
         seconds: {type: number}
         share: {type: [number, "null"], description: From 0 to 1. Null while following.}
+        cursor: {type: string, description: "Continues after all that came before this event, for a client that leaves. Not every event has one."}
 
     OutputEvent:
       type: object
@@ -941,9 +968,53 @@ components:
         valueSerde: {type: string}
         keySubject: {type: string}
         valueSubject: {type: string}
-        repeat: {type: integer}
+        repeat: {type: integer, minimum: 1, maximum: 100000}
         compression: {enum: [none, gzip, snappy, lz4, zstd]}
         dryRun: {type: boolean, description: "Check the records, and send nothing."}
+
+    UploadOptions:
+      type: object
+      description: Each member is the flag of `sluice produce` with the same name. With `value` or `nullValue`, no input follows.
+      properties:
+        input: {enum: [lines, json, csv, export]}
+        whole: {type: boolean, description: "Receive all of the input, up to `max_upload`, and check it before anything is sent."}
+        keyDelimiter: {type: string, description: It has no escapes.}
+        binary: {type: boolean}
+        key: {type: string}
+        nullKey: {type: boolean}
+        value: {type: string}
+        nullValue: {type: boolean}
+        repeat: {type: integer, minimum: 1, maximum: 1000000000}
+        headers: {$ref: "#/components/schemas/ProduceRequest/properties/headers"}
+        base64: {type: boolean, description: "`key`, `value`, `keyDelimiter` and the headers' names and values are Base64, for text that is not UTF-8."}
+        partition: {type: integer}
+        keepPartitions: {type: boolean}
+        timestamp: {$ref: "#/components/schemas/Time"}
+        keySerde: {type: string}
+        valueSerde: {type: string}
+        keySubject: {type: string}
+        valueSubject: {type: string}
+        compression: {enum: [none, gzip, snappy, lz4, zstd]}
+        rate: {type: number, description: Records a second.}
+        brokerTimeout: {type: [number, string], description: "Seconds, or such as `30s`. At most ten minutes."}
+        dryRun: {type: boolean, description: "Send nothing, and give the records as an export."}
+
+    UploadEvent:
+      oneOf:
+        - type: object
+          required: [type, id]
+          properties: {type: {const: start}, id: {type: string}}
+        - type: object
+          required: [type, message]
+          properties: {type: {const: warning}, message: {type: string}}
+        - type: object
+          description: About once a second.
+          required: [type, received]
+          properties: {type: {const: progress}, received: {type: integer, description: Bytes of the body.}}
+        - {$ref: "#/components/schemas/OutputEvent"}
+        - allOf:
+            - {$ref: "#/components/schemas/Deliveries"}
+            - {type: object, required: [type], properties: {type: {const: end}}}
 
     ReplayRequest:
       type: object
@@ -952,7 +1023,9 @@ components:
         topic: {type: string}
         records:
           type: array
-          description: If one is gone, nothing is sent.
+          description: They are sent in this order, and none may be there twice. If one is gone, nothing is sent.
+          minItems: 1
+          maxItems: 10000
           items:
             type: object
             required: [partition, offset]
@@ -964,14 +1037,18 @@ components:
         restamp: {type: boolean, description: Give each record the time of sending.}
 
     Written:
+      allOf:
+        - {$ref: "#/components/schemas/Deliveries"}
+        - {type: object, required: [warnings], properties: {warnings: {type: array, items: {type: string}}}}
+
+    Deliveries:
       type: object
-      required: [taken, sent, inDoubt, warnings]
+      required: [taken, sent, inDoubt]
       properties:
         taken: {type: integer, description: Records that were checked and handed on.}
         sent: {type: integer, description: Records that the broker acknowledged.}
-        inDoubt: {type: integer}
-        firstMissing: {type: integer}
-        warnings: {type: array, items: {type: string}}
+        inDoubt: {type: integer, description: "Records that went out and got no answer, so the broker may have them."}
+        firstMissing: {type: integer, description: "The line of the first record without an acknowledgement, or its number from 1. All before it arrived."}
         error: {$ref: "#/components/schemas/Problem"}
 
     SearchDraft:
