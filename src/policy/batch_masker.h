@@ -2,15 +2,18 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/bytes.h"
 #include "base/result.h"
 #include "policy/mask.h"
-#include "record/record.h"
+#include "serde/serde.h"
 #include "wire/batch.h"
+#include "wire/records.h"
 
 namespace sluice::policy {
 
@@ -22,12 +25,26 @@ class BatchMasker {
   struct Masked {
     wire::BatchHeader header;
     Bytes records;
+    /// A side's serde here is verbatim only if that of every record is.
+    const serde::Serdes* serdes = nullptr;
     /// What stopped the walk of the stored batch, after these records.
     Result<> damage;
   };
 
-  /// `asked` are the serdes that the reader chose.
-  BatchMasker(std::shared_ptr<const Masking> masking, const serde::Serdes& asked);
+  /// What goes with one record of the last masked batch.
+  struct Reading {
+    /// They read the masked record, and have the names of those that read the stored one.
+    const serde::Serdes* serdes = nullptr;
+    const serde::Serdes* shown = nullptr;
+    HitSet hits = 0;
+    /// The notes of a withheld key and of a withheld value.
+    std::array<std::string_view, 2> withheld;
+  };
+
+  /// `asked` are the serdes that the reader chose, and `shown` the same in the style of the output.
+  /// A masked side takes no style, which could move a field out of a path's reach.
+  BatchMasker(std::shared_ptr<const Masking> masking, const serde::Serdes& asked,
+              const serde::Serdes& shown);
   BatchMasker(const BatchMasker&) = delete;
   BatchMasker& operator=(const BatchMasker&) = delete;
   ~BatchMasker();
@@ -36,20 +53,36 @@ class BatchMasker {
   /// masked text. A null stays null, and what no mask covers stays as it is.
   Masked mask(const wire::BatchHeader& header, Bytes records, std::int64_t from, std::int64_t to);
 
-  /// `plain`, with a serde in place of each masked side that reads the last masked batch.
-  [[nodiscard]] serde::Serdes reading(const serde::Serdes& plain) const;
+  /// `offset` is that of a record of the last masked batch. It is quickest in order.
+  [[nodiscard]] const Reading& reading(std::int64_t offset) const;
 
  private:
   class Side;
+  class StandIn;
+  class Keyed;
+  struct Row;
+  struct HeaderRule;
 
-  Result<> mask_headers();
+  [[nodiscard]] const Row& row(std::int64_t offset) const;
+  Result<> mask_headers(Bytes stored, HitSet& hits);
 
   const std::shared_ptr<const Masking> masking_;
-  /// The key's and the value's. Null when no mask covers it.
-  std::array<std::shared_ptr<Side>, 2> sides_;
-  record::Record record_;
+  std::unique_ptr<Side> key_;
+  std::unique_ptr<Side> value_;
+  /// By whether the key, and the value, is in the registry's framing.
+  serde::Serdes serdes_[2][2];
+  serde::Serdes shown_[2][2];
+  /// Whether a value may be decoded with the type that starts its stored key.
+  bool shows_key_type_ = false;
+  std::vector<HeaderRule> header_rules_;
+
+  /// By offset.
+  std::vector<Row> rows_;
+  mutable std::size_t last_row_ = 0;
   std::vector<wire::RawHeader> headers_;
-  std::vector<std::string> header_texts_;
+  /// Views point into these, which a deque does not move.
+  std::deque<std::string> header_texts_;
+  std::vector<const HeaderRule*> covering_;
   std::string batch_;
 };
 

@@ -105,6 +105,7 @@ Result<FieldPath> FieldPath::compile(const std::string& text) {
       const auto* const index = std::get_if<path::Index>(&selector);
       if (const auto* name = std::get_if<path::Name>(&selector)) {
         step.names.push_back(name->text);
+        step.sizes |= size_of(name->text);
       } else if (index != nullptr && index->position >= 0) {
         step.indexes.push_back(index->position);
       } else {
@@ -112,6 +113,7 @@ Result<FieldPath> FieldPath::compile(const std::string& text) {
         plain = plain && std::holds_alternative<path::Wildcard>(selector);
       }
     }
+    if (step.wildcard || step.descendant) step.sizes = ~Sizes{0};
   }
   if (plain) return compiled;
   return fail(Fault::Invalid, "a mask's path takes only names, *, indexes from 0 and ..");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -29,6 +31,18 @@ class FieldPath {
   [[nodiscard]] Progress into_member(Progress from, std::optional<std::string_view> name) const;
   [[nodiscard]] Progress into_element(Progress from, std::optional<std::int64_t> index) const;
 
+  /// A bit for each size of a name, with the last for all long ones.
+  using Sizes = std::uint64_t;
+  static Sizes size_of(std::string_view name) {
+    return Sizes{1} << std::min<std::size_t>(name.size(), 63);
+  }
+  /// `into_member` gives zero for any name of another size. Nothing is covered at `from`.
+  [[nodiscard]] Sizes names_at(Progress from) const {
+    Sizes sizes = 0;
+    for (; from != 0; from &= from - 1) sizes |= steps_[std::countr_zero(from)].sizes;
+    return sizes;
+  }
+
   [[nodiscard]] bool covers(Progress progress) const { return (progress >> steps_.size()) != 0; }
 
   /// Whether a filter's `path` could read a covered field, something inside one, or the content of
@@ -41,6 +55,7 @@ class FieldPath {
     bool wildcard = false;
     std::vector<std::string> names;
     std::vector<std::int64_t> indexes;
+    Sizes sizes = 0;
   };
 
   std::string text_;

@@ -59,7 +59,23 @@ Result<MaskPtr> Mask::compile(const MaskSpec& spec) {
   if (!mask.key.any() && !mask.value.any() && mask.headers.empty()) {
     return fail(Fault::Invalid, "a mask needs a key, a value or headers to hide");
   }
+  mask.counts = std::vector<std::atomic<std::uint64_t>>(
+      mask.key.paths.size() + mask.value.paths.size() + mask.headers.size());
   return std::make_shared<const Mask>(std::move(mask));
+}
+
+std::vector<Mask::Hits> Mask::hits() const {
+  std::vector<Hits> all;
+  std::size_t place = 0;
+  const auto add = [&](std::string_view part, const std::string& path) {
+    const std::uint64_t count = counts[place++].load(std::memory_order_relaxed);
+    const auto same = [&](const Hits& each) { return each.part == part && each.path == path; };
+    if (std::ranges::none_of(all, same)) all.push_back({part, path, count});
+  };
+  for (const FieldPath& path : key.paths) add("key", path.text());
+  for (const FieldPath& path : value.paths) add("value", path.text());
+  for (const std::string& header : headers) add("header", header);
+  return all;
 }
 
 bool Mask::applies_to(const std::string& cluster, const std::string& topic) const {
@@ -72,6 +88,16 @@ bool Mask::applies_to(const std::string& cluster, const std::string& topic) cons
 bool Mask::covers_header(Bytes header) const {
   return std::ranges::any_of(headers,
                              [&](const auto& each) { return text::equal_folded(each, header); });
+}
+
+void Masking::count(const HitCounts& hits) const {
+  std::size_t bit = 0;
+  for (const MaskPtr& mask : masks) {
+    for (std::atomic<std::uint64_t>& count : mask->counts) {
+      if (bit == HitCounts::size) return;
+      if (const auto more = hits.records[bit++]) count.fetch_add(more, std::memory_order_relaxed);
+    }
+  }
 }
 
 Result<> Masking::check(const filter::Filter& filter, bool seeks_key) const {

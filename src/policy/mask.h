@@ -1,5 +1,10 @@
 #pragma once
 
+#include <array>
+#include <atomic>
+#include <bit>
+#include <cstdint>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -36,7 +41,7 @@ struct MaskSpec {
   bool operator==(const MaskSpec&) const = default;
 };
 
-/// A masking rule, checked. Immutable.
+/// A masking rule, checked. Immutable, but for its counts.
 struct Mask {
   struct Part {
     [[nodiscard]] bool any() const { return whole || !paths.empty(); }
@@ -54,7 +59,8 @@ struct Mask {
   /// In any case.
   [[nodiscard]] bool covers_header(Bytes header) const;
 
-  /// How often a path or a header's name has found something to hide.
+  /// In how many scanned records a path or a header's name has found something to hide. Where that
+  /// was removed, the masked text does not show it, so the count only goes from 0 to 1.
   struct Hits {
     /// key, value or header.
     std::string_view part;
@@ -73,9 +79,47 @@ struct Mask {
   Treatment treatment;
   /// What it was made from, to tell whether a reload changed it.
   MaskSpec spec;
+  /// For the key's paths, the value's, and then the headers.
+  mutable std::vector<std::atomic<std::uint64_t>> counts;
 };
 
 using MaskPtr = std::shared_ptr<const Mask>;
+
+/// What found something in one record: a bit for each of the first `counts` of a `Masking`'s masks.
+/// It is counted only when the record is. How far workers get ahead of a limit goes by stored
+/// sizes.
+using HitSet = std::uint32_t;
+/// A number of records for each bit of a `HitSet`.
+struct HitCounts {
+  static constexpr std::size_t size = std::numeric_limits<HitSet>::digits;
+
+  void add(HitSet hits) {
+    for (; hits != 0; hits &= hits - 1) ++records[std::countr_zero(hits)];
+  }
+
+  std::array<std::uint32_t, size> records{};
+};
+
+/// Counts for one path or header.
+class Counter {
+ public:
+  /// The masks before `mask` have `first` counts, and this one is at `place` among its own.
+  Counter(const Mask& mask, std::size_t first, std::size_t place)
+      : count_(&mask.counts[place]),
+        bit_(first + place < HitCounts::size ? HitSet{1} << (first + place) : 0) {}
+
+  void note(const Treatment& given, HitSet& hits) const {
+    if (bit_ != 0 && given.kind != Treatment::Kind::Remove) {
+      hits |= bit_;
+    } else if (std::uint64_t none = 0; count_->load(std::memory_order_relaxed) == none) {
+      count_->compare_exchange_strong(none, 1);
+    }
+  }
+
+ private:
+  std::atomic<std::uint64_t>* count_;
+  HitSet bit_;
+};
 
 /// What is hidden from one reader of one topic.
 struct Masking {
@@ -87,6 +131,9 @@ struct Masking {
   /// Refuses, as `Fault::Denied`, a filter that asks about what is hidden. It would only see the
   /// masked form, and so mislead. The message has the rule's words, and none of the filter's.
   [[nodiscard]] Result<> check(const filter::Filter& filter, bool seeks_key) const;
+
+  /// Adds to the masks' hits. Any thread may call it.
+  void count(const HitCounts& hits) const;
 };
 
 }  // namespace sluice::policy

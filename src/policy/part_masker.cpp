@@ -1,100 +1,82 @@
 #include "policy/part_masker.h"
 
 #include "base/strings.h"
-#include "json/write.h"
 
 namespace sluice::policy {
 
 using json::Kind;
 using json::Node;
 
-PartMasker::PartMasker(std::span<const MaskPtr> masks, serde::Side side, bool through_own_serde)
-    : through_own_serde_(through_own_serde) {
+PartMasker::PartMasker(std::span<const MaskPtr> masks, serde::Side side) : walk_(masks, side) {
   std::vector<std::string> names;
   for (const MaskPtr& mask : masks) {
     const Mask::Part& part = mask->part(side);
     if (part.any()) names.push_back('"' + mask->name + '"');
-    if (part.whole) whole_ = whole_ != nullptr ? &whole_->with(mask->treatment) : &mask->treatment;
-    for (const FieldPath& path : part.paths) rules_.push_back({&path, &mask->treatment});
+    if (part.whole) whole_ = &mask->treatment.with(whole_);
   }
   // A hash or the end of the whole would say something of the fields that other rules hide.
   static const Treatment redact;
-  if (whole_ != nullptr && !rules_.empty()) whole_ = &whole_->with(redact);
+  if (whole_ != nullptr && !walk_.empty()) whole_ = &redact.with(whole_);
 
-  const std::string withheld = "withheld by the mask " + join(names, " and ");
+  const std::string withheld = std::string(withheld_by) + join(names, " and ");
   other_serde_note_ = withheld + ", which allows only the topic's own serde";
   unreadable_note_ = withheld + ", which could not read it";
 }
 
-PartMasker::Label PartMasker::withhold(std::string& out, const std::string& note) const {
-  out = redacted;
-  return {.note = note};
+PartMasker::Label PartMasker::withhold(Refusal why) {
+  text_ = redacted;
+  return {.note = why == Refusal::OtherSerde ? other_serde_note_ : unreadable_note_};
 }
 
-PartMasker::Label PartMasker::mask(record::Field& field, std::string& out) {
-  if (!through_own_serde_) return withhold(out, other_serde_note_);
-  if (whole_ != nullptr && whole_->kind >= Treatment::Kind::Redact) {
-    out = whole_->apply("");
-    return {};
-  }
-  const auto content = field.decode();
-  if (!content || !(*content)->text) return withhold(out, unreadable_note_);
-
-  if (whole_ != nullptr) {
-    if ((*content)->fell_back) return withhold(out, unreadable_note_);
-    // A string gives the same hash whether it is a whole key or a field.
-    const auto root = field.traits().documents ? field.json().value_or(std::nullopt) : std::nullopt;
-    out = whole_->apply(root && root->kind() == Kind::String ? root->text() : *(*content)->text);
-    return {};
-  }
-  const std::optional<Node> root = field.json().value_or(std::nullopt);
-  if (!root || !root->is_container()) return withhold(out, unreadable_note_);
-  out.clear();
-  progress_.assign(rules_.size(), FieldPath::at_root);
-  write(*root, 0, out);
-  return {.schema_id = (*content)->schema_id};
+std::optional<Node> PartMasker::parse(std::string_view text) {
+  return parser_.parse(text).value_or(std::nullopt);
 }
 
-void PartMasker::write(Node node, std::size_t level, std::string& out) {
-  const bool is_object = node.kind() == Kind::Object;
-  const std::size_t inner = level + rules_.size();
-  if (progress_.size() < inner + rules_.size()) progress_.resize(inner + rules_.size());
+PartMasker::Label PartMasker::mask(const serde::Serde& own, const serde::Input& input,
+                                   HitSet& hits) {
+  if (hides_all()) {
+    text_ = whole_->apply("");
+    return {};
+  }
+  const serde::Traits traits = own.traits();
+  if (whole_ == nullptr && traits.verbatim) {
+    // The parser checks the UTF-8, which saves the serde's pass.
+    if (const auto root = parse(input.bytes)) return mask_fields(root, std::nullopt, hits);
+  }
+  // There is no falling back to text: bytes in another format can pass for JSON with other names.
+  const auto decoded = own.decode(input, scratch_);
+  if (!decoded || !decoded->text) return withhold(Refusal::Unreadable);
+  if (whole_ == nullptr) return mask_fields(parse(*decoded->text), decoded->schema_id, hits);
 
-  out += is_object ? '{' : '[';
-  std::int64_t index = 0;
-  for (const Node child : node.children()) {
-    const Treatment* treatment = nullptr;
-    bool leads_on = false;
-    for (std::size_t i = 0; i < rules_.size(); ++i) {
-      const auto& [path, its_treatment] = rules_[i];
-      const FieldPath::Progress at =
-          is_object ? path->into_member(progress_[level + i], child.name().text())
-                    : path->into_element(progress_[level + i], index);
-      progress_[inner + i] = at;
-      leads_on = leads_on || at != 0;
-      if (!path->covers(at)) continue;
-      treatment = treatment != nullptr ? &treatment->with(*its_treatment) : its_treatment;
-    }
-    ++index;
-    if (treatment != nullptr && treatment->kind == Treatment::Kind::Remove) continue;
+  // A string gives the same hash whether it is a whole key or a field.
+  const auto root = traits.documents ? parse(*decoded->text) : std::nullopt;
+  text_ = whole_->apply(root && root->kind() == Kind::String ? root->text() : *decoded->text);
+  return {};
+}
 
-    if (is_object) {
-      json::append_string(out, child.name().text());
-      out += ':';
-    }
-    if (treatment != nullptr) {
-      // Only a string or a number has a text that is worth a hash, or has an end.
-      const bool has_text = child.kind() == Kind::String || child.kind() == Kind::Number;
-      json::append_string(out, has_text ? treatment->apply(child.text()) : std::string(redacted));
-    } else if (leads_on && child.is_container()) {
-      write(child, inner, out);
+PartMasker::Label PartMasker::mask_fields(std::optional<Node> root,
+                                          std::optional<std::int32_t> schema_id, HitSet& hits) {
+  if (!root || !root->is_container()) return withhold(Refusal::Unreadable);
+  splicer_.begin(*root);
+  walk_.run(*root, [&](std::span<const FieldWalk::Place> trail,
+                       std::span<const FieldWalk::Rule* const> rules) {
+    const Treatment* treatment = &rules.front()->mask->treatment;
+    for (const auto* rule : rules.subspan(1)) treatment = &rule->mask->treatment.with(treatment);
+    for (const auto* rule : rules) rule->counter.note(*treatment, hits);
+
+    const auto [field, index] = trail.back();
+    // Only a string or a number has a text that is worth a hash, or has an end.
+    const bool has_text = field.kind() == Kind::String || field.kind() == Kind::Number;
+    if (treatment->kind == Treatment::Kind::Remove) {
+      splicer_.cut(field, index < 0);
+    } else if (treatment->kind == Treatment::Kind::Redact || !has_text) {
+      splicer_.replace(field, index < 0, redacted);
     } else {
-      json::append_compact(out, child);
+      splicer_.replace(field, index < 0, treatment->apply(field.text()));
     }
-    out += ',';
-  }
-  if (out.ends_with(',')) out.pop_back();
-  out += is_object ? '}' : ']';
+  });
+  splicer_.finish(text_);
+  return {.schema_id = schema_id};
 }
 
 }  // namespace sluice::policy

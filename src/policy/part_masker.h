@@ -5,12 +5,17 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "json/parser.h"
+#include "policy/field_walk.h"
 #include "policy/mask.h"
-#include "record/field.h"
+#include "policy/splicer.h"
+#include "serde/serde.h"
 
 namespace sluice::policy {
+
+/// How the note of a withheld key or value starts.
+inline constexpr std::string_view withheld_by = "withheld by the mask ";
 
 /// Masks the keys, or the values, of one topic. For one thread.
 class PartMasker {
@@ -18,37 +23,44 @@ class PartMasker {
   /// All that a reader is told of one, beside its text. Nothing here depends on hidden content, so
   /// the serde's own notes are left out.
   struct Label {
-    /// It lasts as long as the masker.
+    /// Why it is withheld, if it is. It lasts as long as the masker.
     std::string_view note;
     std::optional<std::int32_t> schema_id;
   };
 
-  /// `masks` have to outlive it, and one of them covers `side`. With `through_own_serde` false, the
-  /// reader asked for another, and everything is withheld.
-  PartMasker(std::span<const MaskPtr> masks, serde::Side side, bool through_own_serde);
+  enum class Refusal { OtherSerde, Unreadable };
 
-  /// Replaces `out` with the text that stands for `field`, which is not null. It fails closed: what
-  /// cannot be decoded, or is no JSON object or array where paths are to be hidden, is withheld.
-  Label mask(record::Field& field, std::string& out);
+  /// `masks` have to outlive it, and one of them covers `side`.
+  PartMasker(std::span<const MaskPtr> masks, serde::Side side);
+
+  /// Whether the result is the same for any content, which then must not even be looked at.
+  [[nodiscard]] bool hides_all() const {
+    return whole_ != nullptr && whole_->kind >= Treatment::Kind::Redact;
+  }
+
+  /// Masks what `own` makes of `input`, and adds to `hits`. It fails closed: what cannot be
+  /// decoded, or is no JSON object or array where paths are to be hidden, is withheld.
+  Label mask(const serde::Serde& own, const serde::Input& input, HitSet& hits);
+
+  Label withhold(Refusal why);
+
+  /// What stands for the last key or value.
+  [[nodiscard]] std::string_view text() const { return text_; }
 
  private:
-  struct Rule {
-    const FieldPath* path;
-    const Treatment* treatment;
-  };
+  std::optional<json::Node> parse(std::string_view text);
+  Label mask_fields(std::optional<json::Node> root, std::optional<std::int32_t> schema_id,
+                    HitSet& hits);
 
-  Label withhold(std::string& out, const std::string& note) const;
-  /// Appends a container, within which each rule has come as far as `progress_` says from `level`.
-  void write(json::Node node, std::size_t level, std::string& out);
-
-  std::vector<Rule> rules_;
+  FieldWalk walk_;
   /// Set when a mask covers all of it.
   const Treatment* whole_ = nullptr;
-  bool through_own_serde_;
   std::string other_serde_note_;
   std::string unreadable_note_;
-  /// A row for each level of the walk, with a place for each rule.
-  std::vector<FieldPath::Progress> progress_;
+  serde::Scratch scratch_;
+  json::Parser parser_;
+  Splicer splicer_;
+  std::string text_;
 };
 
 }  // namespace sluice::policy

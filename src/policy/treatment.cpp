@@ -48,12 +48,13 @@ Result<Treatment> Treatment::parse(std::string_view with, const std::string& has
   return fail(Fault::Invalid, "expected redact, remove, hash or keep-last:N");
 }
 
-const Treatment& Treatment::with(const Treatment& other) const {
+const Treatment& Treatment::with(const Treatment* other) const {
   static const Treatment redact;
-  if (kind == other.kind) {
-    return hash_key != other.hash_key ? redact : kept <= other.kept ? *this : other;
+  if (other == nullptr) return *this;
+  if (kind == other->kind) {
+    return hash_key != other->hash_key ? redact : kept <= other->kept ? *this : *other;
   }
-  const Treatment& stricter = kind > other.kind ? *this : other;
+  const Treatment& stricter = kind > other->kind ? *this : *other;
   // A hash tells equal values apart, which their last characters do not.
   return stricter.kind == Kind::Hash ? redact : stricter;
 }

@@ -19,8 +19,8 @@ struct Treatment {
   /// `with` is `redact`, `remove`, `hash` or `keep-last:N`. Only `hash` takes a key, and needs one.
   static Result<Treatment> parse(std::string_view with, const std::string& hash_key);
 
-  /// What shows no more than either.
-  [[nodiscard]] const Treatment& with(const Treatment& other) const;
+  /// What shows no more than either. With no `other`, this one.
+  [[nodiscard]] const Treatment& with(const Treatment* other) const;
 
   /// The text that stands for the valid UTF-8 `text`. Empty for `Remove`.
   [[nodiscard]] std::string apply(std::string_view text) const;

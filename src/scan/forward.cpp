@@ -13,6 +13,20 @@ using namespace std::chrono_literals;
 constexpr auto discovery_interval = 3s;
 /// How often a group member with nothing to do asks how far the others are.
 constexpr auto group_interval = 200ms;
+/// Picks that are fewer offsets apart than this are fetched together.
+constexpr Offset picks_gap = 1000;
+
+/// What to fetch next of a part. One that has picks is first moved on to the next of them.
+Range next_stretch(Part& part) {
+  Range& range = part.range;
+  if (part.picks.empty() || range.empty()) return range;
+  auto pick = std::ranges::lower_bound(part.picks, range.from);
+  range.from = pick == part.picks.end() ? range.to : std::min(*pick, range.to);
+  Offset to = range.from;
+  for (; pick != part.picks.end() && *pick < range.to && *pick - to < picks_gap; ++pick)
+    to = *pick + 1;
+  return {range.from, to};
+}
 
 class ForwardRead {
  public:
@@ -24,6 +38,7 @@ class ForwardRead {
     const auto subscribed = run_.plan.subjects.size();
     if (!in_group()) start_parts(0);
     while (!in_group() || run_.plan.subjects.size() == subscribed) {
+      if (!run_.request.picks.empty() && pipeline_.idle()) start_parts(0);
       if (SLUICE_TRY(covered())) return left_early_ ? Stop::Lateness : Stop::End;
       if (const auto stop = run_.check()) return *stop;
       const auto event = SLUICE_TRY(pipeline_.next());
@@ -44,7 +59,8 @@ class ForwardRead {
 
   void start_parts(std::size_t first) {
     for (auto index = first; index < parts_.size(); ++index) {
-      if (!parts_[index].range.empty()) pipeline_.start(index, parts_[index].range);
+      const Range range = next_stretch(parts_[index]);
+      if (!range.empty()) pipeline_.start(index, range);
     }
   }
 
@@ -59,6 +75,7 @@ class ForwardRead {
 
     Part& part = parts_[work.task.part_index];
     run_.summary.tally += outcome.tally;
+    if (const auto& masking = part.subject->decoding.masking) masking->count(outcome.hits);
     if (work.task.lost && outcome.next > part.range.from) {
       run_.summary.lost[part.partition] += outcome.next - part.range.from;
     }

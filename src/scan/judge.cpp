@@ -64,12 +64,6 @@ std::string describe(const Part& part) {
 
 }  // namespace
 
-Judge::MaskedTopic::MaskedTopic(const Decoding& plain)
-    : masker(plain.masking, plain.serdes),
-      decoding{.serdes = masker.reading(plain.serdes), .value_chosen = plain.value_chosen} {
-  if (plain.shown) decoding.shown = masker.reading(*plain.shown);
-}
-
 Judge::Judge(const Request& request, const Course& course, Remarks& remarks,
              std::unique_ptr<Renderer> renderer, std::size_t output_size)
     : traces_(course.newest),
@@ -117,7 +111,7 @@ void Judge::look_ahead(const Part& part, wire::RawRecord raw, wire::RecordReader
   script_->clear();
   const auto remarks = [this](RemarkCounts& counts) { count_remarks(counts); };
   for (;;) {
-    record_.reset(raw, part.partition.topic, part.partition.partition, decoding_->serdes);
+    load(part, raw);
     if (!script_->add(record_, test(*part.subject), remarks)) return;
     do {
       if (!reader.next(raw) || raw.offset >= end || interrupted_.load(std::memory_order_relaxed))
@@ -134,29 +128,33 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
     return {};
   outcome.next = std::max(outcome.next, batch.header.base_offset);
   const Bytes records = SLUICE_TRY(decompressor_.records(batch).transform_error(in_part));
-  decoding_ = &part.subject->decoding;
-  if (!decoding_->masking) return run_records(task, batch.header, records, quota, outcome);
+  const Decoding& decoding = part.subject->decoding;
+  masker_ = nullptr;
+  if (!decoding.masking)
+    return run_records(task, batch.header, records, decoding.serdes, quota, outcome);
 
-  MaskedTopic& topic = masked_topics_.try_emplace(part.subject, *decoding_).first->second;
-  decoding_ = &topic.decoding;
-  const auto masked = topic.masker.mask(batch.header, records, task.range.from, task.range.to);
-  SLUICE_TRY(run_records(task, masked.header, masked.records, quota, outcome));
+  const serde::Serdes& shown = decoding.shown ? *decoding.shown : decoding.serdes;
+  masker_ =
+      &maskers_.try_emplace(part.subject, decoding.masking, decoding.serdes, shown).first->second;
+  const auto masked = masker_->mask(batch.header, records, task.range.from, task.range.to);
+  SLUICE_TRY(run_records(task, masked.header, masked.records, *masked.serdes, quota, outcome));
   return outcome.ending == Ending::Covered ? masked.damage.transform_error(in_part) : Result<>();
 }
 
 Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, Bytes records,
-                            Quota quota, Outcome& outcome) {
+                            const serde::Serdes& serdes, Quota quota, Outcome& outcome) {
   const Part& part = *task.part;
   const Subject& subject = *part.subject;
-  const bool prefilters = resting_ == 0 && matcher_.select_prefilter(decoding_->serdes);
+  const bool prefilters = resting_ == 0 && matcher_.select_prefilter(serdes);
   Candidates candidates(matcher_, records);
   // Going on in the middle of a batch means decompressing it again, so a large one pauses rarely.
   const std::size_t output_size = std::max(output_size_, records.size() / 2);
   const Range range{std::max(task.range.from, first_offset_), task.range.to};
-  const bool notes_framing = !decoding_->value_chosen;
+  const bool notes_framing = !subject.decoding.value_chosen;
 
   const auto is_asked_for = [&](const wire::RawRecord& raw) {
-    return times_.holds(raw.timestamp) && (!subject.key || subject.key->may_hold(raw.key));
+    return times_.holds(raw.timestamp) && (!subject.key || subject.key->may_hold(raw.key)) &&
+           (part.picks.empty() || std::ranges::binary_search(part.picks, raw.offset));
   };
   if (script_) script_->clear();
 
@@ -203,6 +201,8 @@ Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, B
           (script_ && script_->should_pause()))
         ending = Ending::Full;
     }
+    if (masker_ != nullptr) [[unlikely]]
+      count_masking(trace, outcome);
     tally += trace;
     next = raw.offset + 1;
     if (traces_) {
@@ -223,6 +223,27 @@ Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, B
       [&](const Error& error) { return error.within(describe(part)); });
 }
 
+inline void Judge::load(const Part& part, const wire::RawRecord& raw, bool shown) {
+  const Decoding& decoding = part.subject->decoding;
+  const serde::Serdes* serdes = shown ? &*decoding.shown : &decoding.serdes;
+  if (masker_ != nullptr) [[unlikely]] {
+    const auto& reading = masker_->reading(raw.offset);
+    serdes = shown ? reading.shown : reading.serdes;
+  }
+  record_.reset(raw, part.partition.topic, part.partition.partition, *serdes);
+}
+
+void Judge::count_masking(Trace& trace, Outcome& outcome) {
+  const auto& reading = masker_->reading(trace.offset);
+  trace.hits = reading.hits;
+  outcome.hits.add(reading.hits);
+  for (const std::string_view note : reading.withheld) {
+    if (note.empty()) continue;
+    ++trace.remarks.partial;
+    remarks_.partial.offer(note);
+  }
+}
+
 Result<bool> Judge::test(const Subject& subject) {
   if (subject.key && !SLUICE_TRY(subject.key->holds(record_.key(), key_memory_))) return false;
   return matcher_.matches(record_);
@@ -230,20 +251,17 @@ Result<bool> Judge::test(const Subject& subject) {
 
 Result<> Judge::judge(const Part& part, const wire::RawRecord& raw, Trace& trace,
                       Outcome& outcome) {
-  const Decoding& decoding = *decoding_;
-  const auto load = [&](const serde::Serdes& serdes) {
-    record_.reset(raw, part.partition.topic, part.partition.partition, serdes);
-  };
   if (script_) {
     trace.matched = SLUICE_TRY(script_->take(trace));
     if (trace.matched) outcome.passed.push_back(raw.offset);
   } else {
-    load(decoding.serdes);
+    load(part, raw);
     trace.matched = SLUICE_TRY(test(*part.subject));
     count_remarks(trace.remarks);
   }
   if (!trace.matched || !renderer_) return {};
-  if (script_ || decoding.shown) load(decoding.shown ? *decoding.shown : decoding.serdes);
+  const bool restyled = part.subject->decoding.shown.has_value();
+  if (script_ || restyled) load(part, raw, restyled);
   SLUICE_TRY(renderer_->render(record_, outcome.rendered));
   count_remarks(trace.remarks);
   return {};

@@ -36,20 +36,15 @@ class Judge {
   void interrupt() { interrupted_ = true; }
 
  private:
-  /// A topic that this thread's reader may not see all of.
-  struct MaskedTopic {
-    explicit MaskedTopic(const Decoding& plain);
-
-    policy::BatchMasker masker;
-    /// For the batches that `masker` writes.
-    Decoding decoding;
-  };
-
   /// Sets `outcome.ending` if the task ends in this batch.
   Result<> run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& outcome);
   /// The rest of that, on records that hold nothing that is hidden from the reader.
   Result<> run_records(const Task& task, const wire::BatchHeader& header, Bytes records,
-                       Quota quota, Outcome& outcome);
+                       const serde::Serdes& serdes, Quota quota, Outcome& outcome);
+  /// Makes `record_` stand for `raw`, as filters see it or as it is shown.
+  void load(const Part& part, const wire::RawRecord& raw, bool shown = false);
+  /// Adds what the masks did to a record, whether or not it was tested.
+  void count_masking(Trace& trace, Outcome& outcome);
   /// Puts `record_` to every test but a script.
   Result<bool> test(const Subject& subject);
   /// Does that for `raw`, and for those of the records after it that `wanted` accepts, until the
@@ -71,9 +66,9 @@ class Judge {
   Remarks& remarks_;
   const std::unique_ptr<Renderer> renderer_;
   wire::Decompressor decompressor_;
-  std::map<const Subject*, MaskedTopic> masked_topics_;
-  /// Of the records that are being judged.
-  const Decoding* decoding_ = nullptr;
+  std::map<const Subject*, policy::BatchMasker> maskers_;
+  /// What wrote the records that are being judged. Null when they are as stored.
+  policy::BatchMasker* masker_ = nullptr;
   filter::Matcher matcher_;
   WantedKey::Memory key_memory_;
   record::Record record_;

@@ -9,8 +9,6 @@
 namespace sluice::scan {
 namespace {
 
-/// What the windows of all partitions may hold. Each partition has two.
-constexpr std::size_t window_budget = 48 * mib;
 constexpr std::size_t write_size = 256 * kib;
 constexpr std::uint64_t largest_first_span = 4096;
 constexpr Offset largest_span = Offset{1} << 40;
@@ -44,6 +42,12 @@ struct Head {
   }
 };
 
+void count_hits(const Part& part, const Trace& trace) {
+  policy::HitCounts hits;
+  hits.add(trace.hits);
+  part.subject->decoding.masking->count(hits);
+}
+
 class NewestRead {
  public:
   NewestRead(Run& run, Pipeline& pipeline)
@@ -60,7 +64,7 @@ class NewestRead {
     begin();
     for (;;) {
       if (run_.plan.course.window == 0U) return Stop::End;
-      if (const auto stop = run_.check()) return *stop;
+      if (const auto stop = run_.check(output_.empty())) return *stop;
       // The newest record is known only while every partition shows its head.
       if (headless_ > 0) {
         SLUICE_TRY(flush());
@@ -77,7 +81,7 @@ class NewestRead {
     const auto open =
         std::ranges::count_if(parts_, [](const Part& part) { return !part.range.empty(); });
     const auto shares = static_cast<std::size_t>(std::max<std::ptrdiff_t>(open, 1));
-    window_bytes_ = std::clamp(window_budget / 2 / shares, 4 * kib, 8 * mib);
+    window_bytes_ = std::clamp(run_.budget.windows / 2 / shares, 4 * kib, 8 * mib);
     const Quota quota = run_.quota();
     const auto wanted = std::min(
         {quota.matched, quota.scanned, run_.plan.course.window.value_or(Quota::unlimited)});
@@ -103,6 +107,7 @@ class NewestRead {
 
       const Trace& trace = trail.current.newest();
       run_.summary.tally += trace;
+      if (trace.hits != 0) count_hits(parts_[index], trace);
       if (window && run_.plan.course.times.holds(trace.timestamp)) --*window;
       parts_[index].range.to = trace.offset;
       output_ += trail.current.rendered();

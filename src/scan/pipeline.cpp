@@ -2,18 +2,13 @@
 
 #include <algorithm>
 
-#include "base/cores.h"
 #include "wire/batch.h"
 
 namespace sluice::scan {
 namespace {
 
-/// About how many decompressed bytes make one task.
-constexpr std::size_t task_weight = mib;
 /// What a compressed byte is taken to weigh.
 constexpr std::size_t usual_compression = 5;
-/// The output that all workers may be building at once, ordinary records given.
-constexpr std::size_t output_budget = 48 * mib;
 
 std::vector<std::unique_ptr<Judge>> repeat(std::size_t times, const auto& make) {
   std::vector<std::unique_ptr<Judge>> judges(times);
@@ -30,6 +25,7 @@ Result<std::unique_ptr<Pipeline>> Pipeline::open(Run& run, client::Source& sourc
                                .max_rate = run.request.max_rate,
                                .patience = run.request.patience,
                                .group = run.request.group,
+                               .memory = run.budget.fetching,
                                .wake = [self = pipeline.get()] { self->wake(); }};
   for (const Subject& subject : run.plan.subjects) options.topics.push_back(subject.topic);
   pipeline->fetcher_ = SLUICE_TRY(source.fetcher(std::move(options)));
@@ -38,16 +34,13 @@ Result<std::unique_ptr<Pipeline>> Pipeline::open(Run& run, client::Source& sourc
 
 Pipeline::Pipeline(Run& run)
     : run_(run),
-      threads_(std::min(run.request.workers > 0 ? run.request.workers : usable_cores(),
-                        run.most_workers)),
       // Going newest first, only the merge knows which records count against the quota.
-      workers_(repeat(threads_, [this] { return make_judge(); }),
+      workers_(repeat(run.budget.threads, [this] { return make_judge(); }), run.budget,
                run.plan.course.newest ? Quota{} : run.quota(), [this] { wake(); }) {}
 
 std::unique_ptr<Judge> Pipeline::make_judge() const {
-  const std::size_t output_size = std::clamp(output_budget / threads_ / 2, mib / 2, 4 * mib);
   return std::make_unique<Judge>(run_.request, run_.plan.course, run_.remarks, run_.sink.renderer(),
-                                 output_size);
+                                 run_.budget.output_size);
 }
 
 void Pipeline::start(std::size_t index, Range range) {
@@ -127,7 +120,7 @@ void Pipeline::accept(client::Chunk& chunk) {
     for (std::size_t weight = 0; last != chunk.batches.end(); ++last) {
       const auto batch = wire::parse_batch(*last);
       if (!batch) continue;  // The judge reports it in its place.
-      if (weight >= task_weight) {
+      if (weight >= run_.budget.task_weight) {
         next = batch->header.base_offset;
         break;
       }

@@ -61,7 +61,6 @@ class Pipeline {
   void sleep();
 
   Run& run_;
-  const std::size_t threads_;
 
   std::mutex mutex_;
   std::condition_variable woken_;

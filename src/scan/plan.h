@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ struct Subject {
   std::optional<WantedKey> key;
 };
 
-/// One partition's part of a read. Worker threads read only `subject` and `partition`.
+/// One partition's part of a read. Worker threads read only `subject`, `partition` and `picks`.
 struct Part {
   const Subject* subject = nullptr;
   client::TopicPartition partition;
@@ -31,6 +32,8 @@ struct Part {
   Offset end = 0;
   /// Its high watermark then, which is past `end` while a transaction is open.
   Offset written = 0;
+  /// The only offsets that are wanted, if there are any.
+  std::span<const Offset> picks;
 };
 
 /// A request resolved against a cluster. Its deques grow while following, and never move an

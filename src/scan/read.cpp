@@ -1,5 +1,8 @@
 #include "scan/read.h"
 
+#include <algorithm>
+
+#include "base/cores.h"
 #include "scan/forward.h"
 #include "scan/newest.h"
 #include "scan/run.h"
@@ -57,11 +60,16 @@ Result<Summary> read(const Request& request, client::Source& source, Sink& sink,
     return summary;
   }
 
-  Run run(request, SLUICE_TRY(std::move(plan)), sink, began);
-  std::optional<script::Admission> admission;
+  if (!plan) return fail(std::move(plan).error());
+  unsigned threads = request.workers > 0 ? request.workers : usable_cores();
+  std::shared_ptr<const script::Admission> admission = request.admission;
   if (request.filter.script()) {
-    run.most_workers = admission.emplace(SLUICE_TRY(script::Admission::ask())).workers();
+    if (!admission)
+      admission = std::make_shared<const script::Admission>(SLUICE_TRY(script::Admission::ask()));
+    // Memory may not allow a script one worker for each core.
+    threads = std::min(threads, admission->workers());
   }
+  Run run(request, *std::move(plan), Budget::of(request.memory, threads), sink, began);
   auto stop = read_on(run, source);
   if (unsupported(stop) && fallback) {
     run.summary.fell_back = true;

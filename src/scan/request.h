@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -47,6 +48,10 @@ struct Decoding {
 struct Request {
   std::vector<std::string> topics;              ///< Names or globs.
   std::vector<client::PartitionId> partitions;  ///< Empty for all.
+  /// When it has any, only these offsets are read, and the gaps between them are mostly not
+  /// fetched. Each list is sorted. It is for a plain forward read, of just the `partitions` that it
+  /// has.
+  std::map<client::PartitionId, std::vector<Offset>> picks;
   Start start;
   std::optional<Offset> to_offset;   ///< Inclusive.
   std::optional<Timestamp> to_time;  ///< Inclusive.

@@ -1,5 +1,7 @@
 #include "scan/run.h"
 
+#include <algorithm>
+
 namespace sluice::scan {
 namespace {
 
@@ -7,10 +9,12 @@ constexpr std::chrono::milliseconds check_interval(50);
 
 }  // namespace
 
-Run::Run(const Request& asked, Plan planned, Sink& output, Clock::time_point began)
+Run::Run(const Request& asked, Plan planned, const Budget& given, Sink& output,
+         Clock::time_point began)
     : request(asked),
       plan(std::move(planned)),
       sink(output),
+      budget(given),
       began_(began),
       offsets_at_start_(offsets_left()) {}
 
@@ -21,14 +25,20 @@ Quota Run::quota() const {
   return quota;
 }
 
-std::optional<Stop> Run::check() {
+std::optional<Stop> Run::check(bool delivered) {
   const auto now = Clock::now();
   if (now < next_check_) return std::nullopt;
   next_check_ = now + check_interval;
 
-  Progress progress{.tally = summary.tally, .seconds = seconds()};
+  const auto is_behind = [](const Part& part) {
+    return part.range.from < std::min(part.end, part.range.to);
+  };
+  caught_up_ = caught_up_ || (plan.course.follow && std::ranges::none_of(plan.parts, is_behind));
+  Progress progress{
+      .tally = summary.tally, .seconds = seconds(), .caught_up = caught_up_, .masked = masked()};
   if (!plan.course.follow && offsets_at_start_ > 0)
     progress.share = 1 - offsets_left() / offsets_at_start_;
+  if (delivered && !request.group && summary.lost.empty()) progress.cursor = cursor_of(plan);
   if (!sink.tick(progress)) return Stop::Cancelled;
   if (request.max_time && now - began_ >= *request.max_time) return Stop::TimeCeiling;
   return std::nullopt;
@@ -48,6 +58,7 @@ Summary Run::finish(const Result<Stop>& stop) && {
   summary.fallback_note = remarks.fallback.get();
   summary.partial_note = remarks.partial.get();
   summary.held_back = plan.held_back;
+  summary.masked = masked();
   if (stop) {
     summary.stop = *stop;
   } else if (stop.error().fault == Fault::Cancelled) {
@@ -60,6 +71,11 @@ Summary Run::finish(const Result<Stop>& stop) && {
   if (summary.stop != Stop::End && !request.group && !sink_failed_)
     summary.cursor = cursor_of(plan);
   return std::move(summary);
+}
+
+bool Run::masked() const {
+  return std::ranges::any_of(
+      plan.subjects, [](const Subject& subject) { return subject.decoding.masking != nullptr; });
 }
 
 double Run::offsets_left() const {

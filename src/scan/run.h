@@ -1,10 +1,10 @@
 #pragma once
 
 #include <chrono>
-#include <limits>
 #include <optional>
 #include <string_view>
 
+#include "scan/budget.h"
 #include "scan/plan.h"
 #include "scan/remarks.h"
 #include "scan/request.h"
@@ -20,14 +20,14 @@ using Clock = std::chrono::steady_clock;
 /// last when the read moves to another source.
 class Run {
  public:
-  Run(const Request& asked, Plan planned, Sink& output, Clock::time_point began);
+  Run(const Request& asked, Plan planned, const Budget& given, Sink& output,
+      Clock::time_point began);
 
   const Request& request;
   Plan plan;
   Sink& sink;
   Summary summary;
-  /// Memory may not allow a script one worker for each core.
-  unsigned most_workers = std::numeric_limits<unsigned>::max();
+  const Budget budget;
   /// The only member that workers write.
   Remarks remarks;
 
@@ -35,7 +35,8 @@ class Run {
   [[nodiscard]] Quota quota() const;
 
   /// Reports progress when that is due, and says if the read must stop for the clock or the user.
-  std::optional<Stop> check();
+  /// `delivered` says that the sink has every match that the plan has moved past.
+  std::optional<Stop> check(bool delivered = true);
 
   /// When `check` next has something to do.
   [[nodiscard]] Clock::time_point next_check() const { return next_check_; }
@@ -46,6 +47,7 @@ class Run {
   Summary finish(const Result<Stop>& stop) &&;
 
  private:
+  [[nodiscard]] bool masked() const;
   [[nodiscard]] double offsets_left() const;
   [[nodiscard]] double seconds() const;
 
@@ -53,6 +55,7 @@ class Run {
   const double offsets_at_start_;
   Clock::time_point next_check_;
   bool sink_failed_ = false;
+  bool caught_up_ = false;
 };
 
 }  // namespace sluice::scan

@@ -30,6 +30,11 @@ struct Progress {
   std::optional<double> share;
   /// It follows, and has delivered all that there was when it began.
   bool caught_up = false;
+  /// As for `Summary`.
+  bool masked = false;
+  /// Continues after all that the sink has been given. There is none while output is held back, nor
+  /// once retention has taken records, which only the summary tells of.
+  std::optional<Cursor> cursor;
 };
 
 /// Where a read's results go. Only the thread that runs the read calls it.

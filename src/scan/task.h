@@ -55,6 +55,7 @@ struct Trace {
   RemarkCounts remarks;
   bool matched = false;
   bool framed = false;
+  policy::HitSet hits = 0;
 };
 
 inline Tally& operator+=(Tally& tally, const Trace& trace) {
@@ -81,6 +82,7 @@ struct Outcome {
   Ending ending = Ending::Covered;
   Offset next = 0;
   Tally tally;
+  policy::HitCounts hits;
   std::string rendered;
   /// Every scanned record, when going newest first.
   std::vector<Trace> traces;

@@ -6,6 +6,7 @@
 #include "codec/document.h"
 #include "json/number.h"
 #include "json/parser.h"
+#include "serde/detector.h"
 #include "serde/schema_serde.h"
 
 namespace sluice::scan {
@@ -69,7 +70,9 @@ Result<WantedKey> WantedKey::make(const std::string& typed, const serde::Serde& 
   }
   const auto document = std::make_shared<Document>(typed);
   const Result<Node> root = codec::parse_document(document->typed, document->parser);
-  if (!root && json::starts_like_container(typed)) return fail(root.error());
+  // Where the serde goes by the record, a key that is text may start in any way.
+  const bool may_be_text = dynamic_cast<const serde::Detector*>(&serde) != nullptr;
+  if (!root && json::starts_like_container(typed) && !may_be_text) return fail(root.error());
   if (root) document->root = *root;
   test.document_ = document;
   return test;
@@ -77,7 +80,8 @@ Result<WantedKey> WantedKey::make(const std::string& typed, const serde::Serde& 
 
 Result<bool> WantedKey::holds(record::Field& key, Memory& memory) const {
   if (!document_) return true;
-  if (SLUICE_TRY(key.decode())->fell_back) return key.bytes() == document_->typed;
+  if (!key.traits().documents || SLUICE_TRY(key.decode())->fell_back)
+    return key.bytes() == document_->typed;
   const std::optional<Node> root = SLUICE_TRY(key.json());
   if (!root) return false;
   // Typed bare, 7 is that string and not "007".

@@ -5,21 +5,15 @@
 namespace sluice::scan {
 namespace {
 
-/// Past this much undelivered output, only the oldest task may start.
-constexpr std::size_t most_finished_bytes = 32 * mib;
-constexpr std::size_t tasks_per_thread = 4;
-/// A buffer that one huge record stretched is not worth keeping.
-constexpr std::size_t largest_spare = 8 * mib;
-
 std::size_t footprint(const Outcome& outcome) {
   return outcome.rendered.capacity() + outcome.traces.capacity() * sizeof(Trace);
 }
 
 }  // namespace
 
-Workers::Workers(std::vector<std::unique_ptr<Judge>> judges, Quota quota,
+Workers::Workers(std::vector<std::unique_ptr<Judge>> judges, const Budget& budget, Quota quota,
                  std::function<void()> wake)
-    : quota_(quota), wake_(std::move(wake)), judges_(std::move(judges)) {
+    : budget_(budget), quota_(quota), wake_(std::move(wake)), judges_(std::move(judges)) {
   for (const auto& judge : judges_) threads_.emplace_back([this, &judge] { run(*judge); });
 }
 
@@ -33,7 +27,9 @@ Workers::~Workers() {
 }
 
 // Only the calling thread changes the number of slots.
-bool Workers::hungry() const { return slots_.size() < tasks_per_thread * (judges_.size() + 1); }
+bool Workers::hungry() const {
+  return slots_.size() < budget_.tasks_per_thread * (judges_.size() + 1);
+}
 
 void Workers::push_back(Task task) { push(std::move(task), false); }
 void Workers::push_front(Task task) { push(std::move(task), true); }
@@ -56,13 +52,15 @@ std::unique_ptr<Work> Workers::take() {
   if (slots_.empty() || slots_.front().state != State::Finished) return nullptr;
   auto work = std::move(slots_.front().work);
   slots_.pop_front();
-  if (finished_bytes_ > most_finished_bytes) ready_.notify_all();
+  if (finished_bytes_ > budget_.finished_bytes) ready_.notify_all();
   finished_bytes_ -= footprint(work->outcome);
   return work;
 }
 
 void Workers::recycle(std::unique_ptr<Work> work) {
   const std::lock_guard lock(mutex_);
+  // A buffer that one huge record stretched is not worth keeping.
+  const std::size_t largest_spare = std::max(budget_.finished_bytes / 4, 2 * budget_.output_size);
   if (footprint(work->outcome) <= largest_spare && spares_.size() <= judges_.size()) {
     spares_.push_back(std::move(work->outcome));
   }
@@ -71,7 +69,7 @@ void Workers::recycle(std::unique_ptr<Work> work) {
 Workers::Slot* Workers::claim() {
   const auto slot = std::ranges::find(slots_, State::Waiting, &Slot::state);
   if (slot == slots_.end()) return nullptr;
-  if (slot != slots_.begin() && finished_bytes_ > most_finished_bytes) return nullptr;
+  if (slot != slots_.begin() && finished_bytes_ > budget_.finished_bytes) return nullptr;
   slot->state = State::Running;
   if (!spares_.empty()) {
     slot->work->outcome = std::move(spares_.back());

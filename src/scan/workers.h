@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "scan/budget.h"
 #include "scan/judge.h"
 #include "scan/task.h"
 
@@ -24,7 +25,8 @@ struct Work {
 class Workers {
  public:
   /// Each judge gets a thread. `wake` is called, from a worker, when `take` has something new.
-  Workers(std::vector<std::unique_ptr<Judge>> judges, Quota quota, std::function<void()> wake);
+  Workers(std::vector<std::unique_ptr<Judge>> judges, const Budget& budget, Quota quota,
+          std::function<void()> wake);
   ~Workers();
 
   /// Whether more tasks are needed to keep the threads busy.
@@ -51,6 +53,7 @@ class Workers {
   Slot* claim();
   void run(Judge& judge);
 
+  const Budget budget_;
   const Quota quota_;
   const std::function<void()> wake_;
   std::vector<std::unique_ptr<Judge>> judges_;

@@ -9,6 +9,7 @@
 #include "base/text_file.h"
 #include "proto/proto.h"
 #include "serde/built_in.h"
+#include "serde/detector.h"
 #include "serde/registry_schemas.h"
 #include "serde/registry_serde.h"
 
@@ -148,13 +149,20 @@ class Catalog::State {
     return pick->serde == registry_name ? registry_serde(schemas, style) : find(pick->serde);
   }
 
-  [[nodiscard]] Error no_subject(const std::string& subject, Side side) const {
-    const auto subjects = schemas->subjects().value_or(nullptr);
-    const auto near = subjects ? near_name(subject, *subjects) : std::nullopt;
-    const std::string advice = near ? *near + " is close" : "`sluice schemas` lists them";
+  [[nodiscard]] Error no_subject(const std::string& subject, Side side,
+                                 const SubjectHints& hints) const {
+    std::vector<std::string> known;
+    if (const auto subjects = schemas->subjects())
+      std::ranges::copy_if(**subjects, std::back_inserter(known), hints.visible);
+    const bool by_flag = hints.option.empty();
+    std::string advice = by_flag ? formatted("--{}-subject", name_of(side)) : hints.option;
+    if (const auto near = near_name(subject, known)) {
+      advice += formatted(" ({} is close)", *near);
+    } else if (by_flag) {
+      advice += " (`sluice schemas` lists them)";
+    }
     return {Fault::NotFound,
-            formatted("the registry has no subject {}: name one with --{}-subject ({})", subject,
-                      name_of(side), advice)};
+            formatted("the registry has no subject {}: name one with {}", subject, advice)};
   }
 
   std::vector<Entry> entries;
@@ -200,12 +208,21 @@ Result<Reading> Catalog::reader(const std::string& topic, Side side, codec::Styl
   return Reading{.serde = state_->serde(pick, style), .chosen = pick.has_value()};
 }
 
-Result<SerdePtr> Catalog::writer(const std::string& topic, Side side) const {
+Result<SerdePtr> Catalog::own(const std::string& topic, Side side, codec::Style style) const {
+  const auto pick = SLUICE_TRY(state_->chosen(topic, side));
+  if (pick && pick->serde != registry_name) return state_->serde(pick, style);
+  SerdePtr registry =
+      state_->schemas ? registry_serde(state_->schemas, style, Outage::Passes) : nullptr;
+  return pick ? registry : std::make_shared<Detector>(std::move(registry));
+}
+
+Result<SerdePtr> Catalog::writer(const std::string& topic, Side side,
+                                 const SubjectHints& hints) const {
   const auto pick = SLUICE_TRY(state_->pick(topic, side));
   if (pick && pick->serde == registry_name) {
     const std::string subject = pick->subject.value_or(own_subject(topic, side));
     if (auto writer = SLUICE_TRY(state_->schemas->writer(subject))) return *std::move(writer);
-    return fail(state_->no_subject(subject, side));
+    return fail(state_->no_subject(subject, side, hints));
   }
   SerdePtr serde = state_->serde(pick, {});
   codec::Warnings none;
@@ -225,10 +242,21 @@ Result<std::vector<std::string>> Catalog::offered(const std::string& topic, Side
       offer(registry_name);
     }
   }
+  std::ranges::for_each(built_in_names(topic), offer);
+  return names;
+}
+
+std::vector<std::string> built_in_names(const std::string& topic) {
+  std::vector<std::string> names;
   for (const SerdePtr& serde : built_in()) {
-    if (serde->name() != offsets_name || topic == offsets_topic) offer(serde->name());
+    if (serde->name() != offsets_name || topic == offsets_topic) names.emplace_back(serde->name());
   }
   return names;
+}
+
+Result<codec::CodecPtr> compile_schema_file(const Rule& rule, Side side) {
+  const auto pick = SLUICE_TRY(check(side == Side::Key ? rule.key : rule.value, rule, true));
+  return pick && pick->schema ? pick->schema->codec : nullptr;
 }
 
 }  // namespace sluice::serde

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,6 +40,14 @@ struct Reading {
   bool chosen = false;
 };
 
+/// What the refusal of a missing subject may suggest.
+struct SubjectHints {
+  /// How its reader names a subject. By default, the command line's flag.
+  std::string option;
+  /// Whether its reader may know of a subject.
+  std::function<bool(const std::string&)> visible = [](const std::string&) { return true; };
+};
+
 /// Says which serdes a topic has. Cheap to copy, and safe to share between threads.
 class Catalog {
  public:
@@ -63,7 +72,8 @@ class Catalog {
 
   /// What `reader` chooses, ready to encode: `registry` is bound to its subject's latest version as
   /// of this call. A serde that only reads is refused.
-  [[nodiscard]] Result<SerdePtr> writer(const std::string& topic, Side side) const;
+  [[nodiscard]] Result<SerdePtr> writer(const std::string& topic, Side side,
+                                        const SubjectHints& hints = {}) const;
 
   /// The names of the serdes that apply to a topic. The one that `reader` gives is first.
   [[nodiscard]] Result<std::vector<std::string>> offered(const std::string& topic, Side side) const;
@@ -74,5 +84,11 @@ class Catalog {
 
   std::shared_ptr<const State> state_;
 };
+
+/// The serdes that need no schema and apply to a topic.
+std::vector<std::string> built_in_names(const std::string& topic);
+
+/// The schema file that a rule names for a side. Null when it names none.
+Result<codec::CodecPtr> compile_schema_file(const Rule& rule, Side side);
 
 }  // namespace sluice::serde

@@ -1,5 +1,6 @@
 #include "serde/registry_schemas.h"
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
@@ -17,9 +18,14 @@ using registry::SchemaType;
 /// Long enough that the threads which queue behind a failure do not each wait for their own.
 constexpr std::chrono::seconds failure_life{2};
 constexpr std::chrono::seconds subjects_life{2};
+/// How many times as long as a failure took the registry is left alone, at first and at most.
+constexpr int first_pause = 6;
+constexpr int longest_pause = 30;
 
 /// Data in another format can name any number of schemas, so misses are swept out this often.
 constexpr std::size_t most_misses = 16'384;
+
+}  // namespace
 
 Result<codec::CodecPtr> compile(const registry::Registry& registry, const registry::Schema& schema,
                                 const std::string& subject) {
@@ -36,14 +42,13 @@ Result<codec::CodecPtr> compile(const registry::Registry& registry, const regist
   std::unreachable();
 }
 
-}  // namespace
-
 struct RegistrySchemas::Slot {
   /// Held during the fetch, so that other threads wait for it.
   std::mutex mutex;
   Result<Found> found;
   Clock::time_point expiry = Clock::time_point::min();
   std::atomic<bool> missed = false;
+  std::atomic<bool> compiled = false;
 };
 
 RegistrySchemas::RegistrySchemas(std::shared_ptr<const registry::Registry> registry,
@@ -63,12 +68,43 @@ std::shared_ptr<RegistrySchemas::Slot> RegistrySchemas::slot_of(Bytes marker) {
 Result<RegistrySchemas::Found> RegistrySchemas::find(Bytes marker) {
   const std::shared_ptr<Slot> slot = slot_of(marker);
   const std::scoped_lock lock(slot->mutex);
-  if (Clock::now() >= slot->expiry) {
+  if (const auto began = Clock::now(); began >= slot->expiry) {
     slot->found = fetch(marker);
+    note_attempt(slot->found ? nullptr : &slot->found.error(), began);
     slot->expiry = slot->found ? slot->found->expiry : Clock::now() + failure_life;
     slot->missed = !slot->found || !slot->found->schema;
+    slot->compiled = !slot->missed;
   }
   return slot->found;
+}
+
+RegistrySchemas::Found RegistrySchemas::find_or_miss(Bytes marker) {
+  std::optional<std::string> note = slot_of(marker)->compiled ? std::nullopt : excuse();
+  if (!note) {
+    auto found = find(marker);
+    if (found) return *std::move(found);
+    note = found.error().message;
+  }
+  return {.note = *std::move(note), .expiry = Clock::now() + failure_life};
+}
+
+std::optional<std::string> RegistrySchemas::excuse() {
+  const std::scoped_lock lock(trouble_mutex_);
+  if (!trouble_) return std::nullopt;
+  const auto now = Clock::now();
+  if (now < trouble_->retry) return trouble_->note;
+  trouble_->retry = now + trouble_->pause;
+  return std::nullopt;
+}
+
+void RegistrySchemas::note_attempt(const Error* error, Clock::time_point began) {
+  const std::scoped_lock lock(trouble_mutex_);
+  if (error == nullptr || error->fault != Fault::Unavailable) return trouble_.reset();
+  const auto now = Clock::now();
+  const auto took = now - began;
+  const auto doubled = trouble_ ? 2 * trouble_->pause : Clock::duration();
+  const auto pause = std::clamp(doubled, first_pause * took, longest_pause * took);
+  trouble_ = Trouble{error->message, pause, now + pause};
 }
 
 Result<RegistrySchemas::Found> RegistrySchemas::fetch(Bytes marker) const {
@@ -102,6 +138,7 @@ Result<std::shared_ptr<const std::vector<std::string>>> RegistrySchemas::subject
   if (!subjects_ || Clock::now() >= subjects_expiry_) {
     subjects_ = std::make_shared<std::vector<std::string>>(SLUICE_TRY(registry_->subjects()));
     subjects_expiry_ = Clock::now() + subjects_life;
+    note_attempt(nullptr, {});
   }
   return subjects_;
 }

@@ -19,6 +19,10 @@ namespace sluice::serde {
 inline constexpr std::size_t id_marker_size = 5;
 inline constexpr std::size_t guid_marker_size = 17;
 
+/// Fetches what `schema` refers to. `subject` chooses the Protobuf type that is written.
+Result<codec::CodecPtr> compile(const registry::Registry& registry, const registry::Schema& schema,
+                                const std::string& subject);
+
 /// A registry's schemas, each fetched and compiled once. Any number of threads may use it.
 class RegistrySchemas {
  public:
@@ -43,6 +47,11 @@ class RegistrySchemas {
   /// `marker` has one of the two forms. A schema that cannot be had or understood is an error.
   Result<Found> find(Bytes marker);
 
+  /// The same, but an error is a miss. Once the registry has been out of reach, a schema that is
+  /// not known is a miss at once, until another call gets through or a pause has passed. The pause
+  /// is many times as long as the failure took.
+  Found find_or_miss(Bytes marker);
+
   /// Sorted, and at most a few seconds old.
   Result<std::shared_ptr<const std::vector<std::string>>> subjects();
 
@@ -52,6 +61,16 @@ class RegistrySchemas {
  private:
   struct Slot;
 
+  /// What is known since the registry was last out of reach.
+  struct Trouble {
+    std::string note;
+    Clock::duration pause{};
+    Clock::time_point retry;
+  };
+
+  /// Why not to ask now. Otherwise the caller is the one to try, and others do not wait for it.
+  std::optional<std::string> excuse();
+  void note_attempt(const Error* error, Clock::time_point began);
   std::shared_ptr<Slot> slot_of(Bytes marker);
   [[nodiscard]] Result<Found> fetch(Bytes marker) const;
 
@@ -61,6 +80,9 @@ class RegistrySchemas {
   std::mutex slots_mutex_;
   std::map<std::string, std::shared_ptr<Slot>, std::less<>> slots_;
   std::size_t slots_since_sweep_ = 0;
+
+  std::mutex trouble_mutex_;
+  std::optional<Trouble> trouble_;
 
   std::mutex subjects_mutex_;
   std::shared_ptr<const std::vector<std::string>> subjects_;

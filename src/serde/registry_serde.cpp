@@ -7,13 +7,9 @@
 #include "serde/registry_schemas.h"
 
 namespace sluice::serde {
-namespace {
 
-using namespace std::string_view_literals;
-
-/// The value of the last header that names the schema of `input`, if it is well-formed.
 Bytes marker_header(const Input& input) {
-  const auto name = input.side == Side::Key ? "__key_schema_id"sv : "__value_schema_id"sv;
+  const auto name = marker_header_name(input.side);
   if (input.record == nullptr || input.record->headers.size() <= name.size()) return {};
   Bytes value;
   wire::HeaderReader reader(input.record->headers);
@@ -25,15 +21,18 @@ Bytes marker_header(const Input& input) {
   return fits ? value : Bytes();
 }
 
+namespace {
+
 /// One thread's readers, by marker. While records name the same schema, no look-up is made.
 class Readers final : public Memo {
  public:
-  Readers(std::shared_ptr<RegistrySchemas> schemas, codec::Style style,
+  Readers(std::shared_ptr<RegistrySchemas> schemas, codec::Style style, Outage outage,
           const json::Projection* projection)
-      : schemas_(std::move(schemas)), style_(style), projection_(projection) {}
+      : schemas_(std::move(schemas)), style_(style), outage_(outage), projection_(projection) {}
 
-  [[nodiscard]] bool serves(const RegistrySchemas* schemas, codec::Style style) const {
-    return schemas == schemas_.get() && style == style_;
+  [[nodiscard]] bool serves(const RegistrySchemas* schemas, codec::Style style,
+                            Outage outage) const {
+    return schemas == schemas_.get() && style == style_ && outage == outage_;
   }
 
   Result<Decoded> read_prefixed(Bytes bytes, Scratch& scratch) {
@@ -62,7 +61,8 @@ class Readers final : public Memo {
   /// prefix can pass for data. The answer must not depend on the projection.
   Result<bool> prefix_fits_better(Bytes header, Bytes bytes, Scratch& scratch) {
     static const json::Projection nothing;
-    if (!checkers_) checkers_ = std::make_unique<Readers>(schemas_, codec::Style(), &nothing);
+    if (!checkers_)
+      checkers_ = std::make_unique<Readers>(schemas_, codec::Style(), outage_, &nothing);
     enum Fit { None, Partial, Exact };
     const auto fit = [](const Decoded& read) {
       return !read.text ? None : read.note.empty() ? Exact : Partial;
@@ -89,7 +89,8 @@ class Readers final : public Memo {
       entries_.clear();
       last_ = nullptr;
     }
-    RegistrySchemas::Found found = SLUICE_TRY(schemas_->find(marker));
+    RegistrySchemas::Found found = SLUICE_TRY(
+        outage_ == Outage::Passes ? schemas_->find_or_miss(marker) : schemas_->find(marker));
     Entry& entry = entries_[std::string(marker)];
     entry.found = std::move(found);
     if (entry.found.schema) entry.reader.emplace(entry.found.schema, style_, projection_);
@@ -98,6 +99,7 @@ class Readers final : public Memo {
 
   std::shared_ptr<RegistrySchemas> schemas_;
   codec::Style style_;
+  Outage outage_;
   const json::Projection* projection_;
   std::map<std::string, Entry, std::less<>> entries_;
   std::unique_ptr<Readers> checkers_;
@@ -107,8 +109,8 @@ class Readers final : public Memo {
 
 class RegistrySerde final : public Serde {
  public:
-  RegistrySerde(std::shared_ptr<RegistrySchemas> schemas, codec::Style style)
-      : schemas_(std::move(schemas)), style_(style) {}
+  RegistrySerde(std::shared_ptr<RegistrySchemas> schemas, codec::Style style, Outage outage)
+      : schemas_(std::move(schemas)), style_(style), outage_(outage) {}
 
   [[nodiscard]] std::string_view name() const override { return registry_name; }
   [[nodiscard]] Traits traits() const override { return {.documents = true, .projects = true}; }
@@ -133,20 +135,22 @@ class RegistrySerde final : public Serde {
   Readers& readers_in(Scratch& scratch, const json::Projection* projection) const {
     const Memo* const memo = scratch.memo.get();
     if (memo == nullptr || typeid(*memo) != typeid(Readers) ||
-        !static_cast<const Readers*>(memo)->serves(schemas_.get(), style_)) [[unlikely]] {
-      scratch.memo = std::make_unique<Readers>(schemas_, style_, projection);
+        !static_cast<const Readers*>(memo)->serves(schemas_.get(), style_, outage_)) [[unlikely]] {
+      scratch.memo = std::make_unique<Readers>(schemas_, style_, outage_, projection);
     }
     return static_cast<Readers&>(*scratch.memo);
   }
 
   std::shared_ptr<RegistrySchemas> schemas_;
   codec::Style style_;
+  Outage outage_;
 };
 
 }  // namespace
 
-SerdePtr registry_serde(std::shared_ptr<RegistrySchemas> schemas, codec::Style style) {
-  return std::make_shared<RegistrySerde>(std::move(schemas), style);
+SerdePtr registry_serde(std::shared_ptr<RegistrySchemas> schemas, codec::Style style,
+                        Outage outage) {
+  return std::make_shared<RegistrySerde>(std::move(schemas), style, outage);
 }
 
 }  // namespace sluice::serde

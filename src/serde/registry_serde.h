@@ -12,8 +12,20 @@ class RegistrySchemas;
 
 inline constexpr std::string_view registry_name = "registry";
 
+/// The header in which a record may name the schema of one of its sides.
+constexpr std::string_view marker_header_name(Side side) {
+  return side == Side::Key ? "__key_schema_id" : "__value_schema_id";
+}
+
+/// The value of the last such header, if it is well-formed.
+Bytes marker_header(const Input& input);
+
+/// What it means that a schema cannot be had: the end of the read, or a record that gives no text.
+enum class Outage { Fails, Passes };
+
 /// Reads the Schema Registry's wire format, each record by the schema that it names. Writing takes
 /// a subject: see `RegistrySchemas::writer`.
-SerdePtr registry_serde(std::shared_ptr<RegistrySchemas> schemas, codec::Style style = {});
+SerdePtr registry_serde(std::shared_ptr<RegistrySchemas> schemas, codec::Style style = {},
+                        Outage outage = Outage::Fails);
 
 }  // namespace sluice::serde

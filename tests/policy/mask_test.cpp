@@ -37,14 +37,13 @@ std::string seen(const std::shared_ptr<Masking>& masking, NullableBytes value,
   wire::BatchBuilder builder;
   builder.add(7, 0, "bin-4", value, headers);
   const std::string stored = builder.finish();
-  BatchMasker masker(masking, asked);
+  BatchMasker masker(masking, asked, asked);
   const auto masked = masker.mask(must(wire::parse_batch(stored)).header,
                                   Bytes(stored).substr(wire::BatchHeader::size), 0, 8);
   wire::RawRecord raw;
   EXPECT_TRUE(wire::RecordReader(masked.header, masked.records).next(raw));
-  const serde::Serdes serdes = masker.reading(asked);
   record::Record record;
-  record.reset(raw, "t", 0, serdes);
+  record.reset(raw, "t", 0, *masker.reading(raw.offset).serdes);
   const record::Content& content = *must(record.value().decode());
   std::string text = formatted("{} | {}", must(record.key().decode())->text.value_or("<null>"),
                                content.text.value_or("<null>"));

@@ -26,6 +26,11 @@ std::shared_ptr<Buffer> BufferPool::borrow(std::size_t size) {
           }};
 }
 
+void BufferPool::recount(const Buffer& buffer, std::size_t growth) {
+  const std::lock_guard lock(mutex_);
+  lent_ += growth_[&buffer] = growth;
+}
+
 void BufferPool::allow(std::size_t budget) {
   const std::lock_guard lock(mutex_);
   if (budget <= budget_) return;
@@ -43,6 +48,7 @@ void BufferPool::take_back(std::unique_ptr<Buffer> buffer, std::size_t size) {
   {
     const std::lock_guard lock(mutex_);
     lent_ -= size;
+    if (const auto grown = growth_.extract(buffer.get())) lent_ -= grown.mapped();
     if (buffer->capacity() <= 2 * size) spare_.push_back(std::move(buffer));
   }
   changed_.notify_all();

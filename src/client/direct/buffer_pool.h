@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -20,6 +21,9 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
   /// when its last copy is dropped. Null once the pool is closed.
   std::shared_ptr<Buffer> borrow(std::size_t size);
 
+  /// Counts, once, that a buffer has grown past the size that it was lent for.
+  void recount(const Buffer& buffer, std::size_t growth);
+
   /// Raises the budget, if it is below `budget`.
   void allow(std::size_t budget);
 
@@ -32,6 +36,8 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
   std::condition_variable changed_;
   std::size_t budget_;
   std::size_t lent_ = 0;
+  /// What `recount` has added to `lent_`.
+  std::map<const Buffer*, std::size_t> growth_;
   std::vector<std::unique_ptr<Buffer>> spare_;
   bool closed_ = false;
 };

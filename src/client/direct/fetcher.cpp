@@ -27,6 +27,8 @@ constexpr std::size_t smallest_fetch = 16 * kib;
 /// Room in a buffer for what a response holds besides records.
 constexpr std::size_t response_overhead = 64 * kib;
 constexpr std::size_t largest_budget = 96 * mib;
+/// With less, another lane would only make the fetches smaller than a batch.
+constexpr std::size_t memory_per_lane = 2 * mib;
 /// More connections than this to one broker gain nothing.
 constexpr unsigned most_lanes_per_broker = 4;
 /// A lane to a far broker mostly waits, and one connection carries only a window per round trip.
@@ -53,8 +55,8 @@ class DirectFetcher final : public Fetcher {
         options_(std::move(options)),
         timeout_(std::max<milliseconds>(options_.patience / 2, 1s)),
         cores_(usable_cores()),
-        buffers_(
-            std::make_shared<BufferPool>(std::min(3 * usual_fetch * (cores_ + 1), largest_budget))),
+        budget_(std::min(options_.memory.value_or(largest_budget), largest_budget)),
+        buffers_(std::make_shared<BufferPool>(std::min(3 * usual_fetch * (cores_ + 1), budget_))),
         layout_(std::move(layout)),
         rate_(options_.max_rate) {
     for (const Topic& topic : options_.topics) topic_ids_[topic.name] = topic.id;
@@ -132,7 +134,8 @@ class DirectFetcher final : public Fetcher {
     // With many brokers, one lane to each already keeps the cores busy.
     const bool far = cluster_->is_far(address);
     const bool enough = options_.max_rate || lanes.size() >= most_lanes_per_broker ||
-                        lane_count_ >= std::max(cores_, far ? most_far_lanes : 0);
+                        lane_count_ >= std::max(cores_, far ? most_far_lanes : 0) ||
+                        (options_.memory && (lane_count_ + 1) * memory_per_lane > budget_);
     if (least != lanes.end() && (load(*least) == 0 || enough)) return **least;
 
     Lane& lane = *lanes.emplace_back(
@@ -224,6 +227,9 @@ class DirectFetcher final : public Fetcher {
       lock.lock();
       if (closing_) return;
 
+      // A broker sends a batch whole, however little was asked for.
+      if (options_.memory && lane.link.response_size() > size + response_overhead)
+        buffers_->recount(*buffer, lane.link.response_size() - size - response_overhead);
       rate_.spend(lane.link.response_size(), began);
       const bool slow = lane.link.round_trip() > slow_round_trip;
       if (slow && lane.link.response_size() > size / 2)
@@ -237,10 +243,13 @@ class DirectFetcher final : public Fetcher {
 
   std::size_t size_for(const Lane& lane) {
     // Every lane has to be able to fill one buffer while another of its own is judged.
-    std::size_t size = std::min(lane.fetch_size, largest_budget / 2 / lane_count_);
+    std::size_t size = std::min(lane.fetch_size, budget_ / 2 / lane_count_);
+    if (options_.memory && size < lane.fetch_size) size -= std::min(size, response_overhead);
     if (options_.max_rate) size = std::min<std::size_t>(size, *options_.max_rate / 10);
     size = std::max(size, smallest_fetch);
-    buffers_->allow(2 * lane_count_ * (size + response_overhead));
+    const std::size_t wanted = 2 * lane_count_ * (size + response_overhead);
+    // A follower's lane holds its buffer while it waits, so each needs one whatever the budget.
+    buffers_->allow(options_.memory ? std::max(std::min(wanted, budget_), wanted / 2) : wanted);
     return size;
   }
 
@@ -304,6 +313,7 @@ class DirectFetcher final : public Fetcher {
   const FetchOptions options_;
   const milliseconds timeout_;
   const unsigned cores_;
+  const std::size_t budget_;
   const std::shared_ptr<BufferPool> buffers_;
 
   std::mutex mutex_;

@@ -32,7 +32,7 @@ Result<std::unique_ptr<Consumer>> Consumer::open(const Properties& user,
           // It also bounds the buffer for zstd, which librdkafka triples until the batch fits.
           {"receive.message.max.bytes", std::to_string(800 * mib)},
           {"queued.min.messages", std::to_string(tuning.queued_records)},
-          {"queued.max.messages.kbytes", "12288"},
+          {"queued.max.messages.kbytes", std::to_string(tuning.queued_bytes / kib)},
           {"fetch.queue.backoff.ms", "2"},
       }};
   return std::make_unique<Consumer>(SLUICE_TRY(Handle::open(user, std::move(setup))), options);

@@ -40,7 +40,7 @@ class RangeFetcher final : public Fetcher {
       : admin_(admin),
         options_(std::move(options)),
         watch_(admin, options_.topics),
-        tuner_(options_.max_rate),
+        tuner_(options_.max_rate, options_.memory),
         limiter_(options_.max_rate) {}
 
   void start(JobId id, const TopicPartition& partition, Offset from, Offset to) override {

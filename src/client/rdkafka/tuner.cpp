@@ -16,7 +16,6 @@ constexpr std::size_t first_queue = 1000;
 
 /// About what librdkafka allocates for each record, beside its bytes.
 constexpr std::uint64_t record_overhead = 400;
-/// For one unpacked response from every broker.
 constexpr std::uint64_t response_budget = 16 * mib;
 constexpr std::uint64_t queue_budget = 12 * mib;
 
@@ -29,13 +28,16 @@ constexpr std::size_t worthwhile_change = 3;
 
 }  // namespace
 
-Tuner::Tuner(std::optional<std::uint64_t> max_rate)
+Tuner::Tuner(std::optional<std::uint64_t> max_rate, std::optional<std::size_t> memory)
     : limited_(max_rate.has_value()),
       largest_fetch_(max_rate
                          ? std::clamp<std::size_t>(*max_rate / 4, smallest_fetch, largest_fetch)
                          : largest_fetch),
+      response_budget_(memory ? std::min<std::uint64_t>(*memory / 2, response_budget)
+                              : response_budget),
       // Under a rate, librdkafka may fetch again only when the last response has been let through.
-      tuning_{std::min(first_fetch, largest_fetch_), limited_ ? 1 : first_queue} {}
+      tuning_{std::min(first_fetch, largest_fetch_), limited_ ? 1 : first_queue,
+              memory ? std::clamp<std::size_t>(*memory / 3, kib, queue_budget) : queue_budget} {}
 
 void Tuner::fetched(std::uint64_t responses, std::uint64_t bytes, std::size_t brokers) {
   sample_.responses += responses;
@@ -54,12 +56,12 @@ bool Tuner::retune(bool drained) {
   const Sample sample = std::exchange(sample_, {});
 
   std::size_t fitting = std::clamp<std::size_t>(
-      response_budget / brokers_ * sample.fetched / sample.memory, smallest_fetch, largest_fetch_);
+      response_budget_ / brokers_ * sample.fetched / sample.memory, smallest_fetch, largest_fetch_);
   if (sample.diluted) fitting = std::min(fitting, std::max(modest_fetch, tuning_.fetch_bytes));
   const auto [low, high] = std::minmax(fitting, tuning_.fetch_bytes);
   if (high < low * worthwhile_change) return false;
-  const std::size_t queued = limited_ ? 1 : queue_budget * sample.records / sample.memory;
-  tuning_ = {fitting, std::max<std::size_t>(queued, 1)};
+  const std::size_t queued = limited_ ? 1 : tuning_.queued_bytes * sample.records / sample.memory;
+  tuning_ = {fitting, std::max<std::size_t>(queued, 1), tuning_.queued_bytes};
   return true;
 }
 

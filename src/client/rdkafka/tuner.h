@@ -12,6 +12,8 @@ struct Tuning {
   std::size_t fetch_bytes = 0;
   /// librdkafka stops fetching while it holds this many records.
   std::size_t queued_records = 0;
+  /// Or this many bytes of them.
+  std::size_t queued_bytes = 0;
 };
 
 /// Chooses how much librdkafka fetches at once.
@@ -22,7 +24,7 @@ struct Tuning {
 /// where a range ends.
 class Tuner {
  public:
-  explicit Tuner(std::optional<std::uint64_t> max_rate);
+  explicit Tuner(std::optional<std::uint64_t> max_rate, std::optional<std::size_t> memory = {});
 
   [[nodiscard]] const Tuning& tuning() const { return tuning_; }
 
@@ -54,6 +56,8 @@ class Tuner {
 
   bool limited_;
   std::size_t largest_fetch_;
+  /// For one unpacked response from every broker.
+  std::uint64_t response_budget_;
   Tuning tuning_;
   Sample sample_;
   std::size_t brokers_ = 1;
