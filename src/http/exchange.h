@@ -22,11 +22,11 @@ struct Request {
   [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const;
 
   std::string method;
-  /// The path's segments, decoded. "/" has none.
+  /// The path's segments, decoded. "/" has none. These and the query are UTF-8 with no NUL.
   std::vector<std::string> path;
   /// Decoded.
   Pairs query;
-  /// Names are in lower case.
+  /// Names are in lower case. There is one `host`, except that HTTP/1.0 may have none.
   Pairs headers;
   /// The peer's IP address. One that is IPv4 inside IPv6 is given as IPv4.
   std::string peer;
@@ -72,7 +72,8 @@ class Exchange {
   /// cut so that every client sees that the answer is not whole.
   virtual void finish() = 0;
 
-  /// Whether the client has closed the connection. It does not wait.
+  /// Whether the client has closed the connection, or its sending half. It does not wait, and any
+  /// thread may ask.
   [[nodiscard]] virtual bool client_left() const = 0;
 };
 

@@ -60,6 +60,15 @@ struct Options {
   std::chrono::milliseconds request_timeout{10'000};
   /// Handlers that may run at once.
   unsigned max_handlers = 256;
+  /// How long a connection may wait for its next request.
+  std::chrono::milliseconds idle_timeout{60'000};
+  /// How long a client has to take a whole answer, and more while it keeps pace.
+  std::chrono::milliseconds answer_timeout{30'000};
+  /// At most half of the process's descriptors, whose soft limit the server raises. Beyond it, the
+  /// connection that has waited longest for its client makes way.
+  std::size_t max_connections = 4096;
+  /// The bodies of all requests together. Beyond it, the largest that is still arriving is refused.
+  std::size_t max_buffered = 256 * mib;
 };
 
 /// HTTP/1.1. An event loop holds the connections, so one that is idle or slow to send holds no

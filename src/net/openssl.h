@@ -1,6 +1,6 @@
 #pragma once
 
-// For this layer's own sources: it brings OpenSSL's headers in.
+// For sources, and not for other headers: it brings OpenSSL's headers in.
 
 #include <openssl/evp.h>
 #include <openssl/x509.h>
@@ -45,6 +45,11 @@ std::string to_der(auto write, const auto* object) {
 Bio reading_bio(Bytes bytes);
 
 std::string digest(const EVP_MD* hash, Bytes bytes);
+
+struct Identity;
+
+/// Has `context` show this certificate. On false, `openssl_reason` says why it cannot.
+bool load_identity(SSL_CTX* context, const Identity& identity);
 
 /// The reason for this thread's latest OpenSSL failure. Clears its queue of failures.
 std::string openssl_reason();

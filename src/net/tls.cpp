@@ -41,18 +41,6 @@ bool load_trust(SSL_CTX* context, const Trust& trust) {
   return (folder ? SSL_CTX_load_verify_dir : SSL_CTX_load_verify_file)(context, path) == 1;
 }
 
-bool load_identity(SSL_CTX* context, const Identity& identity) {
-  bool leaf = true;
-  for (const Certificate& next : certificates_in(identity.chain)) {
-    const long added = std::exchange(leaf, false) ? SSL_CTX_use_certificate(context, next.get())
-                                                  : SSL_CTX_add1_chain_cert(context, next.get());
-    if (added != 1) return false;
-  }
-  const PrivateKey key(
-      PEM_read_bio_PrivateKey(reading_bio(identity.key).get(), nullptr, nullptr, nullptr));
-  return key && SSL_CTX_use_PrivateKey(context, key.get()) == 1;
-}
-
 std::unexpected<Error> unusable(std::string_view what) {
   return fail(Fault::Invalid, "cannot use {}: {}", what, openssl_reason());
 }
@@ -76,6 +64,18 @@ Result<> choose_algorithms(SSL_CTX* context, const TlsSettings& settings) {
 }
 
 }  // namespace
+
+bool load_identity(SSL_CTX* context, const Identity& identity) {
+  bool leaf = true;
+  for (const Certificate& next : certificates_in(identity.chain)) {
+    const long added = std::exchange(leaf, false) ? SSL_CTX_use_certificate(context, next.get())
+                                                  : SSL_CTX_add1_chain_cert(context, next.get());
+    if (added != 1) return false;
+  }
+  const PrivateKey key(
+      PEM_read_bio_PrivateKey(reading_bio(identity.key).get(), nullptr, nullptr, nullptr));
+  return key && SSL_CTX_use_PrivateKey(context, key.get()) == 1;
+}
 
 Trust system_trust() {
   // OpenSSL reads these two itself.

@@ -1,0 +1,109 @@
+#include "http/loop.h"
+
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/posix/basic_stream_descriptor.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <csignal>
+#include <thread>
+
+namespace sluice::http {
+namespace {
+
+namespace asio = boost::asio;
+using Executor = asio::io_context::executor_type;
+using Socket = asio::posix::basic_stream_descriptor<Executor>;
+using Timer = asio::basic_waitable_timer<Clock, asio::wait_traits<Clock>, Executor>;
+
+/// OpenSSL writes to a socket without MSG_NOSIGNAL.
+void block_broken_pipe() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+}  // namespace
+
+struct Loop::State {
+  asio::io_context context{1};
+  asio::executor_work_guard<Executor> busy{context.get_executor()};
+  /// Has Asio open its own descriptors now, while a failure can be reported.
+  Timer first{context.get_executor()};
+  std::thread thread;
+};
+
+Loop::Loop() : state_(std::make_unique<State>()) {
+  state_->thread = std::thread([&context = state_->context] {
+    block_broken_pipe();
+    context.run();
+  });
+}
+
+Result<std::unique_ptr<Loop>> Loop::start() {
+  try {
+    return std::unique_ptr<Loop>(new Loop());
+  } catch (const std::runtime_error& failure) {
+    return fail(Fault::Io, "cannot start the event loop: {}", failure.what());
+  }
+}
+
+Loop::~Loop() { stop(); }
+
+void Loop::post(std::function<void()> work) { asio::post(state_->context, std::move(work)); }
+
+void Loop::stop() {
+  state_->context.stop();
+  if (state_->thread.joinable()) state_->thread.join();
+}
+
+struct Watch::State {
+  Socket socket;
+  Timer timer;
+  std::function<void()> wake;
+  /// Tells the present wait from one that had already completed when it was cancelled.
+  std::uint64_t turn = 0;
+
+  void cancel() {
+    ++turn;
+    socket.cancel();
+    timer.cancel();
+  }
+
+  static auto completion(const std::shared_ptr<State>& state) {
+    return [state, mine = state->turn](const boost::system::error_code&) {
+      if (state->turn != mine) return;
+      state->cancel();
+      state->wake();
+    };
+  }
+};
+
+Watch::Watch(Loop& loop, int socket, std::function<void()> wake) {
+  const Executor executor = loop.state_->context.get_executor();
+  state_ = std::make_shared<State>(Socket(executor), Timer(executor), std::move(wake));
+  state_->socket.assign(socket);
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): Asio throws only for a socket that is not open.
+Watch::~Watch() {
+  cancel();
+  state_->socket.release();
+}
+
+void Watch::until(Need need, Clock::time_point deadline) {
+  until(deadline);
+  state_->socket.async_wait(need == Need::Read ? Socket::wait_read : Socket::wait_write,
+                            State::completion(state_));
+}
+
+void Watch::until(Clock::time_point deadline) {
+  cancel();
+  state_->timer.expires_at(deadline);
+  state_->timer.async_wait(State::completion(state_));
+}
+
+void Watch::cancel() { state_->cancel(); }
+
+}  // namespace sluice::http

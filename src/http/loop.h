@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+#include "base/result.h"
+
+namespace sluice::http {
+
+using Clock = std::chrono::steady_clock;
+
+/// What a socket has to be ready for.
+enum class Need { Read, Write };
+
+/// Asio's event loop, on a thread of its own. That thread, and those it starts, get no SIGPIPE.
+class Loop {
+ public:
+  static Result<std::unique_ptr<Loop>> start();
+  ~Loop();
+
+  /// From any thread. Work that has not run by `stop` never does.
+  void post(std::function<void()> work);
+
+  /// Waits for the thread to end. The caller may then touch what the loop did.
+  void stop();
+
+ private:
+  friend class Watch;
+  struct State;
+
+  Loop();
+
+  std::unique_ptr<State> state_;
+};
+
+/// Wakes the owner of a socket, once for each wait that it asks for. For the loop's thread alone.
+/// `wake` may destroy it. It has to go before its loop does, and before the socket is closed.
+class Watch {
+ public:
+  Watch(Loop& loop, int socket, std::function<void()> wake);
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+  ~Watch();
+
+  /// Each of these two ends the wait before it.
+  void until(Need need, Clock::time_point deadline);
+  void until(Clock::time_point deadline);
+
+  void cancel();
+
+ private:
+  struct State;
+
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace sluice::http
