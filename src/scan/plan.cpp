@@ -47,6 +47,7 @@ void add_parts(Plan& plan, const Request& request, const Subject& subject, Parti
   for (PartitionId id = first; id < subject.topic.partitions; ++id) {
     if (!wanted(request, subject, id)) continue;
     plan.parts.push_back({&subject, {subject.topic.name, id}, {0, wanted_end(request)}});
+    if (request.picks.contains(id)) plan.parts.back().picks = request.picks.at(id);
   }
 }
 
