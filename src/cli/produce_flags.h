@@ -7,8 +7,9 @@
 #include "base/result.h"
 #include "cli/command.h"
 #include "cli/connection_flags.h"
+#include "cli/remote.h"
 #include "cli/serde_flags.h"
-#include "produce/produce.h"
+#include "produce/order.h"
 
 namespace sluice::cli {
 
@@ -32,15 +33,14 @@ struct ProduceFlags {
 
   SerdeFlags serdes;
   ConnectionFlags connection;
+  RemoteFlags remote;
 
   void declare(Command& command);
 
   [[nodiscard]] bool typed() const { return value || null_value; }
 
-  /// Checks the flags that say what to send. It connects to nothing, and leaves the feed unset.
-  [[nodiscard]] Result<produce::Request> request(const ClusterChoice& cluster) const;
-
-  [[nodiscard]] Result<client::ProducerOptions> producer_options() const;
+  /// Reads the flags that say what to send. `Order::request` checks how they go together.
+  [[nodiscard]] Result<produce::Order> order() const;
 };
 
 }  // namespace sluice::cli

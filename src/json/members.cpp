@@ -41,6 +41,13 @@ void Members::refuse(std::string_view name, std::string_view complaint) {
   shared_->note(path_of(name), complaint);
 }
 
+bool Members::has(std::string_view name) const {
+  const Node object = shared_->objects[index_].node;
+  return object.kind() == Kind::Object && std::ranges::any_of(object.children(), [&](Node child) {
+           return child.name().text() == name;
+         });
+}
+
 std::optional<Node> Members::node(std::string_view name) {
   Shared::Opened& object = shared_->objects[index_];
   if (!std::ranges::contains(object.asked, name)) object.asked.emplace_back(name);

@@ -28,6 +28,9 @@ class Members {
   /// A `node` that is no object is a failure.
   explicit Members(Node node);
 
+  /// Whether it is there, even as a null.
+  [[nodiscard]] bool has(std::string_view name) const;
+
   std::optional<Node> node(std::string_view name);
   std::optional<std::string> text(std::string_view name);
   /// Absent is a failure, and gives empty text.

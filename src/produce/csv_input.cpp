@@ -42,7 +42,9 @@ std::optional<char> declared_delimiter(std::string_view line) {
 class CsvInput final : public Input {
  public:
   explicit CsvInput(Intake intake)
-      : lines_(intake.feed, intake.tick, Splitting::Rows), warner_(intake.warner) {}
+      : lines_(intake.feed, intake.tick, Splitting::Rows),
+        warner_(intake.warner),
+        row_(intake.feed.longest_line()) {}
 
   Result<bool> next(Draft& draft) override {
     if (names_.empty() && !SLUICE_TRY(read_heading())) return false;

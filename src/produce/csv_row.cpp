@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "produce/line_reader.h"
 
 namespace sluice::produce {
 
@@ -25,8 +24,8 @@ Result<bool> CsvRow::add(std::string_view line, std::string_view ending) {
     Cell& cell = cells_.back();
     if (in_quotes_ && !take_quoted(line)) {
       text_ += ending == dialect_->ending ? "\n" : ending;
-      if (text_.size() <= longest_line) return false;
-      return fail(Fault::Limit, "a quote is not closed within {} MiB", longest_line / mib);
+      if (text_.size() <= longest_) return false;
+      return fail(Fault::Limit, "a quote is not closed within {} MiB", longest_ / mib);
     }
     in_quotes_ = false;
     const std::size_t end = std::min(line.find(dialect_->delimiter), line.size());

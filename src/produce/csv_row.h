@@ -21,6 +21,9 @@ struct CsvDialect {
 /// Builds a row from its lines. It tells an empty cell, which is null, from `""`.
 class CsvRow {
  public:
+  /// A quoted cell may run on until the row has `longest` bytes.
+  explicit CsvRow(std::size_t longest) : longest_(longest) {}
+
   /// Starts a row. The dialect has to outlive it.
   void reset(const CsvDialect& dialect);
 
@@ -43,6 +46,7 @@ class CsvRow {
   bool take_quoted(std::string_view& rest);
   [[nodiscard]] std::string_view without_padding(std::string_view text) const;
 
+  std::size_t longest_;
   const CsvDialect* dialect_ = nullptr;
   std::string text_;
   std::vector<Cell> cells_;

@@ -14,7 +14,6 @@
 namespace sluice::produce {
 namespace {
 
-constexpr std::size_t piece_size = 256 * kib;
 constexpr int tick_milliseconds = 50;
 
 std::unexpected<Error> unreadable(std::string_view name, int code) {

@@ -13,6 +13,11 @@ namespace sluice::produce {
 /// is.
 using Tick = std::function<Result<>()>;
 
+/// Enough for the Base64 of the largest record that a read takes.
+inline constexpr std::size_t usual_longest_line = 384 * mib;
+/// How much of a file a feed gives at a time. The first piece tells its encoding.
+inline constexpr std::size_t piece_size = 256 * kib;
+
 /// The bytes of an input, piece by piece. One thread calls it.
 class Feed {
  public:
@@ -27,6 +32,9 @@ class Feed {
 
   /// After the end, starts the same bytes again. Only for a feed that `rewinds`.
   virtual void rewind() = 0;
+
+  /// About the most that its reader holds of one line or row. At least 1 MiB.
+  [[nodiscard]] virtual std::size_t longest_line() const { return usual_longest_line; }
 };
 
 enum class Reads { Once, Twice };

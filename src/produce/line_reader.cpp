@@ -49,7 +49,8 @@ LineReader::LoneReturn LineReader::judge_return() const {
   if (lone_return_ != LoneReturn::Undecided) return lone_return_;
   if (splitting_ == Splitting::Rows) return LoneReturn::EndsLine;
   if (without_feed_ < buffer_.size()) return LoneReturn::IsText;
-  const bool can_wait = feed_.rewinds() && !ended_ && buffer_.size() < look_ahead;
+  const bool can_wait =
+      feed_.rewinds() && !ended_ && buffer_.size() < std::min(look_ahead, feed_.longest_line());
   return can_wait ? LoneReturn::Undecided : LoneReturn::EndsLine;
 }
 
@@ -81,8 +82,8 @@ Result<> LineReader::fill() {
   buffer_.erase(0, start_);
   without_feed_ -= start_;
   without_return_ -= std::exchange(start_, 0);
-  if (buffer_.size() > longest_line) {
-    return fail(Fault::Limit, "line {} is longer than {} MiB", number_ + 1, longest_line / mib);
+  if (const std::size_t longest = feed_.longest_line(); buffer_.size() > longest) {
+    return fail(Fault::Limit, "line {} is longer than {} MiB", number_ + 1, longest / mib);
   }
   const Bytes piece = SLUICE_TRY(feed_.next(tick_));
   ended_ = piece.empty();

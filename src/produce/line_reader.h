@@ -12,9 +12,6 @@
 
 namespace sluice::produce {
 
-/// Enough for the Base64 of the largest record that a read takes.
-inline constexpr std::size_t longest_line = 384 * mib;
-
 /// One line. Its views end when the next is read.
 struct Line {
   /// UTF-16 and UTF-32 have become UTF-8. Other bytes are as they were saved.

@@ -28,6 +28,16 @@ constexpr auto rate_slack = 10ms;
 
 bool varies(const Typed& typed) { return typed && typed->varies(); }
 
+using Part = Culprit::Part;
+
+Part largest_part(const client::Outgoing& record) {
+  const auto size_of = [](NullableBytes bytes) { return bytes.value_or("").size(); };
+  std::size_t headers = 0;
+  for (const auto& [name, value] : record.headers) headers += name.size() + size_of(value);
+  if (size_of(record.value) >= std::max(size_of(record.key), headers)) return Part::Value;
+  return size_of(record.key) >= headers ? Part::Key : Part::Headers;
+}
+
 /// One call of `write`.
 class Run {
  public:
@@ -44,16 +54,20 @@ class Run {
         })) {}
 
   Outcome run() {
-    Result<> result = check().and_then([this] {
+    Result<> result = check().and_then(observer_.checked).and_then([this] {
       sending_ = true;
       return pass();
     });
     // The records before a bad line are still sent, and a failure among them comes first.
     Result<> settled = observer_.preview ? show() : settle();
-    if (!settled && (result || !observer_.preview)) result = std::move(settled);
+    if (!settled && (result || !observer_.preview)) {
+      result = std::move(settled);
+      culprit_.reset();
+    }
     Outcome outcome{.taken = taken_, .deliveries = producer_.close()};
     if (result) return outcome;
     outcome.error = std::move(result).error();
+    outcome.culprit = culprit_;
     if (taken_ > 0 && !outcome.deliveries.first_missing)
       outcome.deliveries.first_missing = std::max(last_taken_ + 1, draft_.line);
     return outcome;
@@ -63,7 +77,8 @@ class Run {
   /// Goes through the records without sending them, if they can be had twice.
   Result<> check() {
     if (request_.partition)
-      SLUICE_TRY(producer_.check({.partition = request_.partition, .key = ""}));
+      SLUICE_TRY(
+          blame(Part::Partition, producer_.check({.partition = request_.partition, .key = ""})));
     if (const auto* const reading = std::get_if<Reading>(&request_.records)) {
       if (!reading->feed->rewinds()) return {};
       SLUICE_TRY(pass());
@@ -86,6 +101,7 @@ class Run {
   }
 
   Result<> pass() {
+    culprit_.reset();
     variables_ = start_;
     if (const auto* const repetition = std::get_if<Repetition>(&request_.records)) {
       while (variables_.counter() < repetition->times) {
@@ -101,7 +117,8 @@ class Run {
       SLUICE_TRY(make_way());
       variables_.advance();
       const auto record = compose();
-      if (!record) return fail(at_line(draft_.line, record.error()));
+      if (!record)
+        return fail(record.error().within(formatted("{} {}", reading.unit, draft_.line)));
       SLUICE_TRY(deliver(*record));
     }
     return {};
@@ -128,31 +145,48 @@ class Run {
       const auto& [name, value] = request_.headers[i];
       draft_.headers.push_back({name, expand(value, header_texts_[i])});
     }
-    client::Outgoing record{.timestamp = SLUICE_TRY(choose_timestamp()),
-                            .key = SLUICE_TRY(keys_.encode(draft_.key)),
-                            .value = SLUICE_TRY(values_.encode(draft_.value)),
+    client::Outgoing record{.timestamp = SLUICE_TRY(blame(Part::Timestamp, choose_timestamp())),
+                            .key = SLUICE_TRY(blame(Part::Key, keys_.encode(draft_.key))),
+                            .value = SLUICE_TRY(blame(Part::Value, values_.encode(draft_.value))),
                             .headers = draft_.headers,
                             .number = draft_.line};
-    record.partition = SLUICE_TRY(choose_partition(record.key));
-    SLUICE_TRY(producer_.check(record));
-    return record;
+    record.partition = SLUICE_TRY(blame(Part::Partition, choose_partition(record.key)));
+    const Result<> fits = producer_.check(record);
+    if (fits) return record;
+    culprit_ = {refused_part(record, fits.error().fault), draft_.line};
+    return fail(fits.error());
+  }
+
+  template <typename T>
+  Result<T> blame(Part part, Result<T> result) {
+    if (!result) culprit_ = {part, draft_.line};
+    return result;
+  }
+
+  [[nodiscard]] Part refused_part(const client::Outgoing& record, Fault fault) const {
+    if (fault == Fault::NotFound) return Part::Partition;
+    if (fault == Fault::Limit) return largest_part(record);
+    return record.key || producer_.check({}) ? Part::Timestamp : Part::Key;
+  }
+
+  [[nodiscard]] std::string restamp_advice() const {
+    const std::string_view option = request_.restamp_option;
+    return option.empty() ? "" : formatted("; {} stamps records afresh", option);
   }
 
   Result<std::optional<Timestamp>> choose_timestamp() {
     if (request_.restamp) return std::nullopt;
     const auto time = request_.timestamp ? request_.timestamp : draft_.timestamp;
     if (!time || time == -1) return time;
-    if (time < 0) {
-      return fail(Fault::Invalid,
-                  "the timestamp is before 1970; --timestamp now stamps records afresh");
-    }
+    if (time < 0) return fail(Fault::Invalid, "the timestamp is before 1970{}", restamp_advice());
     if ((request_.timestamp || !draft_.exported) && time > 0 && time < year_1971)
       warner_.warn("a timestamp is in 1970: Kafka counts milliseconds, not seconds or dates");
     if (!told_of_retention_ && producer_.is_past_retention(*time)) {
       told_of_retention_ = true;
       warner_.warn(
           "a timestamp is older than the topic's retention.ms, so the broker may delete the record "
-          "within minutes; --timestamp now stamps records afresh");
+          "within minutes" +
+          restamp_advice());
     }
     if (time != 0) return time;
     warner_.warn("librdkafka cannot send the timestamp 0, so it becomes 1");
@@ -242,6 +276,7 @@ class Run {
   /// Where the last record that was taken ends.
   std::uint64_t last_taken_ = 0;
   bool told_of_retention_ = false;
+  std::optional<Culprit> culprit_;
   std::string shown_;
 };
 

@@ -36,6 +36,8 @@ struct Reading {
   /// Has to outlive the write.
   Feed* feed = nullptr;
   std::function<std::unique_ptr<Input>(Intake)> open;
+  /// What a record's refusal calls its line.
+  std::string_view unit = "line";
 };
 
 /// Everything that a write is asked to do.
@@ -56,6 +58,8 @@ struct Request {
   /// With neither of these, a record keeps the timestamp that the input gives it.
   std::optional<Timestamp> timestamp;
   bool restamp = false;
+  /// How the user would ask for that, for advice. Empty for no advice.
+  std::string_view restamp_option = "--timestamp now";
 
   /// Records per second.
   std::optional<double> rate;
@@ -67,8 +71,19 @@ struct Observer {
   std::function<void(std::string_view)> warn;
   /// Asked many times a second.
   std::function<bool()> cancelled = [] { return false; };
+  /// Called once the check is over, before anything is sent. A failure ends the write.
+  std::function<Result<>()> checked = [] { return Result<>(); };
   /// When set, nothing is sent, and this gets the records as lines of an export.
   std::function<Result<>(std::string_view)> preview;
+};
+
+/// The part of a record that it was refused for.
+struct Culprit {
+  enum class Part { Key, Value, Headers, Partition, Timestamp };
+
+  Part part;
+  /// The record's line or counter, or 0 when it is about all.
+  std::uint64_t number = 0;
 };
 
 struct Outcome {
@@ -79,6 +94,8 @@ struct Outcome {
   client::Deliveries deliveries;
   /// Without one, every record was acknowledged.
   std::optional<Error> error;
+  /// Set when that is a record's refusal.
+  std::optional<Culprit> culprit;
 };
 
 /// Encodes and sends the records. Typed text, and a feed that rewinds, are checked whole before

@@ -22,8 +22,6 @@ using rdkafka::Properties;
 /// In the order of `wire::Codec`.
 constexpr std::array<std::string_view, 5> codec_names = {"none", "gzip", "snappy", "lz4", "zstd"};
 
-/// The memory that unanswered records may take.
-constexpr std::size_t window_size = 32 * mib;
 /// About what librdkafka keeps for a record and for a header, besides their bytes. Either is more
 /// than a batch adds to them.
 constexpr std::size_t record_overhead = 256;
@@ -127,8 +125,8 @@ bool is_aftermath(rd_kafka_resp_err_t code) {
 
 class RdkafkaProducer final : public Producer {
  public:
-  RdkafkaProducer(Topic topic, std::chrono::milliseconds patience)
-      : topic_(std::move(topic)), patience_(patience) {}
+  RdkafkaProducer(Topic topic, const ProducerOptions& options)
+      : topic_(std::move(topic)), window_size_(options.memory), patience_(options.patience) {}
 
   /// `topic_settings` is empty when the user may not see them.
   Result<> open(const Properties& user, const Properties& topic_settings,
@@ -193,7 +191,7 @@ class RdkafkaProducer final : public Producer {
     return time_rules_.is_past_retention(time);
   }
 
-  [[nodiscard]] bool full() const override { return weight_ >= window_size; }
+  [[nodiscard]] bool full() const override { return weight_ >= window_size_; }
 
   Result<> send(const Outgoing& record) override {
     Owned<rd_kafka_headers_t, rd_kafka_headers_destroy> headers;
@@ -324,6 +322,7 @@ class RdkafkaProducer final : public Producer {
   }
 
   const Topic topic_;
+  const std::size_t window_size_;
   std::chrono::milliseconds patience_;
   bool compacted_ = false;
   TimeRules time_rules_;
@@ -346,15 +345,17 @@ class RdkafkaProducer final : public Producer {
 
 }  // namespace
 
+Result<> check_compression(const ProducerOptions& options) {
+  if (!options.compression || std::ranges::contains(codec_names, *options.compression)) return {};
+  return fail(Fault::Invalid, "the compression is none, gzip, snappy, lz4 or zstd");
+}
+
 Result<std::unique_ptr<Producer>> open_producer(const ConnectionSettings& settings,
                                                 const ProducerOptions& options) {
-  if (options.compression && !std::ranges::contains(codec_names, *options.compression)) {
-    return fail(Fault::Invalid, "the compression is none, gzip, snappy, lz4 or zstd");
-  }
+  SLUICE_TRY(check_compression(options));
   auto admin = SLUICE_TRY(rdkafka::Admin::open(settings));
   auto layouts = SLUICE_TRY(admin.topics(std::span(&options.topic, 1)));
-  auto producer =
-      std::make_unique<RdkafkaProducer>(std::move(layouts.front().topic), options.patience);
+  auto producer = std::make_unique<RdkafkaProducer>(std::move(layouts.front().topic), options);
   SLUICE_TRY(producer->open(settings.librdkafka,
                             admin.settings(options.topic, settings_wait).value_or(Properties()),
                             options.compression));

@@ -75,7 +75,12 @@ struct ProducerOptions {
   std::optional<std::string> compression;
   /// How long records may wait with no acknowledgement at all.
   std::chrono::milliseconds patience{12'000};
+  /// About the most that unanswered records may take.
+  std::size_t memory = 32 * mib;
 };
+
+/// The first thing that `open_producer` does.
+Result<> check_compression(const ProducerOptions& options);
 
 /// Looks the topic up, as `Source::topics` does, and never creates it.
 Result<std::unique_ptr<Producer>> open_producer(const ConnectionSettings& settings,
