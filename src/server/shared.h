@@ -7,6 +7,7 @@
 #include "server/metrics.h"
 #include "server/setup.h"
 #include "server/slots.h"
+#include "server/uploads.h"
 #include "store/store.h"
 
 namespace sluice::server {
@@ -18,6 +19,7 @@ struct Shared {
   std::shared_ptr<store::Store> store;
   std::unique_ptr<Gate> gate;
   Slots slots;
+  Uploads uploads;
   Metrics metrics;
   std::atomic<bool> stopping = false;
 };

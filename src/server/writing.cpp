@@ -1,0 +1,177 @@
+#include "server/writing.h"
+
+#include <algorithm>
+
+#include "base/units.h"
+#include "logging/log.h"
+#include "server/shared.h"
+#include "server/subjects.h"
+
+namespace sluice::server {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using policy::Permission;
+
+constexpr std::chrono::milliseconds question_interval{100};
+/// What unanswered records may always take, even with no slot of their own.
+constexpr std::size_t least_memory = mib;
+
+/// Two names in the configuration may stand for one cluster.
+bool is_audit_topic(const Setup& setup, const Cluster& cluster, const std::string& topic) {
+  const std::optional<AuditCopy>& copy = setup.settings.audit_copy;
+  const Cluster* const holder = copy && copy->topic == topic ? setup.find(copy->cluster) : nullptr;
+  if (holder == nullptr) return false;
+  const auto& brokers = cluster.connection.bootstrap;
+  return std::ranges::find_first_of(brokers, holder->connection.bootstrap) != brokers.end();
+}
+
+Result<> check_subject(const Call& call, const Cluster& cluster, const std::string& subject) {
+  bool allowed = may_see(call, cluster, subject);
+  if (allowed && cluster.registry) {
+    // A registry answers for an alias with the subject behind it.
+    const auto schema = SLUICE_TRY(cluster.registry->by_subject(subject, std::nullopt));
+    allowed = !schema || may_see(call, cluster, schema->subject);
+  }
+  if (allowed) return {};
+  return fail(Fault::Denied,
+              "a topic's own subject takes messages.read or messages.write on that topic");
+}
+
+json::Object counts_of(const produce::Outcome& outcome) {
+  json::Object counts;
+  counts.add("taken", outcome.taken).add("sent", outcome.deliveries.acknowledged);
+  return counts.add("inDoubt", outcome.deliveries.in_doubt);
+}
+
+}  // namespace
+
+Result<std::unique_ptr<GuardedWrite>> GuardedWrite::admit(Call& call, const Cluster& cluster,
+                                                          const std::string& topic) {
+  SLUICE_TRY(call.require(Permission::Write, cluster, topic));
+  if (is_audit_topic(call.setup(), cluster, topic))
+    return fail(Fault::Denied, "topic {} holds the audit trail, so only the server writes to it",
+                topic);
+  return std::unique_ptr<GuardedWrite>(new GuardedWrite(call, cluster, topic));
+}
+
+Result<> GuardedWrite::take_slot() {
+  auto slot = call_.shared().slots.take(call_.caller().name, call_.setup().settings.limits,
+                                        Slots::Need::Little);
+  if (!slot) return call_.refuse(std::move(slot).error());
+  slot_ = *std::move(slot);
+  return {};
+}
+
+Result<produce::Request> GuardedWrite::request(const produce::Order& order,
+                                               produce::Wording wording) {
+  auto made = order.request(wording);
+  if (!made) return call_.refuse(made.error().error, made.error().member);
+  made->keys = SLUICE_TRY(writing(order, serde::Side::Key, wording));
+  made->values = SLUICE_TRY(writing(order, serde::Side::Value, wording));
+  call_.entry().details.add("input", order.typed() ? "typed" : order.input.value_or("lines"));
+  call_.entry().details.add("dryRun", order.dry_run);
+  return *std::move(made);
+}
+
+Result<produce::Writing> GuardedWrite::writing(const produce::Order& order, serde::Side side,
+                                               produce::Wording wording) {
+  const bool keys = side == serde::Side::Key;
+  const std::string name = keys ? "key" : "value";
+  const bool by_flag = wording == produce::Wording::Flags;
+  serde::Choice choice = order.choice(side);
+  const std::string member = name + (choice.subject ? "Subject" : "Serde");
+  choice.origin =
+      by_flag ? formatted("--{}-{}", name, choice.subject ? "subject" : "serde") : member;
+  const auto visible = [this](const std::string& subject) {
+    return may_see(call_, cluster_, subject);
+  };
+
+  if (choice.subject) {
+    if (const auto allowed = check_subject(call_, cluster_, *choice.subject); !allowed)
+      return call_.refuse(allowed.error().within(choice.origin), member);
+  }
+  if (!cluster_.registry && (choice.subject || choice.serde == "registry"))
+    return call_.refuse(
+        Error{Fault::Invalid, "this cluster has no Schema Registry"}.within(choice.origin), member);
+  const auto catalog = keys ? cluster_.catalog.with(choice, {}) : cluster_.catalog.with({}, choice);
+  if (!catalog) return call_.refuse(catalog.error(), member);
+
+  produce::Writing made = order.writing(*catalog, side, {by_flag ? "" : name + "Subject", visible});
+  made.serde = [this, member, find = std::move(made.serde)] {
+    auto found = find();
+    if (!found) failed_choice_ = member;
+    return found;
+  };
+  return made;
+}
+
+Result<> GuardedWrite::open(client::ProducerOptions options) {
+  if (const auto checked = client::check_compression(options); !checked)
+    return call_.refuse(checked.error(), "compression");
+  options.topic = topic_;
+  options.memory = std::clamp(slot_ ? slot_->memory() : 0, least_memory, options.memory);
+  producer_ = SLUICE_TRY(client::open_producer(cluster_.connection, options));
+  return {};
+}
+
+Result<> GuardedWrite::ask() {
+  if (call_.exchange().client_left()) return fail(Fault::Cancelled, "the client left");
+  SLUICE_TRY(call_.still_allowed(Permission::Write, cluster_, topic_));
+  if (is_audit_topic(*call_.shared().setup.load(), cluster_, topic_))
+    return call_.refuse(revoked("the topic now holds the audit trail"));
+  return condition_ ? condition_() : Result<>();
+}
+
+Result<> GuardedWrite::goes_on() {
+  if (state_ && Clock::now() >= next_question_) {
+    state_ = ask();
+    next_question_ = Clock::now() + question_interval;
+  }
+  return state_;
+}
+
+produce::Outcome GuardedWrite::run(const produce::Request& request, produce::Observer observer) {
+  observer.cancelled = [this] { return !goes_on(); };
+  observer.checked = [this, record = std::move(observer.checked)] {
+    next_question_ = {};
+    return goes_on().and_then(record);
+  };
+  produce::Outcome outcome = produce::write(request, *producer_, observer);
+  producer_.reset();
+  if (outcome.error && outcome.error->fault == Fault::Cancelled && !state_)
+    outcome.error = state_.error();
+  call_.entry().details.merge(counts_of(outcome));
+  call_.shared().metrics.count_produced(cluster_.place.cluster, outcome.deliveries.acknowledged);
+  return outcome;
+}
+
+Result<> GuardedWrite::put_by(Bytes bytes) {
+  const std::uint64_t most = call_.setup().settings.limits.max_upload;
+  if (spool_.size() + bytes.size() > most) {
+    return call_.refuse(
+        {.status = 413,
+         .code = "too-large",
+         .detail = formatted("the server checks at most {} of records before it sends them "
+                             "(max_upload): send fewer at a time, or as a stream",
+                             format_size(most))});
+  }
+  const auto kept = spool_.append(bytes);
+  if (kept) return {};
+  logging::error(kept.error().message);
+  return fail(Fault::Unavailable, "the server cannot keep a copy of the records; its log says why");
+}
+
+json::Object deliveries_json(const Call& call, const produce::Outcome& outcome) {
+  json::Object object = counts_of(outcome);
+  object.add_if("firstMissing", outcome.deliveries.first_missing);
+  if (outcome.error) object.add("error", call.problem_of(*outcome.error).json());
+  return object;
+}
+
+Result<> reply_written(Call& call, const produce::Outcome& outcome,
+                       const std::vector<std::string>& warnings) {
+  return call.reply(deliveries_json(call, outcome).add("warnings", warnings));
+}
+
+}  // namespace sluice::server
