@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "cli/command.h"
 #include "cli/read_flags.h"
+#include "cli/read_remote.h"
 #include "cli/report.h"
 #include "cli/signals.h"
 #include "cli/stream_sink.h"
@@ -18,20 +19,23 @@ namespace {
 constexpr std::string_view direct = "direct";
 constexpr std::string_view librdkafka = "librdkafka";
 
-Result<output::Form> choose_form(const ReadFlags& flags, const scan::Request& request) {
+output::Choice choice_of(const ReadFlags& flags) {
   const output::Screen screen{.terminal = is_terminal(Stream::Out),
                               .colour = wants_colour(Stream::Out)};
+  return {flags.output.value_or(screen.terminal ? "table" : "json"), flags.format, screen};
+}
+
+Result<output::Form> choose_form(const ReadFlags& flags, const scan::Request& request) {
   if (flags.format && flags.output) return fail(Fault::Invalid, "give only one of --output and -f");
-  const output::Choice choice{flags.output.value_or(screen.terminal ? "table" : "json"),
-                              flags.format, screen};
-  auto form = SLUICE_TRY(output::choose_form(choice, request, flags.anywhere));
+  auto form = SLUICE_TRY(output::choose_form(choice_of(flags), request, flags.anywhere));
   return flags.count ? output::Form() : form;
 }
 
 /// With a filter, a surplus topic argument is usually a piece of it that lost its quotes. So a
 /// refusal gives that argument's number and not its text.
-Error without_stray_words(Error error, const scan::Request& request) {
-  if (request.topics.size() < 2 || (request.filter.empty() && !request.key)) return error;
+Error without_stray_words(Error error, const scan::Request& request, bool scripted) {
+  if (request.topics.size() < 2 || (request.filter.empty() && !request.key && !scripted))
+    return error;
   std::vector<std::string> words;
   for (std::string_view word : split(error.message, ' ')) {
     const bool colon = word.ends_with(':');
@@ -54,15 +58,18 @@ class ReadCommand {
   explicit ReadCommand(const ReadFlags& flags) : flags_(flags) {}
 
   int run() {
-    const auto outcome = read().transform_error(
-        [this](Error error) { return without_stray_words(std::move(error), request_); });
+    const auto outcome =
+        (flags_.remote.server ? read_remotely() : read()).transform_error([this](Error error) {
+          return without_stray_words(std::move(error), request_, flags_.script.has_value());
+        });
     const auto summary =
         outcome ? *outcome : scan::Summary{.stop = scan::Stop::Error, .error = outcome.error()};
-    const Report report(request_, summary);
+    const Report report(request_, summary, remote_);
     const bool pipe_closed = summary.stop == scan::Stop::Cancelled && caught_signal() == 0;
     if (flags_.stats) {
-      std::ignore =
-          write_all(Stream::Err, report.json(summary.fell_back ? librdkafka : fetcher_) + '\n');
+      std::ignore = write_all(
+          Stream::Err,
+          report.json(summary.fell_back ? librdkafka : std::string_view(fetcher_)) + '\n');
     } else if (!pipe_closed) {
       say(outcome ? report.text(is_terminal(Stream::Err)) : outcome.error().message);
     }
@@ -70,7 +77,21 @@ class ReadCommand {
   }
 
  private:
+  Result<scan::Summary> read_remotely() {
+    SLUICE_TRY(flags_.remote.check(flags_.connection));
+    const RemoteSearch search = SLUICE_TRY(resolve_remote_search(flags_));
+    request_ = search.request;
+    // The server renders the form, which is only checked here.
+    SLUICE_TRY(choose_form(flags_, request_));
+    StreamSink sink({});
+    auto ending = SLUICE_TRY(read_through_server(flags_, search, choice_of(flags_), sink));
+    fetcher_ = ending.fetcher;
+    remote_ = ending.facts;
+    return finish(std::move(ending.summary), sink);
+  }
+
   Result<scan::Summary> read() {
+    SLUICE_TRY(flags_.remote.check(flags_.connection));
     const auto cluster = SLUICE_TRY(flags_.connection.resolve());
     request_ = SLUICE_TRY(resolve_request(flags_, cluster));
     const auto file = flags_.file ? SLUICE_TRY(open_file_source(flags_, request_)) : nullptr;
@@ -78,7 +99,10 @@ class ReadCommand {
     if (file) fetcher_ = "file";
     auto summary =
         SLUICE_TRY(file ? scan::read(request_, *file, sink) : read_cluster(cluster, sink));
+    return finish(std::move(summary), sink);
+  }
 
+  Result<scan::Summary> finish(scan::Summary summary, StreamSink& sink) const {
     auto written = sink.finish();
     // A count that an error cut short could be taken for the answer.
     if (flags_.count && !summary.error)
@@ -114,7 +138,8 @@ class ReadCommand {
 
   const ReadFlags& flags_;
   scan::Request request_;
-  std::string_view fetcher_;
+  std::string fetcher_;
+  std::optional<RemoteFacts> remote_;
 };
 
 }  // namespace

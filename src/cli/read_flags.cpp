@@ -46,8 +46,9 @@ void ReadFlags::declare(Command& command) {
 
   command.section("Limits");
   command.option("-c,--limit", limit, "N", "Stop at the Nth match");
-  command.option("--max-scan", max_scan, "N", "Stop after scanning this many records");
-  command.option("--max-time", max_time, "DURATION", "Stop after this long");
+  command.option("--max-scan", max_scan, "N|none",
+                 "Stop after scanning this many records; a server has a default");
+  command.option("--max-time", max_time, "DURATION|none", "Stop after this long; likewise");
   command.option("--max-rate", max_rate, "SIZE", "Fetch at most this much a second");
   command.option("--broker-timeout", broker_timeout, "DURATION",
                  "How long a running read waits for a missing leader (default 30s)");
@@ -61,6 +62,7 @@ void ReadFlags::declare(Command& command) {
   command.flag("--stats", stats, "Make the closing line on standard error JSON");
 
   connection.declare(command);
+  remote.declare(command);
   command.option("--fetcher", fetcher, "NAME", "auto (default), direct or librdkafka");
 
   command.examples({
@@ -70,6 +72,7 @@ void ReadFlags::declare(Command& command) {
       "sluice read orders --registry http://localhost:8081 --where '$.orderId = ord-000077310'",
       "sluice read orders --script 'return value.items.length > 1 && !value.paid'",
       "sluice read 'orders.*' --newest --limit 20",
+      "sluice read orders --server https://sluice.example.org --contains refund --max-scan none",
   });
 }
 

@@ -7,6 +7,7 @@
 #include "base/result.h"
 #include "cli/command.h"
 #include "cli/connection_flags.h"
+#include "cli/remote.h"
 #include "cli/serde_flags.h"
 #include "scan/request.h"
 
@@ -39,12 +40,26 @@ struct ReadFlags {
   bool stats = false;
 
   ConnectionFlags connection;
+  RemoteFlags remote;
 
   void declare(Command& command);
 };
 
 /// Checks the flags that say what to read, and compiles the filter. It connects to nothing.
 Result<scan::Request> resolve_request(const ReadFlags& flags, const ClusterChoice& cluster);
+
+/// What a read through a server is asked to do.
+struct RemoteSearch {
+  /// Without serdes and without a script, which are the server's to find and to compile.
+  scan::Request request;
+  filter::FilterSpec filter;
+};
+
+/// Checks the flags as `resolve_request` does, and refuses those that a server cannot follow.
+Result<RemoteSearch> resolve_remote_search(const ReadFlags& flags);
+
+/// Whether a value of --max-scan or --max-time asks for no ceiling.
+bool is_none(const ReadFlags::Text& ceiling);
 
 /// Loads the export that --file names. If `request` names no topics, it is given the file's.
 Result<std::unique_ptr<client::Source>> open_file_source(const ReadFlags& flags,

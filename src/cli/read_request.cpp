@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "cli/flag_values.h"
 #include "cli/read_flags.h"
+#include "scan/decoding.h"
 
 namespace sluice::cli {
 namespace {
@@ -73,8 +74,10 @@ Result<> resolve_range(const ReadFlags& flags, scan::Request& request) {
 
 Result<> resolve_limits(const ReadFlags& flags, scan::Request& request) {
   request.limit = SLUICE_TRY(parse_flag("--limit", flags.limit, parse_count));
-  request.max_scan = SLUICE_TRY(parse_flag("--max-scan", flags.max_scan, parse_count));
-  request.max_time = SLUICE_TRY(parse_flag("--max-time", flags.max_time, parse_duration));
+  if (!is_none(flags.max_scan))
+    request.max_scan = SLUICE_TRY(parse_flag("--max-scan", flags.max_scan, parse_count));
+  if (!is_none(flags.max_time))
+    request.max_time = SLUICE_TRY(parse_flag("--max-time", flags.max_time, parse_duration));
   request.max_rate = SLUICE_TRY(parse_flag("--max-rate", flags.max_rate, parse_rate));
   request.patience =
       SLUICE_TRY(parse_flag("--broker-timeout", flags.broker_timeout, parse_duration))
@@ -82,7 +85,7 @@ Result<> resolve_limits(const ReadFlags& flags, scan::Request& request) {
   return {};
 }
 
-Result<filter::Filter> compile_filter(const ReadFlags& flags) {
+Result<filter::FilterSpec> resolve_filter(const ReadFlags& flags) {
   filter::FilterSpec spec{.conditions = flags.conditions, .anywhere = flags.anywhere};
   const Text script = SLUICE_TRY(parse_flag("--script", flags.script, text_or_file));
   const std::pair<const Text&, filter::BoxMode> boxes[] = {
@@ -99,7 +102,7 @@ Result<filter::Filter> compile_filter(const ReadFlags& flags) {
     }
     spec.box = {mode, *text};
   }
-  return filter::Filter::compile(spec);
+  return spec;
 }
 
 Result<bool> parse_hide_nulls(std::string_view text) {
@@ -114,44 +117,74 @@ Result<codec::Unions> parse_unions(std::string_view text) {
   return fail(Fault::Invalid, "expected plain, short or full");
 }
 
-Result<scan::Decoding> choose_decoding(const serde::Catalog& catalog, const std::string& topic,
-                                       codec::Style style) {
-  const auto key = SLUICE_TRY(catalog.reader(topic, serde::Side::Key, style));
-  const auto value = SLUICE_TRY(catalog.reader(topic, serde::Side::Value, style));
-  scan::Decoding decoding{.serdes = {key.serde, value.serde}, .value_chosen = value.chosen};
-  if (style == codec::Style()) return decoding;
-  scan::Decoding plain = SLUICE_TRY(choose_decoding(catalog, topic, {}));
-  plain.shown = decoding.serdes;
-  return plain;
+Result<codec::Style> resolve_style(const ReadFlags& flags) {
+  const auto hide = SLUICE_TRY(parse_flag("--avro-nulls", flags.avro_nulls, parse_hide_nulls));
+  const auto unions = SLUICE_TRY(parse_flag("--avro-unions", flags.avro_unions, parse_unions));
+  return codec::Style{hide.value_or(false), unions.value_or(codec::Unions::Plain)};
 }
 
 Result<> resolve_decoding(const ReadFlags& flags, const ClusterChoice& cluster,
                           scan::Request& request) {
-  const auto hide = SLUICE_TRY(parse_flag("--avro-nulls", flags.avro_nulls, parse_hide_nulls));
-  const auto unions = SLUICE_TRY(parse_flag("--avro-unions", flags.avro_unions, parse_unions));
-  const codec::Style style{hide.value_or(false), unions.value_or(codec::Unions::Plain)};
+  const codec::Style style = SLUICE_TRY(resolve_style(flags));
   const serde::Catalog catalog = SLUICE_TRY(flags.serdes.resolve(cluster));
   request.decoding = [catalog, style](const std::string& topic) {
-    return choose_decoding(catalog, topic, style);
+    return scan::choose_decoding(catalog, topic, {.style = style});
   };
+  return {};
+}
+
+/// All but the serdes and the filter.
+Result<scan::Request> resolve_common(const ReadFlags& flags,
+                                     std::optional<client::Isolation> usual_isolation) {
+  scan::Request request{.key = flags.key, .key_partition = flags.key_partition};
+  SLUICE_TRY(resolve_range(flags, request));
+  SLUICE_TRY(resolve_limits(flags, request));
+  const auto isolation = SLUICE_TRY(parse_flag("--isolation", flags.isolation, parse_isolation));
+  request.isolation = isolation.value_or(usual_isolation.value_or(request.isolation));
+  return request;
+}
+
+Result<> refuse_local_flags(const ReadFlags& flags) {
+  constexpr std::string_view no_files =
+      "the server reads no file of yours; its configuration gives a topic a schema";
+  const std::tuple<bool, std::string_view, std::string_view> local[] = {
+      {flags.group.has_value(), "--group",
+       "the server joins no group for a reader; --from-group starts where one has committed"},
+      {flags.file.has_value(), "--file", "an export is read here, with no server"},
+      {flags.fetcher.has_value(), "--fetcher", "the server chooses how to fetch"},
+      {flags.serdes.key.schema.has_value(), "--key-schema", no_files},
+      {flags.serdes.value.schema.has_value(), "--value-schema", no_files},
+      {!flags.serdes.proto_paths.empty(), "--proto-path", no_files},
+  };
+  for (const auto& [given, name, why] : local) {
+    if (given) return fail(Fault::Invalid, "{} does not go with --server: {}", name, why);
+  }
   return {};
 }
 
 }  // namespace
 
+bool is_none(const Text& ceiling) { return ceiling && ascii_lower(trim(*ceiling)) == "none"; }
+
+Result<RemoteSearch> resolve_remote_search(const ReadFlags& flags) {
+  SLUICE_TRY(refuse_local_flags(flags));
+  RemoteSearch search{.request = SLUICE_TRY(resolve_common(flags, std::nullopt))};
+  SLUICE_TRY(resolve_style(flags));
+  search.filter = SLUICE_TRY(resolve_filter(flags));
+  filter::FilterSpec checked = search.filter;
+  // Compiling a script takes a sandbox, which this machine may lack.
+  if (flags.script) checked.box.reset();
+  search.request.filter = SLUICE_TRY(filter::Filter::compile(checked));
+  return search;
+}
+
 Result<scan::Request> resolve_request(const ReadFlags& flags, const ClusterChoice& cluster) {
-  scan::Request request;
-  SLUICE_TRY(resolve_range(flags, request));
-  SLUICE_TRY(resolve_limits(flags, request));
+  scan::Request request = SLUICE_TRY(resolve_common(flags, cluster.settings.isolation));
   SLUICE_TRY(resolve_decoding(flags, cluster, request));
-  const auto isolation = SLUICE_TRY(parse_flag("--isolation", flags.isolation, parse_isolation));
-  request.isolation = isolation.value_or(cluster.settings.isolation.value_or(request.isolation));
-  request.filter = SLUICE_TRY(compile_filter(flags));
+  request.filter = SLUICE_TRY(filter::Filter::compile(SLUICE_TRY(resolve_filter(flags))));
   // An export is raw bytes, so only a search needs serdes, or the registry that picks them.
   if (flags.output == "export" && request.filter.empty() && !flags.key)
     request.decoding = [](const std::string&) { return scan::Decoding{.value_chosen = true}; };
-  request.key = flags.key;
-  request.key_partition = flags.key_partition;
   return request;
 }
 

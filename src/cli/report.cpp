@@ -48,6 +48,8 @@ std::string json_items(const scan::OffsetCounts& counts) {
 
 }  // namespace
 
+bool Report::filtered() const { return !request_.filter.empty() || (remote_ && remote_->scripted); }
+
 int Report::status(int signal) const {
   switch (summary_.stop) {
     case Stop::Error:
@@ -63,10 +65,11 @@ int Report::status(int signal) const {
     case Stop::Lateness:
       break;
   }
-  if (summary_.tally.matched > 0 || (request_.filter.empty() && !request_.key)) return status_done;
+  if (summary_.tally.matched > 0 || (!filtered() && !request_.key)) return status_done;
   // "No match" would be a claim about records that were never properly searched.
-  const bool misread = summary_.tally.framed > 0 && !request_.filter.empty();
-  return misread || !summary_.lost.empty() ? status_failed : status_no_match;
+  const bool misread = summary_.tally.framed > 0 && filtered();
+  const bool withheld = summary_.masked && summary_.tally.partial > 0;
+  return misread || withheld || !summary_.lost.empty() ? status_failed : status_no_match;
 }
 
 std::string Report::reason() const {
@@ -90,6 +93,14 @@ std::string Report::reason() const {
   std::unreachable();
 }
 
+std::string Report::way_past_ceiling() const {
+  const bool of_scan = summary_.stop == Stop::ScanCeiling;
+  const std::string_view flag = of_scan ? "--max-scan" : "--max-time";
+  if (remote_ && (of_scan ? remote_->scan_capped : remote_->time_capped))
+    return formatted("the server allows no higher {}", flag);
+  return formatted("a higher {0}, or {0} none, goes further", flag);
+}
+
 std::vector<std::string> Report::warnings() const {
   const scan::Tally& tally = summary_.tally;
   std::vector<std::string> warnings;
@@ -104,10 +115,11 @@ std::vector<std::string> Report::warnings() const {
   }
   if (tally.framed > 0) {
     warnings.push_back(formatted(
-        "{} Schema Registry framing and read as text: decoding takes --registry URL, and "
+        "{} Schema Registry framing and read as text: decoding takes {}, and "
         "--value-serde registry where the topic has no subject of its own; --value-serde string "
         "searches the stored bytes",
-        counted(tally.framed, "value was in", "values were in")));
+        counted(tally.framed, "value was in", "values were in"),
+        remote_ ? "a registry in the server's configuration" : "--registry URL"));
   }
   if (tally.fallbacks > 0) {
     warnings.push_back(formatted("{} did not fit the serde and fell back to text ({})",
@@ -115,11 +127,13 @@ std::vector<std::string> Report::warnings() const {
                                  summary_.fallback_note));
   }
   if (tally.partial > 0) {
-    warnings.push_back(formatted("{} not decoded exactly ({})",
+    warnings.push_back(formatted("{} {}not decoded exactly ({})",
                                  counted(tally.partial, "key or value was", "keys or values were"),
-                                 summary_.partial_note));
+                                 summary_.masked ? "withheld or " : "", summary_.partial_note));
   }
-  if (request_.recent && !request_.filter.empty() && summary_.stop == Stop::End &&
+  if (summary_.masked && filtered() && tally.matched == 0 && !summary_.error)
+    warnings.emplace_back("a search does not see what masks hide");
+  if (request_.recent && filtered() && summary_.stop == Stop::End &&
       tally.scanned >= *request_.recent) {
     warnings.push_back(
         formatted("--recent only looks back {}: use --newest to search the whole topic",
@@ -131,13 +145,16 @@ std::vector<std::string> Report::warnings() const {
 std::string Report::text(bool brief) const {
   const scan::Tally& tally = summary_.tally;
   std::string counts = counted(tally.scanned, "record", "records");
-  if (!request_.filter.empty() || request_.key)
+  if (filtered() || request_.key)
     counts = counted(tally.matched, "match", "matches") + " in " + counts;
-  counts += formatted(" ({}, {:.2f} s)", format_size(tally.bytes), summary_.seconds);
+  counts += formatted(" ({}, {:.2f} s)", summary_.masked ? "masked" : format_size(tally.bytes),
+                      summary_.seconds);
 
   std::vector<std::string> parts = warnings();
   parts.insert(parts.begin(),
                summary_.error ? reason() + "; stopped after " + counts : counts + ", " + reason());
+  if (summary_.stop == Stop::ScanCeiling || summary_.stop == Stop::TimeCeiling)
+    parts.push_back(way_past_ceiling());
   if (summary_.cursor) {
     constexpr std::size_t longest_shown = 400;
     const std::string cursor = encode_cursor(*summary_.cursor);
@@ -155,7 +172,8 @@ std::string Report::json(std::string_view fetcher) const {
   return formatted(
       R"({{"scanned":{},"matched":{},"bytes":{},"seconds":{:.3f},"stop":"{}","cursor":{},)"
       R"("fetcher":{},"fallbacks":{},"partial":{},"lost":[{}],"heldBack":[{}],"warnings":[{}]{}}})",
-      tally.scanned, tally.matched, tally.bytes, summary_.seconds, name_of(summary_.stop),
+      tally.scanned, tally.matched, summary_.masked ? "null" : std::to_string(tally.bytes),
+      summary_.seconds, name_of(summary_.stop),
       summary_.cursor ? json_string(encode_cursor(*summary_.cursor)) : "null",
       fetcher.empty() ? "null" : json_string(fetcher), tally.fallbacks, tally.partial,
       json_items(summary_.lost), json_items(summary_.held_back), join(notes, ","),

@@ -14,7 +14,7 @@ namespace {
 constexpr double bar_interval = 0.2;
 constexpr std::string_view erase_line = "\r\x1b[K";
 
-std::string describe(const scan::Progress& progress) {
+std::string describe(const scan::Progress& progress, bool with_rate) {
   std::string line = "following";
   if (progress.share) {
     constexpr std::size_t width = 20;
@@ -23,9 +23,11 @@ std::string describe(const scan::Progress& progress) {
     line = formatted("[{:{}}] {:3}%", done, width, static_cast<int>(share * 100));
   }
   const scan::Tally& tally = progress.tally;
+  line += formatted("  {} scanned  {} matched", format_count(tally.scanned),
+                    format_count(tally.matched));
+  if (!with_rate) return line;
   const auto rate = static_cast<std::uint64_t>(static_cast<double>(tally.bytes) / progress.seconds);
-  return line + formatted("  {} scanned  {} matched  {}/s", format_count(tally.scanned),
-                          format_count(tally.matched), format_size(rate));
+  return line + formatted("  {}/s", format_size(rate));
 }
 
 }  // namespace
@@ -53,7 +55,7 @@ bool StreamSink::tick(const scan::Progress& progress) {
     next_bar_ = progress.seconds + bar_interval;
     // A line that wraps could not be erased.
     const std::size_t width = terminal_width(Stream::Err);
-    const std::string line = describe(progress);
+    const std::string line = describe(progress, shows_rate_);
     bar_visible_ =
         write_all(Stream::Err,
                   formatted("{}{}", erase_line, text::fit_width(line, width > 1 ? width - 1 : 79)))

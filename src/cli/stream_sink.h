@@ -15,6 +15,9 @@ class StreamSink final : public scan::Sink {
   Result<> write(std::string_view rendered) override;
   bool tick(const scan::Progress& progress) override;
 
+  /// Leaves the rate out of the progress bar, for a reader who is told no byte totals.
+  void hide_rate() { shows_rate_ = false; }
+
   /// Takes the progress bar away, and prints a heading that is still due.
   Result<> finish();
 
@@ -24,6 +27,7 @@ class StreamSink final : public scan::Sink {
   output::Form form_;
   const bool shows_bar_;
   const bool shares_screen_;
+  bool shows_rate_ = true;
   bool began_ = false;
   bool bar_visible_ = false;
   /// Output stopped in the middle of a line, which the bar must not overwrite.
