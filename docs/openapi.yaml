@@ -958,6 +958,7 @@ components:
         value: {type: [string, "null"], description: Null sends a tombstone.}
         headers:
           type: array
+          maxItems: 10000
           items:
             type: object
             required: [name]

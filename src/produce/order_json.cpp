@@ -8,6 +8,9 @@
 namespace sluice::produce {
 namespace {
 
+/// Each takes far more memory than its JSON does.
+constexpr std::size_t most_headers = 10'000;
+
 /// Reads a text that is Base64 if `encoded`.
 Order::Text take_text(json::Members& members, std::string_view name, bool encoded) {
   if (!encoded) return members.text(name);
@@ -43,7 +46,11 @@ Order take_common(json::Members& members, std::int64_t most_repeats, bool encode
   Order order;
   order.key = take_text(members, "key", encoded);
   order.value = take_text(members, "value", encoded);
-  for (json::Members& header : members.objects("headers")) {
+  const auto listed = members.node("headers");
+  const bool too_many = listed && listed->children().count() > most_headers;
+  if (too_many) members.refuse("headers", formatted("expected at most {}", most_headers));
+  for (json::Members& header :
+       too_many ? std::vector<json::Members>() : members.objects("headers")) {
     const auto name = take_text(header, "name", encoded);
     if (!name) header.refuse("name", "it is required");
     order.headers.push_back({name.value_or(""), take_text(header, "value", encoded)});
