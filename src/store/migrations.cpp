@@ -83,7 +83,7 @@ Result<> migrate(Connection& connection, std::span<const std::string> steps) {
   const std::size_t found = SLUICE_TRY(format_of(connection, steps.size()));
   if (found == steps.size()) return {};
   // This reads the whole file, which is too slow for every opening.
-  if (SLUICE_TRY(connection.number("SELECT quick_check = 'ok' FROM pragma_quick_check(1)")) == 0)
+  if (SLUICE_TRY(connection.number("SELECT quick_check = 'ok' FROM pragma_quick_check")) == 0)
     return fail(Fault::Corrupt, "the store is damaged; restore it from a backup");
   for (std::size_t format = found + 1; format <= steps.size(); ++format) {
     const auto taken = connection.transaction([&] { return take_step(connection, steps, format); });
