@@ -7,6 +7,7 @@
 #include "avro/encoder.h"
 #include "avro/logical.h"
 #include "avro/schema.h"
+#include "avro/shape.h"
 
 namespace sluice::avro {
 namespace {
@@ -32,7 +33,7 @@ codec::Vocabulary vocabulary_of(const Type& root) {
   return {{words.begin(), words.end()}, {alphabets.begin(), alphabets.end()}};
 }
 
-class AvroCodec final : public codec::Codec {
+class AvroCodec final : public codec::ShapedCodec {
  public:
   explicit AvroCodec(SchemaPtr schema) : schema_(std::move(schema)) {}
 
@@ -48,6 +49,8 @@ class AvroCodec final : public codec::Codec {
   [[nodiscard]] std::optional<codec::Vocabulary> vocabulary() const override {
     return vocabulary_of(*schema_->root);
   }
+
+  [[nodiscard]] codec::Shape shape() const override { return shape_of(*schema_->root); }
 
  private:
   SchemaPtr schema_;

@@ -7,9 +7,9 @@
 #include "cli/command.h"
 #include "cli/connection_flags.h"
 #include "cli/listing.h"
-#include "json/write.h"
 #include "registry/answers.h"
 #include "registry/open.h"
+#include "registry/subject.h"
 #include "text/printable.h"
 
 namespace sluice::cli {
@@ -68,34 +68,6 @@ Result<Listing> list_subjects(const Registry& registry) {
   return listing;
 }
 
-std::string comma_separated(const std::vector<std::int32_t>& versions) {
-  std::vector<std::string> numbers;
-  numbers.reserve(versions.size());
-  for (const std::int32_t version : versions) numbers.push_back(std::to_string(version));
-  return join(numbers, ",");
-}
-
-std::string json_string(std::string_view text) {
-  std::string out;
-  json::append_string(out, text);
-  return out;
-}
-
-std::string as_json(const Schema& schema, const std::vector<std::int32_t>& versions) {
-  std::vector<std::string> references;
-  references.reserve(schema.references.size());
-  for (const auto& [name, subject, version] : schema.references) {
-    references.push_back(formatted(R"({{"name":{},"subject":{},"version":{}}})", json_string(name),
-                                   json_string(subject), version));
-  }
-  return formatted(
-      R"({{"subject":{},"type":"{}","version":{},"id":{},"versions":[{}],"references":[{}],"schema":{}}})"
-      "\n",
-      json_string(schema.subject), type_name(schema.type), schema.version,
-      schema.id ? std::to_string(*schema.id) : "null", comma_separated(versions),
-      join(references, ","), json_string(schema.text));
-}
-
 /// Keeps the lines and their indentation, and makes every other control visible.
 void append_lines(std::string& out, std::string_view text) {
   for (std::string_view line : split(trim(text), '\n')) {
@@ -109,7 +81,7 @@ void append_lines(std::string& out, std::string_view text) {
 std::string as_tables(const Schema& schema, const std::vector<std::int32_t>& versions) {
   Listing facts({"subject", "type", "version", "id", "versions"});
   facts.add({schema.subject, std::string(type_name(schema.type)), schema.version,
-             Listing::Number(schema.id), comma_separated(versions)});
+             Listing::Number(schema.id), registry::comma_separated(versions)});
   std::string out = facts.table() + "\n";
   if (!schema.references.empty()) {
     Listing references({"reference", "subject", "version"});
@@ -123,23 +95,16 @@ std::string as_tables(const Schema& schema, const std::vector<std::int32_t>& ver
 
 Result<std::string> show_subject(const Registry& registry, const std::string& subject,
                                  std::optional<std::int32_t> version, ListingFormat format) {
-  const auto schema = SLUICE_TRY(registry.by_subject(subject, version));
-  const auto versions = SLUICE_TRY(registry.versions(subject));
-  if (schema) return (format == ListingFormat::Json ? as_json : as_tables)(*schema, versions);
-  if (versions.empty() || !version) {
-    return fail(Fault::NotFound, "the schema registry has no subject {}", subject);
-  }
-  return fail(Fault::NotFound, "subject {} has no version {}; it has {}", subject, *version,
-              comma_separated(versions));
+  const auto found = SLUICE_TRY(registry::find_version(registry, subject, version));
+  if (format == ListingFormat::Json) return found.json().text() + '\n';
+  return as_tables(found.schema, found.versions);
 }
 
 /// Nothing for the latest.
 Result<std::optional<std::int32_t>> choose_version(const Flags& flags) {
   if (flags.version && !flags.subject) return fail(Fault::Invalid, "--version needs a subject");
-  if (!flags.version || flags.version == "latest") return std::nullopt;
-  const auto version = parse_integer<std::int32_t>(*flags.version);
-  if (!version || *version < 1)
-    return fail(Fault::Invalid, "--version takes a number from 1, or latest");
+  auto version = registry::parse_version(flags.version.value_or("latest"));
+  if (!version) return fail(Fault::Invalid, "--version {}", version.error().message);
   return version;
 }
 

@@ -33,10 +33,14 @@ struct Access {
   policy::Roles roles;
 };
 
-/// Checks the form of the whole file, but reads no cluster's files or environment variables.
+/// Reads nothing else, so it needs no cluster's files or environment variables, and a mistake in a
+/// mask does not keep anyone from revoking a token.
 Result<Access> read_access(const std::string& path);
 
 /// Everything, for `sluice serve`. It connects to nothing.
 Result<server::Settings> read_settings(const std::string& path);
+
+/// "HOST" or "HOST:PORT". Port 0 stands for any free one.
+Result<net::Address> parse_listen(std::string_view text);
 
 }  // namespace sluice::config

@@ -137,6 +137,17 @@ const Node* Node::find(std::string_view name) const {
   return found == children.end() ? nullptr : &*found;
 }
 
+Result<const Node*> Node::need(std::string_view name) const {
+  if (const Node* found = find(name)) return found;
+  return refuse(formatted("needs {}", name));
+}
+
+Result<std::span<const Node>> Node::items() const {
+  if (kind != Kind::List) return std::span(this, 1);
+  if (children.empty()) return refuse("is an empty list");
+  return children;
+}
+
 Result<Node> parse_yaml(const std::string& text, const std::string& path) {
   if (text.contains('\0')) return fail(Fault::Invalid, "{} is not a text file", path);
   SLUICE_TRY(check_blanks(text, path));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,11 @@ struct Node {
 
   /// The value under `name` in a map, or null.
   [[nodiscard]] const Node* find(std::string_view name) const;
+  /// The same for one that has to be there.
+  [[nodiscard]] Result<const Node*> need(std::string_view name) const;
+
+  /// The items of a list that is not empty, or else this one value.
+  [[nodiscard]] Result<std::span<const Node>> items() const;
 };
 
 /// `text` is UTF-8; `path` names it in errors.

@@ -8,6 +8,7 @@
 #include "json/simd.h"
 #include "json/write.h"
 #include "jsonschema/plan.h"
+#include "jsonschema/shape.h"
 #include "jsonschema/validate.h"
 
 namespace sluice::jsonschema {
@@ -35,7 +36,7 @@ class JsonDecoder final : public codec::Decoder {
   std::string compact_;
 };
 
-class JsonCodec final : public codec::Codec {
+class JsonCodec final : public codec::ShapedCodec {
  public:
   /// Without a plan, everything fits.
   explicit JsonCodec(std::unique_ptr<const Plan> plan) : plan_(std::move(plan)) {}
@@ -59,6 +60,10 @@ class JsonCodec final : public codec::Codec {
   /// The bytes may write any character as an escape, so they need not hold a string as it is.
   [[nodiscard]] std::optional<codec::Vocabulary> vocabulary() const override {
     return std::nullopt;
+  }
+
+  [[nodiscard]] codec::Shape shape() const override {
+    return plan_ ? shape_of(plan_->schemas.front()) : shape_of(Schema());
   }
 
  private:

@@ -8,6 +8,7 @@
 #include "proto/decoder.h"
 #include "proto/encoder.h"
 #include "proto/schema.h"
+#include "proto/shape.h"
 #include "proto/vocabulary.h"
 
 namespace sluice::proto {
@@ -50,7 +51,7 @@ std::string stored_indexes(const std::vector<std::size_t>& indexes) {
   return out;
 }
 
-class Codec final : public codec::Codec {
+class Codec final : public codec::ShapedCodec {
  public:
   /// It writes `type`. With no `indexes`, messages are bare, and it reads no other.
   Codec(std::shared_ptr<const Plan> plan, const Message& type, std::string indexes = {})
@@ -70,14 +71,21 @@ class Codec final : public codec::Codec {
   }
 
   [[nodiscard]] std::optional<codec::Vocabulary> vocabulary() const override {
+    return vocabulary_of(*plan_, readable_types());
+  }
+
+  [[nodiscard]] codec::Shape shape() const override { return shape_of(readable_types()); }
+
+ private:
+  /// The one that it writes is first.
+  [[nodiscard]] std::vector<const Message*> readable_types() const {
     std::vector<const Message*> types{&type_};
     if (!indexes_.empty()) {
       for (const Indexed& own : own_types(*plan_)) types.push_back(own.type);
     }
-    return vocabulary_of(*plan_, std::move(types));
+    return types;
   }
 
- private:
   std::shared_ptr<const Plan> plan_;
   const Message& type_;
   std::string indexes_;

@@ -1,0 +1,66 @@
+#include <algorithm>
+
+#include "config/sections.h"
+
+namespace sluice::config {
+namespace {
+
+using Places = std::optional<std::vector<policy::Place>>;
+
+/// The globs under `key`, of which each has to fit the `field` of some place.
+Result<std::vector<std::string>> read_scope(const Node& grant, std::string_view key,
+                                            std::string policy::Place::* field,
+                                            const Values& values, const Places& places) {
+  std::vector<std::string> names;
+  if (places) std::ranges::transform(*places, std::back_inserter(names), field);
+  return values.each_under(grant, key, [&](const std::string& glob) {
+    return places ? glob_among(glob, names, key) : glob;
+  });
+}
+
+Result<policy::Grant> read_grant(const Node& node, const Values& values, const Places& places) {
+  SLUICE_TRY(node.expect_keys({"allow", "environment", "cluster", "topics"}));
+  if (node.find("allow") == nullptr) return node.refuse("needs allow in each grant");
+  policy::Grant grant;
+  grant.allow = SLUICE_TRY(values.each_under(node, "allow", policy::parse_permission));
+  grant.environments =
+      SLUICE_TRY(read_scope(node, "environment", &policy::Place::environment, values, places));
+  grant.clusters = SLUICE_TRY(read_scope(node, "cluster", &policy::Place::cluster, values, places));
+  grant.topics = SLUICE_TRY(values.each_under(node, "topics", topic_glob));
+
+  const policy::Rights rights({grant});
+  constexpr auto admin = policy::Permission::Admin;
+  if (rights.allows_somewhere(admin) && !rights.allows_everywhere(admin)) {
+    return node.refuse(
+        "narrows admin, who can give anyone any role; put admin in a grant of its own, with no "
+        "environment, cluster or topics");
+  }
+  if (places && std::ranges::none_of(*places, [&](const policy::Place& place) {
+        return rights.allows_somewhere(grant.allow.front(), place);
+      })) {
+    return node.refuse("names a cluster that is not in the environment that it names");
+  }
+  return grant;
+}
+
+}  // namespace
+
+Result<policy::Roles> read_roles(const Node& root, const Values& values, const Places& places) {
+  policy::Roles roles;
+  const Node* const section = root.find("roles");
+  if (section == nullptr) return roles;
+  SLUICE_TRY(section->expect_map());
+  for (const Node& role : section->children) {
+    if (role.key.empty()) return fail(Fault::Invalid, "{}: a role needs a name", role.origin);
+    if (role.kind != Node::Kind::List) {
+      return role.refuse("must be a list of grants such as {allow: [messages.read]}");
+    }
+    auto& grants = roles[role.key];
+    for (const Node& node : role.children) {
+      grants.push_back(SLUICE_TRY(read_grant(node, values, places)));
+    }
+  }
+  return roles;
+}
+
+}  // namespace sluice::config
