@@ -15,7 +15,7 @@ std::unexpected<Error> gone() { return fail(Fault::Cancelled, "the client left")
 }  // namespace
 
 Handover::Handover(Wire& wire, Bytes body, const Orders& orders)
-    : wire_(wire), body_(body), orders_(orders), next_question_(Clock::now() + question_interval) {}
+    : wire_(wire), body_(body), orders_(orders) {}
 
 bool Handover::client_left() const { return orders_.cut || wire_.channel().hung_up(); }
 
@@ -38,6 +38,7 @@ Result<> Handover::flush(const GiveUp& give_up) {
 
 Result<Bytes> Handover::receive(const GiveUp& give_up) {
   if (malformed_) return fail(*malformed_);
+  next_question_ = Clock::now() + question_interval;
   if (stage_ == Stage::Unanswered) wire_.invite_body();
   SLUICE_TRY(flush(give_up));
   while (true) {
@@ -85,6 +86,7 @@ Result<> Handover::send(Bytes bytes, const GiveUp& give_up) {
   // It stays so if this call ends any other way, an exception from `give_up` included.
   stage_ = Stage::Broken;
   if (client_left()) return gone();
+  next_question_ = Clock::now() + question_interval;
   std::array<Bytes, 3> parts{{{}, framing_ == Framing::None ? Bytes() : bytes, {}}};
   std::array<char, 18> line{};
   if (framing_ == Framing::Chunks && !bytes.empty()) {

@@ -58,6 +58,10 @@ class Parser::Beast final : public beast::http::basic_parser<true> {
     input.remove_prefix(used);
     // Beast sets no limit on the line that starts a chunk.
     if (code == Flaw::need_more && input.size() > max_head) code = Flaw::bad_chunk;
+    // It also waits for eight bytes of version, even when the first line has ended.
+    if (code == Flaw::need_more && message_.request.method.empty() && input.contains('\n')) {
+      code = Flaw::bad_version;
+    }
     if (refusal_) return std::unexpected(*refusal_);
     if (code && code != Flaw::need_more) return std::unexpected(explain(code));
     return std::exchange(piece_, {});
