@@ -60,7 +60,6 @@ Result<> EventOutlet::begin(const std::vector<Opened>& topics, const http::GiveU
   for (const auto& [topic, decoding] : topics) {
     std::vector<std::string_view> masks;
     if (decoding.masking) {
-      masked_ = true;
       for (const auto& mask : decoding.masking->masks) masks.emplace_back(mask->name);
     }
     items.emplace_back().add("name", topic).add("masks", masks);
@@ -92,7 +91,7 @@ Result<> EventOutlet::tick(const scan::Progress& progress, const http::GiveUp& g
     return {};
   reported_ = progress;
   json::Object event;
-  add_counts(event.add("type", "progress"), progress.tally, masked_, progress.seconds);
+  add_counts(event.add("type", "progress"), progress.tally, progress.masked, progress.seconds);
   event.add_if("cursor", progress.cursor.transform(scan::encode_cursor));
   return send(event.add("share", progress.share), give_up);
 }

@@ -29,7 +29,6 @@ class EventOutlet : public Outlet {
   Call& call_;
   const std::string_view content_type_;
   Ceilings ceilings_;
-  bool masked_ = false;
   /// Of the last progress event.
   scan::Progress reported_;
   /// An event went out in part, so nothing can follow.
