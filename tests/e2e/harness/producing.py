@@ -28,7 +28,10 @@ def stored(topic):
     try:
         places = range(topic.partitions)
         consumer.assign([TopicPartition(topic.name, n, OFFSET_BEGINNING) for n in places])
-        messages = consumer.consume(count, PATIENCE) if count else []
+        messages = []
+        # On a large topic, one call can return before it has them all.
+        while len(messages) < count and (more := consumer.consume(count - len(messages), PATIENCE)):
+            messages += more
     finally:
         consumer.close()
     assert len(messages) == count
