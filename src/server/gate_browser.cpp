@@ -5,7 +5,8 @@
 namespace sluice::server {
 namespace {
 
-constexpr std::string_view cookie_start = "sluice_session=";
+constexpr std::string_view session_start = "sluice_session=";
+constexpr std::string_view browser_start = "sluice_browser=";
 
 /// A URL's origin as browsers spell it: in lower case, with no path and no default port.
 std::string origin_of(std::string_view url) {
@@ -21,6 +22,24 @@ std::string origin_of(std::string_view url) {
 std::string own_origin(const http::Request& request, const Settings& settings) {
   return origin_of(settings.public_url.value_or(
       formatted("{}://{}", request.tls ? "https" : "http", request.header("host").value_or(""))));
+}
+
+std::optional<std::string_view> find_cookie(const http::Request& request, std::string_view start) {
+  for (const auto& [name, value] : request.headers) {
+    if (name != "cookie") continue;
+    for (const std::string_view piece : split(value, ';')) {
+      const std::string_view cookie = trim(piece);
+      if (cookie.starts_with(start)) return cookie.substr(start.size());
+    }
+  }
+  return std::nullopt;
+}
+
+std::string attributes(const http::Request& request, const Settings& settings,
+                       std::chrono::milliseconds life) {
+  const bool secure = request.tls || own_origin(request, settings).starts_with("https:");
+  return formatted("Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}",
+                   std::chrono::ceil<std::chrono::seconds>(life).count(), secure ? "; Secure" : "");
 }
 
 }  // namespace
@@ -46,21 +65,22 @@ bool fetched_by_another_site(const http::Request& request) {
 }
 
 std::optional<std::string_view> session_id(const http::Request& request) {
-  for (const auto& [name, value] : request.headers) {
-    if (name != "cookie") continue;
-    for (const std::string_view piece : split(value, ';')) {
-      const std::string_view cookie = trim(piece);
-      if (cookie.starts_with(cookie_start)) return cookie.substr(cookie_start.size());
-    }
-  }
-  return std::nullopt;
+  return find_cookie(request, session_start);
 }
 
 std::string session_cookie(const http::Request& request, const Settings& settings,
                            std::string_view id, std::chrono::milliseconds life) {
-  const bool secure = request.tls || own_origin(request, settings).starts_with("https:");
-  return formatted("{}{}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", cookie_start, id,
-                   std::chrono::ceil<std::chrono::seconds>(life).count(), secure ? "; Secure" : "");
+  return formatted("{}{}; {}", session_start, id, attributes(request, settings, life));
+}
+
+std::string_view browser_mark(const http::Request& request) {
+  return find_cookie(request, browser_start).value_or("");
+}
+
+std::string browser_cookie(const http::Request& request, const Settings& settings,
+                           std::string_view mark) {
+  return formatted("{}{}; {}", browser_start, mark,
+                   attributes(request, settings, std::chrono::days(365)));
 }
 
 }  // namespace sluice::server

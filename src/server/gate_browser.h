@@ -29,4 +29,11 @@ std::optional<std::string_view> session_id(const http::Request& request);
 std::string session_cookie(const http::Request& request, const Settings& settings,
                            std::string_view id = {}, std::chrono::milliseconds life = {});
 
+/// What a browser that has signed in before was given to show for it. It views the request.
+std::string_view browser_mark(const http::Request& request);
+
+/// A value for `Set-Cookie`.
+std::string browser_cookie(const http::Request& request, const Settings& settings,
+                           std::string_view mark);
+
 }  // namespace sluice::server

@@ -165,6 +165,20 @@ def test_parallel_guesses_are_slowed(server, name):
     assert who(server.ops)["name"] == "ops"
 
 
+def test_a_guesser_at_the_same_address_cannot_keep_a_known_browser_out(server):
+    server.user(name="other", password=PASSWORD)
+    own, others = (
+        {"Cookie": attempt(server, name).headers.get_all("Set-Cookie")[1].split(";")[0]}
+        for name in ("ops", "other")
+    )
+    assert who(Api(server, own)) is None
+    slowed = [401] * 5 + [429]
+    assert [attempt(server, password="guess", headers=others).status for _ in slowed] == slowed
+    assert attempt(server).status == 429
+    assert attempt(server, headers=own).ok
+    assert [attempt(server, password="guess", headers=own).status for _ in slowed] == slowed
+
+
 def test_a_password_change_ends_the_other_sessions(server):
     api, other = server.sign_in("ops"), server.sign_in("ops")
     short = api.put("/session/password", {"current": PASSWORD, "password": "short"})

@@ -22,11 +22,11 @@ json::Object describe(const Caller& caller) {
       .add_if("expires", caller.expires);
 }
 
-Result<> answer(Call& call, const Caller* caller, const std::optional<std::string>& cookie) {
+Result<> answer(Call& call, const Caller* caller, const std::vector<std::string>& cookies) {
   json::Object body = caller ? describe(*caller) : json::Object().add("user", std::nullopt);
   http::Response response{.headers = {{"Content-Type", "application/json"}},
                           .body = body.add("version", SLUICE_VERSION).text()};
-  if (cookie) response.headers.emplace_back("Set-Cookie", *cookie);
+  for (const std::string& cookie : cookies) response.headers.emplace_back("Set-Cookie", cookie);
   return call.respond(std::move(response));
 }
 
@@ -34,12 +34,25 @@ std::string removal_of_cookie(const Call& call) {
   return session_cookie(call.exchange().request(), call.setup().settings);
 }
 
+/// Shows that a browser once knew the user's present password. The hash's salt is secret, so it
+/// cannot be forged, nor used to test guesses.
+std::string mark_of(const std::optional<store::User>& user) {
+  return store::digest("browser",
+                       user && user->password ? user->password->text : store::random_secret());
+}
+
 /// Whether `password` is `user`'s. Neither the answer nor its time tells whether there is a user.
 Result<bool> try_password(Call& call, const std::string& name,
                           const std::optional<store::User>& user, const std::string& password) {
   Throttle& throttle = call.shared().gate->throttle();
-  const std::string& peer = call.exchange().request().peer;
-  if (const auto wait = throttle.charge(name, peer, Throttle::Clock::now())) {
+  // The user's own browsers are counted apart, so that no guesser can keep them out, even one who
+  // shares their address behind a proxy.
+  const http::Request& request = call.exchange().request();
+  const std::string mark = mark_of(user);
+  const bool familiar = store::same_secret(mark, browser_mark(request));
+  const std::string& who = familiar ? mark : name;
+  const std::string& where = familiar ? mark : request.peer;
+  if (const auto wait = throttle.charge(who, where, Throttle::Clock::now())) {
     return call.refuse(
         {.status = 429,
          .code = "too-many",
@@ -47,14 +60,15 @@ Result<bool> try_password(Call& call, const std::string& name,
          .retry_after = wait});
   }
   auto fits = store::password_fits(user ? user->password : std::nullopt, password);
-  if (!fits || *fits) throttle.refund(name, peer);
+  if (!fits || *fits) throttle.refund(who, where);
   return fits;
 }
 
 Result<> show_session(Call& call) {
   if (call.has_caller()) return answer(call, &call.caller(), {});
   // A cookie that is left over would keep a browser out of a server with no users.
-  if (session_id(call.exchange().request())) return answer(call, nullptr, removal_of_cookie(call));
+  if (session_id(call.exchange().request()))
+    return answer(call, nullptr, {removal_of_cookie(call)});
   return answer(call, nullptr, {});
 }
 
@@ -83,7 +97,9 @@ Result<> sign_in(Call& call) {
   const auto caller = call.shared().gate->holder_of(*id, call.setup());
   if (!caller) return call.refuse(caller.error());
   if (!*caller) return call.refuse(wrong);
-  return answer(call, &**caller, session_cookie(request, settings, *id, life));
+  return answer(call, &**caller,
+                {session_cookie(request, settings, *id, life),
+                 browser_cookie(request, settings, mark_of(user))});
 }
 
 Result<> sign_out(Call& call) {
