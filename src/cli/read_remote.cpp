@@ -116,18 +116,6 @@ EventCall call_for(const ReadFlags& flags, json::Object body, const output::Choi
   return {.path = "/prints", .body = body.add("count", flags.count).text()};
 }
 
-/// The same refusal, with a flag's name where it begins with the member's.
-Error in_flag_terms(Error error) {
-  constexpr std::pair<std::string_view, std::string_view> names[] = {
-      {"keySerde:", "--key-serde:"},
-      {"valueSerde:", "--value-serde:"},
-      {"maxRate:", "--max-rate:"}};
-  for (const auto& [member, flag] : names) {
-    if (error.message.starts_with(member)) error.message.replace(0, member.size(), flag);
-  }
-  return error;
-}
-
 std::optional<double> real(Members& members, std::string_view name) {
   const auto node = members.node(name);
   if (!node) return std::nullopt;
@@ -170,7 +158,7 @@ class Listener {
     };
     call.on_tick = [this] { return tick(); };
     if (const Result<> streamed = remote.stream(call); !streamed) {
-      if (!began_) return fail(in_flag_terms(streamed.error()));
+      if (!began_) return fail(streamed.error());
       const bool cancelled = streamed.error().fault == Fault::Cancelled;
       summary_.stop = cancelled ? Stop::Cancelled : Stop::Error;
       summary_.error = cancelled ? std::nullopt : std::optional(streamed.error());
@@ -198,10 +186,12 @@ class Listener {
       summary_.masked = summary_.masked || !topic.texts("masks").empty();
     const auto most_scanned = event.integer("maxScan");
     const auto most_seconds = real(event, "maxSeconds");
-    facts_.scan_capped = most_scanned && flags_.max_scan &&
+    // Only a cap gives these a ceiling that was not asked for.
+    const bool unbounded = flags_.follow || (flags_.output == "export" && !flags_.count);
+    facts_.scan_capped = most_scanned && (flags_.max_scan || unbounded) &&
                          (!request_.max_scan || std::cmp_less(*most_scanned, *request_.max_scan));
     facts_.time_capped =
-        most_seconds && flags_.max_time &&
+        most_seconds && (flags_.max_time || unbounded) &&
         (!request_.max_time || std::llround(*most_seconds * 1000) < request_.max_time->count());
   }
 

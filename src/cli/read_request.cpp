@@ -162,6 +162,16 @@ Result<> refuse_local_flags(const ReadFlags& flags) {
   return {};
 }
 
+/// Whether a serde that needs a schema has one is for the server to say.
+Result<> check_serde_names(SerdeFlags serdes) {
+  constexpr std::array<std::string_view, 3> with_schema{"registry", "avro", "protobuf"};
+  for (Text* const name : {&serdes.key.serde, &serdes.value.serde}) {
+    if (*name && std::ranges::contains(with_schema, **name)) name->reset();
+  }
+  SLUICE_TRY(serdes.resolve({}));
+  return {};
+}
+
 }  // namespace
 
 bool is_none(const Text& ceiling) { return ceiling && ascii_lower(trim(*ceiling)) == "none"; }
@@ -170,6 +180,7 @@ Result<RemoteSearch> resolve_remote_search(const ReadFlags& flags) {
   SLUICE_TRY(refuse_local_flags(flags));
   RemoteSearch search{.request = SLUICE_TRY(resolve_common(flags, std::nullopt))};
   SLUICE_TRY(resolve_style(flags));
+  SLUICE_TRY(check_serde_names(flags.serdes));
   search.filter = SLUICE_TRY(resolve_filter(flags));
   filter::FilterSpec checked = search.filter;
   // Compiling a script takes a sandbox, which this machine may lack.
