@@ -14,6 +14,7 @@ from pathlib import Path
 import contenders
 import json_parts
 import registry_parts
+import server_parts
 from localkafka import Cluster, KafkaError
 from localregistry import Apicurio
 from measure import BenchError
@@ -42,7 +43,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--runs", type=int, default=3, help="of each command; the median counts")
     parser.add_argument("--batch-bytes", type=int, default=1_000_000, help="before compression")
     for option, names, meaning in (
-        ("--parts", [*JSON_PARTS, *REGISTRY_PARTS], "what to measure"),
+        ("--parts", [*JSON_PARTS, *REGISTRY_PARTS, "server"], "what to measure"),
         ("--searches", [search.name for search in SEARCHES], "in the parts that read JSON"),
         ("--tools", contenders.TOOLS, "each runs in the parts that it suits"),
     ):
@@ -103,6 +104,10 @@ def main() -> int:
         run_json_parts(args, orders, cluster.address())
         if REGISTRY_PARTS.keys() & args.parts:
             run_registry_parts(args, orders, cluster, registry)
+        if "server" in args.parts:
+            topic = orders.topic(cluster.address(), ZSTD)
+            server_parts.overhead(topic, args.runs)
+            server_parts.crowd(topic)
     except (BenchError, KafkaError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 2

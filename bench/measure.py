@@ -46,7 +46,9 @@ def mean(costs: list[Cost]) -> Cost:
     return average(costs, statistics.fmean)
 
 
-def run(pipeline: Pipeline, *, finds_nothing: bool = False) -> tuple[Cost, bytes]:
+def run(
+    pipeline: Pipeline, *, finds_nothing: bool = False, env: dict[str, str] | None = None
+) -> tuple[Cost, bytes]:
     """Run once, into a file: grep stops at the first match when its output is /dev/null."""
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -64,7 +66,7 @@ def run(pipeline: Pipeline, *, finds_nothing: bool = False) -> tuple[Cost, bytes
                 subprocess.Popen(
                     ["time", "--quiet", "--format=%M", f"--output={peak}", *stage],
                     cwd=ROOT,
-                    env=os.environ | {"LC_ALL": "C"},
+                    env=os.environ | {"LC_ALL": "C"} | (env or {}),
                     stdin=source or subprocess.DEVNULL,
                     stdout=output if stage is pipeline[-1] else subprocess.PIPE,
                     stderr=errors,

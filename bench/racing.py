@@ -16,8 +16,14 @@ def show(pipeline: Pipeline) -> None:
     print(measure.spelled(pipeline).replace(f"{ROOT}/", ""), flush=True)
 
 
-def checked(pipeline: Pipeline, expected: int, *, prints_count: bool = False) -> Cost:
-    cost, output = measure.run(pipeline, finds_nothing=expected == 0)
+def checked(
+    pipeline: Pipeline,
+    expected: int,
+    *,
+    prints_count: bool = False,
+    env: dict[str, str] | None = None,
+) -> Cost:
+    cost, output = measure.run(pipeline, finds_nothing=expected == 0, env=env)
     found = int(output) if prints_count else output.count(b"\n")
     if found != expected:
         raise BenchError(f"{measure.spelled(pipeline)}\ngave {found:,} and not {expected:,}")

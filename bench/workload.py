@@ -33,6 +33,13 @@ FAILED = Search(
     lambda line: json.loads(line)["status"] == "FAILED",
     speed_target=15,
 )
+RETRIED = Search(
+    "where",
+    ["--where", "$.retries > 3"],
+    ["jq", "-c", "select(.retries > 3)"],
+    lambda line: json.loads(line)["retries"] > 3,
+    speed_target=10,
+)
 SEARCHES = [
     Search(
         "contains",
@@ -50,13 +57,7 @@ SEARCHES = [
         speed_target=2,
     ),
     FAILED,
-    Search(
-        "where",
-        ["--where", "$.retries > 3"],
-        ["jq", "-c", "select(.retries > 3)"],
-        lambda line: json.loads(line)["retries"] > 3,
-        speed_target=10,
-    ),
+    RETRIED,
     Search(
         "script",
         ["--script", "return value.items.length > 1 && !value.paid"],
