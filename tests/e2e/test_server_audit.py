@@ -120,7 +120,7 @@ def test_a_read_is_in_the_trail_before_its_first_record_and_without_its_filter(s
     what = {"action": "read", "outcome": "started", "cluster": "main", "topics": [topic.name]}
     assert (who | what).items() <= started.items()
 
-    topic.produce('{"tree": "canary"}')
+    topic.produce('{"tree": "canary"}', "past the ceiling")
     assert len(read.records) == 2
     (done,) = server.audit(began=started["id"], outcome="done")
     assert {"filterMode": "contains", "conditions": 1, "scanned": 3, "matched": 2}.items() <= done[
@@ -227,7 +227,7 @@ def test_sigkill_leaves_a_sound_store_with_every_answered_action(serve, kafka):
 
 
 def plant(server, places):
-    """Add an entry for each (cluster, topics), and return the ids. The nth is n seconds into 1970."""
+    """Add an entry for each (cluster, topics), the nth n seconds into 1970. Return the ids."""
     sql = (
         "INSERT INTO audit (time, user, action, outcome, cluster, topics, details)"
         " VALUES (?, ?, 'planted', 'done', ?, ?, '{}')"
