@@ -3,13 +3,17 @@
 #include <gmock/gmock.h>
 
 #include "policy/batch_masker.h"
+#include "policy/marks.h"
 #include "serde/built_in.h"
+#include "serde/detector.h"
 #include "support/expect.h"
+#include "text/dice.h"
 #include "wire/batch_builder.h"
 
 namespace sluice::policy {
 namespace {
 
+using namespace std::string_view_literals;
 using test::must;
 using test::refusal;
 using testing::HasSubstr;
@@ -30,25 +34,42 @@ std::shared_ptr<Masking> masking_of(const std::vector<MaskSpec>& specs,
   return masking;
 }
 
+/// One record, as its reader is given it.
+class Shown {
+ public:
+  Shown(const std::shared_ptr<Masking>& masking, NullableBytes key, NullableBytes value,
+        const std::vector<wire::RawHeader>& headers, const serde::Serdes& asked)
+      : masker_(masking, asked, asked) {
+    wire::BatchBuilder builder;
+    builder.add(7, 0, key, value, headers);
+    stored_ = builder.finish();
+    const auto masked = masker_.mask(must(wire::parse_batch(stored_)).header,
+                                     Bytes(stored_).substr(wire::BatchHeader::size), 0, 8);
+    wire::RawRecord raw;
+    EXPECT_TRUE(wire::RecordReader(masked.header, masked.records).next(raw));
+    record.reset(raw, "t", 0, *masker_.reading(raw.offset).serdes);
+  }
+
+  const record::Content& value() { return *must(record.value().decode()); }
+
+  record::Record record;
+
+ private:
+  std::string stored_;
+  BatchMasker masker_;
+};
+
 /// "KEY | VALUE | NOTE | NAME=VALUE...", as the reader is shown one record.
 std::string seen(const std::shared_ptr<Masking>& masking, NullableBytes value,
                  const std::vector<wire::RawHeader>& headers = {},
                  const serde::Serdes& asked = {}) {
-  wire::BatchBuilder builder;
-  builder.add(7, 0, "bin-4", value, headers);
-  const std::string stored = builder.finish();
-  BatchMasker masker(masking, asked, asked);
-  const auto masked = masker.mask(must(wire::parse_batch(stored)).header,
-                                  Bytes(stored).substr(wire::BatchHeader::size), 0, 8);
-  wire::RawRecord raw;
-  EXPECT_TRUE(wire::RecordReader(masked.header, masked.records).next(raw));
-  record::Record record;
-  record.reset(raw, "t", 0, *masker.reading(raw.offset).serdes);
-  const record::Content& content = *must(record.value().decode());
-  std::string text = formatted("{} | {}", must(record.key().decode())->text.value_or("<null>"),
-                               content.text.value_or("<null>"));
+  Shown shown(masking, "bin-4", value, headers, asked);
+  const record::Content& content = shown.value();
+  std::string text =
+      formatted("{} | {}", must(shown.record.key().decode())->text.value_or("<null>"),
+                content.text.value_or("<null>"));
   if (!content.note.empty()) text.append(" | ").append(content.note);
-  const auto shown_headers = must(record.headers());
+  const auto shown_headers = must(shown.record.headers());
   for (const auto& [name, content_of] : shown_headers) {
     text += formatted(" | {}={}", name, content_of.value_or("<null>"));
   }
@@ -75,6 +96,52 @@ TEST(Mask, CoversEveryWayToStoreAField) {
   };
   for (const auto& [path, stored, shown] : cases)
     EXPECT_EQ(masked({hiding({path})}, stored), shown) << path;
+}
+
+/// A random document, and what `$..pin` leaves of it when it redacts and when it removes.
+struct Document {
+  Document(test::Dice& dice, int depth) {
+    const std::string scalars[] = {"1", "null", R"("")", R"("a, b")", R"("\"")", R"("\u00e9\\")"};
+    const std::string names[] = {R"("pin")", R"("p\u0069n")", R"("a")", R"("\"pin")", R"("")"};
+    const std::string blanks[] = {"", "", " ", "\n\t"};
+    if (depth > 0 && (depth > 3 || dice.one_in(2))) {
+      stored = redacted = removed = dice.pick(scalars);
+      return;
+    }
+    const bool object = !dice.one_in(3);
+    stored = redacted = removed = object ? "{" : "[";
+    const auto add = [](std::string& to, const std::string& item) {
+      to += (to.size() > 1 ? "," : "") + item;
+    };
+    for (auto left = dice.below(5); left > 0; --left) {
+      const Document child(dice, depth + 1);
+      const std::string name = object ? dice.pick(names) : "";
+      const std::string colon = object ? ":" : "";
+      std::string item;
+      for (const std::string& token : {name, colon, child.stored})
+        item += dice.pick(blanks) + token;
+      add(stored, item + dice.pick(blanks));
+      const bool hidden = name.starts_with("\"p");
+      add(redacted, hidden ? R"("pin":"***")" : name + colon + child.redacted);
+      if (!hidden) add(removed, name + colon + child.removed);
+    }
+    for (std::string* text : {&stored, &redacted, &removed}) *text += object ? '}' : ']';
+  }
+
+  std::string stored;
+  std::string redacted;
+  std::string removed;
+};
+
+TEST(Mask, LeavesTheRestAsItIsWrittenButForWhiteSpace) {
+  test::Dice dice(3);
+  const auto redacting = masking_of({hiding({"$..pin"})});
+  const auto removing = masking_of({hiding({"$..pin"}, "remove")});
+  for (int round = 0; round < 3000; ++round) {
+    const Document document(dice, 0);
+    ASSERT_EQ(seen(redacting, document.stored), "bin-4 | " + document.redacted) << document.stored;
+    ASSERT_EQ(seen(removing, document.stored), "bin-4 | " + document.removed) << document.stored;
+  }
 }
 
 TEST(Mask, TreatsAFieldAsItsRuleSays) {
@@ -125,6 +192,69 @@ TEST(Mask, FailsClosed) {
   EXPECT_EQ(seen(masking_of({hiding({"$.pin"})}, down), "zq", {}, down),
             withheld + "could not read it");
   EXPECT_EQ(seen(masking, std::nullopt), "bin-4 | <null>");
+}
+
+TEST(Mask, NeverTakesBytesThatItsSerdeRefusesForJson) {
+  const serde::Serdes own{.value = serde::find("int32")};
+  EXPECT_THAT(seen(masking_of({hiding({"$.pin"})}, own), R"({"a":"zq"})", {}, own),
+              HasSubstr("*** | withheld"));
+}
+
+TEST(Mask, TellsNothingOfTheFramingOfWhatItHides) {
+  const serde::Serdes own{.value = std::make_shared<serde::Detector>(serde::find("msgpack"))};
+  const auto told = [&](const MaskSpec& spec, Bytes value, Bytes marker = "") {
+    Shown shown(masking_of({spec}, own), "k", value, {{"__value_schema_id", marker}}, own);
+    return formatted("{} {} {}", *shown.value().text, shown.value().serde, shown.value().note);
+  };
+  MaskSpec whole = hiding({});
+  whole.value.whole = true;
+  EXPECT_EQ(told(whole, "\0\0\0\0\1zq"sv), told(whole, "zq"));
+
+  MaskSpec fields = hiding({"$.pin"});
+  EXPECT_EQ(told(fields, "\x81\xA3pin\1", "\0\0\0\0\1"sv), R"({"pin":"***"} msgpack )");
+  EXPECT_EQ(told(fields, R"({"pin":1})"), R"({"pin":"***"} string )");
+}
+
+TEST(Mask, WithholdsWhatOnlyAHiddenHeaderCouldDecode) {
+  const serde::Serdes own{.value = std::make_shared<serde::Detector>(nullptr)};
+  MaskSpec spec = hiding({"$.pin"});
+  spec.headers = {"__VALUE_schema_id"};
+  for (const Bytes marker : {"\0\0\0\0\1"sv, "none"sv}) {
+    EXPECT_THAT(seen(masking_of({spec}, own), R"({"pin":1})", {{"__value_schema_id", marker}}, own),
+                HasSubstr("*** | withheld"));
+  }
+}
+
+TEST(Mask, ReadsAnOffsetsValueByTheTypeOfItsKeyOnlyWhenThatIsShown) {
+  const serde::Serdes own{serde::find("consumer-offsets"), serde::find("consumer-offsets")};
+  const auto falls_back = [&](const char* path) {
+    const MaskSpec spec{.name = "k", .topics = {"*"}, .key = {.paths = {path}}};
+    // A commit of offset 5 by the group "zq", in the oldest layouts.
+    return Shown(masking_of({spec}, own), "\0\1\0\2zq\0\1t\0\0\0\0"sv,
+                 "\0\0\0\0\0\0\0\0\0\5\0\0\0\0\0\0\0\0\0\0"sv, {}, own)
+        .value()
+        .fell_back;
+  };
+  EXPECT_FALSE(falls_back("$.group"));
+  EXPECT_TRUE(falls_back("$.type"));
+}
+
+TEST(Mask, MarksWhatItChanged) {
+  MaskSpec spec = hiding({"$.cards.pin", "$['a/~']"});
+  spec.key.whole = true;
+  spec.headers = {"auth"};
+  const auto masking = masking_of({spec, hiding({"$.rest[0]"}, "remove")});
+  const auto marks = [&](NullableBytes value) {
+    Shown shown(masking, "k", value, {{"Auth", "zq"}, {"hop", "a"}}, {});
+    std::string text;
+    for (const Mark& mark : must(find_marks(masking->masks, shown.record)))
+      text += formatted("{}:{}:{} ", mark.part, mark.at, mark.mask);
+    return text;
+  };
+  EXPECT_EQ(marks(R"({"cards":[2,{"pin":1}],"a/~":1,"a/~":2,"rest":[1,2],"own":"***"})"),
+            "key::pii value:/cards/1/pin:pii value:/a~1~0:pii header:Auth:pii ");
+  EXPECT_EQ(marks("not JSON"), "key::pii value::pii header:Auth:pii ");
+  EXPECT_EQ(marks(std::nullopt), "key::pii header:Auth:pii ");
 }
 
 TEST(Mask, HidesKeysAndHeadersAndNothingElse) {

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "record/record.h"
+#include "scan/decoding.h"
 #include "scan/memory_source.h"
 #include "scan/read.h"
 #include "serde/built_in.h"
@@ -76,6 +77,9 @@ std::string answer(Request request, const serde::Serdes& asked, bool masked, uns
   const auto summary = read(request, source, witness);
   if (!summary) return summary.error().message;
   const Tally& tally = summary->tally;
+  EXPECT_EQ(summary->masked, masked);
+  for (const auto& hits : masking->masks.front()->hits())
+    witness.seen += formatted("{}={} ", hits.path, hits.count);
   return formatted("{}{} {} {} {} {} {} {}", witness.seen, name_of(summary->stop), tally.scanned,
                    tally.matched, tally.bytes, tally.fallbacks, tally.partial,
                    summary->cursor ? encode_cursor(*summary->cursor) : "");
@@ -98,6 +102,7 @@ TEST(MaskedRead, AnswersAlikeForTopicsThatDifferOnlyInWhatIsHidden) {
     Request request{.newest = dice.one_in(3),
                     .filter = must(filter::Filter::compile(dice.pick(filters)))};
     if (dice.one_in(3)) request.limit = 1 + dice.below(9);
+    if (dice.one_in(3)) request.memory = dice.below(8 * kib);
     const serde::Serdes asked{serde::find(dice.pick(serdes)), serde::find(dice.pick(serdes))};
     const std::string first = answer(request, asked, true, seed, 1);
     ASSERT_EQ(first, answer(request, asked, true, seed, 2));
@@ -112,7 +117,8 @@ TEST(MaskedRead, FindsWhatIsNotHidden) {
   const Request request{.filter = must(filter::Filter::compile({.conditions = {"$.tree = oak"}}))};
   const auto offsets = [&](bool masked) {
     std::string found;
-    std::istringstream lines(answer(request, {}, masked, 1, 1));
+    const std::string all = answer(request, {}, masked, 1, 1);
+    std::istringstream lines(all.substr(0, all.rfind('\n')));
     for (std::string line; std::getline(lines, line);)
       found += line.substr(0, line.find(' ')) + ' ';
     return found;
@@ -120,6 +126,50 @@ TEST(MaskedRead, FindsWhatIsNotHidden) {
   EXPECT_EQ(offsets(true), offsets(false));
   EXPECT_TRUE(answer(request, {}, true, 1, 1)
                   .contains(R"({"pin":"***","tree":"oak","cards":[{"pin":"***"}]})"));
+}
+
+/// A read of `values` under one mask.
+struct Masked {
+  Masked(const std::vector<std::string>& values, const std::string& with, Request request = {})
+      : mask(must(policy::Mask::compile({.name = "pii",
+                                         .topics = {"t"},
+                                         .value = {.paths = {"$.pin", "$.pni"}},
+                                         .with = with}))) {
+    test::MemorySource source(1);
+    source.logs[0].append_values(values);
+    request.topics = {"t"};
+    request.decoding = [&](const std::string& topic) {
+      return choose_decoding(must(serde::Catalog::make({}, nullptr)), topic, {}, {mask});
+    };
+    Witness witness;
+    summary = must(read(request, source, witness));
+  }
+
+  policy::MaskPtr mask;
+  Summary summary;
+};
+
+TEST(MaskedRead, CountsHitsOnlyInScannedRecordsAndRemovalsOnlyOnce) {
+  const std::vector<std::string> values(9, R"([{"pin":1},{"pin":2}])");
+  const auto counts = [&](const std::string& with, const Request& request) {
+    const auto hits = Masked(values, with, request).mask->hits();
+    return std::vector{hits.at(0).count, hits.at(1).count};
+  };
+  using Counts = std::vector<std::uint64_t>;
+  EXPECT_EQ(counts("redact", {}), (Counts{9, 0}));
+  EXPECT_EQ(counts("redact", {.limit = 2}), (Counts{2, 0}));
+  EXPECT_EQ(counts("redact", {.newest = true, .limit = 3}), (Counts{3, 0}));
+  EXPECT_EQ(counts("remove", {}), (Counts{1, 0}));
+}
+
+TEST(MaskedRead, CountsWhatItWithheldEvenWhenNoFilterLooksAtIt) {
+  const filter::FilterSpec spec{.box = filter::Box{BoxMode::Contains, "absent"}};
+  const Summary summary = Masked({"{}", "text", std::string("\0\0\0\0\1zq", 7)}, "redact",
+                                 {.filter = must(filter::Filter::compile(spec))})
+                              .summary;
+  EXPECT_EQ(summary.tally.partial, 2U);
+  EXPECT_EQ(summary.tally.fallbacks + summary.tally.framed, 0U);
+  EXPECT_EQ(summary.partial_note, R"(withheld by the mask "pii", which could not read it)");
 }
 
 }  // namespace

@@ -37,6 +37,8 @@ class Scenario {
     if (below(6) == 0) request.to_time = 41 + below(60);
     if (below(6) == 0) request.to_offset = 20 + below(40);
     if (below(8) == 0) request.key = "k1";
+    if (seed % 2 == 1)
+      request.memory = pick<std::size_t>({0, 2 * kib, 64 * kib, 5 * mib, 128 * mib});
   }
 
   int below(int bound) { return static_cast<int>(random_() % static_cast<unsigned>(bound)); }
