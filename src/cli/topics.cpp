@@ -5,13 +5,11 @@
 #include "cli/connection_flags.h"
 #include "cli/listing.h"
 #include "cli/remote.h"
-#include "client/rdkafka/topic_list.h"
+#include "client/topic_list.h"
 #include "net/http.h"
 
 namespace sluice::cli {
 namespace {
-
-using client::rdkafka::Admin;
 
 struct Flags {
   std::vector<std::string> patterns;
@@ -22,8 +20,7 @@ struct Flags {
 
 Result<> ask_cluster(const Flags& flags, Listing& listing) {
   const ClusterChoice cluster = SLUICE_TRY(flags.connection.resolve());
-  Admin admin = SLUICE_TRY(Admin::open(cluster.settings));
-  const auto topics = SLUICE_TRY(client::rdkafka::list_topics(admin, flags.patterns));
+  const auto topics = SLUICE_TRY(client::list_topics(cluster.settings, flags.patterns));
   for (const auto& [topic, replication, records] : topics) {
     listing.add({topic.name, topic.partitions, static_cast<std::int64_t>(replication), records});
   }

@@ -17,10 +17,7 @@ using serde::Side;
 Names topic_names(const server::Cluster& cluster) {
   constexpr std::chrono::seconds wait{5};
   auto admin = SLUICE_TRY(client::rdkafka::Admin::open(cluster.connection));
-  std::vector<std::string> names;
-  for (auto& layout : SLUICE_TRY(admin.topics({}, wait)))
-    names.push_back(std::move(layout.topic.name));
-  return names;
+  return admin.topic_names(wait);
 }
 
 const serde::Choice& choice_of(const serde::Rule& rule, Side side) {

@@ -28,6 +28,7 @@ TopicLayout read_topic(const auto& reply, const std::map<std::int32_t, net::Addr
 
   layout.leaders.resize(reply.partitions.size());
   for (const auto& partition : reply.partitions) {
+    layout.replication = std::max(layout.replication, partition.replica_nodes.size());
     const auto node = nodes.find(partition.leader_id);
     const auto index = static_cast<std::size_t>(partition.partition_index);
     if (node != nodes.end() && index < layout.leaders.size()) {

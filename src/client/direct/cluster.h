@@ -34,6 +34,8 @@ struct TopicLayout {
   std::optional<Error> error;
   /// By partition. Nothing while one has no leader.
   std::vector<std::optional<Leader>> leaders;
+  /// The most replicas that any partition has.
+  std::size_t replication = 0;
 
   [[nodiscard]] Result<Leader> leader_of(PartitionId partition) const;
 };

@@ -56,6 +56,9 @@ class Admin {
   Result<std::vector<TopicLayout>> topics(std::span<const std::string> names,
                                           std::chrono::milliseconds wait = usual_wait);
 
+  /// Sorted.
+  Result<std::vector<std::string>> topic_names(std::chrono::milliseconds wait);
+
   /// Sorted by name. The others are not asked about, so no error names one.
   Result<std::vector<TopicLayout>> topics_where(const TopicTest& wanted,
                                                 std::chrono::milliseconds wait = usual_wait);
@@ -95,7 +98,6 @@ class Admin {
   Admin() = default;
 
   Result<Handle*> positions_handle(const std::string& group);
-  Result<std::vector<std::string>> topic_names(std::chrono::milliseconds wait);
 
   std::map<std::string, std::string> properties_;
   std::shared_ptr<Handle> handle_;

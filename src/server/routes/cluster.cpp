@@ -1,5 +1,6 @@
 #include "base/strings.h"
-#include "client/rdkafka/topic_list.h"
+#include "client/rdkafka/admin.h"
+#include "client/topic_list.h"
 #include "serde/built_in.h"
 #include "server/route.h"
 
@@ -41,10 +42,9 @@ Result<> list_topics(Call& call) {
   const auto readable = [&](const std::string& topic) {
     return call.rights().allows(Permission::Read, cluster.place, topic);
   };
-  Admin admin = SLUICE_TRY(Admin::open(cluster.connection));
   std::vector<json::Object> topics;
   for (const auto& [topic, replication, records] :
-       SLUICE_TRY(client::rdkafka::list_topics(admin, patterns, readable))) {
+       SLUICE_TRY(client::list_topics(cluster.connection, patterns, readable))) {
     topics.emplace_back()
         .add("name", topic.name)
         .add("partitions", topic.partitions)

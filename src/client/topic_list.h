@@ -7,8 +7,9 @@
 
 #include "base/result.h"
 #include "client/rdkafka/admin.h"
+#include "client/settings.h"
 
-namespace sluice::client::rdkafka {
+namespace sluice::client {
 
 struct TopicSummary {
   Topic topic;
@@ -20,8 +21,8 @@ struct TopicSummary {
 
 /// The topics that fit any of `patterns`, or all, sorted by name. A glob may match nothing, and
 /// skips what is not `visible`. A plain name must exist, and is the caller's to vet.
-Result<std::vector<TopicSummary>> list_topics(Admin& admin,
-                                              const std::vector<std::string>& patterns,
-                                              const TopicTest& visible = any_topic);
+Result<std::vector<TopicSummary>> list_topics(
+    const ConnectionSettings& settings, const std::vector<std::string>& patterns,
+    const rdkafka::TopicTest& visible = rdkafka::any_topic);
 
-}  // namespace sluice::client::rdkafka
+}  // namespace sluice::client
