@@ -9,14 +9,15 @@ namespace {
 
 using codec::Shape;
 
-/// Forks multiply. Past this many nodes, the rest is left open.
+/// Forks multiply. Past this many nodes, or schemas on one value, the rest is left open.
 constexpr std::size_t max_nodes = 20'000;
+constexpr std::size_t max_schemas = 256;
 constexpr std::size_t max_first_elements = 64;
 
 /// Schemas that all apply to one value, and how many of their forks have been settled.
 struct Conjunction {
   void add(const Schema* schema) {
-    for (Schemas waiting{schema}; !waiting.empty();) {
+    for (Schemas waiting{schema}; !waiting.empty() && schemas.size() <= max_schemas;) {
       const Schema* const next = waiting.back();
       waiting.pop_back();
       if (next == nullptr || std::ranges::contains(schemas, next)) continue;
@@ -163,7 +164,7 @@ Shape::Node describe_types(const Schemas& schemas, Builder& builder) {
 }
 
 Shape::Node node_of(const Conjunction& rules, Builder& builder) {
-  if (builder.size() > max_nodes) return Shape::any();
+  if (builder.size() > max_nodes || rules.schemas.size() > max_schemas) return Shape::any();
   const std::vector<Schemas> forks = rules.forks();
   if (rules.settled == forks.size()) return describe_types(rules.schemas, builder);
   Shape::Node node{.kind = Shape::Kind::Choice};
