@@ -23,10 +23,11 @@ double seconds(std::chrono::milliseconds time) {
 
 }  // namespace
 
-Connection::Connection(Commons& commons, Accepted accepted, std::shared_ptr<const Credentials> tls,
+Connection::Connection(Commons& commons, Accepted accepted,
+                       const std::shared_ptr<const Credentials>& tls,
                        std::function<void(Connection&)> wake)
     : commons_(commons),
-      wire_(std::move(accepted), std::move(tls)),
+      wire_(std::move(accepted), tls),
       watch_(commons.loop, wire_.channel().socket(),
              [this, call = std::move(wake)] { call(*this); }) {
   enter(Stage::Idle, commons_.options.request_timeout);

@@ -38,7 +38,7 @@ class Connection {
   };
 
   /// `wake` has to call `advance`, and destroy a connection that is then `Closed`.
-  Connection(Commons& commons, Accepted accepted, std::shared_ptr<const Credentials> tls,
+  Connection(Commons& commons, Accepted accepted, const std::shared_ptr<const Credentials>& tls,
              std::function<void(Connection&)> wake);
   /// Waits for its handler.
   ~Connection();

@@ -20,7 +20,7 @@ enum class Framing { None, Chunks, UntilClose };
 /// to the event loop, or to a handler's thread while that runs.
 class Wire {
  public:
-  Wire(Accepted accepted, std::shared_ptr<const Credentials> tls);
+  Wire(Accepted accepted, const std::shared_ptr<const Credentials>& tls);
 
   [[nodiscard]] Channel& channel() { return channel_; }
   [[nodiscard]] const Channel& channel() const { return channel_; }

@@ -54,7 +54,10 @@ class Client {
   explicit Client(const net::Address& address, bool tls = false) {
     const addrinfo hints{.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
     addrinfo* found = nullptr;
-    ::getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &hints, &found);
+    const std::string port = std::to_string(address.port);
+    if (::getaddrinfo(address.host.c_str(), port.c_str(), &hints, &found) != 0) {
+      throw std::runtime_error("no IP address");
+    }
     const Owned<addrinfo, ::freeaddrinfo> place(found);
     socket_ = net::Descriptor(::socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
     const timeval patience{.tv_sec = 20};

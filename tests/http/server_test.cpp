@@ -190,13 +190,21 @@ TEST(Limits, TheLargestBodyMakesWayAndGivesItsMemoryBack) {
 }
 
 TEST(Limits, RunningOutOfDescriptorsIsSurvived) {
+  {
+    // UBSan opens a pipe when it first checks a type, so the same code runs once while it can.
+    const Rig first({.max_connections = 1});
+    Client idle = first.connect();
+    EXPECT_EQ(first.connect().ask(get("/")).status, 200);
+    EXPECT_EQ(idle.rest(), "");
+  }
   const Rig rig;
   Client idle = rig.connect();
   EXPECT_EQ(idle.ask(get("/denied")).status, 401);
   rlimit usual{};
   ::getrlimit(RLIMIT_NOFILE, &usual);
   // This leaves one descriptor, which the client takes.
-  const rlimit tight{static_cast<rlim_t>(net::Descriptor(::dup(0)).get()) + 1, usual.rlim_max};
+  const rlimit tight{static_cast<rlim_t>(net::Descriptor(::dup(idle.socket())).get()) + 1,
+                     usual.rlim_max};
   ASSERT_EQ(::setrlimit(RLIMIT_NOFILE, &tight), 0);
   Client client = rig.connect();
   const bool made_way = has_input(idle, 20s);
