@@ -15,8 +15,9 @@ using Clock = std::chrono::steady_clock;
 using json::Members;
 using scan::Stop;
 
-/// How long a read that was interrupted goes on, to reach a place that has a cursor.
-constexpr std::chrono::seconds cursor_patience(1);
+/// How long a read that was interrupted goes on, to reach a place that has a cursor. An idle
+/// server reports once a second.
+constexpr std::chrono::milliseconds cursor_patience(1500);
 
 /// JSON would repair such text, and the search would be for something else.
 Result<> require_utf8(const ReadFlags& flags, const filter::FilterSpec& filter) {
