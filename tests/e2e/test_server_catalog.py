@@ -68,7 +68,7 @@ def test_a_topic_that_cannot_be_read_is_not_listed(server, kafka, space):
 
 
 def test_ten_thousand_topics_are_listed(serve):
-    """A real broker takes minutes to make them. librdkafka's mock makes any that is asked about."""
+    """They would burden the shared broker. librdkafka's mock makes any that is asked about."""
     owner = Producer({"test.mock.num.brokers": 1, "log_level": 0})
     (broker,) = owner.list_topics(timeout=PATIENCE).brokers.values()
     names = [f"t{number:04}" for number in range(10_000)]
