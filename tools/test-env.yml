@@ -3,6 +3,7 @@ dependencies:
   - python=3.12
   - pytest>=8
   - python-confluent-kafka>=2.11
+  - curl
   - jq=1.8
   - openssl=3
   - time

@@ -18,7 +18,7 @@ std::string folder() {
 }
 
 std::unexpected<Error> unusable(int code) {
-  return fail(Fault::Io, "cannot keep a temporary copy of the input in {}: {}; set TMPDIR",
+  return fail(Fault::Unavailable, "cannot keep a temporary copy of the input in {}: {}; set TMPDIR",
               folder(), std::generic_category().message(code));
 }
 

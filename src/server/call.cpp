@@ -164,6 +164,7 @@ Problem Call::problem_of(const Error& error) const {
 Result<std::int64_t> Call::record(const policy::AuditEntry& entry) {
   const auto id = store().record(entry);
   if (id) return id;
+  trail_failed_ = true;
   shared_.metrics.count_audit_failure();
   logging::error("the audit trail cannot be written: " + id.error().message);
   return refuse({.status = 503,

@@ -91,6 +91,9 @@ class Call {
   /// Who and what are filled in. A route adds the rest, and hands it to the store with a change.
   [[nodiscard]] policy::AuditEntry& entry() { return entry_; }
 
+  /// Records some other entry. A failure is the refusal `audit`.
+  Result<std::int64_t> record(const policy::AuditEntry& entry);
+
   /// Records `entry` as started. Work that the store cannot undo comes only after this succeeded.
   Result<> record_start();
   /// Records `entry` as done, or as failed for `failure`. The answer's end comes only after this.
@@ -110,14 +113,14 @@ class Call {
   [[nodiscard]] int status() const { return status_; }
   /// Whether `record_end` has been called.
   [[nodiscard]] bool recorded() const { return recorded_; }
+  /// Whether `record` has failed, which it has counted and logged.
+  [[nodiscard]] bool trail_failed() const { return trail_failed_; }
 
  private:
   struct Document {
     std::string text;
     json::Parser parser;
   };
-
-  Result<std::int64_t> record(const policy::AuditEntry& entry);
 
   Shared& shared_;
   http::Exchange& exchange_;
@@ -129,6 +132,7 @@ class Call {
   policy::AuditEntry entry_;
   int status_ = 0;
   bool recorded_ = false;
+  bool trail_failed_ = false;
 };
 
 /// Access was lost during the work. `what` says how.

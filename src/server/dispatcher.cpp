@@ -136,6 +136,7 @@ void Dispatcher::handle(http::Exchange& exchange) {
 void Dispatcher::turn_away(Call& call, const Error& error) {
   const Problem problem = call.problem_of(error);
   const policy::AuditEntry& entry = call.entry();
+  if (problem.code == "audit" && !call.trail_failed()) shared_.metrics.count_audit_failure();
   if (!call.has_caller() && !strangers_.take_allowance()) {
     strangers_.count(entry.address, entry.action, problem.code);
   } else {

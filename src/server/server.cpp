@@ -59,11 +59,14 @@ class RunningServer final : public Server {
     shared_.gate = SLUICE_TRY(Gate::open(*shared_.store, *setup, loopback));
     dispatcher_.emplace(shared_);
     const unsigned reads = std::max(settings.limits.reads, Limits().reads);
-    http_ = SLUICE_TRY(http::Server::start({.listen = settings.listen,
-                                            .tls = setup->tls,
-                                            .request_timeout = settings.limits.request_timeout,
-                                            .max_handlers = reads + spare_handlers},
-                                           *dispatcher_));
+    http_ = SLUICE_TRY(http::Server::start(
+        {.listen = settings.listen,
+         .tls = setup->tls,
+         .request_timeout = settings.limits.request_timeout,
+         .max_handlers = reads + spare_handlers,
+         .max_buffered =
+             std::max(http::Options().max_buffered, 2 * settings.limits.max_record_body)},
+        *dispatcher_));
     copier_.emplace(shared_);
     if (!loopback && !setup->tls && !settings.public_url.value_or("").starts_with("https:")) {
       logging::warn(

@@ -127,6 +127,7 @@ def test_permissions_and_masks(serve, kafka):
 
     assert replay(far, plain, target, 0, toCluster="far").ok["sent"] == 1
     assert server.metric("sluice_records_produced_total", cluster="far") == 1
+    assert [entry["topics"] for entry in server.audit(cluster="far")] == [[target.name]]
     assert replay(trusted, masked, also_masked, 0).ok["warnings"] == []
     (warning,) = replay(trusted, masked, target, 0).ok["warnings"]
     assert f'the mask "pins" does not cover topic {target}' in warning

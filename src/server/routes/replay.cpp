@@ -106,6 +106,7 @@ class Replay final : public Outlet {
     if (!admitted) return call_.refuse(admitted.error(), "to");
     call_.entry().details.add("to", wish_.to);
     write_ = *std::move(admitted);
+    target_ = target;
     if (const auto opened = write_->open({}); !opened) return call_.refuse(opened.error(), "to");
 
     const Setup& setup = call_.setup();
@@ -146,6 +147,7 @@ class Replay final : public Outlet {
   Result<> settle(const scan::Summary& summary) override {
     if (summary.error) return {};
     SLUICE_TRY(check_whole(summary.stop));
+    SLUICE_TRY(record_at_target());
     produce::SpoolFeed feed(write_->spool(), std::move(lines_));
     outcome =
         write_->run({.topic = wish_.to,
@@ -163,6 +165,17 @@ class Replay final : public Outlet {
   std::vector<std::string> warnings;
 
  private:
+  /// An entry has one cluster, and those who audit only the target's have to see the write too.
+  Result<> record_at_target() {
+    if (target_ == &source_) return {};
+    policy::AuditEntry entry = call_.entry();
+    entry.cluster = target_->place.cluster;
+    entry.topics = {wish_.to};
+    entry.details = json::Object().add("records", lines_.size());
+    SLUICE_TRY(call_.record(entry));
+    return {};
+  }
+
   Result<> may_still_read() {
     auto now = call_.standing(source_);
     if (!now) return call_.refuse(std::move(now).error());
@@ -194,6 +207,7 @@ class Replay final : public Outlet {
 
   Call& call_;
   const Cluster& source_;
+  const Cluster* target_ = nullptr;
   const Wish& wish_;
   std::unique_ptr<GuardedWrite> write_;
   /// Where each record is in the spool, in the request's order. Empty until it has been read.

@@ -6,6 +6,7 @@ import json
 import re
 import signal
 import subprocess
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import urlsplit
@@ -57,6 +58,7 @@ class Answer:
         self.headers = self._response.headers
         self._place = (method, path.partition("?")[0], self.status, self.headers.get_content_type())
         self._events = []
+        self._last_news = time.monotonic()
         self.output = b""
         if "Content-Length" in self.headers or self.status == 204:
             assert self.raw is not None
@@ -98,6 +100,10 @@ class Answer:
             self.close()
             return None
         event = json.loads(line)
+        # Progress keeps the socket busy, so a read that never ends needs a deadline of its own.
+        if event["type"] != "progress":
+            self._last_news = time.monotonic()
+        assert time.monotonic() < self._last_news + 2 * PATIENCE, f"only progress comes: {self}"
         if event["type"] != "record" or len(self._events) < 20:
             validator(*self._place).validate(event)
         if event["type"] == "output":
