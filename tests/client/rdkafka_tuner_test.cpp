@@ -22,6 +22,12 @@ TEST(RdkafkaTuner, FetchesFollowHowFarTheDataExpands) {
   EXPECT_LT(tuner.tuning().fetch_bytes * 1000, 20 * mib);
 }
 
+TEST(RdkafkaTuner, LittleMemoryKeepsFetchesAndTheQueueSmall) {
+  Tuner tuner(std::nullopt, 2 * mib);
+  ASSERT_TRUE(read_some(tuner, 4));
+  EXPECT_LE(tuner.tuning().fetch_bytes * 4 + tuner.tuning().queued_bytes, 2 * mib);
+}
+
 TEST(RdkafkaTuner, BrokersShareTheBudget) {
   Tuner tuner(std::nullopt);
   EXPECT_TRUE(read_some(tuner, 4, 10));

@@ -62,6 +62,14 @@ class RegistrySerdeTest : public testing::Test {
   Scratch scratch;
 };
 
+TEST_F(RegistrySerdeTest, PassesOverAnOutageAndKeepsWhatItKnows) {
+  serde = registry_serde(std::make_shared<RegistrySchemas>(registry), {}, Outage::Passes);
+  EXPECT_EQ(read(framed(1, "\x10")), "8");
+  EXPECT_EQ(read(framed(CountingRegistry::down, "\x10")), "out of reach");
+  scratch = {};
+  EXPECT_EQ(read(framed(1, "\x10")), "8");
+}
+
 TEST_F(RegistrySerdeTest, FetchesEachIdOnceForAllThreads) {
   const auto work = [&] {
     Scratch own;
