@@ -509,7 +509,7 @@ paths:
       operationId: listAudit
       x-action: audit.list
       summary: The audit trail, newest first
-      description: Needs `audit.read`. A narrowed grant shows only the entries that it covers.
+      description: Needs `audit.read`. A narrowed grant shows only the entries and topics that it covers.
       parameters:
         - {name: before, in: query, schema: {type: integer}, description: Only entries with a smaller id.}
         - {name: limit, in: query, schema: {type: integer, default: 100, maximum: 1000}}
@@ -919,7 +919,7 @@ components:
       properties:
         type: {const: end}
         stop: {enum: [end, limit, lateness, scan-ceiling, time-ceiling, cancelled, error]}
-        complete: {type: boolean, description: "The whole range was searched: it reached the end, and retention took nothing."}
+        complete: {type: boolean, description: "The whole range was searched: it reached the end, retention took nothing, and no filter met a value that was withheld or `framed`."}
         scanned: {type: integer}
         matched: {type: integer}
         bytes: {type: [integer, "null"], description: Null for a masked reader.}

@@ -67,9 +67,7 @@ int Report::status(int signal) const {
   }
   if (summary_.tally.matched > 0 || (!filtered() && !request_.key)) return status_done;
   // "No match" would be a claim about records that were never properly searched.
-  const bool misread = summary_.tally.framed > 0 && filtered();
-  const bool withheld = summary_.masked && summary_.tally.partial > 0;
-  return misread || withheld || !summary_.lost.empty() ? status_failed : status_no_match;
+  return summary_.thorough(filtered(), request_.key.has_value()) ? status_no_match : status_failed;
 }
 
 std::string Report::reason() const {

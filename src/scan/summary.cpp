@@ -24,6 +24,12 @@ std::string_view name_of(Stop stop) {
   std::unreachable();
 }
 
+bool Summary::thorough(bool filtered, bool by_key) const {
+  const bool misread = filtered && tally.framed > 0;
+  const bool withheld = (filtered || by_key) && masked && tally.partial > 0;
+  return !misread && !withheld && lost.empty();
+}
+
 Tally& Tally::operator+=(const Tally& more) {
   scanned += more.scanned;
   matched += more.matched;

@@ -54,6 +54,9 @@ struct Summary {
   bool fell_back = false;
   /// A mask bound the reader on some topic, so `tally.bytes` is not to be shown.
   bool masked = false;
+
+  /// Whether, as far as it went, no record was lost, nor put to a test that could not see it.
+  [[nodiscard]] bool thorough(bool filtered, bool by_key) const;
 };
 
 }  // namespace sluice::scan

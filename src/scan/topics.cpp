@@ -14,6 +14,11 @@ bool is_topic_name(std::string_view name) {
   });
 }
 
+bool is_plain_pattern(std::string pattern) {
+  std::ranges::replace_if(pattern, [](char c) { return c == '*' || c == '?'; }, '_');
+  return is_topic_name(pattern);
+}
+
 Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patterns,
                                                client::Source& source,
                                                std::chrono::milliseconds wait) {
@@ -40,7 +45,10 @@ Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patt
     std::ranges::copy_if(all, std::back_inserter(found), [&](const client::Topic& topic) {
       return glob_matches(glob, topic.name) && (!topic.internal || glob.starts_with('_'));
     });
-    if (found.size() == before) return fail(Fault::NotFound, "no topic matches {}", glob);
+    if (found.size() > before) continue;
+    if (is_plain_pattern(glob)) return fail(Fault::NotFound, "no topic matches {}", glob);
+    return fail(Fault::NotFound,
+                "a topic argument fits no topic: if it is a filter, it needs its flag");
   }
   std::ranges::sort(found, {}, &client::Topic::name);
   found.erase(std::ranges::unique(found, {}, &client::Topic::name).begin(), found.end());

@@ -13,6 +13,10 @@ namespace sluice::scan {
 /// Whether Kafka allows `name` for a topic.
 bool is_topic_name(std::string_view name);
 
+/// Whether `pattern` is such a name but for `*` and `?`. Any other may be a misplaced filter, and
+/// is never repeated.
+bool is_plain_pattern(std::string pattern);
+
 /// The topics that names and globs stand for, each once, ordered by name. A name or glob that
 /// finds nothing is an error. A glob skips Kafka's internal topics unless it starts with `_`.
 Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patterns,

@@ -14,6 +14,11 @@ namespace {
 using Outcome = policy::AuditEntry::Outcome;
 using policy::Permission;
 
+/// The largest answer that is left to the event loop.
+constexpr std::size_t largest_queued = 64 * kib;
+/// Bytes a second.
+constexpr std::size_t least_pace = 4 * kib;
+
 Fault fault_of(const Problem& problem) {
   if (problem.code == "audit") return Fault::Io;
   if (problem.status == 401 || problem.status == 403) return Fault::Denied;
@@ -22,6 +27,10 @@ Fault fault_of(const Problem& problem) {
 }
 
 }  // namespace
+
+Problem stopping() {
+  return {.status = 503, .code = "stopping", .detail = "the server is stopping"};
+}
 
 Problem revoked(std::string_view what) {
   return {.status = 403, .code = "revoked", .detail = formatted("it was stopped because {}", what)};
@@ -119,9 +128,6 @@ Result<> Call::require(Permission permission, const Cluster& cluster, const std:
 }
 
 std::expected<Call::Standing, Problem> Call::standing(const Cluster& cluster) const {
-  if (shared_.stopping)
-    return std::unexpected(
-        Problem{.status = 503, .code = "stopping", .detail = "the server is stopping"});
   SetupPtr setup = shared_.setup.load();
   auto caller = shared_.gate->identify(exchange_.request(), *setup);
   if (!caller && caller.error().status >= 500) return std::unexpected(std::move(caller).error());
@@ -136,6 +142,7 @@ std::expected<Call::Standing, Problem> Call::standing(const Cluster& cluster) co
 
 Result<> Call::still_allowed(Permission permission, const Cluster& cluster,
                              const std::string& topic) {
+  if (shared_.stopping) return refuse(stopping());
   auto now = standing(cluster);
   if (!now) return refuse(std::move(now).error());
   if (now->caller.rights.allows(permission, now->cluster->place, topic)) return {};
@@ -195,7 +202,16 @@ Result<> Call::record_end(const std::optional<Error>& failure) {
 Result<> Call::respond(http::Response response) {
   status_ = response.status;
   add_usual_headers(response.headers);
-  exchange_.respond(std::move(response));
+  if (response.body.size() <= largest_queued) {
+    exchange_.respond(std::move(response));
+    return {};
+  }
+  // It keeps its handler until the client has it, so the limits on those bound the memory too.
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + std::chrono::seconds(30 + response.body.size() / least_pace);
+  exchange_.begin(response.status, std::move(response.headers));
+  if (exchange_.send(response.body, [&] { return shared_.stopping || Clock::now() > deadline; }))
+    exchange_.finish();
   return {};
 }
 

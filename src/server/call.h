@@ -135,6 +135,8 @@ class Call {
   bool trail_failed_ = false;
 };
 
+Problem stopping();
+
 /// Access was lost during the work. `what` says how.
 Problem revoked(std::string_view what);
 

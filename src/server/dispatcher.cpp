@@ -11,6 +11,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr std::size_t requests_beside_reads = 24;
+
 bool only_looks(const http::Request& request) {
   return request.method == "GET" || request.method == "HEAD";
 }
@@ -75,7 +77,9 @@ http::Response no_route(const Match& found) {
   return response;
 }
 
-Result<> serve(Call& call, const Route& route) try {
+}  // namespace
+
+Result<> Dispatcher::serve(Call& call, const Route& route) try {
   SLUICE_TRY(call.identify());
   if (route.access != Access::Anyone && !call.has_caller()) {
     return call.refuse({.status = 401,
@@ -87,6 +91,25 @@ Result<> serve(Call& call, const Route& route) try {
     call.entry().details.add("needs", name_of(policy::Permission::Admin));
     return fail(Fault::Denied, "you do not have admin");
   }
+  if (!call.has_caller()) return route.handler(call);
+
+  // One user's questions to a cluster that hangs must not take every handler.
+  std::unique_lock lock(mutex_);
+  const std::size_t most = call.setup().settings.limits.reads_per_user + requests_beside_reads;
+  if (handling_.count(call.caller().name) >= most) {
+    return call.refuse({.status = 429,
+                        .code = "too-many",
+                        .detail = formatted(
+                            "you have {} requests under way, which is the most for one user", most),
+                        .retry_after = std::chrono::seconds(1)});
+  }
+  auto place = handling_.insert(call.caller().name);
+  lock.unlock();
+  const auto leave = [this](auto* taken) {
+    const std::scoped_lock leaving(mutex_);
+    handling_.erase(*taken);
+  };
+  const std::unique_ptr<decltype(place), decltype(leave)> held(&place, leave);
   return route.handler(call);
 } catch (const std::exception& thrown) {
   // What it says could hold anything, so only its type is told.
@@ -94,8 +117,6 @@ Result<> serve(Call& call, const Route& route) try {
                       .code = "internal",
                       .detail = formatted("the server failed with {}", typeid(thrown).name())});
 }
-
-}  // namespace
 
 std::variant<http::Intake, http::Response> Dispatcher::admit(const http::Request& request) {
   if (asks_for(request, "healthz")) {
@@ -105,7 +126,11 @@ std::variant<http::Intake, http::Response> Dispatcher::admit(const http::Request
   }
   if (asks_for(request, "metrics")) return http::Intake{};
   const Match found = match(request);
-  if (found.route == nullptr) return with_usual_headers(no_route(found));
+  if (found.route == nullptr) {
+    http::Response response = no_route(found);
+    shared_.metrics.count_request("request", response.status, 0);
+    return with_usual_headers(std::move(response));
+  }
   const Body body = found.route->body;
   if (body == Body::Records)
     return http::Intake{.max_body = shared_.setup.load()->settings.limits.max_record_body};

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <mutex>
+#include <set>
+#include <string>
+
 #include "http/server.h"
 #include "server/route.h"
 #include "server/shared.h"
@@ -18,10 +22,14 @@ class Dispatcher final : public http::Service {
   http::Response refuse(const http::Request& request, int status, std::string_view reason) override;
 
  private:
+  Result<> serve(Call& call, const Route& route);
   void turn_away(Call& call, const Error& error);
 
   Shared& shared_;
   Strangers strangers_;
+  std::mutex mutex_;
+  /// A user's name for each of their requests that is being handled.
+  std::multiset<std::string> handling_;
 };
 
 }  // namespace sluice::server

@@ -81,7 +81,7 @@ std::string Metrics::text(const Shared& shared) const {
   gauge(now, "reads_running", "Reads and writes that hold a slot").Set(real(use.slots));
   gauge(now, "read_memory_bytes", "The memory that they have been given").Set(real(use.memory));
   Counters& hits =
-      counters(now, "mask_hits", "Fields and headers that a mask has hidden, since it was loaded");
+      counters(now, "mask_hits", "Scanned records in which a path or header had something to hide");
   const SetupPtr setup = shared.setup.load();
   for (const policy::MaskPtr& mask : setup->settings.masks) {
     for (const auto& [part, path, count] : mask->hits()) {

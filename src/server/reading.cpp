@@ -8,6 +8,7 @@
 #include "client/direct/source.h"
 #include "client/rdkafka/source.h"
 #include "scan/read.h"
+#include "scan/topics.h"
 #include "server/clearance.h"
 #include "server/shared.h"
 
@@ -19,6 +20,7 @@ using Clock = std::chrono::steady_clock;
 
 /// A read that has waited this long for its client is idle.
 constexpr auto stall_time = 1s;
+constexpr auto grace_time = 2s;
 
 template <typename T>
 std::optional<T> ceiling(const AskedCeiling<T>& asked, const std::optional<T>& usual,
@@ -41,6 +43,15 @@ std::string member_of(const Error& error, const filter::FilterSpec& spec) {
   return spec.conditions.size() > filter::max_conditions ? "conditions" : "filter";
 }
 
+/// Compiling a script starts a worker. It comes before the script's slot, so that a mistake makes
+/// no read yield, and so they take turns.
+Result<filter::Filter> compile(const filter::FilterSpec& spec) {
+  static std::mutex one_worker;
+  std::unique_lock lock(one_worker, std::defer_lock);
+  if (spec.box && spec.box->mode == filter::BoxMode::Script) lock.lock();
+  return filter::Filter::compile(spec);
+}
+
 class GuardedRead final : public scan::Sink {
  public:
   GuardedRead(Call& call, const Cluster& cluster, Search search, const Purpose& purpose,
@@ -55,12 +66,18 @@ class GuardedRead final : public scan::Sink {
   Result<Ending> run() {
     call_.entry().cluster = cluster_.place.cluster;
     call_.entry().details.merge(search_.for_trail());
-    SLUICE_TRY(admit());
-    auto summary = scan();
+    auto summary = admit().and_then([this] { return scan(); });
     // The script's slot is free before the wait for a client that has stalled.
     request_.admission.reset();
     if (pending_.valid()) std::ignore = pending_.get();
-    if (!summary) return fail(summary.error());
+    if (!summary) {
+      // Only the first can be told from a piece of a filter that lost its quotes.
+      auto& named = call_.entry().topics;
+      const auto& asked = search_.request.topics;
+      if (named.empty() && !asked.empty() && scan::is_plain_pattern(asked.front()))
+        named = {asked.front()};
+      return fail(summary.error());
+    }
 
     if (!begun_ && !stopped_ && !summary->error) note(record_opened());
     if (stopped_ && stopped_->fault != Fault::Cancelled) {
@@ -86,6 +103,7 @@ class GuardedRead final : public scan::Sink {
     caught_up_ = progress.caught_up;
     slot_->set_idle(caught_up_);
     if (slot_->asked_to_yield()) yield();
+    if (call_.shared().stopping && !stopped_) stopped_ = call_.refuse(stopping()).error();
     if (!goes_on()) return false;
     const auto report = [this, progress] { return outlet_.tick(progress, give_up_); };
     return note(request_.admission ? aside(report) : report()).has_value();
@@ -116,8 +134,10 @@ class GuardedRead final : public scan::Sink {
     slot_ = *std::move(slot);
     request_.memory = slot_->memory();
 
-    // Compiling a script starts a worker, so its slot comes first.
-    if (search_.filter.box && search_.filter.box->mode == filter::BoxMode::Script) {
+    auto filter = compile(search_.filter);
+    if (!filter) return call_.refuse(filter.error(), member_of(filter.error(), search_.filter));
+    request_.filter = *std::move(filter);
+    if (request_.filter.script()) {
       auto admission = slot_->admit_script();
       if (!admission)
         return call_.refuse({.status = 503,
@@ -126,9 +146,6 @@ class GuardedRead final : public scan::Sink {
                              .retry_after = 1s});
       request_.admission = *std::move(admission);
     }
-    auto filter = filter::Filter::compile(search_.filter);
-    if (!filter) return call_.refuse(filter.error(), member_of(filter.error(), search_.filter));
-    request_.filter = *std::move(filter);
     request_.decoding = [this](const std::string& topic) {
       return clearance_.open(topic, request_.filter);
     };
@@ -162,13 +179,22 @@ class GuardedRead final : public scan::Sink {
   /// Keeps the first reason to stop.
   Result<> note(Result<> result) {
     if (result || stopped_) return result;
-    const auto lost = clearance_.lost();
+    const auto lost = call_.shared().stopping ? stopping() : clearance_.lost();
     stopped_ = lost ? call_.refuse(*lost).error() : result.error();
     return result;
   }
 
+  /// A write under way gets a moment to finish, so that its client can still be told the reason.
+  bool gives_up() {
+    if (call_.exchange().client_left()) return true;
+    if (!give_up_at_ && (call_.shared().stopping || clearance_.lost()))
+      give_up_at_ = Clock::now() + grace_time;
+    return give_up_at_ && Clock::now() >= *give_up_at_;
+  }
+
   bool goes_on() {
-    if (!stopped_ && give_up_()) std::ignore = note(fail(Fault::Cancelled, "the client left"));
+    if (!stopped_ && (clearance_.lost() || call_.exchange().client_left()))
+      std::ignore = note(fail(Fault::Cancelled, "the client left"));
     return !stopped_ && note(record_opened());
   }
 
@@ -188,7 +214,9 @@ class GuardedRead final : public scan::Sink {
     json::Object& details = call_.entry().details;
     const json::Object before = details;
     add_masks(details);
-    if (request_.cursor) details.add("cursor", encode_cursor(*request_.cursor));
+    // A cursor names its topics, and an auditor may be allowed only some of several.
+    if (request_.cursor && request_.cursor->topics.size() == 1)
+      details.add("cursor", encode_cursor(*request_.cursor));
     const auto recorded = call_.record_start();
     details = before;
     if (!recorded || std::exchange(begun_, true)) return recorded;
@@ -235,7 +263,7 @@ class GuardedRead final : public scan::Sink {
             .problem = summary.error.transform(
                 [this](const Error& error) { return call_.problem_of(error); }),
             .fetcher = librdkafka ? "librdkafka" : "direct",
-            .thorough = summary.lost.empty() && (tally.framed == 0 || request_.filter.empty())};
+            .thorough = summary.thorough(!request_.filter.empty(), request_.key.has_value())};
   }
 
   Call& call_;
@@ -244,9 +272,8 @@ class GuardedRead final : public scan::Sink {
   const Purpose& purpose_;
   Outlet& outlet_;
   Clearance clearance_;
-  const http::GiveUp give_up_ = [this] {
-    return clearance_.lost() || call_.exchange().client_left();
-  };
+  const http::GiveUp give_up_ = [this] { return gives_up(); };
+  std::optional<Clock::time_point> give_up_at_;
 
   std::unique_ptr<Slots::Slot> slot_;
   /// It holds the slot's admission, so it ends before the slot does.

@@ -97,7 +97,7 @@ struct Ending {
   /// Set along with the summary's error.
   std::optional<Problem> problem;
   std::string_view fetcher;
-  /// As far as it went, no record was lost to retention or searched undecoded.
+  /// See `Summary::thorough`.
   bool thorough = false;
 };
 

@@ -135,6 +135,12 @@ json::Object Search::for_trail() const {
     range.add("offset", start->offset);
   if (const auto* start = std::get_if<scan::StartTime>(&request.start))
     range.add("from", start->time);
+  std::vector<json::Object> picked;
+  for (const auto& [partition, offsets] : request.picks) {
+    const auto [first, last] = std::ranges::minmax(offsets);
+    picked.emplace_back().add("partition", partition).add("first", first).add("last", last);
+  }
+  if (!picked.empty()) range.add("picked", picked);
   range.add_if("to", request.to_time).add_if("toOffset", request.to_offset);
   range.add_if("recent", request.recent).add_if("limit", request.limit);
   const std::pair<std::string_view, bool> flags[] = {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "script/limits.h"
+
 namespace sluice::server {
 namespace {
 
@@ -43,7 +45,9 @@ Result<std::shared_ptr<script::Admission>> Slots::Slot::admit_script() {
     const auto idle = std::ranges::find_if(slots_.taken_, [](const Slot* slot) {
       return slot->runs_script_ && slot->idle_ && !slot->asked_to_yield_;
     });
-    if (idle == slots_.taken_.end()) return fail(admission.error());
+    const bool all_taken =
+        std::ranges::count(slots_.taken_, true, &Slot::runs_script_) >= script::max_reads;
+    if (!all_taken || idle == slots_.taken_.end()) return fail(admission.error());
     (*idle)->asked_to_yield_ = true;
     if (slots_.freed_.wait_until(lock, deadline) == std::cv_status::timeout)
       return fail(admission.error());

@@ -162,6 +162,10 @@ Result<NewToken> create_token(Store& store, Token token, policy::AuditEntry& ent
   token.created = current_time();
   SLUICE_TRY(store.database().change(entry, [&](Connection& db) -> Result<> {
     const auto user = SLUICE_TRY(subject(db, token.user, entry));
+    constexpr std::int64_t most_tokens = 100;
+    SLUICE_TRY(db.run("DELETE FROM tokens WHERE user = ? AND expires < ?", {user, token.created}));
+    if (SLUICE_TRY(db.number("SELECT count(*) FROM tokens WHERE user = ?", {user})) >= most_tokens)
+      return fail(Fault::Limit, "a user may have {} tokens: revoke one first", most_tokens);
     token.id = SLUICE_TRY(
         db.insert("INSERT INTO tokens (user, hash, label, created, expires) VALUES (?, ?, ?, ?, ?)",
                   {user, digest(secret), token.label, token.created, token.expires}));

@@ -46,7 +46,7 @@ ORDER BY id )sql";
 
 Value or_null(const std::string& text) { return text.empty() ? Value(std::nullopt) : Value(text); }
 
-std::string json_of(const Row& row) {
+std::string json_of(const Row& row, const std::vector<std::string>& topics) {
   std::string time;
   append_utc_time(time, row.integer(Time));
   return json::Object()
@@ -59,20 +59,19 @@ std::string json_of(const Row& row) {
       .add("outcome", row.text(Outcome))
       .add_if("reason", row.maybe_text(Reason))
       .add_if("cluster", row.maybe_text(Cluster))
-      .add("topics", json::Raw{row.text(Topics)})
+      .add("topics", topics)
       .add_if("began", row.maybe_integer(Began))
       .add("details", json::Raw{row.text(Details)})
       .text();
 }
 
-bool admitted(const Row& row, const TrailQuery& query, json::Parser& parser) {
-  if (!query.admits) return true;
+std::vector<std::string> topics_of(const Row& row, json::Parser& parser) {
   const std::string text = row.text(Topics);
-  const auto list = parser.parse(text).value_or(std::nullopt);
-  if (!list) return false;
   std::vector<std::string> topics;
-  for (const json::Node topic : list->children()) topics.emplace_back(topic.text());
-  return query.admits(row.text(Cluster), topics);
+  if (const auto list = parser.parse(text).value_or(std::nullopt)) {
+    for (const json::Node topic : list->children()) topics.emplace_back(topic.text());
+  }
+  return topics;
 }
 
 Result<TrailPage> read_page(Connection& connection, const TrailQuery& query) {
@@ -96,12 +95,14 @@ Result<TrailPage> read_page(Connection& connection, const TrailQuery& query) {
   json::Parser parser;
   std::size_t size = 0;
   const auto take = [&](const Row& row) {
-    if (!admitted(row, query, parser)) return true;
+    std::vector<std::string> topics = topics_of(row, parser);
+    if (query.admits && !query.admits(row.text(Cluster), topics)) return true;
+    if (query.topic && !std::ranges::contains(topics, *query.topic)) return true;
     if (!page.entries.empty() && (page.entries.size() >= query.limit || size >= query.text_limit)) {
       page.next = page.entries.back().id;
       return false;
     }
-    size += page.entries.emplace_back(row.integer(Id), json_of(row)).json.size();
+    size += page.entries.emplace_back(row.integer(Id), json_of(row, topics)).json.size();
     return true;
   };
   SLUICE_TRY(connection.each(formatted("{}{}", select_entries, backwards ? "DESC" : "ASC"),

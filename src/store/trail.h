@@ -42,8 +42,9 @@ struct TrailQuery {
   /// Both included.
   std::optional<Timestamp> from;
   std::optional<Timestamp> to;
-  /// When set, it is asked about each entry that passes the rest. `cluster` may be empty.
-  std::function<bool(const std::string& cluster, const std::vector<std::string>& topics)> admits;
+  /// When set, it is asked about each entry that passes the rest. `cluster` may be empty. It takes
+  /// out the topics that are not to be shown.
+  std::function<bool(const std::string& cluster, std::vector<std::string>& topics)> admits;
 
   /// A page ends at this many entries, once it has this much text, or when it has looked at this
   /// many ids.

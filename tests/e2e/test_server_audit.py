@@ -257,8 +257,8 @@ def test_a_narrowed_grant_shows_only_what_it_covers(serve):
         "production": ({"environment": "production"}, [1, 2, 3, 4]),
         "staging": ({"environment": "staging"}, [6]),
         "main": ({"cluster": "main"}, [1, 2, 3, 4]),
-        "orders": ({"topics": ["orders*"]}, [2, 5]),
-        "logs": ({"cluster": "main", "topics": ["logs"]}, [4]),
+        "orders": ({"topics": ["orders*"]}, [2, 3, 5]),
+        "logs": ({"cluster": "main", "topics": ["logs"]}, [3, 4]),
     }
     roles = {name: [{"allow": ["audit.read"]} | grant] for name, (grant, _) in grants.items()}
     server = serve(start=False, cluster={"environment": "production"}, roles=roles)
@@ -271,6 +271,8 @@ def test_a_narrowed_grant_shows_only_what_it_covers(serve):
         for limit in 1, 100:
             found = listed(api, action="planted", limit=limit)
             assert ids(found) == [planted[n] for n in reversed(visible)], role
+    assert [entry["topics"] for entry in listed(api, action="planted")] == [["logs"], ["logs"]]
+    assert listed(api, topic="orders") == []
     assert ids(listed(server.user("orders", "logs"))) == planted[5:1:-1]
     assert server.user("admin", "messages.read").get("/audit").problem == (403, "forbidden")
 

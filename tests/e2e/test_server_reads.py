@@ -1,6 +1,7 @@
 """Reads, exports and single records through the API."""
 
 import base64
+import contextlib
 import http.client
 import json
 import signal
@@ -369,3 +370,55 @@ def test_strangers_cannot_fill_the_trail(serve):
         return sum(entry["details"].get("times", 1) for entry in entries) == 400 and entries
 
     assert 200 <= len(wait_until(refusals, "the counts")) < 300
+
+
+def test_a_search_past_withheld_values_is_not_complete(serve, kafka):
+    topic = kafka.topic(b"\0\0\0\0\1needle", '{"a":"needle"}')
+    api = serve(masks=[{"name": "pins", "topics": [topic.name], "value": ["$.pin"]}]).anonymous
+    search = {"filter": box("contains", "needle")}
+    end = api.read(topic, **search).end
+    assert (end["stop"], end["matched"], end["partial"], end["complete"]) == ("end", 1, 1, False)
+    assert api.read(topic).end["complete"]
+    with pytest.raises(http.client.IncompleteRead):
+        assert api.read(topic, route="exports", form="csv", **search).raw
+
+
+def test_a_slow_client_is_told_that_the_server_stops(serve, flood):
+    server = serve()
+    answer = server.anonymous.read(flood)
+    answer.take(1)
+    server.running.process.send_signal(signal.SIGTERM)
+    assert answer.end["error"]["code"] == "stopping"
+    rest = serve().anonymous.read(cursor=answer.end["cursor"], count=True)
+    assert len(answer.values) + rest.end["matched"] == 60_000
+
+
+def test_a_script_that_does_not_compile_makes_no_read_yield(serve, kafka):
+    topic, api = kafka.topic(), serve().anonymous
+    followers = [api.read(topic, follow=True, filter=box("script", "return 1")) for _ in range(4)]
+    assert api.read(topic, filter=box("script", "return ((")).problem == (400, "invalid")
+    topic.produce("v")
+    assert all(follower.take(1) for follower in followers)
+
+
+def test_a_refused_read_is_recorded_with_its_topic_but_not_a_misplaced_filter(serve, kafka):
+    server, absent = serve(), unique("absent")
+    for name in [absent, f"{absent}*", "$.cards[?(@.pin==4242)]"]:
+        answer = server.anonymous.read(name)
+        assert answer.problem == (404, "not-found") and b"4242" not in answer.raw
+    assert [entry["topics"] for entry in server.audit()] == [[absent], [f"{absent}*"], []]
+
+
+def test_answers_that_one_user_does_not_take_cost_only_that_user(serve, kafka):
+    topic = kafka.topic("x" * 8_000_000, config={"max.message.bytes": "9000000"})
+    server = serve(server={"limits": {"reads_per_user": 1}})
+    greedy, other = server.user(READ), server.user(READ)
+    with contextlib.ExitStack() as held:
+        for _ in range(25):
+            connection = held.enter_context(contextlib.closing(server.connect()))
+            path = f"/api/v1/clusters/main/topics/{topic}/partitions/0/records/0"
+            connection.request("GET", path, headers=greedy.headers)
+            assert held.enter_context(connection.getresponse()).status == 200
+        assert greedy.get("/clusters").problem == (429, "too-many")
+        assert other.get("/clusters").ok
+    wait_until(lambda: greedy.get("/clusters").status == 200, "the handlers to end")

@@ -115,6 +115,13 @@ def test_a_token_expires_and_cannot_create_one_that_outlives_it(server, admin):
     wait_until(lambda: brief.get("/session").status == 401, "the token's end")
 
 
+def test_a_user_has_at_most_a_hundred_tokens(server, admin):
+    made = [admin.post("/tokens", {}).ok for _ in range(99)]
+    assert admin.post("/tokens", {}).problem == (422, "limit")
+    assert admin.delete(f"/tokens/{made[0]['id']}").status == 204
+    assert admin.post("/tokens", {}).ok
+
+
 def test_the_command_line_changes_a_running_server(server):
     def run(*args, **options):
         result = server.command(*args, **options)

@@ -19,7 +19,7 @@ Ids all_pages(Store& store, TrailQuery query) {
   const bool backwards = query.order == TrailQuery::Order::NewestFirst;
   const auto admits = query.admits;
   std::int64_t looked_at = 0;
-  query.admits = [&](const auto& cluster, const auto& topics) {
+  query.admits = [&](const auto& cluster, auto& topics) {
     ++looked_at;
     return admits(cluster, topics);
   };
@@ -75,7 +75,7 @@ TEST(Trail, PagesGiveEachMatchOnceWhateverTheirBounds) {
         .text_limit = 1 + below(3000),
         .scan_limit = 1 + below(60)};
     Ids expected;
-    for (std::int64_t id = 0; const auto& entry : entries) {
+    for (std::int64_t id = 0; auto& entry : entries) {
       ++id;
       const bool in_range =
           id > query.after && id < query.before && id >= query.from && id <= query.to;

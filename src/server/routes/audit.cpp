@@ -43,8 +43,8 @@ Result<store::TrailQuery> take_query(Call& call) {
   return query;
 }
 
-/// Whether the caller's narrowed grants cover an entry.
-bool covers(const Call& call, const std::string& cluster, const std::vector<std::string>& topics) {
+/// Whether the caller's narrowed grants cover any of an entry. Its other topics are taken out.
+bool covers(const Call& call, const std::string& cluster, std::vector<std::string>& topics) {
   if (cluster.empty()) return false;
   // A cluster that has left the configuration is in no environment.
   const Cluster* const known = call.setup().find(cluster);
@@ -53,7 +53,9 @@ bool covers(const Call& call, const std::string& cluster, const std::vector<std:
     return call.rights().allows(Permission::AuditRead, place, topic);
   };
   // An entry with no topics is about the whole cluster. Only a grant on every topic admits "".
-  return topics.empty() ? allowed("") : std::ranges::all_of(topics, allowed);
+  if (topics.empty()) return allowed("");
+  std::erase_if(topics, std::not_fn(allowed));
+  return !topics.empty();
 }
 
 Result<> list(Call& call) {
@@ -63,9 +65,7 @@ Result<> list(Call& call) {
   }
   auto query = SLUICE_TRY(take_query(call));
   if (!call.rights().allows_everywhere(Permission::AuditRead)) {
-    query.admits = [&](const auto& cluster, const auto& topics) {
-      return covers(call, cluster, topics);
-    };
+    query.admits = [&](const auto& cluster, auto& topics) { return covers(call, cluster, topics); };
   }
   const auto page = SLUICE_TRY(store::read_trail(call.store(), query));
   call.entry().details.add("entries", page.entries.size());
