@@ -888,7 +888,7 @@ components:
 
     ProgressEvent:
       type: object
-      description: About five times a second, and once a second while nothing changes.
+      description: One comes at the start, then about five a second, or one a second while nothing changes.
       required: [type, scanned, matched, bytes, seconds, share]
       properties:
         type: {const: progress}

@@ -29,8 +29,9 @@ class EventOutlet : public Outlet {
   Call& call_;
   const std::string_view content_type_;
   Ceilings ceilings_;
-  /// Of the last progress event.
-  scan::Progress reported_;
+  /// Of the last progress event. The first is due at once, so that a follower has a cursor to pause
+  /// at.
+  scan::Progress reported_{.seconds = -1};
   /// An event went out in part, so nothing can follow.
   bool severed_ = false;
 };

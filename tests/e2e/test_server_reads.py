@@ -206,7 +206,7 @@ def test_a_slow_client_slows_its_read_and_misses_nothing(serve, flood):
     assert server.anonymous.read(flood, count=True).end["matched"] == 60_000
     assert running(server) >= 1 and len(server.audit(action="read", outcome="done")) == 1
     assert [int(value) for value in answer.values] == list(range(60_000))
-    assert len(answer.events) - 60_002 <= 5 * answer.end["seconds"]
+    assert len(answer.events) - 60_003 <= 5 * answer.end["seconds"]
 
 
 @pytest.mark.parametrize("members", [{}, {"follow": True}])
