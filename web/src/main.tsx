@@ -1,1 +1,27 @@
-document.title = "Sluice";
+import "./ui/base.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { setNonce } from "get-nonce";
+import { Tooltip } from "radix-ui";
+import { createRoot } from "react-dom/client";
+import { BrowserRouter } from "react-router";
+import { queries } from "./api/queries";
+import { App } from "./app/App";
+import { watchPreferences } from "./lib/preferences";
+import { SignInGate } from "./session/SignInGate";
+import { Toasts } from "./ui/feedback";
+
+setNonce(document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")!.content);
+watchPreferences();
+
+createRoot(document.getElementById("root")!).render(
+  <QueryClientProvider client={queries}>
+    <Tooltip.Provider delayDuration={400} disableHoverableContent>
+      <BrowserRouter>
+        <SignInGate>
+          <App />
+        </SignInGate>
+      </BrowserRouter>
+      <Toasts />
+    </Tooltip.Provider>
+  </QueryClientProvider>,
+);

@@ -1,0 +1,62 @@
+import createClient from "openapi-fetch";
+import { Store } from "../lib/store";
+import { ApiError, lostConnection } from "./problem";
+import type { paths } from "./schema";
+import type { Api } from "./types";
+
+/** How the last call went. */
+export const link = new Store<"up" | "offline" | "signed-out">("up");
+
+let csrf: string | undefined;
+
+/** Takes the token that changes need, from any answer that holds the session. */
+export function adopt(session: Api["Session"]): Api["Session"] {
+  csrf = session.csrf;
+  return session;
+}
+
+async function failureOf(response: Response): Promise<ApiError> {
+  if (response.headers.get("Content-Type")?.startsWith("application/problem+json")) {
+    return new ApiError((await response.json()) as Api["Problem"]);
+  }
+  // Something between the browser and the server answered.
+  return new ApiError({
+    code: "offline",
+    detail: `the server cannot be reached (status ${response.status})`,
+  });
+}
+
+async function attempt(request: Request): Promise<Response | ApiError> {
+  if (csrf && request.method !== "GET") request.headers.set("X-CSRF-Token", csrf);
+  try {
+    const response = await fetch(request);
+    return response.ok ? response : await failureOf(response);
+  } catch (error) {
+    if (request.signal.aborted) throw error;
+    return lostConnection();
+  }
+}
+
+async function send(request: Request): Promise<Response> {
+  const isSession = request.url.endsWith("/api/v1/session");
+  let answer = await attempt(request.clone());
+  if (answer instanceof ApiError && answer.code === "cross-site" && request.method !== "GET") {
+    // Another tab has signed in since, or the server has restarted. Nothing was done, so it can go again.
+    const session = await attempt(new Request("/api/v1/session"));
+    if (session instanceof Response) adopt((await session.json()) as Api["Session"]);
+    answer = await attempt(request);
+  }
+  const code = answer instanceof ApiError ? answer.code : undefined;
+  if (code === "unauthenticated" && !isSession) link.set("signed-out");
+  else if (link.get() !== "signed-out") link.set(code === "offline" ? "offline" : "up");
+  if (answer instanceof ApiError) throw answer;
+  return answer;
+}
+
+/** The API, typed by its OpenAPI file. Any failure is thrown as an `ApiError`. */
+export const api = createClient<paths>({ baseUrl: `${location.origin}/api/v1`, fetch: send });
+
+/** `await dataOf(api.GET(...))`. */
+export async function dataOf<T>(call: Promise<{ data?: T }>): Promise<T> {
+  return (await call).data as T;
+}

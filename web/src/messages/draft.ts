@@ -1,0 +1,175 @@
+import { ApiError } from "../api/problem";
+import type { Api } from "../api/types";
+import { formatCount } from "../lib/format";
+import { parseTime, timeText } from "../lib/time";
+import { type Condition, gapIn, spell, unspell } from "./condition";
+
+export type Search = Api["Search"];
+export type Mode = NonNullable<Search["filter"]>["mode"];
+export type Start = "recent" | "newest" | "beginning" | "time" | "offset" | "group" | "now";
+export type Stop = "end" | "time" | "offset" | "follow";
+
+/** What the toolbar holds, as typed. */
+export interface Draft {
+  /** Empty for all. */
+  partitions: number[];
+  start: Start;
+  /** The time, offset or group. */
+  startAt: string;
+  stop: Stop;
+  stopAt: string;
+  limit: string;
+  /** Empty for the topic's own, which is not sent: a masked topic chooses it record by record. */
+  keySerde: string;
+  valueSerde: string;
+  mode: Mode;
+  /** The box, in every mode but Script. */
+  text: string;
+  script: string;
+  /** Contains and Regex search keys and headers too. */
+  anywhere: boolean;
+  conditions: Condition[];
+  /** Only records with exactly this key. Empty for any. */
+  key: string;
+  uncommitted: boolean;
+}
+
+export const largestLimit = 100_000;
+
+export const usualDraft: Draft = {
+  partitions: [],
+  start: "recent",
+  startAt: "",
+  stop: "end",
+  stopAt: "",
+  limit: "200",
+  keySerde: "",
+  valueSerde: "",
+  mode: "contains",
+  text: "",
+  script: "",
+  anywhere: false,
+  conditions: [],
+  key: "",
+  uncommitted: false,
+};
+
+export function searchesText(mode: Mode): boolean {
+  return mode === "contains" || mode === "regex";
+}
+
+/** The box as a read takes it, or nothing when it is empty. */
+export function filterOf({ mode, text, script, anywhere }: Draft): Search["filter"] {
+  const typed = mode === "script" ? script : text;
+  if ((searchesText(mode) ? typed : typed.trim()) === "") return undefined;
+  return { mode, text: typed, ...(anywhere && searchesText(mode) && { anywhere }) };
+}
+
+export function isFiltered(search: Search): boolean {
+  return Boolean(search.filter ?? search.conditions?.length) || search.key !== undefined;
+}
+
+function refuse(member: string, detail: string): never {
+  throw new ApiError({ code: "invalid", member, detail });
+}
+
+function wholeNumber(
+  member: string,
+  typed: string,
+  least: number,
+  most = Number.MAX_SAFE_INTEGER,
+): number {
+  const digits = typed.trim().replace(/[,_\s](?=\d{3})/g, "");
+  const number = /^\d+$/.test(digits) ? Number(digits) : -1;
+  if (number >= least && number <= most) return number;
+  return refuse(
+    member,
+    `enter a whole number${least > 0 ? ` from ${least} to ${formatCount(most)}` : ""}`,
+  );
+}
+
+function rangeOf({ start, startAt, stop, stopAt }: Draft, limit: number, zone: string): Search {
+  const time = (member: string, typed: string) =>
+    typed.trim() ? parseTime(typed, zone) : refuse(member, "enter a time, such as -15m");
+  const follows = stop === "follow" || start === "now";
+  const starts: Record<Start, () => Search> = {
+    recent: () => ({ recent: limit }),
+    newest: () => ({ newest: true }),
+    beginning: () => (follows ? { offset: 0 } : {}),
+    time: () => ({ from: time("from", startAt) }),
+    offset: () => ({ offset: wholeNumber("offset", startAt, 0) }),
+    group: () => ({ fromGroup: startAt || refuse("fromGroup", "name the group") }),
+    now: () => ({}),
+  };
+  return {
+    ...starts[start](),
+    ...(follows ? { follow: true } : start !== "recent" && { limit }),
+    ...(stop === "time" && { to: time("to", stopAt) }),
+    ...(stop === "offset" && { toOffset: wholeNumber("toOffset", stopAt, 0) }),
+  };
+}
+
+/** Throws an `ApiError` that names the member, as the server would. It leaves the topic out. */
+export function searchOf(draft: Draft, zone: string): Search {
+  const { partitions, keySerde, valueSerde, key } = draft;
+  const range = rangeOf(draft, wholeNumber("limit", draft.limit, 1, largestLimit), zone);
+  const conditions = draft.conditions.map((condition, index) => {
+    const gap = gapIn(condition);
+    return gap
+      ? refuse(`conditions[${index}]`, `Condition ${index + 1}: ${gap}`)
+      : spell(condition);
+  });
+  const filter = filterOf(draft);
+  return {
+    ...range,
+    ...(partitions.length > 0 && { partitions }),
+    ...(filter && { filter }),
+    ...(conditions.length > 0 && { conditions }),
+    ...(key && { key }),
+    ...(keySerde && { keySerde }),
+    ...(valueSerde && { valueSerde }),
+    ...(draft.uncommitted && { isolation: "uncommitted" }),
+  };
+}
+
+function startOf(search: Search, time: (given: Api["Time"]) => string): [Start, string] {
+  if (search.recent) return ["recent", ""];
+  if (search.from !== undefined) return ["time", time(search.from)];
+  if (search.offset) return ["offset", String(search.offset)];
+  if (search.fromGroup !== undefined) return ["group", search.fromGroup];
+  if (search.newest) return ["newest", ""];
+  return [search.follow && search.offset === undefined ? "now" : "beginning", ""];
+}
+
+/** The toolbar for a saved search or a link. A condition that is no condition becomes a row that blocks the read. */
+export function draftOf(search: Search, zone: string): Draft {
+  const time = (given: Api["Time"]) => (typeof given === "number" ? timeText(given, zone) : given);
+  const [start, startAt] = startOf(search, time);
+  const [stop, stopAt]: [Stop, string] = search.follow
+    ? ["follow", ""]
+    : search.to !== undefined
+      ? ["time", time(search.to)]
+      : search.toOffset !== undefined
+        ? ["offset", String(search.toOffset)]
+        : ["end", ""];
+  const { mode = "contains", text = "", anywhere = false } = search.filter ?? {};
+  return {
+    partitions: search.partitions ?? [],
+    start,
+    startAt,
+    stop,
+    stopAt,
+    limit: String(search.recent ?? search.limit ?? usualDraft.limit),
+    keySerde: search.keySerde ?? "",
+    valueSerde: search.valueSerde ?? "",
+    mode,
+    text: mode === "script" ? "" : text,
+    script: mode === "script" ? text : "",
+    anywhere,
+    conditions: (search.conditions ?? []).map(
+      (each) => unspell(each) ?? { scope: "value", selector: each, operator: "=", operand: "" },
+    ),
+    key: search.key ?? "",
+    uncommitted: search.isolation === "uncommitted",
+  };
+}

@@ -1,0 +1,93 @@
+import { paths } from "../app/paths";
+import type { Search } from "./draft";
+
+export interface Position {
+  partition: number;
+  offset: number;
+}
+
+/** What a link holds after its `#`, which no server sees. People keep links, so members are only ever added. */
+export interface Linked {
+  search?: Search;
+  /** Paths into the value, shown as columns. */
+  columns?: string[];
+  record?: Position;
+}
+
+export function fragmentOf({ search, columns = [], record }: Linked): string {
+  const members = new URLSearchParams();
+  if (search) members.set("search", JSON.stringify(search));
+  for (const column of columns) members.append("column", column);
+  if (record) members.set("record", `${record.partition}-${record.offset}`);
+  return members.size > 0 ? `#${members}` : "";
+}
+
+/** A path of the console. */
+export function linkTo(cluster: string, topic: string, linked: Linked): string {
+  return paths.messages(cluster, topic) + fragmentOf(linked);
+}
+
+type Check = (value: unknown) => boolean;
+const is =
+  (...types: string[]): Check =>
+  (value) =>
+    types.includes(typeof value);
+const listOf =
+  (check: Check): Check =>
+  (value) =>
+    Array.isArray(value) && value.every(check);
+const isFilter: Check = (value) => {
+  const { mode, text } = { ...(value as Partial<Search["filter"]>) };
+  return (
+    ["contains", "regex", "jsonpath", "script"].includes(String(mode)) && typeof text === "string"
+  );
+};
+
+/** The members that the toolbar can hold. */
+const checks = new Map(
+  Object.entries({
+    partitions: listOf(is("number")),
+    conditions: listOf(is("string")),
+    filter: isFilter,
+    from: is("number", "string"),
+    to: is("number", "string"),
+    offset: is("number"),
+    toOffset: is("number"),
+    recent: is("number"),
+    limit: is("number"),
+    fromGroup: is("string"),
+    key: is("string"),
+    keySerde: is("string"),
+    valueSerde: is("string"),
+    isolation: is("string"),
+    newest: is("boolean"),
+    follow: is("boolean"),
+  }),
+);
+
+function parseSearch(text: string): Search | undefined {
+  try {
+    const given: unknown = JSON.parse(text);
+    if (typeof given !== "object" || given === null || Array.isArray(given)) return undefined;
+    const members = Object.entries(given).filter(([, value]) => value !== null);
+    return members.every(([name, value]) => checks.get(name)?.(value) ?? true)
+      ? Object.fromEntries(members)
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** `damaged` when it has a search that cannot be read, as when a chat program cut the link. */
+export function parseFragment(fragment: string): Linked & { damaged: boolean } {
+  const members = new URLSearchParams(fragment.slice(1));
+  const text = members.get("search");
+  const search = text === null ? undefined : parseSearch(text);
+  const [, partition, offset] = /^(\d+)-(\d+)$/.exec(members.get("record") ?? "") ?? [];
+  return {
+    search,
+    columns: members.getAll("column"),
+    record: offset ? { partition: Number(partition), offset: Number(offset) } : undefined,
+    damaged: text !== null && !search,
+  };
+}

@@ -1,0 +1,123 @@
+import { type LucideIcon, X } from "lucide-react";
+import { Dialog as D, DropdownMenu as M, Popover as P, Tooltip as T } from "radix-ui";
+import { type ComponentProps, type ReactNode, useState } from "react";
+import { classes } from "../lib/classes";
+import styles from "./overlays.module.css";
+
+interface DialogProps {
+  title: string;
+  description?: ReactNode;
+  wide?: boolean;
+  /** Without it, the dialog cannot be dismissed. */
+  onClose?: () => void;
+  children: ReactNode;
+}
+
+/** A modal dialog, which is open for as long as it is rendered. */
+export function Dialog({ title, description, wide, onClose, children }: DialogProps) {
+  const [opener] = useState(() => document.activeElement);
+  const refocus = (event: Event) => {
+    event.preventDefault();
+    if (opener instanceof HTMLElement) opener.focus();
+  };
+  return (
+    <D.Root open onOpenChange={onClose}>
+      <D.Portal>
+        <D.Overlay className={styles.scrim} />
+        <D.Content
+          className={classes(styles.dialog, wide && styles.wide)}
+          onCloseAutoFocus={refocus}
+          {...(!description && { "aria-describedby": undefined })}
+        >
+          <D.Title className={styles.title}>{title}</D.Title>
+          {description && (
+            <D.Description className={styles.description}>{description}</D.Description>
+          )}
+          <div className={styles.body}>{children}</div>
+          {onClose && (
+            <D.Close aria-label="Close" className={styles.close}>
+              <X />
+            </D.Close>
+          )}
+        </D.Content>
+      </D.Portal>
+    </D.Root>
+  );
+}
+
+/** The row of buttons that ends a dialog. */
+export function DialogActions({ children }: { children: ReactNode }) {
+  return <div className={styles.actions}>{children}</div>;
+}
+
+interface PopoverProps extends ComponentProps<typeof P.Content> {
+  label: string;
+  trigger: ReactNode;
+  open?: boolean;
+  onOpenChange?: (open: boolean) => void;
+}
+
+export function Popover({ label, trigger, open, onOpenChange, className, ...rest }: PopoverProps) {
+  return (
+    <P.Root open={open} onOpenChange={onOpenChange}>
+      <P.Trigger asChild>{trigger}</P.Trigger>
+      <P.Portal>
+        <P.Content
+          aria-label={label}
+          align="start"
+          sideOffset={6}
+          collisionPadding={12}
+          className={classes(styles.popover, className)}
+          {...rest}
+        />
+      </P.Portal>
+    </P.Root>
+  );
+}
+
+export function Menu({
+  trigger,
+  ...rest
+}: ComponentProps<typeof M.Content> & { trigger: ReactNode }) {
+  return (
+    <M.Root modal={false}>
+      <M.Trigger asChild>{trigger}</M.Trigger>
+      <M.Portal>
+        <M.Content
+          align="end"
+          sideOffset={6}
+          collisionPadding={12}
+          className={styles.menu}
+          {...rest}
+        />
+      </M.Portal>
+    </M.Root>
+  );
+}
+
+export function MenuItem({
+  icon: Icon,
+  children,
+  ...rest
+}: ComponentProps<typeof M.Item> & { icon?: LucideIcon }) {
+  return (
+    <M.Item className={styles.item} {...rest}>
+      {Icon && <Icon />}
+      {children}
+    </M.Item>
+  );
+}
+
+/** `children` is one element that can take the focus. */
+export function Tooltip({ text, children }: { text: ReactNode; children: ReactNode }) {
+  return (
+    <T.Root>
+      <T.Trigger asChild>{children}</T.Trigger>
+      <T.Portal>
+        <T.Content sideOffset={5} collisionPadding={8} className={styles.tooltip}>
+          {text}
+        </T.Content>
+      </T.Portal>
+    </T.Root>
+  );
+}
