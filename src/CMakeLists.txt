@@ -44,9 +44,10 @@ sluice_layer(cli USES config LIBRARIES CLI11::CLI11)
 
 include(wire/generate.cmake)
 include(serde/generate.cmake)
-include(server/embed.cmake)
 
 target_compile_definitions(sluice_base PUBLIC SLUICE_VERSION="${PROJECT_VERSION}")
 
 add_executable(sluice cli/main.cpp)
 target_link_libraries(sluice PRIVATE sluice_cli)
+
+include(server/embed.cmake)

@@ -5,5 +5,5 @@ source "$(dirname "${BASH_SOURCE[0]}")/env.sh"
 build release sluice sluice_floor
 use_test_env
 use_java
-use_kcat
+use_debian kcat
 exec python bench/compare.py "$@"

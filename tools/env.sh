@@ -92,6 +92,11 @@ install_archive() {
   rm "$1"/*.tar.gz
 }
 
+# install_packages FOLDER LOCK_FILE
+install_packages() {
+  (cd "$(dirname "$2")" && npm ci --loglevel=error)
+}
+
 # provide FOLDER LIST INSTALLER. The folder keeps a copy of the list that it was made from.
 provide() {
   local folder=$1 list=$root/$2 installer=$3
@@ -123,6 +128,12 @@ use_test_env() {
   export PATH=$envs/test-env/bin:$PATH PYTHONPATH=$root/tools PYTHONNOUSERSITE=1
 }
 
+# The console's packages and their programs. This needs Node.js, as the build environment has.
+use_packages() {
+  provide "$root/web/node_modules" web/package-lock.json install_packages
+  export PATH=$root/web/node_modules/.bin:$PATH
+}
+
 # Kafka needs Java 17, and the tests compile their Java peers.
 have_jdk() {
   have mvn && have keytool && have javac &&
@@ -139,12 +150,12 @@ use_java() {
   provide "$state/apicurio" tools/registry-pom.xml install_archive
 }
 
-# conda-forge has no kcat.
-use_kcat() {
-  if have kcat || ((EUID != 0)) || ! have apt-get; then return; fi
-  say "installing kcat from Debian"
+# use_debian PROGRAM, for what conda-forge lacks. Only root can install it.
+use_debian() {
+  if have "$1" || ((EUID != 0)) || ! have apt-get; then return; fi
+  say "installing $1 from Debian"
   apt-get update -qq >&2
-  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends kcat >&2
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$1" >&2
 }
 
 # configure PRESET. CMake's output shows only when it fails.

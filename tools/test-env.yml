@@ -7,6 +7,10 @@ dependencies:
   - jq=1.8
   - openssl=3
   - time
+  # These drive Chromium. The client only works with a driver of its own version.
+  - playwright-python=1.58
+  - playwright=1.58
+  - nodejs=22
   # These check the OpenAPI file, and every answer against it.
   - openapi-spec-validator
   - pyyaml

@@ -27,7 +27,7 @@ test_e2e() {
   build release
   use_test_env
   use_java
-  use_kcat
+  use_debian kcat
   python -m pytest "--junit-xml=$reports/e2e.xml" "$@"
 }
 

@@ -38,6 +38,9 @@ struct Response {
   /// The server adds those that frame the body. A value with a control character is not sent.
   Pairs headers;
   std::string body;
+  /// More of the body, after `body`. It is sent from where it lies, so it has to outlive the
+  /// server.
+  Bytes lasting;
 };
 
 /// Asked about every 50 ms while a call waits for the client. True ends the wait with `Cancelled`.

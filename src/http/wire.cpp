@@ -93,8 +93,11 @@ bool Wire::queue_head(int status, const Pairs& headers, std::string_view framing
 }
 
 void Wire::answer(const Response& response) {
-  const std::string length = formatted("Content-Length: {}\r\n", response.body.size());
-  if (queue_head(response.status, response.headers, length)) queue(response.body);
+  const std::string length =
+      formatted("Content-Length: {}\r\n", response.body.size() + response.lasting.size());
+  if (!queue_head(response.status, response.headers, length)) return;
+  queue(response.body);
+  lasting_ = response.lasting;
 }
 
 Framing Wire::begin(int status, const Pairs& headers) {
@@ -110,16 +113,23 @@ Framing Wire::begin(int status, const Pairs& headers) {
 }
 
 Moved Wire::flush() {
-  const std::size_t before = written_;
-  while (written_ < output_.size()) {
-    const Bytes rest = Bytes(output_).substr(written_);
+  std::size_t total = 0;
+  while (has_output()) {
+    const Bytes rest = output_.empty() ? lasting_ : Bytes(output_).substr(written_);
     const Moved moved = channel_.write({&rest, 1});
     if (!moved) return moved;
-    if (*moved == 0) return written_ - before;
-    written_ += *moved;
+    if (*moved == 0) break;
+    total += *moved;
+    if (output_.empty()) {
+      lasting_.remove_prefix(*moved);
+    } else if (*moved < rest.size()) {
+      written_ += *moved;
+    } else {
+      std::string().swap(output_);
+      written_ = 0;
+    }
   }
-  std::string().swap(output_);
-  return std::exchange(written_, 0) - before;
+  return total;
 }
 
 }  // namespace sluice::http

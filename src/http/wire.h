@@ -51,7 +51,7 @@ class Wire {
   Framing begin(int status, const Pairs& headers);
 
   void queue(Bytes bytes) { output_ += bytes; }
-  [[nodiscard]] bool has_output() const { return !output_.empty(); }
+  [[nodiscard]] bool has_output() const { return !output_.empty() || !lasting_.empty(); }
 
   /// Writes until nothing is queued, or the socket is full.
   Moved flush();
@@ -70,6 +70,8 @@ class Wire {
   Bytes unread_;
   std::string output_;
   std::size_t written_ = 0;
+  /// What is left to write after `output_`.
+  Bytes lasting_;
   bool last_ = false;
 };
 

@@ -5,6 +5,7 @@
 
 #include "base/strings.h"
 #include "logging/log.h"
+#include "server/console.h"
 
 namespace sluice::server {
 namespace {
@@ -125,6 +126,11 @@ std::variant<http::Intake, http::Response> Dispatcher::admit(const http::Request
         {stopping ? 503 : 200, {{"Content-Type", "text/plain"}}, stopping ? "stopping\n" : "ok\n"});
   }
   if (asks_for(request, "metrics")) return http::Intake{};
+  if (only_looks(request) && (request.path.empty() || request.path.front() != "api")) {
+    http::Response response = console_file(request);
+    shared_.metrics.count_request("console", response.status, 0);
+    return with_usual_headers(std::move(response));
+  }
   const Match found = match(request);
   if (found.route == nullptr) {
     http::Response response = no_route(found);

@@ -12,9 +12,12 @@ import socket
 
 import pytest
 
+import chromium
+
 pytest.register_assert_rewrite("harness")
 
 from harness import FETCHERS, Export, Kafka, Reader, Relay, Server, Sluice  # noqa: E402
+from harness.browser import Console  # noqa: E402
 from localkafka import Cluster, Pki, shared_cluster  # noqa: E402
 from localregistry import Apicurio, StandIn, shared_registry  # noqa: E402
 
@@ -141,3 +144,30 @@ def relay(kafka):
     """A relay in front of `kafka`. Read through it with `read.at(relay.address)`."""
     with contextlib.closing(Relay(kafka)) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Chromium. From here on the main thread has an event loop, so `asyncio.run` needs another."""
+    if not chromium.find():
+        pytest.skip("chromium is not installed")
+    with chromium.launch() as running:
+        yield running
+
+
+@pytest.fixture
+def open_console(browser, serve):
+    """`open_console(server, path="/", user=None, theme="light", timezone="UTC")` is a Console.
+
+    Afterwards the test fails if a page had a fault. Asking for `serve` makes servers outlive pages.
+    """
+    opened = []
+
+    def make(server, path="/", **options):
+        opened.append(Console(browser, server, **options))
+        return opened[-1].go(path)
+
+    yield make
+    faults = [fault for console in opened for fault in console.close()]
+    if faults:
+        pytest.fail("\n".join(["the browser reported:", *faults]), pytrace=False)
