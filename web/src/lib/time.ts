@@ -43,7 +43,7 @@ export function timeText(time: number, zone: string): string {
  */
 export function parseTime(typed: string, zone: string): number | string {
   const text = typed.trim();
-  if (/^\d{1,15}$/.test(text) && text.length > 12) return Number(text);
+  if (/^\d{1,15}$/.test(text)) return Number(text);
   const [, date, clock = "00:00"] =
     /^(\d{4}-\d\d-\d\d)(?:[Tt ]+(\d\d:\d\d(?::\d\d(?:\.\d+)?)?))?$/.exec(text) ?? [];
   const wall = Date.parse(`${date}T${clock}Z`);
