@@ -17,6 +17,7 @@ import registry_parts
 import server_parts
 from localkafka import Cluster, KafkaError
 from localregistry import Apicurio
+from localsluice import ServeError
 from measure import BenchError
 from order_formats import AVRO, PROTOBUF
 from workload import FOLDER, LAYOUTS, SEARCHES, ZSTD, Orders
@@ -108,7 +109,7 @@ def main() -> int:
             topic = orders.topic(cluster.address(), ZSTD)
             server_parts.overhead(topic, args.runs)
             server_parts.crowd(topic)
-    except (BenchError, KafkaError) as error:
+    except (BenchError, KafkaError, ServeError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 2
     finally:

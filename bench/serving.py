@@ -1,9 +1,7 @@
 """`sluice serve` with users, and what it costs."""
 
 import http.client
-import json
 import os
-import re
 import subprocess
 import tempfile
 import time
@@ -15,6 +13,7 @@ from urllib.parse import urlsplit
 
 from contenders import SLUICE
 from localkafka import ROOT
+from localsluice import serve
 from measure import BenchError, Pipeline
 from workload import Search, Topic
 
@@ -89,20 +88,8 @@ def settings(topic: Topic, folder: Path) -> dict[str, object]:
 @contextmanager
 def serving(topic: Topic) -> Iterator[Server]:
     """A new server for the topic's cluster."""
-    with tempfile.TemporaryDirectory() as name:
-        config, log = Path(name, "sluice.yaml"), Path(name, "log")
-        config.write_text(json.dumps(settings(topic, Path(name))))
-        command = [SLUICE, "serve", "--config", str(config)]
-        with (
-            log.open("wb") as errors,
-            subprocess.Popen(command, cwd=ROOT, stderr=errors) as process,
-        ):
-            try:
-                deadline = time.monotonic() + PATIENCE
-                while not (ready := re.search(r"listening on (\S+)\n", log.read_text())):
-                    if process.poll() is not None or time.monotonic() > deadline:
-                        raise BenchError(f"the server did not start\n{log.read_text()}")
-                    time.sleep(0.02)
-                yield Server(ready[1], process.pid, config, topic)
-            finally:
-                process.terminate()
+    with (
+        tempfile.TemporaryDirectory() as name,
+        serve(ROOT / SLUICE, Path(name), settings(topic, Path(name))) as running,
+    ):
+        yield Server(running.url, running.process.pid, running.config, topic)

@@ -6,4 +6,5 @@ build release sluice sluice_floor
 use_test_env
 use_java
 use_debian kcat
+use_debian chromium
 exec python bench/compare.py "$@"

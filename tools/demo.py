@@ -1,162 +1,132 @@
-"""`./dev run`: start Kafka and a Schema Registry, load the sample topics and show some commands."""
+"""Start Kafka, a Schema Registry and Sluice, load sample topics, and serve the console.
 
-import json
-import random
+Ctrl-C stops whatever this started. $SLUICE_BINARY names a binary to use in place of building one.
+"""
+
+import argparse
+import os
 import shlex
+import shutil
+import signal
+import socket
 import subprocess
-from collections.abc import Iterator
+import sys
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
 
-import msgpack
-
-from loading import Message, load_topic
-from localkafka import ROOT, shared_cluster
+import demo_cluster
+from demo_records import order_id
+from localkafka import ROOT, Cluster, KafkaError, shared_cluster
 from localregistry import Apicurio, shared_registry
-from order_formats import AVRO, PROTOBUF, Document, Format
-from orders import order
+from localsluice import ServeError, serve
 
-SLUICE = "build/bin/sluice"
-ORDERS = 100_000
-LOG_LINES = 20_000
-STOCK_LEVELS = 2_000
-READINGS = 5_000
-# In each topic that has a schema.
-WITH_SCHEMA = 10_000
-
-REFUND = Format(
-    "json",
-    "JSON",
-    json.dumps(
-        {
-            "$schema": "http://json-schema.org/draft-07/schema#",
-            "title": "Refund",
-            "type": "object",
-            "properties": {
-                "orderId": {"type": "string"},
-                "amount": {"type": "number", "exclusiveMinimum": 0},
-                "reason": {"enum": ["damaged", "late", "unwanted"]},
-            },
-            "required": ["orderId", "amount", "reason"],
-        }
-    ),
-    lambda refund: json.dumps(refund, separators=(",", ":")).encode(),
-)
-NEW_REFUND = '{"orderId":"ord-new-${counter}","amount":12.5,"reason":"late"}'
-
-COMMANDS = [
-    ["topics"],
-    ["read", "orders", "--contains", "needle-7731"],
-    ["read", "orders", "--jsonpath", '$[?(@.status=="FAILED")]', "--newest", "--limit", "3"],
-    ["read", "orders", "--script", "return value.items.length > 1 && !value.paid", "--count"],
-    ["read", "logs", "--regex", r"status=5\d\d", "--where", "header:trace-id missing", "--count"],
-    ["read", "readings", "--value-serde", "msgpack", "--where", "$.celsius > 8", "--limit", "3"],
-]
-REGISTRY_COMMANDS = [
-    ["read", "orders-avro", "--where", "$.orderId = ord-000004711"],
-    ["read", "orders-protobuf", "--where", "$.status = FAILED", "--newest", "--limit", "2"],
-    ["produce", "refunds", "--value-serde", "registry", "--value", NEW_REFUND, "--repeat", "2"],
-    ["read", "refunds", "--contains", "ord-new"],
-]
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+TRICKLE_SECONDS = 0.5
 
 
-def orders(count: int) -> Iterator[Document]:
-    rng = random.Random(1)
-    return (order(number, rng) for number in range(count))
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev run", description=__doc__)
+    parser.add_argument("--orders", type=int, default=2_000_000, help="the size of the big topic")
+    parser.add_argument("--port", type=int, default=8080, help="if it is taken, another is used")
+    parser.add_argument(
+        "--folder", type=Path, help="keep everything here, with a Kafka and a registry of its own"
+    )
+    args = parser.parse_args()
+    if args.orders < 1 or not 0 <= args.port <= 65535:
+        parser.error("--orders must be positive, and --port from 0 to 65535")
+    return args
 
 
-def refunds(count: int) -> Iterator[Document]:
-    rng = random.Random(1)
-    for each in orders(count):
-        reason = rng.choice(["damaged", "late", "unwanted"])
-        yield {"orderId": each["orderId"], "amount": each["items"][0]["price"], "reason": reason}
+def ignore_signals() -> None:
+    for each in STOP_SIGNALS:
+        signal.signal(each, signal.SIG_IGN)
 
 
-def json_orders() -> Iterator[Message]:
-    for each in orders(ORDERS):
-        line = json.dumps(each, ensure_ascii=False, separators=(",", ":"))
-        yield Message(line.encode(), each["orderId"].encode())
+def interrupt(*_: object) -> None:
+    ignore_signals()
+    raise KeyboardInterrupt
 
 
-def logs() -> Iterator[Message]:
-    """Plain text. One line in ten has no trace id."""
-    rng = random.Random(1)
-    for _ in range(LOG_LINES):
-        path = rng.choice(["/cart", "/checkout", "/search", "/account"])
-        status = rng.choice([200] * 46 + [302, 404, 500, 503])
-        line = f"GET {path} status={status} took={rng.randrange(2, 900)}ms"
-        traced = rng.random() < 0.9
-        yield Message(line.encode(), None, {"trace-id": rng.randbytes(8).hex()} if traced else None)
+def is_free(port: int) -> bool:
+    try:
+        with socket.create_server(("127.0.0.1", port)):
+            return True
+    except OSError:
+        return False
 
 
-def stock() -> Iterator[Message]:
-    """Keyed JSON, with a tombstone for each item that ran out."""
-    rng = random.Random(1)
-    for number in range(STOCK_LEVELS):
-        left = rng.randrange(20)
-        value = json.dumps({"left": left}).encode() if left else None
-        yield Message(value, f"SKU-{number:05d}".encode())
-
-
-def readings() -> Iterator[Message]:
-    """MessagePack, from the thermometers of some cold stores."""
-    rng = random.Random(1)
-    for _ in range(READINGS):
-        sensor = f"fridge-{rng.randrange(40):02d}"
-        value = msgpack.packb({"sensor": sensor, "celsius": round(rng.gauss(4, 1.5), 1)})
-        yield Message(value, sensor.encode())
-
-
-def load_plain_topics(address: str) -> None:
-    for topic, messages, count, partitions, codec in (
-        ("orders", json_orders(), ORDERS, 4, "zstd"),
-        ("logs", logs(), LOG_LINES, 2, "lz4"),
-        ("stock", stock(), STOCK_LEVELS, 1, "none"),
-        ("readings", readings(), READINGS, 1, "snappy"),
-    ):
-        settings = {"compression.type": codec}
-        load_topic(address, topic, messages, count=count, partitions=partitions, settings=settings)
-
-
-def load_registry_topics(address: str, registry: Apicurio) -> None:
-    """They are made afresh, because a registry that has restarted may give a schema another id."""
-    for topic, form, documents in (
-        ("orders-avro", AVRO, orders(WITH_SCHEMA)),
-        ("orders-protobuf", PROTOBUF, orders(WITH_SCHEMA)),
-        ("refunds", REFUND, refunds(WITH_SCHEMA)),
-    ):
-        schema_id = registry.register(f"{topic}-value", form.schema, form.schema_type)
-        load_topic(
-            address,
-            topic,
-            (Message(form.value(schema_id, each), each["orderId"].encode()) for each in documents),
-            count=WITH_SCHEMA,
-            partitions=2,
-            settings={"compression.type": "zstd"},
-            afresh=True,
+def open_browser(url: str) -> None:
+    has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if has_display and shutil.which("xdg-open"):
+        # The browser is the user's, so Ctrl-C must not reach it.
+        quiet = subprocess.DEVNULL
+        subprocess.Popen(
+            ["xdg-open", url], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
         )
 
 
-def show(*arguments: str) -> None:
-    command = [SLUICE, *arguments]
-    print(f"\n$ {shlex.join(command)}", flush=True)
-    subprocess.run(command, cwd=ROOT, check=True)
+def start_servers(folder: Path | None, started: ExitStack) -> tuple[str, Apicurio]:
+    """Return the broker's address and the registry. One that was already up is left so."""
+    cluster = Cluster(folder / "kafka", detach=True) if folder else shared_cluster()
+    registry = Apicurio(folder / "registry", detach=True) if folder else shared_registry()
+    if not any(node.pid() for node in cluster.nodes.values()):
+        print("Starting Kafka", file=sys.stderr)
+        started.callback(cluster.stop)
+        cluster.start()
+    if not registry.pid():
+        print("Starting the Schema Registry", file=sys.stderr)
+        started.callback(registry.stop)
+        registry.start()
+    return cluster.address(), registry
 
 
-def main() -> None:
-    cluster, registry = shared_cluster(), shared_registry()
-    cluster.start()
-    registry.start()
-    address = cluster.address()
-    load_plain_topics(address)
-    load_registry_topics(address, registry)
-    for command in COMMANDS:
-        show(*command, "-b", address)
-    for command in REGISTRY_COMMANDS:
-        show(*command, "-b", address, "--registry", registry.url)
+def run(args: argparse.Namespace, started: ExitStack) -> None:
+    binary = Path(os.environ.get("SLUICE_BINARY") or ROOT / "build/bin/sluice").resolve()
+    folder = (args.folder or ROOT / ".dev/demo").resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    address, registry = start_servers(args.folder, started)
+    demo_cluster.load_orders(address, args.orders)
+    demo_cluster.load_plain_topics(address, args.orders)
+    demo_cluster.load_registry_topics(address, registry, args.orders)
+    demo_cluster.place_groups(address)
+
+    port = args.port if is_free(args.port) else 0
+    settings = demo_cluster.server_settings(address, registry.url, folder, port)
+    server = started.enter_context(serve(binary, folder, settings))
+    wanted = order_id(args.orders * 5 // 13)
+    search = [str(binary), "read", "orders", "--server", server.url, "--contains", wanted]
     print(
-        f"\nFor your own searches, Kafka stays up at {address} and the registry at {registry.url}"
-        "\nStop them with ./dev kafka down and ./dev registry down"
+        f"\nThe console is at {server.url}\n\n"
+        f"Open the topic orders, and find {wanted} among its {args.orders:,} records. Or run:\n"
+        f"  {shlex.join(search)}\n\n"
+        f"Kafka is at {address}, and the registry at {registry.url}\n"
+        "Press Ctrl-C to stop.",
+        flush=True,
     )
+    open_browser(server.url)
+    for _ in started.enter_context(closing(demo_cluster.trickle(address))):
+        time.sleep(TRICKLE_SECONDS)
+        if server.process.poll() is not None:
+            raise ServeError(f"the server ended; see {server.log}")
+
+
+def main() -> int:
+    args = parse_arguments()
+    for each in STOP_SIGNALS:
+        signal.signal(each, interrupt)
+    with ExitStack() as started:
+        try:
+            run(args, started)
+        except KeyboardInterrupt:
+            print("\nStopping", file=sys.stderr)
+        except (KafkaError, ServeError, OSError) as error:
+            print(f"demo: {error}", file=sys.stderr)
+            return 2
+        finally:
+            ignore_signals()
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

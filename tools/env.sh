@@ -171,16 +171,25 @@ build() {
   cmake --build --preset "$1" --parallel "$(nproc)" -- "${@:2}" >&2
 }
 
-# sources [PATH...] sorts the project's files under the paths into $cpp, $python and $shell.
+# in_web COMMAND... runs it in web/, with Node.js and the console's packages.
+in_web() (
+  use_build_env
+  use_packages
+  cd web && "$@"
+)
+
+# sources [PATH...] sorts the project's files under the paths into $cpp, $python, $shell and
+# $web, whose names are relative to web/.
 sources() {
   local file
   for file in "$@"; do
     [[ -e $file ]] || die "no such file: $file"
   done
-  cpp=() python=() shell=()
+  cpp=() python=() shell=() web=()
   while IFS= read -r -d '' file; do
     [[ -f $file ]] || continue
     case $file in
+      web/*) web+=("${file#web/}") ;;
       *.cpp | *.h) cpp+=("$file") ;;
       *.py) python+=("$file") ;;
       *.sh | dev | .ci/run) shell+=("$file") ;;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Formats the C++ and Python under the given paths, or all of it.
+# Formats the C++, Python and the console under the given paths, or all of it.
 source "$(dirname "${BASH_SOURCE[0]}")/env.sh"
 
 use_lint_env
@@ -9,3 +9,4 @@ if ((${#python[@]})); then
   ruff check --quiet --select I --fix "${python[@]}"
   ruff format --quiet "${python[@]}"
 fi
+if ((${#web[@]})); then in_web prettier --log-level warn --ignore-unknown --write "${web[@]}"; fi

@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# Checks the C++, Python and shell under the given paths, or all of it.
+# Checks the C++, Python, shell and TypeScript under the given paths, or all of it.
 source "$(dirname "${BASH_SOURCE[0]}")/env.sh"
 
 failed=()
 
 check() {
-  say "$1"
-  "$@" || failed+=("$1")
+  local name=$1
+  if [[ $name == in_web ]]; then name=$2; fi
+  say "$name"
+  "$@" || failed+=("$name")
 }
 
 # A precompiled header only fits files that are parsed with the same options.
@@ -48,12 +50,15 @@ tidy() {
 use_lint_env
 sources "$@"
 
-units=() typed=()
+units=() typed=() scripts=()
 for file in "${cpp[@]}"; do
   if [[ $file == *.cpp ]]; then units+=("$file"); fi
 done
 for file in "${python[@]}"; do
   if [[ $file == tools/* || $file == bench/* ]]; then typed+=("$file"); fi
+done
+for file in "${web[@]}"; do
+  if [[ $file =~ \.(js|ts|tsx)$ ]]; then scripts+=("$file"); fi
 done
 
 if ((${#shell[@]})); then check shellcheck --external-sources --source-path=tools "${shell[@]}"; fi
@@ -64,6 +69,12 @@ fi
 if ((${#typed[@]})); then
   (use_test_env)
   check mypy --python-executable "$envs/test-env/bin/python" "${typed[@]}"
+fi
+if ((${#web[@]})); then check in_web prettier --log-level warn --ignore-unknown --check "${web[@]}"; fi
+if ((${#scripts[@]})); then
+  in_web npm run --silent types >/dev/null
+  check in_web tsc
+  check in_web eslint --max-warnings 0 "${scripts[@]}"
 fi
 if ((${#cpp[@]})); then check clang-format --dry-run --Werror "${cpp[@]}"; fi
 if ((${#units[@]})); then

@@ -18,6 +18,28 @@ class Message(NamedTuple):
     value: bytes | None
     key: bytes | None = None
     headers: dict[str, str | bytes | None] | None = None
+    timestamp: int = 0  # In milliseconds. With 0, it is the time of sending.
+
+
+def client_settings(address: str) -> dict[str, str | int]:
+    return {
+        "bootstrap.servers": address,
+        "allow.auto.create.topics": False,
+        # Retries against a broker that has just started are no news. Real failures raise.
+        "log_level": 2,
+    }
+
+
+def send(producer: Producer, topic: str, partition: int, message: Message) -> None:
+    value, key, headers, timestamp = message
+    while True:
+        try:
+            producer.produce(
+                topic, value, key, partition, timestamp=timestamp, headers=headers or {}
+            )
+            return
+        except BufferError:
+            producer.poll(0.05)
 
 
 def count_records(admin: AdminClient, topic: str, partitions: int) -> int:
@@ -50,12 +72,7 @@ def load_topic(
     A topic with fewer is left from a load that was cut short, and is made again. So is any topic
     when `afresh` is set.
     """
-    client: dict[str, str | int] = {
-        "bootstrap.servers": address,
-        "allow.auto.create.topics": False,
-        # Retries against a broker that has just started are no news. Real failures raise.
-        "log_level": 2,
-    }
+    client = client_settings(address)
     admin = AdminClient({**client})
     if topic in admin.list_topics(timeout=PATIENCE_SECONDS).topics:
         if not afresh and count_records(admin, topic, partitions) >= count:
@@ -67,13 +84,8 @@ def load_topic(
 
     # The long linger fills every batch, however busy the machine is.
     producer = Producer({**client, "enable.idempotence": True, "linger.ms": 5000, **settings})
-    for number, (value, key, headers) in enumerate(messages):
-        while True:
-            try:
-                producer.produce(topic, value, key, number % partitions, headers=headers or {})
-                break
-            except BufferError:
-                producer.poll(0.05)
+    for number, message in enumerate(messages):
+        send(producer, topic, number % partitions, message)
     producer.flush()
     if (loaded := count_records(admin, topic, partitions)) != count:
         raise KafkaError(f"{topic} got {loaded:,} of {count:,} records")

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Goes from a bare clone to some searches of a local Kafka.
+# Goes from a bare clone to the console, open on a local Kafka.
 source "$(dirname "${BASH_SOURCE[0]}")/env.sh"
 
-build release sluice
+if [[ -z ${SLUICE_BINARY:-} ]]; then build release sluice; fi
 use_test_env
 use_java
-PYTHONPATH=$PYTHONPATH:$root/bench exec python tools/demo.py
+PYTHONPATH=$PYTHONPATH:$root/bench exec python tools/demo.py "$@"

@@ -23,16 +23,21 @@ test_sanitize() {
   run_ctest sanitize "$@"
 }
 
+test_web() {
+  in_web vitest run --reporter=default --reporter=junit "--outputFile.junit=$reports/web.xml" "$@"
+}
+
 test_e2e() {
   build release
   use_test_env
   use_java
   use_debian kcat
+  use_debian chromium
   python -m pytest "--junit-xml=$reports/e2e.xml" "$@"
 }
 
 case ${1:-all} in
-  unit | sanitize | e2e) "test_$1" "${@:2}" ;;
-  all) for part in unit sanitize e2e; do "test_$part"; done ;;
-  *) die "the parts are unit, sanitize and e2e" ;;
+  unit | sanitize | web | e2e) "test_$1" "${@:2}" ;;
+  all) for part in web unit sanitize e2e; do "test_$part"; done ;;
+  *) die "the parts are unit, sanitize, web and e2e" ;;
 esac

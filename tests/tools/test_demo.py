@@ -1,0 +1,128 @@
+"""`./dev run` on a small demo, from its start to Ctrl-C."""
+
+import json
+import os
+import re
+import shlex
+import signal
+import socket
+import subprocess
+from urllib.parse import urlsplit
+from urllib.request import urlopen
+
+import pytest
+
+from harness import wait_until
+from localkafka import ROOT, Cluster
+from localregistry import Apicurio
+
+BINARY = os.environ.get("SLUICE_BINARY") or str(ROOT / "build/bin/sluice")
+ORDERS = 300
+PATIENCE = 300
+
+
+class Demo:
+    """The demo in a folder of its own. Its browser is a script that notes the address."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.cluster = Cluster(folder / "kafka", detach=True)
+        self.registry = Apicurio(folder / "registry")
+        self.opened = folder / "opened"
+        self.process = None
+        opener = folder / "xdg-open"
+        opener.write_text(f'#!/bin/sh\necho "$1" >>{shlex.quote(str(self.opened))}\n')
+        opener.chmod(0o755)
+
+    def start(self, port, display=""):
+        command = [ROOT / "dev", "run", f"--orders={ORDERS}", f"--port={port}"]
+        env = {"SLUICE_BINARY": BINARY, "DISPLAY": display, "WAYLAND_DISPLAY": ""}
+        with (self.folder / "output").open("w") as output:
+            self.process = subprocess.Popen(
+                [*command, "--folder", self.folder],
+                env=os.environ | env | {"PATH": f"{self.folder}:{os.environ['PATH']}"},
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+
+        def ready():
+            assert self.process.poll() is None, self.output
+            return "Press Ctrl-C" in self.output
+
+        wait_until(ready, "the demo", PATIENCE)
+        self.url = re.search(r"The console is at (\S+)", self.output)[1]
+
+    @property
+    def output(self):
+        return (self.folder / "output").read_text()
+
+    def sluice(self, *args):
+        command = [BINARY, *args, "--server", self.url]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    def first(self, topic):
+        return json.loads(self.sluice("read", topic, "--limit", "1"))
+
+    def running(self):
+        with socket.socket() as client:
+            serves = client.connect_ex(("127.0.0.1", urlsplit(self.url).port)) == 0
+        up = {
+            "sluice": serves,
+            "kafka": self.cluster.nodes[1].pid(),
+            "registry": self.registry.pid(),
+        }
+        return {name for name, is_up in up.items() if is_up}
+
+
+@pytest.fixture
+def demo(tmp_path):
+    made = Demo(tmp_path)
+    yield made
+    if made.process and made.process.poll() is None:
+        os.killpg(made.process.pid, signal.SIGKILL)
+        made.process.wait()
+    made.cluster.kill()
+    made.registry.kill()
+
+
+def check_the_data(demo):
+    search = shlex.split(re.search(r"Or run:\n(.*)", demo.output)[1])
+    found = json.loads(subprocess.run(search, capture_output=True, check=True).stdout)
+    assert f"find {found['value']['orderId']} " in demo.output
+    for topic in ["orders-avro", "orders-protobuf", "refunds"]:
+        record = demo.first(topic)
+        assert record["key"] in record["value"].values()
+    assert "celsius" in demo.first("readings")["value"]
+    assert demo.first("customers")["value"]["email"] == "***"
+    assert "error.message" in str(demo.first("orders.dlq")["headers"])
+    with urlopen(f"{demo.url}/api/v1/clusters/demo/groups") as answer:
+        lags = {group["name"]: group["lag"] for group in json.load(answer)["groups"]}
+    assert lags["analytics"] > lags["billing"] > 0
+    wait_until(lambda: int(demo.sluice("read", "orders", "--count")) > ORDERS, "a live record")
+
+
+def test_the_demo_serves_its_data_and_stops_only_what_it_started(demo):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        demo.start(port)
+    assert urlsplit(demo.url).port != port
+    with urlopen(demo.url) as page:
+        assert page.headers.get_content_type() == "text/html"
+    check_the_data(demo)
+    assert demo.running() == {"sluice", "kafka", "registry"}
+    # As a terminal sends Ctrl-C.
+    os.killpg(demo.process.pid, signal.SIGINT)
+    assert demo.process.wait(PATIENCE) == 0, demo.output
+    assert demo.running() == set()
+    assert not demo.opened.exists()
+
+    demo.cluster.start()
+    demo.start(port, display=":0")
+    assert urlsplit(demo.url).port == port
+    assert "into orders\n" not in demo.output
+    wait_until(lambda: demo.opened.exists() and demo.opened.read_text(), "the browser")
+    assert demo.opened.read_text() == f"{demo.url}\n"
+    demo.process.terminate()
+    assert demo.process.wait(PATIENCE) == 0, demo.output
+    assert demo.running() == {"kafka"}
