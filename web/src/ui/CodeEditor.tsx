@@ -1,7 +1,13 @@
-import { lazy, Suspense } from "react";
+import { lazy, type Ref, Suspense } from "react";
 import styles from "./CodeEditor.module.css";
 
+export interface CodeEditorHandle {
+  /** Types `text` over the selection, and takes the focus. */
+  insert: (text: string) => void;
+}
+
 export interface CodeEditorProps {
+  ref?: Ref<CodeEditorHandle>;
   /** Kept exactly, line ends and trailing white space included. */
   value: string;
   /** Without it, the text is read only. */

@@ -17,7 +17,7 @@ import {
   placeholder as showPlaceholder,
 } from "@codemirror/view";
 import { getNonce } from "get-nonce";
-import { useEffectEvent, useLayoutEffect, useMemo, useRef } from "react";
+import { useEffectEvent, useImperativeHandle, useLayoutEffect, useMemo, useRef } from "react";
 import type { CodeEditorProps } from "./CodeEditor";
 import styles from "./CodeEditor.module.css";
 import { theme } from "./CodeEditorTheme";
@@ -48,6 +48,7 @@ const basics = [
 const fromProps = new Compartment();
 
 export default function CodeEditorView({
+  ref,
   value,
   onChange,
   language,
@@ -121,6 +122,13 @@ export default function CodeEditorView({
         userEvent: "props",
       });
   }, [value]);
+
+  useImperativeHandle(ref, () => ({
+    insert: (text) => {
+      view.current?.dispatch(view.current.state.replaceSelection(text));
+      view.current?.focus();
+    },
+  }));
 
   return <div ref={host} className={styles.host} />;
 }
