@@ -1,0 +1,46 @@
+import { Button, Checkbox, Field, Input } from "../../ui/controls";
+import { useMessages } from "../context";
+import { Control } from "./Control";
+import styles from "./More.module.css";
+import { Count, Panel, usePanel } from "./Panel";
+
+export function More() {
+  const {
+    draft: { key, uncommitted },
+    edit,
+  } = useMessages();
+  const panel = usePanel("more");
+  const count = Number(key !== "") + Number(uncommitted);
+  const trigger = (
+    <Button variant="quiet" className={styles.trigger} data-invalid={panel.invalid}>
+      More {count > 0 && <Count of={count} />}
+    </Button>
+  );
+  return (
+    <Control place="more" quiet={panel.open} atEnd>
+      <Panel
+        state={panel}
+        label="More options"
+        trigger={trigger}
+        align="end"
+        className={styles.panel}
+      >
+        <Field
+          label="Exact key"
+          hint="The whole key, in its own case, as the key serde writes it."
+          error={panel.refusal?.text}
+        >
+          <Input
+            className="mono"
+            value={key}
+            onChange={(event) => edit({ key: event.target.value })}
+          />
+        </Field>
+        <Checkbox checked={uncommitted} onChange={(to) => edit({ uncommitted: to })}>
+          Include uncommitted records
+        </Checkbox>
+        <p className={styles.note}>Those of aborted and open transactions.</p>
+      </Panel>
+    </Control>
+  );
+}
