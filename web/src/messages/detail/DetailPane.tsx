@@ -1,0 +1,138 @@
+import { Link2, X } from "lucide-react";
+import { Fragment, useEffect, useEffectEvent, useRef, useState } from "react";
+import { explain } from "../../api/problem";
+import { useZone } from "../../lib/preferences";
+import { formatTime, zoneOffset } from "../../lib/time";
+import { Button, IconButton } from "../../ui/controls";
+import { Loading, Notice } from "../../ui/feedback";
+import { copy } from "../../ui/transfer";
+import { useMessages } from "../context";
+import { searchOf, usualDraft } from "../draft";
+import { linkTo, type Position } from "../link";
+import { idOf } from "../read";
+import styles from "./DetailPane.module.css";
+import { Headers } from "./Headers";
+import { Part, type View } from "./Part";
+import { type Side, useSelection } from "./record";
+import { Resizer } from "./Resizer";
+
+/** From this width on, a line of the hex dump has room for 16 bytes. */
+const roomyWidth = 560;
+
+function describeTime(time: number, zone: string): string {
+  const text = formatTime(time, zone);
+  if (!text.includes(":")) return text ? `Timestamp ${text}` : "No timestamp";
+  return zone === "UTC" ? `${text} UTC` : `${text} ${zoneOffset(time, zone)} (${zone})`;
+}
+
+/** Closes on Escape, and gives the focus back to where the record was chosen. */
+function useClosing(position: Position) {
+  const { select } = useMessages();
+  const pane = useRef<HTMLElement>(null);
+  const opener = useRef<Element>(null);
+  useEffect(() => {
+    if (!pane.current?.contains(document.activeElement)) opener.current = document.activeElement;
+  }, [position]);
+
+  const close = () => {
+    const chosenAt =
+      opener.current?.isConnected && opener.current !== document.body
+        ? opener.current
+        : document.querySelector("[role=grid]");
+    if (chosenAt instanceof HTMLElement) chosenAt.focus({ preventScroll: true });
+    select(undefined);
+  };
+  const onKeyDown = useEffectEvent(({ key, target, defaultPrevented }: KeyboardEvent) => {
+    const isTyping =
+      target instanceof Element &&
+      target.closest("input:not([type=checkbox]), [contenteditable], [role=dialog]");
+    if (key === "Escape" && !defaultPrevented && !isTyping) close();
+  });
+  useEffect(() => {
+    const listener = (event: KeyboardEvent) => onKeyDown(event);
+    document.addEventListener("keydown", listener);
+    return () => document.removeEventListener("keydown", listener);
+  }, []);
+  return { pane, close };
+}
+
+function Pane({
+  position,
+  width,
+  onResize,
+}: {
+  position: Position;
+  width: number;
+  onResize: (width: number) => void;
+}) {
+  const { cluster, topic, reader } = useMessages();
+  const zone = useZone();
+  const [views, setViews] = useState<Record<Side, View>>({ key: "Tree", value: "Tree" });
+  const selection = useSelection(position, Object.values(views).includes("Hex"));
+  const { record, error } = selection;
+  const { pane, close } = useClosing(position);
+
+  // The link has what decides how the record reads, and none of the filter.
+  const copyLink = () => {
+    const { keySerde, valueSerde, isolation } = reader.store.get().search;
+    const search =
+      (keySerde ?? valueSerde ?? isolation)
+        ? { ...searchOf(usualDraft, zone), keySerde, valueSerde, isolation }
+        : undefined;
+    copy(location.origin + linkTo(cluster, topic.name, { search, record: position }), "the link");
+  };
+
+  return (
+    <aside ref={pane} aria-label="Record" className={styles.pane} style={{ width }}>
+      <div className={styles.top}>
+        <div className="grow">
+          <h2>
+            Partition {position.partition} · Offset {position.offset}
+          </h2>
+          <p className={styles.facts}>{record && describeTime(record.timestamp, zone)}</p>
+        </div>
+        <IconButton small icon={Link2} label="Copy link" onClick={copyLink} />
+        <IconButton small icon={X} label="Close" onClick={close} />
+      </div>
+      {error && (
+        <div className={styles.failure}>
+          <Notice
+            tone="danger"
+            actions={
+              <Button small onClick={() => void selection.load().catch(() => {})}>
+                Try again
+              </Button>
+            }
+          >
+            The {record && "whole "}record could not be loaded. {explain(error)}
+          </Notice>
+        </div>
+      )}
+      {record ? (
+        <Fragment key={`${idOf(record)} ${record.keySerde} ${record.valueSerde}`}>
+          {(["key", "value"] as const).map((side) => (
+            <Part
+              key={side}
+              side={side}
+              record={record}
+              selection={selection}
+              wanted={views[side]}
+              onView={(view) => setViews({ ...views, [side]: view })}
+              hexWidth={width < roomyWidth ? 8 : 16}
+            />
+          ))}
+          <Headers headers={record.headers} selection={selection} />
+        </Fragment>
+      ) : (
+        !error && <Loading />
+      )}
+      <Resizer width={width} onResize={onResize} />
+    </aside>
+  );
+}
+
+export function DetailPane() {
+  const { selected } = useMessages();
+  const [width, setWidth] = useState(440);
+  return selected && <Pane position={selected} width={width} onResize={setWidth} />;
+}

@@ -1,0 +1,41 @@
+import { EyeOff } from "lucide-react";
+import type { ReactNode } from "react";
+import { Badge } from "../../ui/feedback";
+import { Tooltip } from "../../ui/overlays";
+import type { Condition } from "../condition";
+import { useAddCondition } from "./conditions";
+import styles from "./pieces.module.css";
+import { clipped } from "./visible";
+
+export function MaskBadge({ rule }: { rule: string | undefined }) {
+  return rule === undefined ? null : (
+    <Badge tone="warning" icon={EyeOff}>
+      Masked by {rule}
+    </Badge>
+  );
+}
+
+/** Null and empty are set in a style of their own, which no text can have. */
+export function Content({ text, most }: { text: string | null; most: number }) {
+  if (text) return <bdi className={styles.text}>{clipped(text, most)}</bdi>;
+  return <span className={styles.absent}>{text === null ? "<null>" : "<empty>"}</span>;
+}
+
+/** A click on it adds the condition, if there is one. */
+export function Findable({
+  condition,
+  children,
+}: {
+  condition: Condition | undefined;
+  children: ReactNode;
+}) {
+  const add = useAddCondition();
+  if (!condition) return <span className={styles.field}>{children}</span>;
+  return (
+    <Tooltip text="Add as a condition">
+      <button type="button" className={styles.field} onClick={() => add(condition)}>
+        {children}
+      </button>
+    </Tooltip>
+  );
+}
