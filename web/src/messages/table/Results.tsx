@@ -1,0 +1,85 @@
+import { FunnelX } from "lucide-react";
+import { counted, formatCount } from "../../lib/format";
+import { Button } from "../../ui/controls";
+import { Empty } from "../../ui/feedback";
+import { useMessages, useRead } from "../context";
+import type { Narrowed } from "../narrow/narrower";
+import { useNarrowing } from "../narrow/useNarrowing";
+import { NoRows } from "../status/NoRows";
+import { Columns } from "./Columns";
+import { Grid } from "./Grid";
+import styles from "./Results.module.css";
+
+function NothingMatches({ total }: { total: number }) {
+  const { edit, run } = useMessages();
+  const actions = (
+    <>
+      <Button onClick={() => edit({ text: "" })}>Clear the filter</Button>
+      <Button variant="primary" onClick={() => run()}>
+        Search the topic
+      </Button>
+    </>
+  );
+  return (
+    <Empty icon={FunnelX} title="Nothing matches the filter" actions={actions}>
+      It hides the {counted(total, "record")} that arrived. Clear it, or press Run to look for it in
+      the topic.
+    </Empty>
+  );
+}
+
+function Footer({ narrowed }: { narrowed?: Narrowed }) {
+  const { chosen, choose } = useMessages();
+  if (!narrowed && chosen.size === 0) return null;
+  return (
+    <div className={styles.footer}>
+      <p aria-live="polite" className="grow truncate">
+        {narrowed && (
+          <strong>
+            {formatCount(narrowed.rows.length)} of {formatCount(narrowed.total)} shown
+          </strong>
+        )}
+        {narrowed &&
+          narrowed.unsure > 0 &&
+          `, with ${formatCount(narrowed.unsure)} that only Run can check`}
+      </p>
+      {chosen.size > 0 && (
+        <>
+          <span>{formatCount(chosen.size)} chosen</span>
+          <Button
+            small
+            variant="quiet"
+            aria-label="Clear the chosen rows"
+            onClick={() => choose(new Map())}
+          >
+            Clear
+          </Button>
+        </>
+      )}
+    </div>
+  );
+}
+
+export function Results() {
+  const { draft } = useMessages();
+  const read = useRead();
+  const { narrowed, pending, spansIn, show } = useNarrowing(draft, read);
+  const rows = narrowed?.rows ?? read.rows;
+  return (
+    <div className={styles.results}>
+      <div className={styles.columns}>
+        <Columns />
+      </div>
+      <Grid
+        key={read.serial}
+        read={read}
+        rows={rows}
+        busy={pending}
+        spansIn={spansIn}
+        show={show}
+      />
+      {rows.length === 0 && (narrowed ? <NothingMatches total={narrowed.total} /> : <NoRows />)}
+      <Footer narrowed={narrowed} />
+    </div>
+  );
+}
