@@ -1,4 +1,4 @@
-"""The console in a real browser. Whatever a page does wrong is kept, to fail the test at its end."""
+"""The console in a real browser. What a page does wrong is kept, to fail the test at its end."""
 
 import functools
 import os
@@ -119,6 +119,13 @@ class Console:
         """Save a screenshot, if $SLUICE_SHOTS names a folder."""
         if folder := os.environ.get("SLUICE_SHOTS"):
             self.page.screenshot(path=Path(folder) / f"{name}.png", animations="disabled")
+
+    def review(self, name):
+        """Check and shoot what is shown, in both themes. It ends in the light one."""
+        for theme in ("dark", "light"):
+            self.set_theme(theme)
+            self.shot(f"{name}-{theme}")
+            self.check_accessibility()
 
     def close(self):
         """Return the faults, and forget them."""
