@@ -1,3 +1,4 @@
+import { spelled } from "../detail/visible";
 import type { Span } from "../narrow/match";
 
 export type Kind = "plain" | "name" | "string" | "number" | "keyword" | "control";
@@ -15,16 +16,7 @@ const mostLead = 20;
 const jsonTokens = /("(?:[^"\\]|\\.)*"?)(\s*:)?|(-?\d[\d.eE+-]*)|(true|false|null)|\s+/gs;
 const looksLikeJson = /^\s*(?:\{\s*["}]|\[\s*(?:["{[\]\d-]|true|false|null))/;
 const unseen = /[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029\ufeff]/u;
-const controlNames: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
-
-function nameOf(control: string): string {
-  const code = control.charCodeAt(0);
-  const digits = code.toString(16).toUpperCase();
-  return (
-    controlNames[control] ??
-    (code < 0x100 ? `\\x${digits.padStart(2, "0")}` : `\\u${digits.padStart(4, "0")}`)
-  );
-}
+const signs: Record<string, string> = { "\n": "↵", "\t": "→" };
 
 /** The kind of each character from `from` up to `to`. `gap` is white space between tokens. */
 function kindsIn(text: string, from: number, to: number): (Kind | "gap")[] {
@@ -67,7 +59,8 @@ export function piecesOf(text: string, room: number, spans: readonly Span[] = []
     const matched = spans.some((span) => span[0] <= at && at < span[1]);
     if (kind === "gap") {
       if (kinds[at - from - 1] !== "gap") add(" ", "plain", matched);
-    } else if (unseen.test(character)) add(nameOf(character), "control", matched);
+    } else if (unseen.test(character))
+      add(signs[character] ?? spelled(character), "control", matched);
     else add(character, kind, matched);
   }
   if (to < text.length) add("…", "plain", false);
