@@ -7,6 +7,7 @@ import {
   type ReactNode,
   type Ref,
   useImperativeHandle,
+  useLayoutEffect,
   useMemo,
   useRef,
   useState,
@@ -14,6 +15,7 @@ import {
 import { flushSync } from "react-dom";
 import { Link } from "react-router";
 import { classes } from "../lib/classes";
+import { formatCount } from "../lib/format";
 import styles from "./List.module.css";
 
 export interface Column<Row> {
@@ -54,6 +56,8 @@ interface ListProps<Row> {
   order?: Order;
   /** Shown instead when there are no rows. */
   empty?: ReactNode;
+  /** When it changes, the list goes back to its top. */
+  resetBy?: string;
   /** The up arrow was pressed in the first row. */
   onLeave?: () => void;
   ref?: Ref<ListHandle>;
@@ -114,6 +118,19 @@ function Header<Row>({
   );
 }
 
+/** A column of counts, where null is one that is not known. */
+export function countColumn<Row>(
+  header: string,
+  width: number,
+  of: (row: Row) => number | null,
+): Column<Row> {
+  const cell = (row: Row) => {
+    const count = of(row);
+    return count === null ? <span className="soft">–</span> : formatCount(count);
+  };
+  return { header, width, kind: "number", sortBy: of, cell };
+}
+
 /** Text from anywhere, cut to fit. */
 export function Clipped({ children, className }: { children: string; className?: string }) {
   return (
@@ -134,6 +151,7 @@ export function List<Row>({
   current,
   order: firstOrder,
   empty,
+  resetBy,
   onLeave,
   ref,
 }: ListProps<Row>) {
@@ -142,7 +160,6 @@ export function List<Row>({
   const [visited, setVisited] = useState(0);
   const active = Math.min(visited, rows.length - 1);
   const scroller = useRef<HTMLDivElement>(null);
-  // eslint-disable-next-line react-hooks/incompatible-library -- nothing here is memoised from it
   const view = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -155,7 +172,13 @@ export function List<Row>({
       [...new Set([...defaultRangeExtractor(range), active])].sort((a, b) => a - b),
   });
 
+  useLayoutEffect(() => {
+    scroller.current?.scrollTo({ top: 0 });
+    setVisited(0);
+  }, [resetBy, order]);
+
   const moveTo = (index: number) => {
+    if (rows.length === 0) return undefined;
     flushSync(() => setVisited(index));
     view.scrollToIndex(index);
     const stop = scroller.current?.querySelector<HTMLElement>("[data-stop][tabindex='0']");

@@ -1,0 +1,35 @@
+import { infiniteQueryOptions } from "@tanstack/react-query";
+import { api, dataOf } from "../api/client";
+import { parseTime } from "../lib/time";
+import type { Filter } from "./Filters";
+
+/** Each page has an entry or is the last: one that the server leaves empty, after looking through its share, is passed over. */
+export function trailQuery(filter: Filter, zone: string) {
+  const text = (typed: string) => typed.trim() || undefined;
+  const time = (typed: string) => text(String(parseTime(typed, zone)));
+  const wanted = {
+    user: text(filter.user),
+    action: text(filter.action),
+    outcome: filter.outcome || undefined,
+    cluster: text(filter.cluster),
+    topic: text(filter.topic),
+    from: time(filter.from),
+    to: time(filter.to),
+  };
+  return infiniteQueryOptions({
+    queryKey: ["audit", wanted],
+    queryFn: async ({ pageParam, signal }) => {
+      for (let before = pageParam; ;) {
+        const page = await dataOf(
+          api.GET("/audit", { params: { query: { ...wanted, before } }, signal }),
+        );
+        if (page.entries.length > 0 || page.next === null) return page;
+        before = page.next;
+      }
+    },
+    initialPageParam: undefined as number | undefined,
+    getNextPageParam: (page) => page.next,
+    select: ({ pages }) => pages.flatMap((page) => page.entries),
+    gcTime: 0,
+  });
+}

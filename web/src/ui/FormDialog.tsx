@@ -1,0 +1,57 @@
+import { useMutation } from "@tanstack/react-query";
+import type { FormEvent, ReactNode } from "react";
+import { explain, refusalOf } from "../api/problem";
+import { Button, FieldError } from "./controls";
+import { Dialog, DialogActions } from "./overlays";
+
+interface FormDialogProps {
+  title: string;
+  description?: ReactNode;
+  /** The button that does it. */
+  verb: string;
+  danger?: boolean;
+  /** The dialog closes when it succeeds, and stays as it is when it fails. */
+  action: () => Promise<unknown>;
+  onClose: () => void;
+  /** A refusal that no field asks for is shown above the buttons. */
+  fields?: (refusal: (member: string) => string | undefined) => ReactNode;
+}
+
+/** A small form, or a confirmation when it has no fields. */
+export function FormDialog({
+  title,
+  description,
+  verb,
+  danger,
+  action,
+  onClose,
+  fields,
+}: FormDialogProps) {
+  // An action may hold a password, so it is not cached.
+  const { mutate, error, isPending } = useMutation({ mutationFn: action, gcTime: 0 });
+  const submit = (event: FormEvent) => {
+    event.preventDefault();
+    if (!isPending) mutate(undefined, { onSuccess: onClose });
+  };
+  const asked: string[] = [];
+  const content = fields?.((member) => {
+    asked.push(member);
+    return refusalOf(error, member);
+  });
+  return (
+    <Dialog title={title} description={description} onClose={onClose}>
+      <form className="stack" onSubmit={submit} aria-busy={isPending}>
+        {content}
+        <FieldError>
+          {error && !asked.some((member) => refusalOf(error, member)) && explain(error)}
+        </FieldError>
+        <DialogActions>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant={danger ? "danger" : "primary"}>
+            {verb}
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  );
+}
