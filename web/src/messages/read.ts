@@ -39,6 +39,8 @@ export interface Read {
   /** Why it failed, which may be a refusal of `resume`. */
   error?: ApiError;
   canResume: boolean;
+  /** It asked for no ceilings, so any that it meets is the server's cap. */
+  lifted?: boolean;
 }
 
 export const followedRows = 10_000;
@@ -247,6 +249,7 @@ export class Reader {
     // Following again from its start would pass over what was written meanwhile.
     const hasPlace =
       this.#mark !== undefined && (this.#mark.cursor !== undefined || !read.search.follow);
+    read.lifted = this.#ceilings.maxScan === "none";
     read.canResume = read.phase !== "running" && hasPlace && !read.full;
     this.store.set((this.#read = read));
   }

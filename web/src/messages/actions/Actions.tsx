@@ -1,0 +1,105 @@
+import { BookmarkPlus, Download, Link, Repeat2, Share2, Terminal } from "lucide-react";
+import { useState, useSyncExternalStore } from "react";
+import { useUser } from "../../api/queries";
+import { formatCount } from "../../lib/format";
+import { Button, IconButton } from "../../ui/controls";
+import { Menu, MenuItem, Tooltip } from "../../ui/overlays";
+import { copy } from "../../ui/transfer";
+import { useMessages } from "../context";
+import { linkTo } from "../link";
+import styles from "./Actions.module.css";
+import { copyCommand } from "./copyCommand";
+import { ExportDialog } from "./ExportDialog";
+import { ReplayDialog } from "./ReplayDialog";
+import { SaveDialog } from "./SaveDialog";
+import { useShownSearch } from "./shown";
+import { Unrun } from "./Unrun";
+
+const mostReplayed = 10_000;
+
+function Replay({ onClick }: { onClick: () => void }) {
+  const { topic, chosen } = useMessages();
+  const obstacle =
+    topic.masks.length > 0
+      ? "A replay would reveal masked fields"
+      : chosen.size === 0
+        ? "Tick the rows to replay first"
+        : chosen.size > mostReplayed
+          ? `A replay takes at most ${formatCount(mostReplayed)} records`
+          : undefined;
+  // It stays within reach of the keyboard, so that the reason does too.
+  return (
+    <Tooltip text={obstacle ?? "Send the ticked records to a topic"}>
+      <Button
+        icon={Repeat2}
+        aria-disabled={Boolean(obstacle)}
+        className={styles.replay}
+        onClick={obstacle ? undefined : onClick}
+      >
+        Replay{chosen.size > 0 && ` ${formatCount(chosen.size)}`}
+      </Button>
+    </Tooltip>
+  );
+}
+
+function Sharing() {
+  const { cluster, topic, columns, reader } = useMessages();
+  const { search } = useShownSearch();
+  return (
+    <>
+      <div className={styles.note}>
+        <Unrun />
+      </div>
+      <MenuItem
+        icon={Link}
+        onSelect={() =>
+          copy(location.origin + linkTo(cluster, topic.name, { search, columns }), "the link")
+        }
+      >
+        Copy link
+      </MenuItem>
+      <MenuItem
+        icon={Terminal}
+        onSelect={() =>
+          copyCommand(cluster, { ...reader.store.get().search, topics: [topic.name] })
+        }
+      >
+        Copy as command
+      </MenuItem>
+    </>
+  );
+}
+
+/** What can be done with the search that ran, and with the ticked rows. */
+export function Actions() {
+  const { topic, reader } = useMessages();
+  const { permissions } = useUser();
+  const idle = useSyncExternalStore(
+    reader.store.subscribe,
+    () => reader.store.get().phase === "idle",
+  );
+  const [open, setOpen] = useState<"export" | "replay" | "save">();
+  const close = () => setOpen(undefined);
+  return (
+    <>
+      <IconButton
+        label="Save search"
+        icon={BookmarkPlus}
+        disabled={idle}
+        onClick={() => setOpen("save")}
+      />
+      <Menu trigger={<IconButton label="Share" icon={Share2} disabled={idle} />}>
+        <Sharing />
+      </Menu>
+      {topic.permissions.includes("messages.export") && (
+        <Button icon={Download} disabled={idle} onClick={() => setOpen("export")}>
+          Export
+        </Button>
+      )}
+      {permissions.includes("messages.write") && <Replay onClick={() => setOpen("replay")} />}
+      {open === "save" && <SaveDialog onClose={close} />}
+      {open === "export" && <ExportDialog onClose={close} />}
+      {open === "replay" && <ReplayDialog onClose={close} />}
+    </>
+  );
+}

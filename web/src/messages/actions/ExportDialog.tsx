@@ -1,0 +1,164 @@
+import { useMutation } from "@tanstack/react-query";
+import { useEffect, useRef, useState } from "react";
+import { api, dataOf } from "../../api/client";
+import { sentence } from "../../api/problem";
+import type { Api } from "../../api/types";
+import { counted, formatSize } from "../../lib/format";
+import { useZone } from "../../lib/preferences";
+import { Button } from "../../ui/controls";
+import { Notice } from "../../ui/feedback";
+import { Dialog, DialogActions } from "../../ui/overlays";
+import { download } from "../../ui/transfer";
+import { useMessages } from "../context";
+import { flawsOf } from "../status/flaws";
+import { Progress } from "../status/Progress";
+import styles from "./Actions.module.css";
+import { type Choice, Choices } from "./Choices";
+import { type Output, receive } from "./output";
+import { scopesOf } from "./scopes";
+import { filterSummary } from "./summary";
+import { Unrun } from "./Unrun";
+
+interface Form extends Choice {
+  form: Api["ExportRequest"]["form"];
+  extension: string;
+}
+
+const jsonLines: Form = {
+  form: "json",
+  extension: "jsonl",
+  label: "JSON Lines",
+  hint: "Whole records, one a line",
+};
+const formsFor = (masked: boolean): Form[] => [
+  jsonLines,
+  { form: "csv", extension: "csv", label: "CSV", hint: "For a spreadsheet" },
+  { form: "value", extension: "txt", label: "Values", hint: "Only the values, one a line" },
+  {
+    form: "export",
+    extension: "lossless.jsonl",
+    label: "Lossless",
+    disabled: masked,
+    hint: masked
+      ? "Not allowed, as it would reveal masked fields"
+      : "The stored bytes, for replay or searching offline",
+  },
+];
+
+function shortfall({ error, stop }: Api["EndEvent"]): string {
+  if (error) return sentence(error.detail);
+  return stop === "end"
+    ? "Some records could not be searched."
+    : "It reached the most that this server allows in one read.";
+}
+
+function Outcome({ output: { file, end }, name }: { output: Output; name: string }) {
+  const contents = `${counted(end.matched, "record")}, ${formatSize(file.size)}`;
+  return (
+    <>
+      {end.complete ? (
+        <Notice tone="success">
+          Saved {name} with {contents}.
+        </Notice>
+      ) : (
+        <Notice
+          tone="danger"
+          actions={
+            end.matched > 0 && (
+              <Button small onClick={() => download(`incomplete-${name}`, [file])}>
+                Save the part
+              </Button>
+            )
+          }
+        >
+          The export is not whole, so it was not saved. {shortfall(end)} It has {contents}.
+        </Notice>
+      )}
+      {flawsOf(end).map((flaw) => (
+        <Notice key={flaw} tone="warning">
+          {flaw}
+        </Notice>
+      ))}
+    </>
+  );
+}
+
+export function ExportDialog({ onClose }: { onClose: () => void }) {
+  const { cluster, topic, reader } = useMessages();
+  const zone = useZone();
+  const [scopes] = useState(() => scopesOf(reader.store.get(), zone));
+  const [scope, setScope] = useState(scopes[0]);
+  const [form, setForm] = useState(jsonLines);
+  const [progress, setProgress] = useState<Api["ProgressEvent"]>();
+  const abort = useRef<AbortController>(undefined);
+  useEffect(() => () => abort.current?.abort(), []);
+
+  const exporting = useMutation({
+    gcTime: 0,
+    mutationFn: async () => {
+      const { signal } = (abort.current = new AbortController());
+      setProgress(undefined);
+      const body = { ...scope.search, topics: [topic.name], form: form.form, events: true };
+      const stream = await dataOf(
+        api.POST("/clusters/{cluster}/exports", {
+          params: { path: { cluster } },
+          body,
+          signal,
+          parseAs: "stream",
+        }),
+      );
+      const output = await receive(stream!, setProgress);
+      signal.throwIfAborted();
+      const name = `${topic.name}.${form.extension}`;
+      if (output.end.complete) download(name, [output.file]);
+      return { output, name };
+    },
+  });
+  const { isPending, data, error } = exporting;
+  const cancel = () => {
+    abort.current?.abort();
+    exporting.reset();
+  };
+
+  return (
+    <Dialog
+      title="Export"
+      description="The server searches again up to the current end, with no limit on rows."
+      onClose={isPending ? undefined : onClose}
+    >
+      <Unrun />
+      <div className={styles.summary}>
+        <bdi>{filterSummary(scope.search)}</bdi>
+      </div>
+      <fieldset disabled={isPending} className={styles.fields}>
+        <Choices legend="Records" choices={scopes} chosen={scope} onChange={setScope} />
+        <Choices
+          legend="Form"
+          choices={formsFor(topic.masks.length > 0)}
+          chosen={form}
+          onChange={setForm}
+        />
+      </fieldset>
+      {isPending && (
+        <>
+          <Progress label="Export" share={progress?.share ?? 0} />
+          <p className="soft">
+            {counted(progress?.matched ?? 0, "record")} found in{" "}
+            {counted(progress?.scanned ?? 0, "record")} scanned
+          </p>
+        </>
+      )}
+      {error && <Notice tone="danger">{error.message} Nothing was saved.</Notice>}
+      {data && <Outcome {...data} />}
+      <DialogActions>
+        {!isPending && <Button onClick={onClose}>{data ? "Done" : "Cancel"}</Button>}
+        <Button
+          variant={isPending ? undefined : "primary"}
+          onClick={isPending ? cancel : () => exporting.mutate()}
+        >
+          {isPending ? "Cancel the export" : "Export"}
+        </Button>
+      </DialogActions>
+    </Dialog>
+  );
+}

@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { commandOf, quoted } from "./command";
+
+test.each([
+  ["ord-77", "ord-77"],
+  ["", "''"],
+  ["a b", "'a b'"],
+  ["it's", `'it'\\''s'`],
+  ["$HOME `a` *", "'$HOME `a` *'"],
+  ["~", "'~'"],
+  ["=a", "'=a'"],
+  ["a\nb", "'a\nb'"],
+  ["a\tb", `'a'"$(printf '\\011')"'b'`],
+])("%j is quoted as %s", (text, word) => {
+  expect(quoted(text)).toBe(word);
+});
+
+const command = (search: Parameters<typeof commandOf>[2]) =>
+  commandOf("http://s", "main", search)?.replace(" --server http://s --cluster main", "");
+
+test("members become flags", () => {
+  expect(
+    command({
+      topics: ["a"],
+      partitions: [0, 2],
+      toOffset: 0,
+      newest: true,
+      follow: false,
+      conditions: ["$.a > 1"],
+      from: "-1h",
+    }),
+  ).toBe("sluice read a --where '$.a > 1' --partition 0,2 --to-offset 0 --newest --from=-1h");
+});
+
+test("no text is taken for a flag or a file", () => {
+  expect(command({ topics: ["-a"], filter: { mode: "script", text: "@b" } })).toBe(
+    "sluice read --script ' @b' -- -a",
+  );
+});
+
+test("there is no command for a NUL", () => {
+  expect(command({ key: "a\0" })).toBeUndefined();
+});

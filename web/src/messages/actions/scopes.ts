@@ -1,0 +1,34 @@
+import { counted } from "../../lib/format";
+import { isFiltered, type Search } from "../draft";
+import type { Read } from "../read";
+import { boundsOf } from "../status/range";
+
+export interface Scope {
+  label: string;
+  search: Search;
+}
+
+/** What an export of the read can cover, widest first. None has a limit or follows. */
+export function scopesOf({ search: ran, rows }: Read, zone: string): [Scope, ...Scope[]] {
+  const every = isFiltered(ran) ? "Every match" : "Every record";
+  const scope = (search: Search): Scope => ({
+    label: `${every} ${boundsOf(search, zone).join(" ") || "in the topic"}`,
+    search,
+  });
+  const range = {
+    ...ran,
+    limit: undefined,
+    recent: undefined,
+    newest: undefined,
+    follow: undefined,
+  };
+  if (ran.recent) {
+    const label = `Only ${isFiltered(ran) ? "matches among " : ""}the newest ${counted(ran.recent, "record")}`;
+    return [scope(range), { label, search: { ...range, recent: ran.recent } }];
+  }
+  const fromNow = ran.follow && (ran.from ?? ran.offset ?? ran.fromGroup) === undefined;
+  const from = rows.reduce((least, { timestamp }) => Math.min(least, timestamp), Infinity);
+  return fromNow && rows.length > 0 && from >= 0
+    ? [scope(range), scope({ ...range, from })]
+    : [scope(range)];
+}

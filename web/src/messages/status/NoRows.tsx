@@ -1,0 +1,100 @@
+import {
+  CircleAlert,
+  CircleDashed,
+  Inbox,
+  Pause,
+  Radio,
+  Search,
+  SearchX,
+  TriangleAlert,
+} from "lucide-react";
+import { counted } from "../../lib/format";
+import { useZone } from "../../lib/preferences";
+import { Empty, Loading } from "../../ui/feedback";
+import { useMessages, useRead } from "../context";
+import { isFiltered } from "../draft";
+import type { Read } from "../read";
+import { FromBeginning } from "./FromBeginning";
+import { boundsOf, leftOlderRecords, recentHint } from "./range";
+
+function Finished({ read }: { read: Read }) {
+  const { topic } = useMessages();
+  const { search, scanned, end } = read;
+  const bounds = boundsOf(search, useZone()).join(" ");
+  const startsLate =
+    search.from !== undefined || Boolean(search.offset) || search.fromGroup !== undefined;
+  const further = startsLate && <FromBeginning />;
+
+  if (!end?.complete) {
+    return (
+      <Empty icon={TriangleAlert} title="Some records could not be searched">
+        Nothing was found in the others. The notice above says what was left out.
+      </Empty>
+    );
+  }
+  if (!isFiltered(search) || scanned === 0) {
+    if (bounds)
+      return (
+        <Empty icon={Inbox} title="No records in this range" actions={further}>
+          The topic has none {bounds}.
+        </Empty>
+      );
+    return (
+      <Empty
+        icon={Inbox}
+        title={end.heldBack.length > 0 ? "No committed records" : "This topic is empty"}
+      />
+    );
+  }
+  const masks = topic.masks.length > 0 && " A search does not see what masks hide.";
+  if (leftOlderRecords(read)) {
+    return (
+      <Empty icon={SearchX} title="No recent matches" actions={<FromBeginning variant="primary" />}>
+        {recentHint(search)}
+        {masks}
+      </Empty>
+    );
+  }
+  return (
+    <Empty icon={SearchX} title="No matches" actions={further}>
+      Searched {counted(scanned, "record")}
+      {bounds ? ` ${bounds}` : ", which is the whole topic"}.{masks}
+    </Empty>
+  );
+}
+
+/** Stands in for the rows when the read has none. How to go on after an early stop is `ReadStatus`'s to offer. */
+export function NoRows() {
+  const { starting } = useMessages();
+  const read = useRead();
+  const { phase, search, end } = read;
+  const filtered = isFiltered(search);
+
+  if (phase === "idle")
+    return starting ? <Loading /> : <Empty icon={Search} title="Nothing has been read yet" />;
+  if (phase === "running" && search.follow) {
+    return (
+      <Empty icon={Radio} title={`Waiting for new ${filtered ? "matches" : "records"}`}>
+        They appear here as they are written.
+      </Empty>
+    );
+  }
+  if (phase === "running")
+    return filtered ? (
+      <Empty icon={Search} title="Searching…">
+        Matches appear here as they are found.
+      </Empty>
+    ) : (
+      <Loading />
+    );
+  if (phase === "paused") return <Empty icon={Pause} title="Nothing arrived before the pause" />;
+  if (phase === "ended" && end?.stop === "end") return <Finished read={read} />;
+  return (
+    <Empty
+      icon={phase === "failed" ? CircleAlert : CircleDashed}
+      title={`The ${filtered ? "search" : "read"} did not finish`}
+    >
+      The part that was not read may hold {filtered ? "matches" : "records"}.
+    </Empty>
+  );
+}

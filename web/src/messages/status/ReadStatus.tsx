@@ -1,0 +1,109 @@
+import {
+  Check,
+  CircleAlert,
+  CircleDashed,
+  CircleStop,
+  type LucideIcon,
+  Pause,
+  Radio,
+  TriangleAlert,
+} from "lucide-react";
+import { useRef } from "react";
+import { classes } from "../../lib/classes";
+import { counted, formatCount, formatSize } from "../../lib/format";
+import { Button } from "../../ui/controls";
+import { Spinner, type Tone } from "../../ui/feedback";
+import { useMessages, useRead } from "../context";
+import { isFiltered } from "../draft";
+import type { Read } from "../read";
+import { Notices } from "./Notices";
+import { Progress } from "./Progress";
+import { countedRows, leftOlderRecords } from "./range";
+import styles from "./ReadStatus.module.css";
+
+/** A read that is under way has no icon, but a spinner. */
+function stateOf(read: Read): [string, Tone, LucideIcon?] {
+  const { phase, search, end } = read;
+  if (phase === "idle") return ["Not run", "neutral", CircleDashed];
+  if (phase === "running" && search.follow) return ["Live", "success", Radio];
+  if (phase === "running") return [isFiltered(search) ? "Searching" : "Reading", "info"];
+  if (phase === "paused") return ["Paused", "neutral", Pause];
+  if (phase === "failed") return ["Failed", "danger", CircleAlert];
+  if (phase === "ended" && end?.stop === "limit")
+    return ["Reached the limit", "neutral", CircleStop];
+  if (phase === "stopped" || end?.stop !== "end")
+    return ["Stopped before the end", "warning", CircleStop];
+  if (!end.complete) return ["Ended with gaps", "warning", TriangleAlert];
+  return [leftOlderRecords(read) ? "Read the most recent" : "Reached the end", "success", Check];
+}
+
+function countsOf({ search, matched, scanned }: Read): string {
+  return (
+    countedRows(matched, search) +
+    (isFiltered(search) ? ` in ${counted(scanned, "record")} scanned` : "")
+  );
+}
+
+function paceOf({ search, phase, scanned, bytes, seconds }: Read): string {
+  if (search.follow || seconds === 0) return "";
+  const rate =
+    scanned > 0 &&
+    (phase === "running" || seconds >= 0.2) &&
+    `${formatCount(scanned / seconds)} records/s`;
+  const time = seconds < 1 ? `${Math.ceil(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`;
+  return [bytes !== null && formatSize(bytes), time, rate].filter(Boolean).join(" · ");
+}
+
+/** How the read is going, or how it ended. */
+export function ReadStatus() {
+  const { reader } = useMessages();
+  const read = useRead();
+  const strip = useRef<HTMLElement>(null);
+  const { phase, search, canResume, dropped } = read;
+  const [state, tone, Icon] = stateOf(read);
+  const bounded = phase === "running" && !search.follow;
+  const more =
+    phase === "stopped"
+      ? "Continue"
+      : phase === "ended" && read.end?.stop === "limit" && "Load more";
+  const counts = phase === "idle" ? "" : countsOf(read);
+  return (
+    // Its buttons go once they are pressed, and the focus must not go with them.
+    <section
+      ref={strip}
+      aria-label="Read status"
+      tabIndex={-1}
+      className={styles.status}
+      onClick={({ target }) => target instanceof HTMLButtonElement && strip.current?.focus()}
+    >
+      <div className={styles.strip}>
+        <span className={classes(styles.state, styles[tone])}>
+          {Icon ? <Icon /> : <Spinner />}
+          {state}
+        </span>
+        <span>{counts}</span>
+        {dropped > 0 && (
+          <span className={styles.warning}>
+            Dropped the oldest {counted(dropped, "row")} to make room
+          </span>
+        )}
+        {canResume && more && (
+          <Button small onClick={() => reader.resume()}>
+            {more}
+          </Button>
+        )}
+        <span className={classes(styles.pace, "truncate")}>{paceOf(read)}</span>
+        {bounded && (
+          <Button small onClick={() => reader.halt()}>
+            Stop
+          </Button>
+        )}
+        {bounded && <Progress label="Read" share={read.share ?? 0} className={styles.edge} />}
+      </div>
+      <p role="status" className="for-screen-readers">
+        {phase === "running" || phase === "idle" ? state : `${state}: ${counts}`}
+      </p>
+      <Notices read={read} />
+    </section>
+  );
+}

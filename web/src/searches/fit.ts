@@ -1,0 +1,43 @@
+import { ApiError } from "../api/problem";
+import { draftOf, type Search, searchOf } from "../messages/draft";
+
+/** The members that mean the same when they are left out. */
+const usual: Search = {
+  offset: 0,
+  newest: false,
+  follow: false,
+  keyPartition: false,
+  partitions: [],
+  isolation: "committed",
+  avroNulls: "show",
+  avroUnions: "plain",
+};
+
+export const isGlob = (topic: string) => /[*?[]/.test(topic);
+
+/** A member that is null counts as left out. */
+export function givenIn(search: Search): Search {
+  return Object.fromEntries(Object.entries(search).filter(([, value]) => value !== null));
+}
+
+/** The members of a search that the Messages screen would drop or change. */
+export function unheldIn(search: Search, zone: string): string[] {
+  // A condition that the toolbar cannot hold blocks the read by itself.
+  const { topics = [], filter, ...rest } = { ...search, conditions: undefined };
+  const unheld = topics.length === 1 && !topics.some(isGlob) ? [] : ["topics"];
+  let held: Search;
+  try {
+    held = { ...usual, ...searchOf(draftOf({ ...rest, filter }, zone), zone) };
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    return [
+      ...unheld,
+      error.member === "limit" && rest.recent ? "recent" : (error.member ?? "search"),
+    ];
+  }
+  if (filter?.text !== held.filter?.text) unheld.push("filter");
+  const differs = (name: keyof Search) =>
+    rest[name as keyof typeof rest] !== undefined &&
+    JSON.stringify(search[name]) !== JSON.stringify(held[name]);
+  return [...unheld, ...(Object.keys(rest) as (keyof Search)[]).filter(differs)];
+}
