@@ -69,5 +69,5 @@ export function highlights({ expression }: Pattern, text: string): Span[] {
   if (decoded.length === 0 || !isJson(text)) return stored;
   const origins = originsIn(text);
   const moved = decoded.map(([start, end]): Span => [origins[start]!, origins[end]!]);
-  return [...stored, ...moved].sort(([a], [b]) => a - b);
+  return [...new Map([...stored, ...moved])].sort(([a], [b]) => a - b);
 }

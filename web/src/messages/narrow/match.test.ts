@@ -1,0 +1,102 @@
+import { describe, expect, test } from "vitest";
+import type { Row } from "../read";
+import { highlights, judge } from "./match";
+import { holdsAll, partsOf } from "./parts";
+import { compile } from "./pattern";
+
+const contains = (text: string) => compile({ mode: "contains", text, anywhere: false })!;
+const regex = (text: string) => compile({ mode: "regex", text, anywhere: false });
+const rowOf = (members: Partial<Row>) =>
+  ({
+    key: null,
+    value: null,
+    headers: [],
+    keySerde: "string",
+    valueSerde: "string",
+    ...members,
+  }) as Row;
+
+describe("Contains", () => {
+  test.each([
+    ["CRÈME", "crème", "match"],
+    ["creme", "crème", "miss"],
+    ["ẞ", "ß", "match"],
+    ["ss", "ß", "miss"],
+    ["ς", "Σ", "match"],
+    ["k", "\u212a", "match"],
+    ["i", "İ", "miss"],
+    ["𐐀", "𐐨", "match"],
+    ["a.c", "abc", "miss"],
+    ["(a-[", "(A-[", "match"],
+    ["CRÈME", String.raw`{"a":"cr\u00e8me"}`, "match"],
+    [String.raw`cr\u00e8me`, String.raw`{"a":"cr\u00e8me"}`, "match"],
+    ["crème", String.raw`{"a":"cr\u00e8me"`, "miss"],
+    ["è", String.raw`"\\u00e8"`, "miss"],
+    ["😀", String.raw`["\ud83d\ude00"]`, "match"],
+    ["\ufffd", String.raw`["\ud83d"]`, "match"],
+  ])("%s in %s is a %s", (needle, text, verdict) => {
+    expect(judge(contains(needle), [text])).toBe(verdict);
+  });
+});
+
+describe("Regex", () => {
+  test.each([
+    ["^OAK$", "oak\n", "match"],
+    ["oak\\z", "oak\n", "miss"],
+    ["(?-i)OAK", "oak", "miss"],
+    ["a.b", "a\rb", "match"],
+    ["a.b", "a\nb", "miss"],
+    ["\\s", "\u00a0", "miss"],
+    ["[\\S]", "\u00a0", "match"],
+    ['{"a":\\d{2}}', '{"a":12}', "match"],
+    ["[]x]\\-\\@", "]-@", "match"],
+    ["\\x{1F600}\\xe8", "😀È", "match"],
+    ["^\\W$", "\u212a", "unsure"],
+  ])("%s in %j is a %s", (pattern, text, verdict) => {
+    expect(judge(regex(pattern)!, [text])).toBe(verdict);
+  });
+
+  test.each(
+    String.raw`a++ (?>a) a(?-i)b (?s). (*UCP)\w (a)?\1 [[:alpha:]] \p{Lu} \h \v \Qa\E \u0041 a{,2} [] [^] [a ( \x4`
+      .split(" ")
+      .concat("a\\"),
+  )("%s is left to the server", (pattern) => expect(regex(pattern)).toBeUndefined());
+
+  test("a document that is only a string also reads without its quotes", () => {
+    const verdictAs = (valueSerde: string) =>
+      judge(regex("^oak$")!, partsOf(rowOf({ value: '"oak"', valueSerde }), false));
+    expect([verdictAs("msgpack"), verdictAs("string")]).toEqual(["match", "miss"]);
+  });
+});
+
+test("a tombstone has only its key and headers to search", () => {
+  const row = rowOf({
+    key: "k",
+    headers: [
+      { name: "a", value: null },
+      { name: "b", value: "c" },
+    ],
+  });
+  expect(partsOf(row, false)).toEqual([]);
+  expect(partsOf(row, true)).toEqual(["k", "a", "b", "c"]);
+});
+
+test("a miss proves nothing where the server searches other text than is shown", () => {
+  const avro = rowOf({ value: "{}", valueSerde: "registry" });
+  expect(holdsAll(avro, false, {})).toBe(true);
+  expect(holdsAll(avro, false, { avroNulls: "hide" })).toBe(false);
+  expect(holdsAll(avro, false, { avroUnions: "short" })).toBe(false);
+  expect(holdsAll(rowOf({ value: "{}" }), false, { avroNulls: "hide" })).toBe(true);
+  expect(holdsAll(rowOf({ value: "a", cut: ["value"] }), false, {})).toBe(false);
+  const raw = rowOf({ key: String.raw`1: "\303\250"`, keySerde: "protobuf-raw" });
+  expect([holdsAll(raw, false, {}), holdsAll(raw, true, {})]).toEqual([true, false]);
+});
+
+test("highlights cover escapes as they are stored, and skip empty matches", () => {
+  const text = String.raw`["\n😀","cr\u00e8me","Crème"]`;
+  expect(highlights(contains("crème"), text).map((span) => text.slice(...span))).toEqual([
+    String.raw`cr\u00e8me`,
+    "Crème",
+  ]);
+  expect(highlights(regex("b*")!, "abba")).toEqual([[1, 3]]);
+});
