@@ -1,7 +1,7 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Copy, Lock, ScrollText } from "lucide-react";
 import { useState } from "react";
-import { explain } from "../api/problem";
+import { explain, refusalOf } from "../api/problem";
 import { useUser } from "../api/queries";
 import { counted } from "../lib/format";
 import { useZone } from "../lib/preferences";
@@ -55,6 +55,8 @@ function Trail() {
   const [opened, setOpened] = useState<Entry>();
   const query = useInfiniteQuery(trailQuery(filter, zone));
   const apply = (next: Filter) => (next === filter ? void query.refetch() : setFilter(next));
+  // The field that it is about shows it.
+  const refused = Object.keys(noFilter).some((member) => refusalOf(query.error, member));
   const columns: Column<Entry>[] = [
     { header: `Time (${zone})`, width: 176, cell: (entry) => timeOf(entry, zone) },
     { header: "User", width: 130, cell: actorOf },
@@ -70,38 +72,43 @@ function Trail() {
     <Page title={title} actions={<Refresh query={query} />}>
       <Filters error={query.error} onApply={apply} />
       <Stale query={query} />
-      <Loaded query={query}>
-        {(entries) =>
-          entries.length === 0 ? (
-            <Empty icon={ScrollText} title="No entries match">
-              Names have to match exactly. You see only the entries that your roles cover.
-            </Empty>
-          ) : (
-            <>
-              <List
-                label={title}
-                rows={entries}
-                columns={columns}
-                keyOf={(entry) => entry.id}
-                onOpen={setOpened}
-              />
-              <div className={styles.foot}>
-                <span role="status" className="soft">
-                  {query.hasNextPage
-                    ? `The newest ${counted(entries.length, "entry", "entries")}`
-                    : `${counted(entries.length, "entry", "entries")}, and no older ones`}
-                </span>
-                {query.hasNextPage && (
-                  <Button small onClick={() => void query.fetchNextPage({ cancelRefetch: false })}>
-                    {query.isFetchingNextPage && <Spinner />}Load older entries
-                  </Button>
-                )}
-                <FieldError>{query.isFetchNextPageError && explain(query.error)}</FieldError>
-              </div>
-            </>
-          )
-        }
-      </Loaded>
+      {!refused && (
+        <Loaded query={query}>
+          {(entries) =>
+            entries.length === 0 ? (
+              <Empty icon={ScrollText} title="No entries match">
+                Names have to match exactly. You see only the entries that your roles cover.
+              </Empty>
+            ) : (
+              <>
+                <List
+                  label={title}
+                  rows={entries}
+                  columns={columns}
+                  keyOf={(entry) => entry.id}
+                  onOpen={setOpened}
+                />
+                <div className={styles.foot}>
+                  <span role="status" className="soft">
+                    {query.hasNextPage
+                      ? `The newest ${counted(entries.length, "entry", "entries")}`
+                      : `${counted(entries.length, "entry", "entries")}, and no older ones`}
+                  </span>
+                  {query.hasNextPage && (
+                    <Button
+                      small
+                      onClick={() => void query.fetchNextPage({ cancelRefetch: false })}
+                    >
+                      {query.isFetchingNextPage && <Spinner />}Load older entries
+                    </Button>
+                  )}
+                  <FieldError>{query.isFetchNextPageError && explain(query.error)}</FieldError>
+                </div>
+              </>
+            )
+          }
+        </Loaded>
+      )}
       {opened && <EntryDialog entry={opened} onClose={() => setOpened(undefined)} />}
     </Page>
   );

@@ -1,4 +1,4 @@
-import { type ComponentProps, type FormEvent, useId, useState } from "react";
+import { type ComponentProps, type FormEvent, useState } from "react";
 import { refusalOf } from "../api/problem";
 import { Button, Field, Input, Select } from "../ui/controls";
 import { Bar } from "../ui/listing";
@@ -30,7 +30,6 @@ const outcomes = [
 
 export function Filters({ error, onApply }: { error: unknown; onApply: (filter: Filter) => void }) {
   const [typed, setTyped] = useState(noFilter);
-  const actions = useId();
   const apply = (filter: Filter) => {
     setTyped(filter);
     onApply(filter);
@@ -52,7 +51,13 @@ export function Filters({ error, onApply }: { error: unknown; onApply: (filter: 
     <Bar>
       <form role="search" className={styles.filters} onSubmit={submit}>
         {field("User", "user")}
-        {field("Action", "action", { list: actions })}
+        <Field label="Action">
+          <Select
+            value={typed.action}
+            options={[["", "Any"], ...actionNames]}
+            onChange={(action) => apply({ ...typed, action })}
+          />
+        </Field>
         <Field label="Outcome">
           <Select<Filter["outcome"]>
             value={typed.outcome}
@@ -62,19 +67,12 @@ export function Filters({ error, onApply }: { error: unknown; onApply: (filter: 
         </Field>
         {field("Cluster", "cluster")}
         {field("Topic", "topic")}
-        {field("From", "from", { placeholder: "-24h" })}
+        {field("From", "from", { placeholder: "Such as -24h" })}
         {field("To", "to", { placeholder: "YYYY-MM-DD hh:mm" })}
         <Button type="submit" variant="primary">
           Apply
         </Button>
         <Button onClick={() => apply(noFilter)}>Clear</Button>
-        <datalist id={actions}>
-          {[...actionNames].map(([action, name]) => (
-            <option key={action} value={action}>
-              {name}
-            </option>
-          ))}
-        </datalist>
       </form>
     </Bar>
   );

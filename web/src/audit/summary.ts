@@ -3,11 +3,11 @@ import { counted, formatCount } from "../lib/format";
 
 export type Entry = Api["AuditEntry"];
 
-/** The actions that are always recorded. Others appear only when they are refused or fail. */
+/** An action that a later release adds is shown by its own name. */
 export const actionNames = new Map(
   Object.entries({
     read: "Read",
-    print: "Read from the command line",
+    print: "Read (command line)",
     export: "Export",
     "record.show": "Open a record",
     produce: "Produce",
@@ -25,7 +25,20 @@ export const actionNames = new Map(
     "search.replace": "Replace a search",
     "search.delete": "Delete a search",
     "audit.list": "Read the trail",
-    "config.reload": "Reload the configuration",
+    "config.reload": "Reload configuration",
+    "cluster.list": "List clusters",
+    "topic.list": "List topics",
+    "topic.show": "Open a topic",
+    "serde.list": "List serdes",
+    "group.list": "List groups",
+    "group.show": "Open a group",
+    "subject.list": "List subjects",
+    "subject.show": "Open a subject",
+    "search.list": "List searches",
+    "user.list": "List users",
+    "token.list": "List tokens",
+    "upload.cancel": "Cancel an upload",
+    "session.show": "Check a sign-in",
   }),
 );
 

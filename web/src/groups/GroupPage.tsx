@@ -16,13 +16,13 @@ type Partition = Api["Group"]["partitions"][number];
 
 const columns: Column<Partition>[] = [
   { header: "Topic", cell: (row) => row.topic, sortBy: (row) => row.topic },
-  countColumn("Partition", 80, (row) => row.partition),
-  countColumn("Committed", 120, (row) => row.committed),
-  countColumn("End", 120, (row) => row.end),
-  countColumn("Lag", 110, (row) => row.lag),
+  countColumn("Partition", 72, (row) => row.partition),
+  countColumn("Committed", 110, (row) => row.committed),
+  countColumn("End", 110, (row) => row.end),
+  countColumn("Lag", 96, (row) => row.lag),
   {
     header: "Client",
-    width: 190,
+    width: 170,
     sortBy: (row) => row.client,
     cell: ({ owner, client }) =>
       owner === null ? (
@@ -35,7 +35,7 @@ const columns: Column<Partition>[] = [
   },
   {
     header: "Host",
-    width: 120,
+    width: 110,
     sortBy: (row) => row.host,
     cell: ({ host }) => host?.replace(/^\//, ""),
   },

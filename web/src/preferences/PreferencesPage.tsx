@@ -79,7 +79,7 @@ function TimeZone() {
         onChange={(to) => setPreferences({ timeZone: to })}
       />
       <p>
-        You opened this page at {formatTime(now, zone).slice(0, 16)} (UTC{zoneOffset(now, zone)}).
+        A time looks like {formatTime(now, zone).slice(0, 16)} (UTC{zoneOffset(now, zone)}).
       </p>
     </Section>
   );

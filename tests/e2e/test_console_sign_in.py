@@ -1,0 +1,218 @@
+"""Getting into the console and out of it, and what is kept when a sign-in or the server goes."""
+
+import json
+import re
+from urllib.parse import urlencode, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from harness.server import PASSWORD
+
+
+@pytest.fixture
+def server(serve):
+    running = serve()
+    running.ops = running.user("messages.read", "admin", name="ops", password=PASSWORD)
+    return running
+
+
+def sign_in(page, name="ops", password=PASSWORD):
+    form = page.locator("form", has=page.get_by_role("button", name="Sign in"))
+    form.get_by_label("Name").fill(name)
+    form.get_by_label("Password").fill(password)
+    form.get_by_label("Password").press("Enter")
+
+
+def end_sessions(server):
+    assert server.ops.patch("/users/ops", {"password": PASSWORD}).ok
+
+
+def test_a_link_leads_to_its_search_after_signing_in(server, kafka, open_console):
+    topic = kafka.topic("oak", "elm")
+    search = json.dumps({"filter": {"mode": "contains", "text": "oak"}})
+    console = open_console(server, f"/c/main/topics/{topic}#{urlencode({'search': search})}")
+    console.expect_failures()
+    page = console.page
+    expect(page.get_by_label("Name")).to_be_focused()
+    console.review("sign-in")
+
+    sign_in(page, "nobody", "a wrong guess")
+    expect(page.get_by_role("alert")).to_have_text("The name or the password is wrong.")
+    for _ in range(5):
+        server.anonymous.post("/session", {"name": "nobody", "password": "a wrong guess"})
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.get_by_label("Password")).to_have_accessible_description(
+        re.compile(r"Too many wrong passwords; try again in \d+ s")
+    )
+    expect(page.get_by_label("Name")).to_have_value("nobody")
+    console.review("sign-in-refused")
+
+    sign_in(page)
+    expect(page.get_by_role("textbox", name="Filter")).to_have_value("oak")
+    expect(page.get_by_role("grid", name="Records")).to_contain_text("oak")
+
+
+def test_an_expired_sign_in_keeps_what_was_typed(server, kafka, open_console):
+    topic = kafka.topic("oak")
+    console = open_console(server, "/preferences", user="ops").messages(topic)
+    console.expect_failures()
+    page = console.page
+    box = page.get_by_role("textbox", name="Filter")
+    box.fill("elm")
+    end_sessions(server)
+    page.get_by_role("button", name="Run", exact=True).click()
+    expired = page.get_by_role("dialog", name="Your sign-in has expired")
+    expect(expired.get_by_label("Password")).to_be_focused()
+    page.keyboard.press("Escape")
+    sign_in(page, password="a wrong guess")
+    expect(expired.get_by_role("alert")).to_contain_text("wrong")
+    console.review("expired")
+    sign_in(page)
+    expect(box).to_have_value("elm")
+    topic.produce("elm-42")
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.get_by_role("grid", name="Records")).to_contain_text("elm-42")
+
+    # A dialog that is open stays open beneath it.
+    page.get_by_role("link", name="Users and tokens").click()
+    page.get_by_role("button", name="Add a user").click()
+    page.get_by_role("dialog").get_by_label("Name").fill("intern")
+    end_sessions(server)
+    page.keyboard.press("Enter")
+    expired.get_by_label("Password").fill(PASSWORD)
+    expired.get_by_role("button", name="Sign in").click()
+    page.get_by_role("dialog", name="Add a user").get_by_role("button", name="Add").click()
+    expect(page.get_by_role("table", name="Users")).to_contain_text("intern")
+
+
+def test_another_user_gets_nothing_that_was_fetched_for_the_first(server, kafka, open_console):
+    server.user("audit.read", name="auditor", password=PASSWORD)
+    console = open_console(server, "/preferences", user="ops").messages(kafka.topic("oak-secret"))
+    console.expect_failures()
+    page = console.page
+    end_sessions(server)
+    page.get_by_role("button", name="Run", exact=True).click()
+    with page.expect_event("load"):
+        sign_in(page, "auditor")
+    expect(page.get_by_role("button", name="Account: auditor")).to_be_visible()
+    expect(page.get_by_text("This could not be loaded")).to_be_visible()
+    expect(page.get_by_text("oak-secret")).to_have_count(0)
+
+
+def test_a_lost_connection_keeps_what_was_typed(serve, kafka, open_console):
+    server, topic = serve(), kafka.topic("oak", "elm")
+    console = open_console(server, "/preferences").messages(topic)
+    console.expect_failures()
+    page = console.page
+    page.get_by_role("textbox", name="Filter").fill("elm")
+    server.running.interrupt()
+    page.get_by_role("button", name="Run", exact=True).click()
+    notice = page.get_by_text("The server cannot be reached")
+    expect(notice).to_be_visible()
+    console.review("offline")
+
+    server.config["server"]["listen"] = urlsplit(server.url).netloc
+    server.save()
+    server.start()
+    expect(notice).to_be_hidden()
+    expect(page.get_by_role("textbox", name="Filter")).to_have_value("elm")
+    topic.produce("elm-42")
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.get_by_role("grid", name="Records")).to_contain_text("elm-42")
+
+
+def test_the_console_opens_once_the_server_answers(serve, open_console):
+    console = open_console(serve(), "/preferences")
+    console.expect_failures()
+    page = console.page
+    # A server that is down cannot send the page either, so only its API is cut.
+    page.route("**/api/v1/session", lambda route: route.abort())
+    page.reload()
+    expect(page.get_by_role("heading", name="The server cannot be reached")).to_be_visible()
+    console.review("unreachable")
+    page.unroute("**/api/v1/session")
+    expect(page.get_by_role("heading", name="Preferences")).to_be_visible()
+
+
+def test_changing_the_password_and_signing_out(server, open_console):
+    console = open_console(server, "/users", user="ops")
+    console.expect_failures()
+    page = console.page
+    account = page.get_by_role("button", name="Account: ops")
+    account.press("Enter")
+    expect(page.get_by_role("menuitem", name="Change password")).to_be_focused()
+    console.review("account")
+    page.keyboard.press("Enter")
+    current, new, again = (
+        page.get_by_label(label, exact=True)
+        for label in ["Current password", "New password", "New password again"]
+    )
+    expect(current).to_be_focused()
+    for typed, refused, why in [
+        ((PASSWORD, "a newer secret", "a slip"), again, "differ"),
+        ((PASSWORD, "short", "short"), new, "^(?!At least).*8"),
+        (("a wrong guess", "a newer secret", "a newer secret"), current, "is wrong"),
+    ]:
+        for field, text in zip([current, new, again], typed, strict=True):
+            field.fill(text)
+        again.press("Enter")
+        expect(refused).to_have_accessible_description(re.compile(why))
+    console.review("password")
+    current.fill(PASSWORD)
+    current.press("Enter")
+    expect(account).to_be_focused()
+
+    other = console.context.new_page()
+    other.goto(f"{server.url}/users")
+    expect(other.get_by_role("table", name="Users")).to_be_visible()
+    account.click()
+    with page.expect_event("load"):
+        page.get_by_role("menuitem", name="Sign out").click()
+    for tab in [page, other]:
+        expect(tab.get_by_role("heading", name="Sign in")).to_be_visible()
+        expect(tab).to_have_url(f"{server.url}/")
+    assert server.audit(action="sign-out", user="ops")
+    sign_in(page, password="a newer secret")
+    expect(account).to_be_visible()
+
+
+def test_anonymous_has_no_account_and_is_stopped_by_the_first_user(serve, open_console):
+    server = serve()
+    console = open_console(server, "/users")
+    console.expect_failures()
+    page = console.page
+    expect(page.get_by_role("heading", name="This server has no users")).to_be_visible()
+    page.get_by_role("button", name="Account: anonymous").click()
+    expect(page.get_by_role("dialog", name="Account")).to_contain_text("nobody signs in")
+    expect(page.get_by_role("menuitem")).to_have_count(0)
+    console.review("anonymous")
+
+    server.user("audit.read", name="ops", password=PASSWORD)
+    page.get_by_role("link", name="Audit trail").click()
+    expect(page.get_by_role("dialog", name="Sign in to go on")).to_be_visible()
+    sign_in(page)
+    expect(page.get_by_role("table", name="Audit trail")).to_be_visible()
+
+
+def test_a_proxys_user_signs_in_and_out_there(serve, open_console):
+    proxy = {"header": "X-User", "from": ["127.0.0.0/8"], "default_roles": ["audit.read"]}
+    console = open_console(serve(server={"sign_in": {"proxy": proxy}}))
+    console.expect_failures()
+    page = console.page
+    page.set_extra_http_headers({"X-User": "visitor"})
+    console.go("/audit")
+    page.get_by_role("button", name="Account: visitor").click()
+    expect(page.get_by_role("dialog", name="Account")).to_contain_text("sign out there")
+    page.keyboard.press("Escape")
+
+    page.set_extra_http_headers({})
+    page.get_by_label("Topic").fill("orders")
+    page.get_by_role("button", name="Apply").click()
+    page.get_by_role("button", name="Carry on").click()
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("still not signed in")
+    console.review("expired-proxy")
+    page.set_extra_http_headers({"X-User": "visitor"})
+    page.get_by_role("button", name="Carry on").click()
+    expect(page.get_by_role("heading", name="No entries match")).to_be_visible()
+    expect(page.get_by_label("Topic")).to_have_value("orders")
