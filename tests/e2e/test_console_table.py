@@ -62,10 +62,10 @@ def order(n):
 
 
 LETTERS = [*"èÈeßẞsſσςΣkK\u212aİıiI𐐀𐐨😀ǅǆ1_", "e\u0300", "ss", *'"\\/ \n\r\u00a0\u2028']
-PATTERNS = [
-    *r"^. .$ ^.{1,6}$ \s \S\s\S [\s\d] [^\S] \d\z s\Z \A\W \w\w \bs \B_ [^\w]{3} [k-s]".split(),
-    *r'(?-i)[kß] (?-i)\w\b [^"-~]{2} ß|σ (?<!s)s(?!s) \x{10400}|\xe8 \\u00 []\/] ^{"a ^$'.split(),
-]
+PATTERNS = r"""
+    ^. .$ ^.{1,6}$ \s \S\s\S [\s\d] [^\S] \d\z s\Z \A\W \w\w \bs \B_ [^\w]{3} [k-s] (?-i)[kß]
+    (?-i)\w\b [^"-~]{2} ß|σ (?<!s)s(?!s) \x{10400}|\xe8 \\u00 []\/] ^{"a ^$
+"""
 
 
 def tricky_records(rng):
@@ -79,7 +79,8 @@ def tricky_records(rng):
 
     odd = [None, "", b"\xff\xc3k", r'["\ud83d"]', r'["\ude00\ud83d\u00e8"]', r'["\\u00e8"]']
     odd += [r'["\u00e8\x"]', r'["\u00C8",1e999]', r'["\u00e8",01]', '["\\u00e8\t"]']
-    values = odd + [text() for _ in range(50)]
+    odd += ["\u0390", "\u1fd3", "\ufb05", "\ufb06"]
+    values = odd + [text() for _ in range(46)]
     return [Record(value, text(), headers=[(word(), text())]) for value in values]
 
 
@@ -95,8 +96,8 @@ def test_the_browser_leaves_the_rows_that_the_server_would_return(kafka, table):
         return {record["offset"] for record in found}
 
     typable = [letter for letter in LETTERS if letter not in "\n\r"]
-    needles = [*"ÈẞςKİi𐐀😀\ufffd\\", "SS", "\\u00E8", "\\ud83d"]
-    needles += ["".join(rng.choices(typable, k=2)) for _ in range(8)]
+    needles = [*"ÈẞςKİi𐐀😀\u1fd3\ufb06\ufffd\\", "SS", "\\u00E8", "\\ud83d"]
+    needles += ["".join(rng.choices(typable, k=2)) for _ in range(4)]
     sizes = set()
     for anywhere in (False, True):
         table.page.get_by_role("checkbox", name="Also keys and headers").set_checked(anywhere)
@@ -110,7 +111,7 @@ def test_the_browser_leaves_the_rows_that_the_server_would_return(kafka, table):
     table.mode.select_option("regex")
     # JavaScript takes these two for word characters, so their rows stay.
     doubtful = on_server(mode="regex", text="(?-i)[ſ\u212a]")
-    for pattern in PATTERNS:
+    for pattern in PATTERNS.split():
         kept = doubtful if re.match(r"(?!\(\?-i).*\\[wWbB]", pattern) else set()
         assert table.narrow(pattern) == on_server(mode="regex", text=pattern) | kept, pattern
         expect(table.warning).to_have_count(0)
@@ -143,6 +144,13 @@ def test_typing_narrows_and_highlights_and_says_when_nothing_is_left(kafka, tabl
     expect(table.page.get_by_text("of 10 shown")).to_have_count(0)
     table.mode.select_option("jsonpath")
     assert len(table.narrow("$.nothing")) == 10
+
+
+def test_searching_the_topic_for_what_is_typed_reaches_past_the_recent_records(kafka, table):
+    table.read(kafka.topic("needle", "hay", "hay"), recent=2)
+    table.narrow("needle")
+    table.button("Search the topic").click()
+    table.shows(["0-0"])
 
 
 def test_a_pattern_that_the_browser_cannot_finish_or_read_hides_nothing(kafka, table):

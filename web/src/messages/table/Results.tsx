@@ -11,29 +11,33 @@ import { Grid } from "./Grid";
 import styles from "./Results.module.css";
 
 function NothingMatches({ total }: { total: number }) {
-  const { edit, run } = useMessages();
+  const { draft, edit, run } = useMessages();
+  // Most recent would only look through the same records again.
+  const search = () =>
+    run(draft.start === "recent" && draft.stop !== "follow" ? { start: "beginning" } : {});
   const actions = (
     <>
       <Button onClick={() => edit({ text: "" })}>Clear the filter</Button>
-      <Button variant="primary" onClick={() => run()}>
+      <Button variant="primary" onClick={search}>
         Search the topic
       </Button>
     </>
   );
   return (
     <Empty icon={FunnelX} title="Nothing matches the filter" actions={actions}>
-      It hides the {counted(total, "record")} that arrived. Clear it, or press Run to look for it in
-      the topic.
+      It hides the {counted(total, "record")} that arrived
+      {!draft.anywhere && ", going by values alone"}.<br />
+      Clear it, or press Run to search the topic.
     </Empty>
   );
 }
 
-function Footer({ narrowed }: { narrowed?: Narrowed }) {
+function Footer({ narrowed, changing }: { narrowed?: Narrowed; changing: boolean }) {
   const { chosen, choose } = useMessages();
   if (!narrowed && chosen.size === 0) return null;
   return (
     <div className={styles.footer}>
-      <p aria-live="polite" className="grow truncate">
+      <p aria-live={changing ? "off" : "polite"} className="grow truncate">
         {narrowed && (
           <strong>
             {formatCount(narrowed.rows.length)} of {formatCount(narrowed.total)} shown
@@ -79,7 +83,7 @@ export function Results() {
         show={show}
       />
       {rows.length === 0 && (narrowed ? <NothingMatches total={narrowed.total} /> : <NoRows />)}
-      <Footer narrowed={narrowed} />
+      <Footer narrowed={narrowed} changing={read.phase === "running"} />
     </div>
   );
 }
