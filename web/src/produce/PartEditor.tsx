@@ -4,6 +4,7 @@ import { useId, useRef } from "react";
 import { explain, refusalOf } from "../api/problem";
 import { queries, schemaQuery } from "../api/queries";
 import { serdeLabel } from "../lib/format";
+import { indentJson } from "../lib/indent";
 import { CodeEditor, type CodeEditorHandle } from "../ui/CodeEditor";
 import { Button, Checkbox, FieldError, Select } from "../ui/controls";
 import { Menu, MenuItem } from "../ui/overlays";
@@ -77,7 +78,7 @@ export function PartEditor({
     mutationFn: async () => {
       const text = (await queries.fetchQuery(schemaQuery(cluster, subject))).sample;
       if (text === null) throw new Error("No sample can be made from this schema.");
-      return text;
+      return indentJson(text);
     },
     onSuccess: (text) => onChange({ text, isNull: false }),
   });

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Send } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { api, dataOf } from "../api/client";
 import { explain, refusalOf, sentence } from "../api/problem";
 import { queries, serdesQuery, subjectsQuery, topicQuery } from "../api/queries";
@@ -56,9 +56,14 @@ export function ProduceDialog({ cluster, topic, open, onClose }: ProduceDialogPr
       void queries.invalidateQueries({ queryKey: topicQuery(cluster, topic.name).queryKey });
     },
   });
+  const { error, isPending } = write;
+  // The field at fault may have been scrolled out of sight.
+  useEffect(() => {
+    if (error)
+      document.querySelector(`.${styles.part} [role=alert]`)?.scrollIntoView({ block: "center" });
+  }, [error]);
   if (!open) return null;
 
-  const { error, isPending } = write;
   const submit = (dryRun: boolean) => !isPending && write.mutate({ dryRun });
   const edit = (change: (before: Form) => Partial<Form>) => {
     setForm((before) => ({ ...before, ...change(before) }));
@@ -94,8 +99,6 @@ export function ProduceDialog({ cluster, topic, open, onClose }: ProduceDialogPr
         onChange={(headers) => edit(() => ({ headers }))}
       />
       <div className={styles.footer}>
-        {write.data && <Outcome attempt={write.data} />}
-        {error && <Failure error={error} dryRun={write.variables.dryRun} />}
         <div className={styles.sending}>
           <Field label="Partition" error={refusalOf(error, "partition")}>
             <Select
@@ -125,12 +128,16 @@ export function ProduceDialog({ cluster, topic, open, onClose }: ProduceDialogPr
               variant="primary"
               icon={Send}
               aria-disabled={isPending}
-              onClick={() => submit(false)}
+
+              // The answer can come between the two clicks of a double click.
+              onClick={({ detail }) => detail < 2 && submit(false)}
             >
               Send
             </Button>
           </DialogActions>
         </div>
+        {write.data && <Outcome attempt={write.data} />}
+        {error && <Failure error={error} dryRun={write.variables.dryRun} />}
       </div>
     </Dialog>
   );

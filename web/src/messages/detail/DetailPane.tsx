@@ -1,5 +1,5 @@
 import { Link2, X } from "lucide-react";
-import { Fragment, useEffect, useEffectEvent, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { explain } from "../../api/problem";
 import { useZone } from "../../lib/preferences";
 import { formatTime, zoneOffset } from "../../lib/time";
@@ -109,7 +109,10 @@ function Pane({
         </div>
       )}
       {record ? (
-        <Fragment key={`${idOf(record)} ${record.keySerde} ${record.valueSerde}`}>
+        <div
+          className={styles.parts}
+          key={`${idOf(record)} ${record.keySerde} ${record.valueSerde}`}
+        >
           {(["key", "value"] as const).map((side) => (
             <Part
               key={side}
@@ -122,7 +125,7 @@ function Pane({
             />
           ))}
           <Headers headers={record.headers} selection={selection} />
-        </Fragment>
+        </div>
       ) : (
         !error && <Loading />
       )}

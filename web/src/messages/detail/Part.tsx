@@ -2,7 +2,6 @@ import { Binary, Copy, Download, FileText } from "lucide-react";
 import { useMemo } from "react";
 import { sentence } from "../../api/problem";
 import type { Api } from "../../api/types";
-import { classes } from "../../lib/classes";
 import { formatSize, serdeLabel } from "../../lib/format";
 import { parseJson } from "../../lib/json";
 import { Button, IconButton } from "../../ui/controls";
@@ -132,7 +131,7 @@ export function Part({ side, record, selection, wanted, onView, hexWidth }: Part
     formatSize(size),
   ];
   return (
-    <section aria-label={title} className={classes(styles.part, side === "value" && styles.main)}>
+    <section aria-label={title} className={styles.part}>
       <div className={styles.heading}>
         <h3>{title}</h3>
         <span className={styles.facts}>{size >= 0 && !isWithheld && facts.join(" · ")}</span>
@@ -183,7 +182,7 @@ export function Part({ side, record, selection, wanted, onView, hexWidth }: Part
                 )
               }
             >
-              This is a preview of {formatSize(size)}.
+              Only the start of the {side} is shown.
             </Notice>
           )}
         </div>

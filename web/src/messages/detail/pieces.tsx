@@ -18,7 +18,7 @@ export function MaskBadge({ rule }: { rule: string | undefined }) {
 /** Null and empty are set in a style of their own, which no text can have. */
 export function Content({ text, most }: { text: string | null; most: number }) {
   if (text) return <bdi className={styles.text}>{clipped(text, most)}</bdi>;
-  return <span className={styles.absent}>{text === null ? "<null>" : "<empty>"}</span>;
+  return <span className={styles.absent}>{text === null ? "<null>" : "empty"}</span>;
 }
 
 /** A click on it adds the condition, if there is one. */
