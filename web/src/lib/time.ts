@@ -44,10 +44,16 @@ export function timeText(time: number, zone: string): string {
 export function parseTime(typed: string, zone: string): number | string {
   const text = typed.trim();
   if (/^\d{1,15}$/.test(text)) return Number(text);
-  const [, date, clock = "00:00"] =
-    /^(\d{4}-\d\d-\d\d)(?:[Tt ]+(\d\d:\d\d(?::\d\d(?:\.\d+)?)?))?$/.exec(text) ?? [];
-  const wall = Date.parse(`${date}T${clock}Z`);
-  if (Number.isNaN(wall) || !new Date(wall).toISOString().startsWith(date ?? "")) return text;
+  // Every form that the server takes without a zone, which it would read in its own.
+  const [, date, hours = "0", minutes = "00", seconds = "0", fraction = ""] =
+    /^(\d{4}-\d\d-\d\d)(?:[Tt ]+(\d\d?)(?::(\d\d)(?::([0-5]\d|60))?)?(?:[.,](\d+))?)?$/.exec(
+      text,
+    ) ?? [];
+  if (!date) return text;
+  const onTheMinute = Date.parse(`${date}T${hours.padStart(2, "0")}:${minutes}Z`);
+  if (Number.isNaN(onTheMinute) || !new Date(onTheMinute).toISOString().startsWith(date))
+    return text;
+  const wall = onTheMinute + Number(seconds + fraction.padEnd(3, "0").slice(0, 3));
   const before = wall - zoneShift(wall - day, zone);
   const after = wall - zoneShift(wall + day, zone);
   return [before, after].find((time) => time + zoneShift(time, zone) === wall) ?? before;

@@ -28,12 +28,22 @@ export function compares(operator: Operator): boolean {
   return operator !== "exists" && operator !== "missing";
 }
 
-/** What a half-filled row lacks. */
-export function gapIn({ scope, selector, operator, operand }: Condition): string | undefined {
+/** As the server trims: a no-break space stays. */
+const trimmed = (text: string) => text.replace(/^[ \t-\r]+|[ \t-\r]+$/g, "");
+
+/** What a half-filled row lacks, or why the server would take it for another. */
+export function gapIn(condition: Condition): string | undefined {
+  const { scope, selector, operator, operand } = condition;
   if (scope === "header" && selector === "") return "name the header";
   if (scope === "header" && selector.includes('"') && selector.includes("'"))
     return "a header's name cannot have both kinds of quote";
-  return compares(operator) && operand === "" ? "enter something to compare against" : undefined;
+  if (compares(operator) && trimmed(operand) === "") return "enter something to compare against";
+  if (scope === "header") return undefined;
+  // `$.a = 1`, then `exists`, would compare `$.a` with "1 exists".
+  const { selector: path = trimmed(selector) } = unspell(spell(condition)) ?? {};
+  return path === trimmed(selector)
+    ? undefined
+    : "the path has an operator in it, or a bracket left open";
 }
 
 const isQuoted = (text: string) => /^(["']).*\1$/s.test(text);
@@ -49,19 +59,21 @@ export function spell({ scope, selector, operator, operand }: Condition): string
   if (scope === "header") {
     const quote = /^[\w.-]+$/.test(selector) ? "" : selector.includes('"') ? "'" : '"';
     target = `header:${quote}${selector}${quote}`;
-  } else if (selector.trim() !== "") {
-    const path = selector.trim();
+  } else if (trimmed(selector) !== "") {
+    const path = trimmed(selector);
     target = scope === "value" && path.startsWith("$") ? path : `${scope}:${path}`;
   }
   return compares(operator) ? `${target} ${operator} ${operand}` : `${target} ${operator}`;
 }
 
-const operatorAhead = /^(?:\s*(==|!=|>=|<=|[=<>])|\s+(contains|matches|exists|missing)(?![^\s"']))/;
+const operatorAhead =
+  /^(?:[ \t\r\n]*((?:!=|[=<>])[=!<>~]*)|[ \t\r\n]+(contains|matches|exists|missing)(?![^ \t\r\n"']))/;
 
-/** The reverse of `spell`, for any text that the server takes. Nothing when there is no operator. */
+/** The reverse of `spell`, for any text that the server takes. Nothing for text that is no condition. */
 export function unspell(text: string): Condition | undefined {
-  const [prefix = "", word = "value"] = /^\s*(?:(value|key|header):?|(?=\$))/.exec(text) ?? [];
-  if (prefix === "" && !text.startsWith("$")) return undefined;
+  const [prefix, word = "value"] =
+    /^\s*(?:(value|key|header)(?::|(?=[\s=!<>]))|(?=\$))/.exec(text) ?? [];
+  if (prefix === undefined) return undefined;
   const scope = word as Scope;
   let depth = 0;
   let quote = "";
@@ -77,13 +89,14 @@ export function unspell(text: string): Condition | undefined {
     } else if (depth === 0) {
       const found = operatorAhead.exec(text.slice(at));
       if (!found) continue;
-      const selector = text.slice(prefix.length, at).trim();
-      return {
-        scope,
-        selector: scope === "header" && isQuoted(selector) ? selector.slice(1, -1) : selector,
-        operator: (found[1] === "==" ? "=" : (found[1] ?? found[2])) as Operator,
-        operand: text.slice(at + found[0].length).trim(),
-      };
+      const selector = trimmed(text.slice(prefix.length, at));
+      const name = found[1] === "==" ? "=" : (found[1] ?? found[2]);
+      const operator = operators.find((each) => each === name);
+      const operand = trimmed(text.slice(at + found[0].length));
+      if (!operator || (operand !== "" && !compares(operator))) return undefined;
+      if (/\w$/.test(prefix) && selector !== "") return undefined;
+      const isName = scope === "header" && isQuoted(selector);
+      return { scope, selector: isName ? selector.slice(1, -1) : selector, operator, operand };
     }
   }
   return undefined;

@@ -88,12 +88,14 @@ function wholeNumber(
   );
 }
 
-function rangeOf({ start, startAt, stop, stopAt }: Draft, limit: number, zone: string): Search {
+function rangeOf(draft: Draft, zone: string): Search {
+  const { start, startAt, stop, stopAt } = draft;
+  const limit = () => wholeNumber("limit", draft.limit, 1, largestLimit);
   const time = (member: string, typed: string) =>
     typed.trim() ? parseTime(typed, zone) : refuse(member, "enter a time, such as -15m");
   const follows = stop === "follow" || start === "now";
   const starts: Record<Start, () => Search> = {
-    recent: () => ({ recent: limit }),
+    recent: () => ({ recent: limit() }),
     newest: () => ({ newest: true }),
     beginning: () => (follows ? { offset: 0 } : {}),
     time: () => ({ from: time("from", startAt) }),
@@ -103,7 +105,7 @@ function rangeOf({ start, startAt, stop, stopAt }: Draft, limit: number, zone: s
   };
   return {
     ...starts[start](),
-    ...(follows ? { follow: true } : start !== "recent" && { limit }),
+    ...(follows ? { follow: true } : start !== "recent" && { limit: limit() }),
     ...(stop === "time" && { to: time("to", stopAt) }),
     ...(stop === "offset" && { toOffset: wholeNumber("toOffset", stopAt, 0) }),
   };
@@ -112,7 +114,7 @@ function rangeOf({ start, startAt, stop, stopAt }: Draft, limit: number, zone: s
 /** Throws an `ApiError` that names the member, as the server would. It leaves the topic out. */
 export function searchOf(draft: Draft, zone: string): Search {
   const { partitions, keySerde, valueSerde, key } = draft;
-  const range = rangeOf(draft, wholeNumber("limit", draft.limit, 1, largestLimit), zone);
+  const range = rangeOf(draft, zone);
   const conditions = draft.conditions.map((condition, index) => {
     const gap = gapIn(condition);
     return gap

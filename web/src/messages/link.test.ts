@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { fragmentOf, type Linked, linkTo, parseFragment } from "./link";
+
+const linked: Linked = {
+  search: { recent: 5, filter: { mode: "regex", text: "a+b &c=#%é\n" }, conditions: ["$.a = 1"] },
+  columns: ["$.a", "$['b&c']"],
+  record: { partition: 2, offset: 0 },
+};
+
+test("a link holds everything in its fragment, and gives it back", () => {
+  const url = new URL(linkTo("main", "orders", linked), "http://localhost");
+  expect(url.pathname + url.search).toBe("/c/main/topics/orders");
+  expect(parseFragment(url.hash)).toEqual({ ...linked, damaged: false });
+});
+
+test("no fragment is no search", () => {
+  expect(fragmentOf({})).toBe("");
+  expect(parseFragment("")).toEqual({ columns: [], damaged: false });
+});
+
+test.each([
+  '{"recent":',
+  "[]",
+  "null",
+  '{"limit":"5"}',
+  '{"conditions":[1]}',
+  '{"filter":{"mode":"sql","text":""}}',
+])("the search %s is damaged", (search) => {
+  expect(parseFragment(`#${new URLSearchParams({ search })}`)).toMatchObject({
+    search: undefined,
+    damaged: true,
+  });
+});
