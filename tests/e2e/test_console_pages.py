@@ -1,4 +1,4 @@
-"""The console's screens other than Messages: topics, groups, schemas, the trail, users, preferences."""
+"""The screens around Messages: topics, groups, schemas, the trail, users and preferences."""
 
 import json
 import re

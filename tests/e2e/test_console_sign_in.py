@@ -70,6 +70,7 @@ def test_an_expired_sign_in_keeps_what_was_typed(server, kafka, open_console):
     console.review("expired")
     sign_in(page)
     expect(box).to_have_value("elm")
+    expect(page.get_by_text("This was not done, as your sign-in had expired.")).to_be_visible()
     topic.produce("elm-42")
     page.get_by_role("button", name="Run", exact=True).click()
     expect(page.get_by_role("grid", name="Records")).to_contain_text("elm-42")

@@ -47,8 +47,12 @@ async function send(request: Request): Promise<Response> {
     answer = await attempt(request);
   }
   const code = answer instanceof ApiError ? answer.code : undefined;
-  if (code === "unauthenticated" && !isSession) link.set("signed-out");
-  else if (link.get() !== "signed-out") link.set(code === "offline" ? "offline" : "up");
+  if (code === "unauthenticated" && !isSession) {
+    link.set("signed-out");
+    // This is still on the screen after the next sign-in, and the server's words are about tokens.
+    throw new ApiError({ code, detail: "this was not done, as your sign-in had expired" });
+  }
+  if (link.get() !== "signed-out") link.set(code === "offline" ? "offline" : "up");
   if (answer instanceof ApiError) throw answer;
   return answer;
 }

@@ -58,7 +58,7 @@ function Trail() {
   // The field that it is about shows it.
   const refused = Object.keys(noFilter).some((member) => refusalOf(query.error, member));
   const columns: Column<Entry>[] = [
-    { header: `Time (${zone})`, width: 176, cell: (entry) => timeOf(entry, zone) },
+    { header: `Time (${zone})`, width: 190, cell: (entry) => timeOf(entry, zone) },
     { header: "User", width: 130, cell: actorOf },
     { header: "Action", width: 150, cell: actionOf },
     {
