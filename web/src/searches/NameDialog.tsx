@@ -1,7 +1,6 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, type SubmitEvent, useState } from "react";
-import { Button, Field, Input } from "../ui/controls";
-import { Dialog, DialogActions } from "../ui/overlays";
+import { type ReactNode, useState } from "react";
+import { Field, Input } from "../ui/controls";
+import { FormDialog } from "../ui/FormDialog";
 
 interface NameDialogProps {
   title: string;
@@ -13,34 +12,21 @@ interface NameDialogProps {
 }
 
 /** Asks what to call a search. */
-export function NameDialog({
-  title,
-  description,
-  initial = "",
-  save,
-  onClose,
-  children,
-}: NameDialogProps) {
+export function NameDialog({ initial = "", save, children, ...dialog }: NameDialogProps) {
   const [name, setName] = useState(initial);
-  const saving = useMutation({ mutationFn: save, onSuccess: onClose });
-  const submit = (event: SubmitEvent) => {
-    event.preventDefault();
-    if (!saving.isPending) saving.mutate(name.trim());
-  };
   return (
-    <Dialog title={title} description={description} onClose={onClose}>
-      {children}
-      <form className="stack" onSubmit={submit}>
-        <Field label="Name" error={saving.error?.message}>
-          <Input required value={name} onChange={(event) => setName(event.target.value)} />
-        </Field>
-        <DialogActions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary">
-            Save
-          </Button>
-        </DialogActions>
-      </form>
-    </Dialog>
+    <FormDialog
+      {...dialog}
+      verb="Save"
+      action={() => save(name.trim())}
+      fields={(refusal) => (
+        <>
+          {children}
+          <Field label="Name" error={refusal("name")}>
+            <Input required value={name} onChange={(event) => setName(event.target.value)} />
+          </Field>
+        </>
+      )}
+    />
   );
 }

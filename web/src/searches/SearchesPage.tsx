@@ -1,34 +1,19 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Bookmark, Pencil, Trash2, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { useZone } from "../lib/preferences";
 import { formatTime } from "../lib/time";
 import { filterSummary, rangeSummary } from "../messages/actions/summary";
-import { Button, FieldError, IconButton } from "../ui/controls";
+import { IconButton } from "../ui/controls";
 import { Badge, Empty, Loaded } from "../ui/feedback";
+import { FormDialog } from "../ui/FormDialog";
 import { Page } from "../ui/layout";
 import { Clipped, type Column, List } from "../ui/List";
-import { Dialog, DialogActions } from "../ui/overlays";
 import { unheldIn } from "./fit";
 import { NameDialog } from "./NameDialog";
 import { deleteSearch, linkOf, renameSearch, type Saved, searchesQuery } from "./saved";
 import { UnheldDialog } from "./UnheldDialog";
-
-function DeleteDialog({ saved, onClose }: { saved: Saved; onClose: () => void }) {
-  const deleting = useMutation({ mutationFn: () => deleteSearch(saved), onSuccess: onClose });
-  return (
-    <Dialog title="Delete this search?" description={<bdi>{saved.name}</bdi>} onClose={onClose}>
-      <FieldError>{deleting.error?.message}</FieldError>
-      <DialogActions>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button variant="danger" disabled={deleting.isPending} onClick={() => deleting.mutate()}>
-          Delete
-        </Button>
-      </DialogActions>
-    </Dialog>
-  );
-}
 
 const topicsOf = ({ search }: Saved) => search.topics?.join(", ") ?? "";
 
@@ -124,7 +109,16 @@ export function SearchesPage() {
           onClose={close}
         />
       )}
-      {open?.dialog === "delete" && <DeleteDialog saved={open.saved} onClose={close} />}
+      {open?.dialog === "delete" && (
+        <FormDialog
+          danger
+          title="Delete this search?"
+          description={<bdi>{open.saved.name}</bdi>}
+          verb="Delete"
+          action={() => deleteSearch(open.saved)}
+          onClose={close}
+        />
+      )}
       {open?.dialog === "unheld" && (
         <UnheldDialog
           saved={open.saved}

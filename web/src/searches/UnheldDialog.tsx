@@ -20,8 +20,8 @@ export function UnheldDialog({
   return (
     <Dialog title="The console cannot run this search as saved" onClose={onClose}>
       <p>
-        The toolbar cannot hold what it has for <code>{unheld.join(", ")}</code>. The command runs
-        all of it.
+        It sets <code>{unheld.join(", ")}</code> in a way that the toolbar cannot. The command line
+        runs it exactly.
       </p>
       {topics.length > 0 && (
         <div>

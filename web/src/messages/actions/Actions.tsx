@@ -13,7 +13,7 @@ import { ExportDialog } from "./ExportDialog";
 import { ReplayDialog } from "./ReplayDialog";
 import { SaveDialog } from "./SaveDialog";
 import { useShownSearch } from "./shown";
-import { Unrun } from "./Unrun";
+import { unrunNote } from "./Unrun";
 
 const mostReplayed = 10_000;
 
@@ -44,12 +44,10 @@ function Replay({ onClick }: { onClick: () => void }) {
 
 function Sharing() {
   const { cluster, topic, columns, reader } = useMessages();
-  const { search } = useShownSearch();
+  const { search, edited } = useShownSearch();
   return (
     <>
-      <div className={styles.note}>
-        <Unrun />
-      </div>
+      {edited && <p className={styles.note}>{unrunNote}</p>}
       <MenuItem
         icon={Link}
         onSelect={() =>

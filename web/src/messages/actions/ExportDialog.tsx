@@ -123,7 +123,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   return (
     <Dialog
       title="Export"
-      description="The server searches again up to the current end, with no limit on rows."
+      description="The search runs again, with no limit on rows."
       onClose={isPending ? undefined : onClose}
     >
       <Unrun />

@@ -10,7 +10,7 @@ import {
 } from "lucide-react";
 import { useRef } from "react";
 import { classes } from "../../lib/classes";
-import { counted, formatCount, formatSize } from "../../lib/format";
+import { counted, formatSize } from "../../lib/format";
 import { Button } from "../../ui/controls";
 import { Spinner, type Tone } from "../../ui/feedback";
 import { useMessages, useRead } from "../context";
@@ -49,7 +49,7 @@ function paceOf({ search, phase, scanned, bytes, seconds }: Read): string {
   const rate =
     scanned > 0 &&
     (phase === "running" || seconds >= 0.2) &&
-    `${formatCount(scanned / seconds)} records/s`;
+    `${counted(Math.round(scanned / seconds), "record")}/s`;
   const time = seconds < 1 ? `${Math.ceil(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`;
   return [bytes !== null && formatSize(bytes), time, rate].filter(Boolean).join(" · ");
 }

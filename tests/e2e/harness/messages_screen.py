@@ -1,0 +1,41 @@
+"""Driving a read on the console's Messages screen."""
+
+import json
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+
+class MessagesScreen:
+    def __init__(self, console):
+        self.console = console
+        self.page = console.page
+        self.status = self.page.get_by_role("region", name="Read status")
+        self.grid = self.page.get_by_role("grid", name="Records")
+        self.dialog = self.page.get_by_role("dialog")
+
+    def open(self, topic, columns=(), **search):
+        """Follow a link to a search."""
+        members = {"search": json.dumps(search), "column": columns}
+        self.console.go(f"/c/main/topics/{topic}#{urlencode(members, doseq=True)}")
+        return self
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def says(self, *texts):
+        for text in texts:
+            expect(self.status).to_contain_text(text)
+
+    def shows(self, ids):
+        """Wait for exactly these rows, each once. They have to fit in the window."""
+        expect(self.grid.locator("[data-id]")).to_have_count(len(ids))
+        for each in ids:
+            expect(self.grid.locator(f'[data-id="{each}"]')).to_have_count(1)
+
+    def review(self, name):
+        """Check accessibility, and take a screenshot, in each theme."""
+        for theme in ("dark", "light"):
+            self.console.set_theme(theme)
+            self.console.check_accessibility()
+            self.console.shot(f"{name}-{theme}")
