@@ -11,6 +11,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import chromium
+import console_parts
 import contenders
 import json_parts
 import registry_parts
@@ -44,7 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--runs", type=int, default=3, help="of each command; the median counts")
     parser.add_argument("--batch-bytes", type=int, default=1_000_000, help="before compression")
     for option, names, meaning in (
-        ("--parts", [*JSON_PARTS, *REGISTRY_PARTS, "server"], "what to measure"),
+        ("--parts", [*JSON_PARTS, *REGISTRY_PARTS, "server", "console"], "what to measure"),
         ("--searches", [search.name for search in SEARCHES], "in the parts that read JSON"),
         ("--tools", contenders.TOOLS, "each runs in the parts that it suits"),
     ):
@@ -57,6 +59,8 @@ def parse_arguments() -> argparse.Namespace:
         args.tools = [tool for tool in args.tools if tool != "kcat"]
     if "kcat" in args.tools and not shutil.which("kcat"):
         parser.error("kcat is not on PATH: install it, or leave it out of --tools")
+    if "console" in args.parts and not chromium.find():
+        parser.error("chromium is not on PATH: install it, or leave console out of --parts")
     return args
 
 
@@ -94,21 +98,28 @@ def run_registry_parts(
             registry_parts.find_failed_orders(topic, form, args.tools, args.runs)
 
 
+def run_searches(args: argparse.Namespace, cluster: Cluster, registry: Apicurio) -> None:
+    orders = Orders(args.records, args.batch_bytes)
+    run_json_parts(args, orders, cluster.address())
+    if REGISTRY_PARTS.keys() & args.parts:
+        run_registry_parts(args, orders, cluster, registry)
+    if "server" in args.parts:
+        topic = orders.topic(cluster.address(), ZSTD)
+        server_parts.overhead(topic, args.runs)
+        server_parts.crowd(topic)
+
+
 def main() -> int:
     args = parse_arguments()
     cluster = Cluster(FOLDER / "kafka", secure=True, relayed=True, detach=args.keep, jvm=["-Xmx1g"])
     registry = Apicurio(FOLDER / "registry", detach=args.keep)
     try:
         cluster.start()
-        orders = Orders(args.records, args.batch_bytes)
         describe_setting(args)
-        run_json_parts(args, orders, cluster.address())
-        if REGISTRY_PARTS.keys() & args.parts:
-            run_registry_parts(args, orders, cluster, registry)
-        if "server" in args.parts:
-            topic = orders.topic(cluster.address(), ZSTD)
-            server_parts.overhead(topic, args.runs)
-            server_parts.crowd(topic)
+        if set(args.parts) - {"console"}:
+            run_searches(args, cluster, registry)
+        if "console" in args.parts:
+            console_parts.run(cluster.address(), args.records, args.runs)
     except (BenchError, KafkaError, ServeError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 2

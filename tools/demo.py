@@ -16,7 +16,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import demo_cluster
-from demo_records import order_id
+from demo_records import wanted_order
 from localkafka import ROOT, Cluster, KafkaError, shared_cluster
 from localregistry import Apicurio, shared_registry
 from localsluice import ServeError, serve
@@ -94,7 +94,7 @@ def run(args: argparse.Namespace, started: ExitStack) -> None:
     port = args.port if is_free(args.port) else 0
     settings = demo_cluster.server_settings(address, registry.url, folder, port)
     server = started.enter_context(serve(binary, folder, settings))
-    wanted = order_id(args.orders * 5 // 13)
+    wanted = wanted_order(args.orders)
     search = [str(binary), "read", "orders", "--server", server.url, "--contains", wanted]
     print(
         f"\nThe console is at {server.url}\n\n"

@@ -53,6 +53,11 @@ def order_id(number: int) -> str:
     return f"ord-{number:09d}"
 
 
+def wanted_order(total: int) -> str:
+    """The one to search for. It is well inside a topic of that many."""
+    return order_id(total * 5 // 13)
+
+
 def past(total: int) -> Iterator[int]:
     """That many rising timestamps that end now, with a busy time and a quiet one in each day."""
     start = time.time() * 1000 - DAYS * DAY_MS

@@ -121,7 +121,7 @@ def read(sluice, kafka, fetcher):
 
 @pytest.fixture
 def serve(sluice, kafka, tmp_path):
-    """`serve(masks=..., roles=..., server=...)` starts a harness.Server whose cluster is `kafka`."""
+    """`serve(masks=..., roles=..., server=...)` starts a harness.Server on `kafka`."""
     made = []
 
     def make(start=True, **sections):

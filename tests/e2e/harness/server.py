@@ -239,7 +239,7 @@ class Server:
         return running.finish()
 
     def user(self, *roles, name=None, password=None):
-        """Add a user, and return an Api that has a token of theirs. A password takes time to hash."""
+        """Add a user, and return an Api that has a token of theirs. A password is slow to hash."""
         self._users += 1
         name = name or f"user{self._users}"
         flags = [flag for role in roles for flag in ("--role", role)]
