@@ -27,8 +27,13 @@ function Finished({ read }: { read: Read }) {
 
   if (!end?.complete) {
     return (
-      <Empty icon={TriangleAlert} title="Some records could not be searched">
-        Nothing was found in the others. The notice above says what was left out.
+      <Empty
+        icon={TriangleAlert}
+        title="Some records could not be searched"
+        actions={leftOlderRecords(read) ? <FromBeginning /> : further}
+      >
+        Nothing was found in the others. The notice above says what was left out.{" "}
+        {leftOlderRecords(read) && recentHint(search)}
       </Empty>
     );
   }
@@ -58,7 +63,7 @@ function Finished({ read }: { read: Read }) {
   return (
     <Empty icon={SearchX} title="No matches" actions={further}>
       Searched {counted(scanned, "record")}
-      {bounds ? ` ${bounds}` : ", which is the whole topic"}.{masks}
+      {bounds ? ` ${bounds}` : end.heldBack.length === 0 && ", which is the whole topic"}.{masks}
     </Empty>
   );
 }
