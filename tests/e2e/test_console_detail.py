@@ -62,10 +62,7 @@ class Pane:
             expect(self.row(offset)).to_be_visible()
 
     def review(self, name):
-        for theme in ("dark", "light"):
-            self.console.set_theme(theme)
-            self.console.check_accessibility()
-            self.console.shot(f"detail-{name}-{theme}")
+        self.console.review(f"detail-{name}")
 
 
 def fetches(server):

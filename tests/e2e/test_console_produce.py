@@ -40,10 +40,7 @@ class Dialog:
         return header
 
     def review(self, name):
-        for theme in ("dark", "light"):
-            self.console.set_theme(theme)
-            self.console.check_accessibility()
-            self.console.shot(f"produce-{name}-{theme}")
+        self.console.review(f"produce-{name}")
 
 
 def test_avro_goes_through_the_registry(serve, kafka, registry, open_console):

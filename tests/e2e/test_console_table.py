@@ -305,3 +305,10 @@ def test_following_keeps_to_the_newest_rows_until_the_user_scrolls_away(kafka, t
     table.tells("10 of 10,000 shown")
     topic.produce("other", "other", "row 200 again")
     table.shows([f"0-{n}" for n in [*range(2003, 2010), 12_002]])
+
+
+def test_a_narrow_table_drops_the_date_only_while_every_row_has_the_same(kafka, table):
+    topic = kafka.topic(*(Record("v", timestamp=time) for time in (1000, 2000, 86_403_000)))
+    for limit, shown in [(2, "00:00:01.000"), (3, "1970-01-01 00:00:01")]:
+        table.read(topic, limit=limit).row(0).click()
+        expect(table.cell(0, 1)).to_have_text(shown)

@@ -8,7 +8,7 @@ import { conditionOnField, unwrapped, useAddCondition } from "./conditions";
 import { JsonTree } from "./JsonTree";
 import { type Line, pointerTo } from "./outline";
 import type { Selection, Side } from "./record";
-import { clipped } from "./visible";
+import { clipped } from "../../lib/visible";
 
 interface FieldsProps {
   side: Side;

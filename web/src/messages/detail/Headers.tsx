@@ -14,7 +14,7 @@ import styles from "./DetailPane.module.css";
 import { Paged } from "./Pages";
 import { Content, Findable, MaskBadge } from "./pieces";
 import { rulesByPlace, type Selection } from "./record";
-import { clipped } from "./visible";
+import { clipped } from "../../lib/visible";
 
 const longestShown = 2000;
 

@@ -6,7 +6,7 @@ import { longestOperand } from "./conditions";
 import styles from "./JsonTree.module.css";
 import { childrenAtOnce, firstOpenings, type Line, linesOf, pointerTo, sizeOf } from "./outline";
 import { MaskBadge } from "./pieces";
-import { clipped } from "./visible";
+import { clipped } from "../../lib/visible";
 
 const longestString = 20_000;
 const deepestIndent = 12;

@@ -18,7 +18,7 @@ import { sizeOf } from "./outline";
 import { HexPages, Paged } from "./Pages";
 import { Content, Findable, MaskBadge } from "./pieces";
 import { largestShown, rulesByPlace, type Selection, type Side } from "./record";
-import { visible } from "./visible";
+import { visible } from "../../lib/visible";
 
 const views = ["Tree", "Text", "Hex"] as const;
 export type View = (typeof views)[number];

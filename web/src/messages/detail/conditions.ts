@@ -2,7 +2,7 @@ import { type Json, spellPath, type Step, valueAt } from "../../lib/json";
 import { toast } from "../../ui/feedback";
 import { type Condition, operandFor, type Scope, spell } from "../condition";
 import { useMessages } from "../context";
-import { clipped } from "./visible";
+import { clipped } from "../../lib/visible";
 
 /** Longer text is found by its start. */
 export const longestOperand = 300;

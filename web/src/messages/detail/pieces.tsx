@@ -5,7 +5,7 @@ import { Tooltip } from "../../ui/overlays";
 import type { Condition } from "../condition";
 import { useAddCondition } from "./conditions";
 import styles from "./pieces.module.css";
-import { clipped } from "./visible";
+import { clipped } from "../../lib/visible";
 
 export function MaskBadge({ rule }: { rule: string | undefined }) {
   return rule === undefined ? null : (

@@ -13,12 +13,13 @@ import {
 } from "react";
 import { useZone } from "../../lib/preferences";
 import { Button } from "../../ui/controls";
+import { formatTime } from "../../lib/time";
 import { useMessages } from "../context";
 import type { Highlighter } from "../narrow/useNarrowing";
 import { idOf, type Read, type Row } from "../read";
 import styles from "./Grid.module.css";
 import { Header } from "./Header";
-import { headerHeight, layoutOf, needsOf, rowHeight } from "./layout";
+import { compactBelow, headerHeight, layoutOf, needsOf, rowHeight } from "./layout";
 import { elementIdOf, RecordRow } from "./RecordRow";
 import { useChoice } from "./useChoice";
 import { useScrolling } from "./useScrolling";
@@ -49,8 +50,16 @@ function useLayout({ rows }: Read, width: number, visible: readonly Row[]) {
     Math.max(rows.at(-1)?.offset ?? 0, ...visible.map((row) => row.offset)),
   ).length;
   if (digits > mostDigits) setMostDigits(digits);
+  const zone = useZone();
+  const [oneDay, setOneDay] = useState(true);
+  const dayOf = (row?: Row) => formatTime(row?.timestamp ?? -1, zone).slice(0, 10);
+  if (oneDay && width < compactBelow && visible.some((row) => dayOf(row) !== dayOf(rows[0])))
+    setOneDay(false);
   const needs = useMemo(() => needsOf(sample, columns), [sample, columns]);
-  return useMemo(() => layoutOf(width, needs, mostDigits), [width, needs, mostDigits]);
+  return useMemo(
+    () => layoutOf(width, needs, mostDigits, oneDay),
+    [width, needs, mostDigits, oneDay],
+  );
 }
 
 interface Props extends Highlighter {

@@ -59,7 +59,7 @@ export const RecordRow = memo(function RecordRow({
         />
       </div>
       <div role="gridcell" className={styles.fact} title={layout.compact ? time : undefined}>
-        {layout.compact ? time.split(" ").at(-1) : time}
+        {time.includes(" ") ? time.slice(...layout.time) : time}
       </div>
       <div role="gridcell" className={styles.count}>
         {row.partition}

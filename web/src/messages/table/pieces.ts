@@ -1,4 +1,4 @@
-import { spelled } from "../detail/visible";
+import { spelled } from "../../lib/visible";
 import type { Span } from "../narrow/match";
 
 export type Kind = "plain" | "name" | "string" | "number" | "keyword" | "control";
