@@ -29,6 +29,30 @@ const languages: Record<CodeEditorProps["language"], Extension> = {
   text: [],
 };
 
+/** Typing over coloured text, Chromium would keep its colour in a style attribute, which the content security policy forbids. */
+const typingOver = EditorView.domEventHandlers({
+  beforeinput(event, view) {
+    const [range] = event.getTargetRanges();
+    if (
+      event.inputType !== "insertText" ||
+      event.data === null ||
+      !range ||
+      range.collapsed ||
+      view.state.readOnly
+    )
+      return false;
+    const from = view.posAtDOM(range.startContainer, range.startOffset);
+    const to = view.posAtDOM(range.endContainer, range.endOffset);
+    view.dispatch({
+      changes: { from, to, insert: event.data },
+      selection: { anchor: from + event.data.length },
+      scrollIntoView: true,
+      userEvent: "input.type",
+    });
+    return true;
+  },
+});
+
 /** Nothing here closes brackets or trims lines, and Tab is left to move the focus. */
 const basics = [
   // Otherwise CR LF and a lone CR would become LF.
@@ -37,6 +61,7 @@ const basics = [
   highlightSpecialChars(),
   lineNumbers(),
   history(),
+  typingOver,
   keymap.of([
     { key: "Enter", run: insertNewline, shift: insertNewline },
     ...standardKeymap,

@@ -96,12 +96,10 @@ export function Bounds() {
   const { draft, edit } = useMessages();
   const start = useRefusal("start");
   const stop = useRefusal("stop");
-  // With two boxes the choices speak for themselves, and the row needs the room.
-  const isLabelled = !(placeholders.has(draft.start) && placeholders.has(draft.stop));
   return (
     <>
       <Control place="start">
-        <Joined label={isLabelled ? "Start" : undefined} invalid={start.invalid}>
+        <Joined label="Start" invalid={start.invalid}>
           <Select
             aria-label="Start"
             value={draft.start}

@@ -70,7 +70,7 @@ function ConditionRow({ number, condition, refusal, onChange, onRemove }: RowPro
       <Suggest
         aria-label={isHeader ? "Header name" : "Path"}
         className="mono"
-        placeholder={isHeader ? "Header name" : `$.field, or empty for the whole ${scope}`}
+        placeholder={isHeader ? "Header name" : "$.field (optional)"}
         value={selector}
         onChange={(to) => change({ selector: to })}
         suggestions={() => selectorsIn(reader.store.get().rows, scope)}

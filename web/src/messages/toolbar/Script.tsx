@@ -34,12 +34,18 @@ export function Script({
   } = useMessages();
   const length = [...script].length;
   const isOver = length > longestScript;
+  const gist = script.trim().slice(0, 300) || "None yet. Open the editor…";
   const trigger = (
-    <Button ref={ref} variant="quiet" icon={Code} aria-label="Script" className={styles.trigger}>
+    <Button
+      ref={ref}
+      variant="quiet"
+      icon={Code}
+      aria-label="Script"
+      aria-description={gist}
+      data-gist={gist}
+      className={styles.trigger}
+    >
       Script
-      <code className="truncate">
-        {script.trim().slice(0, 300) || "None yet. Open the editor…"}
-      </code>
     </Button>
   );
   return (
