@@ -32,7 +32,8 @@ const languages: Record<CodeEditorProps["language"], Extension> = {
 /** Typing over coloured text, Chromium would keep its colour in a style attribute, which the content security policy forbids. */
 const typingOver = EditorView.domEventHandlers({
   beforeinput(event, view) {
-    const [range] = event.getTargetRanges();
+    const selection = document.getSelection();
+    const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
     if (
       event.inputType !== "insertText" ||
       event.data === null ||

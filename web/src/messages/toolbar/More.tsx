@@ -27,7 +27,7 @@ export function More() {
       >
         <Field
           label="Exact key"
-          hint="The whole key, in its own case, as the key serde writes it."
+          hint="The whole key, in its exact case."
           error={panel.refusal?.text}
         >
           <Input
