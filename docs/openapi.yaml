@@ -886,18 +886,33 @@ components:
             type: {const: record}
             cut: {type: array, items: {enum: [key, value, headers]}, description: The parts that are only previews.}
 
-    ProgressEvent:
+    Counts:
       type: object
-      description: One comes at the start, then about five a second, or one a second while nothing changes.
-      required: [type, scanned, matched, bytes, seconds, share]
+      description: What a read has covered so far, and what it missed or saw imperfectly.
+      required: [scanned, matched, bytes, seconds, fallbacks, partial, framed, lost, heldBack]
       properties:
-        type: {const: progress}
         scanned: {type: integer}
         matched: {type: integer}
         bytes: {type: [integer, "null"], description: Null for a masked reader.}
         seconds: {type: number}
-        share: {type: [number, "null"], description: From 0 to 1. Null while following.}
-        cursor: {type: string, description: "Continues after all that came before this event, for a client that leaves. Not every event has one."}
+        fallbacks: {type: integer, description: Keys and values that did not fit their serde and were taken as text.}
+        fallbackNote: {type: string}
+        partial: {type: integer, description: "Keys and values that were withheld, or not decoded exactly."}
+        partialNote: {type: string}
+        framed: {type: integer, description: "Values in the registry's framing that were taken as text, and so not properly searched."}
+        lost: {$ref: "#/components/schemas/OffsetCounts"}
+        heldBack: {$ref: "#/components/schemas/OffsetCounts"}
+
+    ProgressEvent:
+      description: One comes at the start, then about five a second, or one a second while nothing changes.
+      allOf:
+        - {$ref: "#/components/schemas/Counts"}
+        - type: object
+          required: [type, share]
+          properties:
+            type: {const: progress}
+            share: {type: [number, "null"], description: From 0 to 1. Null while following.}
+            cursor: {type: string, description: "Continues after all that came before this event, for a client that leaves. Not every event has one."}
 
     OutputEvent:
       type: object
@@ -914,26 +929,17 @@ components:
         properties: {topic: {type: string}, partition: {type: integer}, offsets: {type: integer}}
 
     EndEvent:
-      type: object
-      required: [type, stop, complete, scanned, matched, bytes, seconds, cursor, fetcher, fallbacks, partial, framed, lost, heldBack]
-      properties:
-        type: {const: end}
-        stop: {enum: [end, limit, lateness, scan-ceiling, time-ceiling, cancelled, error]}
-        complete: {type: boolean, description: "The whole range was searched: it reached the end, retention took nothing, and no filter met a value that was withheld or `framed`."}
-        scanned: {type: integer}
-        matched: {type: integer}
-        bytes: {type: [integer, "null"], description: Null for a masked reader.}
-        seconds: {type: number}
-        cursor: {type: [string, "null"], description: Continues the read.}
-        fetcher: {enum: [direct, librdkafka]}
-        fallbacks: {type: integer, description: Keys and values that did not fit their serde and were taken as text.}
-        fallbackNote: {type: string}
-        partial: {type: integer, description: "Keys and values that were withheld, or not decoded exactly."}
-        partialNote: {type: string}
-        framed: {type: integer, description: "Values in the registry's framing that were taken as text, and so not properly searched."}
-        lost: {$ref: "#/components/schemas/OffsetCounts"}
-        heldBack: {$ref: "#/components/schemas/OffsetCounts"}
-        error: {$ref: "#/components/schemas/Problem"}
+      allOf:
+        - {$ref: "#/components/schemas/Counts"}
+        - type: object
+          required: [type, stop, complete, cursor, fetcher]
+          properties:
+            type: {const: end}
+            stop: {enum: [end, limit, lateness, scan-ceiling, time-ceiling, cancelled, error]}
+            complete: {type: boolean, description: "The whole range was searched: it reached the end, retention took nothing, and no filter met a value that was withheld or `framed`."}
+            cursor: {type: [string, "null"], description: Continues the read.}
+            fetcher: {enum: [direct, librdkafka]}
+            error: {$ref: "#/components/schemas/Problem"}
 
     ReadEvent:
       oneOf:

@@ -203,12 +203,6 @@ class Listener {
     summary_.tally = {.scanned = count(event, "scanned"),
                       .matched = count(event, "matched"),
                       .bytes = static_cast<std::uint64_t>(bytes.value_or(0))};
-    summary_.seconds = real(event, "seconds").value_or(0);
-    summary_.cursor = event.parsed("cursor", scan::decode_cursor);
-  }
-
-  void take_end(Members& event) {
-    take_counts(event);
     summary_.tally.fallbacks = count(event, "fallbacks");
     summary_.tally.partial = count(event, "partial");
     summary_.tally.framed = count(event, "framed");
@@ -216,6 +210,12 @@ class Listener {
     summary_.partial_note = event.text("partialNote").value_or("");
     summary_.lost = offset_counts(event, "lost");
     summary_.held_back = offset_counts(event, "heldBack");
+    summary_.seconds = real(event, "seconds").value_or(0);
+    summary_.cursor = event.parsed("cursor", scan::decode_cursor);
+  }
+
+  void take_end(Members& event) {
+    take_counts(event);
     fetcher_ = event.text("fetcher").value_or("");
 
     const std::string stop = event.required_text("stop");

@@ -34,11 +34,17 @@ std::optional<Stop> Run::check(bool delivered) {
     return part.range.from < std::min(part.end, part.range.to);
   };
   caught_up_ = caught_up_ || (plan.course.follow && std::ranges::none_of(plan.parts, is_behind));
-  Progress progress{
-      .tally = summary.tally, .seconds = seconds(), .caught_up = caught_up_, .masked = masked()};
+  Progress progress{.tally = summary.tally,
+                    .seconds = seconds(),
+                    .caught_up = caught_up_,
+                    .masked = masked(),
+                    .fallback_note = remarks.fallback.get(),
+                    .partial_note = remarks.partial.get(),
+                    .lost = summary.lost,
+                    .held_back = plan.held_back};
   if (!plan.course.follow && offsets_at_start_ > 0)
     progress.share = 1 - offsets_left() / offsets_at_start_;
-  if (delivered && !request.group && summary.lost.empty()) progress.cursor = cursor_of(plan);
+  if (delivered && !request.group) progress.cursor = cursor_of(plan);
   if (!sink.tick(progress)) return Stop::Cancelled;
   if (request.max_time && now - began_ >= *request.max_time) return Stop::TimeCeiling;
   return std::nullopt;

@@ -30,10 +30,13 @@ struct Progress {
   std::optional<double> share;
   /// It follows, and has delivered all that there was when it began.
   bool caught_up = false;
-  /// As for `Summary`.
+  // As for `Summary`, so far. A client that leaves never sees that.
   bool masked = false;
-  /// Continues after all that the sink has been given. There is none while output is held back, nor
-  /// once retention has taken records, which only the summary tells of.
+  std::string fallback_note;
+  std::string partial_note;
+  OffsetCounts lost;
+  OffsetCounts held_back;
+  /// Continues after all that the sink has been given. There is none while output is held back.
   std::optional<Cursor> cursor;
 };
 

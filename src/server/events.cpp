@@ -20,26 +20,27 @@ std::vector<json::Object> list(const scan::OffsetCounts& counts) {
   return items;
 }
 
-void add_counts(json::Object& event, const scan::Tally& tally, bool masked, double seconds) {
+/// The API's `Counts`, from a summary or from progress.
+void add_counts(json::Object& event, const auto& read) {
+  const scan::Tally& tally = read.tally;
   event.add("scanned", tally.scanned).add("matched", tally.matched);
-  event.add("bytes", masked ? std::nullopt : std::optional(tally.bytes));
-  event.add("seconds", json::Raw{formatted("{:.3f}", seconds)});
+  event.add("bytes", read.masked ? std::nullopt : std::optional(tally.bytes));
+  event.add("seconds", json::Raw{formatted("{:.3f}", read.seconds)});
+  event.add("fallbacks", tally.fallbacks).add("partial", tally.partial).add("framed", tally.framed);
+  if (tally.fallbacks > 0) event.add("fallbackNote", read.fallback_note);
+  if (tally.partial > 0) event.add("partialNote", read.partial_note);
+  event.add("lost", list(read.lost)).add("heldBack", list(read.held_back));
 }
 
 }  // namespace
 
 json::Object Ending::json() const {
-  const scan::Tally& tally = summary.tally;
   json::Object event;
   event.add("type", "end")
       .add("stop", name_of(summary.stop))
       .add("complete", thorough && summary.stop == scan::Stop::End);
-  add_counts(event, tally, summary.masked, summary.seconds);
+  add_counts(event, summary);
   event.add("cursor", summary.cursor.transform(scan::encode_cursor)).add("fetcher", fetcher);
-  event.add("fallbacks", tally.fallbacks).add("partial", tally.partial).add("framed", tally.framed);
-  if (tally.fallbacks > 0) event.add("fallbackNote", summary.fallback_note);
-  if (tally.partial > 0) event.add("partialNote", summary.partial_note);
-  event.add("lost", list(summary.lost)).add("heldBack", list(summary.held_back));
   return event.add_if("error", problem.transform(&Problem::json));
 }
 
@@ -86,12 +87,13 @@ Result<> EventOutlet::send(const json::Object& event, const http::GiveUp& give_u
 }
 
 Result<> EventOutlet::tick(const scan::Progress& progress, const http::GiveUp& give_up) {
-  const bool moved = progress.tally.scanned != reported_.tally.scanned;
+  const bool moved =
+      progress.tally.scanned != reported_.tally.scanned || progress.lost != reported_.lost;
   if (progress.seconds - reported_.seconds < (moved ? progress_interval : heartbeat_interval))
     return {};
   reported_ = progress;
   json::Object event;
-  add_counts(event.add("type", "progress"), progress.tally, progress.masked, progress.seconds);
+  add_counts(event.add("type", "progress"), progress);
   event.add_if("cursor", progress.cursor.transform(scan::encode_cursor));
   return send(event.add("share", progress.share), give_up);
 }

@@ -172,6 +172,22 @@ def test_what_retention_took_and_what_a_mask_withheld_are_told(serve, kafka, scr
     screen.says("1 key or value was withheld or not decoded exactly")
 
 
+def test_a_follower_is_told_what_retention_took_during_a_pause(serve, kafka, screen_of):
+    topic = kafka.topic("first")
+    screen = screen_of(serve()).open(topic, follow=True, offset=0)
+    screen.shows(["0-0"])
+    screen.button("Pause").click()
+    topic.produce("gone", "gone", b"\0\0\0\0\x07\x02a")
+    topic.delete_before(3)
+    screen.button("Resume").click()
+    screen.says(
+        "Live",
+        "Retention deleted records before they were read",
+        "1 value has Schema Registry framing",
+    )
+    screen.shows(["0-0", "0-3"])
+
+
 def test_the_histogram_narrows_the_time_range_by_pointer_and_keyboard(serve, kafka, screen_of):
     minutes = [minute for minute in range(80) for _ in range(1 + minute % 5)]
     records = (Record(str(minute), timestamp=NOON + minute * 60_000) for minute in minutes)

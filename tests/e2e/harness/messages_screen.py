@@ -34,8 +34,4 @@ class MessagesScreen:
             expect(self.grid.locator(f'[data-id="{each}"]')).to_have_count(1)
 
     def review(self, name):
-        """Check accessibility, and take a screenshot, in each theme."""
-        for theme in ("dark", "light"):
-            self.console.set_theme(theme)
-            self.console.check_accessibility()
-            self.console.shot(f"{name}-{theme}")
+        self.console.review(name)

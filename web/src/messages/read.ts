@@ -3,7 +3,8 @@ import { linesOf } from "../api/lines";
 import { ApiError, lostConnection } from "../api/problem";
 import type { Api } from "../api/types";
 import { Store } from "../lib/store";
-import { largestLimit, type Search } from "./draft";
+import { added, type Counts, isThorough, noCounts } from "./counts";
+import { isFiltered, largestLimit, type Search } from "./draft";
 import type { Position } from "./link";
 
 export type Row = Api["RecordEvent"];
@@ -13,7 +14,7 @@ export function idOf({ partition, offset }: Position): string {
 }
 
 /** A read as the screen shows it, over all the times that it was continued. */
-export interface Read {
+export interface Read extends Counts {
   /** Differs for each Run. */
   serial: number;
   /** `paused` is a read that follows, and `stopped` one that the user or `full` cut short. */
@@ -26,15 +27,8 @@ export interface Read {
   dropped: number;
   /** The browser holds as much as it safely can, so the read was stopped. */
   full: boolean;
-  scanned: number;
-  matched: number;
-  /** Null for a masked reader. */
-  bytes: number | null;
-  seconds: number;
-  /** How much of the range is covered. Null while following. */
-  share: number | null;
   start?: Api["StartEvent"];
-  /** The last `end`. Its `lost`, `fallbacks`, `partial`, `framed` and `complete` cover the earlier ones too. */
+  /** The last `end`. Its `complete` covers what came before it too. */
   end?: Api["EndEvent"];
   /** Why it failed, which may be a refusal of `resume`. */
   error?: ApiError;
@@ -47,35 +41,6 @@ export const followedRows = 10_000;
 const mostRows = 2 * largestLimit;
 const mostCharacters = 250_000_000;
 const publishInterval = 60;
-
-type Counts = Pick<Read, "scanned" | "matched" | "bytes" | "seconds" | "share">;
-const noCounts: Counts = { scanned: 0, matched: 0, bytes: 0, seconds: 0, share: 0 };
-
-function added(base: Counts, more: Omit<Counts, "share">, share: number | null): Counts {
-  return {
-    scanned: base.scanned + more.scanned,
-    matched: base.matched + more.matched,
-    bytes: more.bytes === null ? null : (base.bytes ?? 0) + more.bytes,
-    seconds: base.seconds + more.seconds,
-    share: share === null ? null : (base.share ?? 0) + (1 - (base.share ?? 0)) * share,
-  };
-}
-
-function joined(earlier: Api["EndEvent"] | undefined, end: Api["EndEvent"]): Api["EndEvent"] {
-  if (!earlier) return end;
-  const flawed = (each: Api["EndEvent"]) =>
-    each.lost.length > 0 || each.framed > 0 || (each.bytes === null && each.partial > 0);
-  return {
-    ...end,
-    fallbackNote: end.fallbackNote ?? earlier.fallbackNote,
-    partialNote: end.partialNote ?? earlier.partialNote,
-    complete: end.complete && !flawed(earlier),
-    lost: [...earlier.lost, ...end.lost],
-    fallbacks: earlier.fallbacks + end.fallbacks,
-    partial: earlier.partial + end.partial,
-    framed: earlier.framed + end.framed,
-  };
-}
 
 const weightOf = (row: Row) =>
   row.headers.reduce(
@@ -218,7 +183,10 @@ export class Reader {
     this.#publish({
       ...counts,
       phase: error ? "failed" : "ended",
-      end: joined(this.#read.end, event),
+      end: {
+        ...event,
+        complete: event.complete && isThorough(base, isFiltered(this.#read.search)),
+      },
       error,
     });
   }

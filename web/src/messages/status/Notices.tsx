@@ -65,12 +65,11 @@ export function Notices({ read }: { read: Read }) {
       {rows.length > 0 && isFiltered(search) && leftOlderRecords(read) && (
         <Notice actions={<FromBeginning small />}>{recentHint(search)}</Notice>
       )}
-      {end &&
-        flawsOf(end).map((flaw) => (
-          <Notice key={flaw} tone="warning">
-            {flaw}
-          </Notice>
-        ))}
+      {flawsOf(read).map((flaw, place) => (
+        <Notice key={place} tone="warning">
+          {flaw}
+        </Notice>
+      ))}
     </div>
   );
 }

@@ -13,8 +13,8 @@ function listed(counts: Api["OffsetCounts"]): string {
 }
 
 /** What a read missed or saw imperfectly, a sentence or two for each kind. */
-export function flawsOf(end: Api["EndEvent"]): string[] {
-  const { lost, heldBack, framed, fallbacks, partial } = end;
+export function flawsOf(read: Api["Counts"]): string[] {
+  const { lost, heldBack, framed, fallbacks, partial } = read;
   const noted = (note?: string) => (note ? ` (${note}).` : ".");
   const parts = (count: number) => counted(count, "key or value was", "keys or values were");
   return [
@@ -24,8 +24,8 @@ export function flawsOf(end: Api["EndEvent"]): string[] {
     framed > 0 &&
       `${counted(framed, "value has", "values have")} Schema Registry framing but got read as text, which a filter cannot search properly. Decoding takes a registry on the server and the Schema Registry serde.`,
     fallbacks > 0 &&
-      `${parts(fallbacks)} taken as text, as the serde did not fit${noted(end.fallbackNote)}`,
+      `${parts(fallbacks)} taken as text, as the serde did not fit${noted(read.fallbackNote)}`,
     partial > 0 &&
-      `${parts(partial)} ${end.bytes === null ? "withheld or " : ""}not decoded exactly${noted(end.partialNote)}`,
+      `${parts(partial)} ${read.bytes === null ? "withheld or " : ""}not decoded exactly${noted(read.partialNote)}`,
   ].filter((flaw) => flaw !== false);
 }

@@ -1,0 +1,43 @@
+import type { Api } from "../api/types";
+
+/** What a read has covered and missed, over all the times that it was continued. */
+export type Counts = Api["Counts"] & {
+  /** How much of the range is covered. Null while following. */
+  share: number | null;
+};
+
+export const noCounts: Counts = {
+  scanned: 0,
+  matched: 0,
+  bytes: 0,
+  seconds: 0,
+  share: 0,
+  fallbacks: 0,
+  partial: 0,
+  framed: 0,
+  lost: [],
+  heldBack: [],
+};
+
+/** `more` and `share` are those of a read that went on from `base`. */
+export function added(base: Counts, more: Api["Counts"], share: number | null): Counts {
+  return {
+    scanned: base.scanned + more.scanned,
+    matched: base.matched + more.matched,
+    bytes: more.bytes === null ? null : (base.bytes ?? 0) + more.bytes,
+    seconds: base.seconds + more.seconds,
+    share: share === null ? null : (base.share ?? 0) + (1 - (base.share ?? 0)) * share,
+    fallbacks: base.fallbacks + more.fallbacks,
+    fallbackNote: base.fallbackNote ?? more.fallbackNote,
+    partial: base.partial + more.partial,
+    partialNote: base.partialNote ?? more.partialNote,
+    framed: base.framed + more.framed,
+    lost: [...base.lost, ...more.lost],
+    heldBack: more.heldBack.length > 0 ? more.heldBack : base.heldBack,
+  };
+}
+
+/** Whether no record was lost, nor put to a filter that could not see it. */
+export function isThorough({ lost, framed, partial, bytes }: Counts, filtered: boolean): boolean {
+  return lost.length === 0 && !(filtered && (framed > 0 || (bytes === null && partial > 0)));
+}
