@@ -876,6 +876,8 @@ components:
             properties: {name: {type: string}, masks: {type: array, items: {type: string}}}
         maxScan: {type: [integer, "null"], description: The ceiling in force.}
         maxSeconds: {type: [number, "null"]}
+        from: {type: integer, description: "The request's `from`, as the server read it."}
+        to: {type: integer}
 
     RecordEvent:
       allOf:
@@ -1042,6 +1044,7 @@ components:
         toCluster: {type: string}
         keepPartitions: {type: boolean}
         restamp: {type: boolean, description: Give each record the time of sending.}
+        dryRun: {type: boolean, description: "Read and check the records, give the warnings, and send nothing."}
 
     Written:
       allOf:

@@ -52,7 +52,11 @@ http::GiveUp last_patience(const Call& call) {
 }
 
 Result<> EventOutlet::prepare(const scan::Request& request) {
-  ceilings_ = {request.max_scan, request.max_time};
+  const auto seconds = [](auto time) { return std::chrono::duration<double>(time).count(); };
+  bounds_.add("maxScan", request.max_scan).add("maxSeconds", request.max_time.transform(seconds));
+  if (const auto* start = std::get_if<scan::StartTime>(&request.start))
+    bounds_.add("from", start->time);
+  bounds_.add_if("to", request.to_time);
   return {};
 }
 
@@ -65,14 +69,8 @@ Result<> EventOutlet::begin(const std::vector<Opened>& topics, const http::GiveU
     }
     items.emplace_back().add("name", topic).add("masks", masks);
   }
-  const auto seconds = [](auto time) { return std::chrono::duration<double>(time).count(); };
   call_.begin_stream(content_type_);
-  return send(json::Object()
-                  .add("type", "start")
-                  .add("topics", items)
-                  .add("maxScan", ceilings_.max_scan)
-                  .add("maxSeconds", ceilings_.max_time.transform(seconds)),
-              give_up);
+  return send(json::Object().add("type", "start").add("topics", items).merge(bounds_), give_up);
 }
 
 Result<> EventOutlet::write(std::string_view rendered, const http::GiveUp& give_up) {

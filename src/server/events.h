@@ -28,7 +28,8 @@ class EventOutlet : public Outlet {
  private:
   Call& call_;
   const std::string_view content_type_;
-  Ceilings ceilings_;
+  /// The members of the `start` event that come from the request.
+  json::Object bounds_;
   /// Of the last progress event. The first is due at once, so that a follower has a cursor to pause
   /// at.
   scan::Progress reported_{.seconds = -1};

@@ -29,6 +29,7 @@ struct Wish {
   std::optional<std::string> to_cluster;
   bool keep_partitions = false;
   bool restamp = false;
+  bool dry_run = false;
 };
 
 Result<client::Isolation> parse_isolation(const std::string& text) {
@@ -59,6 +60,7 @@ Wish take_wish(json::Members& body) {
   wish.to_cluster = body.text("toCluster");
   wish.keep_partitions = body.flag("keepPartitions");
   wish.restamp = body.flag("restamp");
+  wish.dry_run = body.flag("dryRun");
   return wish;
 }
 
@@ -104,7 +106,7 @@ class Replay final : public Outlet {
     call_.entry().details.add("records", lines_.size()).add("toCluster", target->place.cluster);
     auto admitted = GuardedWrite::admit(call_, *target, wish_.to);
     if (!admitted) return call_.refuse(admitted.error(), "to");
-    call_.entry().details.add("to", wish_.to);
+    call_.entry().details.add("to", wish_.to).add("dryRun", wish_.dry_run);
     write_ = *std::move(admitted);
     target_ = target;
     if (const auto opened = write_->open({}); !opened) return call_.refuse(opened.error(), "to");
@@ -149,13 +151,15 @@ class Replay final : public Outlet {
     SLUICE_TRY(check_whole(summary.stop));
     SLUICE_TRY(record_at_target());
     produce::SpoolFeed feed(write_->spool(), std::move(lines_));
-    outcome =
-        write_->run({.topic = wish_.to,
-                     .records = produce::Reading{&feed, produce::export_input, "record"},
-                     .keep_partitions = wish_.keep_partitions,
-                     .restamp = wish_.restamp,
-                     .restamp_option = "restamp"},
-                    {.warn = [this](std::string_view warning) { warnings.emplace_back(warning); }});
+    produce::Observer observer{
+        .warn = [this](std::string_view warning) { warnings.emplace_back(warning); }};
+    if (wish_.dry_run) observer.preview = [](std::string_view) { return Result<>(); };
+    outcome = write_->run({.topic = wish_.to,
+                           .records = produce::Reading{&feed, produce::export_input, "record"},
+                           .keep_partitions = wish_.keep_partitions,
+                           .restamp = wish_.restamp,
+                           .restamp_option = "restamp"},
+                          std::move(observer));
     if (!outcome.error) return {};
     if (!outcome.culprit) return fail(*outcome.error);
     return call_.refuse(*outcome.error, formatted("records[{}]", outcome.culprit->number - 1));
@@ -167,7 +171,7 @@ class Replay final : public Outlet {
  private:
   /// An entry has one cluster, and those who audit only the target's have to see the write too.
   Result<> record_at_target() {
-    if (target_ == &source_) return {};
+    if (target_ == &source_ || wish_.dry_run) return {};
     policy::AuditEntry entry = call_.entry();
     entry.cluster = target_->place.cluster;
     entry.topics = {wish_.to};
@@ -231,7 +235,8 @@ Result<> replay(Call& call) {
   const Ending ending =
       SLUICE_TRY(guarded_read(call, cluster, std::move(search),
                               {.lossless = true, .exhaustive = true, .small = true}, outlet));
-  if (ending.problem && outlet.outcome.taken == 0) return call.refuse(*ending.problem);
+  if (ending.problem && (outlet.outcome.taken == 0 || wish.dry_run))
+    return call.refuse(*ending.problem);
   outlet.outcome.error = ending.summary.error;
   return reply_written(call, outlet.outcome, outlet.warnings);
 }

@@ -8,10 +8,12 @@ import type { Api } from "./types";
 export const link = new Store<"up" | "offline" | "signed-out">("up");
 
 let csrf: string | undefined;
+let userName: string | undefined;
 
 /** Takes the token that changes need, from any answer that holds the session. */
 export function adopt(session: Api["Session"]): Api["Session"] {
   csrf = session.csrf;
+  userName = session.user?.name;
   return session;
 }
 
@@ -43,8 +45,14 @@ async function send(request: Request): Promise<Response> {
   if (answer instanceof ApiError && answer.code === "cross-site" && request.method !== "GET") {
     // Another tab has signed in since, or the server has restarted. Nothing was done, so it can go again.
     const session = await attempt(new Request("/api/v1/session"));
-    if (session instanceof Response) adopt((await session.json()) as Api["Session"]);
-    answer = await attempt(request);
+    const now = session instanceof Response && ((await session.json()) as Api["Session"]);
+    if (now && now.user && userName !== undefined && now.user.name !== userName) {
+      // This page holds what was fetched for someone else, and must not act in the new name.
+      location.reload();
+    } else {
+      if (now) csrf = now.csrf;
+      answer = await attempt(request);
+    }
   }
   const code = answer instanceof ApiError ? answer.code : undefined;
   if (code === "unauthenticated" && !isSession) {

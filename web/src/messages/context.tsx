@@ -25,7 +25,7 @@ export interface Messages {
   draft: Draft;
   edit: (change: Partial<Draft>) => void;
   /** Edits, and then starts a read. */
-  run: (change?: Partial<Draft>, options?: { wholeTopic?: boolean }) => void;
+  run: (change?: Partial<Draft>) => void;
   /** Run was pressed, and the server has yet to take or refuse the read. */
   starting: boolean;
   /** Why the last Run did not start. An edit clears it. */
@@ -83,20 +83,18 @@ export function MessagesProvider({
   }, []);
 
   const start = useCallback(
-    async (next: Draft, options?: { wholeTopic?: boolean }) => {
+    async (next: Draft) => {
       setDraft(next);
       setRefusal(undefined);
       setAttempts((count) => count + 1);
       try {
         const search = searchOf(next, zone);
-        await reader.run(
-          {
-            ...search,
-            ...(avroNulls !== "show" && { avroNulls }),
-            ...(avroUnions !== "plain" && { avroUnions }),
-          },
-          options,
-        );
+        const taken = await reader.run({
+          ...search,
+          ...(avroNulls !== "show" && { avroNulls }),
+          ...(avroUnions !== "plain" && { avroUnions }),
+        });
+        if (!taken) return;
         setRan(search);
         choose(new Map());
       } catch (error) {
@@ -148,7 +146,7 @@ export function MessagesProvider({
       columns,
       setColumns,
       starting: attempts > 0,
-      run: (change, options) => void start({ ...draft, ...change }, options),
+      run: (change) => void start({ ...draft, ...change }),
     }),
     [cluster, topic, reader, draft, edit, refusal, selected, chosen, columns, attempts, start],
   );

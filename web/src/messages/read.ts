@@ -72,18 +72,24 @@ export class Reader {
   /** The rows that came after the mark, and so will come again. */
   #sinceMark = new Set<string>();
   #ceilings: Search = {};
+  /** Runs that the server has yet to answer. The read that they replace must not go on meanwhile. */
+  #replacements = 0;
 
   constructor(cluster: string, topic: string) {
     this.#cluster = cluster;
     this.#topic = topic;
   }
 
-  /** Starts afresh. It rejects when the read is refused, and then keeps the earlier read's rows. */
-  async run(search: Search, { wholeTopic = false } = {}): Promise<void> {
-    const ceilings: Search = wholeTopic ? { maxScan: "none", maxTime: "none" } : {};
+  /**
+   * Starts afresh, and says whether the server took the read before it was halted. It rejects when the
+   * read is refused. Until the server takes it, the earlier read's rows stay.
+   */
+  async run(search: Search): Promise<boolean> {
     this.halt();
-    await this.#stream({ ...search, ...ceilings }, () => {
-      this.#ceilings = ceilings;
+    this.#replacements++;
+    this.#publish();
+    const taken = this.#stream(search, () => {
+      this.#ceilings = {};
       this.#mark = { counts: noCounts };
       this.#sinceMark = new Set();
       this.#characters = 0;
@@ -97,6 +103,10 @@ export class Reader {
         full: false,
         canResume: false,
       };
+    });
+    return taken.finally(() => {
+      this.#replacements--;
+      this.#publish();
     });
   }
 
@@ -118,8 +128,8 @@ export class Reader {
       this.#publish({ phase: this.#read.search.follow ? "paused" : "stopped" });
   }
 
-  /** Resolves once the server has taken the read, or it was halted. */
-  async #stream(search: Search, onTaken: () => void): Promise<void> {
+  /** True once the server has taken the read, or false if it was halted first. */
+  async #stream(search: Search, onTaken: () => void): Promise<boolean> {
     const { signal } = (this.#abort = new AbortController());
     const params = { path: { cluster: this.#cluster } };
     const body = { ...search, topics: [this.#topic] };
@@ -127,12 +137,14 @@ export class Reader {
       const stream = await dataOf(
         api.POST("/clusters/{cluster}/reads", { params, body, signal, parseAs: "stream" }),
       );
-      if (signal.aborted || !stream) return;
+      if (signal.aborted || !stream) return false;
       onTaken();
       this.#publish();
       void this.#drain(stream, signal);
+      return true;
     } catch (error) {
       if (!signal.aborted) throw error;
+      return false;
     }
   }
 
@@ -145,7 +157,7 @@ export class Reader {
         for (const line of lines) {
           const event = JSON.parse(line) as Api["ReadEvent"];
           if (event.type === "end") return this.#end(event, base);
-          if (event.type === "start") this.#read = { ...this.#read, start: event };
+          if (event.type === "start") this.#start(event);
           if (event.type === "progress") this.#progress(event, base, repeats);
           if (event.type === "record" && !repeats.delete(idOf(event))) this.#take(event);
         }
@@ -155,6 +167,12 @@ export class Reader {
       // However the stream broke, it has no `end`.
     }
     if (!signal.aborted) this.#publish({ phase: "failed", error: lostConnection() });
+  }
+
+  /** A cursor keeps the times that the read began with. */
+  #start(event: Api["StartEvent"]): void {
+    const { from, to } = this.#read.start ?? event;
+    this.#read = { ...this.#read, start: { ...event, from, to } };
   }
 
   #take(row: Row): void {
@@ -218,7 +236,7 @@ export class Reader {
     const hasPlace =
       this.#mark !== undefined && (this.#mark.cursor !== undefined || !read.search.follow);
     read.lifted = this.#ceilings.maxScan === "none";
-    read.canResume = read.phase !== "running" && hasPlace && !read.full;
+    read.canResume = read.phase !== "running" && hasPlace && !read.full && this.#replacements === 0;
     this.store.set((this.#read = read));
   }
 }

@@ -5,14 +5,14 @@ import { formatCount } from "../../lib/format";
 import { Button, IconButton } from "../../ui/controls";
 import { Menu, MenuItem, Tooltip } from "../../ui/overlays";
 import { copy } from "../../ui/transfer";
-import { useMessages } from "../context";
+import { useMessages, useRead } from "../context";
 import { linkTo } from "../link";
 import styles from "./Actions.module.css";
 import { copyCommand } from "./copyCommand";
 import { ExportDialog } from "./ExportDialog";
 import { ReplayDialog } from "./ReplayDialog";
 import { SaveDialog } from "./SaveDialog";
-import { useShownSearch } from "./shown";
+import { pinned, useShownSearch } from "../shown";
 import { unrunNote } from "./Unrun";
 
 const mostReplayed = 10_000;
@@ -43,7 +43,8 @@ function Replay({ onClick }: { onClick: () => void }) {
 }
 
 function Sharing() {
-  const { cluster, topic, columns, reader } = useMessages();
+  const { cluster, topic, columns } = useMessages();
+  const read = useRead();
   const { search, edited } = useShownSearch();
   return (
     <>
@@ -51,7 +52,11 @@ function Sharing() {
       <MenuItem
         icon={Link}
         onSelect={() =>
-          copy(location.origin + linkTo(cluster, topic.name, { search, columns }), "the link")
+          copy(
+            location.origin +
+              linkTo(cluster, topic.name, { search: pinned(search, read), columns }),
+            "the link",
+          )
         }
       >
         Copy link
@@ -59,7 +64,7 @@ function Sharing() {
       <MenuItem
         icon={Terminal}
         onSelect={() =>
-          copyCommand(cluster, { ...reader.store.get().search, topics: [topic.name] })
+          copyCommand(cluster, { ...pinned(read.search, read), topics: [topic.name] })
         }
       >
         Copy as command

@@ -2,13 +2,15 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type SubmitEvent, useId, useState } from "react";
 import { api, dataOf } from "../../api/client";
 import { ApiError, sentence } from "../../api/problem";
-import { clustersQuery, queries, topicQuery, topicsQuery } from "../../api/queries";
+import { clustersQuery, topicsQuery } from "../../api/queries";
 import type { Api } from "../../api/types";
 import { counted, formatCount } from "../../lib/format";
+import { useStore } from "../../lib/store";
 import { Button, Checkbox, Field, Input, Select } from "../../ui/controls";
 import { Notice } from "../../ui/feedback";
 import { Dialog, DialogActions } from "../../ui/overlays";
 import { useMessages } from "../context";
+import { hiddenChoices } from "../table/useChoice";
 
 const mostSuggested = 50;
 
@@ -22,21 +24,17 @@ interface Target {
 interface TargetFormProps {
   target: Target;
   onChange: (target: Target) => void;
-  onDone: () => void;
+  /** A dry run. */
+  rehearse: () => Promise<Api["Written"]>;
+  onDone: (rehearsal: Api["Written"]) => void;
   onClose: () => void;
 }
 
-function TargetForm({ target, onChange, onDone, onClose }: TargetFormProps) {
+function TargetForm({ target, onChange, rehearse, onDone, onClose }: TargetFormProps) {
   const clusters = useQuery(clustersQuery).data ?? [];
   const topics = useQuery(topicsQuery(target.cluster)).data ?? [];
   const list = useId();
-  const check = useMutation({
-    mutationFn: async () => {
-      const { permissions } = await queries.fetchQuery(topicQuery(target.cluster, target.topic));
-      if (!permissions.includes("messages.write"))
-        throw new Error("You may not write to this topic.");
-    },
-  });
+  const check = useMutation({ mutationFn: rehearse });
   const edit = (change: Partial<Target>) => {
     check.reset();
     onChange({ ...target, ...change });
@@ -84,12 +82,20 @@ function TargetForm({ target, onChange, onDone, onClose }: TargetFormProps) {
       </Checkbox>
       <DialogActions>
         <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" variant="primary">
+        <Button type="submit" variant="primary" disabled={check.isPending}>
           Review
         </Button>
       </DialogActions>
     </form>
   );
+}
+
+function Warnings({ warnings }: { warnings: string[] }) {
+  return warnings.map((warning) => (
+    <Notice key={warning} tone="warning">
+      {sentence(warning)}
+    </Notice>
+  ));
 }
 
 function Outcome({
@@ -113,11 +119,7 @@ function Outcome({
           Sent {counted(sent, "record")} to {to}.
         </Notice>
       )}
-      {warnings.map((warning) => (
-        <Notice key={warning} tone="warning">
-          {sentence(warning)}
-        </Notice>
-      ))}
+      <Warnings warnings={warnings} />
     </>
   );
 }
@@ -137,23 +139,15 @@ export function ReplayDialog({ onClose }: { onClose: () => void }) {
     keepPartitions: false,
     restamp: false,
   });
-  const [confirming, setConfirming] = useState(false);
-  const replay = useMutation({
-    mutationFn: () => {
-      const { cluster: toCluster, topic: to, ...options } = target;
-      const body = {
-        topic: topic.name,
-        records,
-        isolation: reader.store.get().search.isolation,
-        to,
-        toCluster,
-        ...options,
-      };
-      return dataOf(
-        api.POST("/clusters/{cluster}/replays", { params: { path: { cluster } }, body }),
-      );
-    },
-  });
+  const [rehearsal, setRehearsal] = useState<Api["Written"]>();
+  const hidden = useStore(hiddenChoices);
+  const send = (dryRun: boolean) => {
+    const { cluster: toCluster, topic: to, ...options } = target;
+    const { isolation } = reader.store.get().search;
+    const body = { topic: topic.name, records, isolation, to, toCluster, dryRun, ...options };
+    return dataOf(api.POST("/clusters/{cluster}/replays", { params: { path: { cluster } }, body }));
+  };
+  const replay = useMutation({ mutationFn: () => send(false) });
   const { data, error, isPending } = replay;
   const count = counted(records.length, "record");
   const environment = clusters?.find(({ name }) => name === target.cluster)?.environment;
@@ -168,15 +162,16 @@ export function ReplayDialog({ onClose }: { onClose: () => void }) {
       description="Keys, values and headers are sent byte for byte."
       onClose={isPending ? undefined : finish}
     >
-      {!confirming && (
+      {!rehearsal && (
         <TargetForm
           target={target}
           onChange={setTarget}
-          onDone={() => setConfirming(true)}
+          rehearse={() => send(true)}
+          onDone={setRehearsal}
           onClose={onClose}
         />
       )}
-      {confirming && !data && (
+      {rehearsal && !data && (
         <>
           <p>
             Send {count} from {topic.name} to <strong>{target.topic}</strong> on{" "}
@@ -189,10 +184,14 @@ export function ReplayDialog({ onClose }: { onClose: () => void }) {
               This is the topic that they came from, so it will have them twice.
             </Notice>
           )}
+          {hidden > 0 && (
+            <Notice tone="warning">The filter box hides {formatCount(hidden)} of them.</Notice>
+          )}
+          <Warnings warnings={rehearsal.warnings} />
           {error && (
             <Notice tone="danger">
               {error.message}{" "}
-              {error instanceof ApiError && error.code === "offline"
+              {!(error instanceof ApiError) || error.code === "offline"
                 ? "They may have been sent, so look before you try again."
                 : "Nothing was sent."}
             </Notice>
@@ -203,7 +202,7 @@ export function ReplayDialog({ onClose }: { onClose: () => void }) {
               disabled={isPending}
               onClick={() => {
                 replay.reset();
-                setConfirming(false);
+                setRehearsal(undefined);
               }}
             >
               Back

@@ -4,7 +4,7 @@ import { saveSearch } from "../../searches/saved";
 import { toast } from "../../ui/feedback";
 import { useMessages } from "../context";
 import styles from "./Actions.module.css";
-import { useShownSearch } from "./shown";
+import { useShownSearch } from "../shown";
 import { filterSummary, rangeSummary } from "./summary";
 import { Unrun } from "./Unrun";
 

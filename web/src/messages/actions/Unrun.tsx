@@ -1,5 +1,5 @@
 import { Notice } from "../../ui/feedback";
-import { useShownSearch } from "./shown";
+import { useShownSearch } from "../shown";
 
 export const unrunNote =
   "This uses the search that last ran. Press Run first to include your changes.";

@@ -1,6 +1,7 @@
 import { counted } from "../../lib/format";
 import { isFiltered, type Search } from "../draft";
 import type { Read } from "../read";
+import { pinned } from "../shown";
 import { boundsOf } from "../status/range";
 
 export interface Scope {
@@ -9,7 +10,9 @@ export interface Scope {
 }
 
 /** What an export of the read can cover, widest first. None has a limit or follows. */
-export function scopesOf({ search: ran, rows }: Read, zone: string): [Scope, ...Scope[]] {
+export function scopesOf(read: Read, zone: string): [Scope, ...Scope[]] {
+  const { rows } = read;
+  const ran = pinned(read.search, read);
   const every = isFiltered(ran) ? "Every match" : "Every record";
   const scope = (search: Search): Scope => ({
     label: `${every} ${boundsOf(search, zone).join(" ") || "in the topic"}`,

@@ -19,7 +19,7 @@ import { boundsOf, leftOlderRecords, recentHint } from "./range";
 
 function Finished({ read }: { read: Read }) {
   const { topic } = useMessages();
-  const { search, scanned, end } = read;
+  const { search, scanned, end, heldBack } = read;
   const bounds = boundsOf(search, useZone()).join(" ");
   const startsLate =
     search.from !== undefined || Boolean(search.offset) || search.fromGroup !== undefined;
@@ -47,7 +47,7 @@ function Finished({ read }: { read: Read }) {
     return (
       <Empty
         icon={Inbox}
-        title={end.heldBack.length > 0 ? "No committed records" : "This topic is empty"}
+        title={heldBack.length > 0 ? "No committed records" : "This topic is empty"}
       />
     );
   }
@@ -63,7 +63,7 @@ function Finished({ read }: { read: Read }) {
   return (
     <Empty icon={SearchX} title="No matches" actions={further}>
       Searched {counted(scanned, "record")}
-      {bounds ? ` ${bounds}` : end.heldBack.length === 0 && ", which is the whole topic"}.{masks}
+      {bounds ? ` ${bounds}` : heldBack.length === 0 && ", which is the whole topic"}.{masks}
     </Empty>
   );
 }
@@ -75,8 +75,8 @@ export function NoRows() {
   const { phase, search, end } = read;
   const filtered = isFiltered(search);
 
-  if (phase === "idle")
-    return starting ? <Loading /> : <Empty icon={Search} title="Nothing has been read yet" />;
+  if (starting) return <Loading />;
+  if (phase === "idle") return <Empty icon={Search} title="Nothing has been read yet" />;
   if (phase === "running" && search.follow) {
     return (
       <Empty icon={Radio} title={`Waiting for new ${filtered ? "matches" : "records"}`}>

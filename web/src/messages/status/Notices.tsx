@@ -1,4 +1,5 @@
 import { counted, formatCount } from "../../lib/format";
+import { useZone } from "../../lib/preferences";
 import { Button } from "../../ui/controls";
 import { Notice } from "../../ui/feedback";
 import { useMessages } from "../context";
@@ -6,10 +7,11 @@ import { isFiltered } from "../draft";
 import type { Read } from "../read";
 import { flawsOf } from "./flaws";
 import { FromBeginning } from "./FromBeginning";
-import { leftOlderRecords, recentHint } from "./range";
+import { boundsOf, leftOlderRecords, recentHint } from "./range";
 import styles from "./ReadStatus.module.css";
 
-function Ceiling({ read: { start, end, lifted, canResume } }: { read: Read }) {
+function Ceiling({ read: { start, end, lifted, canResume, search } }: { read: Read }) {
+  const isBounded = boundsOf(search, useZone()).length > 0 || search.recent !== undefined;
   const { reader } = useMessages();
   const actions = canResume && (
     <>
@@ -18,7 +20,7 @@ function Ceiling({ read: { start, end, lifted, canResume } }: { read: Read }) {
       </Button>
       {!lifted && (
         <Button small onClick={() => reader.resume({ wholeTopic: true })}>
-          Search the whole topic
+          Search the whole {isBounded ? "range" : "topic"}
         </Button>
       )}
     </>

@@ -12,18 +12,20 @@ import { useRef } from "react";
 import { classes } from "../../lib/classes";
 import { counted, formatSize } from "../../lib/format";
 import { Button } from "../../ui/controls";
-import { Spinner, type Tone } from "../../ui/feedback";
+import { Badge, Spinner, type Tone } from "../../ui/feedback";
 import { useMessages, useRead } from "../context";
 import { isFiltered } from "../draft";
 import type { Read } from "../read";
+import { useShownSearch } from "../shown";
 import { Notices } from "./Notices";
 import { Progress } from "./Progress";
 import { countedRows, leftOlderRecords } from "./range";
 import styles from "./ReadStatus.module.css";
 
 /** A read that is under way has no icon, but a spinner. */
-function stateOf(read: Read): [string, Tone, LucideIcon?] {
+function stateOf(read: Read, starting: boolean): [string, Tone, LucideIcon?] {
   const { phase, search, end } = read;
+  if (starting) return ["Starting", "info"];
   if (phase === "idle") return ["Not run", "neutral", CircleDashed];
   if (phase === "running" && search.follow) return ["Live", "success", Radio];
   if (phase === "running") return [isFiltered(search) ? "Searching" : "Reading", "info"];
@@ -56,17 +58,18 @@ function paceOf({ search, phase, scanned, bytes, seconds }: Read): string {
 
 /** How the read is going, or how it ended. */
 export function ReadStatus() {
-  const { reader } = useMessages();
+  const { reader, starting } = useMessages();
+  const { edited } = useShownSearch();
   const read = useRead();
   const strip = useRef<HTMLElement>(null);
   const { phase, search, canResume, dropped } = read;
-  const [state, tone, Icon] = stateOf(read);
-  const bounded = phase === "running" && !search.follow;
+  const [state, tone, Icon] = stateOf(read, starting);
+  const bounded = starting || (phase === "running" && !search.follow);
   const more =
     phase === "stopped"
       ? "Continue"
       : phase === "ended" && read.end?.stop === "limit" && "Load more";
-  const counts = phase === "idle" ? "" : countsOf(read);
+  const counts = starting || phase === "idle" ? "" : countsOf(read);
   return (
     // Its buttons go once they are pressed, and the focus must not go with them.
     <section
@@ -92,16 +95,19 @@ export function ReadStatus() {
             {more}
           </Button>
         )}
-        <span className={classes(styles.pace, "truncate")}>{paceOf(read)}</span>
+        {edited && counts && <Badge tone="warning">From the last Run, before your changes</Badge>}
+        <span className={classes(styles.pace, "truncate")}>{!starting && paceOf(read)}</span>
         {bounded && (
           <Button small onClick={() => reader.halt()}>
             Stop
           </Button>
         )}
-        {bounded && <Progress label="Read" share={read.share ?? 0} className={styles.edge} />}
+        {bounded && (
+          <Progress label="Read" share={starting ? 0 : (read.share ?? 0)} className={styles.edge} />
+        )}
       </div>
       <p role="status" className="for-screen-readers">
-        {phase === "running" || phase === "idle" ? state : `${state}: ${counts}`}
+        {phase === "running" || !counts ? state : `${state}: ${counts}`}
       </p>
       <Notices read={read} />
     </section>

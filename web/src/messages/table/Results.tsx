@@ -1,20 +1,23 @@
 import { FunnelX } from "lucide-react";
+import { useEffect, useMemo } from "react";
 import { counted, formatCount } from "../../lib/format";
 import { Button } from "../../ui/controls";
 import { Empty } from "../../ui/feedback";
 import { useMessages, useRead } from "../context";
 import type { Narrowed } from "../narrow/narrower";
 import { useNarrowing } from "../narrow/useNarrowing";
+import { idOf } from "../read";
 import { NoRows } from "../status/NoRows";
 import { Columns } from "./Columns";
 import { Grid } from "./Grid";
 import styles from "./Results.module.css";
+import { hiddenChoices } from "./useChoice";
 
 function NothingMatches({ total }: { total: number }) {
   const { draft, edit, run } = useMessages();
-  // Most recent would only look through the same records again.
+  // Most recent would only look through the same records again, and From now through none.
   const search = () =>
-    run(draft.start === "recent" && draft.stop !== "follow" ? { start: "beginning" } : {});
+    run(draft.start === "recent" || draft.start === "now" ? { start: "beginning" } : {});
   const actions = (
     <>
       <Button onClick={() => edit({ text: "" })}>Clear the filter</Button>
@@ -34,6 +37,14 @@ function NothingMatches({ total }: { total: number }) {
 
 function Footer({ narrowed, changing }: { narrowed?: Narrowed; changing: boolean }) {
   const { chosen, choose } = useMessages();
+  const hidden = useMemo(
+    () =>
+      narrowed && chosen.size > 0
+        ? chosen.size - narrowed.rows.filter((row) => chosen.has(idOf(row))).length
+        : 0,
+    [narrowed, chosen],
+  );
+  useEffect(() => hiddenChoices.set(hidden), [hidden]);
   if (!narrowed && chosen.size === 0) return null;
   return (
     <div className={styles.footer}>
@@ -49,7 +60,10 @@ function Footer({ narrowed, changing }: { narrowed?: Narrowed; changing: boolean
       </p>
       {chosen.size > 0 && (
         <>
-          <span>{formatCount(chosen.size)} chosen</span>
+          <span>
+            {formatCount(chosen.size)} chosen
+            {hidden > 0 && `, ${formatCount(hidden)} of them not shown`}
+          </span>
           <Button
             small
             variant="quiet"

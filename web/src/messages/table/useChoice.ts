@@ -1,6 +1,10 @@
 import { useMemo, useRef } from "react";
+import { Store } from "../../lib/store";
 import { useMessages } from "../context";
 import { idOf, type Row } from "../read";
+
+/** How many of the chosen rows are not shown, because of the filter box. */
+export const hiddenChoices = new Store(0);
 
 export interface Choice {
   /** How many of the shown rows are chosen. */
