@@ -98,3 +98,9 @@ def test_a_tab_does_not_act_as_whoever_signed_in_on_another(serve, kafka, open_c
     screen.dialog.get_by_role("textbox").press("Enter")
     expect(screen.button("Account: second")).to_be_visible()
     assert other.get("/searches").ok["searches"] == []
+
+
+def test_a_link_is_not_run_without_a_part_of_its_search(serve, kafka, open_console):
+    screen = MessagesScreen(open_console(serve())).open(kafka.topic("v"), newest=True, offset=1)
+    expect(screen.page.get_by_role("alert")).to_contain_text("cannot hold this link's newest")
+    screen.says("Not run")

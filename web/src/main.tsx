@@ -12,6 +12,8 @@ import { Toasts } from "./ui/feedback";
 
 setNonce(document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")!.content);
 watchPreferences();
+// Otherwise the first rows would be what asks for it, and be drawn twice.
+document.fonts.load('12px "JetBrains Mono"').catch(() => {});
 
 createRoot(document.getElementById("root")!).render(
   <QueryClientProvider client={queries}>

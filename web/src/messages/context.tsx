@@ -13,6 +13,7 @@ import { ApiError } from "../api/problem";
 import type { Api } from "../api/types";
 import { usePreferences, useZone } from "../lib/preferences";
 import { useStore } from "../lib/store";
+import { unheldIn } from "../searches/fit";
 import { type Draft, draftOf, type Search, searchOf, usualDraft } from "./draft";
 import { fragmentOf, parseFragment, type Position } from "./link";
 import { type Read, Reader } from "./read";
@@ -56,6 +57,12 @@ const damagedLink = new ApiError({
   code: "invalid",
   detail: "the search in this link is damaged, perhaps cut short, so it was not run",
 });
+
+const unheldLink = (members: string[]) =>
+  new ApiError({
+    code: "invalid",
+    detail: `the toolbar cannot hold this link's ${members.join(", ")}, so it was not run`,
+  });
 
 export function MessagesProvider({
   cluster,
@@ -111,7 +118,9 @@ export function MessagesProvider({
     const linked = parseFragment(window.location.hash);
     setColumns(linked.columns ?? []);
     select(linked.record);
+    const unheld = unheldIn({ topics: [topic.name], ...linked.search }, zone);
     if (linked.damaged) setRefusal(damagedLink);
+    else if (unheld.length > 0) setRefusal(unheldLink(unheld));
     else void start(linked.search ? draftOf(linked.search, zone) : usualDraft);
   });
   const location = useLocation();

@@ -13,8 +13,8 @@ export function quoted(text: string): string {
   return `'${inner}'`;
 }
 
-function flag(name: string, value: string | number | boolean): string[] {
-  if (typeof value === "boolean") return value ? [`--${name}`] : [];
+function flag(name: string, value?: string | number | boolean): string[] {
+  if (value === undefined || typeof value === "boolean") return value ? [`--${name}`] : [];
   // These two take @FILE, and neither minds a space.
   const text = /^(script|cursor)$/.test(name) ? String(value).replace(/^@/, " @") : String(value);
   return text.startsWith("-") ? [`--${name}=${quoted(text)}`] : [`--${name}`, quoted(text)];
@@ -26,9 +26,7 @@ export function commandOf(server: string, cluster: string, search: Search): stri
   const flags = [
     ...flag("server", server),
     ...flag("cluster", cluster),
-    ...(filter
-      ? [...flag(filter.mode, filter.text), ...flag("anywhere", filter.anywhere ?? false)]
-      : []),
+    ...(filter ? [...flag(filter.mode, filter.text), ...flag("anywhere", filter.anywhere)] : []),
     ...conditions.flatMap((condition) => flag("where", condition)),
     ...(partitions.length > 0 ? flag("partition", partitions.join(",")) : []),
     ...Object.entries(plain).flatMap(([name, value]) =>

@@ -1,5 +1,13 @@
 import { ZoomOut } from "lucide-react";
-import { type KeyboardEvent, type PointerEvent, useId, useMemo, useRef, useState } from "react";
+import {
+  type KeyboardEvent,
+  type PointerEvent,
+  useDeferredValue,
+  useId,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import { formatCount } from "../../lib/format";
 import { useZone } from "../../lib/preferences";
 import { formatTime } from "../../lib/time";
@@ -48,7 +56,8 @@ function captionOf(read: Read, { bars, step, untimed }: Chart, zone: string): st
 
 /** The rows over time. Choosing some of its bars narrows the read to them. */
 export function Histogram() {
-  const read = useRead();
+  // The rows are drawn first.
+  const read = useDeferredValue(useRead());
   const zone = useZone();
   const { rows, serial, dropped, search } = read;
   // eslint-disable-next-line react-hooks/exhaustive-deps -- a tally only adds, so it starts again when rows go

@@ -25,6 +25,7 @@ import { useChoice } from "./useChoice";
 import { useScrolling } from "./useScrolling";
 
 const sampleSize = 100;
+const overscan = 3;
 const estimateSize = () => rowHeight;
 
 function useSize(element: { current: HTMLElement | null }) {
@@ -79,12 +80,17 @@ export function Grid({ read, rows, busy, spansIn, show }: Props) {
     count: rows.length,
     getScrollElement: () => scroller.current,
     estimateSize,
-    overscan: 8,
+    overscan,
   });
   const items = virtualizer.getVirtualItems();
   const [from, to] = [items[0]?.index ?? 0, (items.at(-1)?.index ?? -1) + 1];
   const visible = useMemo(() => rows.slice(from, to), [rows, from, to]);
   useEffect(() => show(visible), [show, visible]);
+
+  // A dragged scroll bar replaces every row in each frame, which leaves no time for colours.
+  const [last, setLast] = useState({ from, jumped: false });
+  if (from !== last.from) setLast({ from, jumped: Math.abs(from - last.from) >= visible.length });
+  const hurried = last.jumped && virtualizer.isScrolling;
 
   const layout = useLayout(read, width, visible);
   const choice = useChoice(rows);
@@ -155,6 +161,8 @@ export function Grid({ read, rows, busy, spansIn, show }: Props) {
     else if (!target.closest("label")) open(row);
   };
 
+  // A row that leaves hands its elements to one that comes.
+  const slots = Math.max(visible.length, Math.ceil(height / rowHeight) + 2 * overscan + 2);
   const sizes = {
     "--tracks": layout.tracks,
     "--row": `${rowHeight}px`,
@@ -191,10 +199,11 @@ export function Grid({ read, rows, busy, spansIn, show }: Props) {
           >
             {visible.map((row, place) => (
               <RecordRow
-                key={idOf(row)}
+                key={(from + place) % slots}
                 row={row}
                 index={from + place}
                 layout={layout}
+                hurried={hurried}
                 columns={columns}
                 zone={zone}
                 current={row === current}

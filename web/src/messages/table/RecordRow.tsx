@@ -14,6 +14,8 @@ interface Props {
   /** Among the shown rows. */
   index: number;
   layout: Layout;
+  /** Its value is drawn in one colour. */
+  hurried: boolean;
   columns: readonly string[];
   zone: string;
   /** The keys act on it. */
@@ -32,6 +34,7 @@ export const RecordRow = memo(function RecordRow({
   row,
   index,
   layout,
+  hurried,
   columns,
   zone,
   current,
@@ -71,7 +74,13 @@ export const RecordRow = memo(function RecordRow({
       {fieldsOf(row, columns).map((field, place) => (
         <FieldCell key={place} field={field} room={layout.room.fields[place]!} />
       ))}
-      <PartCell row={row} side="value" room={layout.room.value} spans={valueSpans} />
+      <PartCell
+        row={row}
+        side="value"
+        room={layout.room.value}
+        spans={valueSpans}
+        hurried={hurried}
+      />
     </div>
   );
 });

@@ -32,11 +32,17 @@ function Mark({
   );
 }
 
-function Line({ text, room, spans }: { text: string; room: number; spans?: Span[] }) {
+interface LineProps {
+  room: number;
+  spans?: Span[];
+  hurried?: boolean;
+}
+
+function Line({ text, room, spans, hurried }: LineProps & { text: string }) {
   if (text === "") return <Placeholder meaning="Empty text">empty</Placeholder>;
   return (
     <span dir="ltr" className={styles.line}>
-      {piecesOf(text, room, spans).map(({ text, kind, matched }, index) => {
+      {piecesOf(text, room, spans, !hurried).map(({ text, kind, matched }, index) => {
         if (matched) return <mark key={index}>{text}</mark>;
         return kind === "plain" ? (
           text
@@ -50,17 +56,7 @@ function Line({ text, room, spans }: { text: string; room: number; spans?: Span[
   );
 }
 
-export function PartCell({
-  row,
-  side,
-  room,
-  spans,
-}: {
-  row: Row;
-  side: "key" | "value";
-  room: number;
-  spans?: Span[];
-}) {
+export function PartCell({ row, side, ...line }: LineProps & { row: Row; side: "key" | "value" }) {
   const [text, note] = [row[side], row[`${side}Note`]];
   return (
     <div role="gridcell" className={styles.cell}>
@@ -82,7 +78,7 @@ export function PartCell({
           {"<null>"}
         </Placeholder>
       ) : (
-        <Line text={text} room={room} spans={spans} />
+        <Line text={text} {...line} />
       )}
     </div>
   );

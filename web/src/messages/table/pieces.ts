@@ -37,7 +37,12 @@ function kindsIn(text: string, from: number, to: number): (Kind | "gap")[] {
 }
 
 /** One line for a cell with room for about `room` characters. It starts late if that shows the first match. */
-export function piecesOf(text: string, room: number, spans: readonly Span[] = []): Piece[] {
+export function piecesOf(
+  text: string,
+  room: number,
+  spans: readonly Span[] = [],
+  coloured = true,
+): Piece[] {
   const [start, end] = spans[0] ?? [0, 0];
   const lead = Math.min(mostLead, Math.max(0, Math.floor((room - (end - start)) / 3)));
   let from = end < room ? 0 : Math.max(0, start - lead);
@@ -61,7 +66,7 @@ export function piecesOf(text: string, room: number, spans: readonly Span[] = []
       if (kinds[at - from - 1] !== "gap") add(" ", "plain", matched);
     } else if (unseen.test(character))
       add(signs[character] ?? spelled(character), "control", matched);
-    else add(character, kind, matched);
+    else add(character, coloured ? kind : "plain", matched);
   }
   if (to < text.length) add("…", "plain", false);
   return pieces;
