@@ -26,7 +26,7 @@ function Facts({ topic: { partitions, masks } }: { topic: Api["Topic"] }) {
     <>
       <span className={styles.facts}>
         {counted(partitions.length, "partition")}
-        {known && ` · about ${counted(records, "record")}`}
+        {known && (records > 0 ? ` · about ${counted(records, "record")}` : " · no records")}
       </span>
       {masks.length > 0 && (
         <Badge tone="warning" icon={EyeOff}>
