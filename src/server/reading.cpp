@@ -79,7 +79,7 @@ class GuardedRead final : public scan::Sink {
       return fail(summary.error());
     }
 
-    if (!begun_ && !stopped_ && !summary->error) note(record_opened());
+    if (!begun_ && !stopped_ && !summary->error) std::ignore = note(record_opened());
     if (stopped_ && stopped_->fault != Fault::Cancelled) {
       summary->stop = scan::Stop::Error;
       summary->error = stopped_;

@@ -65,8 +65,8 @@ Result<> append_record_members(std::string& out, record::Record& record, std::si
   std::string cut;
   if (SLUICE_TRY(append_field(out, "key", record.key(), preview))) cut += R"(,"key")";
   if (SLUICE_TRY(append_field(out, "value", record.value(), preview))) cut += R"(,"value")";
-  if (append_headers(out += R"(,"headers":)", SLUICE_TRY(record.headers()), preview))
-    cut += R"(,"headers")";
+  out += R"(,"headers":)";
+  if (append_headers(out, SLUICE_TRY(record.headers()), preview)) cut += R"(,"headers")";
   if (!cut.empty()) out.append(R"(,"cut":[)").append(cut, 1) += ']';
   return {};
 }

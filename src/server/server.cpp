@@ -50,7 +50,7 @@ class RunningServer final : public Server {
     if (http_) http_->drain(drain_time);
   }
 
-  Result<> start(Settings given) {
+  Result<> open(Settings given) {
     const SetupPtr setup = SLUICE_TRY(Setup::make(std::move(given)));
     const Settings& settings = setup->settings;
     const bool loopback = http::is_loopback(settings.listen.host);
@@ -124,7 +124,7 @@ class RunningServer final : public Server {
 
 Result<std::unique_ptr<Server>> Server::start(Settings settings) {
   auto server = std::make_unique<RunningServer>();
-  SLUICE_TRY(server->start(std::move(settings)));
+  SLUICE_TRY(server->open(std::move(settings)));
   return server;
 }
 

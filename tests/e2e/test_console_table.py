@@ -266,7 +266,7 @@ def test_the_keyboard_moves_opens_and_chooses(kafka, table):
     expect(table.grid.get_by_role("row", selected=True)).to_have_count(0)
     table.narrow("lyon")
     table.grid.get_by_role("checkbox", name="Choose all shown").check()
-    table.tells("28 chosen")
+    table.tells("28 chosen, 3 of them not shown")
 
 
 def test_a_hundred_thousand_rows_scroll_and_narrow_with_few_in_the_page(kafka, table):
