@@ -6,6 +6,7 @@ those of `./dev kafka up` and `./dev registry up` instead, and leave them runnin
 
 import contextlib
 import functools
+import itertools
 import os
 import shutil
 import socket
@@ -16,8 +17,9 @@ import chromium
 
 pytest.register_assert_rewrite("harness")
 
-from harness import FETCHERS, Export, Kafka, Reader, Relay, Server, Sluice  # noqa: E402
+from harness import FETCHERS, Export, Kafka, Proxy, Reader, Relay, Server, Sluice  # noqa: E402
 from harness.browser import Console  # noqa: E402
+from harness.staged_broker import StagedBroker  # noqa: E402
 from localkafka import Cluster, Pki, shared_cluster  # noqa: E402
 from localregistry import Apicurio, StandIn, shared_registry  # noqa: E402
 
@@ -134,6 +136,20 @@ def serve(sluice, kafka, tmp_path):
 
 
 @pytest.fixture
+def proxy(sluice, tmp_path):
+    """`proxy(brokers, listener=..., proxy=..., cluster=..., roles=...)` starts a harness.Proxy."""
+    with contextlib.ExitStack() as made:
+        numbers = itertools.count()
+
+        def make(brokers, start=True, **parts):
+            one = Proxy(sluice, tmp_path / f"proxy{next(numbers)}", brokers, **parts)
+            made.callback(one.close)
+            return one.start() if start else one
+
+        yield make
+
+
+@pytest.fixture
 def exported(sluice, tmp_path):
     """`exported(*records)` saves them for scripts to search: see harness.Export."""
     return functools.partial(Export, sluice, tmp_path)
@@ -143,6 +159,13 @@ def exported(sluice, tmp_path):
 def relay(kafka):
     """A relay in front of `kafka`. Read through it with `read.at(relay.address)`."""
     with contextlib.closing(Relay(kafka)) as running:
+        yield running
+
+
+@pytest.fixture
+def staged():
+    """A harness.staged_broker.StagedBroker."""
+    with contextlib.closing(StagedBroker()) as running:
         yield running
 
 
