@@ -5,7 +5,8 @@ function(sluice_layer name)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   list(TRANSFORM layer_USES PREPEND sluice_)
   add_library(sluice_${name} STATIC ${sources})
-  target_include_directories(sluice_${name} PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_include_directories(sluice_${name} PUBLIC
+    "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
   target_link_libraries(sluice_${name} PUBLIC ${layer_USES} ${layer_LIBRARIES})
   if(name STREQUAL "base")
     target_precompile_headers(sluice_base PRIVATE ${sluice_standard_headers})
@@ -15,7 +16,7 @@ function(sluice_layer name)
 endfunction()
 
 sluice_layer(base LIBRARIES Threads::Threads)
-sluice_layer(net USES base LIBRARIES OpenSSL::SSL PkgConfig::libcurl simdjson::simdjson)
+sluice_layer(net USES base LIBRARIES Boost::headers OpenSSL::SSL PkgConfig::libcurl simdjson::simdjson)
 sluice_layer(wire USES base
   LIBRARIES PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4 PkgConfig::libzstd Snappy::snappy)
 sluice_layer(text USES base
@@ -39,7 +40,10 @@ sluice_layer(logging USES text LIBRARIES spdlog::spdlog)
 sluice_layer(http USES net LIBRARIES Boost::headers Boost::url)
 sluice_layer(store USES policy LIBRARIES PkgConfig::libsodium PkgConfig::sqlite3)
 sluice_layer(server USES http logging output store LIBRARIES prometheus-cpp::core)
-sluice_layer(config USES server LIBRARIES yaml-cpp::yaml-cpp)
+sluice_layer(chain USES wire)
+sluice_layer(proxy USES chain client http logging policy
+  LIBRARIES prometheus-cpp::core ${CMAKE_DL_LIBS})
+sluice_layer(config USES proxy server LIBRARIES yaml-cpp::yaml-cpp)
 sluice_layer(cli USES config LIBRARIES CLI11::CLI11)
 
 include(wire/generate.cmake)

@@ -3,7 +3,7 @@ include(GoogleTest)
 
 # One program per layer, linked with that layer alone, so that a layer cannot reach upwards.
 foreach(layer base net wire text json codec avro proto jsonschema registry serde record script filter policy
-    client scan produce http store server config cli)
+    client scan produce http store server chain proxy config cli)
   file(GLOB sources CONFIGURE_DEPENDS "${layer}/*.cpp")
   if(NOT sources)
     continue()

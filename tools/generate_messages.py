@@ -1,8 +1,9 @@
-"""Writes the C++ for Kafka's messages from the table of their definitions.
+"""Writes the C++ for Kafka's messages, and their filter interfaces, from the table of their definitions.
 
 Usage: generate_messages.py TABLE OUTPUT-FOLDER
 """
 
+import hashlib
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -173,7 +174,7 @@ def header(api: Api) -> Iterator[str]:
         "",
     ]
     request, response = api.messages
-    yield '#pragma once\n\n#include "wire/message.h"\n\nnamespace sluice::wire {\n'
+    yield '#pragma once\n\n#include "sluice/wire/message.h"\n\nnamespace sluice::wire {\n'
     yield from struct_lines(response, constants)
     yield ""
     yield from struct_lines(request, [f"using Response = {response.name};", *constants])
@@ -215,7 +216,7 @@ def struct_layout(struct: Struct, message: str) -> Iterator[str]:
 
 def layouts(apis: list[Api]) -> Iterator[str]:
     yield '#include "wire/layout.h"'
-    yield from (f'#include "wire/messages/{snake_case(api.name)}.h"' for api in apis)
+    yield from (f'#include "sluice/wire/messages/{snake_case(api.name)}.h"' for api in apis)
     yield "\nnamespace sluice::wire {\n"
     for api in apis:
         for message in api.messages:
@@ -233,6 +234,36 @@ def layouts(apis: list[Api]) -> Iterator[str]:
     yield "  };\n  return all;\n}\n\n}  // namespace sluice::wire"
 
 
+def filters(api: Api) -> Iterator[str]:
+    name = snake_case(api.name)
+    yield '#pragma once\n\n#include "sluice/proxy/filter.h"'
+    yield f'#include "sluice/wire/messages/{name}.h"\n\nnamespace sluice::proxy {{\n'
+    for side in ("Request", "Response"):
+        message, verb = api.name + side, f"{name}_{side.lower()}"
+        yield f"""class {message}Filter : public virtual Filter {{
+ public:
+  [[nodiscard]] virtual bool wants_{verb}(wire::Version /*version*/) const {{ return true; }}
+  virtual Later<{side}Result> on_{verb}({side}<wire::{message}> {side.lower()},
+      Context& context) = 0;
+
+ protected:
+  {message}Filter() {{
+    intercept<wire::{message}, &{message}Filter::wants_{verb},
+        &{message}Filter::on_{verb}>(this);
+  }}
+}};
+"""
+    yield "}  // namespace sluice::proxy"
+
+
+def fingerprint(apis: list[Api]) -> Iterator[str]:
+    """A plug-in that was built for other definitions lays the messages out differently."""
+    digest = hashlib.sha256("\n".join(line for api in apis for line in header(api)).encode())
+    yield "#pragma once\n\n#include <cstdint>\n\nnamespace sluice::wire {\n"
+    yield f"inline constexpr std::uint32_t fingerprint = 0x{digest.hexdigest()[:8]};"
+    yield "\n}  // namespace sluice::wire"
+
+
 def write_if_changed(path: Path, lines: Iterable[str], notice: str = NOTICE) -> None:
     text = "\n".join([notice, "", *lines, ""])
     if not path.exists() or path.read_text() != text:
@@ -242,10 +273,13 @@ def write_if_changed(path: Path, lines: Iterable[str], notice: str = NOTICE) -> 
 
 def main(table: Path, output: Path) -> None:
     apis = parse_table(table.read_text())
-    write_if_changed(output / "api_key.h", api_keys(apis))
-    write_if_changed(output / "layouts.cpp", layouts(apis))
+    write_if_changed(output / "sluice/wire/api_key.h", api_keys(apis))
+    write_if_changed(output / "wire/layouts.cpp", layouts(apis))
     for api in apis:
-        write_if_changed(output / "messages" / f"{snake_case(api.name)}.h", header(api))
+        name = f"{snake_case(api.name)}.h"
+        write_if_changed(output / "sluice/wire/messages" / name, header(api))
+        write_if_changed(output / "sluice/proxy/apis" / name, filters(api))
+    write_if_changed(output / "sluice/wire/fingerprint.h", fingerprint(apis))
 
 
 if __name__ == "__main__":

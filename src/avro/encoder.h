@@ -3,9 +3,9 @@
 #include <string>
 
 #include "avro/schema.h"
-#include "base/result.h"
 #include "codec/codec.h"
 #include "json/node.h"
+#include "sluice/result.h"
 
 namespace sluice::avro {
 

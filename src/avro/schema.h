@@ -11,10 +11,10 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "codec/codec.h"
 #include "json/node.h"
 #include "json/parser.h"
+#include "sluice/result.h"
 
 namespace sluice::avro {
 

@@ -9,13 +9,9 @@
 #include <string>
 #include <string_view>
 
+#include "sluice/bytes.h"
+
 namespace sluice {
-
-/// A view of bytes that someone else owns. It need not be text.
-using Bytes = std::string_view;
-
-/// Kafka tells null from empty in keys, values and header values.
-using NullableBytes = std::optional<Bytes>;
 
 inline constexpr std::size_t kib = 1024;
 inline constexpr std::size_t mib = 1024 * kib;

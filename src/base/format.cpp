@@ -1,4 +1,4 @@
-#include "base/format.h"
+#include "sluice/format.h"
 
 namespace sluice {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
+#include "sluice/result.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): CLI11's own name.
 namespace CLI {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "cli/command.h"
 #include "client/settings.h"
 #include "config/config.h"
+#include "sluice/result.h"
 
 namespace sluice::cli {
 

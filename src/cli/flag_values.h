@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "base/strings.h"
+#include "sluice/result.h"
 
 namespace sluice::cli {
 

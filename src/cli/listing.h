@@ -7,8 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "base/result.h"
 #include "cli/command.h"
+#include "sluice/result.h"
 
 namespace sluice::cli {
 

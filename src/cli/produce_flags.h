@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "cli/command.h"
 #include "cli/connection_flags.h"
 #include "cli/remote.h"
 #include "cli/serde_flags.h"
 #include "produce/order.h"
+#include "sluice/result.h"
 
 namespace sluice::cli {
 

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "base/result.h"
 #include "cli/read_flags.h"
 #include "cli/report.h"
 #include "cli/stream_sink.h"
 #include "output/form.h"
+#include "sluice/result.h"
 
 namespace sluice::cli {
 

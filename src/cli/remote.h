@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "cli/command.h"
 #include "cli/connection_flags.h"
 #include "json/members.h"
 #include "net/http_stream.h"
+#include "sluice/result.h"
 
 namespace sluice::cli {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "base/result.h"
 #include "net/http_stream.h"
+#include "sluice/result.h"
 
 namespace sluice::cli {
 

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "cli/command.h"
 #include "cli/connection_flags.h"
 #include "serde/catalog.h"
+#include "sluice/result.h"
 
 namespace sluice::cli {
 

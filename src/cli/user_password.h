@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/result.h"
+#include "sluice/result.h"
 
 namespace sluice::cli {
 

@@ -4,11 +4,11 @@
 #include <optional>
 #include <string>
 
-#include "base/result.h"
 #include "base/timestamp.h"
 #include "cli/command.h"
 #include "config/config.h"
 #include "policy/audit_entry.h"
+#include "sluice/result.h"
 #include "store/store.h"
 
 namespace sluice::cli {

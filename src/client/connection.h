@@ -10,11 +10,11 @@
 #include <string>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "client/settings.h"
 #include "net/address.h"
 #include "net/cancel_signal.h"
 #include "net/stream.h"
+#include "sluice/result.h"
 #include "wire/frame.h"
 
 namespace sluice::net {

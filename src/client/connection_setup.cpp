@@ -9,9 +9,9 @@
 #include "base/strings.h"
 #include "client/connection.h"
 #include "net/sasl.h"
-#include "wire/messages/api_versions.h"
-#include "wire/messages/sasl_authenticate.h"
-#include "wire/messages/sasl_handshake.h"
+#include "sluice/wire/messages/api_versions.h"
+#include "sluice/wire/messages/sasl_authenticate.h"
+#include "sluice/wire/messages/sasl_handshake.h"
 
 namespace sluice::client {
 namespace {

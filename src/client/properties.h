@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
+#include "sluice/result.h"
 
 namespace sluice::client {
 

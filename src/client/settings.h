@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "client/properties.h"
 #include "client/source.h"
 #include "net/address.h"
 #include "registry/settings.h"
+#include "sluice/result.h"
 
 namespace sluice::net {
 class SaslLogin;

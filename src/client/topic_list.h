@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "client/rdkafka/admin.h"
 #include "client/settings.h"
+#include "sluice/result.h"
 
 namespace sluice::client {
 

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "codec/writer.h"
 #include "json/node.h"
 #include "json/projection.h"
+#include "sluice/result.h"
 
 namespace sluice::codec {
 

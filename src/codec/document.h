@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-#include "base/result.h"
 #include "json/node.h"
 #include "json/parser.h"
+#include "sluice/result.h"
 
 namespace sluice::codec {
 

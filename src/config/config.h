@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "client/properties.h"
 #include "policy/rights.h"
 #include "serde/catalog.h"
 #include "server/settings.h"
+#include "sluice/result.h"
 
 namespace sluice::config {
 

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "config/config.h"
 #include "config/values.h"
 #include "config/yaml.h"
+#include "sluice/result.h"
 
 namespace sluice::config {
 

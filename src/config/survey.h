@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "codec/shape.h"
 #include "config/check.h"
 #include "server/setup.h"
+#include "sluice/result.h"
 
 namespace sluice::config {
 

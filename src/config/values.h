@@ -8,8 +8,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "base/result.h"
 #include "config/yaml.h"
+#include "sluice/result.h"
 
 namespace sluice::config {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/spelling.h"
+#include "base/setting.h"
 #include "base/strings.h"
 
 namespace sluice::config {
@@ -13,14 +13,6 @@ namespace {
 /// Aliases can make a small file endless, or vast.
 constexpr int max_depth = 64;
 constexpr std::size_t max_nodes = 200'000;
-
-/// A value that lost its colon, or a stray piece of a password, is read as a key too.
-std::string shown(const std::string& key) {
-  const bool plain =
-      key.size() <= 64 && ascii_lower(key).find_first_not_of(
-                              "abcdefghijklmnopqrstuvwxyz0123456789._-") == std::string::npos;
-  return plain ? key : "this key";
-}
 
 class Converter {
  public:
@@ -105,48 +97,6 @@ Result<> check_blanks(const std::string& text, const std::string& path) {
 }
 
 }  // namespace
-
-std::unexpected<Error> Node::refuse(std::string_view complaint) const {
-  return fail(Fault::Invalid, "{}: {} {}", origin, key.empty() ? "the file" : shown(key),
-              complaint);
-}
-
-Result<> Node::expect_map() const {
-  if (kind != Kind::Map && kind != Kind::Null) return refuse("must hold \"key: value\" lines");
-  return {};
-}
-
-Result<> Node::expect_keys(const std::vector<std::string>& known) const {
-  SLUICE_TRY(expect_map());
-  for (const Node& child : children) {
-    if (std::ranges::contains(known, child.key)) continue;
-    const auto near = near_name(child.key, known);
-    // In braces, a comma cuts an unquoted password in two, and the rest is read as a key.
-    if (!near && child.kind == Kind::Null) {
-      return fail(Fault::Invalid, "{}: an unknown key has no value; the keys here are {}",
-                  child.origin, join(known, ", "));
-    }
-    return child.refuse(near ? formatted("is an unknown key; did you mean {}?", *near)
-                             : "is an unknown key; the keys here are " + join(known, ", "));
-  }
-  return {};
-}
-
-const Node* Node::find(std::string_view name) const {
-  const auto found = std::ranges::find(children, name, &Node::key);
-  return found == children.end() ? nullptr : &*found;
-}
-
-Result<const Node*> Node::need(std::string_view name) const {
-  if (const Node* found = find(name)) return found;
-  return refuse(formatted("needs {}", name));
-}
-
-Result<std::span<const Node>> Node::items() const {
-  if (kind != Kind::List) return std::span(this, 1);
-  if (children.empty()) return refuse("is an empty list");
-  return children;
-}
 
 Result<Node> parse_yaml(const std::string& text, const std::string& path) {
   if (text.contains('\0')) return fail(Fault::Invalid, "{} is not a text file", path);

@@ -1,44 +1,13 @@
 #pragma once
 
-#include <span>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "base/result.h"
+#include "sluice/result.h"
+#include "sluice/setting.h"
 
 namespace sluice::config {
 
-/// A value in a YAML file, with aliases and merge keys (`<<`) already resolved. Errors start with
-/// the file and line, and never repeat a value, which may be a secret.
-struct Node {
-  enum class Kind { Null, Scalar, List, Map };
-
-  Kind kind = Kind::Null;
-  /// The key that it stands under. An item has its list's.
-  std::string key;
-  /// "sluice.yaml, line 7".
-  std::string origin;
-  std::string scalar;
-  /// A list's items, or a map's values, whose keys differ.
-  std::vector<Node> children;
-
-  /// "`origin`: `key` `complaint`".
-  [[nodiscard]] std::unexpected<Error> refuse(std::string_view complaint) const;
-
-  /// Checks that this is a map or is left empty.
-  [[nodiscard]] Result<> expect_map() const;
-  /// Also that it has no other keys than these.
-  [[nodiscard]] Result<> expect_keys(const std::vector<std::string>& known) const;
-
-  /// The value under `name` in a map, or null.
-  [[nodiscard]] const Node* find(std::string_view name) const;
-  /// The same for one that has to be there.
-  [[nodiscard]] Result<const Node*> need(std::string_view name) const;
-
-  /// The items of a list that is not empty, or else this one value.
-  [[nodiscard]] Result<std::span<const Node>> items() const;
-};
+using Node = Setting;
 
 /// `text` is UTF-8; `path` names it in errors.
 Result<Node> parse_yaml(const std::string& text, const std::string& path);

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "filter/condition.h"
+#include "sluice/result.h"
 #include "text/folded_search.h"
 #include "text/regex.h"
 #include "text/span.h"

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "base/result.h"
+#include "sluice/result.h"
 
 namespace sluice::filter {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
+#include "sluice/result.h"
 #include "text/span.h"
 
 namespace sluice::script {

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "filter/hint.h"
 #include "filter/plan.h"
 #include "filter/test.h"
@@ -12,6 +11,7 @@
 #include "json/parser.h"
 #include "json/path.h"
 #include "record/record.h"
+#include "sluice/result.h"
 #include "text/regex.h"
 
 namespace sluice::filter {

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "base/result.h"
 #include "filter/filter.h"
 #include "record/record.h"
 #include "serde/serde.h"
+#include "sluice/result.h"
 
 namespace sluice::filter {
 

@@ -5,9 +5,9 @@
 #include <map>
 #include <optional>
 
-#include "base/format.h"
 #include "base/strings.h"
 #include "json/grammar.h"
+#include "sluice/format.h"
 #include "text/fold.h"
 #include "text/regex.h"
 #include "text/utf8.h"

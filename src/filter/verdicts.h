@@ -6,8 +6,8 @@
 #include <cstring>
 #include <string_view>
 
-#include "base/result.h"
 #include "filter/test.h"
+#include "sluice/result.h"
 
 namespace sluice::filter {
 

@@ -7,9 +7,9 @@
 #include <span>
 
 #include "base/bytes.h"
-#include "http/loop.h"
 #include "http/server.h"
 #include "net/descriptor.h"
+#include "net/loop.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): OpenSSL's own name.
 struct ssl_st;
@@ -38,7 +38,7 @@ class Channel {
   Moved write(std::span<const Bytes> parts);
 
   /// What the last call that gave zero waits for.
-  [[nodiscard]] Need need() const { return need_; }
+  [[nodiscard]] net::Need need() const { return need_; }
   void wait(std::chrono::milliseconds most) const;
 
   /// Any thread may ask.
@@ -51,7 +51,7 @@ class Channel {
   void reset_on_close(bool reset);
 
  private:
-  Moved plain_result(std::ptrdiff_t count, Need need);
+  Moved plain_result(std::ptrdiff_t count, net::Need need);
   Moved tls_result(std::size_t count);
   Moved choose_protocol();
   Moved write_tls(std::span<const Bytes> parts);
@@ -60,7 +60,7 @@ class Channel {
   /// Held until the first byte comes.
   std::shared_ptr<const Credentials> offer_;
   std::shared_ptr<ssl_st> session_;
-  Need need_ = Need::Read;
+  net::Need need_ = net::Need::Read;
 };
 
 }  // namespace sluice::http

@@ -23,7 +23,7 @@ double seconds(std::chrono::milliseconds time) {
 
 }  // namespace
 
-Connection::Connection(Commons& commons, Accepted accepted,
+Connection::Connection(Commons& commons, net::Accepted accepted,
                        const std::shared_ptr<const Credentials>& tls,
                        std::function<void(Connection&)> wake)
     : commons_(commons),
@@ -31,7 +31,7 @@ Connection::Connection(Commons& commons, Accepted accepted,
       watch_(commons.loop, wire_.channel().socket(),
              [this, call = std::move(wake)] { call(*this); }) {
   enter(Stage::Idle, commons_.options.request_timeout);
-  watch_.until(Need::Read, deadline_);
+  watch_.until(net::Need::Read, deadline_);
 }
 
 Connection::~Connection() {
@@ -42,11 +42,11 @@ Connection::~Connection() {
 void Connection::advance() {
   try {
     for (int steps = 0; stage_ != Stage::Handling && stage_ != Stage::Closed; ++steps) {
-      if (steps == steps_per_turn) return watch_.until(Clock::now());
+      if (steps == steps_per_turn) return watch_.until(net::Clock::now());
       // The step comes first, so that a client is not blamed for the time that the loop was busy.
       const Stage before = stage_;
       const bool moved = step();
-      if (stage_ == before && Clock::now() >= deadline_ &&
+      if (stage_ == before && net::Clock::now() >= deadline_ &&
           (!moved || steps + 1 == steps_per_turn)) {
         time_out();
       } else if (!moved) {
@@ -70,15 +70,15 @@ bool Connection::go_on(Moved moved) {
   return moved != 0U;
 }
 
-void Connection::enter(Stage stage, Clock::duration time) {
+void Connection::enter(Stage stage, net::Clock::duration time) {
   stage_ = stage;
-  deadline_ = Clock::now() + time;
+  deadline_ = net::Clock::now() + time;
 }
 
-void Connection::credit(std::size_t bytes, Clock::duration most) {
+void Connection::credit(std::size_t bytes, net::Clock::duration most) {
   // Time cannot be saved up, or a fast start would pay for a long stall.
   const std::chrono::microseconds earned(bytes * 1'000'000 / min_pace);
-  deadline_ = std::min(deadline_ + earned, Clock::now() + most);
+  deadline_ = std::min(deadline_ + earned, net::Clock::now() + most);
 }
 
 void Connection::time_out() {
@@ -97,7 +97,7 @@ void Connection::time_out() {
 bool Connection::read_head() {
   const auto parsed = wire_.parse();
   if (stage_ == Stage::Idle && wire_.message().started) {
-    since_ = Clock::now();
+    since_ = net::Clock::now();
     enter(Stage::Head, commons_.options.request_timeout);
   }
   if (!parsed) {
@@ -169,7 +169,7 @@ void Connection::run_handler() {
     handler_.join();
     --commons_.handlers;
     drop_body();
-    since_ = Clock::now();
+    since_ = net::Clock::now();
     enter(in_order ? Stage::Answering : Stage::Closed, commons_.options.answer_timeout);
     watch_.until(since_);
   });
@@ -202,7 +202,7 @@ void Connection::turn_away(std::string reason) {
     drop_body();
     stage_ = Stage::Closed;
   }
-  watch_.until(Clock::now());
+  watch_.until(net::Clock::now());
 }
 
 bool Connection::write_answer() {
@@ -217,7 +217,7 @@ bool Connection::write_answer() {
     enter(Stage::Lingering, linger_time);
   } else {
     wire_.next_request();
-    since_ = Clock::now();
+    since_ = net::Clock::now();
     enter(Stage::Idle, commons_.options.idle_timeout);
   }
   return true;

@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "http/handover.h"
-#include "http/loop.h"
 #include "http/server.h"
 #include "http/wire.h"
+#include "net/loop.h"
 
 namespace sluice::http {
 
@@ -16,7 +16,7 @@ namespace sluice::http {
 struct Commons {
   const Options options;
   Service& service;
-  Loop& loop;
+  net::Loop& loop;
   Orders orders;
   unsigned handlers = 0;
   /// The size of all bodies in memory.
@@ -38,8 +38,8 @@ class Connection {
   };
 
   /// `wake` has to call `advance`, and destroy a connection that is then `Closed`.
-  Connection(Commons& commons, Accepted accepted, const std::shared_ptr<const Credentials>& tls,
-             std::function<void(Connection&)> wake);
+  Connection(Commons& commons, net::Accepted accepted,
+             const std::shared_ptr<const Credentials>& tls, std::function<void(Connection&)> wake);
   /// Waits for its handler.
   ~Connection();
 
@@ -51,7 +51,7 @@ class Connection {
 
   [[nodiscard]] Stage stage() const { return stage_; }
   /// When the present request started, or else the wait for it.
-  [[nodiscard]] Clock::time_point since() const { return since_; }
+  [[nodiscard]] net::Clock::time_point since() const { return since_; }
   [[nodiscard]] std::size_t buffered() const { return body_.size(); }
 
  private:
@@ -62,8 +62,8 @@ class Connection {
   bool write_answer();
   bool go_on(Moved moved);
 
-  void enter(Stage stage, Clock::duration time);
-  void credit(std::size_t bytes, Clock::duration most);
+  void enter(Stage stage, net::Clock::duration time);
+  void credit(std::size_t bytes, net::Clock::duration most);
   void time_out();
   void admit();
   void start_handler();
@@ -75,10 +75,10 @@ class Connection {
 
   Commons& commons_;
   Wire wire_;
-  Watch watch_;
+  net::Watch watch_;
   Stage stage_ = Stage::Idle;
-  Clock::time_point since_ = Clock::now();
-  Clock::time_point deadline_;
+  net::Clock::time_point since_ = net::Clock::now();
+  net::Clock::time_point deadline_;
   std::size_t max_body_ = 0;
   std::string body_;
   std::jthread handler_;

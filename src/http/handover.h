@@ -4,8 +4,8 @@
 #include <span>
 
 #include "http/exchange.h"
-#include "http/loop.h"
 #include "http/wire.h"
+#include "net/loop.h"
 
 namespace sluice::http {
 
@@ -52,7 +52,7 @@ class Handover final : public Exchange {
   Framing framing_ = Framing::None;
   /// Why the upload cannot be read any further.
   std::optional<Error> malformed_;
-  Clock::time_point next_question_;
+  net::Clock::time_point next_question_;
 };
 
 }  // namespace sluice::http

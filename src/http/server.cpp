@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "http/connection.h"
-#include "http/listener.h"
-#include "http/loop.h"
+#include "net/listener.h"
+#include "net/loop.h"
 
 namespace sluice::http {
 namespace {
@@ -20,13 +20,13 @@ constexpr std::chrono::milliseconds starved_pause{50};
 /// Accepts connections and shares the limits out among them. Its private functions run on the loop.
 class RunningServer final : public Server {
  public:
-  RunningServer(const Options& options, Service& service, Listener listener,
-                std::unique_ptr<Loop> loop)
+  RunningServer(const Options& options, Service& service, net::Listener listener,
+                std::unique_ptr<net::Loop> loop)
       : loop_(std::move(loop)),
         commons_{options, service, *loop_},
         // The other half is for brokers, files and script workers.
-        max_connections_(
-            std::min(options.max_connections, allow_descriptors(4 * options.max_connections) / 2)),
+        max_connections_(std::min(options.max_connections,
+                                  net::allow_descriptors(4 * options.max_connections) / 2)),
         tls_(options.tls),
         listener_(std::move(listener)),
         accepting_(std::in_place, *loop_, listener_.socket.get(), [this] { accept(); }) {
@@ -71,10 +71,10 @@ class RunningServer final : public Server {
 
   /// One at a time, so that a flood of new connections takes turns with the others.
   void accept() {
-    auto accepted = accept_from(listener_);
-    if (!accepted && accepted.error() == NotAccepted::Starved) return rest();
+    auto accepted = net::accept_from(listener_);
+    if (!accepted && accepted.error() == net::NotAccepted::Starved) return rest();
     resting_ = false;
-    accepting_->until(Need::Read, Clock::time_point::max());
+    accepting_->until(net::Need::Read, net::Clock::time_point::max());
     if (!accepted) return;
     if (connections_.size() >= max_connections_) make_way();
     try {
@@ -91,9 +91,9 @@ class RunningServer final : public Server {
     // The kernel reports the shortage even when nobody is waiting, so every other try waits for
     // one.
     resting_ = !resting_;
-    if (!resting_) return accepting_->until(Need::Read, Clock::time_point::max());
+    if (!resting_) return accepting_->until(net::Need::Read, net::Clock::time_point::max());
     make_way();
-    accepting_->until(Clock::now() + starved_pause);
+    accepting_->until(net::Clock::now() + starved_pause);
   }
 
   std::shared_ptr<const Credentials> credentials() {
@@ -140,7 +140,7 @@ class RunningServer final : public Server {
     changed_.notify_all();
   }
 
-  std::unique_ptr<Loop> loop_;
+  std::unique_ptr<net::Loop> loop_;
   Commons commons_;
   std::size_t max_connections_;
 
@@ -150,9 +150,9 @@ class RunningServer final : public Server {
   std::shared_ptr<const Credentials> tls_;
   bool drained_ = false;
 
-  Listener listener_;
+  net::Listener listener_;
   /// None once the server has stopped listening.
-  std::optional<Watch> accepting_;
+  std::optional<net::Watch> accepting_;
   bool resting_ = false;
   std::unordered_map<Connection*, std::unique_ptr<Connection>> connections_;
 };
@@ -160,8 +160,8 @@ class RunningServer final : public Server {
 }  // namespace
 
 Result<std::unique_ptr<Server>> Server::start(const Options& options, Service& service) {
-  Listener listener = SLUICE_TRY(listen_on(options.listen));
-  auto loop = SLUICE_TRY(Loop::start());
+  net::Listener listener = SLUICE_TRY(net::listen_on(options.listen));
+  auto loop = SLUICE_TRY(net::Loop::start());
   try {
     return std::make_unique<RunningServer>(options, service, std::move(listener), std::move(loop));
   } catch (const std::runtime_error& failure) {

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <variant>
 
-#include "base/result.h"
 #include "http/exchange.h"
 #include "net/address.h"
+#include "sluice/result.h"
 
 namespace sluice::http {
 
@@ -88,8 +88,5 @@ class Server {
   /// Takes no more requests, and waits up to `time` for those under way to be answered.
   virtual void drain(std::chrono::milliseconds time) = 0;
 };
-
-/// Whether every address that `host` stands for is a loopback one.
-bool is_loopback(const std::string& host);
 
 }  // namespace sluice::http

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "base/result.h"
 #include "http/exchange.h"
+#include "sluice/result.h"
 
 namespace sluice::http {
 

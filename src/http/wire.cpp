@@ -27,7 +27,7 @@ bool may_send(const std::string& name, const std::string& value) {
 
 }  // namespace
 
-Wire::Wire(Accepted accepted, const std::shared_ptr<const Credentials>& tls)
+Wire::Wire(net::Accepted accepted, const std::shared_ptr<const Credentials>& tls)
     : channel_(std::move(accepted.socket), tls),
       peer_(std::move(accepted.peer)),
       wants_tls_(tls != nullptr) {

@@ -8,8 +8,8 @@
 #include "base/bytes.h"
 #include "http/channel.h"
 #include "http/exchange.h"
-#include "http/listener.h"
 #include "http/parser.h"
+#include "net/listener.h"
 
 namespace sluice::http {
 
@@ -20,7 +20,7 @@ enum class Framing { None, Chunks, UntilClose };
 /// to the event loop, or to a handler's thread while that runs.
 class Wire {
  public:
-  Wire(Accepted accepted, const std::shared_ptr<const Credentials>& tls);
+  Wire(net::Accepted accepted, const std::shared_ptr<const Credentials>& tls);
 
   [[nodiscard]] Channel& channel() { return channel_; }
   [[nodiscard]] const Channel& channel() const { return channel_; }

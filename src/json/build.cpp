@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "base/format.h"
+#include "sluice/format.h"
 
 namespace sluice::json {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-#include "base/result.h"
 #include "json/node.h"
+#include "sluice/result.h"
 
 namespace sluice::json {
 

@@ -8,9 +8,9 @@
 #include <type_traits>
 #include <vector>
 
-#include "base/result.h"
 #include "json/node.h"
 #include "json/projection.h"
+#include "sluice/result.h"
 
 namespace sluice::json {
 

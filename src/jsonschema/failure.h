@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <string_view>
 
-#include "base/result.h"
 #include "json/node.h"
 #include "jsonschema/plan.h"
+#include "sluice/result.h"
 
 namespace sluice::jsonschema {
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "base/result.h"
 #include "codec/codec.h"
+#include "sluice/result.h"
 
 namespace sluice::jsonschema {
 

@@ -8,10 +8,10 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "base/result.h"
 #include "codec/codec.h"
 #include "json/parser.h"
 #include "jsonschema/keywords.h"
+#include "sluice/result.h"
 
 namespace sluice::jsonschema {
 

@@ -11,12 +11,12 @@
 #include <utility>
 #include <vector>
 
-#include "base/result.h"
 #include "codec/codec.h"
 #include "jsonschema/formats.h"
 #include "jsonschema/keywords.h"
 #include "jsonschema/library.h"
 #include "jsonschema/value.h"
+#include "sluice/result.h"
 #include "text/regex.h"
 
 namespace sluice::jsonschema {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/result.h"
 #include "json/node.h"
 #include "jsonschema/plan.h"
+#include "sluice/result.h"
 
 namespace sluice::jsonschema {
 

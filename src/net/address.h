@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
+#include "sluice/result.h"
 
 namespace sluice::net {
 

@@ -6,8 +6,8 @@
 #include <chrono>
 #include <span>
 
-#include "base/result.h"
 #include "net/descriptor.h"
+#include "sluice/result.h"
 
 namespace sluice::net {
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "net/cancel_signal.h"
 #include "net/tls.h"
+#include "sluice/result.h"
 
 namespace sluice::net {
 

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "net/tls.h"
+#include "sluice/result.h"
 
 namespace sluice::net {
 

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/owned.h"
-#include "base/result.h"
 #include "net/tls.h"
+#include "sluice/result.h"
 
 // What this layer's HTTP clients share of libcurl. No other layer includes it.
 

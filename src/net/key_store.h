@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "base/result.h"
+#include "sluice/result.h"
 
 namespace sluice::net {
 

@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "net/cancel_signal.h"
+#include "sluice/result.h"
 
 namespace sluice::net {
 

@@ -5,9 +5,9 @@
 #include <span>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "net/address.h"
 #include "net/cancel_signal.h"
+#include "sluice/result.h"
 
 namespace sluice::net {
 

@@ -2,10 +2,10 @@
 
 #include <chrono>
 
-#include "base/result.h"
 #include "net/address.h"
 #include "net/cancel_signal.h"
 #include "net/descriptor.h"
+#include "sluice/result.h"
 
 namespace sluice::net {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "net/key_store.h"
+#include "sluice/result.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): OpenSSL's own name.
 struct ssl_ctx_st;

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "base/result.h"
+#include "sluice/result.h"
 
 namespace sluice::net {
 

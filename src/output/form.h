@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "filter/filter.h"
 #include "scan/request.h"
 #include "scan/sink.h"
+#include "sluice/result.h"
 
 namespace sluice::output {
 

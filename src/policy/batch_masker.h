@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "policy/mask.h"
 #include "serde/serde.h"
+#include "sluice/result.h"
 #include "wire/batch.h"
 #include "wire/records.h"
 

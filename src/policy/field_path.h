@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "json/path.h"
+#include "sluice/result.h"
 
 namespace sluice::policy {
 

@@ -11,11 +11,11 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "filter/filter.h"
 #include "policy/field_path.h"
 #include "policy/treatment.h"
 #include "serde/serde.h"
+#include "sluice/result.h"
 
 namespace sluice::policy {
 

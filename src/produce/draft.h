@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "base/timestamp.h"
 #include "client/source.h"
+#include "sluice/result.h"
 #include "wire/records.h"
 
 namespace sluice::produce {

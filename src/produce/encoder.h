@@ -5,10 +5,10 @@
 #include <string>
 #include <utility>
 
-#include "base/result.h"
 #include "produce/draft.h"
 #include "produce/warner.h"
 #include "serde/serde.h"
+#include "sluice/result.h"
 
 namespace sluice::produce {
 

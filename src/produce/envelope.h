@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "json/node.h"
 #include "json/parser.h"
 #include "produce/draft.h"
+#include "sluice/result.h"
 
 namespace sluice::produce {
 

@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "client/rdkafka/producer.h"
 #include "produce/draft.h"
 #include "produce/envelope.h"
+#include "sluice/result.h"
 
 // The export format. Users store these files: docs/export.md describes it, and every later release
 // must read it.

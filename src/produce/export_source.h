@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <memory>
 
-#include "base/result.h"
 #include "client/source.h"
 #include "produce/input.h"
+#include "sluice/result.h"
 
 namespace sluice::produce {
 

@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "produce/draft.h"
 #include "produce/feed.h"
 #include "produce/warner.h"
+#include "sluice/result.h"
 
 namespace sluice::produce {
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "base/text_file.h"
 #include "produce/feed.h"
 #include "produce/warner.h"
+#include "sluice/result.h"
 
 namespace sluice::produce {
 

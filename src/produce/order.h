@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "json/build.h"
 #include "json/members.h"
 #include "produce/produce.h"
 #include "serde/catalog.h"
+#include "sluice/result.h"
 
 namespace sluice::produce {
 

@@ -9,11 +9,11 @@
 #include <variant>
 #include <vector>
 
-#include "base/result.h"
 #include "client/rdkafka/producer.h"
 #include "produce/encoder.h"
 #include "produce/input.h"
 #include "produce/template.h"
+#include "sluice/result.h"
 
 namespace sluice::produce {
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "base/timestamp.h"
 #include "client/source.h"
 #include "produce/spool.h"
+#include "sluice/result.h"
 #include "wire/records.h"
 
 namespace sluice::produce {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "net/descriptor.h"
+#include "sluice/result.h"
 
 namespace sluice::produce {
 

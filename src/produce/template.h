@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "base/timestamp.h"
+#include "sluice/result.h"
 
 namespace sluice::produce {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/format.h"
+#include "sluice/format.h"
 
 namespace sluice::proto {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <string>
 
-#include "base/result.h"
 #include "json/node.h"
 #include "proto/plan.h"
+#include "sluice/result.h"
 
 namespace sluice::proto {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "codec/codec.h"
+#include "sluice/result.h"
 
 namespace sluice::proto {
 

@@ -2,10 +2,10 @@
 
 #include <cstdint>
 
-#include "base/result.h"
 #include "codec/place.h"
 #include "json/node.h"
 #include "proto/plan.h"
+#include "sluice/result.h"
 
 namespace sluice::proto {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "codec/codec.h"
 #include "proto/plan.h"
+#include "sluice/result.h"
 
 namespace sluice::proto {
 

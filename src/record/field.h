@@ -6,11 +6,11 @@
 #include <string_view>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "json/node.h"
 #include "json/parser.h"
 #include "json/projection.h"
 #include "serde/serde.h"
+#include "sluice/result.h"
 
 namespace sluice::record {
 

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "record/field.h"
 #include "serde/serde.h"
+#include "sluice/result.h"
 #include "wire/records.h"
 
 namespace sluice::record {

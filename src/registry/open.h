@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "base/result.h"
 #include "registry/registry.h"
 #include "registry/settings.h"
+#include "sluice/result.h"
 
 namespace sluice::registry {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "codec/codec.h"
+#include "sluice/result.h"
 
 namespace sluice::registry {
 

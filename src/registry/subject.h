@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "json/build.h"
 #include "registry/registry.h"
+#include "sluice/result.h"
 
 namespace sluice::registry {
 

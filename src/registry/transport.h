@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "net/http.h"
 #include "registry/settings.h"
+#include "sluice/result.h"
 
 namespace sluice::registry {
 

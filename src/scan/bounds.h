@@ -1,9 +1,9 @@
 #pragma once
 
-#include "base/result.h"
 #include "client/source.h"
 #include "scan/plan.h"
 #include "scan/request.h"
+#include "sluice/result.h"
 
 // Asks the cluster where the ranges of a plan start and end.
 

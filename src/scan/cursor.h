@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "base/timestamp.h"
 #include "client/source.h"
+#include "sluice/result.h"
 
 namespace sluice::scan {
 

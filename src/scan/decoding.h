@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "policy/mask.h"
 #include "scan/request.h"
 #include "serde/catalog.h"
+#include "sluice/result.h"
 
 namespace sluice::scan {
 

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "client/source.h"
 #include "scan/cursor.h"
 #include "scan/request.h"
 #include "scan/summary.h"
 #include "scan/wanted_key.h"
+#include "sluice/result.h"
 
 namespace sluice::scan {
 

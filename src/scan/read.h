@@ -3,11 +3,11 @@
 #include <functional>
 #include <memory>
 
-#include "base/result.h"
 #include "client/source.h"
 #include "scan/request.h"
 #include "scan/sink.h"
 #include "scan/summary.h"
+#include "sluice/result.h"
 
 namespace sluice::scan {
 

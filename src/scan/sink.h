@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "scan/summary.h"
+#include "sluice/result.h"
 
 namespace sluice::record {
 class Record;

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "client/source.h"
 #include "scan/cursor.h"
+#include "sluice/result.h"
 
 namespace sluice::scan {
 

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "client/source.h"
 #include "scan/plan.h"
 #include "scan/summary.h"
+#include "sluice/result.h"
 
 namespace sluice::scan {
 

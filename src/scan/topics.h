@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "client/source.h"
+#include "sluice/result.h"
 
 namespace sluice::scan {
 

@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 
-#include "base/result.h"
 #include "record/field.h"
 #include "serde/serde.h"
+#include "sluice/result.h"
 
 namespace sluice::scan {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "base/result.h"
+#include "sluice/result.h"
 
 namespace sluice::script {
 

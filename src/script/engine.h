@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
-#include "base/result.h"
 #include "script/limits.h"
 #include "script/subject.h"
+#include "sluice/result.h"
 
 namespace sluice::script {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/result.h"
+#include "sluice/result.h"
 
 namespace sluice::script {
 

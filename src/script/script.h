@@ -5,9 +5,9 @@
 #include <memory>
 #include <string>
 
-#include "base/result.h"
 #include "record/record.h"
 #include "script/reads.h"
+#include "sluice/result.h"
 
 namespace sluice::script {
 

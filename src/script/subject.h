@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "record/record.h"
 #include "script/reads.h"
+#include "sluice/result.h"
 
 namespace sluice::script {
 

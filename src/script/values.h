@@ -5,10 +5,10 @@
 #include <optional>
 #include <string_view>
 
-#include "base/result.h"
 #include "json/parser.h"
 #include "script/reads.h"
 #include "script/subject.h"
+#include "sluice/result.h"
 
 namespace sluice::script {
 

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "codec/codec.h"
 #include "registry/registry.h"
 #include "serde/serde.h"
+#include "sluice/result.h"
 
 namespace sluice::serde {
 

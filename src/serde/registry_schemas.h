@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "registry/registry.h"
 #include "serde/schema_serde.h"
+#include "sluice/result.h"
 
 namespace sluice::serde {
 

@@ -7,10 +7,10 @@
 #include <string_view>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "codec/codec.h"
 #include "codec/writer.h"
 #include "json/projection.h"
+#include "sluice/result.h"
 #include "wire/records.h"
 
 namespace sluice::serde {

@@ -7,7 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "http/exchange.h"
 #include "json/build.h"
 #include "json/members.h"
@@ -16,6 +15,7 @@
 #include "server/gate.h"
 #include "server/problem.h"
 #include "server/setup.h"
+#include "sluice/result.h"
 
 namespace sluice::server {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
 #include "http/exchange.h"
 #include "json/build.h"
+#include "sluice/result.h"
 
 namespace sluice::server {
 

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "codec/codec.h"
 #include "filter/filter.h"
 #include "json/members.h"
@@ -15,6 +14,7 @@
 #include "scan/request.h"
 #include "scan/sink.h"
 #include "server/call.h"
+#include "sluice/result.h"
 
 // The only way from a route to records. It checks permissions, applies masks and limits, writes the
 // trail, and ends a read whose reader has lost access.

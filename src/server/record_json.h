@@ -4,8 +4,8 @@
 #include <limits>
 #include <string>
 
-#include "base/result.h"
 #include "record/record.h"
+#include "sluice/result.h"
 
 namespace sluice::server {
 

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "server/call.h"
+#include "sluice/result.h"
 
 namespace sluice::server {
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "logging/log.h"
+#include "net/listener.h"
 #include "server/audit_copier.h"
 #include "server/dispatcher.h"
 #include "server/shared.h"
@@ -53,7 +54,7 @@ class RunningServer final : public Server {
   Result<> open(Settings given) {
     const SetupPtr setup = SLUICE_TRY(Setup::make(std::move(given)));
     const Settings& settings = setup->settings;
-    const bool loopback = http::is_loopback(settings.listen.host);
+    const bool loopback = net::is_loopback(settings.listen.host);
     shared_.setup = setup;
     shared_.store = SLUICE_TRY(store::Store::open(settings.data_dir));
     shared_.gate = SLUICE_TRY(Gate::open(*shared_.store, *setup, loopback));

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "base/result.h"
 #include "server/settings.h"
+#include "sluice/result.h"
 
 namespace sluice::server {
 

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "registry/registry.h"
 #include "server/settings.h"
+#include "sluice/result.h"
 
 namespace sluice::server {
 

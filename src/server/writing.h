@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "produce/order.h"
 #include "produce/spool.h"
 #include "server/call.h"
 #include "server/slots.h"
+#include "sluice/result.h"
 
 namespace sluice::server {
 

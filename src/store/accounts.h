@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "base/timestamp.h"
 #include "policy/audit_entry.h"
 #include "policy/rights.h"
+#include "sluice/result.h"
 #include "store/accounts_secrets.h"
 #include "store/store.h"
 

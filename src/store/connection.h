@@ -14,7 +14,7 @@
 #include <variant>
 #include <vector>
 
-#include "base/result.h"
+#include "sluice/result.h"
 
 struct sqlite3;
 struct sqlite3_stmt;

@@ -9,8 +9,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "base/result.h"
 #include "policy/audit_entry.h"
+#include "sluice/result.h"
 #include "store/connection.h"
 #include "store/trail.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
+#include "sluice/result.h"
 #include "store/connection.h"
 
 namespace sluice::store {

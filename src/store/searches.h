@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "base/timestamp.h"
 #include "policy/audit_entry.h"
+#include "sluice/result.h"
 #include "store/store.h"
 
 // Saved searches. Someone else's is `NotFound`, just as one that does not exist. A change is kept

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "base/result.h"
 #include "policy/audit_entry.h"
+#include "sluice/result.h"
 
 namespace sluice::store {
 

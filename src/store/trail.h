@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "base/timestamp.h"
 #include "policy/audit_entry.h"
+#include "sluice/result.h"
 #include "store/store.h"
 
 // The audit trail. Ids rise in the order of commits, so no entry appears behind one that was read.

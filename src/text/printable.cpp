@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "base/format.h"
+#include "sluice/format.h"
 #include "text/utf8.h"
 
 namespace sluice::text {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
+#include "sluice/result.h"
 #include "text/folded_search.h"
 #include "text/regex.h"
 #include "text/regex_meter.h"

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/bytes.h"
-#include "base/result.h"
+#include "sluice/result.h"
 #include "wire/batch.h"
 
 namespace sluice::wire {

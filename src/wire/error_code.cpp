@@ -1,4 +1,4 @@
-#include "wire/error_code.h"
+#include "sluice/wire/error_code.h"
 
 #include <utility>
 
@@ -43,7 +43,7 @@ ErrorInfo describe(ErrorCode code) {
 #define SLUICE_ERROR(code, name, retriable, wording) \
   case ErrorCode::name:                              \
     return {#name, retriable, wording};
-#include "wire/error_codes.inc"
+#include "sluice/wire/error_codes.inc"
 #undef SLUICE_ERROR
   }
   return {.wording = "the broker reported an unknown error"};

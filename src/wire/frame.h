@@ -5,30 +5,14 @@
 #include <string>
 
 #include "base/bytes.h"
-#include "base/result.h"
-#include "wire/message.h"
+#include "sluice/result.h"
+#include "sluice/wire/header.h"
+#include "sluice/wire/message.h"
 
 // On a connection, each message is a frame: a four-byte size, a header, then the body. The header's
 // own version follows from the API and its version.
 
 namespace sluice::wire {
-
-struct RequestHeader {
-  ApiKey api_key{};
-  Version api_version = 0;
-  std::int32_t correlation_id = 0;
-  std::optional<std::string> client_id;
-  UnknownTags unknown_tags;
-
-  bool operator==(const RequestHeader&) const = default;
-};
-
-struct ResponseHeader {
-  std::int32_t correlation_id = 0;
-  UnknownTags unknown_tags;
-
-  bool operator==(const ResponseHeader&) const = default;
-};
 
 /// Appends a header. An unknown API is `Fault::Unsupported`, here and below.
 Result<> encode_header(const RequestHeader& header, std::string& out);

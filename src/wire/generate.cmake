@@ -10,7 +10,7 @@ set(wire_output "${PROJECT_BINARY_DIR}/generated")
 set(wire_layouts "${wire_output}/wire/layouts.cpp")
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${wire_table}" "${wire_tool}")
-execute_process(COMMAND "${Python3_EXECUTABLE}" "${wire_tool}" "${wire_table}" "${wire_output}/wire"
+execute_process(COMMAND "${Python3_EXECUTABLE}" "${wire_tool}" "${wire_table}" "${wire_output}"
   COMMAND_ERROR_IS_FATAL ANY)
 add_custom_target(wire_generated DEPENDS "${wire_layouts}")
 

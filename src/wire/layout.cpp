@@ -10,6 +10,11 @@ const Api* find_api(ApiKey key) {
   return found != all.end() && found->key == key ? &*found : nullptr;
 }
 
+std::string_view name_of(ApiKey key) {
+  const Api* const api = find_api(key);
+  return api == nullptr ? std::string_view() : api->name;
+}
+
 Result<> check_version(const MessageLayout& layout, Version version) {
   if (layout.versions.contains(version)) return {};
   return fail(Fault::Unsupported, "version {} of {} is not supported", version, layout.name);

@@ -9,21 +9,13 @@
 #include <string_view>
 #include <vector>
 
-#include "wire/message.h"
+#include "base/bytes.h"
+#include "sluice/wire/message.h"
 
 // Generated tables describe each message's struct, and one encoder and one decoder interpret them.
 // That builds many times faster than code for each message would.
 
 namespace sluice::wire {
-
-struct Versions {
-  Version first = 0;
-  Version last = -1;
-
-  [[nodiscard]] constexpr bool contains(Version version) const {
-    return first <= version && version <= last;
-  }
-};
 
 enum class Kind : std::uint8_t {
   Bool,

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/bytes.h"
-#include "base/result.h"
+#include "sluice/result.h"
 
 namespace sluice::wire {
 

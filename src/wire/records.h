@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "base/bytes.h"
-#include "base/result.h"
+#include "sluice/result.h"
 #include "wire/batch.h"
 #include "wire/varint.h"
 

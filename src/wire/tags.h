@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "wire/message.h"
+#include "sluice/wire/message.h"
 #include "wire/reader.h"
 #include "wire/varint.h"
 

@@ -4,12 +4,12 @@
 
 #include "net/sasl.h"
 #include "net/tls.h"
+#include "sluice/wire/messages/api_versions.h"
+#include "sluice/wire/messages/fetch.h"
+#include "sluice/wire/messages/sasl_authenticate.h"
+#include "sluice/wire/messages/sasl_handshake.h"
 #include "support/expect.h"
 #include "support/loopback.h"
-#include "wire/messages/api_versions.h"
-#include "wire/messages/fetch.h"
-#include "wire/messages/sasl_authenticate.h"
-#include "wire/messages/sasl_handshake.h"
 
 namespace sluice::client {
 namespace {

@@ -1,8 +1,8 @@
 #include "client/settings.h"
 
-#include "base/format.h"
 #include "client/properties_names.h"
 #include "net/sasl.h"
+#include "sluice/format.h"
 #include "support/expect.h"
 
 namespace sluice::client {

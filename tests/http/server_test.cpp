@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "http/rig.h"
+#include "net/listener.h"
 
 namespace sluice::http {
 namespace {
@@ -297,10 +298,10 @@ TEST(Listening, Ipv6GivesThePeerAsItIsUsuallyWritten) {
 
 TEST(Listening, KnowsLoopbackAddresses) {
   for (const char* host : {"127.0.0.1", "127.9.9.9", "localhost", "::1", "::ffff:127.0.0.1"}) {
-    EXPECT_TRUE(is_loopback(host)) << host;
+    EXPECT_TRUE(net::is_loopback(host)) << host;
   }
   for (const char* host : {"0.0.0.0", "::", "192.0.2.1", "::ffff:192.0.2.1", "2001:db8::1", ""}) {
-    EXPECT_FALSE(is_loopback(host)) << host;
+    EXPECT_FALSE(net::is_loopback(host)) << host;
   }
 }
 

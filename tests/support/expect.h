@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "base/result.h"
+#include "sluice/result.h"
 
 namespace sluice::test {
 

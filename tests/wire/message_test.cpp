@@ -1,8 +1,8 @@
+#include "sluice/wire/messages/api_versions.h"
+#include "sluice/wire/messages/fetch.h"
+#include "sluice/wire/messages/metadata.h"
 #include "support/expect.h"
 #include "wire/frame.h"
-#include "wire/messages/api_versions.h"
-#include "wire/messages/fetch.h"
-#include "wire/messages/metadata.h"
 
 namespace sluice::wire {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "wire/messages/metadata.h"
+#include "sluice/wire/messages/metadata.h"
 
 namespace sluice::client::direct {
 namespace {

@@ -9,11 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "client/connection.h"
 #include "client/settings.h"
 #include "client/source.h"
 #include "net/cancel_signal.h"
+#include "sluice/result.h"
 
 namespace sluice::client::direct {
 

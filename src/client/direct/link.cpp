@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "client/direct/offsets.h"
-#include "wire/messages/fetch.h"
+#include "sluice/wire/messages/fetch.h"
 
 namespace sluice::client::direct {
 namespace {

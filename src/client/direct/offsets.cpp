@@ -1,8 +1,8 @@
 #include "client/direct/offsets.h"
 
-#include "wire/messages/find_coordinator.h"
-#include "wire/messages/list_offsets.h"
-#include "wire/messages/offset_fetch.h"
+#include "sluice/wire/messages/find_coordinator.h"
+#include "sluice/wire/messages/list_offsets.h"
+#include "sluice/wire/messages/offset_fetch.h"
 
 namespace sluice::client::direct {
 namespace {

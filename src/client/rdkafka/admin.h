@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "client/settings.h"
 #include "client/source.h"
+#include "sluice/result.h"
 
 namespace sluice::client::rdkafka {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "client/rdkafka/admin.h"
+#include "sluice/result.h"
 
 namespace sluice::client::rdkafka {
 

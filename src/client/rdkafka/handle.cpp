@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "wire/api_key.h"
+#include "sluice/wire/api_key.h"
 
 namespace sluice::client::rdkafka {
 

@@ -1,7 +1,7 @@
 #include "client/rdkafka/objects.h"
 
 #include "base/strings.h"
-#include "wire/error_code.h"
+#include "sluice/wire/error_code.h"
 
 namespace sluice::client::rdkafka {
 

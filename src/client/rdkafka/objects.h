@@ -7,8 +7,8 @@
 #include <span>
 
 #include "base/owned.h"
-#include "base/result.h"
 #include "client/source.h"
+#include "sluice/result.h"
 
 // Ownership of librdkafka's objects, and conversions to and from them.
 

@@ -8,10 +8,10 @@
 #include <string>
 
 #include "base/bytes.h"
-#include "base/result.h"
 #include "base/timestamp.h"
 #include "client/settings.h"
 #include "client/source.h"
+#include "sluice/result.h"
 #include "wire/records.h"
 
 namespace sluice::client {

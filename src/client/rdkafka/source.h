@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "base/result.h"
 #include "client/settings.h"
 #include "client/source.h"
+#include "sluice/result.h"
 
 namespace sluice::client {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/result.h"
 #include "json/path/scanner.h"
 #include "json/path/syntax.h"
+#include "sluice/result.h"
 
 namespace sluice::json::path {
 

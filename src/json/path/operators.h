@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "base/result.h"
 #include "json/path/scanner.h"
 #include "json/path/syntax.h"
+#include "sluice/result.h"
 
 namespace sluice::json::path {
 

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "base/result.h"
 #include "json/path/syntax.h"
+#include "sluice/result.h"
 
 namespace sluice::json::path {
 

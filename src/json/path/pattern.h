@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "base/result.h"
+#include "sluice/result.h"
 #include "text/regex.h"
 
 namespace sluice::json::path {

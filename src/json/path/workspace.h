@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
-#include "base/result.h"
 #include "json/decimal.h"
 #include "json/node.h"
 #include "json/path/syntax.h"
+#include "sluice/result.h"
 #include "text/regex.h"
 
 namespace sluice::json::path {

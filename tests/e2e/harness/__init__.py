@@ -1,6 +1,7 @@
 """What the end-to-end tests are written with. conftest.py hands these out as fixtures."""
 
 from harness.kafka import Kafka, Record, Topic, unique
+from harness.proxy import Proxy
 from harness.relay import Relay
 from harness.scripts import Export
 from harness.server import Api, Server
@@ -12,6 +13,7 @@ __all__ = [
     "Api",
     "Export",
     "Kafka",
+    "Proxy",
     "Reader",
     "Record",
     "Relay",

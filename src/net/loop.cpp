@@ -1,5 +1,6 @@
-#include "http/loop.h"
+#include "net/loop.h"
 
+#include <array>
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/basic_stream_descriptor.hpp>
@@ -8,7 +9,7 @@
 #include <csignal>
 #include <thread>
 
-namespace sluice::http {
+namespace sluice::net {
 namespace {
 
 namespace asio = boost::asio;
@@ -51,7 +52,17 @@ Result<std::unique_ptr<Loop>> Loop::start() {
 
 Loop::~Loop() { stop(); }
 
-void Loop::post(std::function<void()> work) { asio::post(state_->context, std::move(work)); }
+void Loop::post(std::move_only_function<void()> work) {
+  asio::post(state_->context, std::move(work));
+}
+
+void Loop::after(Clock::duration delay, std::move_only_function<void()> work) {
+  auto timer = std::make_shared<Timer>(state_->context.get_executor(), delay);
+  timer->async_wait(
+      [timer, work = std::move(work)](const boost::system::error_code&) mutable { work(); });
+}
+
+bool Loop::on_thread() const { return state_->context.get_executor().running_in_this_thread(); }
 
 void Loop::stop() {
   state_->context.stop();
@@ -106,4 +117,28 @@ void Watch::until(Clock::time_point deadline) {
 
 void Watch::cancel() { state_->cancel(); }
 
-}  // namespace sluice::http
+struct Duplex::State {
+  Socket socket;
+  std::function<void(Need)> wake;
+  std::array<bool, 2> waiting{};
+};
+
+Duplex::Duplex(Loop& loop, int socket, std::function<void(Need)> wake)
+    : state_(
+          std::make_shared<State>(Socket(loop.state_->context.get_executor()), std::move(wake))) {
+  state_->socket.assign(socket);
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): Asio throws only for a socket that is not open.
+Duplex::~Duplex() { state_->socket.release(); }
+
+void Duplex::await(Need need) {
+  if (std::exchange(state_->waiting[std::to_underlying(need)], true)) return;
+  state_->socket.async_wait(need == Need::Read ? Socket::wait_read : Socket::wait_write,
+                            [state = state_, need](const boost::system::error_code&) {
+                              state->waiting[std::to_underlying(need)] = false;
+                              if (state->socket.is_open()) state->wake(need);
+                            });
+}
+
+}  // namespace sluice::net

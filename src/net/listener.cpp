@@ -1,4 +1,4 @@
-#include "http/listener.h"
+#include "net/listener.h"
 
 #include <arpa/inet.h>
 #include <netdb.h>
@@ -15,9 +15,8 @@
 
 #include "base/owned.h"
 #include "base/strings.h"
-#include "http/server.h"
 
-namespace sluice::http {
+namespace sluice::net {
 namespace {
 
 union Place {
@@ -38,7 +37,7 @@ union Place {
 };
 
 /// IPv4 comes first.
-Result<std::vector<Place>> resolve(const net::Address& address) {
+Result<std::vector<Place>> resolve(const Address& address) {
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* first = nullptr;
   const int failure =
@@ -53,14 +52,13 @@ Result<std::vector<Place>> resolve(const net::Address& address) {
   return places;
 }
 
-void set_option(const net::Descriptor& socket, int level, int name, int value) {
+void set_option(const Descriptor& socket, int level, int name, int value) {
   ::setsockopt(socket.get(), level, name, &value, sizeof value);
 }
 
 /// Puts the bound port in `place`. A failure is an `errno`.
-std::expected<net::Descriptor, int> bind_to(Place& place) {
-  net::Descriptor socket(
-      ::socket(place.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+std::expected<Descriptor, int> bind_to(Place& place) {
+  Descriptor socket(::socket(place.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   if (socket.get() < 0) return std::unexpected(errno);
   set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
   if (!place.is_v4()) set_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, 0);
@@ -80,7 +78,7 @@ std::expected<net::Descriptor, int> bind_to(Place& place) {
 
 }  // namespace
 
-Result<Listener> listen_on(const net::Address& address) {
+Result<Listener> listen_on(const Address& address) {
   const std::string what = "cannot listen on " + address.to_string();
   auto places = resolve(address);
   if (!places) return fail(places.error().within(what));
@@ -98,11 +96,18 @@ Result<Listener> listen_on(const net::Address& address) {
 std::expected<Accepted, NotAccepted> accept_from(const Listener& listener) {
   Place peer{};
   socklen_t size = sizeof peer;
-  net::Descriptor socket(
+  Descriptor socket(
       ::accept4(listener.socket.get(), &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
-  if (socket.get() >= 0) return Accepted{std::move(socket), peer.host()};
+  if (socket.get() >= 0) return Accepted{std::move(socket), peer.host(), peer.port()};
   const bool gone = errno == EAGAIN || errno == EINTR || errno == ECONNABORTED;
   return std::unexpected(gone ? NotAccepted::Gone : NotAccepted::Starved);
+}
+
+std::string local_host(const Descriptor& socket) {
+  Place place{};
+  socklen_t size = sizeof place;
+  ::getsockname(socket.get(), &place.any, &size);
+  return place.host();
 }
 
 std::size_t allow_descriptors(std::size_t wanted) {
@@ -120,4 +125,4 @@ bool is_loopback(const std::string& host) {
          });
 }
 
-}  // namespace sluice::http
+}  // namespace sluice::net

@@ -5,19 +5,34 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "base/bytes.h"
-#include "base/result.h"
-#include "wire/api_key.h"
-#include "wire/error_code.h"
+#include "sluice/bytes.h"
+#include "sluice/result.h"
+#include "sluice/wire/api_key.h"
+#include "sluice/wire/error_code.h"
 
-// What the generated headers in "wire/messages/" have in common. A message is a plain struct that
-// owns its contents, except for `records` fields, which are views.
+// What the generated headers in "sluice/wire/messages/" have in common. A message is a plain struct
+// that owns its contents, except for `records` fields, which are views.
 
 namespace sluice::wire {
 
 using Version = std::int16_t;
+
+struct Versions {
+  Version first = 0;
+  Version last = -1;
+
+  [[nodiscard]] constexpr bool contains(Version version) const {
+    return first <= version && version <= last;
+  }
+
+  bool operator==(const Versions&) const = default;
+};
+
+/// Such as "Produce". Empty for an unknown key.
+std::string_view name_of(ApiKey key);
 
 /// The `first_flexible_version` of an API that has none.
 inline constexpr Version never_flexible = 32767;

@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <string_view>
 
-#include "base/result.h"
+#include "sluice/result.h"
 
 namespace sluice::wire {
 
 /// A broker may also send a code that is newer than this list.
 enum class ErrorCode : std::int16_t {
 #define SLUICE_ERROR(code, name, retriable, wording) name = (code),
-#include "wire/error_codes.inc"
+#include "sluice/wire/error_codes.inc"
 #undef SLUICE_ERROR
 };
 

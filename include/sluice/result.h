@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "base/format.h"
+#include "sluice/format.h"
 
 namespace sluice {
 

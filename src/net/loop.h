@@ -4,9 +4,9 @@
 #include <functional>
 #include <memory>
 
-#include "base/result.h"
+#include "sluice/result.h"
 
-namespace sluice::http {
+namespace sluice::net {
 
 using Clock = std::chrono::steady_clock;
 
@@ -20,12 +20,16 @@ class Loop {
   ~Loop();
 
   /// From any thread. Work that has not run by `stop` never does.
-  void post(std::function<void()> work);
+  void post(std::move_only_function<void()> work);
+  void after(Clock::duration delay, std::move_only_function<void()> work);
+
+  [[nodiscard]] bool on_thread() const;
 
   /// Waits for the thread to end. The caller may then touch what the loop did.
   void stop();
 
  private:
+  friend class Duplex;
   friend class Watch;
   struct State;
 
@@ -55,4 +59,21 @@ class Watch {
   std::shared_ptr<State> state_;
 };
 
-}  // namespace sluice::http
+/// As a `Watch`, but with no deadline, and it can wait to read and to write at once.
+class Duplex {
+ public:
+  Duplex(Loop& loop, int socket, std::function<void(Need)> wake);
+  Duplex(const Duplex&) = delete;
+  Duplex& operator=(const Duplex&) = delete;
+  ~Duplex();
+
+  /// Does nothing if that wait is already under way.
+  void await(Need need);
+
+ private:
+  struct State;
+
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace sluice::net

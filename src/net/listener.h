@@ -4,26 +4,27 @@
 #include <expected>
 #include <string>
 
-#include "base/result.h"
 #include "net/address.h"
 #include "net/descriptor.h"
+#include "sluice/result.h"
 
 // Every socket here is non-blocking, and closes on exec.
 
-namespace sluice::http {
+namespace sluice::net {
 
 struct Listener {
-  net::Descriptor socket;
+  Descriptor socket;
   /// With the port that was bound.
-  net::Address address;
+  Address address;
 };
 
 /// A name with several addresses gets one of them, IPv4 if it can. "::" takes IPv4 clients too.
-Result<Listener> listen_on(const net::Address& address);
+Result<Listener> listen_on(const Address& address);
 
 struct Accepted {
-  net::Descriptor socket;
+  Descriptor socket;
   std::string peer;
+  std::uint16_t peer_port = 0;
 };
 
 enum class NotAccepted {
@@ -33,7 +34,13 @@ enum class NotAccepted {
 
 std::expected<Accepted, NotAccepted> accept_from(const Listener& listener);
 
+/// Whether every address that `host` stands for is a loopback one.
+bool is_loopback(const std::string& host);
+
+/// This end's IP address.
+std::string local_host(const Descriptor& socket);
+
 /// Raises the process's soft limit on descriptors towards `wanted`, and gives the limit.
 std::size_t allow_descriptors(std::size_t wanted);
 
-}  // namespace sluice::http
+}  // namespace sluice::net

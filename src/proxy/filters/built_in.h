@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "proxy/access.h"
+#include "sluice/proxy/factory.h"
+
+namespace sluice::proxy {
+
+/// `log`: a line for each request, with no record content or credentials.
+Result<std::unique_ptr<FilterFactory>> make_log(const FactorySetup& setup);
+
+/// Stands nearest the client on a listener whose clients reach the broker as the proxy. It enforces
+/// their roles' read and write grants, and refuses admin calls. `access` outlives the factory.
+std::unique_ptr<FilterFactory> make_grants(const Live<Access>& access);
+
+}  // namespace sluice::proxy

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "chain/definition.h"
+#include "net/address.h"
+#include "proxy/stats.h"
+#include "sluice/result.h"
+
+namespace sluice::proxy {
+
+/// What the status server reports on. All of it outlives the server, and any thread may use it.
+struct Observed {
+  struct Listener {
+    std::string name;
+    const ListenerStats* stats = nullptr;
+    const Definitions* filters = nullptr;
+  };
+
+  std::vector<Listener> listeners;
+  /// Why the proxy should get no new clients, if there is a reason.
+  std::function<std::optional<std::string>()> unready;
+};
+
+/// Serves `/metrics`, `/healthz` and `/readyz` over plain HTTP.
+class StatusServer {
+ public:
+  static Result<std::unique_ptr<StatusServer>> start(const net::Address& listen, Observed observed);
+  virtual ~StatusServer() = default;
+
+  /// With the port that was bound.
+  [[nodiscard]] virtual net::Address address() const = 0;
+};
+
+}  // namespace sluice::proxy
