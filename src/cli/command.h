@@ -72,6 +72,7 @@ Action declare_groups(Command& command);
 Action declare_schemas(Command& command);
 Action declare_audit(Command& command);
 Action declare_serve(Command& command);
+Action declare_proxy(Command& command);
 Action declare_config_check(Command& command);
 Action declare_user_add(Command& command);
 Action declare_user_list(Command& command);

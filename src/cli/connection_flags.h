@@ -31,8 +31,19 @@ struct ConnectionFlags {
   /// stay where it is until the command line has been parsed.
   void declare(Command& command);
 
-  /// Reads the files and checks the settings. From weakest to strongest: localhost:9092,
-  /// $SLUICE_BROKERS, --config, -F, -X, then -b and --registry.
+  /// The same for only -b, -F and -X.
+  void declare_brokers(Command& command);
+
+  /// Whether any of -b, -F, -X and --registry was given.
+  [[nodiscard]] bool says_how_to_connect() const {
+    return brokers || registry || !properties.empty() || !properties_files.empty();
+  }
+
+  /// Reads the files. The properties go from weakest to strongest: $SLUICE_BROKERS, --config, -F,
+  /// -X, then -b and --registry.
+  [[nodiscard]] Result<config::Cluster> gather() const;
+
+  /// Also checks the settings. With no broker given, it is localhost:9092.
   [[nodiscard]] Result<ClusterChoice> resolve() const;
 };
 

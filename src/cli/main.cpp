@@ -20,6 +20,7 @@ int main(int argc, char** argv) try {
       {"schemas", "List a Schema Registry's subjects, or show one", declare_schemas},
       {"serdes", "List the serdes that apply to a topic", declare_serdes},
       {"serve", "Run the HTTP API, with sign-in, masks and an audit trail", declare_serve},
+      {"proxy", "Run a Kafka proxy, with filters on requests and responses", declare_proxy},
       {"config", "Work with the configuration file"},
       {"config check", "Find the mistakes in a configuration file", declare_config_check},
       {"audit", "Print a server's audit trail as JSON Lines", declare_audit},

@@ -1,10 +1,10 @@
-#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
 
 #include "cli/command.h"
 #include "cli/connection_flags.h"
+#include "cli/signals.h"
 #include "config/config.h"
 #include "server/server.h"
 
@@ -52,8 +52,7 @@ Result<> check(const Flags& flags) {
   if (given.cluster) {
     return fail(Fault::Invalid, "serve takes no --cluster: it serves every cluster of the file");
   }
-  if (given.config && (given.brokers || given.registry || !given.properties.empty() ||
-                       !given.properties_files.empty())) {
+  if (given.config && given.says_how_to_connect()) {
     return fail(Fault::Invalid,
                 "with --config, the file says how to connect: leave out -b, -F, -X and --registry");
   }
@@ -62,22 +61,10 @@ Result<> check(const Flags& flags) {
 }
 
 Result<int> serve(const Flags& flags) {
-  // Blocked before any thread starts, a signal waits for `sigwait` however early it comes, and even
-  // under `nohup`. A script's worker is spawned with a mask of its own.
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  for (const int number : {SIGHUP, SIGINT, SIGTERM}) ::sigaddset(&signals, number);
-  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-
+  hold_signals();
   SLUICE_TRY(check(flags));
   const auto running = SLUICE_TRY(server::Server::start(SLUICE_TRY(load(flags))));
-  for (int number = 0; ::sigwait(&signals, &number) == 0 && number == SIGHUP;) {
-    running->reload(load(flags));
-  }
-  // Another Ctrl-C does not wait for the reads to end.
-  ::sigemptyset(&signals);
-  ::sigaddset(&signals, SIGINT);
-  ::pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  wait_for_stop([&] { running->reload(load(flags)); });
   return status_done;
 }
 

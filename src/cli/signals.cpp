@@ -15,6 +15,15 @@ void note_first(int signal) {
   sigaction(signal, &action, nullptr);
 }
 
+sigset_t set_of(std::initializer_list<int> numbers) {
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  for (const int number : numbers) ::sigaddset(&signals, number);
+  return signals;
+}
+
+sigset_t held_signals() { return set_of({SIGHUP, SIGINT, SIGTERM}); }
+
 }  // namespace
 
 void catch_signals() {
@@ -29,5 +38,18 @@ void catch_hangup() {
 }
 
 int caught_signal() { return caught; }
+
+void hold_signals() {
+  // A script's worker is spawned with a mask of its own.
+  const sigset_t held = held_signals();
+  ::pthread_sigmask(SIG_BLOCK, &held, nullptr);
+}
+
+void wait_for_stop(const std::function<void()>& reload) {
+  const sigset_t held = held_signals();
+  for (int number = 0; ::sigwait(&held, &number) == 0 && number == SIGHUP;) reload();
+  const sigset_t interrupt = set_of({SIGINT});
+  ::pthread_sigmask(SIG_UNBLOCK, &interrupt, nullptr);
+}
 
 }  // namespace sluice::cli

@@ -8,6 +8,7 @@
 #include "config/path_fit.h"
 #include "config/sections.h"
 #include "config/survey.h"
+#include "proxy/proxy.h"
 
 namespace sluice::config {
 namespace {
@@ -151,11 +152,20 @@ void note_gaps(const Survey& survey, const Node& entry, std::vector<Finding>& fi
   }
 }
 
+/// Checks `proxy:` too. With that section and no `server:`, the file may be for the proxy alone.
+Result<server::Settings> read_all(const Node& root, const std::string& path) {
+  if (SLUICE_TRY(proxy_section(root)) == nullptr) return read_settings(root, path);
+  const proxy::Settings settings = SLUICE_TRY(read_proxy_settings(root, path));
+  SLUICE_TRY(proxy::Proxy::check(settings));
+  if (root.find("server") != nullptr) return read_settings(root, path);
+  return read_settings(root, path, settings.listeners);
+}
+
 }  // namespace
 
 Result<std::vector<Finding>> check_file(const std::string& path, Network network) {
   const Node root = SLUICE_TRY(open_file(path));
-  const auto setup = SLUICE_TRY(server::Setup::make(SLUICE_TRY(read_settings(root, path))));
+  const auto setup = SLUICE_TRY(server::Setup::make(SLUICE_TRY(read_all(root, path))));
   const auto& masks = setup->settings.masks;
   std::vector<Finding> findings;
   std::deque<Survey> surveys;

@@ -23,8 +23,8 @@ struct Finding {
 
 enum class Network { Use, Skip };
 
-/// Fails on what `sluice serve` would refuse in the file. Then it holds each mask against the
-/// topics and schemas that it can find.
+/// Fails on what `sluice serve` or `sluice proxy` would refuse in the file. Then it holds each mask
+/// against the topics and schemas that it can find.
 Result<std::vector<Finding>> check_file(const std::string& path, Network network);
 
 }  // namespace sluice::config

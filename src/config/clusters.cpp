@@ -138,4 +138,8 @@ Result<Cluster> read_cluster_entry(const Node& entry, const std::string& path, b
   return ClusterReader(path, in_use).read(entry);
 }
 
+Error blame_cluster(const Error& error, const Node& entry, const std::string& path) {
+  return error.message.contains(path) ? error : error.within(entry.origin);
+}
+
 }  // namespace sluice::config

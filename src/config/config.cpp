@@ -15,10 +15,7 @@ Result<server::ClusterSettings> read_served_cluster(const Node& entry, const std
   }
   Cluster cluster = SLUICE_TRY(read_cluster_entry(entry, path, /*in_use=*/true));
   auto connection = client::resolve_settings(cluster.properties);
-  if (!connection) {
-    const Error& error = connection.error();
-    return fail(error.message.contains(path) ? error : error.within(entry.origin));
-  }
+  if (!connection) return fail(blame_cluster(connection.error(), entry, path));
   return server::ClusterSettings{
       {cluster.name, cluster.environment}, *std::move(connection), std::move(cluster.serdes)};
 }
@@ -60,17 +57,20 @@ Result<Access> read_access(const std::string& path) {
   return access;
 }
 
-Result<server::Settings> read_settings(const Node& root, const std::string& path) {
+Result<server::Settings> read_settings(const Node& root, const std::string& path,
+                                       std::span<const proxy::ListenerSettings> proxied) {
   // A section that is indented by mistake must not vanish into this one.
-  if (const Node* proxy = root.find("proxy");
-      proxy != nullptr && (!proxy->children.empty() || proxy->kind == Node::Kind::Scalar)) {
-    return proxy->refuse(
-        "is reserved and must be empty; a reverse proxy goes under server.sign_in");
-  }
+  SLUICE_TRY(proxy_section(root));
   server::Settings settings;
   std::vector<policy::Place> places;
   for (const Node& entry : SLUICE_TRY(cluster_entries(root, path))) {
-    settings.clusters.push_back(SLUICE_TRY(read_served_cluster(entry, path)));
+    auto cluster = read_served_cluster(entry, path);
+    for (const proxy::ListenerSettings& listener : proxied) {
+      const proxy::ClusterSettings& its = listener.cluster;
+      if (cluster || its.place.cluster != entry.key) continue;
+      cluster = server::ClusterSettings{its.place, its.connection, its.serdes};
+    }
+    settings.clusters.push_back(SLUICE_TRY(std::move(cluster)));
     places.push_back(settings.clusters.back().place);
   }
   const Values values(path);

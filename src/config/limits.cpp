@@ -5,13 +5,6 @@
 namespace sluice::config {
 namespace {
 
-template <std::integral T>
-Result<T> positive(const std::string& text) {
-  const auto number = parse_integer<T>(text);
-  if (number.value_or(0) == 0) return fail(Fault::Invalid, "expected a whole number from 1");
-  return *number;
-}
-
 auto size_from(std::uint64_t least, std::string_view in_words) {
   return [=](const std::string& text) -> Result<std::uint64_t> {
     const std::uint64_t size = SLUICE_TRY(parse_size(text));

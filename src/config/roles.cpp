@@ -63,4 +63,14 @@ Result<policy::Roles> read_roles(const Node& root, const Values& values, const P
   return roles;
 }
 
+Result<std::vector<std::string>> read_role_names(const Node& map, std::string_view key,
+                                                 const Values& values, const policy::Roles& roles) {
+  std::vector<std::string> names;
+  const Node* const given = map.find(key);
+  if (given == nullptr || (given->kind == Node::Kind::List && given->children.empty()))
+    return names;
+  for (const auto& role : roles) names.push_back(role.first);
+  return values.each_under(map, key, one_of(names, "role"));
+}
+
 }  // namespace sluice::config

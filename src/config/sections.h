@@ -10,6 +10,7 @@
 #include "config/config.h"
 #include "config/values.h"
 #include "config/yaml.h"
+#include "proxy/settings.h"
 #include "sluice/result.h"
 
 namespace sluice::config {
@@ -23,6 +24,9 @@ Result<std::span<const Node>> cluster_entries(const Node& root, const std::strin
 /// Of one that is not `in_use`, it checks only the form.
 Result<Cluster> read_cluster_entry(const Node& entry, const std::string& path, bool in_use);
 
+/// `error` with the place of the cluster's `entry`, unless it names a line of the file itself.
+Error blame_cluster(const Error& error, const Node& entry, const std::string& path);
+
 /// In the file's order, as are the paths of each.
 Result<std::vector<policy::MaskPtr>> read_masks(const Node& root, const Values& values,
                                                 const std::vector<policy::Place>& places);
@@ -31,6 +35,13 @@ Result<std::vector<policy::MaskPtr>> read_masks(const Node& root, const Values& 
 Result<policy::Roles> read_roles(const Node& root, const Values& values,
                                  const std::optional<std::vector<policy::Place>>& places);
 
+/// The names under `key` of `map`, each of which is one of `roles`. There may be none.
+Result<std::vector<std::string>> read_role_names(const Node& map, std::string_view key,
+                                                 const Values& values, const policy::Roles& roles);
+
+/// The `certificate` and `key` of `node`, which have to load.
+Result<http::TlsFiles> read_tls_files(const Node& node, const Values& values);
+
 Result<std::string> read_data_dir(const Node& root, const Values& values);
 
 /// Adds `server:` to `settings`, which has its clusters and roles.
@@ -38,7 +49,21 @@ Result<> read_server(const Node& root, const Values& values, server::Settings& s
 
 Result<server::Limits> read_limits(const Node& limits, const Values& values);
 
-/// All sections.
-Result<server::Settings> read_settings(const Node& root, const std::string& path);
+/// All that `sluice serve` takes. The cluster of a listener in `proxied` is read as the proxy reads
+/// it, if that is the only way.
+Result<server::Settings> read_settings(const Node& root, const std::string& path,
+                                       std::span<const proxy::ListenerSettings> proxied = {});
+
+/// With its form checked, but none of its values. Null when it is absent or empty.
+Result<const Node*> proxy_section(const Node& root);
+
+Result<> check_listener_form(const Node& node);
+
+/// One entry of `listeners:` whose form has been checked, but for its cluster. `others` has the
+/// roles, the metrics and the earlier listeners.
+Result<proxy::ListenerSettings> read_listener(const Node& node, const Values& values,
+                                              const proxy::Settings& others);
+
+Result<proxy::Settings> read_proxy_settings(const Node& root, const std::string& path);
 
 }  // namespace sluice::config

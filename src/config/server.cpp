@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/spelling.h"
 #include "base/strings.h"
 #include "config/sections.h"
 #include "scan/topics.h"
@@ -32,27 +31,6 @@ Result<std::string> parse_header(const std::string& text) {
   return name;
 }
 
-/// Gives a parser that takes only one of `names`.
-auto one_of(std::vector<std::string> names, std::string_view what) {
-  return [names = std::move(names), what](const std::string& name) -> Result<std::string> {
-    if (std::ranges::contains(names, name)) return name;
-    const auto near = near_name(name, names);
-    return fail(Fault::Invalid, "the file has no such {}{}", what,
-                near ? formatted("; did you mean {}?", *near) : "");
-  };
-}
-
-Result<http::TlsFiles> read_tls(const Node& node, const Values& values) {
-  SLUICE_TRY(node.expect_keys({"certificate", "key"}));
-  http::TlsFiles files;
-  files.certificate = SLUICE_TRY(values.path(*SLUICE_TRY(node.need("certificate"))));
-  files.key = SLUICE_TRY(values.path(*SLUICE_TRY(node.need("key"))));
-  if (const auto loaded = http::load_credentials(files); !loaded) {
-    return fail(loaded.error().within(node.origin));
-  }
-  return files;
-}
-
 Result<server::AuditCopy> read_audit(const Node& node, const Values& values,
                                      const std::vector<server::ClusterSettings>& clusters) {
   SLUICE_TRY(node.expect_keys({"cluster", "topic"}));
@@ -77,12 +55,7 @@ Result<server::TrustedProxy> read_proxy(const Node& node, const Values& values,
   proxy.header = SLUICE_TRY(values.parsed(*SLUICE_TRY(node.need("header")), parse_header));
   SLUICE_TRY(node.need("from"));
   proxy.from = SLUICE_TRY(values.each_under(node, "from", net::Network::parse));
-  const Node* const given = node.find("default_roles");
-  if (given == nullptr || (given->kind == Node::Kind::List && given->children.empty()))
-    return proxy;
-  std::vector<std::string> names;
-  for (const auto& role : roles) names.push_back(role.first);
-  proxy.default_roles = SLUICE_TRY(values.each_under(node, "default_roles", one_of(names, "role")));
+  proxy.default_roles = SLUICE_TRY(read_role_names(node, "default_roles", values, roles));
   return proxy;
 }
 
@@ -121,6 +94,16 @@ Result<net::Address> parse_listen(std::string_view text) {
   return address;
 }
 
+Result<http::TlsFiles> read_tls_files(const Node& node, const Values& values) {
+  http::TlsFiles files;
+  files.certificate = SLUICE_TRY(values.path(*SLUICE_TRY(node.need("certificate"))));
+  files.key = SLUICE_TRY(values.path(*SLUICE_TRY(node.need("key"))));
+  if (const auto loaded = http::load_credentials(files); !loaded) {
+    return fail(loaded.error().within(node.origin));
+  }
+  return files;
+}
+
 Result<std::string> read_data_dir(const Node& root, const Values& values) {
   if (const Node* given = SLUICE_TRY(server_section(root))->find("data_dir")) {
     return values.path(*given);
@@ -133,7 +116,10 @@ Result<> read_server(const Node& root, const Values& values, server::Settings& s
   settings.data_dir = SLUICE_TRY(read_data_dir(root, values));
   SLUICE_TRY(values.fill(node, "listen", parse_listen, settings.listen));
   SLUICE_TRY(values.fill(node, "public_url", parse_origin, settings.public_url));
-  if (const Node* tls = node.find("tls")) settings.tls = SLUICE_TRY(read_tls(*tls, values));
+  if (const Node* tls = node.find("tls")) {
+    SLUICE_TRY(tls->expect_keys({"certificate", "key"}));
+    settings.tls = SLUICE_TRY(read_tls_files(*tls, values));
+  }
   if (const Node* audit = node.find("audit")) {
     settings.audit_copy = SLUICE_TRY(read_audit(*audit, values, settings.clusters));
   }

@@ -75,6 +75,16 @@ Result<std::chrono::milliseconds> positive_duration(const std::string& text) {
   return duration;
 }
 
+std::function<Result<std::string>(const std::string&)> one_of(std::vector<std::string> names,
+                                                              std::string_view what) {
+  return [names = std::move(names), what](const std::string& name) -> Result<std::string> {
+    if (std::ranges::contains(names, name)) return name;
+    const auto near = near_name(name, names);
+    return fail(Fault::Invalid, "the file has no such {}{}", what,
+                near ? formatted("; did you mean {}?", *near) : "");
+  };
+}
+
 Result<std::string> topic_glob(const std::string& glob) {
   std::string example;
   for (std::size_t at = 0; at < glob.size(); ++at) {

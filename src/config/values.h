@@ -1,13 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <concepts>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
+#include "base/strings.h"
 #include "config/yaml.h"
 #include "sluice/result.h"
 
@@ -71,7 +74,18 @@ class Values {
   Environment environment_;
 };
 
+template <std::integral T>
+Result<T> positive(const std::string& text) {
+  const auto number = parse_integer<T>(text);
+  if (number.value_or(0) == 0) return fail(Fault::Invalid, "expected a whole number from 1");
+  return *number;
+}
+
 Result<std::chrono::milliseconds> positive_duration(const std::string& text);
+
+/// Gives a parser that takes only one of `names`, which are each a `what`.
+std::function<Result<std::string>(const std::string&)> one_of(std::vector<std::string> names,
+                                                              std::string_view what);
 
 /// Gives `glob` back, unless no topic could ever fit it.
 Result<std::string> topic_glob(const std::string& glob);

@@ -147,7 +147,7 @@ TEST_F(Settings, NoTypoSwitchesAMaskOff) {
                   {{"masks: [{name: m, topics: a, key: true},\n {name: m, topics: b, key: true}]",
                     "name is that of an earlier mask"},
                    {"\nmasks: {name: m, topics: a, key: true}", "must be a list"},
-                   {"\nproxy: {masks: []}", "proxy is reserved"},
+                   {"\nproxy: {masks: []}", "masks is an unknown key"},
                    {"\n  a/b: {bootstrap: c}", "cannot go in a URL"},
                    {"\n  ..: {bootstrap: c}", "cannot go in a URL"},
                    {"\n  c: {bootstrap: 'c:zq'}", "port"}});
