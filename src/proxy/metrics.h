@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "proxy/status.h"
+
+namespace sluice::proxy {
+
+/// The text of `/metrics`. No label holds anything that a client sent.
+std::string metrics_text(std::span<const Observed::Listener> listeners);
+
+}  // namespace sluice::proxy
