@@ -2,6 +2,7 @@ channels: [conda-forge]
 dependencies:
   - python=3.12
   - pytest>=8
+  - pytest-xdist>=3.8
   - python-confluent-kafka>=2.11
   - curl
   - jq=1.8

@@ -5,6 +5,10 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${openapi_file}"
 file(READ "${openapi_file}" openapi_text)
 file(CONFIGURE OUTPUT "${wire_output}/server/openapi.inc" CONTENT [[R"openapi(@openapi_text@)openapi"]] @ONLY)
 
+if(NOT SLUICE_CONSOLE)
+  return()
+endif()
+
 # The script runs at every build, and leaves the object alone unless the console has changed. Only
 # the binary links it, so the unit tests need no Node.js.
 find_program(NODE node REQUIRED)

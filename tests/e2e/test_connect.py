@@ -294,6 +294,7 @@ def test_kerberos_goes_to_librdkafka(sluice, topic, flags):
     assert_refused(sluice.run(*read, "--fetcher", "direct"), "only librdkafka.*GSSAPI")
 
 
+@pytest.mark.alone
 def test_a_follow_outlives_its_login(sluice, secure_kafka, flags, fetcher):
     live = secure_kafka.topic("before")
     reach = flags(Listener.REAUTH, login("SCRAM-SHA-256"))

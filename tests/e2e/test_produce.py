@@ -295,6 +295,7 @@ def test_lost_connections_repeat_and_skip_nothing(sluice, kafka, relay):
     assert [int(value) for value in values(topic)] == list(range(1, 3001))
 
 
+@pytest.mark.alone
 def test_a_record_with_no_answer_is_in_doubt(sluice, kafka, relay):
     topic = kafka.topic()
     flags = ["-b", relay.address, "--broker-timeout", "1s"]
@@ -308,6 +309,7 @@ def test_a_record_with_no_answer_is_in_doubt(sluice, kafka, relay):
     assert int(sent) + int(doubted) == 2
 
 
+@pytest.mark.alone
 def test_a_broker_that_goes_away(sluice, kafka, relay):
     topic = kafka.topic()
     flags = ["-b", relay.address, "--broker-timeout", "2s"]

@@ -42,6 +42,7 @@ def test_a_dead_broker_in_the_list_is_passed_over(read, kafka, dead_address):
     assert read.at(f"{dead_address},{kafka.address}")(kafka.topic("a")).values == ["a"]
 
 
+@pytest.mark.alone
 def test_a_broker_that_dies_in_mid_read(read, kafka, relay):
     topic = kafka.topic().fill_segments(4, 10)
     relay.hold_fetches(after=1)
@@ -54,6 +55,7 @@ def test_a_broker_that_dies_in_mid_read(read, kafka, relay):
     assert cut.offsets + read(topic, "--cursor", cut.stats["cursor"]).offsets == list(range(40))
 
 
+@pytest.mark.alone
 def test_a_log_that_shrinks_under_a_read(read, kafka, relay):
     topic = kafka.topic(*["oak"] * 777)
     relay.misreport_end(777, 800)
@@ -104,6 +106,7 @@ def test_a_log_that_starts_late_has_lost_nothing(read, kafka):
 
 
 @pytest.mark.parametrize("recreated", [False, True], ids=["deleted", "recreated"])
+@pytest.mark.alone
 def test_a_topic_that_goes_in_mid_read(read, kafka, relay, recreated):
     topic = kafka.topic().fill_segments(4, 10)
     relay.hold_fetches(after=1)
@@ -165,6 +168,7 @@ MALFORMED = {
 
 
 @pytest.mark.parametrize("kind", MALFORMED)
+@pytest.mark.alone
 def test_a_malformed_batch_with_a_right_checksum(read, kafka, kind):
     topic = plant(kafka, batch(0, [b"before"]) + MALFORMED[kind] + batch(2, [b"after"]))
     result = read(topic, "--broker-timeout", "2s", timeout=20)

@@ -180,6 +180,7 @@ def test_scan_ceiling(read, grid):
     assert read(grid, "--max-scan", 31).ending == (0, "end")
 
 
+@pytest.mark.alone
 def test_time_ceiling(read, grid, relay):
     relay.hold_fetches(after=0)
     result = read.at(relay.address)(grid, "--max-time", "500ms", "--contains", "p1")
@@ -256,6 +257,7 @@ def test_a_start_time_looks_past_a_partly_deleted_segment(read, kafka):
     assert read(topic, "--from", early + 2 * month).stats["scanned"] == 0
 
 
+@pytest.mark.alone
 def test_a_follower_may_start_at_an_offset_that_is_not_written(read, kafka):
     topic = kafka.topic(*"ab")
     waiting = read(topic, "--follow", "--offset", 4, "--max-time", "100ms")

@@ -190,6 +190,7 @@ def test_a_terminal_shows_the_same(serve, local, orders, env):
 
 
 @pytest.mark.parametrize("masks", [[], [MASK]], ids=["open", "masked"])
+@pytest.mark.alone
 def test_the_progress_bar_has_a_rate_unless_masked(serve, orders, masks):
     flags = ["--follow", "--offset", "0", "--max-time", "1500ms", "--count"]
     result, screen = on_terminal(
@@ -284,6 +285,7 @@ def test_a_full_disk_is_an_error(serve, orders):
         assert "cannot write the output" in serve().anonymous.run("read", orders, stdout=full).error
 
 
+@pytest.mark.alone
 def test_a_stalled_output_is_not_taken_for_a_silent_server(serve, large):
     running = serve().anonymous.start("read", large, env={"SLUICE_SERVER_TIMEOUT": "2s"})
     running.take(1)
@@ -301,6 +303,7 @@ def test_a_stalled_output_is_not_taken_for_a_silent_server(serve, large):
         (signal.SIGTERM, "stop"),
     ],
 )
+@pytest.mark.alone
 def test_a_server_that_goes_away_is_an_error(serve, orders, blow, message):
     server = serve()
     flags = ["--follow", "--offset", "0", "--contains", "teak", "--count", "--stats"]

@@ -334,6 +334,7 @@ def test_only_its_owner_cancels_an_upload(serve, kafka):
     assert (answer.end["sent"], answer.end["error"]["code"]) == (1, "cancelled")
 
 
+@pytest.mark.alone
 def test_limits(serve, kafka, tmp_path):
     limits = {"max_upload": "1MiB", "max_record_body": "1MiB", "request_timeout": "1s"}
     server, topic = serve(server={"limits": limits | {"reads_per_user": 2}}), kafka.topic()

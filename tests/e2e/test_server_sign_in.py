@@ -102,6 +102,7 @@ def test_signing_in_again_replaces_the_session(server):
     assert who(Api(server, {"Cookie": f"theme=dark; {cookie}"}))["name"] == "ops"
 
 
+@pytest.mark.alone
 def test_a_session_expires(server):
     server.config["server"]["sign_in"] = {"session_life": "2s"}
     assert server.reload()

@@ -7,18 +7,24 @@ import shlex
 import signal
 import socket
 import subprocess
+from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 import pytest
 
 from harness import wait_until
-from localkafka import ROOT, Cluster
+from localkafka import ROOT, Cluster, free_port
 from localregistry import Apicurio
 
 BINARY = os.environ.get("SLUICE_BINARY") or str(ROOT / "build/bin/sluice")
 ORDERS = 300
 PATIENCE = 300
+
+
+def is_open(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Demo:
@@ -52,6 +58,7 @@ class Demo:
 
         wait_until(ready, "the demo", PATIENCE)
         self.url = re.search(r"The console is at (\S+)", self.output)[1]
+        self.proxy_port = int(re.search(r"The proxy is at 127.0.0.1:(\d+)", self.output)[1])
 
     @property
     def output(self):
@@ -65,10 +72,9 @@ class Demo:
         return json.loads(self.sluice("read", topic, "--limit", "1"))
 
     def running(self):
-        with socket.socket() as client:
-            serves = client.connect_ex(("127.0.0.1", urlsplit(self.url).port)) == 0
         up = {
-            "sluice": serves,
+            "sluice": is_open(urlsplit(self.url).port),
+            "proxy": is_open(self.proxy_port),
             "kafka": self.cluster.nodes[1].pid(),
             "registry": self.registry.pid(),
         }
@@ -102,15 +108,25 @@ def check_the_data(demo):
     wait_until(lambda: int(demo.sluice("read", "orders", "--count")) > ORDERS, "a live record")
 
 
+def check_the_proxy(demo):
+    command = shlex.split(re.search(r"or try:\n(.*)", demo.output)[1])
+    assert f"127.0.0.1:{demo.proxy_port}" in command
+    lines = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
+    assert ["orderId" in json.loads(line)["value"] for line in lines] == [True] * 3
+    log = Path(re.search(r"logs each request to (.*)", demo.output)[1])
+    wait_until(lambda: "api=Fetch" in log.read_text(), "the fetch to be logged")
+
+
 def test_the_demo_serves_its_data_and_stops_only_what_it_started(demo):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
+    port = free_port()
+    with socket.create_server(("127.0.0.1", port)):
         demo.start(port)
     assert urlsplit(demo.url).port != port
     with urlopen(demo.url) as page:
         assert page.headers.get_content_type() == "text/html"
     check_the_data(demo)
-    assert demo.running() == {"sluice", "kafka", "registry"}
+    check_the_proxy(demo)
+    assert demo.running() == {"sluice", "proxy", "kafka", "registry"}
     # As a terminal sends Ctrl-C.
     os.killpg(demo.process.pid, signal.SIGINT)
     assert demo.process.wait(PATIENCE) == 0, demo.output

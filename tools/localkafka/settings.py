@@ -1,5 +1,6 @@
 """What goes in a node's server.properties."""
 
+import os
 import random
 import socket
 from enum import StrEnum
@@ -53,10 +54,12 @@ def free_port() -> int:
     """A loopback port that nothing listens on.
 
     It is below the range that Linux gives to outgoing connections, one of which could otherwise
-    take it while its node is down.
+    take it while its node is down. For the same reason, pytest's workers share the ports out.
     """
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    workers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
     while True:
-        port = random.SystemRandom().randrange(20_000, 32_000)
+        port = random.SystemRandom().randrange(20_000 + worker, 32_000, workers)
         with socket.socket() as probe:
             try:
                 probe.bind((HOST, port))
@@ -109,6 +112,11 @@ def _network(node: int, ports: dict[int, Ports]) -> dict[str, object]:
         "broker.heartbeat.interval.ms": 500,
         "broker.session.timeout.ms": 6000,
         "group.initial.rebalance.delay.ms": 0,
+        # In these kinds of group, a member learns its partitions from a later heartbeat.
+        "group.consumer.heartbeat.interval.ms": 500,
+        "group.consumer.min.heartbeat.interval.ms": 500,
+        "group.share.heartbeat.interval.ms": 500,
+        "group.share.min.heartbeat.interval.ms": 500,
     }
 
 
@@ -128,6 +136,9 @@ def _storage(data: Path, replicas: int) -> dict[str, object]:
         "transaction.state.log.num.partitions": 1,
         "transaction.state.log.replication.factor": replicas,
         "transaction.state.log.min.isr": 1,
+        "share.coordinator.state.topic.num.partitions": 1,
+        "share.coordinator.state.topic.replication.factor": replicas,
+        "share.coordinator.state.topic.min.isr": 1,
         "auto.leader.rebalance.enable": "false",
     }
 

@@ -11,7 +11,7 @@ from chromium import VIEWPORT
 from localkafka import ROOT
 
 # How long an action or an `expect` may wait. Generous, for a busy machine.
-PATIENCE_MS = 30_000
+PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 REPORT_VIOLATIONS = """
