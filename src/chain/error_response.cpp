@@ -43,8 +43,8 @@ constexpr std::array<std::array<std::string_view, 4>, 12> naming_fields{{
     {"entity_name"},
 }};
 
-/// Numbers that default to 0, which a client could take for an answer. They become -1.
-constexpr std::array<std::pair<ApiKey, std::string_view>, 9> unknown_numbers{{
+/// A client could take the defaults of these for an answer. They become -1 or null.
+constexpr std::array<std::pair<ApiKey, std::string_view>, 12> unknown_values{{
     {ApiKey::Produce, "base_offset"},
     {ApiKey::Fetch, "high_watermark"},
     {ApiKey::OffsetFetch, "committed_offset"},
@@ -52,8 +52,11 @@ constexpr std::array<std::pair<ApiKey, std::string_view>, 9> unknown_numbers{{
     {ApiKey::FindCoordinator, "port"},
     {ApiKey::DeleteRecords, "low_watermark"},
     {ApiKey::InitProducerId, "producer_epoch"},
-    {ApiKey::RenewDelegationToken, "expiry_timestamp_ms"},
-    {ApiKey::ExpireDelegationToken, "expiry_timestamp_ms"},
+    {ApiKey::JoinGroup, "protocol_name"},
+    {ApiKey::CreateDelegationToken, "issue_timestamp_ms"},
+    {ApiKey::CreateDelegationToken, "expiry_timestamp_ms"},
+    {ApiKey::CreateDelegationToken, "max_timestamp_ms"},
+    {ApiKey::DescribeClientQuotas, "entries"},
 }};
 
 /// A longer string cannot be encoded, and the message is repeated for each entry.
@@ -80,6 +83,14 @@ const Type& unwrapped(const Type& type) {
 template <typename T = char>
 T* place(const Type& type, char* at) {
   return static_cast<T*>(type.kind == Kind::Nullable ? type.add(at) : at);
+}
+
+void make_unknown(const Type& type, char* at) {
+  if (type.kind == Kind::Nullable) {
+    type.clear(at);
+  } else {
+    std::memset(at, 0xff, type.size);
+  }
 }
 
 bool is_code(const Field& field) {
@@ -116,8 +127,8 @@ class Mirror {
         if (!message_.empty()) *place<std::string>(*field.type, to) = message_;
       } else if (unwrapped(*field.type).kind == Kind::Records) {
         *place<Bytes>(*field.type, to) = "";
-      } else if (std::ranges::contains(unknown_numbers, std::pair(key_, field.name))) {
-        std::memset(to, 0xff, field.type->size);
+      } else if (std::ranges::contains(unknown_values, std::pair(key_, field.name))) {
+        make_unknown(*field.type, to);
       }
     }
     return has_code;

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "base/strings.h"
+#include "hex.h"
 #include "wire/batch_builder.h"
 #include "wire/compression.h"
 #include "wire/frame.h"
@@ -18,25 +19,7 @@ namespace {
 using namespace sluice;
 using namespace sluice::wire;
 
-constexpr std::string_view digits = "0123456789abcdef";
-
-std::string from_hex(std::string_view text) {
-  std::string bytes;
-  for (std::size_t i = 0; i + 1 < text.size(); i += 2) {
-    bytes += static_cast<char>(digits.find(text[i]) * 16 + digits.find(text[i + 1]));
-  }
-  return bytes;
-}
-
-std::string hex(NullableBytes bytes) {
-  if (!bytes) return "null";
-  std::string text = "\"";
-  for (const char byte : *bytes) {
-    text += digits[static_cast<unsigned char>(byte) / 16];
-    text += digits[static_cast<unsigned char>(byte) % 16];
-  }
-  return text + '"';
-}
+std::string hex(NullableBytes bytes) { return bytes ? '"' + to_hex(*bytes) + '"' : "null"; }
 
 std::string list(const std::vector<std::string>& items) { return '[' + join(items, ",") + ']'; }
 

@@ -13,12 +13,15 @@ import org.apache.kafka.common.protocol.*;
 import org.apache.kafka.common.protocol.types.*;
 import org.apache.kafka.common.record.BaseRecords;
 import org.apache.kafka.common.record.MemoryRecords;
+import org.apache.kafka.common.requests.AbstractRequest;
 import org.apache.kafka.coordinator.group.generated.CoordinatorRecordType;
 
 /**
  * Prints every request and response at every version, as the Java client writes it: one JSON line
  * with the bytes and the field values. Each comes with its defaults and then with seeded values.
  * With the argument "records", it prints the records of __consumer_offsets instead.
+ * With "errors", it prints the requests that a broker serves, each with its error response. With
+ * "read", it prints the values of the responses on its input, which are lines of KEY VERSION HEX.
  */
 public class MessagePeer {
   static final int ROUNDS = 6;
@@ -28,6 +31,14 @@ public class MessagePeer {
     ObjectMapper json = new ObjectMapper();
     if (List.of(args).contains("records")) {
       printRecords(json);
+      return;
+    }
+    if (List.of(args).contains("errors")) {
+      printErrors(json);
+      return;
+    }
+    if (List.of(args).contains("read")) {
+      printResponses(json);
       return;
     }
     for (ApiMessageType api : ApiMessageType.values()) {
@@ -65,6 +76,43 @@ public class MessagePeer {
         }
       }
     }
+  }
+
+  static void printErrors(ObjectMapper json) throws Exception {
+    Errors error = Errors.POLICY_VIOLATION;
+    for (ApiKeys api : ApiKeys.brokerApis()) {
+      for (short v = api.oldestVersion(); v <= api.latestVersion(true); v++) {
+        // Java finds fault with some random requests, and has no answer to those.
+        for (int left = 3 * ROUNDS, tries = 0; left > 0 && tries < 2000; tries++) {
+          Message body = fill(api.messageType.newRequest(), v);
+          String response;
+          try {
+            ByteBufferAccessor bytes = MessageUtil.toByteBufferAccessor(body, v);
+            AbstractRequest request = AbstractRequest.parseRequest(api, v, bytes).request;
+            response = serialize(request.getErrorResponse(0, error.exception("no")).data(), v);
+          } catch (RuntimeException refused) {
+            continue;
+          }
+          left--;
+          System.out.println(json.writeValueAsString(Map.of(
+              "api", api.name, "key", api.id, "version", v, "code", error.code(),
+              "bytes", serialize(body, v), "request", dump(body, null, v),
+              "response", readResponse(api.id, v, response))));
+        }
+      }
+    }
+  }
+
+  static void printResponses(ObjectMapper json) throws Exception {
+    for (Scanner in = new Scanner(System.in); in.hasNext(); ) {
+      System.out.println(json.writeValueAsString(readResponse(in.nextShort(), in.nextShort(), in.next())));
+    }
+  }
+
+  static Object readResponse(short key, short version, String hex) throws Exception {
+    Message body = ApiMessageType.fromApiKey(key).newResponse();
+    body.read(new ByteBufferAccessor(ByteBuffer.wrap(HexFormat.of().parseHex(hex))), version);
+    return dump(body, null, version);
   }
 
   static String serialize(Message message, short version) {
