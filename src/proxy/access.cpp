@@ -1,0 +1,24 @@
+#include "proxy/access.h"
+
+namespace sluice::proxy {
+namespace {
+
+Access::Holder holder_of(const std::vector<std::string>& names, const policy::Roles& roles) {
+  return {names, policy::Rights(roles, names)};
+}
+
+}  // namespace
+
+Access::Access(const ListenerSettings& listener, const policy::Roles& roles)
+    : place_(listener.cluster.place), others_(holder_of(listener.default_roles, roles)) {
+  for (const auto& [principal, names] : listener.principals) {
+    listed_.emplace(principal, holder_of(names, roles));
+  }
+}
+
+const Access::Holder& Access::of(const std::optional<Principal>& principal) const {
+  const auto found = principal ? listed_.find(principal->name) : listed_.end();
+  return found == listed_.end() ? others_ : found->second;
+}
+
+}  // namespace sluice::proxy
