@@ -172,7 +172,7 @@ TEST_F(ProxySection, RefusesMistakesAroundTheListeners) {
                    {"limits: {max_frame: 2GiB}", "below 2GiB"},
                    {"limits: {max_connections: 0}", "from 1"},
                    {"limits: {filter_timeout: 0}", "above 0"},
-                   {"limits: {drain_time: 1s}", "did you mean drain_timeout?"}});
+                   {"limits: {drain_timout: 1s}", "did you mean drain_timeout?"}});
   expect_refusals("proxy:", "",
                   {{"listeners: []", "empty list"},
                    {"listeners: {name: a}", "must be a list"},
