@@ -1,4 +1,4 @@
-"""Start Kafka, a Schema Registry and Sluice, load sample topics, and serve the console.
+"""Start Kafka and a Schema Registry, load sample topics, and serve the console and a proxy.
 
 Ctrl-C stops whatever this started. $SLUICE_BINARY names a binary to use in place of building one.
 """
@@ -19,10 +19,11 @@ import demo_cluster
 from demo_records import wanted_order
 from localkafka import ROOT, Cluster, KafkaError, shared_cluster
 from localregistry import Apicurio, shared_registry
-from localsluice import ServeError, serve
+from localsluice import ServeError, proxy, serve
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 TRICKLE_SECONDS = 0.5
+PROXY_PORT = 9192
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -94,12 +95,18 @@ def run(args: argparse.Namespace, started: ExitStack) -> None:
     port = args.port if is_free(args.port) else 0
     settings = demo_cluster.server_settings(address, registry.url, folder, port)
     server = started.enter_context(serve(binary, folder, settings))
+    port = PROXY_PORT if is_free(PROXY_PORT) and is_free(PROXY_PORT + 1) else 0
+    front = started.enter_context(proxy(binary, folder, demo_cluster.proxy_settings(address, port)))
+    proxied = [str(binary), "read", "orders", "-b", front.url, "--limit", "3"]
     wanted = wanted_order(args.orders)
     search = [str(binary), "read", "orders", "--server", server.url, "--contains", wanted]
     print(
         f"\nThe console is at {server.url}\n\n"
         f"Open the topic orders, and find {wanted} among its {args.orders:,} records. Or run:\n"
         f"  {shlex.join(search)}\n\n"
+        f"The proxy is at {front.url}, and logs each request to {front.log}\n"
+        "Point any Kafka client at it, or try:\n"
+        f"  {shlex.join(proxied)}\n\n"
         f"Kafka is at {address}, and the registry at {registry.url}\n"
         "Press Ctrl-C to stop.",
         flush=True,
@@ -107,8 +114,9 @@ def run(args: argparse.Namespace, started: ExitStack) -> None:
     open_browser(server.url)
     for _ in started.enter_context(closing(demo_cluster.trickle(address))):
         time.sleep(TRICKLE_SECONDS)
-        if server.process.poll() is not None:
-            raise ServeError(f"the server ended; see {server.log}")
+        for name, running in {"server": server, "proxy": front}.items():
+            if running.process.poll() is not None:
+                raise ServeError(f"the {name} ended; see {running.log}")
 
 
 def main() -> int:

@@ -119,3 +119,12 @@ def server_settings(
             "limits": {"max_scan": 10_000_000},
         },
     }
+
+
+def proxy_settings(address: str, port: int) -> dict[str, object]:
+    """The one broker has id 1, and takes the port after `port`."""
+    listener = {"name": "demo", "listen": f"127.0.0.1:{port}", "node_ids": [1]}
+    return {
+        "clusters": {"demo": {"bootstrap": address}},
+        "proxy": {"listeners": [listener | {"filters": [{"type": "log"}]}]},
+    }

@@ -1,11 +1,11 @@
-"""Running `sluice serve`, for the demo and the benchmark."""
+"""Running `sluice serve` and `sluice proxy`, for the demo and the benchmark."""
 
 import json
 import re
 import subprocess
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,26 +18,43 @@ class ServeError(Exception):
 
 @dataclass(frozen=True)
 class Running:
+    # The server's URL, or the proxy's HOST:PORT.
     url: str
     process: subprocess.Popen[bytes]
     config: Path
     log: Path
 
 
-@contextmanager
-def serve(binary: Path, folder: Path, settings: Mapping[str, object]) -> Iterator[Running]:
+def serve(
+    binary: Path, folder: Path, settings: Mapping[str, object]
+) -> AbstractContextManager[Running]:
     """Its configuration file and its log go in `folder`."""
-    config, log = folder / "sluice.yaml", folder / "sluice.log"
+    return _run([binary, "serve"], folder / "sluice", settings, r"listening on (\S+)\n")
+
+
+def proxy(
+    binary: Path, folder: Path, settings: Mapping[str, object]
+) -> AbstractContextManager[Running]:
+    """The same for the proxy. It gives the address of the first listener."""
+    ready = r"(?s)listener \S+ is on ([^\s,]+).*the proxy is running"
+    return _run([binary, "proxy"], folder / "proxy", settings, ready)
+
+
+@contextmanager
+def _run(
+    command: list[Path | str], stem: Path, settings: Mapping[str, object], ready_line: str
+) -> Iterator[Running]:
+    config, log = stem.with_suffix(".yaml"), stem.with_suffix(".log")
     config.write_text(json.dumps(settings, indent=2))
     with (
         log.open("wb") as errors,
-        subprocess.Popen([binary, "serve", "--config", config], stderr=errors) as process,
+        subprocess.Popen([*command, "--config", config], stderr=errors) as process,
     ):
         try:
             deadline = time.monotonic() + PATIENCE_SECONDS
-            while not (ready := re.search(r"listening on (\S+)\n", log.read_text())):
+            while not (ready := re.search(ready_line, log.read_text())):
                 if process.poll() is not None or time.monotonic() > deadline:
-                    raise ServeError(f"the server did not start\n{log.read_text()}")
+                    raise ServeError(f"sluice {command[1]} did not start\n{log.read_text()}")
                 time.sleep(0.02)
             yield Running(ready[1], process, config, log)
         finally:
