@@ -222,7 +222,8 @@ TEST_F(ProxySection, ASaslClusterNeedsNoLogin) {
   for (const std::string login : {"", ", sasl.mechanism: PLAIN", ", sasl.mechanism: OAUTHBEARER",
                                   ", sasl.mechanism: GSSAPI, sasl.kerberos.principal: p"}) {
     for (const std::string protocol : {"SASL_SSL", "SASL_PLAINTEXT"}) {
-      const auto settings = must(read_with_properties("security.protocol: " + protocol + login));
+      const auto settings =
+          must(read_with_properties(formatted("security.protocol: {}{}", protocol, login)));
       const proxy::ClusterSettings& cluster = settings.listeners.at(0).cluster;
       EXPECT_TRUE(cluster.wants_sasl && !cluster.connection.sasl &&
                   !cluster.connection.librdkafka_only)

@@ -1,4 +1,4 @@
-"""`sluice proxy` as an operator meets it: flags, the file, ports, signals, readiness and metrics."""
+"""`sluice proxy` for an operator: flags, the file, ports, signals, readiness and metrics."""
 
 import contextlib
 import re
