@@ -405,7 +405,7 @@ TEST_F(Results, EditingAcksToOrFromZeroClosesTheConnection) {
     request.edit_as<wire::ProduceRequest>().acks = request.expects_response() ? 0 : 1;
     return context.forward_request();
   });
-  for (const std::int16_t acks : {0, 1}) {
+  for (const std::int16_t acks : std::vector<std::int16_t>{0, 1}) {
     auto session = listener.connect();
     session.send(produce(acks));
     EXPECT_THAT(session.closed(), because("whether a Produce is to be answered"));

@@ -209,7 +209,7 @@ TEST_F(AcksZero, IsSeenInEveryVersionWhateverIsNull) {
   for (wire::Version version = Produce::min_version; version <= Produce::max_version; ++version) {
     for (const Text& client_id : {Text(), Text("client")}) {
       for (const Text& transactional_id : {Text(), Text(""), Text(std::string(200, 't'))}) {
-        for (const std::int16_t acks : {0, 1, -1}) {
+        for (const std::int16_t acks : std::vector<std::int16_t>{0, 1, -1}) {
           auto session = listener.connect();
           session.send(
               Produce{.transactional_id = transactional_id, .acks = acks},

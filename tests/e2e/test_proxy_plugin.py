@@ -1,4 +1,4 @@
-"""The example plug-in, built against the installed package alone, and libraries that are refused."""
+"""The example plug-in, built against the installed package alone, and refused libraries."""
 
 import os
 import re

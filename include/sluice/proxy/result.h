@@ -53,7 +53,8 @@ struct ResultBuilder {
 
   /// Closes the connection, and sends the message nowhere.
   [[nodiscard]] Outcome close(std::string reason) const {
-    return {{.action = Action::Close, .reason = std::move(reason)}};
+    Verdict verdict{.action = Action::Close, .reason = std::move(reason)};
+    return {std::move(verdict)};
   }
 };
 
