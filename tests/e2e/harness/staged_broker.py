@@ -2,6 +2,7 @@
 
 import contextlib
 import socket
+import struct
 import threading
 from dataclasses import dataclass
 
@@ -79,7 +80,10 @@ class StagedBroker:
         with accepted, contextlib.suppress(OSError):
             connection = wire.Wire(accepted)
             while payload := connection.receive_frame():
-                asked = Asked(*wire.parse_request(payload), connection)
+                try:
+                    asked = Asked(*wire.parse_request(payload), connection)
+                except (AssertionError, LookupError, ValueError, TypeError, struct.error):
+                    return  # As a real broker hangs up on what it cannot read.
                 self._asked.append(asked)
                 answer = self.answers.get(asked.api, {})
                 answer = answer(asked) if callable(answer) else answer

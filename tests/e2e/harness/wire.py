@@ -146,8 +146,9 @@ def framed(payload):
 
 def request_frame(api, version, body=None, correlation_id=1, client_id="by-hand"):
     codec = Codec(api, REQUEST, version)
-    name = client_id.encode()
-    header = struct.pack(">hhih", APIS[api].key, version, correlation_id, len(name)) + name
+    name = (client_id or "").encode()
+    size = -1 if client_id is None else len(name)
+    header = struct.pack(">hhih", APIS[api].key, version, correlation_id, size) + name
     return framed(header + b"\0" * codec.flexible + codec.write(body or {}))
 
 
