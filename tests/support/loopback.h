@@ -65,6 +65,7 @@ class LoopbackServer {
   ~LoopbackServer() { ::shutdown(listener_.get(), SHUT_RDWR); }
 
   [[nodiscard]] const net::Address& address() const { return address_; }
+  [[nodiscard]] int socket() const { return listener_.get(); }
 
  private:
   net::Descriptor listener_;
