@@ -158,6 +158,36 @@ use_debian() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$1" >&2
 }
 
+use_go() {
+  provide "$envs/go-env" tools/go-env.yml install_env
+  export PATH=$envs/go-env/bin:$PATH GOTOOLCHAIN=local
+}
+
+# install_kafkajs FOLDER LOCK_FILE
+install_kafkajs() {
+  mkdir -p "$1"
+  cp "$(dirname "$2")"/{package.json,package-lock.json,.npmrc} "$1"
+  install_packages "$1" "$1/package-lock.json"
+}
+
+# install_classes FOLDER SOURCE
+install_classes() {
+  javac -proc:none -Xlint:all,-path -Werror -cp "$state/jars/*" -d "$1" "$2"
+}
+
+# The programs of tests/clients/, and what else tests/e2e/harness/clients.py runs.
+use_clients() {
+  use_test_env
+  use_java
+  use_go
+  use_debian kcat
+  use_debian strace
+  provide "$state/clients/java" tests/clients/java/Client.java install_classes
+  provide "$state/clients/kafkajs" tests/clients/kafkajs/package-lock.json install_kafkajs
+  cp tests/clients/kafkajs/client.js "$state/clients/kafkajs"
+  go build -C tests/clients/go -buildvcs=false -o "$state/clients/go-client"
+}
+
 # configure PRESET. CMake's output shows only when it fails.
 configure() {
   local output
@@ -178,19 +208,21 @@ in_web() (
   cd web && "$@"
 )
 
-# sources [PATH...] sorts the project's files under the paths into $cpp, $python, $shell and
-# $web, whose names are relative to web/.
+# sources [PATH...] sorts the project's files under the paths into $cpp, $python, $shell, $go,
+# $web and $node. The names in the last two are relative to web/, where their tools run.
 sources() {
   local file
   for file in "$@"; do
     [[ -e $file ]] || die "no such file: $file"
   done
-  cpp=() python=() shell=() web=()
+  cpp=() python=() shell=() go=() web=() node=()
   while IFS= read -r -d '' file; do
     [[ -f $file ]] || continue
     case $file in
       web/*) web+=("${file#web/}") ;;
       *.cpp | *.h) cpp+=("$file") ;;
+      *.go) go+=("$file") ;;
+      tests/clients/*.js) node+=("../$file") ;;
       *.py) python+=("$file") ;;
       *.sh | dev | .ci/run) shell+=("$file") ;;
     esac

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the C++, Python, shell and TypeScript under the given paths, or all of it.
+# Checks the C++, Python, shell, Go, JavaScript and TypeScript under the given paths, or all of it.
 source "$(dirname "${BASH_SOURCE[0]}")/env.sh"
 
 failed=()
@@ -47,6 +47,9 @@ tidy() {
     -p build-lint --quiet "${clang_options[@]/#/--extra-arg=}" --extra-arg=-include-pch
 }
 
+# go_format FILE... Older versions of gofmt succeed whatever they find.
+go_format() { ! gofmt -d "$@" 2>&1 | grep ''; }
+
 use_lint_env
 sources "$@"
 
@@ -75,6 +78,16 @@ if ((${#scripts[@]})); then
   in_web npm run --silent types >/dev/null
   check in_web tsc
   check in_web eslint --max-warnings 0 "${scripts[@]}"
+fi
+for file in "${node[@]}"; do
+  check in_web prettier --log-level warn --config .prettierrc.json --check "$file"
+  # ESLint passes over a file outside its folder.
+  check in_web eslint --max-warnings 0 --stdin --stdin-filename "${file##*/}" <"web/$file"
+done
+if ((${#go[@]})); then
+  use_go
+  check go_format "${go[@]}"
+  check go vet -C tests/clients/go
 fi
 if ((${#cpp[@]})); then check clang-format --dry-run --Werror "${cpp[@]}"; fi
 if ((${#units[@]})); then

@@ -17,9 +17,7 @@ run_ctest() {
 run_pytest() {
   local workers=2
   if [[ ${SLUICE_REUSE_KAFKA:-} == 1 ]]; then workers=0; fi
-  use_test_env
-  use_java
-  use_debian kcat
+  use_clients
   "${launcher[@]}" python -m pytest "--junit-xml=$reports/$1.xml" \
     "--numprocesses=$workers" --dist=loadfile --no-loadscope-reorder --max-worker-restart=0 "${@:2}"
 }
