@@ -13,8 +13,8 @@ namespace sluice::proxy {
 /// I/O. It is for the connection's thread alone.
 class Chain {
  public:
-  /// Creates the filters. `certified` is who the client's certificate says that it is. A failure has
-  /// already called `Host::close`.
+  /// Creates the filters. `certified` is who the client's certificate says that it is. A failure
+  /// has already called `Host::close`.
   ///
   /// The host has to run each of `executor`'s tasks through `run`.
   static std::shared_ptr<Chain> start(const ChainSetup& setup, Connection connection,
@@ -44,6 +44,8 @@ class Chain {
     /// Responses that filters hold or have queued, and their bytes.
     std::size_t responses_inside = 0;
     std::size_t response_bytes = 0;
+    /// Responses that are through, and wait for earlier ones.
+    std::size_t reply_bytes = 0;
     /// The client's requests that it has yet to get an answer to.
     std::size_t unanswered = 0;
   };

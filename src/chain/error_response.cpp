@@ -75,8 +75,8 @@ struct Source {
   }
 };
 
-const Type& unwrapped(const Type& type) {
-  return type.kind == Kind::Nullable ? *type.element : type;
+const Type& unwrapped(const Type* type) {
+  return *(type->kind == Kind::Nullable ? type->element : type);
 }
 
 /// Where to write a value, which stops it being null.
@@ -125,7 +125,7 @@ class Mirror {
         // A client has its own words for a null.
         if (field.type->kind == Kind::Nullable) field.type->clear(to);
         if (!message_.empty()) *place<std::string>(*field.type, to) = message_;
-      } else if (unwrapped(*field.type).kind == Kind::Records) {
+      } else if (unwrapped(field.type).kind == Kind::Records) {
         *place<Bytes>(*field.type, to) = "";
       } else if (std::ranges::contains(unknown_values, std::pair(key_, field.name))) {
         make_unknown(*field.type, to);
@@ -143,7 +143,7 @@ class Mirror {
 
   void fill_arrays(const Type& type, char* at, Source request) const {
     const auto entries = std::ranges::find_if(request.type->fields, [&](const Field& field) {
-      return present(field) && unwrapped(*field.type).kind == Kind::Array;
+      return present(field) && unwrapped(field.type).kind == Kind::Array;
     });
     if (entries == request.type->fields.end()) return;
     for (const Field& field : type.fields) {
@@ -179,7 +179,7 @@ class Mirror {
       if (wrapped.kind == Kind::Nullable) wrapped.clear(to);
       return;
     }
-    const Type& type = unwrapped(wrapped);
+    const Type& type = unwrapped(&wrapped);
     if (type.kind == Kind::Array) {
       char* const array = place(wrapped, to);
       const wire::Elements entries = from.type->elements(from.at);

@@ -38,6 +38,7 @@ struct Exchange {
 
   /// For a filter's own request: its answer passes no stage before this one.
   std::size_t first_stage = 0;
+  std::uint64_t question = 0;
   std::optional<Promise<std::shared_ptr<const void>>> asker;
 
   /// The client sent a SASL token with no header, and wants the answer so too.
@@ -50,7 +51,7 @@ struct Exchange {
 
 /// A request or a response on its way through a chain.
 struct Frame {
-  /// `bytes` start with their size, here and below. The API and the version are not checked.
+  /// `bytes` start with their size, here and below. The version is not checked.
   static Result<std::unique_ptr<Frame>> request(std::string bytes, const wire::Api& api);
   static Result<std::unique_ptr<Frame>> response(std::string bytes, Exchange exchange);
   /// One that has no bytes yet.
@@ -84,6 +85,7 @@ struct Frame {
   bool header_edited = false;
   /// What the body may point into, beside `bytes`.
   std::forward_list<std::string> kept;
+  /// The request that a filter answered with this.
   std::unique_ptr<Frame> answered;
 };
 

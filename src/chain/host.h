@@ -39,6 +39,9 @@ class Host {
 
   virtual void log(LogLevel level, std::string_view text) = 0;
 
+  /// The client has sent a request.
+  virtual void admitted(wire::ApiKey /*key*/) {}
+
   /// A filter's code is about to run, or with null has returned.
   virtual void entering(const Definition* /*filter*/) {}
 };

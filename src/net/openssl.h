@@ -51,6 +51,9 @@ struct Identity;
 /// Has `context` show this certificate. On false, `openssl_reason` says why it cannot.
 bool load_identity(SSL_CTX* context, const Identity& identity);
 
+/// Says which name a server's certificate must have, and sends it unless it is an IP address.
+bool name_peer(SSL* ssl, const std::string& host, bool verify);
+
 /// The reason for this thread's latest OpenSSL failure. Clears its queue of failures.
 std::string openssl_reason();
 

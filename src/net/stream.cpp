@@ -31,7 +31,7 @@ class Stream::Channel {
     BIO_set_init(bio, 1);
     SSL_set_bio(ssl_.get(), bio, bio);
     SSL_set_cert_cb(ssl_.get(), on_certificate_request, this);
-    if (!name_peer(context.verifies_host())) {
+    if (!name_peer(ssl_.get(), host_, context.verifies_host())) {
       return fail(Fault::Denied, "TLS cannot use the host name: {}", openssl_reason());
     }
     return drive_tls([this] { return SSL_connect(ssl_.get()); }, timeout);
@@ -111,17 +111,6 @@ class Stream::Channel {
       if (ended_ || (need != SSL_ERROR_WANT_READ && need != SSL_ERROR_WANT_WRITE)) return ending();
       SLUICE_TRY(wait(need == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT, timeout));
     }
-  }
-
-  /// Says which name the certificate must have, and sends it unless it is an IP address.
-  bool name_peer(bool verify) {
-    std::string name = host_.substr(0, host_.find('%'));
-    if (name.ends_with('.')) name.pop_back();
-    const Owned<ASN1_OCTET_STRING, ASN1_OCTET_STRING_free> ip(a2i_IPADDRESS(name.c_str()));
-    X509_VERIFY_PARAM* const check = SSL_get0_param(ssl_.get());
-    if (ip) return !verify || X509_VERIFY_PARAM_set1_ip_asc(check, name.c_str()) == 1;
-    return !name.empty() && SSL_set_tlsext_host_name(ssl_.get(), name.c_str()) == 1 &&
-           (!verify || X509_VERIFY_PARAM_set1_host(check, name.c_str(), name.size()) == 1);
   }
 
   static int on_certificate_request(SSL* /*ssl*/, void* channel) {

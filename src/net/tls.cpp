@@ -3,6 +3,7 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
+#include <openssl/x509v3.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -75,6 +76,16 @@ bool load_identity(SSL_CTX* context, const Identity& identity) {
   const PrivateKey key(
       PEM_read_bio_PrivateKey(reading_bio(identity.key).get(), nullptr, nullptr, nullptr));
   return key && SSL_CTX_use_PrivateKey(context, key.get()) == 1;
+}
+
+bool name_peer(SSL* ssl, const std::string& host, bool verify) {
+  std::string name = host.substr(0, host.find('%'));
+  if (name.ends_with('.')) name.pop_back();
+  const Owned<ASN1_OCTET_STRING, ASN1_OCTET_STRING_free> ip(a2i_IPADDRESS(name.c_str()));
+  X509_VERIFY_PARAM* const check = SSL_get0_param(ssl);
+  if (ip) return !verify || X509_VERIFY_PARAM_set1_ip_asc(check, name.c_str()) == 1;
+  return !name.empty() && SSL_set_tlsext_host_name(ssl, name.c_str()) == 1 &&
+         (!verify || X509_VERIFY_PARAM_set1_host(check, name.c_str(), name.size()) == 1);
 }
 
 Trust system_trust() {

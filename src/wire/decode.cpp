@@ -7,10 +7,13 @@
 namespace sluice::wire {
 namespace {
 
+/// An element can take a hundred times more memory than bytes on the wire.
+constexpr std::size_t max_element_memory = 256 * mib;
+
 class Decoder {
  public:
-  Decoder(Bytes bytes, Version version, bool flexible)
-      : reader_(bytes), version_(version), flexible_(flexible) {}
+  Decoder(Bytes bytes, Version version, bool flexible, std::size_t& memory)
+      : reader_(bytes), version_(version), flexible_(flexible), memory_(memory) {}
 
   void read(const Type& type, void* to, bool nullable = false) {
     switch (type.kind) {
@@ -51,6 +54,8 @@ class Decoder {
     if (type.kind == Kind::Records) {
       *static_cast<Bytes*>(to) = reader_.take(size);
     } else if (type.kind == Kind::Array) {
+      memory_ += size * type.element->size;
+      if (memory_ > max_element_memory) return reader_.refuse("it has too many elements");
       // The array grows as elements are really read, so a false count allocates nothing.
       for (std::size_t i = 0; i < size && reader_.ok(); ++i) read(*type.element, type.add(to));
     } else {
@@ -89,7 +94,7 @@ class Decoder {
       unknown.push_back(std::move(tag));
       return;
     }
-    Decoder inner(tag.data, version_, flexible_);
+    Decoder inner(tag.data, version_, flexible_, memory_);
     inner.read_field(*field, owner);
     if (!inner.reader_.ok()) reader_.refuse(inner.reader_.failure());
   }
@@ -97,13 +102,15 @@ class Decoder {
   Reader reader_;
   Version version_;
   bool flexible_;
+  std::size_t& memory_;
 };
 
 }  // namespace
 
 Result<> decode_message(const MessageLayout& layout, Bytes bytes, Version version, void* message) {
   SLUICE_TRY(check_version(layout, version));
-  Decoder decoder(bytes, version, version >= layout.first_flexible_version);
+  std::size_t memory = 0;
+  Decoder decoder(bytes, version, version >= layout.first_flexible_version, memory);
   decoder.read(*layout.type, message);
   if (decoder.reader().ok()) return {};
   return fail(Fault::Corrupt, "a {} of version {} is corrupt: {}", layout.name, version,

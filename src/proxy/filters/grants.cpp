@@ -79,14 +79,14 @@ class Grants final : public RequestFilter, public ResponseFilter {
   explicit Grants(const Live<Access>& access) : access_(access) {}
 
   Later<RequestResult> on_request(AnyRequest request, Context& context) override {
-    Judge judge(access_.get(), memory_, context);
+    Judge& judge = request_judge_.emplace(access_.get(), memory_, context);
     const Rule* rule = rule_for(request.api_key());
     if (rule == nullptr || (rule->gate.need && !judge.allows_somewhere(*rule->gate.need))) {
       return judge.refuse(rule ? rule->gate.refusal : ErrorCode::ClusterAuthorizationFailed,
                           formatted("send {}", wire::name_of(request.api_key())));
     }
     if (rule->check == nullptr) return context.forward_request();
-    return rule->check(request, std::move(judge));
+    return rule->check(request, judge);
   }
 
   [[nodiscard]] bool wants_response(ApiKey key, wire::Version /*version*/) const override {
@@ -95,12 +95,16 @@ class Grants final : public RequestFilter, public ResponseFilter {
   }
 
   Later<ResponseResult> on_response(AnyResponse response, Context& context) override {
-    return rule_for(response.api_key())->screen(response, Judge(access_.get(), memory_, context));
+    Judge& judge = response_judge_.emplace(access_.get(), memory_, context);
+    return rule_for(response.api_key())->screen(response, judge);
   }
 
  private:
   const Live<Access>& access_;
   Memory memory_;
+  /// Each outlasts a deferred result: nearest the client, a side has one message at a time.
+  std::optional<Judge> request_judge_;
+  std::optional<Judge> response_judge_;
 };
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 namespace sluice::proxy::grants {
 
-using Check = Later<RequestResult>(AnyRequest request, Judge judge);
-using Screen = Later<ResponseResult>(AnyResponse response, Judge judge);
+using Check = Later<RequestResult>(AnyRequest request, Judge& judge);
+using Screen = Later<ResponseResult>(AnyResponse response, Judge& judge);
 
 // grants_records.cpp
 Check check_produce, check_fetch, check_share_fetch, check_share_acknowledge;

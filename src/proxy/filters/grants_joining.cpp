@@ -40,7 +40,7 @@ RequestResult check_subscription(const std::optional<Names>& topics, const Judge
 
 }  // namespace
 
-Later<RequestResult> check_join(AnyRequest request, Judge judge) {
+Later<RequestResult> check_join(AnyRequest request, Judge& judge) {
   const auto& join = request.as<wire::JoinGroupRequest>();
   if (join.protocol_type != "consumer") return judge.context().forward_request();
   Names topics;
@@ -53,7 +53,7 @@ Later<RequestResult> check_join(AnyRequest request, Judge judge) {
   return check_subscription(std::move(topics), judge);
 }
 
-Later<RequestResult> check_consumer_heartbeat(AnyRequest request, Judge judge) {
+Later<RequestResult> check_consumer_heartbeat(AnyRequest request, Judge& judge) {
   const auto& heartbeat = request.as<wire::ConsumerGroupHeartbeatRequest>();
   // The broker would match it against all that the proxy may read.
   if (!heartbeat.subscribed_topic_regex.value_or("").empty() &&
@@ -64,12 +64,12 @@ Later<RequestResult> check_consumer_heartbeat(AnyRequest request, Judge judge) {
   return check_subscription(heartbeat.subscribed_topic_names, judge);
 }
 
-Later<RequestResult> check_share_heartbeat(AnyRequest request, Judge judge) {
+Later<RequestResult> check_share_heartbeat(AnyRequest request, Judge& judge) {
   return check_subscription(request.as<wire::ShareGroupHeartbeatRequest>().subscribed_topic_names,
                             judge);
 }
 
-Later<RequestResult> check_add_partitions(AnyRequest request, Judge judge) {
+Later<RequestResult> check_add_partitions(AnyRequest request, Judge& judge) {
   if (request.version() >= first_for_brokers) {
     return judge.refuse(ErrorCode::ClusterAuthorizationFailed, "add to a transaction as a broker");
   }

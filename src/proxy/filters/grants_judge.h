@@ -99,7 +99,7 @@ class Judge {
 /// left, as it may count in a session.
 template <typename M, typename Topic, typename Answer>
 Later<RequestResult> withhold_unreadable(Request<M> request, std::vector<Topic> M::* topics,
-                                         Judge judge, Answer answer) {
+                                         Judge& judge, Answer answer) {
   co_await judge.learn(request.body().*topics);
   std::vector<std::invoke_result_t<Answer&, const Topic&, wire::ErrorCode>> answers;
   for (const Topic& topic : request.body().*topics) {

@@ -13,17 +13,18 @@ using wire::ErrorCode;
 /// For the APIs whose requests and responses both have `topics`, with a `name`, and `partitions`
 /// with a `partition_index`.
 template <typename M>
-Later<RequestResult> check_topics(AnyRequest request, Judge judge) {
-  return withhold_unreadable(
-      Request<M>(request), &M::topics, std::move(judge), [](const auto& topic, ErrorCode code) {
-        typename decltype(M::Response::topics)::value_type answer{.name = topic.name};
-        if constexpr (requires { topic.topic_id; }) answer.topic_id = topic.topic_id;
-        for (const auto& partition : topic.partitions) {
-          answer.partitions.push_back(
-              {.partition_index = partition.partition_index, .error_code = code});
-        }
-        return answer;
-      });
+auto denied_topic(const typename decltype(M::topics)::value_type& topic, ErrorCode code) {
+  typename decltype(M::Response::topics)::value_type answer{.name = topic.name};
+  if constexpr (requires { topic.topic_id; }) answer.topic_id = topic.topic_id;
+  for (const auto& partition : topic.partitions) {
+    answer.partitions.push_back({.partition_index = partition.partition_index, .error_code = code});
+  }
+  return answer;
+}
+
+template <typename M>
+Later<RequestResult> check_topics(AnyRequest request, Judge& judge) {
+  return withhold_unreadable(Request<M>(request), &M::topics, judge, &denied_topic<M>);
 }
 
 auto denied_epochs(const wire::OffsetForLeaderEpochRequest::OffsetForLeaderTopic& topic,
@@ -40,7 +41,7 @@ using WholeGroups = std::set<std::string>;
 
 /// A denied topic is left out of a whole group's offsets, and otherwise gets an error.
 template <typename Topic>
-Later<Done> screen_offsets(std::vector<Topic>& topics, bool whole, Judge judge) {
+Later<Done> screen_offsets(std::vector<Topic>& topics, bool whole, Judge& judge) {
   co_await judge.learn(topics);
   if (whole) {
     std::erase_if(topics, [quiet = judge.quiet()](const Topic& topic) {
@@ -60,41 +61,40 @@ Later<Done> screen_offsets(std::vector<Topic>& topics, bool whole, Judge judge) 
 
 }  // namespace
 
-Later<RequestResult> check_list_offsets(AnyRequest request, Judge judge) {
-  return check_topics<wire::ListOffsetsRequest>(request, std::move(judge));
+Later<RequestResult> check_list_offsets(AnyRequest request, Judge& judge) {
+  return check_topics<wire::ListOffsetsRequest>(request, judge);
 }
 
-Later<ResponseResult> screen_list_offsets(AnyResponse response, Judge /*judge*/) {
+Later<ResponseResult> screen_list_offsets(AnyResponse response, Judge& /*judge*/) {
   return add_answers(response, &wire::ListOffsetsResponse::topics);
 }
 
-Later<RequestResult> check_leader_epoch(AnyRequest request, Judge judge) {
+Later<RequestResult> check_leader_epoch(AnyRequest request, Judge& judge) {
   return withhold_unreadable(Request<wire::OffsetForLeaderEpochRequest>(request),
-                             &wire::OffsetForLeaderEpochRequest::topics, std::move(judge),
-                             denied_epochs);
+                             &wire::OffsetForLeaderEpochRequest::topics, judge, denied_epochs);
 }
 
-Later<ResponseResult> screen_leader_epoch(AnyResponse response, Judge /*judge*/) {
+Later<ResponseResult> screen_leader_epoch(AnyResponse response, Judge& /*judge*/) {
   return add_answers(response, &wire::OffsetForLeaderEpochResponse::topics);
 }
 
-Later<RequestResult> check_commit(AnyRequest request, Judge judge) {
-  return check_topics<wire::OffsetCommitRequest>(request, std::move(judge));
+Later<RequestResult> check_commit(AnyRequest request, Judge& judge) {
+  return check_topics<wire::OffsetCommitRequest>(request, judge);
 }
 
-Later<ResponseResult> screen_commit(AnyResponse response, Judge /*judge*/) {
+Later<ResponseResult> screen_commit(AnyResponse response, Judge& /*judge*/) {
   return add_answers(response, &wire::OffsetCommitResponse::topics);
 }
 
-Later<RequestResult> check_txn_commit(AnyRequest request, Judge judge) {
-  return check_topics<wire::TxnOffsetCommitRequest>(request, std::move(judge));
+Later<RequestResult> check_txn_commit(AnyRequest request, Judge& judge) {
+  return check_topics<wire::TxnOffsetCommitRequest>(request, judge);
 }
 
-Later<ResponseResult> screen_txn_commit(AnyResponse response, Judge /*judge*/) {
+Later<ResponseResult> screen_txn_commit(AnyResponse response, Judge& /*judge*/) {
   return add_answers(response, &wire::TxnOffsetCommitResponse::topics);
 }
 
-Later<RequestResult> check_offset_fetch(AnyRequest request, Judge judge) {
+Later<RequestResult> check_offset_fetch(AnyRequest request, Judge& judge) {
   const auto& fetch = request.as<wire::OffsetFetchRequest>();
   WholeGroups whole;
   if (!fetch.topics) whole.emplace();
@@ -105,7 +105,7 @@ Later<RequestResult> check_offset_fetch(AnyRequest request, Judge judge) {
   return judge.context().forward_request();
 }
 
-Later<ResponseResult> screen_offset_fetch(AnyResponse response, Judge judge) {
+Later<ResponseResult> screen_offset_fetch(AnyResponse response, Judge& judge) {
   const WholeGroups& whole = *response.carried<WholeGroups>();
   auto& offsets = response.edit_as<wire::OffsetFetchResponse>();
   co_await screen_offsets(offsets.topics, whole.contains(""), judge);

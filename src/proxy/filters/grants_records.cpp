@@ -40,7 +40,7 @@ auto denied_acknowledge(const wire::ShareAcknowledgeRequest::AcknowledgeTopic& t
 
 }  // namespace
 
-Later<RequestResult> check_produce(AnyRequest request, Judge judge) {
+Later<RequestResult> check_produce(AnyRequest request, Judge& judge) {
   const auto& topics = request.as<wire::ProduceRequest>().topic_data;
   co_await judge.learn(topics);
   std::vector<Rejection> rejections;
@@ -55,12 +55,12 @@ Later<RequestResult> check_produce(AnyRequest request, Judge judge) {
                               judge.context());
 }
 
-Later<ResponseResult> screen_produce(AnyResponse response, Judge judge) {
+Later<ResponseResult> screen_produce(AnyResponse response, Judge& judge) {
   merge_rejections(Response<wire::ProduceResponse>(response));
   return judge.context().forward_response();
 }
 
-Later<RequestResult> check_fetch(AnyRequest request, Judge judge) {
+Later<RequestResult> check_fetch(AnyRequest request, Judge& judge) {
   const auto& fetch = request.as<wire::FetchRequest>();
   if (fetch.replica_id != -1 || fetch.replica_state.replica_id != -1) {
     return judge.refuse(ErrorCode::ClusterAuthorizationFailed, "fetch as a replica");
@@ -69,7 +69,7 @@ Later<RequestResult> check_fetch(AnyRequest request, Judge judge) {
 }
 
 /// Only the response shows all that a fetch session holds.
-Later<ResponseResult> screen_fetch(AnyResponse response, Judge judge) {
+Later<ResponseResult> screen_fetch(AnyResponse response, Judge& judge) {
   const auto& topics = response.as<wire::FetchResponse>().responses;
   co_await judge.learn(topics);
   for (std::size_t topic = 0; topic < topics.size(); ++topic) {
@@ -86,7 +86,7 @@ Later<ResponseResult> screen_fetch(AnyResponse response, Judge judge) {
 }
 
 /// A fetch acquires records, so here a denied topic must not reach the broker.
-Later<RequestResult> check_share_fetch(AnyRequest request, Judge judge) {
+Later<RequestResult> check_share_fetch(AnyRequest request, Judge& judge) {
   auto& shared = judge.memory().shared;
   co_await judge.learn(std::vector(shared.begin(), shared.end()));
   for (const wire::Uuid& id : shared) {
@@ -101,7 +101,7 @@ Later<RequestResult> check_share_fetch(AnyRequest request, Judge judge) {
   co_return result;
 }
 
-Later<ResponseResult> screen_share_fetch(AnyResponse response, Judge judge) {
+Later<ResponseResult> screen_share_fetch(AnyResponse response, Judge& judge) {
   const auto& topics = response.as<wire::ShareFetchResponse>().responses;
   co_await judge.learn(topics);
   for (const auto& topic : topics) {
@@ -112,13 +112,12 @@ Later<ResponseResult> screen_share_fetch(AnyResponse response, Judge judge) {
   co_return add_answers(response, &wire::ShareFetchResponse::responses);
 }
 
-Later<RequestResult> check_share_acknowledge(AnyRequest request, Judge judge) {
+Later<RequestResult> check_share_acknowledge(AnyRequest request, Judge& judge) {
   return withhold_unreadable(Request<wire::ShareAcknowledgeRequest>(request),
-                             &wire::ShareAcknowledgeRequest::topics, std::move(judge),
-                             denied_acknowledge);
+                             &wire::ShareAcknowledgeRequest::topics, judge, denied_acknowledge);
 }
 
-Later<ResponseResult> screen_share_acknowledge(AnyResponse response, Judge /*judge*/) {
+Later<ResponseResult> screen_share_acknowledge(AnyResponse response, Judge& /*judge*/) {
   return add_answers(response, &wire::ShareAcknowledgeResponse::responses);
 }
 

@@ -63,7 +63,7 @@ wire::MetadataResponse empty_metadata(const wire::MetadataRequest& request, cons
 
 }  // namespace
 
-Later<RequestResult> check_metadata(AnyRequest request, Judge judge) {
+Later<RequestResult> check_metadata(AnyRequest request, Judge& judge) {
   Context& context = judge.context();
   auto& metadata = request.edit_as<wire::MetadataRequest>();
   Asked asked = asked_by(metadata, request.version());
@@ -87,13 +87,13 @@ Later<RequestResult> check_metadata(AnyRequest request, Judge judge) {
   co_return context.request_result().respond(std::move(response));
 }
 
-Later<ResponseResult> screen_metadata(AnyResponse response, Judge judge) {
+Later<ResponseResult> screen_metadata(AnyResponse response, Judge& judge) {
   hide(response.edit_as<wire::MetadataResponse>().topics, *response.carried<Asked>(), judge);
   return judge.context().forward_response();
 }
 
 /// The broker is only ever asked for topics by name, or else its cursor could name a hidden one.
-Later<RequestResult> check_describe_partitions(AnyRequest request, Judge judge) {
+Later<RequestResult> check_describe_partitions(AnyRequest request, Judge& judge) {
   Context& context = judge.context();
   auto& describe = request.edit_as<wire::DescribeTopicPartitionsRequest>();
   wire::DescribeTopicPartitionsResponse refusals;
@@ -122,7 +122,7 @@ Later<RequestResult> check_describe_partitions(AnyRequest request, Judge judge) 
   co_return context.forward_request();
 }
 
-Later<ResponseResult> screen_describe_partitions(AnyResponse response, Judge /*judge*/) {
+Later<ResponseResult> screen_describe_partitions(AnyResponse response, Judge& /*judge*/) {
   return add_answers(response, &wire::DescribeTopicPartitionsResponse::topics);
 }
 

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace sluice::proxy {
+
+/// Threads for work that blocks. It starts one whenever all are busy, up to a limit, and keeps
+/// them. Any thread may call `submit`.
+class Pool {
+ public:
+  /// Its threads yield to others by `niceness`.
+  explicit Pool(std::size_t max_threads, int niceness = 0)
+      : max_threads_(max_threads), niceness_(niceness) {}
+  ~Pool() { finish(); }
+
+  /// `work` must not throw.
+  void submit(std::move_only_function<void()> work);
+
+  /// Waits for all that was submitted. Nothing may be after it.
+  void finish();
+
+ private:
+  void serve();
+
+  const std::size_t max_threads_;
+  const int niceness_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::deque<std::move_only_function<void()>> queue_;
+  std::vector<std::thread> threads_;
+  std::size_t idle_ = 0;
+  bool finishing_ = false;
+};
+
+}  // namespace sluice::proxy
