@@ -269,7 +269,7 @@ class Transport : public testing::Test {
     port = proxy->addresses().at(0).port;
   }
 
-  void start(auto create) {
+  void start(const auto& create) {
     start_with([create](const FactorySetup&) { return factory_of(create); });
   }
 
