@@ -300,6 +300,7 @@ def test_frames_of_many_sizes_arrive_whole_and_in_order(staged, proxy):
         assert all(client.receive()["assignment"] == blob for blob in blobs)
 
 
+@pytest.mark.alone
 def test_a_brokers_port_works_at_once_after_a_restart(kafka, proxy):
     topic = kafka.topic()
     front = proxy(kafka.address)

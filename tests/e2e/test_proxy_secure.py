@@ -320,6 +320,7 @@ def test_a_client_never_gets_the_clusters_login(front, topic, node):
     assert Clients(running.address, login("SCRAM-SHA-256")).consume(topic) == "first"
 
 
+@pytest.mark.alone
 def test_a_restart_with_no_cluster_login_under_a_live_producer(front, secure_kafka):
     running = front(Listener.SASL_PLAINTEXT)
     fresh = secure_kafka.topic()
