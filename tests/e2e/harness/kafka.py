@@ -255,7 +255,8 @@ class Topic:
 
     def _wait_for_leaders(self):
         wait_until(lambda: len(self.layout()) == self.partitions, "the partitions")
-        wait_until(lambda: succeeds(self.end_offsets), "the leaders")
+        # Each look renews the client's cache, which a broker that lags may have filled.
+        wait_until(lambda: self.layout() and succeeds(self.end_offsets), "the leaders")
 
 
 def succeeds(call):
