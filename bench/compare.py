@@ -15,6 +15,7 @@ import chromium
 import console_parts
 import contenders
 import json_parts
+import proxy_parts
 import registry_parts
 import server_parts
 from localkafka import Cluster, KafkaError
@@ -46,7 +47,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--runs", type=int, default=3, help="of each command; the median counts")
     parser.add_argument("--batch-bytes", type=int, default=1_000_000, help="before compression")
     for option, names, meaning in (
-        ("--parts", [*JSON_PARTS, *REGISTRY_PARTS, "server", "console"], "what to measure"),
+        (
+            "--parts",
+            [*JSON_PARTS, *REGISTRY_PARTS, "server", "console", "proxy"],
+            "what to measure",
+        ),
         ("--searches", [search.name for search in SEARCHES], "in the parts that read JSON"),
         ("--tools", contenders.TOOLS, "each runs in the parts that it suits"),
     ):
@@ -61,6 +66,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("kcat is not on PATH: install it, or leave it out of --tools")
     if "console" in args.parts and not chromium.find():
         parser.error("chromium is not on PATH: install it, or leave console out of --parts")
+    if "proxy" in args.parts and not shutil.which("haproxy"):
+        parser.error("haproxy is not on PATH: install it, or leave proxy out of --parts")
     return args
 
 
@@ -114,9 +121,12 @@ def main() -> int:
     cluster = Cluster(FOLDER / "kafka", secure=True, relayed=True, detach=args.keep, jvm=["-Xmx1g"])
     registry = Apicurio(FOLDER / "registry", detach=args.keep)
     try:
-        cluster.start()
         describe_setting(args)
-        if set(args.parts) - {"console"}:
+        if "proxy" in args.parts:
+            proxy_parts.run(args.records, args.batch_bytes, args.runs)
+        if set(args.parts) - {"proxy"}:
+            cluster.start()
+        if set(args.parts) - {"console", "proxy"}:
             run_searches(args, cluster, registry)
         if "console" in args.parts:
             console_parts.run(cluster.address(), args.records, args.runs)
@@ -124,7 +134,7 @@ def main() -> int:
         print(f"bench: {error}", file=sys.stderr)
         return 2
     finally:
-        if args.keep:
+        if args.keep and cluster.nodes[1].pid():
             print(f"The servers stay up until the next run without --keep: {cluster.address()}")
         else:
             registry.stop()

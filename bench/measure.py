@@ -46,6 +46,17 @@ def mean(costs: list[Cost]) -> Cost:
     return average(costs, statistics.fmean)
 
 
+def cpu_seconds(pid: int) -> float:
+    """Of all of a running process's threads, by the clock that clock_getcpuclockid(3) names."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def memory_mib(pid: int, field: str) -> float:
+    """`field` is VmRSS for the resident size, or VmHWM for its peak."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition(f"{field}:")[2].split()[0]) / 1024
+
+
 def run(
     pipeline: Pipeline, *, finds_nothing: bool = False, env: dict[str, str] | None = None
 ) -> tuple[Cost, bytes]:

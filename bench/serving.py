@@ -1,7 +1,6 @@
 """`sluice serve` with users, and what it costs."""
 
 import http.client
-import os
 import subprocess
 import tempfile
 import time
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import measure
 from contenders import SLUICE
 from localkafka import ROOT
 from localsluice import serve
@@ -54,12 +54,10 @@ class Server:
         return time.perf_counter() - started
 
     def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        return measure.cpu_seconds(self.pid)
 
     def peak_mib(self) -> float:
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+        return measure.memory_mib(self.pid, "VmHWM")
 
     def _manage(self, *arguments: str) -> str:
         command = [SLUICE, *arguments, "--config", str(self.config)]

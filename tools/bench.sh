@@ -7,4 +7,7 @@ use_test_env
 use_java
 use_debian kcat
 use_debian chromium
+# Debian keeps it in a folder that only root has on its PATH.
+PATH=$PATH:/usr/sbin
+use_debian haproxy
 exec python bench/compare.py "$@"
