@@ -48,6 +48,7 @@ MetadataResponse metadata_of(std::initializer_list<std::string> names) {
 
 std::vector<std::string> names_in(const auto& topics) {
   std::vector<std::string> names;
+  names.reserve(topics.size());
   for (const auto& topic : topics)
     names.push_back(std::optional<std::string>(topic.name).value_or(""));
   return names;
