@@ -137,6 +137,7 @@ Result<Descriptor> connect_tcp(const Address& address, const CancelSignal& cance
     // SO_RCVBUF is left alone: setting it would switch the kernel's own tuning off.
     const int on = 1;
     ::setsockopt(socket->get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    ::setsockopt(socket->get(), SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
     return *std::move(socket);
   }
   return fail(Fault::Unavailable, "{}", describe_errno(race.failure()));

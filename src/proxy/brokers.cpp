@@ -15,6 +15,7 @@ using namespace std::chrono_literals;
 constexpr auto look_while_well = 5s;
 constexpr auto look_while_troubled = 1s;
 constexpr auto shun_time = 10s;
+constexpr std::size_t dials_at_once = 16;
 
 }  // namespace
 
@@ -59,14 +60,27 @@ std::optional<net::Address> Brokers::find(std::int32_t node) const {
   return found == nodes_.end() ? std::nullopt : std::optional(found->second);
 }
 
-Result<Brokers::Dialled> Brokers::dial(std::optional<std::int32_t> node) {
-  if (!node) return dial_any();
-  if (!find(*node)) {
+void Brokers::dial(std::optional<std::int32_t> node,
+                   std::move_only_function<void(Result<Dialled>)> done) {
+  const std::scoped_lock lock(mutex_);
+  const bool known = node && nodes_.contains(*node);
+  Pool& pool = pools_.try_emplace(known ? node : std::nullopt, dials_at_once).first->second;
+  pool.submit([this, node, done = std::move(done)]() mutable {
+    done(node ? dial_node(*node) : dial_any());
+  });
+}
+
+void Brokers::finish() {
+  for (auto& [node, pool] : pools_) pool.finish();
+}
+
+Result<Brokers::Dialled> Brokers::dial_node(std::int32_t node) {
+  if (!find(node)) {
     if (!can_ask()) return dial_any();
     SLUICE_TRY(refresh());
   }
-  const auto address = find(*node);
-  if (!address) return fail(Fault::NotFound, "the cluster has no broker {} now", *node);
+  const auto address = find(node);
+  if (!address) return fail(Fault::NotFound, "the cluster has no broker {} now", node);
   Dialled dialled = SLUICE_TRY(dial_at(*address));
   dialled.exact = true;
   return dialled;
@@ -80,7 +94,7 @@ std::vector<net::Address> Brokers::candidates() {
     if (!std::ranges::contains(all, address)) all.push_back(address);
   }
   std::erase_if(failures_, [now = Clock::now()](const auto& failure) {
-    return now > failure.second + shun_time;
+    return now > failure.second.at + shun_time;
   });
   std::ranges::stable_partition(all,
                                 [&](const net::Address& one) { return !failures_.contains(one); });
@@ -89,14 +103,29 @@ std::vector<net::Address> Brokers::candidates() {
 
 void Brokers::note_failure(const net::Address& address) {
   const std::scoped_lock lock(mutex_);
-  failures_[address] = Clock::now();
+  failures_[address].at = Clock::now();
 }
 
 Result<Brokers::Dialled> Brokers::dial_at(const net::Address& address) {
+  const std::string what = "cannot reach broker " + address.to_string();
+  std::unique_lock lock(mutex_);
+  // A host that is down takes the whole time limit to say so, and one try at a time is enough.
+  const auto failure = failures_.find(address);
+  if (failure != failures_.end() && failure->second.slow && attempts_[address] > 0) {
+    return fail(Fault::Unavailable, "{}: it did not answer a moment ago", what);
+  }
+  ++attempts_[address];
+  lock.unlock();
+  const auto began = Clock::now();
   auto socket = net::connect_tcp(address, cancel_, timeout_);
-  if (socket) return Dialled{*std::move(socket), address};
-  note_failure(address);
-  return fail(socket.error().within("cannot reach broker " + address.to_string()));
+  lock.lock();
+  if (--attempts_[address] == 0) attempts_.erase(address);
+  if (socket) {
+    failures_.erase(address);
+    return Dialled{*std::move(socket), address};
+  }
+  failures_[address] = {Clock::now(), Clock::now() - began >= timeout_ / 4};
+  return fail(socket.error().within(what));
 }
 
 Result<Brokers::Dialled> Brokers::dial_any() {

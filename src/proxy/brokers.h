@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -14,6 +15,7 @@
 #include "net/cancel_signal.h"
 #include "net/descriptor.h"
 #include "proxy/access.h"
+#include "proxy/pool.h"
 #include "proxy/settings.h"
 
 namespace sluice::client {
@@ -35,6 +37,8 @@ class Brokers {
   void watch();
   /// Ends that, and every `dial`.
   void stop() { cancel_.fire(); }
+  /// Waits for the dials under way. None may follow.
+  void finish();
 
   /// Takes new certificates and secrets for later connections.
   void renew(client::ConnectionSettings connection);
@@ -59,15 +63,23 @@ class Brokers {
     /// Whether this is the broker that was asked for, and not just any.
     bool exact = false;
   };
-  /// Blocks. With no `node` it takes any broker, as it does for one that it cannot ask about.
-  Result<Dialled> dial(std::optional<std::int32_t> node);
+  /// Calls `done` on another thread. With no `node` it takes any broker, as it does for one that it
+  /// cannot ask about.
+  void dial(std::optional<std::int32_t> node, std::move_only_function<void(Result<Dialled>)> done);
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  struct Failure {
+    Clock::time_point at;
+    /// It was silence, and not a refusal.
+    bool slow = false;
+  };
+
   /// Those that failed lately come last.
   std::vector<net::Address> candidates();
   void note_failure(const net::Address& address);
+  Result<Dialled> dial_node(std::int32_t node);
   Result<Dialled> dial_at(const net::Address& address);
   Result<Dialled> dial_any();
   /// Callers that overlap share one look.
@@ -84,8 +96,10 @@ class Brokers {
 
   mutable std::mutex mutex_;
   std::map<std::int32_t, net::Address> nodes_;
-  std::map<net::Address, Clock::time_point> failures_;
+  std::map<net::Address, Failure> failures_;
   std::size_t turn_ = 0;
+  /// How many dials of each address are under way.
+  std::map<net::Address, int> attempts_;
 
   std::mutex asking_;
   std::unique_ptr<client::BrokerConnection> connection_;
@@ -93,6 +107,8 @@ class Brokers {
   Result<> answer_;
 
   std::thread watcher_;
+  /// Each known broker has its own, so that a silent one holds up no other.
+  std::map<std::optional<std::int32_t>, Pool> pools_;
 };
 
 }  // namespace sluice::proxy

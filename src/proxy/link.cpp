@@ -1,6 +1,7 @@
 #include "proxy/link.h"
 
 #include <openssl/err.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -88,6 +89,14 @@ Result<bool> Link::receive(std::vector<std::string>& frames) {
   return count > 0;
 }
 
+std::size_t Link::look() {
+  readable_ = true;
+  int arrived = 0;
+  ::ioctl(socket_.get(), FIONREAD, &arrived);
+  const bool buffered = tls_ && SSL_has_pending(tls_.get()) == 1;
+  return static_cast<std::size_t>(arrived) + (buffered ? spare().size() : 0);
+}
+
 std::size_t Link::read(std::span<char> into) {
   const ssize_t count = ::recv(socket_.get(), into.data(), into.size(), 0);
   ended_ = count <= 0 && !would_block(count);
@@ -114,9 +123,8 @@ std::size_t Link::read_tls(std::span<char> into) {
 }
 
 void Link::send(std::string frame) {
-  if (write_ended_) return;
-  backlog_ += frame.size();
-  queue_.push_back(std::move(frame));
+  (write_ended_ ? dropped_ : backlog_) += frame.size();
+  if (!write_ended_) queue_.push_back(std::move(frame));
 }
 
 void Link::flush() {
@@ -164,6 +172,7 @@ std::size_t Link::write_tls() {
 void Link::stop_writing() {
   write_ended_ = true;
   queue_.clear();
+  dropped_ += backlog_;
   backlog_ = sent_ = 0;
 }
 

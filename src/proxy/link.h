@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/owned.h"
@@ -45,6 +46,9 @@ class Link {
   /// Reads once, and adds the frames that are now whole. False if there was nothing to read. An
   /// error names what the peer sent that is no frame.
   Result<bool> receive(std::vector<std::string>& frames);
+  /// No fewer than the bytes that have arrived and not been received. The next `receive` takes
+  /// them, though the loop may not have noticed them yet.
+  std::size_t look();
   /// Nothing more will be received.
   [[nodiscard]] bool ended() const { return ended_; }
   /// Set if it ended with a TLS failure, which OpenSSL's queue has until the next call.
@@ -62,6 +66,9 @@ class Link {
   bool wind_down();
   /// Gives up what is queued, and any wait for the peer.
   void abandon();
+
+  /// The bytes that were to be sent and never will be, since the last call.
+  std::size_t take_dropped() { return std::exchange(dropped_, 0); }
 
   /// How many bytes have been read, and written.
   [[nodiscard]] std::uint64_t bytes_read() const { return bytes_read_; }
@@ -85,6 +92,7 @@ class Link {
   /// How much of the first in `queue_` is sent.
   std::size_t sent_ = 0;
   std::size_t backlog_ = 0;
+  std::size_t dropped_ = 0;
   std::uint64_t bytes_read_ = 0;
   std::uint64_t bytes_written_ = 0;
   bool open_ = false;

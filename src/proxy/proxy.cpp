@@ -80,7 +80,7 @@ class RunningProxy final : public Proxy {
     for (const auto& worker : workers_) worker->cut();
     for (const auto& gateway : gateways_) gateway->brokers.stop();
     wait_for_connections(Clock::time_point::max());
-    commons_.dialling.finish();
+    for (const auto& gateway : gateways_) gateway->brokers.finish();
     commons_.offloading.finish();
     // The last of a connection's filters ends on its own thread, when its work comes back.
     for (const auto& worker : workers_) worker->catch_up();

@@ -1,7 +1,5 @@
 #include "proxy/session.h"
 
-#include <sys/ioctl.h>
-
 #include "chain/frame.h"
 #include "net/tls_failure.h"
 #include "proxy/tls.h"
@@ -141,10 +139,7 @@ void Session::offload(Executor::Task work) {
 
 void Session::drain() {
   after([this] {
-    int arrived = 0;
-    ::ioctl(client_.socket().get(), FIONREAD, &arrived);
-    if (client_.tls() != nullptr && SSL_has_pending(client_.tls()) == 1) ++arrived;
-    last_byte_ = client_.bytes_read() + static_cast<std::uint64_t>(arrived);
+    last_byte_ = client_.bytes_read() + client_.look();
     if (!chain_) end(Ending::Drained);
   });
 }

@@ -77,6 +77,7 @@ class Session final : public std::enable_shared_from_this<Session>, Host {
   void refuse_client(const Error& sent);
   void refuse_broker(const Error& sent);
   void lose_broker(Ending ending, std::string_view reason);
+  void report_loss(std::string_view reason);
   void check_limits(Clock::time_point now);
   void leave();
 
@@ -100,6 +101,7 @@ class Session final : public std::enable_shared_from_this<Session>, Host {
   Stall client_reading_;
   Stall broker_sending_;
   Stall broker_reading_;
+  Stall broker_answering_;
   Stall lingering_;
   bool broker_paused_ = false;
   /// Where the present pause in reading the client is counted, if there is one.
@@ -112,6 +114,8 @@ class Session final : public std::enable_shared_from_this<Session>, Host {
   std::optional<Error> client_fault_;
   bool pump_posted_ = false;
   bool ended_ = false;
+  /// The log has a line about the end.
+  bool explained_ = false;
   bool gone_ = false;
 };
 

@@ -21,7 +21,8 @@ void Session::end(Ending ending, LogLevel level, std::string_view reason) {
   if (chain_) chain_->detach();
   note_pause(nullptr);
   ++gateway_.stats.ended[std::to_underlying(ending)];
-  if (!reason.empty()) log(level, formatted("closed: {}", reason));
+  explained_ = !reason.empty();
+  if (explained_) log(level, formatted("closed: {}", reason));
 }
 
 void Session::end_if_done() {
@@ -29,6 +30,11 @@ void Session::end_if_done() {
   const Framer& unfinished = client_.framer();
   if (broker_.ended()) {
     if (load.responses_inside > 0) return;
+    if (load.unanswered == 0 && load.requests_inside > 0) {
+      return end(Ending::Broker, LogLevel::Warning,
+                 formatted("broker {} hung up, and {} requests that filters held are lost",
+                           broker_address_.to_string(), load.requests_inside));
+    }
     if (load.unanswered == 0 && !broker_.framer().mid_frame()) return end(Ending::Broker);
     return end(Ending::Broker, LogLevel::Warning,
                formatted("broker {} hung up with {} of the client's requests unanswered{}",
@@ -71,17 +77,21 @@ void Session::refuse_broker(const Error& sent) {
 }
 
 void Session::lose_broker(Ending ending, std::string_view reason) {
-  if (ended_ && broker_.backlog() > 0) {
-    log(LogLevel::Warning,
-        formatted("lost {} of requests: {}", format_size(broker_.backlog()), reason));
-  }
   broker_.abandon();
+  if (ended_ && !explained_) report_loss(reason);
   end(ending, LogLevel::Warning, reason);
+}
+
+/// A request that needs no answer leaves no other trace.
+void Session::report_loss(std::string_view reason) {
+  if (const std::size_t lost = broker_.take_dropped(); lost > 0) {
+    log(LogLevel::Warning, formatted("lost {} of requests: {}", format_size(lost), reason));
+  }
 }
 
 void Session::tick(Clock::time_point now) {
   const bool moved = moves_seen_ && moves_seen_ != gateway_.brokers.moves();
-  const bool resting = !ended_ && !moved && dialled_ && client_.open() &&
+  const bool resting = !ended_ && !moved && dialled_ && pause_ == nullptr && client_.open() &&
                        (broker_.open() || !broker_.attached()) &&
                        client_.backlog() + broker_.backlog() == 0 &&
                        !client_.framer().mid_frame() && !broker_.framer().mid_frame();
@@ -113,6 +123,13 @@ void Session::check_limits(Clock::time_point now) {
     if (lingering_.lasted(client_.backlog() + broker_.backlog() == 0, 0, now, linger_time)) leave();
     return;
   }
+  // A client that is not read cannot be seen to leave.
+  const bool owed = pause_ == &gateway_.stats.back_pressure_nanoseconds &&
+                    client_.backlog() + broker_.backlog() == 0;
+  if (broker_answering_.lasted(owed, broker_.bytes_read() + broker_.bytes_written(), now, limit)) {
+    lose_broker(Ending::Stalled,
+                stalled("the broker has not answered, with more requests waiting,"));
+  }
   // Brokers close idle connections, but none knows of this one before its first request.
   const bool half_sent = client_.framer().mid_frame();
   if (client_sending_.lasted((half_sent || !dialled_) && pause_ == nullptr, client_.bytes_read(),
@@ -143,6 +160,7 @@ void Session::cut() {
 
 void Session::leave() {
   if (std::exchange(gone_, true)) return;
+  if (!explained_) report_loss("the broker hung up");
   chain_.reset();
   worker_.release(connection_.id);
 }

@@ -72,10 +72,9 @@ void Session::greet_client() {
 }
 
 void Session::dial() {
-  worker_.commons().dialling.submit([weak = weak_from_this(), loop = worker_.loop(),
-                                     &brokers = gateway_.brokers, node = connection_.node_id] {
-    if (weak.expired()) return;
-    loop->post([weak, result = brokers.dial(node)]() mutable {
+  gateway_.brokers.dial(connection_.node_id, [weak = weak_from_this(), loop = worker_.loop()](
+                                                 Result<Brokers::Dialled> result) {
+    loop->post([weak, result = std::move(result)]() mutable {
       if (const auto self = weak.lock()) self->after([&] { self->dialled(std::move(result)); });
     });
   });

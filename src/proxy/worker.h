@@ -19,8 +19,6 @@ class Session;
 /// What all connections of a proxy share.
 struct Commons {
   Limits limits;
-  /// To connect is to wait, so these are many and cheap.
-  Pool dialling{64};
   /// Filters' work must not keep the event loops from a core.
   Pool offloading{32, 5};
 };

@@ -8,7 +8,8 @@ namespace sluice::wire {
 namespace {
 
 /// An element can take a hundred times more memory than bytes on the wire.
-constexpr std::size_t max_element_memory = 256 * mib;
+constexpr std::size_t response_memory = 256 * mib;
+constexpr std::size_t request_memory = 32 * mib;
 
 class Decoder {
  public:
@@ -54,8 +55,8 @@ class Decoder {
     if (type.kind == Kind::Records) {
       *static_cast<Bytes*>(to) = reader_.take(size);
     } else if (type.kind == Kind::Array) {
-      memory_ += size * type.element->size;
-      if (memory_ > max_element_memory) return reader_.refuse("it has too many elements");
+      if (size > memory_ / type.element->size) return reader_.refuse("it has too many elements");
+      memory_ -= size * type.element->size;
       // The array grows as elements are really read, so a false count allocates nothing.
       for (std::size_t i = 0; i < size && reader_.ok(); ++i) read(*type.element, type.add(to));
     } else {
@@ -102,6 +103,7 @@ class Decoder {
   Reader reader_;
   Version version_;
   bool flexible_;
+  /// What is left for elements.
   std::size_t& memory_;
 };
 
@@ -109,7 +111,7 @@ class Decoder {
 
 Result<> decode_message(const MessageLayout& layout, Bytes bytes, Version version, void* message) {
   SLUICE_TRY(check_version(layout, version));
-  std::size_t memory = 0;
+  std::size_t memory = layout.name.ends_with("Request") ? request_memory : response_memory;
   Decoder decoder(bytes, version, version >= layout.first_flexible_version, memory);
   decoder.read(*layout.type, message);
   if (decoder.reader().ok()) return {};

@@ -339,8 +339,8 @@ TEST_F(OwnRequests, TwoInFlightEachReachTheirOwnCaller) {
   add("asker", [&](AnyRequest, Context& context) -> Later<RequestResult> {
     auto first = context.send(beat(100));
     auto second = context.send(beat(200));
-    const auto one = co_await first;
-    const auto other = co_await second;
+    const auto one = co_await std::move(first);
+    const auto other = co_await std::move(second);
     trace.push_back(formatted("{} {}", one->throttle_time_ms, other->throttle_time_ms));
     co_return context.forward_request();
   });

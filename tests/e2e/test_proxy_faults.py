@@ -222,6 +222,37 @@ def test_a_client_that_never_speaks_gives_up_its_place(staged, scene):
     here.expect_end(here.connect(), "client.*no request.*stall_timeout")
 
 
+def test_a_silent_broker_does_not_keep_a_client_that_is_not_read(staged, scene):
+    here = scene(staged.address, stall_timeout="300ms")
+    staged.answers["Heartbeat"] = None
+    client = here.connect()
+    client.send_bytes(b"".join(client.prepare("Heartbeat", 4) for _ in range(300)))
+    client.close()
+    here.expect_line(client, "broker has not answered.*stall_timeout")
+
+
+def test_a_request_of_countless_elements_is_not_decoded(staged, proxy):
+    front = proxy(staged.address, listener={"upstream_identity": "shared"})
+    count = 2_000_000
+    with Wire(front.port) as client:
+        body = count.to_bytes(4) + bytes(2 * count)
+        client.send_bytes(wire.framed(b"\0\3\0\1\0\0\0\1\xff\xff" + body))
+        assert client.is_closed()
+    front.wait_for_log("closed: .*MetadataRequest.*too many elements")
+
+
+def test_a_host_that_never_answers_holds_up_no_other_broker(staged, scene):
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as hole, Wire(hole.getsockname()[1]):
+        silent = {"node_id": 2, "host": "127.0.0.1", "port": hole.getsockname()[1]}
+        staged.answers["Metadata"] = {"brokers": [staged.endpoint, silent]}
+        here = scene(staged.address, connect_timeout="10m", drain_timeout="100ms")
+        here.bystander.call("Metadata", 9)
+        for _ in range(100):
+            here.connect(here.front.node_port(2)).send("ApiVersions", 0)
+        assert here.connect(here.front.node_port(1)).call("ApiVersions", 0)["error_code"] == 0
+        assert here.connect().call("ApiVersions", 0)["error_code"] == 0
+
+
 def test_waiting_for_an_answer_is_no_stall(kafka, scene):
     topic = kafka.topic()
     here = scene(kafka.address, stall_timeout="300ms")
@@ -412,6 +443,20 @@ def test_sigterm_turns_unready_and_answers_what_is_under_way(kafka, proxy):
         assert wire.batch_values(records) == {0: b"late"}
         assert busy.is_closed()
     assert front.running.process.wait(PATIENCE) == 0
+
+
+def test_sigterm_takes_the_requests_that_have_arrived(staged, scene):
+    here = scene(staged.address)
+    clients = [here.connect() for _ in range(50)]
+    for client in clients:
+        client.call("ApiVersions", 0)
+    process = here.front.running.process
+    process.send_signal(signal.SIGSTOP)
+    for client in clients:
+        client.send("Produce", 9, **wire.produce("orders", b"last", acks=0))
+    process.send_signal(signal.SIGTERM)
+    process.send_signal(signal.SIGCONT)
+    assert len(staged.wait_for("Produce", len(clients))) == len(clients)
 
 
 def test_sigterm_gives_up_after_the_drain_timeout(staged, proxy):

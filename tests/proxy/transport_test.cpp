@@ -102,8 +102,8 @@ class Witness final : public HeartbeatRequestFilter, public HeartbeatResponseFil
           check();
           return answer->throttle_time_ms;
         });
-    const std::int32_t of_second = co_await second;
-    const std::int32_t of_first = (co_await first)->throttle_time_ms;
+    const std::int32_t of_second = co_await std::move(second);
+    const std::int32_t of_first = (co_await std::move(first))->throttle_time_ms;
     EXPECT_EQ(std::pair(of_first, of_second), std::pair(-1, -2));
     check();
     co_await context.sleep(1ms);

@@ -56,7 +56,8 @@ class Context {
   ///
   /// Any `records` in `request` have to last until the answer.
   template <wire::Message M>
-  Later<std::shared_ptr<const typename M::Response>> send(M request, std::optional<wire::Version> version = {}) {
+  Later<std::shared_ptr<const typename M::Response>> send(
+      M request, std::optional<wire::Version> version = {}) {
     return send_any(M::api_key, std::make_shared<M>(std::move(request)), version)
         .then([](const std::shared_ptr<const void>& response) {
           return std::static_pointer_cast<const typename M::Response>(response);
@@ -77,9 +78,9 @@ class Context {
     return later;
   }
 
-  /// Runs `work` on a worker thread, where it may block or take long. The filter and the messages
-  /// that it holds outlive the work even if the connection ends, so `work` may use them while the
-  /// filter waits for it.
+  /// Runs `work` on a worker thread, where it may block or take long. The filter, and the message
+  /// whose result waits for the work, outlive it even if the connection ends. `work` may use that
+  /// message. The filter's other handlers go on meanwhile, so its members are not safe to share.
   template <typename Work, typename T = std::invoke_result_t<Work&>>
   Later<T> offload(Work work) {
     Promise<T> promise(executor());
@@ -97,7 +98,8 @@ class Context {
   }
 
  protected:
-  virtual Later<std::shared_ptr<const void>> send_any(wire::ApiKey key, std::shared_ptr<void> request,
+  virtual Later<std::shared_ptr<const void>> send_any(wire::ApiKey key,
+                                                      std::shared_ptr<void> request,
                                                       std::optional<wire::Version> version) = 0;
   virtual void run_on_worker(Executor::Task work) = 0;
 };

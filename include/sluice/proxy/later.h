@@ -49,7 +49,7 @@ class [[nodiscard]] Later {
   Later(T value) : ready_(std::move(value)) {}
 
   Later(Later&& other) noexcept
-      : ready_(std::move(other.ready_)),
+      : ready_(std::exchange(other.ready_, std::nullopt)),
         outcome_(std::move(other.outcome_)),
         coroutine_(std::exchange(other.coroutine_, nullptr)) {}
   Later& operator=(Later&& other) noexcept {
@@ -69,13 +69,17 @@ class [[nodiscard]] Later {
   /// Once ready, gives the value up, or throws the failure.
   T take() {
     if (!ready()) throw std::logic_error("a value was taken before it was ready");
-    if (!outcome_) return *std::move(ready_);
+    if (!outcome_ && !ready_) throw std::logic_error("a value was taken twice");
+    if (!outcome_) return *std::exchange(ready_, std::nullopt);
     if (outcome_->failure) std::rethrow_exception(outcome_->failure);
-    return *std::move(outcome_->value);
+    return *std::move(std::exchange(outcome_, nullptr)->value);
   }
 
   /// Calls `next` once this is ready, which it must not be yet. There is room for one.
-  void when_ready(std::move_only_function<void()> next) { outcome_->next = std::move(next); }
+  void when_ready(std::move_only_function<void()> next) {
+    if (ready() || outcome_->next) throw std::logic_error("a value is ready, or already awaited");
+    outcome_->next = std::move(next);
+  }
 
   /// What `step` makes of the value, on the connection's thread. A failure skips it.
   template <typename Step>
@@ -98,7 +102,7 @@ class [[nodiscard]] Later {
 
   template <typename Step>
   static Later<std::invoke_result_t<Step&, T>> chained(Later first, Step step) {
-    co_return step(co_await first);
+    co_return step(co_await std::move(first));
   }
 
   std::optional<T> ready_;
@@ -124,11 +128,8 @@ struct Later<T>::promise_type {
   void return_value(T value) { outcome->value.emplace(std::move(value)); }
   void unhandled_exception() { outcome->failure = std::current_exception(); }
 
-  /// Anything but a `Later` could resume the coroutine on another thread.
-  template <typename U>
-  Later<U>& await_transform(Later<U>& awaited) {
-    return awaited;
-  }
+  /// Anything but a `Later` could resume the coroutine on another thread. Awaiting uses one up, so
+  /// a named one takes `std::move`.
   template <typename U>
   Later<U> await_transform(Later<U>&& awaited) {
     return std::move(awaited);
