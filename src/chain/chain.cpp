@@ -21,20 +21,20 @@ class FilterChain final : public Chain,
                           Pipeline::Ends,
                           Surroundings {
  public:
-  FilterChain(const ChainSetup& setup, Connection connection, std::optional<Principal> certified,
-              std::shared_ptr<Executor> executor, Host& host)
-      : setup_(setup),
+  FilterChain(std::shared_ptr<const ChainSetup> setup, Connection connection,
+              std::optional<Principal> certified, std::shared_ptr<Executor> executor, Host& host)
+      : setup_(std::move(setup)),
         connection_(std::move(connection)),
         certified_(std::move(certified)),
         executor_(std::move(executor)),
         host_(&host),
-        pipeline_(*this, executor_, setup.time_limit) {}
+        pipeline_(*this, executor_, setup_->time_limit) {}
 
   /// What a filter has carried ends before it does, and its context after.
   ~FilterChain() override { broker_.forget_requests(); }
 
   void create_filters() {
-    for (const auto& definition : setup_.definitions) {
+    for (const auto& definition : setup_->definitions) {
       pipeline_.add(*definition, make_context(*this, pipeline_.size()));
     }
   }
@@ -149,7 +149,7 @@ class FilterChain final : public Chain,
     if (host_ != nullptr) host_->entering(filter);
   }
 
-  [[nodiscard]] const ChainSetup& setup() const override { return setup_; }
+  [[nodiscard]] const ChainSetup& setup() const override { return *setup_; }
   [[nodiscard]] const Connection& connection() const override { return connection_; }
   [[nodiscard]] const std::shared_ptr<Executor>& executor() const override { return executor_; }
   [[nodiscard]] const BrokerEnd& broker() const override { return broker_; }
@@ -177,13 +177,13 @@ class FilterChain final : public Chain,
     host_->offload(Job{shared_from_this(), std::move(work)});
   }
 
-  const ChainSetup& setup_;
+  const std::shared_ptr<const ChainSetup> setup_;
   const Connection connection_;
   const std::optional<Principal> certified_;
   const std::shared_ptr<Executor> executor_;
   Host* host_;
   std::atomic<bool> closed_ = false;
-  BrokerEnd broker_{setup_};
+  BrokerEnd broker_{*setup_};
   ClientEnd client_{broker_.login()};
   /// From the client, and not yet looked at.
   std::list<std::string> held_;
@@ -194,11 +194,11 @@ class FilterChain final : public Chain,
 
 }  // namespace
 
-std::shared_ptr<Chain> Chain::start(const ChainSetup& setup, Connection connection,
+std::shared_ptr<Chain> Chain::start(std::shared_ptr<const ChainSetup> setup, Connection connection,
                                     std::optional<Principal> certified,
                                     std::shared_ptr<Executor> executor, Host& host) {
-  auto chain = std::make_shared<FilterChain>(setup, std::move(connection), std::move(certified),
-                                             std::move(executor), host);
+  auto chain = std::make_shared<FilterChain>(std::move(setup), std::move(connection),
+                                             std::move(certified), std::move(executor), host);
   chain->create_filters();
   return chain;
 }

@@ -17,8 +17,8 @@ class Chain {
   /// has already called `Host::close`.
   ///
   /// The host has to run each of `executor`'s tasks through `run`.
-  static std::shared_ptr<Chain> start(const ChainSetup& setup, Connection connection,
-                                      std::optional<Principal> certified,
+  static std::shared_ptr<Chain> start(std::shared_ptr<const ChainSetup> setup,
+                                      Connection connection, std::optional<Principal> certified,
                                       std::shared_ptr<Executor> executor, Host& host);
   virtual ~Chain() = default;
 

@@ -11,7 +11,7 @@
 
 namespace sluice::proxy {
 
-/// What the chains of one listener share. It outlives them.
+/// What the chains of one listener share.
 struct ChainSetup {
   Definitions definitions;
   /// For a deferred result, and for the answer to a filter's own request.

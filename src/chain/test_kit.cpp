@@ -57,8 +57,8 @@ class Session::Ends final : public Host {
   Ends(std::shared_ptr<Listener::Shared> listener, Connection connection,
        std::optional<Principal> principal)
       : listener_(std::move(listener)) {
-    chain = Chain::start(listener_->setup, std::move(connection), std::move(principal), executor_,
-                         *this);
+    chain = Chain::start({listener_, &listener_->setup}, std::move(connection),
+                         std::move(principal), executor_, *this);
     advance({});
   }
 

@@ -1,11 +1,8 @@
 #include "proxy/gateway.h"
 
-#include "base/spelling.h"
-#include "base/strings.h"
 #include "proxy/filters/built_in.h"
 #include "proxy/filters/routing.h"
 #include "proxy/tls.h"
-#include "proxy/token_name.h"
 
 namespace sluice::proxy {
 namespace {
@@ -38,45 +35,32 @@ bool same_way(const ClusterSettings& one, const ClusterSettings& other) {
          !one.connection.sasl == !other.connection.sasl;
 }
 
-Result<std::unique_ptr<Definition>> define(const FilterSettings& filter, const Registry& registry,
-                                           const Definition::Place& place) {
-  if (const auto found = registry.all().find(filter.type); found != registry.all().end()) {
-    return Definition::make(filter.name, found->second, filter.settings, place);
-  }
-  std::vector<std::string> types;
-  for (const auto& [type, make] : registry.all()) types.push_back(type);
-  const auto near = near_name(filter.type, types);
-  return fail(Fault::Invalid, "{}: there is no filter type {}; {}", filter.settings.origin,
-              filter.type,
-              near ? formatted("did you mean {}?", *near) : "the types are " + join(types, ", "));
-}
-
 }  // namespace
 
 Result<std::unique_ptr<Gateway>> Gateway::make(const ListenerSettings& listener,
                                                const Settings& all, const Registry& registry) {
   auto made = std::make_unique<Gateway>(listener, all.limits);
-  made->apply(SLUICE_TRY(made->prepare(listener, all)));
-  made->chain.time_limit = all.limits.filter_timeout;
-  made->chain.read_token = [claim = listener.principal_claim](std::string_view token) {
-    return name_in_token(token, claim);
-  };
-
-  Definitions& definitions = made->chain.definitions;
-  const auto add = [&](const char* name, std::unique_ptr<FilterFactory> factory) {
-    definitions.push_back(std::make_unique<Definition>(name, std::move(factory)));
-  };
-  if (listener.shared_identity) add("(grants)", make_grants(made->access));
-  const Definition::Place place{listener.name, listener.cluster.place.cluster, all.directory};
-  for (const FilterSettings& filter : listener.filters)
-    definitions.push_back(SLUICE_TRY(define(filter, registry, place)));
-  if (!made->brokers.can_ask()) add("(pathfinder)", make_pathfinder(made->brokers));
-  add("(addresses)", make_addresses(made->brokers, made->routes));
+  made->apply(SLUICE_TRY(made->prepare(listener, all, registry)));
   return made;
 }
 
-Result<Gateway::Changeable> Gateway::prepare(const ListenerSettings& listener,
-                                             const Settings& all) const {
+Result<std::shared_ptr<Lineup>> Gateway::line_up(const ListenerSettings& listener,
+                                                 const Settings& all, const Registry& registry,
+                                                 const Policies& policies) {
+  auto made = std::make_shared<Lineup>();
+  made->chain.time_limit = filter_timeout_;
+  const auto add = [&](const char* name, std::unique_ptr<FilterFactory> factory) {
+    made->chain.definitions.push_back(std::make_unique<Definition>(name, std::move(factory)));
+  };
+  if (listener.shared_identity) add("(grants)", make_grants(access));
+  SLUICE_TRY(made->add(listener, all, registry, policies));
+  if (!brokers.can_ask()) add("(pathfinder)", make_pathfinder(brokers));
+  add("(addresses)", make_addresses(brokers, routes));
+  return made;
+}
+
+Result<Gateway::Changeable> Gateway::prepare(const ListenerSettings& listener, const Settings& all,
+                                             const Registry& registry) {
   if (listener.tls.has_value() != settings.tls.has_value() ||
       listener.shared_identity != settings.shared_identity ||
       !same_way(listener.cluster, settings.cluster)) {
@@ -88,13 +72,24 @@ Result<Gateway::Changeable> Gateway::prepare(const ListenerSettings& listener,
   Changeable change{.access = std::make_shared<Access>(listener, all.roles),
                     .upstream = listener.cluster.connection};
   if (listener.tls) change.tls = SLUICE_TRY(load_listener_tls(*listener.tls));
+  change.policies = SLUICE_TRY(make_policies(listener, all, change.access));
+  if (lineups_.empty() || !lineups_.back()->fits(listener)) {
+    change.lineup = SLUICE_TRY(line_up(listener, all, registry, change.policies));
+  }
   return change;
 }
 
-void Gateway::apply(Changeable change) {
+bool Gateway::apply(Changeable change) {
   tls.set(std::move(change.tls));
   access.set(std::move(change.access));
   brokers.renew(std::move(change.upstream));
+  std::erase_if(lineups_, [](const auto& old) { return old.use_count() == 1; });
+  if (!change.lineup) {
+    lineups_.back()->replace(change.policies);
+    return false;
+  }
+  lineup.set(lineups_.emplace_back(std::move(change.lineup)));
+  return true;
 }
 
 }  // namespace sluice::proxy

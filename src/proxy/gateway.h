@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "chain/host.h"
 #include "http/server.h"
 #include "proxy/access.h"
 #include "proxy/brokers.h"
+#include "proxy/lineup.h"
 #include "proxy/routes.h"
 #include "proxy/settings.h"
 #include "proxy/stats.h"
@@ -13,13 +13,17 @@
 namespace sluice::proxy {
 
 /// All that the connections of one listener share, but for its ports.
-struct Gateway {
+class Gateway {
+ public:
   /// What a reload replaces.
   struct Changeable {
     /// Null for plain text.
     std::shared_ptr<const http::Credentials> tls;
     std::shared_ptr<const Access> access;
     client::ConnectionSettings upstream;
+    Policies policies;
+    /// Null if the present one fits.
+    std::shared_ptr<Lineup> lineup;
   };
 
   /// Checks the listener and makes its factories. It connects to nothing.
@@ -27,12 +31,15 @@ struct Gateway {
                                                const Settings& all, const Registry& registry);
 
   Gateway(ListenerSettings listener, const Limits& limits)
-      : settings(std::move(listener)), brokers(settings.cluster, limits.connect_timeout) {}
+      : settings(std::move(listener)),
+        brokers(settings.cluster, limits.connect_timeout),
+        filter_timeout_(limits.filter_timeout) {}
 
   /// Reads what `listener` would change, and changes nothing yet.
-  [[nodiscard]] Result<Changeable> prepare(const ListenerSettings& listener,
-                                           const Settings& all) const;
-  void apply(Changeable change);
+  [[nodiscard]] Result<Changeable> prepare(const ListenerSettings& listener, const Settings& all,
+                                           const Registry& registry);
+  /// True if the filters are others, which open connections cannot take on.
+  bool apply(Changeable change);
 
   /// As they were at the start.
   ListenerSettings settings;
@@ -41,7 +48,16 @@ struct Gateway {
   ListenerStats stats;
   Live<http::Credentials> tls;
   Live<Access> access;
-  ChainSetup chain;
+  Live<Lineup> lineup;
+
+ private:
+  Result<std::shared_ptr<Lineup>> line_up(const ListenerSettings& listener, const Settings& all,
+                                          const Registry& registry, const Policies& policies);
+
+  std::chrono::milliseconds filter_timeout_;
+  /// The last is `lineup`. Earlier ones wait here for their connections to end, so that their
+  /// factories are not closed on an event loop.
+  std::vector<std::shared_ptr<Lineup>> lineups_;
 };
 
 }  // namespace sluice::proxy

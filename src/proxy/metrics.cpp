@@ -28,7 +28,8 @@ class Snapshot {
     scope_ = {{"listener", listener.name}};
     add_connections(*listener.stats);
     add_traffic(*listener.stats);
-    for (const auto& filter : *listener.filters) {
+    const auto filters = listener.filters();
+    for (const auto& filter : *filters) {
       scope_["filter"] = filter->name();
       add_filter(*filter);
     }

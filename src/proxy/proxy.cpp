@@ -24,9 +24,14 @@ constexpr std::size_t spare_descriptors = 1024;
 /// What a busy machine may need to end connections that no filter holds up.
 constexpr std::chrono::seconds time_to_unwind{5};
 
-Result<Gateways> make_gateways(const Settings& settings, Registry registry) {
+Result<Registry> make_registry(const Settings& settings, Registry registry) {
   registry.add("log", make_log);
+  reserve_policy_types(registry);
   for (const std::string& path : settings.plugins) SLUICE_TRY(load_plugin(path, registry));
+  return registry;
+}
+
+Result<Gateways> make_gateways(const Settings& settings, const Registry& registry) {
   Gateways gateways;
   for (const ListenerSettings& listener : settings.listeners) {
     auto gateway = Gateway::make(listener, settings, registry);
@@ -65,8 +70,9 @@ std::string brokers_place(const ListenerSettings& listener) {
 
 class RunningProxy final : public Proxy {
  public:
-  RunningProxy(Settings settings, Gateways gateways)
+  RunningProxy(Settings settings, Registry registry, Gateways gateways)
       : settings_(std::move(settings)),
+        registry_(std::move(registry)),
         gateways_(std::move(gateways)),
         commons_{settings_.limits} {}
 
@@ -83,7 +89,8 @@ class RunningProxy final : public Proxy {
     for (const auto& gateway : gateways_) gateway->brokers.finish();
     commons_.offloading.finish();
     // The last of a connection's filters ends on its own thread, when its work comes back.
-    for (const auto& worker : workers_) worker->catch_up();
+    for (const auto& worker : workers_)
+      worker->catch_up(commons_.limits.filter_timeout + 2 * time_to_unwind);
   }
 
   Result<> start() {
@@ -137,12 +144,24 @@ class RunningProxy final : public Proxy {
     }
     std::vector<Gateway::Changeable> changes;
     for (std::size_t i = 0; i < gateways_.size(); ++i) {
-      auto change = gateways_[i]->prepare(next.listeners[i], next);
+      auto change = gateways_[i]->prepare(next.listeners[i], next, registry_);
       if (!change) return fail(change.error().within("the listener " + next.listeners[i].name));
       changes.push_back(*std::move(change));
     }
-    for (std::size_t i = 0; i < gateways_.size(); ++i) gateways_[i]->apply(std::move(changes[i]));
-    logging::info("reloaded the certificates and the roles; other changes take a restart");
+    bool outdated = false;
+    for (std::size_t i = 0; i < gateways_.size(); ++i) {
+      if (!gateways_[i]->apply(std::move(changes[i]))) continue;
+      outdated = true;
+      logging::info(
+          formatted("the listener {} has other filters now, so its clients have to connect again",
+                    next.listeners[i].name));
+    }
+    if (outdated) {
+      for (const auto& worker : workers_) worker->end_outdated();
+      for (const auto& worker : workers_) worker->catch_up(commons_.limits.filter_timeout);
+    }
+    logging::info(
+        "reloaded the certificates, roles, masks and filters; other changes take a restart");
     return {};
   }
 
@@ -150,7 +169,10 @@ class RunningProxy final : public Proxy {
     Observed seen{.unready = [this] { return unready(); }};
     for (const auto& gateway : gateways_) {
       seen.listeners.push_back(
-          {gateway->settings.name, &gateway->stats, &gateway->chain.definitions});
+          {gateway->settings.name, &gateway->stats, [&lineup = gateway->lineup] {
+             const auto now = lineup.get();
+             return std::shared_ptr<const Definitions>(now, &now->chain.definitions);
+           }});
     }
     return seen;
   }
@@ -176,6 +198,7 @@ class RunningProxy final : public Proxy {
   }
 
   const Settings settings_;
+  const Registry registry_;
   const Gateways gateways_;
   Commons commons_;
   std::atomic<bool> draining_ = false;
@@ -188,14 +211,17 @@ class RunningProxy final : public Proxy {
 
 Result<std::unique_ptr<Proxy>> Proxy::start(Settings settings, const Registry& extra) {
   keep_freed_memory();
-  Gateways gateways = SLUICE_TRY(make_gateways(settings, extra));
-  auto proxy = std::make_unique<RunningProxy>(std::move(settings), std::move(gateways));
+  Registry registry = SLUICE_TRY(make_registry(settings, extra));
+  Gateways gateways = SLUICE_TRY(make_gateways(settings, registry));
+  auto proxy =
+      std::make_unique<RunningProxy>(std::move(settings), std::move(registry), std::move(gateways));
   SLUICE_TRY(proxy->start());
   return proxy;
 }
 
 Result<> Proxy::check(const Settings& settings) {
-  return make_gateways(settings, {}).transform([](const Gateways&) {});
+  return make_gateways(settings, SLUICE_TRY(make_registry(settings, {})))
+      .transform([](const Gateways&) {});
 }
 
 }  // namespace sluice::proxy

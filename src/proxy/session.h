@@ -25,6 +25,8 @@ class Session final : public std::enable_shared_from_this<Session>, Host {
   /// Takes the requests that have already arrived, and ends once they are answered.
   void drain();
   void cut();
+  /// At once, as an answer that is on its way would pass the old filters.
+  void end_if_outdated();
 
  private:
   class Runner;
@@ -89,6 +91,9 @@ class Session final : public std::enable_shared_from_this<Session>, Host {
   Link broker_;
   /// Null before the client's handshake is done, and after the end.
   std::shared_ptr<Chain> chain_;
+
+  /// What `chain_` was made from, and keeps alive.
+  const Lineup* lineup_ = nullptr;
 
   bool dialled_ = false;
   net::Address broker_address_;

@@ -158,6 +158,15 @@ void Session::cut() {
   leave();
 }
 
+void Session::end_if_outdated() {
+  if (!chain_ || lineup_ == gateway_.lineup.get().get()) return;
+  after([this] {
+    const std::size_t held = chain_->load().requests_inside;
+    end(Ending::Drained, LogLevel::Warning,
+        held == 0 ? "" : formatted("its filters were replaced while they held {} requests", held));
+  });
+}
+
 void Session::leave() {
   if (std::exchange(gone_, true)) return;
   if (!explained_) report_loss("the broker hung up");

@@ -67,7 +67,9 @@ void Session::greet_client() {
     if (!connection_.node_id)
       connection_.node_id = gateway_.routes.node_named(connection_.tls->server_name);
   }
-  chain_ = Chain::start(gateway_.chain, connection_, std::move(certified),
+  const auto lineup = gateway_.lineup.get();
+  lineup_ = lineup.get();
+  chain_ = Chain::start({lineup, &lineup->chain}, connection_, std::move(certified),
                         std::make_shared<Runner>(worker_.loop(), weak_from_this()), *this);
 }
 

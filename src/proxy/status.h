@@ -18,7 +18,7 @@ struct Observed {
   struct Listener {
     std::string name;
     const ListenerStats* stats = nullptr;
-    const Definitions* filters = nullptr;
+    std::function<std::shared_ptr<const Definitions>()> filters;
   };
 
   std::vector<Listener> listeners;

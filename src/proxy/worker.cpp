@@ -48,11 +48,17 @@ void Worker::cut() {
   });
 }
 
-void Worker::catch_up() {
+void Worker::end_outdated() {
+  loop_->post([this] {
+    for (const auto& [id, session] : sessions_) session->end_if_outdated();
+  });
+}
+
+void Worker::catch_up(Clock::duration time) {
   std::promise<void> reached;
   const auto done = reached.get_future();
   loop_->post([reached = std::move(reached)]() mutable { reached.set_value(); });
-  done.wait();
+  done.wait_for(time);
 }
 
 void Worker::tick() {

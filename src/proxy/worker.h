@@ -46,8 +46,11 @@ class Worker {
   void drain();
   /// Ends them now.
   void cut();
-  /// Waits until the loop has done all that was posted to it. Not for the loop's thread.
-  void catch_up();
+  /// Ends those whose filters a reload has replaced.
+  void end_outdated();
+  /// Waits, for up to `time`, until the loop has done all that was posted to it. Not for the loop's
+  /// thread.
+  void catch_up(Clock::duration time);
 
   /// How long the loop has failed to come round, and the filter that it is in, if that is known.
   [[nodiscard]] Clock::duration delay() const { return Clock::now() - heartbeat_.load(); }

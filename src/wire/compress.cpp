@@ -5,6 +5,7 @@
 
 #include <new>
 
+#include "base/owned.h"
 #include "wire/compression.h"
 #include "wire/xerial.h"
 
@@ -57,8 +58,12 @@ void compress_lz4(Bytes input, std::string& out) {
 }
 
 void compress_zstd(Bytes input, std::string& out) {
+  // To set a context up takes longer than to compress a small batch.
+  thread_local const Owned<ZSTD_CCtx, ZSTD_freeCCtx> context(ZSTD_createCCtx());
+  if (!context) throw std::bad_alloc();
   append_bounded(out, ZSTD_compressBound(input.size()), [&](char* to, std::size_t room) {
-    const auto size = ZSTD_compress(to, room, input.data(), input.size(), ZSTD_CLEVEL_DEFAULT);
+    const auto size =
+        ZSTD_compressCCtx(context.get(), to, room, input.data(), input.size(), ZSTD_CLEVEL_DEFAULT);
     return ZSTD_isError(size) ? 0 : size;
   });
 }

@@ -18,7 +18,7 @@ from localkafka import ROOT
 pytestmark = pytest.mark.not_under_tsan
 
 BUILD = Path(os.environ.get("SLUICE_BUILD") or BINARY.parent.parent)
-EXAMPLE = ROOT / "examples" / "topic_quota"
+EXAMPLES = ROOT / "examples"
 
 THROWING = """
 #include <sluice/proxy/plugin.h>
@@ -63,15 +63,19 @@ def prefix(tmp_path_factory):
     shutil.rmtree(folder)
 
 
-@pytest.fixture(scope="module")
-def example(prefix, tmp_path_factory):
-    """The folder that a copy of the example has been built in."""
-    source = shutil.copytree(EXAMPLE, tmp_path_factory.mktemp("example") / "source")
+def build_example(name, prefix, folder):
+    """The folder that a copy of it has been built in."""
+    source = shutil.copytree(EXAMPLES / name, folder / "source")
     build = source.parent / "build"
     tools = [f"-DCMAKE_{name}={tool(name)}" for name in ("CXX_COMPILER", "MAKE_PROGRAM")]
     run(tool("COMMAND"), "-GNinja", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}", *tools)
     run(tool("COMMAND"), "--build", build, "--parallel", "2")
     return build
+
+
+@pytest.fixture(scope="module")
+def example(prefix, tmp_path_factory):
+    return build_example("topic_quota", prefix, tmp_path_factory.mktemp("example"))
 
 
 @pytest.fixture
@@ -134,6 +138,23 @@ def test_the_example_guards_a_real_cluster(example, proxy, kafka):
     assert refused.value.args[0].str() == f"at most 2 topics may start with {team}"
     assert f"{team}.c" not in kafka.topic_names()
     assert front.metric("sluice_proxy_filter_events_total", event="refused") == 1
+
+
+def test_a_record_filter_in_a_plug_in_binds_both_ways(prefix, tmp_path, proxy, kafka, sluice):
+    plugins = [str(build_example("tenants", prefix, tmp_path) / "libtenants.so")]
+    filters = [{"type": kind, "tenant": "blue"} for kind in ("tenant_reads", "tenant_writes")]
+    front = proxy(kafka.address, proxy={"plugins": plugins}, listener={"filters": filters})
+    topic = kafka.topic()
+
+    def write(address, tenant, value):
+        flags = ["-b", address, "--header", f"tenant={tenant}", "--value", value]
+        return sluice.run("produce", topic, *flags).status
+
+    assert write(front.address, "blue", "ours") == 0
+    assert write(front.address, "green", "refused") != 0
+    assert write(kafka.address, "green", "theirs") == 0
+    assert sluice.run("read", topic, "-b", front.address).values == ["ours"]
+    assert sluice.run("read", topic, "-b", kafka.address).values == ["ours", "theirs"]
 
 
 def test_a_plug_ins_complaint_names_the_line(example, proxy, sluice, dead_address):
@@ -211,7 +232,7 @@ def test_a_registration_that_throws_is_refused(refusal, library):
 
 def test_the_guide_shows_the_examples_code():
     guide = (ROOT / "docs" / "writing-a-filter.md").read_text()
-    sources = "".join(file.read_text() for file in EXAMPLE.iterdir() if file.is_file())
+    sources = "".join(file.read_text() for file in EXAMPLES.glob("*/*") if file.is_file())
     blocks = re.findall(r"```(?:cpp|cmake)\n(.*?)```", guide, re.DOTALL)
     assert blocks
     assert [block for block in blocks if block not in sources] == []

@@ -2,8 +2,8 @@
 
 #include <ranges>
 
+#include "chain/produce_split.h"
 #include "proxy/filters/built_in.h"
-#include "proxy/filters/produce_split.h"
 #include "sluice/proxy/apis/produce.h"
 #include "sluice/proxy/test_kit.h"
 #include "sluice/wire/messages/add_partitions_to_txn.h"

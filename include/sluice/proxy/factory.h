@@ -51,7 +51,8 @@ struct FactorySetup {
 
 /// Checks the settings. It runs once for each entry, before any connection, and may block. An error
 /// keeps the proxy from starting.
-using MakeFactory = std::function<Result<std::unique_ptr<FilterFactory>>(const FactorySetup& setup)>;
+using MakeFactory =
+    std::function<Result<std::unique_ptr<FilterFactory>>(const FactorySetup& setup)>;
 
 /// The kinds of filter, by the name that `type` gives.
 class Registry {

@@ -54,26 +54,25 @@ class Filter {
   template <wire::Message M, auto Wants, auto Handle, typename Interface>
   void intercept(Interface* interface) {
     using Any = std::conditional_t<requires { typename M::Response; }, AnyRequest, AnyResponse>;
-    add(detail::Handler<Any>{
-        M::api_key, interface,
-        [](void* self, wire::ApiKey, wire::Version version) {
-          return (static_cast<Interface*>(self)->*Wants)(version);
-        },
-        [](void* self, const Any& message, Context& context) {
-          return (static_cast<Interface*>(self)->*Handle)(Typed<M, Any>(message), context);
-        }});
+    add(detail::Handler<Any>{M::api_key, interface,
+                             [](void* self, wire::ApiKey, wire::Version version) {
+                               return (static_cast<Interface*>(self)->*Wants)(version);
+                             },
+                             [](void* self, const Any& message, Context& context) {
+                               return (static_cast<Interface*>(self)->*Handle)(
+                                   Typed<M, Any>(message), context);
+                             }});
   }
 
   template <typename Any, auto Wants, auto Handle, typename Interface>
   void intercept_all(Interface* interface) {
-    add(detail::Handler<Any>{
-        std::nullopt, interface,
-        [](void* self, wire::ApiKey key, wire::Version version) {
-          return (static_cast<Interface*>(self)->*Wants)(key, version);
-        },
-        [](void* self, const Any& message, Context& context) {
-          return (static_cast<Interface*>(self)->*Handle)(message, context);
-        }});
+    add(detail::Handler<Any>{std::nullopt, interface,
+                             [](void* self, wire::ApiKey key, wire::Version version) {
+                               return (static_cast<Interface*>(self)->*Wants)(key, version);
+                             },
+                             [](void* self, const Any& message, Context& context) {
+                               return (static_cast<Interface*>(self)->*Handle)(message, context);
+                             }});
   }
 
  private:
@@ -85,7 +84,9 @@ class Filter {
   detail::Handlers handlers_;
 };
 
-inline const detail::Handlers& detail::Handlers::of(const Filter& filter) { return filter.handlers_; }
+inline const detail::Handlers& detail::Handlers::of(const Filter& filter) {
+  return filter.handlers_;
+}
 
 /// Every request. A body is decoded only if the handler asks for it.
 class RequestFilter : public virtual Filter {

@@ -1,5 +1,5 @@
+#include "chain/produce_split.h"
 #include "proxy/filters/grants_checks.h"
-#include "proxy/filters/produce_split.h"
 #include "sluice/wire/messages/fetch.h"
 #include "sluice/wire/messages/share_acknowledge.h"
 #include "sluice/wire/messages/share_fetch.h"

@@ -1,4 +1,4 @@
-#include "proxy/filters/produce_split.h"
+#include "chain/produce_split.h"
 
 #include <algorithm>
 #include <cstdint>

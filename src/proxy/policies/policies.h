@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "filter/filter.h"
+#include "policy/mask.h"
+#include "proxy/access.h"
+#include "registry/registry.h"
+#include "serde/catalog.h"
+#include "sluice/proxy/record_filter.h"
+
+// The built-in record policies. Each is made from one entry of `filters`, and never changes: a
+// reload makes it anew, and open connections use the new one from their next message.
+
+namespace sluice::proxy {
+
+/// What a listener's policies are made from, beside their own settings. They copy what they keep.
+struct PolicySetup {
+  std::shared_ptr<const Access> access;
+  /// The names of the file's roles.
+  std::vector<std::string> roles;
+  /// The file's masks, if the listener has a `mask` filter. Otherwise none.
+  std::vector<policy::MaskPtr> masks;
+  serde::Catalog catalog;
+  /// Null if the cluster has none.
+  std::shared_ptr<const registry::Registry> registry;
+  /// What relative paths start from.
+  std::string directory;
+};
+
+/// These check their settings, and connect to nothing.
+Result<ChooseRule> make_mask(const Setting& settings, const PolicySetup& setup);
+Result<ChooseRule> make_view(const Setting& settings, const PolicySetup& setup);
+Result<ChooseRule> make_validate(const Setting& settings, const PolicySetup& setup);
+
+}  // namespace sluice::proxy
