@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "avro/concealer.h"
 #include "avro/decoder.h"
 #include "avro/encoder.h"
 #include "avro/logical.h"
@@ -33,7 +34,7 @@ codec::Vocabulary vocabulary_of(const Type& root) {
   return {{words.begin(), words.end()}, {alphabets.begin(), alphabets.end()}};
 }
 
-class AvroCodec final : public codec::ShapedCodec {
+class AvroCodec final : public codec::ShapedCodec, public codec::Concealing {
  public:
   explicit AvroCodec(SchemaPtr schema) : schema_(std::move(schema)) {}
 
@@ -51,6 +52,10 @@ class AvroCodec final : public codec::ShapedCodec {
   }
 
   [[nodiscard]] codec::Shape shape() const override { return shape_of(*schema_->root); }
+
+  [[nodiscard]] std::unique_ptr<codec::Concealer> concealer() const override {
+    return make_concealer(schema_);
+  }
 
  private:
   SchemaPtr schema_;

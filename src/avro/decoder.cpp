@@ -1,18 +1,16 @@
 #include "avro/decoder.h"
 
+#include <limits>
 #include <utility>
 
 #include "avro/binary.h"
 #include "avro/decimal.h"
 #include "avro/logical.h"
+#include "avro/measure.h"
 #include "avro/plan.h"
 
 namespace sluice::avro {
 namespace {
-
-/// Nulls and records take no bytes, so a few bytes can stand for any amount of text. The weight of
-/// what they stand for may come to this much.
-constexpr std::uint64_t allowance(std::size_t size) { return 8 * mib + 128 * size; }
 
 constexpr std::string_view ends_early = "the data ends early";
 constexpr std::string_view bad_number = "a number is cut short or too large";
@@ -55,17 +53,29 @@ class PlanDecoder final : public codec::Decoder {
       : schema_(std::move(schema)), plan_(std::move(plan)) {}
 
   bool decode(Bytes bytes, codec::Writer& out, std::string& note) override {
-    const char* at = bytes.empty() ? "" : bytes.data();
-    end_ = at + bytes.size();
-    out_ = &out;
-    weight_left_ = allowance(bytes.size());
-    repaired_ = false;
-    at = enter(*plan_->root, 1, at, json::max_depth);
+    const char* const at = read(bytes.empty() ? "" : bytes, out);
     if (at == end_ && !repaired_) [[likely]]
       return true;
     explain(at, note);
     return at != nullptr;
   }
+
+  [[gnu::always_inline]] const char* read(Bytes bytes, codec::Writer& out) {
+    const char* const at = std::to_address(bytes.begin());
+    end_ = at + bytes.size();
+    out_ = &out;
+    weight_left_ = allowance(bytes.size());
+    repaired_ = false;
+    return enter(*plan_->root, 1, at, json::max_depth);
+  }
+
+  /// Runs a routine on a part of what `read` last accepted, which is within the limits.
+  const char* read_again(const Routine& routine, const char* at) {
+    weight_left_ = std::numeric_limits<std::uint64_t>::max();
+    return run(routine, 1, at, json::max_depth);
+  }
+
+  [[nodiscard]] const Plan& plan() const { return *plan_; }
 
  private:
   [[gnu::cold]] void explain(const char* at, std::string& note) const {
@@ -247,7 +257,30 @@ class PlanDecoder final : public codec::Decoder {
   std::string_view field_;
 };
 
+class PlanSkipper final : public Skipper {
+ public:
+  explicit PlanSkipper(const SchemaPtr& schema) : decoder_(schema, make_skipping_plan(*schema)) {}
+
+  const char* check(Bytes bytes) override { return decoder_.read(bytes, unused_); }
+
+  [[nodiscard]] const Routine& routine_for(const Type& type) const override {
+    return *decoder_.plan().by_type.at(&type);
+  }
+
+  const char* skip(const Routine& routine, const char* at) override {
+    return decoder_.read_again(routine, at);
+  }
+
+ private:
+  PlanDecoder decoder_;
+  codec::Writer unused_;
+};
+
 }  // namespace
+
+std::unique_ptr<Skipper> make_skipper(const SchemaPtr& schema) {
+  return std::make_unique<PlanSkipper>(schema);
+}
 
 std::unique_ptr<codec::Decoder> make_decoder(SchemaPtr schema, codec::Style style,
                                              const json::Projection& projection) {

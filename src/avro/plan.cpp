@@ -58,13 +58,14 @@ class Planner {
  public:
   Planner(Plan& plan, codec::Style style) : plan_(plan), style_(style) {}
 
-  void plan(const Type& root, Kept kept) {
-    plan_.root = &order({.type = &root, .kept = kept});
+  const Routine* plan(const Type& type, Kept kept) {
+    const Routine& first = order({.type = &type, .kept = kept});
     while (!jobs_.empty()) {
       const auto [job, routine] = jobs_.back();
       jobs_.pop_back();
       lay_out(job, *routine);
     }
+    return &first;
   }
 
  private:
@@ -272,7 +273,15 @@ class Planner {
 std::unique_ptr<const Plan> make_plan(const Type& root, codec::Style style,
                                       const json::Projection& projection) {
   auto plan = std::make_unique<Plan>();
-  Planner(*plan, style).plan(root, &projection);
+  plan->root = Planner(*plan, style).plan(root, &projection);
+  return plan;
+}
+
+std::unique_ptr<const Plan> make_skipping_plan(const Schema& schema) {
+  auto plan = std::make_unique<Plan>();
+  Planner planner(*plan, {});
+  for (const Type& type : schema.types) plan->by_type[&type] = planner.plan(type, nullptr);
+  plan->root = plan->by_type.at(schema.root);
   return plan;
 }
 

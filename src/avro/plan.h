@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -87,6 +88,8 @@ struct Routine {
 /// How to decode a schema's data in one style and projection. It points into the schema.
 struct Plan {
   const Routine* root = nullptr;
+  /// Only from `make_skipping_plan`.
+  std::map<const Type*, const Routine*> by_type;
   std::deque<Routine> routines;
   std::deque<std::string> texts;
   std::deque<std::vector<const Routine*>> routine_lists;
@@ -97,5 +100,8 @@ struct Plan {
 /// larger.
 std::unique_ptr<const Plan> make_plan(const Type& root, codec::Style style,
                                       const json::Projection& projection);
+
+/// Shows nothing, and has a routine for each of the schema's types.
+std::unique_ptr<const Plan> make_skipping_plan(const Schema& schema);
 
 }  // namespace sluice::avro

@@ -1,0 +1,235 @@
+#include "avro/concealer.h"
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "avro/binary.h"
+#include "avro/blanks.h"
+#include "avro/decoder.h"
+#include "avro/measure.h"
+#include "text/utf8.h"
+
+namespace sluice::avro {
+namespace {
+
+using codec::Guide;
+
+bool is_plain_string(const Type* type) {
+  return type->kind == Kind::String && type->logical == Logical::None;
+}
+
+/// Only these show as objects or arrays. Every logical type shows as a string or a number.
+bool is_container(const Type* type) {
+  return type->kind == Kind::Record || type->kind == Kind::Array || type->kind == Kind::Map;
+}
+
+/// A type at one of the guide's places, with what has been learnt about it.
+struct Spot {
+  const Type* type = nullptr;
+  const Routine* routine = nullptr;
+  Guide::Next next;
+  /// Of a hidden union: the branch that is a plain string, if there is one.
+  std::optional<std::size_t> text_branch;
+  /// Of a record or union, once it is entered: its fields or branches.
+  std::vector<Spot*> parts;
+  /// How many fields there are up to the last that is not clear.
+  std::size_t telling = 0;
+  /// Of an array or map: the last item's, which is most often the next one's too.
+  Spot* item = nullptr;
+};
+
+/// Has the bytes checked first, so the walk reads them on trust, and its time and depth are within
+/// the decoder's limits. Clear bytes are copied only when a change follows them.
+class AvroConcealer final : public codec::Concealer {
+ public:
+  explicit AvroConcealer(const SchemaPtr& schema)
+      : skipper_(make_skipper(schema)),
+        blanks_(*schema),
+        root_(&spot_for(*schema->root, {Guide::Step::Inside, Guide::root})) {}
+
+  Outcome conceal(Bytes bytes, Guide& guide, std::string& out) override {
+    if (bytes.empty()) bytes = "";
+    at_ = copied_ = std::to_address(bytes.begin());
+    end_ = skipper_->check(bytes);
+    if (end_ == nullptr || !is_container(&type_at(*root_->type))) return Outcome::Unfit;
+    guide_ = &guide;
+    out_ = &out;
+    budget_ = allowance(bytes.size());
+    changed_ = end_ != std::to_address(bytes.end());
+
+    const std::size_t start = out.size();
+    const bool written = walk_root();
+    if (!written || !changed_) {
+      out.resize(start);
+      return written ? Outcome::Unchanged : Outcome::Unfit;
+    }
+    out.append(copied_, end_ - copied_);
+    return Outcome::Changed;
+  }
+
+ private:
+  Spot& spot_for(const Type& type, Guide::Next next) {
+    const auto [found, is_new] = spots_.try_emplace({&type, next.step, next.place});
+    Spot& spot = found->second;
+    if (!is_new) return spot;
+    spot = {.type = &type, .routine = &skipper_->routine_for(type), .next = next};
+    if (type.kind == Kind::Union) {
+      const auto text = std::ranges::find_if(type.inner, is_plain_string);
+      if (text != type.inner.end()) spot.text_branch = text - type.inner.begin();
+    }
+    return spot;
+  }
+
+  std::span<Spot* const> parts_of(Spot& spot) {
+    if (spot.parts.empty()) [[unlikely]] {
+      for (const Type* const branch : spot.type->inner) {
+        spot.parts.push_back(&spot_for(*branch, spot.next));
+      }
+      for (const Field& field : spot.type->fields) {
+        const Guide::Next next = guide_->into_member(spot.next.place, field.name);
+        spot.parts.push_back(&spot_for(*field.type, next));
+        if (next.step != Guide::Step::Clear) spot.telling = spot.parts.size();
+      }
+    }
+    return spot.parts;
+  }
+
+  Spot& item_of(Spot& spot, Guide::Next next) {
+    const Spot* const last = spot.item;
+    if (last == nullptr || last->next.step != next.step || last->next.place != next.place) {
+      spot.item = &spot_for(*spot.type->inner.front(), next);
+    }
+    return *spot.item;
+  }
+
+  std::int64_t take_long() {
+    std::int64_t value = 0;
+    read_long(at_, end_, value);
+    return value;
+  }
+
+  /// As the decoder shows it. It lasts until the next call.
+  std::string_view take_text() {
+    Bytes bytes;
+    read_bytes(at_, end_, bytes);
+    return text::as_utf8(bytes, scratch_);
+  }
+
+  /// The type of the value that comes next: for a union, its branch.
+  const Type& type_at(const Type& type) {
+    if (type.kind != Kind::Union) return type;
+    const char* const start = at_;
+    const Type& branch = *type.inner[take_long()];
+    at_ = start;
+    return branch;
+  }
+
+  void copy_so_far() { out_->append(copied_, at_ - copied_); }
+
+  /// `levels` is the nesting to spare. False when a blank is beyond the limits.
+  bool walk(Spot& spot, std::size_t levels) {
+    if (spot.next.step == Guide::Step::Hidden) return hide(spot, levels);
+    if (spot.next.step == Guide::Step::Inside) {
+      const Kind kind = spot.type->kind;
+      if (kind == Kind::Record) return walk_all(parts_of(spot), levels - 1);
+      if (kind == Kind::Union) return walk(*parts_of(spot)[take_long()], levels);
+      if (is_container(spot.type)) return walk_items(spot, levels - 1);
+    }
+    at_ = skipper_->skip(*spot.routine, at_);
+    return true;
+  }
+
+  /// The value's end is known, so the clear fields that come last need no second pass.
+  bool walk_root() {
+    if (root_->type->kind != Kind::Record) return walk(*root_, json::max_depth);
+    const auto fields = parts_of(*root_);
+    return walk_all(fields.first(root_->telling), json::max_depth - 1);
+  }
+
+  bool walk_all(std::span<Spot* const> fields, std::size_t levels) {
+    return std::ranges::all_of(fields, [&](Spot* field) { return walk(*field, levels); });
+  }
+
+  /// The items become one block with no size, as a writer may cut blocks by their hidden lengths.
+  bool walk_items(Spot& spot, std::size_t levels) {
+    copy_so_far();
+    const std::size_t head = out_->size();
+    *out_ += '\0';
+    const Guide::Place place = spot.next.place;
+    std::int64_t total = 0;
+    while (const std::int64_t count = take_block_head()) {
+      for (const std::int64_t after = total + count; total < after; ++total) {
+        const Guide::Next next = spot.type->kind == Kind::Map
+                                     ? guide_->into_member(place, take_text())
+                                     : guide_->into_element(place, total);
+        if (!walk(item_of(spot, next), levels)) return false;
+      }
+      copy_so_far();
+    }
+    if (total == 0) return true;
+    scratch_.clear();
+    append_long(scratch_, total);
+    out_->replace(head, 1, scratch_);
+    *out_ += '\0';
+    return true;
+  }
+
+  /// Gives the count, and leaves it out of the copy.
+  std::int64_t take_block_head() {
+    const std::int64_t count = take_long();
+    if (count < 0) take_long();
+    copied_ = at_;
+    return std::abs(count);
+  }
+
+  bool hide(const Spot& spot, std::size_t levels) {
+    copy_so_far();
+    changed_ = true;
+    const Type& type = *spot.type;
+    std::optional<std::string_view> text;
+    if (is_plain_string(&type_at(type))) {
+      if (type.kind == Kind::Union) take_long();
+      text = take_text();
+    } else {
+      at_ = skipper_->skip(*spot.routine, at_);
+    }
+    copied_ = at_;
+
+    // Only the schema and the guide choose the branch, so it tells nothing of the one that was
+    // there.
+    const auto stand_in = guide_->conceal(spot.next.place, text);
+    if (!stand_in || !(spot.text_branch || is_plain_string(&type))) {
+      return blanks_.append(type, levels, budget_, *out_);
+    }
+    if (spot.text_branch) append_size(*out_, *spot.text_branch);
+    append_bytes(*out_, *stand_in);
+    return true;
+  }
+
+  std::unique_ptr<Skipper> skipper_;
+  Blanks blanks_;
+  std::map<std::tuple<const Type*, Guide::Step, Guide::Place>, Spot> spots_;
+  Spot* root_;
+  std::string scratch_;
+
+  // The current call.
+  Guide* guide_ = nullptr;
+  std::string* out_ = nullptr;
+  const char* at_ = nullptr;
+  const char* end_ = nullptr;
+  /// Everything before this has been copied or left out.
+  const char* copied_ = nullptr;
+  std::uint64_t budget_ = 0;
+  bool changed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<codec::Concealer> make_concealer(const SchemaPtr& schema) {
+  return std::make_unique<AvroConcealer>(schema);
+}
+
+}  // namespace sluice::avro
