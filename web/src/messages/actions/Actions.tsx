@@ -1,4 +1,4 @@
-import { BookmarkPlus, Download, Link, Repeat2, Share2, Terminal } from "lucide-react";
+import { BookmarkPlus, Download, Funnel, Link, Repeat2, Share2, Terminal } from "lucide-react";
 import { useState, useSyncExternalStore } from "react";
 import { useUser } from "../../api/queries";
 import { formatCount } from "../../lib/format";
@@ -14,6 +14,7 @@ import { ReplayDialog } from "./ReplayDialog";
 import { SaveDialog } from "./SaveDialog";
 import { pinned, useShownSearch } from "../shown";
 import { unrunNote } from "./Unrun";
+import { ViewDialog } from "./ViewDialog";
 
 const mostReplayed = 10_000;
 
@@ -42,7 +43,7 @@ function Replay({ onClick }: { onClick: () => void }) {
   );
 }
 
-function Sharing() {
+function Sharing({ onView }: { onView: () => void }) {
   const { cluster, topic, columns } = useMessages();
   const read = useRead();
   const { search, edited } = useShownSearch();
@@ -69,6 +70,9 @@ function Sharing() {
       >
         Copy as command
       </MenuItem>
+      <MenuItem icon={Funnel} onSelect={onView}>
+        Copy as proxy view
+      </MenuItem>
     </>
   );
 }
@@ -81,7 +85,7 @@ export function Actions() {
     reader.store.subscribe,
     () => reader.store.get().phase === "idle",
   );
-  const [open, setOpen] = useState<"export" | "replay" | "save">();
+  const [open, setOpen] = useState<"export" | "replay" | "save" | "view">();
   const close = () => setOpen(undefined);
   return (
     <>
@@ -92,7 +96,7 @@ export function Actions() {
         onClick={() => setOpen("save")}
       />
       <Menu trigger={<IconButton label="Share" icon={Share2} disabled={idle} />}>
-        <Sharing />
+        <Sharing onView={() => setOpen("view")} />
       </Menu>
       {topic.permissions.includes("messages.export") && (
         <Button icon={Download} disabled={idle} onClick={() => setOpen("export")}>
@@ -101,6 +105,7 @@ export function Actions() {
       )}
       {permissions.includes("messages.write") && <Replay onClick={() => setOpen("replay")} />}
       {open === "save" && <SaveDialog onClose={close} />}
+      {open === "view" && <ViewDialog onClose={close} />}
       {open === "export" && <ExportDialog onClose={close} />}
       {open === "replay" && <ReplayDialog onClose={close} />}
     </>
