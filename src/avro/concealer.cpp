@@ -54,7 +54,7 @@ class AvroConcealer final : public codec::Concealer {
     if (bytes.empty()) bytes = "";
     at_ = copied_ = std::to_address(bytes.begin());
     end_ = skipper_->check(bytes);
-    if (end_ == nullptr || !is_container(&type_at(*root_->type))) return Outcome::Unfit;
+    if (end_ == nullptr || !is_container(type_at(root_->type))) return Outcome::Unfit;
     guide_ = &guide;
     out_ = &out;
     budget_ = allowance(bytes.size());
@@ -119,10 +119,10 @@ class AvroConcealer final : public codec::Concealer {
   }
 
   /// The type of the value that comes next: for a union, its branch.
-  const Type& type_at(const Type& type) {
-    if (type.kind != Kind::Union) return type;
+  const Type* type_at(const Type* type) {
+    if (type->kind != Kind::Union) return type;
     const char* const start = at_;
-    const Type& branch = *type.inner[take_long()];
+    const Type* const branch = type->inner[take_long()];
     at_ = start;
     return branch;
   }
@@ -190,7 +190,7 @@ class AvroConcealer final : public codec::Concealer {
     changed_ = true;
     const Type& type = *spot.type;
     std::optional<std::string_view> text;
-    if (is_plain_string(&type_at(type))) {
+    if (is_plain_string(type_at(&type))) {
       if (type.kind == Kind::Union) take_long();
       text = take_text();
     } else {
