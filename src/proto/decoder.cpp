@@ -11,26 +11,6 @@
 namespace sluice::proto {
 namespace {
 
-/// Reads the message indexes off the front of `bytes`. Null when they lead to no type.
-const Message* read_indexes(const Plan& plan, Bytes& bytes) {
-  const char* at = std::to_address(bytes.begin());
-  const char* const end = std::to_address(bytes.end());
-  std::uint64_t count = 0;
-  if (!wire::read_varint(at, end, count) || wire::unzigzag(count) < 0) return nullptr;
-  const Message* type = plan.top.front();
-  const std::vector<const Message*>* choices = &plan.top;
-  for (std::int64_t left = wire::unzigzag(count); left > 0; --left) {
-    std::uint64_t stored = 0;
-    if (!wire::read_varint(at, end, stored)) return nullptr;
-    const auto index = static_cast<std::size_t>(wire::unzigzag(stored));
-    type = index < choices->size() ? (*choices)[index] : nullptr;
-    if (type == nullptr) return nullptr;
-    choices = &type->nested;
-  }
-  bytes = {at, end};
-  return type;
-}
-
 template <std::integral T>
 void write_quoted(codec::Writer& out, T value) {
   out.raw('"');
@@ -200,16 +180,10 @@ class Decoder final : public codec::Decoder {
   }
 
   bool write_packed(const Message& type, const Field& field, Bytes bytes) {
-    const Wire wire = wire_of(field.type);
-    const char* const end = std::to_address(bytes.end());
-    for (const char* at = std::to_address(bytes.begin()); at != end;) {
-      Item item;
-      if (!read_number(wire, at, end, item.value)) return reader_.refuse(Flaw::Cut, type);
-      if (!reader_.admits(type, field, item.value)) continue;
-      write_scalar(field, item);
+    return reader_.unpack(type, field, bytes, [&](std::uint64_t bits) {
+      write_scalar(field, {.value = bits});
       out_->raw(',');
-    }
-    return true;
+    });
   }
 
   bool write_map(View& entry, Run run, int depth) {
@@ -286,26 +260,16 @@ class Decoder final : public codec::Decoder {
     }
   }
 
-  /// The item that counts of a scalar field, which is zero or empty when there is none.
-  Item take_last(Run& fields, std::uint32_t slot) const {
-    const Run run = reader_.take(fields, slot);
-    return run.empty() ? Item() : reader_[run.last - 1].item;
-  }
-
   bool write_time(View& view, Run fields, int depth) {
-    Run rest = fields;
-    const Time time{.seconds = static_cast<std::int64_t>(take_last(rest, 0).value),
-                    .nanos = static_cast<std::int32_t>(take_last(rest, 1).value)};
-    const auto write = view.type->form == Form::Timestamp ? write_timestamp : write_duration;
-    if (write(*out_, time)) return true;
+    if (proto::write_time(*out_, view.type->form, reader_.time_in(fields))) return true;
     remarks_.odd_time = true;
     return write_object(view, fields, depth, false);
   }
 
   bool write_any(Run fields, int depth) {
     codec::Writer& out = *out_;
-    const Bytes url = take_last(fields, 0).bytes();
-    const Bytes content = take_last(fields, 1).bytes();
+    const Bytes url = reader_.take_last(fields, 0).bytes();
+    const Bytes content = reader_.take_last(fields, 1).bytes();
     if (url.empty() && content.empty()) {
       out.raw("{}");
       return true;

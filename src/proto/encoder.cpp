@@ -8,6 +8,7 @@
 #include "base/spelling.h"
 #include "base/strings.h"
 #include "codec/place.h"
+#include "proto/output.h"
 #include "proto/scalars.h"
 #include "proto/well_known.h"
 
@@ -85,18 +86,10 @@ class Encoder {
   }
 
  private:
-  void put_tag(std::uint32_t number, Wire wire) { append_varint(out_, make_tag(number, wire)); }
-
-  void put_bits(Wire wire, std::uint64_t bits) {
-    if (wire == Wire::Varint) return append_varint(out_, bits);
-    const int width = wire == Wire::Fixed64 ? 64 : 32;
-    for (int shift = 0; shift < width; shift += 8) out_ += static_cast<char>(bits >> shift);
-  }
-
   void put_number(std::uint32_t number, Wire wire, std::uint64_t bits, Zero zero) {
     if (bits == 0 && zero == Zero::Omitted) return;
-    put_tag(number, wire);
-    put_bits(wire, bits);
+    append_tag(out_, number, wire);
+    append_bits(out_, wire, bits);
   }
 
   void put_bytes(std::uint32_t number, Bytes bytes, Zero zero) {
@@ -153,7 +146,7 @@ class Encoder {
     for (const Node element : value.children()) {
       const Place here = place.element(index++);
       if (known.packed) {
-        put_bits(wire_of(known.type), SLUICE_TRY(stored_bits(known, element, here)));
+        append_bits(out_, wire_of(known.type), SLUICE_TRY(stored_bits(known, element, here)));
       } else {
         SLUICE_TRY(single(known, element, here, depth, Zero::Stored));
       }
@@ -170,9 +163,9 @@ class Encoder {
         enclose(known.number, start, Zero::Stored);
         break;
       case Type::Group:
-        put_tag(known.number, Wire::Group);
+        append_tag(out_, known.number, Wire::Group);
         SLUICE_TRY(message(*known.message, value, place, depth + 1));
-        put_tag(known.number, Wire::GroupEnd);
+        append_tag(out_, known.number, Wire::GroupEnd);
         break;
       case Type::String:
         if (value.kind() != Kind::String) return place.refuse("a string is required");
@@ -253,11 +246,6 @@ class Encoder {
 };
 
 }  // namespace
-
-void append_varint(std::string& out, std::uint64_t value) {
-  std::array<char, wire::max_varint_size> bytes{};
-  out.append(bytes.data(), wire::write_varint(bytes.data(), value));
-}
 
 Result<> encode_message(const Plan& plan, const Message& type, Node value, std::string& out) {
   return Encoder(plan, out).message(type, value, Place(), 0);

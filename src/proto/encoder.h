@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 
 #include "json/node.h"
@@ -8,8 +7,6 @@
 #include "sluice/result.h"
 
 namespace sluice::proto {
-
-void append_varint(std::string& out, std::uint64_t value);
 
 /// Appends `value` as a message of `type`, which is one of `plan`'s. After a refusal, `out` may
 /// have gained a part of it.

@@ -175,6 +175,7 @@ class Lowering {
     if (made != nullptr) return made;
     made = &plan_.enums.emplace_back();
     made->name = from.full_name();
+    made->first = from.value(0)->number();
     made->closed = from.is_closed();
     made->is_null = made->name == "google.protobuf.NullValue";
     for (int i = 0; i < from.value_count(); ++i) {

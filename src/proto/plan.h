@@ -65,6 +65,8 @@ struct Enum {
   std::string name;
   /// By number.
   std::vector<Symbol> symbols;
+  /// The number of the symbol that was declared first.
+  std::int32_t first = 0;
   /// A number without a symbol counts as an unknown field.
   bool closed = false;
   /// `google.protobuf.NullValue`.

@@ -5,8 +5,10 @@
 
 #include "base/strings.h"
 #include "base/text_file.h"
+#include "proto/concealer.h"
 #include "proto/decoder.h"
 #include "proto/encoder.h"
+#include "proto/output.h"
 #include "proto/schema.h"
 #include "proto/shape.h"
 #include "proto/vocabulary.h"
@@ -51,7 +53,7 @@ std::string stored_indexes(const std::vector<std::size_t>& indexes) {
   return out;
 }
 
-class Codec final : public codec::ShapedCodec {
+class Codec final : public codec::ShapedCodec, public codec::Concealing {
  public:
   /// It writes `type`. With no `indexes`, messages are bare, and it reads no other.
   Codec(std::shared_ptr<const Plan> plan, const Message& type, std::string indexes = {})
@@ -60,6 +62,10 @@ class Codec final : public codec::ShapedCodec {
   [[nodiscard]] std::unique_ptr<codec::Decoder> decoder(
       codec::Style /*style*/, const json::Projection& projection) const override {
     return make_decoder(plan_, indexes_.empty() ? &type_ : nullptr, projection);
+  }
+
+  [[nodiscard]] std::unique_ptr<codec::Concealer> concealer() const override {
+    return make_concealer(plan_, indexes_.empty() ? &type_ : nullptr);
   }
 
   Result<> encode(json::Node value, std::string& out,

@@ -33,6 +33,25 @@ namespace {
 
 }  // namespace
 
+const Message* read_indexes(const Plan& plan, Bytes& bytes) {
+  const char* at = std::to_address(bytes.begin());
+  const char* const end = std::to_address(bytes.end());
+  std::uint64_t count = 0;
+  if (!wire::read_varint(at, end, count) || wire::unzigzag(count) < 0) return nullptr;
+  const Message* type = plan.top.front();
+  const std::vector<const Message*>* choices = &plan.top;
+  for (std::int64_t left = wire::unzigzag(count); left > 0; --left) {
+    std::uint64_t stored = 0;
+    if (!wire::read_varint(at, end, stored)) return nullptr;
+    const auto index = static_cast<std::size_t>(wire::unzigzag(stored));
+    type = index < choices->size() ? (*choices)[index] : nullptr;
+    if (type == nullptr) return nullptr;
+    choices = &type->nested;
+  }
+  bytes = {at, end};
+  return type;
+}
+
 template <bool Gathers>
 bool Reader::scan(const Message& type, const View* view, Bytes bytes, int depth) {
   if (depth > max_nesting) [[unlikely]]

@@ -7,9 +7,13 @@
 
 #include "proto/plan.h"
 #include "proto/view.h"
+#include "proto/well_known.h"
 #include "proto/wire.h"
 
 namespace sluice::proto {
+
+/// Reads the message indexes off the front of `bytes`. Null when they lead to no type.
+const Message* read_indexes(const Plan& plan, Bytes& bytes);
 
 /// Consecutive entries of a `Reader`.
 struct Run {
@@ -56,6 +60,30 @@ class Reader {
     const std::size_t first = fields.first;
     while (!fields.empty() && entries_[fields.first].slot == slot) ++fields.first;
     return {first, fields.first};
+  }
+
+  /// The item that counts of a scalar field, which is zero or empty when there is none.
+  Item take_last(Run& fields, std::uint32_t slot) const {
+    const Run run = take(fields, slot);
+    return run.empty() ? Item() : entries_[run.last - 1].item;
+  }
+
+  /// Of the fields of a `Timestamp` or a `Duration`.
+  [[nodiscard]] Time time_in(Run fields) const {
+    return {.seconds = static_cast<std::int64_t>(take_last(fields, 0).value),
+            .nanos = static_cast<std::int32_t>(take_last(fields, 1).value)};
+  }
+
+  /// Calls `each` with the bits of every value in a packed item that is shown.
+  bool unpack(const Message& type, const Field& field, Bytes bytes, const auto& each) {
+    const Wire wire = wire_of(field.type);
+    const char* const end = std::to_address(bytes.end());
+    for (const char* at = std::to_address(bytes.begin()); at != end;) {
+      std::uint64_t bits = 0;
+      if (!read_number(wire, at, end, bits)) return refuse(Flaw::Cut, type);
+      if (admits(type, field, bits)) each(bits);
+    }
+    return true;
   }
 
   /// Whether a value of `field` is shown. One that a closed enum lacks counts as unknown.

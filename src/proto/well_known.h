@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "codec/writer.h"
+#include "proto/plan.h"
 
 namespace sluice::proto {
 
@@ -22,6 +23,10 @@ inline constexpr std::string_view duration_alphabet = "0123456789-.s";
 /// outside the type's range.
 bool write_timestamp(codec::Writer& out, Time time);
 bool write_duration(codec::Writer& out, Time time);
+
+inline bool write_time(codec::Writer& out, Form form, Time time) {
+  return form == Form::Timestamp ? write_timestamp(out, time) : write_duration(out, time);
+}
 
 /// RFC 3339, with any offset.
 std::optional<Time> parse_timestamp(std::string_view text);

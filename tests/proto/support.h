@@ -5,7 +5,7 @@
 
 #include "base/strings.h"
 #include "json/parser.h"
-#include "proto/encoder.h"
+#include "proto/output.h"
 #include "proto/proto.h"
 #include "support/expect.h"
 

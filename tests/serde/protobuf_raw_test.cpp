@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "proto/encoder.h"
+#include "proto/output.h"
 #include "serde/converting.h"
 #include "text/utf8.h"
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "codec/concealer.h"
+#include "proto/plan.h"
+
+namespace sluice::proto {
+
+/// Rewrites what `make_decoder` reads. It writes only what that shows, each field once and in the
+/// order of their numbers, so nothing that a later part of a message displaces gets through.
+std::unique_ptr<codec::Concealer> make_concealer(std::shared_ptr<const Plan> plan,
+                                                 const Message* type);
+
+}  // namespace sluice::proto
