@@ -249,7 +249,8 @@ void flatten(Node node, const std::string& path, const Names& hidden,
     // A foreign `Any` loses its content, and one with no URL then has no member at all.
     const bool is_foreign = is_any && child.kind() == Kind::String &&
                             (name == "value" || (name == "@type" && child.text().empty()));
-    if (!hidden.contains(name) && !is_foreign) flatten(child, path + '/' + name, hidden, values);
+    if (!hidden.contains(name) && !is_foreign)
+      flatten(child, formatted("{}/{}", path, name), hidden, values);
   }
 }
 
