@@ -21,6 +21,8 @@ dependencies:
   - libprotobuf  # for protoc
   - jsonschema>=4.18
   - msgpack-python
+  - lz4-c
+  - zstd
   # What confluent_kafka.schema_registry imports.
   - attrs
   - authlib

@@ -37,6 +37,28 @@ def produce(settings, topic, records, codec, idempotent, transaction):
     if transaction:
         producer.init_transactions(PATIENCE)
         producer.begin_transaction()
+    send(producer, topic, records)
+    if transaction:
+        end_transaction(settings, producer, transaction)
+
+
+def produce_rounds(settings, topic, rounds, batch_bytes, transactional_id):
+    own = {"enable.idempotence": True, "batch.size": batch_bytes, "linger.ms": 100}
+    if transactional_id:
+        own["transactional.id"] = transactional_id
+    producer = Producer(settings | own)
+    if transactional_id:
+        producer.init_transactions(PATIENCE)
+    for records in rounds:
+        if transactional_id:
+            producer.begin_transaction()
+        written = send(producer, topic, records)
+        if transactional_id:
+            (producer.commit_transaction if written else producer.abort_transaction)(PATIENCE)
+
+
+def send(producer, topic, records):
+    """Returns whether every record was written."""
     # Records that wait for a topic's metadata may be split between batches.
     producer.list_topics(topic, PATIENCE)
     results = {}
@@ -46,20 +68,22 @@ def produce(settings, topic, records, codec, idempotent, transaction):
             place = {"partition": message.partition(), "offset": message.offset()}
             results[index] = {"error": str(error)} if error else place
 
-        producer.produce(
-            topic,
-            decoded(record["value"]),
-            decoded(record["key"]),
-            partition=record["partition"],
-            timestamp=record["timestamp"] or 0,
-            headers=[(each["name"], decoded(each["value"])) for each in record["headers"]],
-            on_delivery=note,
-        )
+        try:
+            producer.produce(
+                topic,
+                decoded(record["value"]),
+                decoded(record["key"]),
+                partition=record["partition"],
+                timestamp=record["timestamp"] or 0,
+                headers=[(each["name"], decoded(each["value"])) for each in record["headers"]],
+                on_delivery=note,
+            )
+        except KafkaException as error:
+            results[index] = {"error": str(error)}
     producer.flush()
     for index in range(len(records)):
         say(result=results[index])
-    if transaction:
-        end_transaction(settings, producer, transaction)
+    return not any("error" in result for result in results.values())
 
 
 def end_transaction(settings, producer, transaction):
@@ -81,6 +105,7 @@ def consume(settings, topic, group, protocol, start, isolation, fetch_bytes, cou
         "auto.offset.reset": "earliest",
         "isolation.level": isolation,
         "max.partition.fetch.bytes": fetch_bytes,
+        "check.crcs": True,
     }
     consumer = Consumer(settings | own)
 
@@ -168,6 +193,8 @@ def run(op, brokers, **command):
     settings = {"bootstrap.servers": brokers}
     if op == "produce":
         produce(settings, **command)
+    elif op == "produce_rounds":
+        produce_rounds(settings, **command)
     elif op == "consume":
         consume(settings, **command)
     else:

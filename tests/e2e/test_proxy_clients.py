@@ -8,7 +8,6 @@ import struct
 from dataclasses import replace
 
 import pytest
-from confluent_kafka.admin import AlterConfigOpType, ConfigEntry, ConfigResource
 
 from harness import Record, unique, wait_until
 from harness.clients import ABLE, CLIENTS, Consumed, all_clients
@@ -182,11 +181,7 @@ def test_a_group_goes_on_from_its_offsets(client, protocol, front, three_nodes):
 @slow
 @each_client("share protocol")
 def test_a_share_group_gets_each_record_once(client, front, three_nodes):
-    topic, group = three_nodes.topic(replicas=SPREAD), unique("g")
-    how = AlterConfigOpType.SET
-    earliest = ConfigEntry("share.auto.offset.reset", "earliest", incremental_operation=how)
-    resource = ConfigResource("group", group, incremental_configs=[earliest])
-    only(three_nodes.admin.incremental_alter_configs([resource]))
+    topic, group = three_nodes.topic(replicas=SPREAD), three_nodes.share_group()
     # A member that leaves releases what it has not acknowledged, so that would come again.
     for value in (b"first", b"second"):
         topic.produce(*spread(value))

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
@@ -83,6 +84,8 @@ public final class Client {
   private void run() throws ExecutionException, InterruptedException, IOException {
     if (text("op").equals("produce")) {
       produce();
+    } else if (text("op").equals("produce_rounds")) {
+      produceRounds();
     } else if (!text("op").equals("consume")) {
       try (var admin = Admin.create(settings())) {
         administer(admin);
@@ -107,19 +110,52 @@ public final class Client {
         producer.initTransactions();
         producer.beginTransaction();
       }
-      var results = new ArrayList<Future<RecordMetadata>>();
-      for (var given : command.get("records")) results.add(producer.send(record(given)));
-      producer.flush();
-      for (var result : results) {
-        try {
-          var place = result.get();
-          say("result", Map.of("partition", place.partition(), "offset", place.offset()));
-        } catch (ExecutionException error) {
-          say("result", Map.of("error", explained(error.getCause())));
-        }
-      }
+      send(producer, command.get("records"));
       if (!transaction.isNull()) end(producer, transaction);
     }
+  }
+
+  private void produceRounds() throws InterruptedException, IOException {
+    var transactional = command.hasNonNull("transactional_id");
+    var settings = settings();
+    settings.put("batch.size", text("batch_bytes"));
+    settings.put("linger.ms", 100);
+    if (transactional) settings.put("transactional.id", text("transactional_id"));
+    var plain = new ByteArraySerializer();
+    try (var producer = new KafkaProducer<>(settings, plain, plain)) {
+      if (transactional) producer.initTransactions();
+      for (var records : command.get("rounds")) {
+        if (transactional) producer.beginTransaction();
+        var written = send(producer, records);
+        if (transactional && written) producer.commitTransaction();
+        if (transactional && !written) producer.abortTransaction();
+      }
+    }
+  }
+
+  /** Returns whether every record was written. */
+  private boolean send(KafkaProducer<byte[], byte[]> producer, JsonNode records)
+      throws InterruptedException, IOException {
+    var results = new ArrayList<Future<RecordMetadata>>();
+    for (var given : records) {
+      try {
+        results.add(producer.send(record(given)));
+      } catch (KafkaException error) {
+        results.add(CompletableFuture.failedFuture(error));
+      }
+    }
+    producer.flush();
+    var written = true;
+    for (var result : results) {
+      try {
+        var place = result.get();
+        say("result", Map.of("partition", place.partition(), "offset", place.offset()));
+      } catch (ExecutionException error) {
+        say("result", Map.of("error", explained(error.getCause())));
+        written = false;
+      }
+    }
+    return written;
   }
 
   private ProducerRecord<byte[], byte[]> record(JsonNode given) throws IOException {

@@ -38,6 +38,7 @@ ABLE = {
     "null headers": ["java", "librdkafka", "franz-go", "sarama", "kcat"],
     "abort": list(PROGRAMS),
     "offsets in a transaction": list(PROGRAMS),
+    "rounds": ["java", "librdkafka"],
     "consumer protocol": ["java", "librdkafka", "franz-go"],
     "share protocol": ["java", "franz-go"],
     # Its position passes a marker at the end of a partition, so `until` can stop it there.
@@ -178,6 +179,17 @@ class Client:
         options = {"codec": codec, "idempotent": idempotent, "transaction": transaction}
         records = [described(record) for record in records]
         return self.run("produce", brokers, topic=str(topic), records=records, **options)
+
+    def produce_rounds(self, brokers, topic, rounds, *, batch_bytes, transactional):
+        """Write lists of records with one idempotent producer, which carries on after errors."""
+        return self.run(
+            "produce_rounds",
+            brokers,
+            topic=str(topic),
+            rounds=[[described(record) for record in records] for records in rounds],
+            batch_bytes=batch_bytes,
+            transactional_id=unique("txn") if transactional else None,
+        )
 
     def consume(
         self,

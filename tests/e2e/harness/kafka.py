@@ -10,6 +10,9 @@ from confluent_kafka.admin import (
     AclOperation,
     AclPermissionType,
     AdminClient,
+    AlterConfigOpType,
+    ConfigEntry,
+    ConfigResource,
     NewPartitions,
     NewTopic,
     OffsetSpec,
@@ -88,6 +91,14 @@ class Kafka:
         except KafkaException:
             return []
         return [len(member.assignment.topic_partitions) for member in members]
+
+    def share_group(self):
+        """The name of a new share group, which starts at the beginning of its topics."""
+        group, how = unique("g"), AlterConfigOpType.SET
+        earliest = ConfigEntry("share.auto.offset.reset", "earliest", incremental_operation=how)
+        resource = ConfigResource("group", group, incremental_configs=[earliest])
+        only(self.admin.incremental_alter_configs([resource]))
+        return group
 
     def producer(self, **settings):
         """A producer with these librdkafka settings, written with _ in place of the dots."""
@@ -181,6 +192,12 @@ class Topic:
         """Write Records, or bare values to partition 0, as one batch a partition if they fit."""
         if records:
             send(self.kafka.producer(**settings), self.name, records)
+
+    def produce_batch(self, *records, **settings):
+        """As `produce`, which may split the records that wait for the topic's metadata."""
+        self.kafka.producer(**settings).list_topics(self.name, PATIENCE)
+        self.produce(*records, **settings)
+        return self
 
     def fill_segments(self, count, size):
         """Give each partition `count` segments of `size` numbered records.

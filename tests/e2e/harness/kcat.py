@@ -114,6 +114,7 @@ class Kcat:
             "auto.offset.reset": "earliest",
             "isolation.level": command["isolation"],
             "max.partition.fetch.bytes": command["fetch_bytes"],
+            "check.crcs": "true",
         }
         arguments = ["-b", command["brokers"], "-u", "-f", FORMAT, *settings(own)]
         arguments += ["-e"] if command["until"] else ["-c", str(command["count"])]

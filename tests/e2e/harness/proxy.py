@@ -10,6 +10,12 @@ from harness.server import Server
 from harness.waiting import PATIENCE, wait_until
 
 
+def listeners(**filters):
+    """For a Proxy's `proxy`: a listener of each name, with those filters."""
+    usual = {"cluster": "main", "listen": "127.0.0.1:0"}
+    return {"listeners": [usual | {"name": name, "filters": its} for name, its in filters.items()]}
+
+
 class Proxy:
     """`sluice proxy` on free loopback ports, with one listener in front of `brokers`.
 
