@@ -159,13 +159,21 @@ class AvroConcealer final : public codec::Concealer {
     const std::size_t head = out_->size();
     *out_ += '\0';
     const Guide::Place place = spot.next.place;
+    std::int64_t index = 0;
     std::int64_t total = 0;
     while (const std::int64_t count = take_block_head()) {
-      for (const std::int64_t after = total + count; total < after; ++total) {
+      for (const std::int64_t after = index + count; index < after; ++index) {
+        const char* const start = at_;
         const Guide::Next next = spot.type->kind == Kind::Map
                                      ? guide_->into_member(place, take_text())
-                                     : guide_->into_element(place, total);
-        if (!walk(item_of(spot, next), levels)) return false;
+                                     : guide_->into_element(place, index);
+        Spot& item = item_of(spot, next);
+        if (next.step == Guide::Step::Hidden && guide_->removes(next.place)) {
+          leave_out(item, start);
+          continue;
+        }
+        if (!walk(item, levels)) return false;
+        ++total;
       }
       copy_so_far();
     }
@@ -175,6 +183,14 @@ class AvroConcealer final : public codec::Concealer {
     out_->replace(head, 1, scratch_);
     *out_ += '\0';
     return true;
+  }
+
+  /// `start` is where the item's key begins, if it has one.
+  void leave_out(const Spot& item, const char* start) {
+    out_->append(copied_, start - copied_);
+    changed_ = true;
+    at_ = copied_ = skipper_->skip(*item.routine, at_);
+    guide_->conceal(item.next.place, std::nullopt);
   }
 
   /// Gives the count, and leaves it out of the copy.

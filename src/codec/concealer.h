@@ -36,9 +36,13 @@ class Guide {
   virtual Next into_member(Place from, std::string_view name) = 0;
   virtual Next into_element(Place from, std::int64_t index) = 0;
 
+  /// Whether a hidden element or map entry is left out, key and all.
+  [[nodiscard]] virtual bool removes(Place hidden) const = 0;
+
   /// To be called once for each hidden field that the data has. `text` is its content if it is a
   /// plain string. It gives the string that stands for that, which lasts until the next call, or
   /// nothing if the field is to be blank: null where the schema allows, and else its zero value.
+  /// Whether it gives one does not depend on `text`.
   virtual std::optional<std::string_view> conceal(Place hidden,
                                                   std::optional<std::string_view> text) = 0;
 };

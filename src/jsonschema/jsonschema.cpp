@@ -7,6 +7,7 @@
 #include "json/parser.h"
 #include "json/simd.h"
 #include "json/write.h"
+#include "jsonschema/concealer.h"
 #include "jsonschema/plan.h"
 #include "jsonschema/shape.h"
 #include "jsonschema/validate.h"
@@ -36,7 +37,7 @@ class JsonDecoder final : public codec::Decoder {
   std::string compact_;
 };
 
-class JsonCodec final : public codec::ShapedCodec {
+class JsonCodec final : public codec::ShapedCodec, public Planned {
  public:
   /// Without a plan, everything fits.
   explicit JsonCodec(std::unique_ptr<const Plan> plan) : plan_(std::move(plan)) {}
@@ -61,6 +62,8 @@ class JsonCodec final : public codec::ShapedCodec {
   [[nodiscard]] std::optional<codec::Vocabulary> vocabulary() const override {
     return std::nullopt;
   }
+
+  [[nodiscard]] const Plan* plan() const override { return plan_.get(); }
 
   [[nodiscard]] codec::Shape shape() const override {
     return plan_ ? shape_of(plan_->schemas.front()) : shape_of(Schema());

@@ -382,6 +382,8 @@ class Validation {
 
 }  // namespace
 
+bool fits(const Schema& schema, Node value) { return !Validation(value, false).run(schema, value); }
+
 Result<> validate(const Plan& plan, Node value) {
   // Readers disagree on which of the two counts, so no verdict would hold for all of them.
   if (const auto member = find_repeated_member(value)) {

@@ -8,8 +8,6 @@
 #include "serde/consumer_offsets.h"
 #include "serde/detector.h"
 #include "serde/registry_serde.h"
-#include "text/fold.h"
-#include "text/utf8.h"
 #include "wire/batch_builder.h"
 
 namespace sluice::policy {
@@ -40,14 +38,6 @@ bool hides_key_type(const MaskPtr& mask) {
          });
 }
 
-bool has_header(Bytes headers, std::string_view name) {
-  wire::HeaderReader reader(headers);
-  for (wire::RawHeader header; reader.next(header);) {
-    if (header.name == name && header.value) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 struct BatchMasker::Row {
@@ -56,12 +46,6 @@ struct BatchMasker::Row {
   std::array<std::optional<std::int32_t>, 2> schema_ids;
   /// All that a value's serde is given of a masked key. It points into the stored batch.
   NullableBytes key_type;
-};
-
-struct BatchMasker::HeaderRule {
-  std::string_view name;
-  const Treatment* treatment;
-  Counter counter;
 };
 
 /// Reads a masked key or value, which is stored as its text.
@@ -110,8 +94,8 @@ class BatchMasker::Side {
       : side_(side), own_{serde_for(own, false), serde_for(own, true)} {
     for (const MaskPtr& mask : masking.masks) {
       if (mask->part(side).any() && !masker_) masker_.emplace(masking.masks, side);
-      marker_hidden_ = marker_hidden_ || mask->covers_header(serde::marker_header_name(side));
     }
+    marker_hidden_ = hides_marker(masking.masks, side);
     detects_ = as_detector(masker_ ? own : asked) != nullptr;
     heeds_marker_ = own_[1]->name() == serde::registry_name;
     for (const bool framed : {false, true}) {
@@ -142,8 +126,7 @@ class BatchMasker::Side {
     if (masker_->hides_all()) {
       // The framing is hidden along with the rest.
       framed = allowed_[0] ? 0 : 1;
-    } else if (marker_hidden_ && heeds_marker_ &&
-               has_header(record.headers, serde::marker_header_name(side_))) {
+    } else if (marker_hidden_ && heeds_marker_ && has_marker(record.headers, side_)) {
       // Whether and how it decodes would tell which schema the hidden header names.
       framed = 1;
       refusal = Unreadable;
@@ -179,7 +162,8 @@ BatchMasker::BatchMasker(std::shared_ptr<const Masking> masking, const serde::Se
       value_(
           std::make_unique<Side>(*masking_, serde::Side::Value, masking_->own.value, asked.value)),
       shows_key_type_(key_->is_masked() && is_offsets(masking_->own.key) &&
-                      std::ranges::none_of(masking_->masks, hides_key_type)) {
+                      std::ranges::none_of(masking_->masks, hides_key_type)),
+      headers_(masking_->masks) {
   for (const std::size_t key : {0U, 1U}) {
     for (const std::size_t value : {0U, 1U}) {
       const auto readers = [&](const serde::Serdes& plain) {
@@ -189,14 +173,6 @@ BatchMasker::BatchMasker(std::shared_ptr<const Masking> masking, const serde::Se
       serdes_[key][value] = readers(asked);
       shown_[key][value] = readers(shown);
     }
-  }
-  std::size_t first = 0;
-  for (const MaskPtr& mask : masking_->masks) {
-    std::size_t place = mask->counts.size() - mask->headers.size();
-    for (const std::string& name : mask->headers) {
-      header_rules_.push_back({name, &mask->treatment, Counter(*mask, first, place++)});
-    }
-    first += mask->counts.size();
   }
 }
 
@@ -228,8 +204,8 @@ BatchMasker::Masked BatchMasker::mask(const wire::BatchHeader& header, Bytes rec
   for (wire::RawRecord raw; reader.next(raw) && raw.offset < to;) {
     if (raw.offset < from) continue;
     Row& row = rows_.emplace_back(raw.offset);
-    if (auto masked = mask_headers(raw.headers, row.reading.hits); !masked) {
-      damage = std::move(masked);
+    if (const auto masked = headers_.mask(raw.headers, row.reading.hits); !masked) {
+      damage = fail(masked.error());
       break;
     }
     NullableBytes key = raw.key;
@@ -243,7 +219,7 @@ BatchMasker::Masked BatchMasker::mask(const wire::BatchHeader& header, Bytes rec
     row.reading.shown = &shown_[key_framed][value_framed];
     any_key |= key_framed;
     any_value |= value_framed;
-    builder.add(raw.offset, raw.timestamp, key, value, headers_);
+    builder.add(raw.offset, raw.timestamp, key, value, headers_.headers());
   }
   batch_ = builder.finish();
   const serde::Serdes* const serdes = &serdes_[any_key][any_value];
@@ -251,34 +227,6 @@ BatchMasker::Masked BatchMasker::mask(const wire::BatchHeader& header, Bytes rec
   if (!built) return {.serdes = serdes, .damage = fail(built.error())};
   return {built->header, Bytes(batch_).substr(wire::BatchHeader::size), serdes,
           damage ? reader.status() : damage};
-}
-
-Result<> BatchMasker::mask_headers(Bytes stored, HitSet& hits) {
-  headers_.clear();
-  std::size_t texts = 0;
-  wire::HeaderReader reader(stored);
-  for (wire::RawHeader header; reader.next(header);) {
-    const Treatment* treatment = nullptr;
-    covering_.clear();
-    for (const HeaderRule& rule : header_rules_) {
-      if (!text::equal_folded(rule.name, header.name)) continue;
-      treatment = &rule.treatment->with(treatment);
-      covering_.push_back(&rule);
-    }
-    if (treatment != nullptr) {
-      for (const HeaderRule* rule : covering_) rule->counter.note(*treatment, hits);
-      if (treatment->kind == Treatment::Kind::Remove) continue;
-    }
-    if (treatment != nullptr && header.value) {
-      if (texts == header_texts_.size()) header_texts_.emplace_back();
-      std::string& text = header_texts_[texts++];
-      const bool hashes = treatment->kind == Treatment::Kind::Hash;
-      text = treatment->apply(hashes ? *header.value : text::as_utf8(*header.value, text));
-      header.value = text;
-    }
-    headers_.push_back(header);
-  }
-  return reader.status();
 }
 
 }  // namespace sluice::policy

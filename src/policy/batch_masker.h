@@ -2,13 +2,13 @@
 
 #include <array>
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/bytes.h"
+#include "policy/header_masker.h"
 #include "policy/mask.h"
 #include "serde/serde.h"
 #include "sluice/result.h"
@@ -61,10 +61,8 @@ class BatchMasker {
   class StandIn;
   class Keyed;
   struct Row;
-  struct HeaderRule;
 
   [[nodiscard]] const Row& row(std::int64_t offset) const;
-  Result<> mask_headers(Bytes stored, HitSet& hits);
 
   const std::shared_ptr<const Masking> masking_;
   std::unique_ptr<Side> key_;
@@ -74,15 +72,11 @@ class BatchMasker {
   serde::Serdes shown_[2][2];
   /// Whether a value may be decoded with the type that starts its stored key.
   bool shows_key_type_ = false;
-  std::vector<HeaderRule> header_rules_;
+  HeaderMasker headers_;
 
   /// By offset.
   std::vector<Row> rows_;
   mutable std::size_t last_row_ = 0;
-  std::vector<wire::RawHeader> headers_;
-  /// Views point into these, which a deque does not move.
-  std::deque<std::string> header_texts_;
-  std::vector<const HeaderRule*> covering_;
   std::string batch_;
 };
 

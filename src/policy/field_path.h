@@ -43,6 +43,14 @@ class FieldPath {
     return sizes;
   }
 
+  /// Adds the names and indexes that it spells. It treats all others alike.
+  void list_spelt(std::vector<std::string_view>& names, std::vector<std::int64_t>& indexes) const {
+    for (const Step& step : steps_) {
+      names.insert(names.end(), step.names.begin(), step.names.end());
+      indexes.insert(indexes.end(), step.indexes.begin(), step.indexes.end());
+    }
+  }
+
   [[nodiscard]] bool covers(Progress progress) const { return (progress >> steps_.size()) != 0; }
 
   /// Whether a filter's `path` could read a covered field, something inside one, or the content of

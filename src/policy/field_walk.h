@@ -2,7 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "json/node.h"
@@ -40,6 +43,28 @@ class FieldWalk {
   }
 
   [[nodiscard]] bool empty() const { return rules_.empty(); }
+  [[nodiscard]] std::span<const Rule> rules() const { return rules_; }
+
+  /// What is done to a field that all of `rules` cover. It adds them to `hits`.
+  static const Treatment& treat(std::span<const Rule* const> rules, HitSet& hits) {
+    const Treatment* treatment = &rules.front()->mask->treatment;
+    for (const Rule* rule : rules.subspan(1)) treatment = &rule->mask->treatment.with(treatment);
+    for (const Rule* rule : rules) rule->counter.note(*treatment, hits);
+    return *treatment;
+  }
+
+  /// The same, as the string that stands for `field`, which may be in `spare`. Nothing removes it.
+  static std::optional<std::string_view> stand_in(json::Node field,
+                                                  std::span<const Rule* const> rules, HitSet& hits,
+                                                  std::string& spare) {
+    const Treatment& treatment = treat(rules, hits);
+    if (treatment.kind == Treatment::Kind::Remove) return std::nullopt;
+    // Only a string or a number has a text that is worth a hash, or has an end.
+    const bool has_text = field.kind() == json::Kind::String || field.kind() == json::Kind::Number;
+    if (treatment.kind == Treatment::Kind::Redact || !has_text) return redacted;
+    spare = treatment.apply(field.text());
+    return spare;
+  }
 
   /// Calls `found(trail, rules)` in the order of the text, with the way to each covered field, and
   /// the rules that cover it. `root` is a container.

@@ -90,6 +90,13 @@ bool Mask::covers_header(Bytes header) const {
                              [&](const auto& each) { return text::equal_folded(each, header); });
 }
 
+void keep_unchanged(std::span<const MaskPtr> old, std::span<MaskPtr> fresh) {
+  for (MaskPtr& mask : fresh) {
+    const auto same = std::ranges::find(old, mask->spec, &Mask::spec);
+    if (same != old.end()) mask = *same;
+  }
+}
+
 void Masking::count(const HitCounts& hits) const {
   std::size_t bit = 0;
   for (const MaskPtr& mask : masks) {

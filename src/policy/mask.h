@@ -85,6 +85,10 @@ struct Mask {
 
 using MaskPtr = std::shared_ptr<const Mask>;
 
+/// A mask that a reload leaves as it was keeps its counts: it takes the place of its equal in
+/// `fresh`.
+void keep_unchanged(std::span<const MaskPtr> old, std::span<MaskPtr> fresh);
+
 /// What found something in one record: a bit for each of the first `counts` of a `Masking`'s masks.
 /// It is counted only when the record is. How far workers get ahead of a limit goes by stored
 /// sizes.

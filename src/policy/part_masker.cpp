@@ -7,18 +7,35 @@ namespace sluice::policy {
 using json::Kind;
 using json::Node;
 
-PartMasker::PartMasker(std::span<const MaskPtr> masks, serde::Side side) : walk_(masks, side) {
+std::string names_covering(std::span<const MaskPtr> masks, serde::Side side) {
   std::vector<std::string> names;
   for (const MaskPtr& mask : masks) {
-    const Mask::Part& part = mask->part(side);
-    if (part.any()) names.push_back('"' + mask->name + '"');
-    if (part.whole) whole_ = &mask->treatment.with(whole_);
+    if (mask->part(side).any()) names.push_back('"' + mask->name + '"');
+  }
+  return join(names, " and ");
+}
+
+const Treatment* whole_treatment(std::span<const MaskPtr> masks, serde::Side side) {
+  const Treatment* whole = nullptr;
+  bool has_paths = false;
+  for (const MaskPtr& mask : masks) {
+    if (mask->part(side).whole) whole = &mask->treatment.with(whole);
+    has_paths = has_paths || !mask->part(side).paths.empty();
   }
   // A hash or the end of the whole would say something of the fields that other rules hide.
   static const Treatment redact;
-  if (whole_ != nullptr && !walk_.empty()) whole_ = &redact.with(whole_);
+  return whole != nullptr && has_paths ? &redact.with(whole) : whole;
+}
 
-  const std::string withheld = std::string(withheld_by) + join(names, " and ");
+std::string_view whole_text(std::string_view document, json::Parser& parser) {
+  // A string gives the same hash whether it is a whole key or a field.
+  const auto root = parser.parse(document).value_or(std::nullopt);
+  return root && root->kind() == Kind::String ? root->text() : document;
+}
+
+PartMasker::PartMasker(std::span<const MaskPtr> masks, serde::Side side)
+    : walk_(masks, side), whole_(whole_treatment(masks, side)) {
+  const std::string withheld = std::string(withheld_by) + names_covering(masks, side);
   other_serde_note_ = withheld + ", which allows only the topic's own serde";
   unreadable_note_ = withheld + ", which could not read it";
 }
@@ -48,9 +65,7 @@ PartMasker::Label PartMasker::mask(const serde::Serde& own, const serde::Input& 
   if (!decoded || !decoded->text) return withhold(Refusal::Unreadable);
   if (whole_ == nullptr) return mask_fields(parse(*decoded->text), decoded->schema_id, hits);
 
-  // A string gives the same hash whether it is a whole key or a field.
-  const auto root = traits.documents ? parse(*decoded->text) : std::nullopt;
-  text_ = whole_->apply(root && root->kind() == Kind::String ? root->text() : *decoded->text);
+  text_ = whole_->apply(traits.documents ? whole_text(*decoded->text, parser_) : *decoded->text);
   return {};
 }
 
@@ -60,20 +75,8 @@ PartMasker::Label PartMasker::mask_fields(std::optional<Node> root,
   splicer_.begin(*root);
   walk_.run(*root, [&](std::span<const FieldWalk::Place> trail,
                        std::span<const FieldWalk::Rule* const> rules) {
-    const Treatment* treatment = &rules.front()->mask->treatment;
-    for (const auto* rule : rules.subspan(1)) treatment = &rule->mask->treatment.with(treatment);
-    for (const auto* rule : rules) rule->counter.note(*treatment, hits);
-
     const auto [field, index] = trail.back();
-    // Only a string or a number has a text that is worth a hash, or has an end.
-    const bool has_text = field.kind() == Kind::String || field.kind() == Kind::Number;
-    if (treatment->kind == Treatment::Kind::Remove) {
-      splicer_.cut(field, index < 0);
-    } else if (treatment->kind == Treatment::Kind::Redact || !has_text) {
-      splicer_.replace(field, index < 0, redacted);
-    } else {
-      splicer_.replace(field, index < 0, treatment->apply(field.text()));
-    }
+    splicer_.put(field, index < 0, FieldWalk::stand_in(field, rules, hits, text_));
   });
   splicer_.finish(text_);
   return {.schema_id = schema_id};

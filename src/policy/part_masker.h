@@ -17,6 +17,15 @@ namespace sluice::policy {
 /// How the note of a withheld key or value starts.
 inline constexpr std::string_view withheld_by = "withheld by the mask ";
 
+/// The names of the masks that cover any of `side`, quoted. Empty when none does.
+std::string names_covering(std::span<const MaskPtr> masks, serde::Side side);
+
+/// What is done to all of `side`. Null unless a mask covers all of it.
+const Treatment* whole_treatment(std::span<const MaskPtr> masks, serde::Side side);
+
+/// What that is applied to in a JSON document. It lasts until `parser`'s next call.
+std::string_view whole_text(std::string_view document, json::Parser& parser);
+
 /// Masks the keys, or the values, of one topic. For one thread.
 class PartMasker {
  public:
@@ -54,7 +63,7 @@ class PartMasker {
 
   FieldWalk walk_;
   /// Set when a mask covers all of it.
-  const Treatment* whole_ = nullptr;
+  const Treatment* whole_;
   std::string other_serde_note_;
   std::string unreadable_note_;
   serde::Scratch scratch_;

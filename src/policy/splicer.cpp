@@ -67,7 +67,13 @@ void Splicer::pass(Node value, bool with_name) {
   at_ = end_of(old);
 }
 
-void Splicer::replace(Node value, bool is_member, std::string_view text) {
+void Splicer::put(Node value, bool is_member, std::optional<std::string_view> text) {
+  if (!text) return cut(value, is_member);
+  replace_with_json(value, is_member, "");
+  json::append_string(spliced_, *text);
+}
+
+void Splicer::replace_with_json(Node value, bool is_member, std::string_view json) {
   // A name that is spelt with escapes is written plainly, to show why it is masked.
   const bool respelt = is_member && !is_in_text(value.name());
   pass(value, respelt);
@@ -75,7 +81,7 @@ void Splicer::replace(Node value, bool is_member, std::string_view text) {
     json::append_string(spliced_, value.name().text());
     spliced_ += ':';
   }
-  json::append_string(spliced_, text);
+  spliced_ += json;
 }
 
 void Splicer::cut(Node value, bool is_member) {

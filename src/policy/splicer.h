@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,14 +15,17 @@ class Splicer {
   /// `root` is a container. Later calls name values within it, in the order of the text.
   void begin(json::Node root);
 
-  /// Puts the string `text` in place of a member's value, or of an element.
-  void replace(json::Node value, bool is_member, std::string_view text);
-  void cut(json::Node value, bool is_member);
+  /// Puts the string `text` in place of a member's value, or of an element. With none, it cuts the
+  /// member or the element out.
+  void put(json::Node value, bool is_member, std::optional<std::string_view> text);
+  /// The same with any JSON.
+  void replace_with_json(json::Node value, bool is_member, std::string_view json);
 
   /// Replaces `out`.
   void finish(std::string& out);
 
  private:
+  void cut(json::Node value, bool is_member);
   [[nodiscard]] bool is_in_text(json::Node node) const;
   /// As it is written, with any quotes.
   std::string_view written(json::Node node);

@@ -72,10 +72,21 @@ class Concealer final : public codec::Concealer {
     guide_->conceal(at.place, std::nullopt);
   }
 
+  [[nodiscard]] bool is_removed(Next item) const {
+    return item.step == Step::Hidden && guide_->removes(item.place);
+  }
+
+  /// Takes back a hidden item that was written from `start` on.
+  void leave_out(Next item, std::size_t start) {
+    out_->resize(start);
+    hide(item);
+  }
+
   /// False when the guide wants a blank.
-  bool write_stand_in(const Field& field, Bytes content, Next at) {
+  bool write_stand_in(const Field& field, NullableBytes content, Next at) {
     hid_ = true;
-    const auto stand_in = guide_->conceal(at.place, text::as_utf8(content, scratch_));
+    if (content) content = text::as_utf8(*content, scratch_);
+    const auto stand_in = guide_->conceal(at.place, content);
     if (stand_in) append_text(*out_, field, *stand_in);
     return stand_in.has_value();
   }
@@ -121,15 +132,15 @@ class Concealer final : public codec::Concealer {
     return blank == Blank::Absent || append_least(*out_, *view.type, depth, limit_);
   }
 
-  /// Of a message with a `text_field`. A `Value` of any kind counts as a string, or else what
-  /// stands for it would tell its kind.
-  Bytes text_of(const View& view, Run fields) {
-    if (fields.empty()) return {};
+  /// Of a message with a `text_field`. Nothing for a `Value` that is no string or number.
+  NullableBytes text_of(const View& view, Run fields) {
+    if (fields.empty()) return view.type->form == Form::Value ? NullableBytes() : Bytes("");
     const Reader::Entry& last = reader_[fields.last - 1];
     const Type type = view.slots[last.slot].field->type;
     if (type == Type::String) return last.item.bytes();
+    if (type != Type::Double) return std::nullopt;
     spelling_.truncate();
-    if (type == Type::Double) spelling_.real(std::bit_cast<double>(last.item.value));
+    spelling_.real(std::bit_cast<double>(last.item.value));
     return spelling_.text();
   }
 
@@ -164,10 +175,7 @@ class Concealer final : public codec::Concealer {
                       : field.nests && field.message == nullptr
                           ? write_numbers(type, field, run, at)
                           : write_list(slot, run, at, depth);
-    if (at.step == Step::Hidden) {
-      out_->resize(start);
-      hide(at);
-    }
+    if (at.step == Step::Hidden) leave_out(at, start);
     return fits;
   }
 
@@ -197,7 +205,11 @@ class Concealer final : public codec::Concealer {
   bool write_list(Slot& slot, Run run, Next at, int depth) {
     std::int64_t index = 0;
     for (std::size_t i = run.first; i < run.last; ++i) {
-      if (!write_value(slot, {i, i + 1}, element(at, index++), depth, Blank::Zero)) return false;
+      const Next inner = element(at, index++);
+      const bool removed = is_removed(inner);
+      const std::size_t start = out_->size();
+      if (!write_value(slot, {i, i + 1}, removed ? clear : inner, depth, Blank::Zero)) return false;
+      if (removed) leave_out(inner, start);
     }
     return true;
   }
@@ -210,6 +222,7 @@ class Concealer final : public codec::Concealer {
     const auto write = [&](std::uint64_t bits) {
       if (const Next inner = element(at, index++); inner.step == Step::Hidden) {
         hide(inner);
+        if (is_removed(inner)) return;
         bits = zero_bits(field);
       }
       if (!pack) append_tag(*out_, field.number, wire);
@@ -238,14 +251,17 @@ class Concealer final : public codec::Concealer {
       const MapKey key = keys_[first_key + (i - run.first)];
       const bool asks = at.step == Step::Inside && !key.displaced;
       const Next inner = asks ? member(at, key.name(key_field.type, scratch_)) : clear;
+      const bool removed = is_removed(inner);
       Run fields;
       if (!reader_.gather(entry, {i, i + 1}, depth, fields)) return false;
       const std::size_t start = out_->size();
       Enclosure enclosure(*out_, *slot.field);
       Run rest = fields;
       write_value(entry.slots.front(), reader_.take(rest, 0), clear, depth, Blank::Zero);
-      if (!write_value(entry.slots.back(), rest, inner, depth, Blank::Zero)) return false;
+      if (!write_value(entry.slots.back(), rest, removed ? clear : inner, depth, Blank::Zero))
+        return false;
       key.displaced ? out_->resize(start) : enclosure.close();
+      if (removed) leave_out(inner, start);
       reader_.drop(fields);
     }
     keys_.erase(keys_.end() - static_cast<std::ptrdiff_t>(run.last - run.first), keys_.end());

@@ -71,6 +71,7 @@ Result<Policies> make_policies(const ListenerSettings& listener, const Settings&
 
   auto registry = SLUICE_TRY(registry::open(listener.cluster.connection.registry));
   PolicySetup setup{.access = std::move(access),
+                    .serdes = listener.cluster.serdes,
                     .catalog = SLUICE_TRY(serde::Catalog::make(listener.cluster.serdes, registry)),
                     .registry = registry,
                     .directory = all.directory};

@@ -35,6 +35,12 @@ class Snapshot {
     }
   }
 
+  void add(const policy::Mask& mask) {
+    scope_ = {{"mask", mask.name}};
+    for (const auto& [part, path, count] : mask.hits())
+      put(mask_hits_, {{"part", std::string(part)}, {"path", path}}, count);
+  }
+
   [[nodiscard]] std::string text() const {
     return prometheus::TextSerializer().Serialize(registry_.Collect());
   }
@@ -100,7 +106,7 @@ class Snapshot {
   }
 
   prometheus::Registry registry_;
-  /// The labels of the listener, or the filter, that is being added.
+  /// The labels of the listener, the filter or the mask that is being added.
   prometheus::Labels scope_;
   prometheus::Family<prometheus::Gauge>& open_ = prometheus::BuildGauge()
                                                      .Name("sluice_proxy_connections")
@@ -115,13 +121,16 @@ class Snapshot {
   Counters& deferrals_ = family("filter_deferrals", "Results that filters deferred");
   Counters& failures_ = family("filter_failures", "Filters that threw or ran out of time");
   Counters& events_ = family("filter_events", "What filters count themselves");
+  Counters& mask_hits_ =
+      family("mask_hits", "Fetched records in which a path or header had something to hide");
 };
 
 }  // namespace
 
-std::string metrics_text(std::span<const Observed::Listener> listeners) {
+std::string metrics_text(const Observed& observed) {
   Snapshot snapshot;
-  for (const Observed::Listener& listener : listeners) snapshot.add(listener);
+  for (const Observed::Listener& listener : observed.listeners) snapshot.add(listener);
+  for (const policy::MaskPtr& mask : observed.masks()) snapshot.add(*mask);
   return snapshot.text();
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "proxy/status.h"
@@ -8,6 +7,6 @@
 namespace sluice::proxy {
 
 /// The text of `/metrics`. No label holds anything that a client sent.
-std::string metrics_text(std::span<const Observed::Listener> listeners);
+std::string metrics_text(const Observed& observed);
 
 }  // namespace sluice::proxy

@@ -17,6 +17,7 @@
 namespace sluice::proxy {
 namespace {
 
+using Masks = std::vector<policy::MaskPtr>;
 using Gateways = std::vector<std::unique_ptr<Gateway>>;
 
 /// Beside the two of each connection.
@@ -94,6 +95,7 @@ class RunningProxy final : public Proxy {
   }
 
   Result<> start() {
+    masks_.set(std::make_shared<Masks>(settings_.masks));
     std::vector<Acceptor::Entrance> entrances;
     const std::size_t wanted = 2 * commons_.limits.max_connections + spare_descriptors;
     const std::size_t allowed = net::allow_descriptors(wanted);
@@ -132,22 +134,24 @@ class RunningProxy final : public Proxy {
   }
 
   void reload(Result<Settings> settings) override {
-    const auto done = settings.and_then([this](const Settings& next) { return take(next); });
+    const auto done = settings.and_then([this](Settings& next) { return take(next); });
     if (!done) logging::error("kept the old settings: " + done.error().message);
   }
 
  private:
-  Result<> take(const Settings& next) {
+  Result<> take(Settings& next) {
     if (!std::ranges::equal(next.listeners, settings_.listeners, {}, &ListenerSettings::name,
                             &ListenerSettings::name)) {
       return fail(Fault::Invalid, "to add, remove, rename or reorder listeners takes a restart");
     }
+    policy::keep_unchanged(*masks_.get(), next.masks);
     std::vector<Gateway::Changeable> changes;
     for (std::size_t i = 0; i < gateways_.size(); ++i) {
       auto change = gateways_[i]->prepare(next.listeners[i], next, registry_);
       if (!change) return fail(change.error().within("the listener " + next.listeners[i].name));
       changes.push_back(*std::move(change));
     }
+    masks_.set(std::make_shared<Masks>(next.masks));
     bool outdated = false;
     for (std::size_t i = 0; i < gateways_.size(); ++i) {
       if (!gateways_[i]->apply(std::move(changes[i]))) continue;
@@ -166,7 +170,8 @@ class RunningProxy final : public Proxy {
   }
 
   Observed observed() {
-    Observed seen{.unready = [this] { return unready(); }};
+    Observed seen{.masks = [this] { return *masks_.get(); },
+                  .unready = [this] { return unready(); }};
     for (const auto& gateway : gateways_) {
       seen.listeners.push_back(
           {gateway->settings.name, &gateway->stats, [&lineup = gateway->lineup] {
@@ -200,6 +205,7 @@ class RunningProxy final : public Proxy {
   const Settings settings_;
   const Registry registry_;
   const Gateways gateways_;
+  Live<Masks> masks_;
   Commons commons_;
   std::atomic<bool> draining_ = false;
   std::vector<std::unique_ptr<Worker>> workers_;

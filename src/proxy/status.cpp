@@ -43,7 +43,7 @@ class RunningStatus final : public StatusServer, private http::Service {
 
   void handle(http::Exchange& exchange) override {
     exchange.respond({.headers = {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}},
-                      .body = metrics_text(observed_.listeners)});
+                      .body = metrics_text(observed_)});
   }
 
   http::Response refuse(const http::Request& /*request*/, int status,

@@ -8,6 +8,7 @@
 
 #include "chain/definition.h"
 #include "net/address.h"
+#include "policy/mask.h"
 #include "proxy/stats.h"
 #include "sluice/result.h"
 
@@ -22,6 +23,7 @@ struct Observed {
   };
 
   std::vector<Listener> listeners;
+  std::function<std::vector<policy::MaskPtr>()> masks;
   /// Why the proxy should get no new clients, if there is a reason.
   std::function<std::optional<std::string>()> unready;
 };

@@ -8,44 +8,6 @@
 namespace sluice::scan {
 namespace {
 
-constexpr std::uint64_t prefilter_trial = 512;
-constexpr std::uint64_t prefilter_rest = 64 * prefilter_trial;
-
-/// Runs the prefilter just ahead of the walk through a batch, which then finds it in the cache.
-class Candidates {
- public:
-  Candidates(const filter::Matcher& matcher, Bytes records)
-      : matcher_(matcher),
-        walked_(std::to_address(records.begin())),
-        end_(walked_ + records.size()),
-        clear_(walked_) {}
-
-  /// Whether the batch's next record could match. Every record has to be shown, in order.
-  bool include(const wire::RawRecord& record) {
-    const char* const record_end = record.headers.data() + record.headers.size();
-    const char* const start = std::exchange(walked_, record_end);
-    if (record_end <= clear_) return false;
-    if (!std::exchange(found_, false)) {
-      const char* const stop =
-          std::max(record_end, start + std::min<std::ptrdiff_t>(stretch, end_ - start));
-      clear_ = matcher_.next_candidate(start, stop);
-      found_ = clear_ >= record_end && clear_ < stop;
-    }
-    return record_end > clear_;
-  }
-
- private:
-  static constexpr std::ptrdiff_t stretch = 24 * kib;
-
-  const filter::Matcher& matcher_;
-  const char* walked_;
-  const char* const end_;
-  /// Records that end at or before this cannot match.
-  const char* clear_;
-  /// The search stopped at `clear_` for a candidate, and not for the end of its stretch.
-  bool found_ = false;
-};
-
 Timestamp late_after(const Request& request, TimeRange times) {
   const Timestamp never = TimeRange().last;
   if (!request.lateness || times.last > never - request.lateness->count()) return never;
@@ -145,8 +107,8 @@ Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, B
                             const serde::Serdes& serdes, Quota quota, Outcome& outcome) {
   const Part& part = *task.part;
   const Subject& subject = *part.subject;
-  const bool prefilters = resting_ == 0 && matcher_.select_prefilter(serdes);
-  Candidates candidates(matcher_, records);
+  const bool prefilters = !trial_.resting() && matcher_.select_prefilter(serdes);
+  filter::Candidates candidates(matcher_, records);
   // Going on in the middle of a batch means decompressing it again, so a large one pauses rarely.
   const std::size_t output_size = std::max(output_size_, records.size() / 2);
   const Range range{std::max(task.range.from, first_offset_), task.range.to};
@@ -168,7 +130,7 @@ Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, B
   wire::RecordReader reader(header, records);
   for (wire::RawRecord raw;
        ending == Ending::Covered && reader.next(raw) && raw.offset < range.to;) {
-    const bool may_match = !prefilters || candidates.include(raw);
+    const bool may_match = !prefilters || candidates.include(raw.headers);
     if (raw.offset < range.from) continue;
     next = raw.offset;
     if (tally.scanned == quota.scanned) {
@@ -183,9 +145,9 @@ Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, B
     if (may_match && is_asked_for(raw)) {
       ++tested;
       if (script_ && script_->empty()) [[unlikely]] {
-        Candidates ahead = candidates;
+        filter::Candidates ahead = candidates;
         look_ahead(part, raw, reader, range.to, [&](const wire::RawRecord& later) {
-          return (!prefilters || ahead.include(later)) && is_asked_for(later);
+          return (!prefilters || ahead.include(later.headers)) && is_asked_for(later);
         });
       }
       const std::size_t before = outcome.rendered.size();
@@ -213,8 +175,7 @@ Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, B
     if (tally.matched == quota.matched) ending = Ending::MatchedQuota;
   }
 
-  if (prefilters) weigh_prefilter(tally.scanned - outcome.tally.scanned, tested);
-  if (!prefilters) resting_ -= std::min(resting_, tally.scanned - outcome.tally.scanned);
+  trial_.weigh(prefilters, tally.scanned - outcome.tally.scanned, tested);
   outcome.tally = tally;
   outcome.next = next;
   outcome.ending = ending;
@@ -276,14 +237,6 @@ void Judge::count_remarks(RemarkCounts& counts) {
     (field->fell_back() ? remarks_.fallback : remarks_.partial).offer(field->remark());
   }
   counts = {std::max(counts.fallbacks, now.fallbacks), std::max(counts.partial, now.partial)};
-}
-
-void Judge::weigh_prefilter(std::uint64_t scanned, std::uint64_t tested) {
-  trial_scanned_ += scanned;
-  trial_tested_ += tested;
-  if (trial_scanned_ < prefilter_trial) return;
-  if (trial_tested_ > trial_scanned_ / 2) resting_ = prefilter_rest;
-  trial_scanned_ = trial_tested_ = 0;
 }
 
 }  // namespace sluice::scan

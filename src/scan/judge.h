@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 
+#include "filter/candidates.h"
 #include "filter/matcher.h"
 #include "policy/batch_masker.h"
 #include "record/record.h"
@@ -55,7 +56,6 @@ class Judge {
   Result<> judge(const Part& part, const wire::RawRecord& raw, Trace& trace, Outcome& outcome);
   /// Counts what the serdes have said of `record_` so far, unless `counts` has more already.
   void count_remarks(RemarkCounts& counts);
-  void weigh_prefilter(std::uint64_t scanned, std::uint64_t tested);
 
   const bool traces_;
   const TimeRange times_;
@@ -74,11 +74,7 @@ class Judge {
   record::Record record_;
   std::atomic<bool> interrupted_ = false;
   std::optional<ScriptStage> script_;
-
-  // The prefilter rests for a while when it rules little out.
-  std::uint64_t trial_scanned_ = 0;
-  std::uint64_t trial_tested_ = 0;
-  std::uint64_t resting_ = 0;
+  filter::PrefilterTrial trial_;
 };
 
 }  // namespace sluice::scan

@@ -25,11 +25,9 @@ constexpr int longest_pause = 30;
 /// Data in another format can name any number of schemas, so misses are swept out this often.
 constexpr std::size_t most_misses = 16'384;
 
-}  // namespace
-
-Result<codec::CodecPtr> compile(const registry::Registry& registry, const registry::Schema& schema,
-                                const std::string& subject) {
-  const auto references = SLUICE_TRY(registry::resolve_references(registry, schema));
+Result<codec::CodecPtr> compile_with(const registry::Schema& schema,
+                                     std::span<const codec::Source> references,
+                                     const std::string& subject) {
   const codec::Source source{.name = "schema", .text = schema.text};
   switch (schema.type) {
     case SchemaType::Avro:
@@ -40,6 +38,13 @@ Result<codec::CodecPtr> compile(const registry::Registry& registry, const regist
       return jsonschema::compile(source, references);
   }
   std::unreachable();
+}
+
+}  // namespace
+
+Result<codec::CodecPtr> compile(const registry::Registry& registry, const registry::Schema& schema,
+                                const std::string& subject) {
+  return compile_with(schema, SLUICE_TRY(registry::resolve_references(registry, schema)), subject);
 }
 
 struct RegistrySchemas::Slot {
@@ -55,6 +60,12 @@ RegistrySchemas::RegistrySchemas(std::shared_ptr<const registry::Registry> regis
                                  Clock::duration miss_life)
     : registry_(std::move(registry)), miss_life_(miss_life) {}
 
+RegistrySchemas::RegistrySchemas(std::shared_ptr<const registry::Registry> registry,
+                                 Purpose purpose)
+    : RegistrySchemas(std::move(registry)) {
+  purpose_ = purpose;
+}
+
 std::shared_ptr<RegistrySchemas::Slot> RegistrySchemas::slot_of(Bytes marker) {
   const std::scoped_lock lock(slots_mutex_);
   if (const auto known = slots_.find(marker); known != slots_.end()) return known->second;
@@ -67,9 +78,15 @@ std::shared_ptr<RegistrySchemas::Slot> RegistrySchemas::slot_of(Bytes marker) {
 
 Result<RegistrySchemas::Found> RegistrySchemas::find(Bytes marker) {
   const std::shared_ptr<Slot> slot = slot_of(marker);
+  if (purpose_ == Purpose::Rewriting && !slot->compiled) {
+    if (auto note = excuse()) return fail(Error{Fault::Unavailable, *std::move(note)});
+  }
   const std::scoped_lock lock(slot->mutex);
   if (const auto began = Clock::now(); began >= slot->expiry) {
     slot->found = fetch(marker);
+    if (purpose_ == Purpose::Rewriting && !slot->found &&
+        slot->found.error().fault == Fault::Unsupported)
+      slot->found = Found{.note = slot->found.error().message, .expiry = Clock::now() + miss_life_};
     note_attempt(slot->found ? nullptr : &slot->found.error(), began);
     slot->expiry = slot->found ? slot->found->expiry : Clock::now() + failure_life;
     slot->missed = !slot->found || !slot->found->schema;
@@ -121,8 +138,16 @@ Result<RegistrySchemas::Found> RegistrySchemas::fetch(Bytes marker) const {
                  .expiry = Clock::now() + miss_life_};
   }
 
-  auto codec = schema->type == SchemaType::Json ? jsonschema::any_json()
-                                                : compile(*registry_, *schema, /*subject=*/"");
+  Result<codec::CodecPtr> codec = jsonschema::any_json();
+  if (purpose_ == Purpose::Rewriting) {
+    const auto references = registry::resolve_references(*registry_, *schema);
+    if (!references && references.error().fault != Fault::NotFound) return fail(references.error());
+    codec = references.and_then(
+        [&](const auto& sources) { return compile_with(*schema, sources, /*subject=*/""); });
+    if (!codec) codec.error().fault = Fault::Unsupported;
+  } else if (schema->type != SchemaType::Json) {
+    codec = compile(*registry_, *schema, /*subject=*/"");
+  }
   if (!codec) {
     // Not a limit of one record, which another test of the filter could make harmless.
     const Fault fault = codec.error().fault == Fault::Limit ? Fault::Invalid : codec.error().fault;

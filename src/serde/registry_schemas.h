@@ -23,6 +23,14 @@ inline constexpr std::size_t guid_marker_size = 17;
 Result<codec::CodecPtr> compile(const registry::Registry& registry, const registry::Schema& schema,
                                 const std::string& subject);
 
+enum class Purpose {
+  Reading,
+  /// A JSON Schema has its rules, which reading does not need. A schema that cannot be understood
+  /// is a miss, so an error only ever means that the registry gave no answer. It comes at once when
+  /// `find_or_miss` would not ask.
+  Rewriting,
+};
+
 /// A registry's schemas, each fetched and compiled once. Any number of threads may use it.
 class RegistrySchemas {
  public:
@@ -43,6 +51,7 @@ class RegistrySchemas {
   /// A schema that the registry lacks is asked for again after `miss_life`.
   explicit RegistrySchemas(std::shared_ptr<const registry::Registry> registry,
                            Clock::duration miss_life = std::chrono::seconds(30));
+  RegistrySchemas(std::shared_ptr<const registry::Registry> registry, Purpose purpose);
 
   /// `marker` has one of the two forms. A schema that cannot be had or understood is an error.
   Result<Found> find(Bytes marker);
@@ -76,6 +85,7 @@ class RegistrySchemas {
 
   const std::shared_ptr<const registry::Registry> registry_;
   const Clock::duration miss_life_;
+  Purpose purpose_ = Purpose::Reading;
 
   std::mutex slots_mutex_;
   std::map<std::string, std::shared_ptr<Slot>, std::less<>> slots_;

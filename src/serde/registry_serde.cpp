@@ -21,7 +21,15 @@ Bytes marker_header(const Input& input) {
   return fits ? value : Bytes();
 }
 
+MarkerHeader split_marker_header(Bytes header) {
+  const std::size_t size = header.front() == 0 ? id_marker_size : guid_marker_size;
+  // A lone zero means the first message type.
+  return {header.substr(0, size), header.size() > size ? header.substr(size) : Bytes("\0", 1)};
+}
+
 namespace {
+
+bool has_prefix(Bytes bytes) { return bytes.size() >= id_marker_size && bytes.front() == 0; }
 
 /// One thread's readers, by marker. While records name the same schema, no look-up is made.
 class Readers final : public Memo {
@@ -46,14 +54,10 @@ class Readers final : public Memo {
   }
 
   Result<Decoded> read_bare(Bytes header, Bytes bytes, Scratch& scratch) {
-    const std::size_t size = header.front() == 0 ? id_marker_size : guid_marker_size;
-    Entry& entry = *SLUICE_TRY(find(header.substr(0, size)));
+    const auto [marker, indexes] = split_marker_header(header);
+    Entry& entry = *SLUICE_TRY(find(marker));
     if (!entry.reader) return Decoded{.note = entry.found.note};
-    if (entry.found.indexed) {
-      // The header holds the indexes too. A lone zero means the first message type.
-      const Bytes indexes = header.size() > size ? header.substr(size) : Bytes("\0", 1);
-      bytes = scratch.text.assign(indexes).append(bytes);
-    }
+    if (entry.found.indexed) bytes = scratch.text.assign(indexes).append(bytes);
     return entry.reader->read(bytes, scratch, entry.found.id);
   }
 
@@ -107,6 +111,16 @@ class Readers final : public Memo {
   char last_marker_[id_marker_size]{};
 };
 
+Readers& readers_in(Scratch& scratch, const std::shared_ptr<RegistrySchemas>& schemas,
+                    codec::Style style, Outage outage, const json::Projection* projection) {
+  const Memo* const memo = scratch.memo.get();
+  if (memo == nullptr || typeid(*memo) != typeid(Readers) ||
+      !static_cast<const Readers*>(memo)->serves(schemas.get(), style, outage)) [[unlikely]] {
+    scratch.memo = std::make_unique<Readers>(schemas, style, outage, projection);
+  }
+  return static_cast<Readers&>(*scratch.memo);
+}
+
 class RegistrySerde final : public Serde {
  public:
   RegistrySerde(std::shared_ptr<RegistrySchemas> schemas, codec::Style style, Outage outage)
@@ -116,9 +130,9 @@ class RegistrySerde final : public Serde {
   [[nodiscard]] Traits traits() const override { return {.documents = true, .projects = true}; }
 
   [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override {
-    Readers& readers = readers_in(scratch, input.projection);
+    Readers& readers = readers_in(scratch, schemas_, style_, outage_, input.projection);
     const Bytes bytes = input.bytes;
-    const bool prefixed = bytes.size() >= id_marker_size && bytes.front() == 0;
+    const bool prefixed = has_prefix(bytes);
     const Bytes header = marker_header(input);
     if (header.empty()) [[likely]] {
       if (prefixed) return readers.read_prefixed(bytes, scratch);
@@ -132,21 +146,21 @@ class RegistrySerde final : public Serde {
   }
 
  private:
-  Readers& readers_in(Scratch& scratch, const json::Projection* projection) const {
-    const Memo* const memo = scratch.memo.get();
-    if (memo == nullptr || typeid(*memo) != typeid(Readers) ||
-        !static_cast<const Readers*>(memo)->serves(schemas_.get(), style_, outage_)) [[unlikely]] {
-      scratch.memo = std::make_unique<Readers>(schemas_, style_, outage_, projection);
-    }
-    return static_cast<Readers&>(*scratch.memo);
-  }
-
   std::shared_ptr<RegistrySchemas> schemas_;
   codec::Style style_;
   Outage outage_;
 };
 
 }  // namespace
+
+Result<bool> goes_by_prefix(const std::shared_ptr<RegistrySchemas>& schemas, const Input& input,
+                            Scratch& scratch) {
+  if (!has_prefix(input.bytes)) return false;
+  const Bytes header = marker_header(input);
+  if (header.empty()) return true;
+  return readers_in(scratch, schemas, {}, Outage::Fails, nullptr)
+      .prefix_fits_better(header, input.bytes, scratch);
+}
 
 SerdePtr registry_serde(std::shared_ptr<RegistrySchemas> schemas, codec::Style style,
                         Outage outage) {

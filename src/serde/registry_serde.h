@@ -20,6 +20,18 @@ constexpr std::string_view marker_header_name(Side side) {
 /// The value of the last such header, if it is well-formed.
 Bytes marker_header(const Input& input);
 
+/// The parts of such a value.
+struct MarkerHeader {
+  Bytes marker;
+  /// What Protobuf data would start with after a prefix.
+  Bytes indexes;
+};
+MarkerHeader split_marker_header(Bytes header);
+
+/// Whether the registry's serde reads `input` by a prefix, and not by a header or not at all.
+Result<bool> goes_by_prefix(const std::shared_ptr<RegistrySchemas>& schemas, const Input& input,
+                            Scratch& scratch);
+
 /// What it means that a schema cannot be had: the end of the read, or a record that gives no text.
 enum class Outage { Fails, Passes };
 

@@ -22,6 +22,7 @@ class SchemaSerde final : public Serde, public std::enable_shared_from_this<Sche
         prefix_(std::move(prefix)) {}
 
   [[nodiscard]] std::string_view name() const override { return name_; }
+  [[nodiscard]] const CompiledPtr& schema() const { return schema_; }
   [[nodiscard]] Traits traits() const override { return {.documents = true, .projects = true}; }
 
   [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override {
@@ -97,6 +98,11 @@ SerdePtr schema_serde(std::string name, CompiledPtr schema, codec::Style style,
                       std::string prefix) {
   return std::make_shared<SchemaSerde>(std::move(name), std::move(schema), style,
                                        std::move(prefix));
+}
+
+CompiledPtr schema_of(const Serde& serde) {
+  const auto* const own = dynamic_cast<const SchemaSerde*>(&serde);
+  return own != nullptr ? own->schema() : nullptr;
 }
 
 }  // namespace sluice::serde

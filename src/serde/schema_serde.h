@@ -63,4 +63,7 @@ class SchemaReader {
 SerdePtr schema_serde(std::string name, CompiledPtr schema, codec::Style style = {},
                       std::string prefix = {});
 
+/// The schema of such a serde, and null for any other.
+CompiledPtr schema_of(const Serde& serde);
+
 }  // namespace sluice::serde

@@ -32,14 +32,6 @@ Result<> check_reloadable(const Settings& old, const Settings& fresh) {
   return {};
 }
 
-/// A mask that a reload leaves as it was keeps its counts, and its readers.
-void keep_unchanged_masks(const Settings& old, Settings& fresh) {
-  for (policy::MaskPtr& mask : fresh.masks) {
-    const auto same = std::ranges::find(old.masks, mask->spec, &policy::Mask::spec);
-    if (same != old.masks.end()) mask = *same;
-  }
-}
-
 class RunningServer final : public Server {
  public:
   RunningServer() = default;
@@ -101,7 +93,7 @@ class RunningServer final : public Server {
     Settings settings = SLUICE_TRY(std::move(given));
     const SetupPtr old = shared_.setup.load();
     SLUICE_TRY(check_reloadable(old->settings, settings));
-    keep_unchanged_masks(old->settings, settings);
+    policy::keep_unchanged(old->settings.masks, settings.masks);
     const SetupPtr setup = SLUICE_TRY(Setup::make(std::move(settings)));
 
     std::vector<std::string_view> masks;

@@ -82,12 +82,10 @@ class Screener {
 
   Result<> take(const wire::Batch& batch) {
     const bool aborted = SLUICE_TRY(aborted_.holds(batch));
-    if (aborted) {
-      start_editing();
-    } else if (batch.header.control() || batch.header.record_count == 0) {
-      // Damage could have made a batch of records look like this.
+    if (aborted || batch.header.control() || batch.header.record_count == 0) {
+      // Damage could have made a batch of committed records look like this.
       SLUICE_TRY(wire::check_crc(batch));
-      pass(batch);
+      aborted ? start_editing() : pass(batch);
     } else {
       judge(batch, SLUICE_TRY(filter_.open(batch)));
     }
@@ -109,8 +107,13 @@ class Screener {
 
   void judge(const wire::Batch& batch, std::span<const Record> records) {
     bool rewriting = false;
+    bool failing = false;
     for (std::size_t i = 0; i < records.size() && !stopped_; ++i) {
+      // A failure can take seconds, so do not wait for more of them where no verdict is needed.
+      if (failing && (!wanted(records[i].offset) || (options_.observe && fetched_.late())))
+        continue;
       RecordVerdict verdict = filter_.judge_fetched(records[i]);
+      failing = failing || verdict.kind == Kind::Fail;
       const bool shown = settle(records[i].offset, verdict);
       if (options_.observe) continue;
       if (!rewriting && verdict.kind != Kind::Pass) {

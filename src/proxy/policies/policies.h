@@ -23,6 +23,8 @@ struct PolicySetup {
   std::vector<std::string> roles;
   /// The file's masks, if the listener has a `mask` filter. Otherwise none.
   std::vector<policy::MaskPtr> masks;
+  /// The cluster's rules, and the catalog that is made of them.
+  std::vector<serde::Rule> serdes;
   serde::Catalog catalog;
   /// Null if the cluster has none.
   std::shared_ptr<const registry::Registry> registry;

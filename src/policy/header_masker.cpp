@@ -1,0 +1,67 @@
+#include "policy/header_masker.h"
+
+#include <algorithm>
+
+#include "serde/registry_serde.h"
+#include "text/fold.h"
+#include "text/utf8.h"
+
+namespace sluice::policy {
+
+HeaderMasker::HeaderMasker(std::span<const MaskPtr> masks) {
+  std::size_t first = 0;
+  for (const MaskPtr& mask : masks) {
+    std::size_t place = mask->counts.size() - mask->headers.size();
+    for (const std::string& name : mask->headers) {
+      rules_.push_back({name, &mask->treatment, Counter(*mask, first, place++)});
+    }
+    first += mask->counts.size();
+  }
+}
+
+Result<bool> HeaderMasker::mask(Bytes stored, HitSet& hits) {
+  headers_.clear();
+  bool covered = false;
+  std::size_t texts = 0;
+  wire::HeaderReader reader(stored);
+  for (wire::RawHeader header; reader.next(header);) {
+    const Treatment* treatment = nullptr;
+    covering_.clear();
+    for (const Rule& rule : rules_) {
+      if (!text::equal_folded(rule.name, header.name)) continue;
+      treatment = &rule.treatment->with(treatment);
+      covering_.push_back(&rule);
+    }
+    if (treatment != nullptr) {
+      covered = true;
+      for (const Rule* rule : covering_) rule->counter.note(*treatment, hits);
+      if (treatment->kind == Treatment::Kind::Remove) continue;
+    }
+    if (treatment != nullptr && header.value) {
+      if (texts == texts_.size()) texts_.emplace_back();
+      std::string& text = texts_[texts++];
+      const bool hashes = treatment->kind == Treatment::Kind::Hash;
+      text = treatment->apply(hashes ? *header.value : text::as_utf8(*header.value, text));
+      header.value = text;
+    }
+    headers_.push_back(header);
+  }
+  SLUICE_TRY(reader.status());
+  return covered;
+}
+
+bool hides_marker(std::span<const MaskPtr> masks, serde::Side side) {
+  return std::ranges::any_of(masks, [&](const MaskPtr& mask) {
+    return mask->covers_header(serde::marker_header_name(side));
+  });
+}
+
+bool has_marker(Bytes headers, serde::Side side) {
+  wire::HeaderReader reader(headers);
+  for (wire::RawHeader header; reader.next(header);) {
+    if (header.name == serde::marker_header_name(side) && header.value) return true;
+  }
+  return false;
+}
+
+}  // namespace sluice::policy

@@ -1,0 +1,130 @@
+#include "policy/schema_masker.h"
+
+#include <utility>
+
+#include "codec/sample.h"
+#include "policy/part_masker.h"
+#include "wire/varint.h"
+
+namespace sluice::policy {
+namespace {
+
+using Outcome = codec::Concealer::Outcome;
+
+/// The message indexes that start well-formed Protobuf data: a count, and that many numbers.
+Bytes indexes_of(Bytes data) {
+  const char* at = std::to_address(data.begin());
+  const char* const end = std::to_address(data.end());
+  std::uint64_t number = 0;
+  std::int64_t left = wire::read_varint(at, end, number) ? wire::unzigzag(number) : 0;
+  while (left > 0 && wire::read_varint(at, end, number)) --left;
+  return {std::to_address(data.begin()), at};
+}
+
+class Blanker final : public codec::Guide {
+ public:
+  Next into_member(Place /*from*/, std::string_view /*name*/) override { return {Step::Hidden}; }
+  Next into_element(Place /*from*/, std::int64_t /*index*/) override { return {Step::Hidden}; }
+  [[nodiscard]] bool removes(Place /*hidden*/) const override { return true; }
+  std::optional<std::string_view> conceal(Place /*hidden*/,
+                                          std::optional<std::string_view> /*text*/) override {
+    return std::nullopt;
+  }
+};
+
+}  // namespace
+
+SchemaMasker::SchemaMasker(serde::CompiledPtr schema, Format format, const Treatment* whole,
+                           DocumentMasker& documents, PathGuide& guide)
+    : schema_(std::move(schema)),
+      format_(format),
+      whole_(whole),
+      documents_(documents),
+      guide_(guide),
+      reader_(schema_, {}, nullptr) {
+  const codec::Codec* const codec = schema_->codec.get();
+  if (const auto* binary = dynamic_cast<const codec::Concealing*>(codec)) {
+    binary_ = binary->concealer();
+  } else if (const auto* json = dynamic_cast<const jsonschema::Planned*>(codec)) {
+    json_.emplace(json->plan());
+  }
+}
+
+Rewritten SchemaMasker::mask(Bytes prefix, Bytes data, HitSet& hits) {
+  if (!binary_ && !json_) return fail(Fault::Unsupported, "its format cannot be written again");
+  out_ = prefix;
+  if (whole_ != nullptr) {
+    SLUICE_TRY(mask_whole(data));
+  } else if (!SLUICE_TRY(mask_fields(data, hits))) {
+    return std::nullopt;
+  }
+  return out_;
+}
+
+Result<std::string_view> SchemaMasker::decode(Bytes data) {
+  const auto text = SLUICE_TRY(reader_.read(data, scratch_)).text;
+  if (!text) return fail(Fault::Invalid, "it does not fit its schema");
+  return *text;
+}
+
+Result<bool> SchemaMasker::mask_fields(Bytes data, HitSet& hits) {
+  if (json_) {
+    const auto masked = SLUICE_TRY(documents_.mask_json(data, *json_, hits));
+    out_ += masked.value_or("");
+    return masked.has_value();
+  }
+  const Outcome outcome = binary_->conceal(data, guide_, out_);
+  hits |= guide_.take_hits();
+  if (outcome == Outcome::Unfit)
+    return fail(Fault::Invalid, "it does not fit its schema, or has no fields");
+  return outcome == Outcome::Changed;
+}
+
+Result<> SchemaMasker::mask_whole(Bytes data) {
+  // Bytes that only look framed would give away their start as a schema id.
+  const std::string_view document = SLUICE_TRY(decode(data));
+  if (format_ != Format::Plain) {
+    // Hiding all of an empty message gives it the fields that its type requires.
+    const Bytes empty = format_ == Format::Indexed ? indexes_of(data) : "";
+    Blanker blanker;
+    if (binary_->conceal(empty, blanker, out_) != Outcome::Changed) out_ += empty;
+    return {};
+  }
+  std::optional<std::string> text;
+  if (whole_->kind != Treatment::Kind::Remove) text = whole_->apply(whole_text(document, parser_));
+  if (json_) {
+    const auto json = json_->choose({}, text, 0);
+    if (!json) return fail(Fault::Invalid, "its JSON Schema takes nothing in its place");
+    out_ += *json;
+    return {};
+  }
+  if (text) {
+    const auto string = json::Token::make(json::Kind::String, *text);
+    const std::size_t start = out_.size();
+    codec::Warnings warnings;
+    if (schema_->codec->encode(json::Node(&string), out_, warnings)) return {};
+    out_.resize(start);
+  }
+  return put_blank();
+}
+
+Result<> SchemaMasker::put_blank() {
+  if (!blank_) {
+    const codec::Codec& codec = *schema_->codec;
+    const std::string sample = codec::sample_of(codec).value_or("");
+    const auto root = parser_.parse(sample).value_or(std::nullopt);
+    std::string bytes;
+    codec::Warnings warnings;
+    if (!root || !codec.encode(*root, bytes, warnings))
+      return fail(Fault::Invalid, "its schema has no blank value");
+    Blanker blanker;
+    std::string blank;
+    const Outcome outcome =
+        dynamic_cast<const codec::Concealing&>(codec).concealer()->conceal(bytes, blanker, blank);
+    blank_ = outcome == Outcome::Changed ? blank : bytes;
+  }
+  out_ += *blank_;
+  return {};
+}
+
+}  // namespace sluice::policy

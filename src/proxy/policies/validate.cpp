@@ -1,0 +1,84 @@
+#include <filesystem>
+
+#include "proxy/policies/entry.h"
+#include "proxy/policies/policies.h"
+#include "proxy/policies/rule_cache.h"
+#include "proxy/policies/validate_filter.h"
+
+namespace sluice::proxy {
+namespace {
+
+using serde::Side;
+
+/// What a side's setting asks for on each topic. It does not block.
+using DemandOf = std::function<Demand(const std::string& topic)>;
+
+/// As the first rule that makes a choice for this side of the topic has it.
+std::string subject_of(const std::string& topic, Side side, const std::vector<serde::Rule>& rules) {
+  std::string own = topic + (side == Side::Key ? "-key" : "-value");
+  for (const serde::Rule& rule : rules) {
+    const serde::Choice& choice = side == Side::Key ? rule.key : rule.value;
+    if ((choice.serde || choice.schema || choice.subject) && TopicGlobs{rule.topics}.cover(topic))
+      return choice.subject.value_or(own);
+  }
+  return own;
+}
+
+Result<FormatPtr> read_schema_file(const Setting& setting, const std::filesystem::path& directory) {
+  SLUICE_TRY(setting.expect_keys({"schema", "proto_path"}));
+  const Setting* const schema = SLUICE_TRY(setting.need("schema"));
+  std::vector<std::string> folders;
+  if (const Setting* proto_path = setting.find("proto_path")) {
+    for (const std::string& folder : SLUICE_TRY(texts_of(*proto_path)))
+      folders.push_back(directory / folder);
+  }
+  const std::string file = directory / SLUICE_TRY(text_of(*schema));
+  return file_format(file, folders).transform_error([&](const Error& error) {
+    return error.within(schema->origin + ": schema");
+  });
+}
+
+Result<DemandOf> read_demand(const Setting* setting, Side side, const PolicySetup& setup,
+                             const std::shared_ptr<RegistryGate>& gate) {
+  FormatPtr format;
+  if (setting != nullptr && setting->scalar == "registry") {
+    if (!setup.registry) return setting->refuse("is registry, and the listener's cluster has none");
+    return [side, gate, registry = setup.registry, rules = setup.serdes](const std::string& topic) {
+      return Demand{.subject = std::make_shared<SubjectSchemas>(subject_of(topic, side, rules),
+                                                                registry, gate)};
+    };
+  }
+  if (setting != nullptr) {
+    const bool has_file = setting->kind == Setting::Kind::Map;
+    if (!has_file && setting->scalar != "json")
+      return setting->refuse("must be json, registry or {schema: FILE}");
+    format = has_file ? SLUICE_TRY(read_schema_file(*setting, setup.directory)) : json_format();
+  }
+  return [format](const std::string& /*topic*/) { return Demand{.format = format}; };
+}
+
+}  // namespace
+
+Result<ChooseRule> make_validate(const Setting& settings, const PolicySetup& setup) {
+  SLUICE_TRY(settings.expect_keys({"topics", "key", "value", "mode"}));
+  const TopicGlobs topics = SLUICE_TRY(TopicGlobs::of(settings));
+  if (settings.find("key") == nullptr && settings.find("value") == nullptr) {
+    return fail(Fault::Invalid, "{}: validate needs key, value or both", settings.origin);
+  }
+  const auto gate = std::make_shared<RegistryGate>();
+  const DemandOf of_key = SLUICE_TRY(read_demand(settings.find("key"), Side::Key, setup, gate));
+  const DemandOf of_value =
+      SLUICE_TRY(read_demand(settings.find("value"), Side::Value, setup, gate));
+  const RecordRule::Options options{
+      .observe = SLUICE_TRY(chooses(settings, "mode", "enforce", "observe"))};
+
+  const auto rules = std::make_shared<RuleCache>([=](const std::string& topic) -> RuleCache::Rule {
+    if (!topics.cover(topic)) return nullptr;
+    return std::make_shared<RecordRule>(
+        [key = of_key(topic), value = of_value(topic)] { return validate_filter(key, value); },
+        options);
+  });
+  return [rules](const std::string& topic, const Context& /*context*/) { return rules->of(topic); };
+}
+
+}  // namespace sluice::proxy

@@ -1,0 +1,138 @@
+#include "proxy/policies/validate_filter.h"
+
+#include <map>
+
+#include "serde/registry_schemas.h"
+#include "serde/registry_serde.h"
+#include "wire/records.h"
+
+namespace sluice::proxy {
+namespace {
+
+using serde::Side;
+
+/// Checks keys, or values.
+class SideCheck {
+ public:
+  SideCheck(Side side, Demand demand)
+      : side_(side),
+        demand_(std::move(demand)),
+        check_(demand_.format ? demand_.format->check() : nullptr) {}
+
+  void begin() {
+    began_ = SubjectSchemas::Clock::now();
+    refused_.clear();
+    stray_guids_ = 0;
+  }
+
+  Result<> run(NullableBytes bytes, const Record& record) {
+    if (!bytes) return {};
+    if (check_) return check_->run(*bytes);
+    return demand_.subject ? run_registered(*bytes, record) : Result<>();
+  }
+
+ private:
+  /// Each costs a question to the registry, and the first has settled the batch.
+  static constexpr int most_stray_guids = 3;
+
+  struct Known {
+    SubjectSchemas::Found found;
+    std::unique_ptr<Check> check;
+  };
+
+  /// As in Confluent's deserializers, a header goes before a prefix.
+  Result<> run_registered(Bytes bytes, const Record& record) {
+    const wire::RawRecord raw{.headers = record.stored_headers};
+    const Bytes header = serde::marker_header({.side = side_, .record = &raw});
+    if (header.empty()) {
+      if (has_marker_header(record)) {
+        return fail(Fault::Invalid, "the header {} holds no schema id",
+                    serde::marker_header_name(side_));
+      }
+      if (bytes.size() < serde::id_marker_size || bytes.front() != 0) {
+        return fail(Fault::Invalid, "it has no schema id, in its first bytes or in a header");
+      }
+      const Known* const known = SLUICE_TRY(find(bytes.substr(0, serde::id_marker_size)));
+      return known->check->run(bytes.substr(serde::id_marker_size));
+    }
+    const auto [marker, indexes] = serde::split_marker_header(header);
+    const Known* const known = SLUICE_TRY(find(marker));
+    return known->check->run(known->found.indexed ? Bytes(indexed_.assign(indexes).append(bytes))
+                                                  : bytes);
+  }
+
+  /// One that is not null, whatever it holds.
+  [[nodiscard]] bool has_marker_header(const Record& record) const {
+    bool has = false;
+    wire::HeaderReader reader(record.stored_headers);
+    for (wire::RawHeader header; reader.next(header);) {
+      if (header.name == serde::marker_header_name(side_)) has = header.value.has_value();
+    }
+    return has;
+  }
+
+  Result<const Known*> find(Bytes marker) {
+    if (const auto known = known_.find(marker); known != known_.end()) return &known->second;
+    if (const auto refused = refused_.find(marker); refused != refused_.end())
+      return fail(refused->second);
+    const bool by_guid = marker.size() == serde::guid_marker_size;
+    if (by_guid && stray_guids_ == most_stray_guids) {
+      return fail(
+          Fault::Invalid,
+          "its schema was not looked up, as the batch names too many that the subject lacks");
+    }
+    const auto found = demand_.subject->find(marker, began_);
+    if (found) return &known_.emplace(marker, Known{*found, found->format->check()}).first->second;
+    const bool stray = found.error().fault == Fault::NotFound;
+    if (by_guid && stray) ++stray_guids_;
+    if (by_guid || !stray) refused_.emplace(marker, found.error());
+    return fail(found.error());
+  }
+
+  const Side side_;
+  const Demand demand_;
+  const std::unique_ptr<Check> check_;
+  /// By marker. Only the subject's own schemas get here.
+  std::map<std::string, Known, std::less<>> known_;
+  /// By marker: the batch's refusals that it would take a question to the registry to repeat.
+  std::map<std::string, Error, std::less<>> refused_;
+  std::string indexed_;
+  SubjectSchemas::Clock::time_point began_;
+  int stray_guids_ = 0;
+};
+
+ProduceVerdict refusal(std::string_view side, const Error& error) {
+  if (error.fault == Fault::Unavailable) return ProduceVerdict::retry(error.message);
+  return ProduceVerdict::reject(error.within(side).message);
+}
+
+class ValidateFilter final : public RecordFilter {
+ public:
+  ValidateFilter(Demand key, Demand value)
+      : key_(Side::Key, std::move(key)), value_(Side::Value, std::move(value)) {}
+
+  void begin(const RecordBatch& /*batch*/) override {
+    key_.begin();
+    value_.begin();
+  }
+
+  ProduceVerdict on_produce(const Record& record) override {
+    if (const Result<> valid = key_.run(record.key, record); !valid)
+      return refusal("key", valid.error());
+    if (const Result<> valid = value_.run(record.value, record); !valid)
+      return refusal("value", valid.error());
+    return ProduceVerdict::accept();
+  }
+
+ private:
+  SideCheck key_;
+  SideCheck value_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordFilter> validate_filter(Demand key, Demand value) {
+  return std::make_unique<ValidateFilter>(std::move(key), std::move(value));
+}
+
+}  // namespace sluice::proxy

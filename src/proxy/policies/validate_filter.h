@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include "proxy/policies/validate_check.h"
+#include "proxy/policies/validate_subject.h"
+#include "sluice/proxy/record_filter.h"
+
+namespace sluice::proxy {
+
+/// What is asked of a topic's keys, or of its values: one of the two, or nothing.
+struct Demand {
+  FormatPtr format;
+  std::shared_ptr<SubjectSchemas> subject;
+};
+
+std::unique_ptr<RecordFilter> validate_filter(Demand key, Demand value);
+
+}  // namespace sluice::proxy

@@ -1,0 +1,111 @@
+#include "proxy/policies/validate_subject.h"
+
+#include <algorithm>
+
+#include "base/uuid.h"
+#include "serde/registry_schemas.h"
+
+namespace sluice::proxy {
+namespace {
+
+using registry::Schema;
+
+/// A look-up by GUID may not tell the id.
+bool same(const Schema& one, const Schema& other) {
+  if (one.id && other.id) return one.id == other.id;
+  return one.type == other.type && one.text == other.text &&
+         std::ranges::equal(one.references, other.references,
+                            [](const auto& left, const auto& right) {
+                              return left.subject == right.subject && left.version == right.version;
+                            });
+}
+
+using References = Result<std::vector<codec::Source>>;
+
+/// The outer failure is the registry's. The inner is the schema's, and holds up no other subject.
+Result<References> references_of(const registry::Registry& registry, const Schema& schema) {
+  References references = registry::resolve_references(registry, schema);
+  if (!references && references.error().fault != Fault::NotFound) return fail(references.error());
+  return Result<References>(std::in_place, std::move(references));
+}
+
+}  // namespace
+
+std::optional<Result<SubjectSchemas::Found>> SubjectSchemas::recall(Bytes marker) {
+  const std::scoped_lock lock(known_mutex_);
+  const auto known = known_.find(marker);
+  return known == known_.end() ? std::nullopt : std::optional(known->second);
+}
+
+Result<> SubjectSchemas::list() {
+  const auto began = Clock::now();
+  const auto numbers = SLUICE_TRY(gate_->ask([&] { return registry_->versions(subject_); }));
+  std::erase_if(versions_, [&](const auto& version) {
+    return !std::ranges::binary_search(numbers, version.first);
+  });
+  // A subject that was deleted for good and made again uses the same numbers for other schemas.
+  if (!versions_.empty() && versions_.begin()->second) {
+    const auto& [number, before] = *versions_.begin();
+    const auto now =
+        SLUICE_TRY(gate_->ask([&] { return registry_->by_subject(subject_, number); }));
+    if (!now || !same(*now, *before)) versions_.clear();
+  }
+  for (const std::int32_t number : numbers) versions_.try_emplace(number);
+  listed_ = began;
+  return {};
+}
+
+template <typename Wanted>
+Result<const Schema*> SubjectSchemas::search(const Wanted& wanted, Clock::time_point since) {
+  if (listed_ < since) {
+    SLUICE_TRY(gate_->await_turn());
+    SLUICE_TRY(list());
+  }
+  for (auto& [number, schema] : versions_) {
+    if (!schema)
+      schema = SLUICE_TRY(gate_->ask([&] { return registry_->by_subject(subject_, number); }));
+    if (schema && wanted(*schema)) return &*schema;
+  }
+  return nullptr;
+}
+
+Result<SubjectSchemas::Found> SubjectSchemas::find(Bytes marker, Clock::time_point since) {
+  if (auto known = recall(marker)) return *std::move(known);
+  const std::scoped_lock asking(asking_);
+  if (auto known = recall(marker)) return *std::move(known);
+
+  const Schema* schema = nullptr;
+  if (marker.size() == serde::id_marker_size) {
+    const auto id = load_big_endian<std::int32_t>(&marker[1]);
+    schema = SLUICE_TRY(search([&](const Schema& each) { return each.id == id; }, since));
+  } else {
+    SLUICE_TRY(gate_->await_turn());
+    const UuidText guid = spell_uuid(marker.substr(1));
+    const auto named =
+        SLUICE_TRY(gate_->ask([&] { return registry_->by_guid(std::string_view(guid)); }));
+    if (named)
+      schema = SLUICE_TRY(search([&](const Schema& each) { return same(each, *named); }, since));
+  }
+  // What passes for an id may be four bytes of content, so it is not repeated.
+  if (schema == nullptr)
+    return fail(Fault::NotFound, "it names a schema that is not a version of the subject {}",
+                subject_);
+
+  const auto unusable = [&](const Error& error) {
+    return fail(Fault::Invalid, "subject {} version {}: {}", subject_, schema->version,
+                error.message);
+  };
+  const auto references =
+      SLUICE_TRY(gate_->ask([&] { return references_of(*registry_, *schema); }));
+  // Not remembered, as what is missing may yet be registered.
+  if (!references) return unusable(references.error());
+  const auto format = registered_format(*schema, *references);
+  Result<Found> found =
+      Found{format.value_or(nullptr), schema->type == registry::SchemaType::Protobuf};
+  if (!format) found = unusable(format.error());
+  const std::scoped_lock lock(known_mutex_);
+  known_.emplace(marker, found);
+  return found;
+}
+
+}  // namespace sluice::proxy

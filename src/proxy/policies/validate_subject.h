@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "proxy/policies/registry_gate.h"
+#include "proxy/policies/validate_check.h"
+
+namespace sluice::proxy {
+
+/// The schemas of one subject. It remembers those that the subject has, and never those that it
+/// lacks: so a new one is found at once, and made-up ids take no memory. Any thread may call it.
+class SubjectSchemas {
+ public:
+  using Clock = RegistryGate::Clock;
+
+  struct Found {
+    FormatPtr format;
+    /// Its data starts with the indexes of a Protobuf message type.
+    bool indexed = false;
+  };
+
+  SubjectSchemas(std::string subject, std::shared_ptr<const registry::Registry> registry,
+                 std::shared_ptr<RegistryGate> gate)
+      : subject_(std::move(subject)), registry_(std::move(registry)), gate_(std::move(gate)) {}
+
+  /// `marker` is an id or a GUID, as a record has it. Only what the registry has said after `since`
+  /// can rule it out, which is `Fault::NotFound`. `Fault::Unavailable` is worth a retry.
+  Result<Found> find(Bytes marker, Clock::time_point since);
+
+ private:
+  std::optional<Result<Found>> recall(Bytes marker);
+  /// Null if no version of the subject is `wanted`.
+  template <typename Wanted>
+  Result<const registry::Schema*> search(const Wanted& wanted, Clock::time_point since);
+  /// Reads the list of versions anew.
+  Result<> list();
+
+  const std::string subject_;
+  const std::shared_ptr<const registry::Registry> registry_;
+  const std::shared_ptr<RegistryGate> gate_;
+
+  /// Held while the registry is asked, and for the two members after it.
+  std::mutex asking_;
+  /// Newest first. Each is fetched when a search gets to it.
+  std::map<std::int32_t, std::optional<registry::Schema>, std::greater<>> versions_;
+  Clock::time_point listed_ = Clock::time_point::min();
+
+  std::mutex known_mutex_;
+  /// By marker. A failure is that of a schema that does not compile.
+  std::map<std::string, Result<Found>, std::less<>> known_;
+};
+
+}  // namespace sluice::proxy

@@ -1,0 +1,112 @@
+#include <algorithm>
+#include <array>
+
+#include "base/strings.h"
+#include "proxy/policies/entry.h"
+#include "proxy/policies/policies.h"
+#include "proxy/policies/rule_cache.h"
+#include "proxy/policies/view_filter.h"
+
+namespace sluice::proxy {
+namespace {
+
+using filter::BoxMode;
+
+constexpr std::array<std::pair<std::string_view, BoxMode>, 4> boxes{
+    {{"contains", BoxMode::Contains},
+     {"regex", BoxMode::Regex},
+     {"jsonpath", BoxMode::JsonPath},
+     {"script", BoxMode::Script}}};
+
+Result<filter::Filter> compile_at(const Setting& setting, const filter::FilterSpec& spec) {
+  return filter::Filter::compile(spec).transform_error([&](const Error& error) {
+    return error.within(formatted("{}: {}", setting.origin, setting.key));
+  });
+}
+
+Result<filter::Filter> read_filter(const Setting& settings) {
+  filter::FilterSpec spec;
+  if (const Setting* where = settings.find("where")) {
+    // One more at a time, so that an error has its own line.
+    for (const Setting& condition : SLUICE_TRY(where->items())) {
+      spec.conditions.push_back(SLUICE_TRY(text_of(condition)));
+      SLUICE_TRY(compile_at(condition, spec));
+    }
+  }
+  const Setting* blamed = settings.find("anywhere");
+  spec.anywhere = SLUICE_TRY(chooses(settings, "anywhere", "false", "true"));
+  for (const auto& [key, mode] : boxes) {
+    const Setting* const box = settings.find(key);
+    if (box == nullptr) continue;
+    if (spec.box)
+      return box->refuse(
+          "is one too many: give one of contains, regex, jsonpath and script, and more tests under "
+          "where");
+    spec.box = {mode, SLUICE_TRY(text_of(*box))};
+    blamed = box;
+  }
+  return compile_at(blamed != nullptr ? *blamed : settings, spec);
+}
+
+/// None stands for every client.
+Result<std::vector<std::string>> read_roles(const Setting& settings,
+                                            const std::vector<std::string>& known) {
+  const Setting* const roles = settings.find("roles");
+  if (roles == nullptr) return {};
+  auto names = SLUICE_TRY(texts_of(*roles));
+  for (const std::string& name : names) {
+    if (std::ranges::contains(known, name)) continue;
+    return roles->refuse(
+        formatted("names {}, which is not a role; {}", name,
+                  known.empty() ? "the file has none" : "the roles are " + join(known, ", ")));
+  }
+  return names;
+}
+
+Result<> check_masks(const filter::Filter& filter, const TopicGlobs& topics,
+                     const PolicySetup& setup) {
+  policy::Masking masking;
+  std::ranges::copy_if(setup.masks, std::back_inserter(masking.masks),
+                       [&](const policy::MaskPtr& mask) {
+                         return topics.overlap(mask->topics) &&
+                                (mask->clusters.empty() ||
+                                 TopicGlobs{mask->clusters}.cover(setup.access->place().cluster));
+                       });
+  return masking.check(filter, /*seeks_key=*/false);
+}
+
+}  // namespace
+
+Result<ChooseRule> make_view(const Setting& settings, const PolicySetup& setup) {
+  SLUICE_TRY(settings.expect_keys({"topics", "contains", "regex", "jsonpath", "script", "anywhere",
+                                   "where", "roles", "tombstones", "mode"}));
+  const TopicGlobs topics = SLUICE_TRY(TopicGlobs::of(settings));
+  const filter::Filter filter = SLUICE_TRY(read_filter(settings));
+  const auto roles = SLUICE_TRY(read_roles(settings, setup.roles));
+  const bool hides_tombstones = SLUICE_TRY(chooses(settings, "tombstones", "pass", "hide"));
+  const RecordRule::Options options{
+      .hides = true, .observe = SLUICE_TRY(chooses(settings, "mode", "enforce", "observe"))};
+  if (filter.empty() && !hides_tombstones) {
+    return fail(Fault::Invalid, "{}: a view needs contains, regex, jsonpath, script or where",
+                settings.origin);
+  }
+  if (const auto checked = check_masks(filter, topics, setup); !checked) {
+    return fail(Fault::Invalid, "{}: {}", settings.origin, checked.error().message);
+  }
+
+  const std::shared_ptr<View> view(
+      new View{filter, hides_tombstones, {setup.catalog, setup.registry, {}}});
+  const auto rules = std::make_shared<RuleCache>([=](const std::string& topic) -> RuleCache::Rule {
+    if (!topics.cover(topic)) return nullptr;
+    return std::make_shared<RecordRule>([view, topic] { return view_filter(view, topic); },
+                                        options);
+  });
+  return [rules, roles, access = setup.access](const std::string& topic,
+                                               const Context& context) -> RuleCache::Rule {
+    const auto& held = access->of(context.principal()).roles;
+    return roles.empty() || std::ranges::find_first_of(held, roles) != held.end() ? rules->of(topic)
+                                                                                  : nullptr;
+  };
+}
+
+}  // namespace sluice::proxy

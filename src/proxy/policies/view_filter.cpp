@@ -1,0 +1,127 @@
+#include "proxy/policies/view_filter.h"
+
+#include <optional>
+#include <vector>
+
+#include "filter/candidates.h"
+#include "filter/matcher.h"
+#include "record/record.h"
+
+namespace sluice::proxy {
+namespace {
+
+FetchVerdict verdict_of(const Error& error) {
+  const bool passing = error.fault == Fault::Unavailable || error.fault == Fault::Denied;
+  return passing ? FetchVerdict::retry(error.message) : FetchVerdict::fail(error.message);
+}
+
+/// What a script throws may be made of the record.
+Error without_thrown_text(Error error) {
+  if (error.fault == Fault::Invalid)
+    error.message = error.message.substr(0, error.message.find(':'));
+  return error;
+}
+
+class ViewFilter final : public RecordFilter {
+ public:
+  ViewFilter(std::shared_ptr<View> view, std::string topic)
+      : view_(std::move(view)),
+        topic_(std::move(topic)),
+        serdes_(view_->serdes, topic_, view_->filter),
+        matcher_(view_->filter) {}
+
+  void begin(const RecordBatch& batch) override {
+    batch_ = batch;
+    failure_.reset();
+    chosen_ = serdes_.choose_for(batch.records);
+    const bool prefilters =
+        chosen_ && !trial_.resting() && matcher_.select_prefilter(serdes_.get());
+    filter::Candidates candidates(matcher_, batch.stored);
+    std::size_t left = 0;
+    states_.clear();
+    for (const Record& record : batch.records) {
+      State state = !prefilters || candidates.include(record.stored_headers) ? State::Unjudged
+                                                                             : State::Hidden;
+      if (!record.value) state = view_->hides_tombstones ? State::Hidden : State::Shown;
+      left += state == State::Unjudged ? 1 : 0;
+      states_.push_back(state);
+    }
+    trial_.weigh(prefilters, states_.size(), left);
+  }
+
+  FetchVerdict on_fetch(const Record& record) override {
+    const auto index = static_cast<std::size_t>(&record - batch_.records.data());
+    if (states_.at(index) == State::Unjudged) {
+      if (!chosen_) return verdict_of(chosen_.error());
+      if (!failure_ || failure_->index != index)
+        failure_ = view_->filter.script() ? run_script(index) : test(index, State::Shown);
+      if (states_[index] == State::Unjudged) return verdict_of(failure_.value().error);
+    }
+    return states_[index] == State::Shown ? FetchVerdict::keep() : FetchVerdict::hide();
+  }
+
+ private:
+  enum class State : char { Unjudged, Shown, Hidden };
+
+  /// Of a record that stays unjudged.
+  struct Failure {
+    std::size_t index;
+    Error error;
+  };
+
+  /// Loads a record, and puts it to every test but the script.
+  std::optional<Failure> test(std::size_t index, State if_passed) {
+    const Record& given = batch_.records[index];
+    record_.reset({given.offset, given.timestamp, given.key, given.value, given.stored_headers},
+                  topic_, batch_.partition, serdes_.get());
+    const Result<bool> passed = matcher_.matches(record_);
+    if (!passed) return Failure{index, passed.error()};
+    states_[index] = *passed ? if_passed : State::Hidden;
+    return std::nullopt;
+  }
+
+  /// Judges records from `first` on, until the script has had a batch or one of them fails.
+  std::optional<Failure> run_script(std::size_t first) {
+    const auto loan = view_->workers.borrow();
+    if (!loan) return Failure{first, loan.error()};
+    script::Runner& runner = **loan;
+    std::optional<Failure> failure;
+    std::size_t end = first;
+    for (; end < states_.size() && !runner.full(); ++end) {
+      if (states_[end] == State::Unjudged) failure = test(end, State::Unjudged);
+      if (!failure && states_[end] == State::Unjudged) {
+        if (const Result<> added = runner.add(record_); !added)
+          failure = Failure{end, added.error()};
+      }
+      if (failure) break;
+    }
+    for (std::size_t index = first; index < end; ++index) {
+      if (states_[index] != State::Unjudged) continue;
+      const Result<bool> passed = runner.verdict();
+      if (!passed) return Failure{index, without_thrown_text(passed.error())};
+      states_[index] = *passed ? State::Shown : State::Hidden;
+    }
+    return failure;
+  }
+
+  const std::shared_ptr<View> view_;
+  const std::string topic_;
+  ViewSerdes serdes_;
+  filter::Matcher matcher_;
+  filter::PrefilterTrial trial_;
+  record::Record record_;
+
+  RecordBatch batch_;
+  Result<> chosen_;
+  /// One for each record of the batch.
+  std::vector<State> states_;
+  std::optional<Failure> failure_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordFilter> view_filter(std::shared_ptr<View> view, std::string topic) {
+  return std::make_unique<ViewFilter>(std::move(view), std::move(topic));
+}
+
+}  // namespace sluice::proxy

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/bytes.h"
+#include "json/node.h"
+#include "sluice/result.h"
+
+namespace sluice::serde {
+
+/// A member or an element that becomes a string, or with no `text` is left out.
+struct MsgpackEdit {
+  json::Node field;
+  std::optional<std::string> text;
+};
+
+/// Appends the value that starts `bytes`, whose JSON is `root`, with `edits` made. They are in the
+/// order of the text. All else keeps its bytes, and so the types that JSON lacks.
+Result<> edit_msgpack(Bytes bytes, json::Node root, std::span<const MsgpackEdit> edits,
+                      std::string& out);
+
+}  // namespace sluice::serde
