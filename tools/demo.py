@@ -97,7 +97,10 @@ def run(args: argparse.Namespace, started: ExitStack) -> None:
     server = started.enter_context(serve(binary, folder, settings))
     port = PROXY_PORT if is_free(PROXY_PORT) and is_free(PROXY_PORT + 1) else 0
     front = started.enter_context(proxy(binary, folder, demo_cluster.proxy_settings(address, port)))
-    proxied = [str(binary), "read", "orders", "-b", front.url, "--limit", "3"]
+    trials = "".join(
+        f"{policy}:\n  {shlex.join([str(binary), *words, '-b', front.url])}\n"
+        for policy, words in demo_cluster.PROXY_TRIALS.items()
+    )
     wanted = wanted_order(args.orders)
     search = [str(binary), "read", "orders", "--server", server.url, "--contains", wanted]
     print(
@@ -105,8 +108,7 @@ def run(args: argparse.Namespace, started: ExitStack) -> None:
         f"Open the topic orders, and find {wanted} among its {args.orders:,} records. Or run:\n"
         f"  {shlex.join(search)}\n\n"
         f"The proxy is at {front.url}, and logs each request to {front.log}\n"
-        "Point any Kafka client at it, or try:\n"
-        f"  {shlex.join(proxied)}\n\n"
+        f"Point any Kafka client at it, or try these.\n{trials}\n"
         f"Kafka is at {address}, and the registry at {registry.url}\n"
         "Press Ctrl-C to stop.",
         flush=True,

@@ -24,6 +24,23 @@ IDLE_GROUPS = [
     ("analytics", "logs", 0.05),
     ("cold-chain-alerts", "readings", 0),
 ]
+# The console and the proxy apply the same ones.
+MASKS = [
+    {"name": "emails", "topics": ["customers"], "value": ["$.email"]},
+    {"name": "cards", "topics": ["customers"], "value": ["$.card.number"], "with": "keep-last:4"},
+]
+PROXY_FILTERS = [
+    {"type": "log"},
+    {"type": "mask"},
+    {"type": "view", "topics": ["orders"], "where": ["$.status = FAILED"]},
+    {"type": "validate", "topics": ["stock"], "value": "json"},
+]
+# What each policy does, and the arguments of `sluice` that show it.
+PROXY_TRIALS = {
+    "It masks emails and card numbers in customers": ["read", "customers", "--limit", "3"],
+    "It shows only the FAILED records of orders": ["read", "orders", "--limit", "3"],
+    "It refuses a value for stock that is not JSON": ["produce", "stock", "--value", "sold out"],
+}
 
 
 def load_orders(address: str, total: int) -> None:
@@ -103,15 +120,7 @@ def server_settings(
     cluster = {"bootstrap": address, "serdes": [{"topics": ["readings"], "value": "msgpack"}]}
     return {
         "clusters": {"demo": cluster | ({"registry": registry} if registry else {})},
-        "masks": [
-            {"name": "emails", "topics": ["customers"], "value": ["$.email"]},
-            {
-                "name": "cards",
-                "topics": ["customers"],
-                "value": ["$.card.number"],
-                "with": "keep-last:4",
-            },
-        ],
+        "masks": MASKS,
         "server": {
             "listen": f"127.0.0.1:{port}",
             "data_dir": str(folder / "data"),
@@ -126,5 +135,6 @@ def proxy_settings(address: str, port: int) -> dict[str, object]:
     listener = {"name": "demo", "listen": f"127.0.0.1:{port}", "node_ids": [1]}
     return {
         "clusters": {"demo": {"bootstrap": address}},
-        "proxy": {"listeners": [listener | {"filters": [{"type": "log"}]}]},
+        "masks": MASKS,
+        "proxy": {"listeners": [listener | {"filters": PROXY_FILTERS}]},
     }

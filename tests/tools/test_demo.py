@@ -109,10 +109,24 @@ def check_the_data(demo):
 
 
 def check_the_proxy(demo):
-    command = shlex.split(re.search(r"or try:\n(.*)", demo.output)[1])
-    assert f"127.0.0.1:{demo.proxy_port}" in command
-    lines = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
-    assert ["orderId" in json.loads(line)["value"] for line in lines] == [True] * 3
+    def attempt(policy):
+        command = shlex.split(re.search(rf"It {policy} .*:\n(.*)", demo.output)[1])
+        assert f"127.0.0.1:{demo.proxy_port}" in command
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    def fields(policy, name):
+        done = attempt(policy)
+        assert done.returncode == 0, done.stderr
+        return [json.loads(line)["value"][name] for line in done.stdout.splitlines()]
+
+    assert fields("masks", "email") == ["***"] * 3
+    assert all(re.fullmatch(r"\*+\d{4}", card["number"]) for card in fields("masks", "card"))
+    assert fields("shows", "status") == ["FAILED"] * 3
+    refused = attempt("refuses")
+    assert refused.returncode == 2
+    assert "Kafka error 87" in refused.stderr
+    subprocess.run([word.replace("sold out", '{"left":0}') for word in refused.args], check=True)
+    assert int(demo.sluice("read", "stock", "--count")) == ORDERS + 1
     log = Path(re.search(r"logs each request to (.*)", demo.output)[1])
     wait_until(lambda: "api=Fetch" in log.read_text(), "the fetch to be logged")
 
