@@ -52,12 +52,22 @@ def produce_rounds(settings, topic, rounds, batch_bytes, transactional_id):
     for records in rounds:
         if transactional_id:
             producer.begin_transaction()
-        written = send(producer, topic, records)
-        if transactional_id:
-            (producer.commit_transaction if written else producer.abort_transaction)(PATIENCE)
+        written = send(producer, topic, records, abort_on_error=bool(transactional_id))
+        if transactional_id and written:
+            producer.commit_transaction(PATIENCE)
 
 
-def send(producer, topic, records):
+def abort(producer):
+    """A batch that was in flight can return to the queue after a try has purged it."""
+    while True:
+        try:
+            return producer.abort_transaction(1)
+        except KafkaException as error:
+            if not error.args[0].retriable():
+                raise
+
+
+def send(producer, topic, records, abort_on_error=False):
     """Returns whether every record was written."""
     # Records that wait for a topic's metadata may be split between batches.
     producer.list_topics(topic, PATIENCE)
@@ -80,10 +90,20 @@ def send(producer, topic, records):
             )
         except KafkaException as error:
             results[index] = {"error": str(error)}
+
+    def failed():
+        return any("error" in result for result in results.values())
+
+    if abort_on_error:
+        # A failed transaction sends no more, so a whole flush could wait until it times out.
+        while producer.flush(0.05) and not failed():
+            pass
+        if failed():
+            abort(producer)
     producer.flush()
     for index in range(len(records)):
         say(result=results[index])
-    return not any("error" in result for result in results.values())
+    return not failed()
 
 
 def end_transaction(settings, producer, transaction):

@@ -14,6 +14,7 @@ from harness.wire import read_sized, read_uvarint, read_varint
 CODECS = ["none", "gzip", "snappy", "lz4", "zstd"]
 HEADER = struct.Struct(">qiibIhiqqqhii")
 LOG_APPEND_TIME, CONTROL = 0x08, 0x20
+LZ4_HAS_SIZE = 0x08
 XERIAL_MAGIC = b"\x82SNAPPY\0"
 
 
@@ -35,6 +36,16 @@ def snappy_block(block):
     return bytes(out)
 
 
+def closed_lz4(frame):
+    """Ends a frame after its last whole block. Its tool prints nothing of one that is cut short."""
+    end = 15 if frame[4:5] and frame[4] & LZ4_HAS_SIZE else 7
+    while size := int.from_bytes(frame[end : end + 4], "little") & 0x7FFFFFFF:
+        if end + 4 + size > len(frame):
+            return frame[:end] + bytes(4)
+        end += 4 + size
+    return frame
+
+
 def decompressed(codec, data):
     """As much as can be had of it, if it is cut short."""
     if codec == "none":
@@ -42,6 +53,7 @@ def decompressed(codec, data):
     if codec == "gzip":
         return zlib.decompressobj(wbits=31).decompress(data)
     if codec != "snappy":
+        data = closed_lz4(data) if codec == "lz4" else data
         return subprocess.run([codec, "-dc"], input=data, capture_output=True).stdout
     if not data.startswith(XERIAL_MAGIC):
         return snappy_block(data)

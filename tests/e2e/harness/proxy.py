@@ -4,8 +4,6 @@ import http.client
 import re
 import signal
 
-import yaml
-
 from harness.server import Server
 from harness.waiting import PATIENCE, wait_until
 
