@@ -28,6 +28,7 @@ class NameGuide final : public Guide {
   Next into_element(Place from, std::int64_t index) override {
     return into_member(from, std::to_string(index));
   }
+  [[nodiscard]] bool removes(Place /*hidden*/) const override { return removing; }
   std::optional<std::string_view> conceal(Place /*hidden*/,
                                           std::optional<std::string_view> text) override {
     seen.emplace_back(text.value_or("no text"));
@@ -35,6 +36,7 @@ class NameGuide final : public Guide {
   }
 
   std::vector<std::string> seen;
+  bool removing = false;
 
  private:
   std::string hidden_;
@@ -136,6 +138,20 @@ TEST(Conceal, BlocksAreJoinedAndLoseTheirSizes) {
             bytes_of("06 02 78 06 2A 2A 2A 02 7A 00"));
   EXPECT_EQ(concealed(strings, repeated(bytes_of("02 00"), 64) + '\0', NameGuide("0", "")),
             bytes_of("80 01") + std::string(65, '\0'));
+}
+
+TEST(Conceal, RemovedItemsLeaveNoKeyAndNoCount) {
+  const auto without = [](const char* name, std::string_view schema, std::string_view bytes) {
+    NameGuide guide(name, std::nullopt);
+    guide.removing = true;
+    const auto result = concealed(*concealer_of(codec_of(schema)), bytes_of(bytes), guide);
+    EXPECT_FALSE(guide.seen.empty());
+    return result;
+  };
+  EXPECT_EQ(without("1", strings, "01 04 02 78 04 02 79 02 7A 00"), bytes_of("04 02 78 02 7A 00"));
+  EXPECT_EQ(without("0", strings, "02 02 78 00"), bytes_of("00"));
+  EXPECT_EQ(without("a", string_map, "06 02 61 02 78 02 62 02 79 02 61 00 00"),
+            bytes_of("02 02 62 02 79 00"));
 }
 
 TEST(Conceal, OnlyHiddenFieldsAndTrailingBytesMakeAChange) {

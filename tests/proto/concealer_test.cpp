@@ -38,15 +38,18 @@ struct Listed final : Guide {
     return into_member(from, std::to_string(index));
   }
 
+  [[nodiscard]] bool removes(Place /*hidden*/) const override { return removing; }
+
   std::optional<std::string_view> conceal(Place hidden,
                                           std::optional<std::string_view> text) override {
     calls.push_back(text ? formatted("{}={}", trail[hidden], *text) : trail[hidden]);
-    return text && !blanks ? std::optional<std::string_view>("***") : std::nullopt;
+    return !blanks ? std::optional<std::string_view>("***") : std::nullopt;
   }
 
   Names paths;
   Names names;
   bool blanks = false;
+  bool removing = false;
   std::vector<std::string> trail{""};
   std::vector<std::string> calls;
 };
@@ -74,14 +77,14 @@ struct Case {
   const char* before;
   Names paths;
   const char* after;
-  bool blanks = false;
+  bool removing = false;
 };
 
 void expect_cases(const codec::CodecPtr& codec, std::initializer_list<Case> cases) {
   for (const Case& each : cases) {
     Listed guide;
     guide.paths = each.paths;
-    guide.blanks = each.blanks;
+    guide.blanks = guide.removing = each.removing;
     const auto bytes = served(*concealer_of(codec), must(write(codec, each.before)), guide);
     ASSERT_TRUE(bytes) << each.before;
     EXPECT_EQ(read(codec, *bytes), read(codec, must(write(codec, each.after)))) << each.before;
@@ -96,7 +99,7 @@ TEST(Concealing, FollowsThePathsOfTheJson) {
         R"({"one_string":"***","one_bool":true})"},
        {R"({"one_string":"s","many_string":["a","b"]})",
         {"one_string", "many_string.0"},
-        R"({"many_string":["","b"]})",
+        R"({"many_string":["b"]})",
         true},
        {R"({"renamed":"s"})", {"otherName"}, R"({"renamed":"s"})"},
        {R"({"many_int32":[1,2,3],"loose":[4,5],"shades":["DARK"],"parts":[{"sku":"a"},{"sku":"b"}]})",
@@ -112,6 +115,27 @@ TEST(Concealing, FollowsThePathsOfTheJson) {
         R"({"part":{"flag":true}})"}});
 }
 
+TEST(Concealing, RemovedItemsLeaveNoKeyAndNoCount) {
+  const auto codec = sample("everything");
+  expect_cases(
+      codec,
+      {{R"({"many_int32":[1,2,3],"loose":[4,5],"shades":["DARK"],"parts":[{"sku":"a"},{"sku":"b"}]})",
+        {"many_int32.1", "loose.0", "shades.0", "parts.0"},
+        R"({"many_int32":[1,3],"loose":[5],"parts":[{"sku":"b"}]})",
+        true},
+       {R"({"by_name":{"a":{"sku":"s"},"b":{"sku":"t"}},"by_int":{"1":"s"},"value":[1,[2],3]})",
+        {"by_name.a", "by_int.1", "value.0", "value.1.0"},
+        R"({"by_name":{"b":{"sku":"t"}},"value":[[],3]})",
+        true}});
+
+  Listed guide;
+  guide.paths = {"by_int.1"};
+  guide.blanks = guide.removing = true;
+  const std::string entry = sized(42, hex("08 01") + sized(2, "secret"));
+  EXPECT_EQ(served(*concealer_of(codec), entry + entry, guide), "");
+  EXPECT_THAT(guide.calls, testing::ElementsAre("by_int.1"));
+}
+
 TEST(Concealing, FollowsWellKnownTypes) {
   const char* const any = R"({"any":{"@type":"x/probe.Part","sku":"s","sizes":[1]}})";
   expect_cases(
@@ -122,10 +146,7 @@ TEST(Concealing, FollowsWellKnownTypes) {
        {R"({"document":{"a":"s","b":[1,{"c":true}],"d":2},"value":[1,2]})",
         {"document.a", "document.b.1.c", "value.0"},
         R"({"document":{"a":"***","b":[1,{"c":"***"}],"d":2},"value":["***",2]})"},
-       {R"({"document":{"a":"s"},"value":4})",
-        {"document.a", "value"},
-        R"({"document":{"a":null}})",
-        true},
+       {R"({"document":{"a":"s"},"value":4})", {"document.a", "value"}, R"({"document":{}})", true},
        {R"({"span":{"seconds":4,"nanos":-5}})", {"span.seconds"}, R"({"span":{"nanos":-5}})"},
        {any, {"any.sku"}, R"({"any":{"@type":"x/probe.Part","sku":"***","sizes":[1]}})"},
        {any, {"any.@type"}, R"({"any":{}})"},
