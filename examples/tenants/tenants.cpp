@@ -34,8 +34,8 @@ class Tenant final : public RecordFilter {
 Result<ChooseRule> choose(const Setting& settings) {
   SLUICE_TRY(settings.expect_keys({"tenant"}));
   const std::string name = SLUICE_TRY(settings.need("tenant"))->scalar;
-  const auto rule = std::make_shared<RecordRule>([name] { return std::make_unique<Tenant>(name); },
-                                                 RecordRule::Options{.hides = true});
+  auto rule = std::make_shared<RecordRule>([name] { return std::make_unique<Tenant>(name); },
+                                           RecordRule::Options{.hides = true});
   return [rule](const std::string& /*topic*/, const Context& /*context*/) { return rule; };
 }
 

@@ -175,7 +175,7 @@ def test_the_binary_exports_what_the_headers_declare_and_no_more(prefix):
     functions = set(re.findall(r"^[\w[][^(=\n]* (\w+)\([^{;]*;", headers, re.MULTILINE))
 
     def is_public(symbol):
-        found = re.fullmatch(r"sluice::(?:proxy::|wire::)?(\w+)(::\w+)?", symbol)
+        found = re.fullmatch(r"sluice::(?:proxy::|wire::)?(\w+)(::~?\w+)?", symbol)
         return found and found[1] in (types if found[2] else functions)
 
     public = set(filter(is_public, symbols(*prefix.glob("lib*/sluice/*.a"))))
@@ -194,7 +194,7 @@ def test_a_folder_is_refused(refusal, tmp_path):
 
 
 def test_a_file_that_is_no_library_is_refused(refusal):
-    assert "cannot load it as a shared library: invalid ELF" in refusal(EXAMPLE / "CMakeLists.txt")
+    assert "cannot load it as a shared library: invalid ELF" in refusal(ROOT / "CMakeLists.txt")
 
 
 def test_a_library_that_is_no_plug_in_is_refused(refusal, library):

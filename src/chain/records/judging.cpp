@@ -132,7 +132,7 @@ Later<std::vector<TopicName>> name_topics(std::vector<std::pair<std::string, wir
   for (const auto& [name, id] : topics) {
     if (name.empty()) ids.push_back(id);
   }
-  const TopicNames found = co_await context.topic_names(std::move(ids));
+  TopicNames found = co_await context.topic_names(std::move(ids));
   std::vector<TopicName> names;
   names.reserve(topics.size());
   for (auto& [name, id] : topics)
