@@ -15,6 +15,7 @@ import chromium
 import console_parts
 import contenders
 import json_parts
+import policy_parts
 import proxy_parts
 import registry_parts
 import server_parts
@@ -49,7 +50,7 @@ def parse_arguments() -> argparse.Namespace:
     for option, names, meaning in (
         (
             "--parts",
-            [*JSON_PARTS, *REGISTRY_PARTS, "server", "console", "proxy"],
+            [*JSON_PARTS, *REGISTRY_PARTS, "server", "console", "proxy", "policies"],
             "what to measure",
         ),
         ("--searches", [search.name for search in SEARCHES], "in the parts that read JSON"),
@@ -60,8 +61,10 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_args()
     if min(args.records, args.runs, args.batch_bytes) < 1:
         parser.error("--records, --runs and --batch-bytes must be positive")
-    if not set(JSON_PARTS) & set(args.parts):
+    if not {*JSON_PARTS, "policies"} & set(args.parts):
         args.tools = [tool for tool in args.tools if tool != "kcat"]
+    if "policies" in args.parts and not shutil.which("kcat"):
+        parser.error("kcat is not on PATH: install it, or leave policies out of --parts")
     if "kcat" in args.tools and not shutil.which("kcat"):
         parser.error("kcat is not on PATH: install it, or leave it out of --tools")
     if "console" in args.parts and not chromium.find():
@@ -114,6 +117,8 @@ def run_searches(args: argparse.Namespace, cluster: Cluster, registry: Apicurio)
         topic = orders.topic(cluster.address(), ZSTD)
         server_parts.overhead(topic, args.runs)
         server_parts.crowd(topic)
+    if "policies" in args.parts:
+        policy_parts.run(orders, cluster.address(), args.runs)
 
 
 def main() -> int:

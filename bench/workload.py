@@ -99,16 +99,16 @@ class Orders:
 
     def __init__(self, records: int, batch_bytes: int) -> None:
         self._records = records
-        self._batch_bytes = batch_bytes
+        self.batch_bytes = batch_bytes
         self._name = f"orders-{digest(GENERATOR.read_bytes())}-{records}"
-        self._file = FOLDER / f"{self._name}.jsonl"
-        if not self._file.exists():
+        self.file = FOLDER / f"{self._name}.jsonl"
+        if not self.file.exists():
             self._generate()
         self._matches = {search.name: self._count(search) for search in SEARCHES}
 
     def topic(self, address: str, layout: Layout, copies: int = 1) -> Topic:
         """A topic that holds the records `copies` times over."""
-        name = f"{self._name}x{copies}-{layout.name}-{self._batch_bytes}"
+        name = f"{self._name}x{copies}-{layout.name}-{self.batch_bytes}"
         count = self._records * copies
         values = (line for _ in range(copies) for line in self._lines())
         self._load(address, name, layout, values, count)
@@ -119,7 +119,7 @@ class Orders:
     def registry_topic(self, address: str, registry: str, form: Format, schema_id: int) -> Topic:
         """A topic that holds the records in the registry's wire format."""
         schema = f"{form.name}-{digest(form.schema.encode())}-{schema_id}"
-        name = f"{self._name}-{schema}-{self._batch_bytes}"
+        name = f"{self._name}-{schema}-{self.batch_bytes}"
         values = (form.value(schema_id, json.loads(line)) for line in self._lines())
         self._load(address, name, ZSTD, values, self._records)
         return Topic(address, name, self._records, self._matches, registry)
@@ -133,25 +133,25 @@ class Orders:
             map(Message, values),
             count=count,
             partitions=layout.partitions,
-            settings={"compression.type": layout.codec, "batch.size": self._batch_bytes},
+            settings={"compression.type": layout.codec, "batch.size": self.batch_bytes},
         )
 
     def _generate(self) -> None:
         print(f"Generating {self._records:,} records", file=sys.stderr)
         FOLDER.mkdir(parents=True, exist_ok=True)
-        part = self._file.with_suffix(".part")
+        part = self.file.with_suffix(".part")
         with part.open("wb") as out:
             subprocess.run([sys.executable, GENERATOR, str(self._records)], stdout=out, check=True)
-        part.rename(self._file)
+        part.rename(self.file)
 
     def _count(self, search: Search) -> int:
-        kept = self._file.with_suffix(f".{digest(repr(search.flags).encode())}.count")
+        kept = self.file.with_suffix(f".{digest(repr(search.flags).encode())}.count")
         if not kept.exists():
             kept.write_text(str(sum(1 for line in self._lines() if search.holds(line))))
         return int(kept.read_text())
 
     def _lines(self) -> Iterator[bytes]:
-        with self._file.open("rb") as lines:
+        with self.file.open("rb") as lines:
             for line in lines:
                 yield line[:-1]
 

@@ -2,7 +2,7 @@
 # Compares Sluice with other tools on one local Kafka.
 source "$(dirname "${BASH_SOURCE[0]}")/env.sh"
 
-build release sluice sluice_floor
+build release sluice sluice_floor sluice_mask_floor
 use_test_env
 use_java
 use_debian kcat
