@@ -1,0 +1,622 @@
+"""The proxy's `view` filter, in front of a real broker."""
+
+import json
+import os
+import random
+import signal
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from confluent_kafka.schema_registry import header_schema_id_serializer
+
+from harness import Record, batches, unique, wait_until, wire
+from harness.registry import AvroPeer, JsonPeer, ProtobufPeer, pallet
+from localkafka import PASSWORD, USER
+from localregistry import Fault
+
+CORRUPT_MESSAGE, TOPIC_AUTHORIZATION_FAILED, KAFKA_STORAGE_ERROR = 2, 29, 56
+ROLES = {
+    "support": [{"allow": ["messages.read"]}],
+    "trusted": [{"allow": ["messages.read", "messages.read.unmasked"]}],
+}
+PIN_MASK = {"name": "pii", "topics": ["*"], "value": ["$.pin"]}
+
+
+def view(**settings):
+    return {"type": "view", "topics": ["*"]} | settings
+
+
+class Client(wire.Wire):
+    """Reads partition 0. The same connection serves for as long as the proxy keeps it."""
+
+    def answer(self, topic, offset=0):
+        (answered,) = self.call("Fetch", 12, **wire.fetch(topic, offset))["responses"]
+        return answered["partitions"][0]
+
+    def read(self, topic, offset=0):
+        """The error that ended it or 0, the offset that it got to, and {offset: Record}."""
+        found = {}
+        while not (answer := self.answer(topic, offset))["error_code"]:
+            assert answer["records"], f"nothing moves the consumer on from offset {offset}"
+            start = offset
+            for batch in map(batches.parsed, batches.split(answer["records"])):
+                if not batch.attributes & batches.CONTROL:
+                    found |= {n: record for n, record in batch.records.items() if n >= start}
+                offset = batch.base_offset + batch.last_offset_delta + 1
+            if offset >= answer["high_watermark"]:
+                break
+        return answer["error_code"], offset, found
+
+    def outcome(self, topic, offset=0):
+        """The same, with only the records' offsets."""
+        error, reached, found = self.read(topic, offset)
+        return error, reached, list(found)
+
+    def offsets(self, topic, offset=0):
+        """Of a read that has to reach the end."""
+        error, _, found = self.read(topic, offset)
+        assert error == 0
+        return list(found)
+
+    def recovered(self, topic, offset=0):
+        """The same, once the proxy no longer asks it to retry."""
+        error = KAFKA_STORAGE_ERROR
+        wait_until(lambda: self.read(topic, offset)[0] != error, "the view to recover")
+        return self.offsets(topic, offset)
+
+
+@pytest.fixture
+def viewing(proxy, kafka):
+    """`viewing(*filters)` starts a proxy that has them, and a `.client` that is connected to it."""
+    clients = []
+
+    def start(*filters, brokers=kafka.address, registry=None, masks=None, serdes=None, **listener):
+        cluster = {"registry": {"url": registry.url}} if registry else {}
+        running = proxy(
+            brokers,
+            listener={"filters": list(filters), "node_ids": [1]} | listener,
+            cluster=cluster | ({"serdes": serdes} if serdes else {}),
+            roles=ROLES,
+            **({"masks": masks} if masks else {}),
+        )
+        clients.append(Client(running.address))
+        running.client = clients[-1]
+        return running
+
+    yield start
+    for client in clients:
+        client.close()
+
+
+def change(running, *filters):
+    """Whether the proxy took them."""
+    running.listener["filters"] = list(filters)
+    return running.reload()
+
+
+def events(running, name="view"):
+    """The filter's counters that are not zero."""
+    counts = {
+        event: running.metric("sluice_proxy_filter_events_total", filter=name, event=event)
+        for event in ("kept", "replaced", "hidden", "would_hide", "failed")
+    }
+    return {event: count for event, count in counts.items() if count}
+
+
+@pytest.fixture(scope="module")
+def woods(kafka):
+    return kafka.topic().produce_batch("oak", "elm", "oak bark", "ash bark", "fir")
+
+
+# A view against a read
+
+SEED = 1
+WORDS = ["oak", "Elm", "crème", "GRÖSSE", "a/b", 'say "ash"', "\u212ailn", "\U0001f4e6", "17"]
+
+
+def some_pallet(rng):
+    size = {"width": rng.randrange(-3, 20), "unit": {"name": rng.choice(WORDS), "rest": "1.500s"}}
+    return {"id": rng.randrange(20), "tags": rng.sample(WORDS, rng.randrange(4)), "size": size}
+
+
+def some_text(rng):
+    document = json.dumps(some_pallet(rng), ensure_ascii=rng.random() < 0.5)
+    odd = [
+        " ".join(rng.sample(WORDS, 2)),
+        json.dumps(rng.choice(WORDS)),
+        document[: rng.randrange(len(document))],
+        "\ufeff" + document,
+        f"[{document}]",
+        str(rng.randrange(20)),
+        rng.randbytes(6) + rng.choice(WORDS).encode(),
+        b"\0\x7f\0\0\1" + document.encode(),
+        "",
+        None,
+    ]
+    return rng.choice([document, rng.choice(odd)])
+
+
+def some_plain_record(rng):
+    names = rng.choices(["wood", "Elm"], k=rng.randrange(3))
+    headers = [(name, rng.choice([*WORDS, None])) for name in names]
+    return Record(some_text(rng), rng.choice([None, *WORDS, some_text(rng)]), headers=headers)
+
+
+def some_registered_record(rng, peers, topic):
+    """Now and then one that is damaged, or that no serializer wrote."""
+    plain = some_plain_record(rng)
+    if rng.random() < 0.15:
+        return plain
+    record = rng.choice(peers).record(topic, some_pallet(rng), key=some_pallet(rng))
+    value = record.value
+    damaged = [value[: rng.randrange(len(value))], value + b"oak", value[:7] + b"\xff" + value[8:]]
+    value = rng.choice(damaged) if rng.random() < 0.2 else value
+    return replace(record, value=value, headers=record.headers + plain.headers)
+
+
+def some_filter(rng, kind):
+    word, number = rng.choice(WORDS), rng.randrange(20)
+    quoted, plain = json.dumps(word), rng.choice(["oak", "elm", "CRÈME", "kiln"])
+    boxes = {
+        "contains": [word, word.swapcase(), word[:2], '"tags":[]', "width", r"cr\u00e8me"],
+        "regex": [f"{plain}|{number}$", rf'"id": ?{number // 2}\b', f"(?-i){plain}", f"^.?{plain}"],
+        "jsonpath": [
+            f"$[?(@.id > {number})]",
+            f"$.tags[?(@ == {quoted})]",
+            f"$..[?(@.name == {quoted})]",
+            f"$.tags[{number % 3}]",
+        ],
+        "script": [
+            f"return value?.id < {number} || value?.size?.width > value?.id",
+            f"return valueText?.includes({quoted}) || headers.wood == {quoted}",
+            f"return key?.id > {number} || key === {quoted}",
+            f"return (offset + partition + timestamp + valueSize + keySize) % 3 == {number % 3}",
+            'return typeof value == "string"',
+        ],
+    }
+    conditions = [
+        f"$.id >= {number // 2}",
+        f"$.size.unit.name != {plain}",
+        f"$.tags[*] = {plain}",
+        f"key:$.id < {number}",
+        f"key contains {plain}",
+        f"value = {word}",
+        r"value matches \d\d",
+        f"header:wood = {plain}",
+        "header:Elm missing",
+        "$.tags[0] exists",
+        "key missing",
+    ]
+    chosen = {kind: rng.choice(boxes[kind])} if kind in boxes else {}
+    if kind in ("contains", "regex") and rng.random() < 0.5:
+        chosen["anywhere"] = True
+    if count := rng.choice([0, 0, 1] if chosen else [1, 1, 2]):
+        chosen["where"] = rng.sample(conditions, count)
+    return chosen
+
+
+def flags_of(chosen):
+    boxes = [f"--{key}={text}" for key, text in chosen.items() if isinstance(text, str)]
+    conditions = [f"--where={text}" for text in chosen.get("where", [])]
+    return boxes + conditions + ["--anywhere"] * chosen.get("anywhere", False)
+
+
+@pytest.mark.not_under_tsan
+@pytest.mark.parametrize("make_peer", [None, AvroPeer, ProtobufPeer, JsonPeer])
+def test_a_view_has_the_records_of_a_read(viewing, sluice, kafka, registry, make_peer):
+    rng = random.Random(f"{SEED} {make_peer and make_peer.kind}")
+    topic = kafka.topic(config={"retention.ms": "-1"})
+    if make_peer:
+        in_header = make_peer(registry, schema_id_serializer=header_schema_id_serializer)
+        peers = [make_peer(registry), in_header]
+        records = [some_registered_record(rng, peers, topic) for _ in range(120)]
+    else:
+        # Enough for the prefilter to take several stretches of a batch, and to be rested.
+        records = [some_plain_record(rng) for _ in range(900)]
+    records = [replace(each, timestamp=1_700_000_000_000 + n) for n, each in enumerate(records)]
+    cuts = [0, 1, *sorted(rng.sample(range(2, 100), 3)), len(records)]
+    for codec, start, end in zip(
+        ["zstd", "gzip", "snappy", "lz4", "none"], cuts, cuts[1:], strict=False
+    ):
+        topic.produce_batch(*records[start:end], compression_type=codec)
+    with Client(kafka.address) as direct:
+        *_, stored = direct.read(topic)
+    tombstones = {offset for offset, record in stored.items() if record.value is None}
+
+    running, selective = viewing(view(contains="oak"), registry=registry), Counter()
+    kinds = ["contains", "regex", "jsonpath", "script", "where"]
+    for kind in kinds * 8:
+        chosen, hides = some_filter(rng, kind), rng.random() < 0.5
+        read = sluice.run("read", topic, "--config", running.file, "--stats", *flags_of(chosen))
+        assert read.stats["scanned"] == len(records), (chosen, read)
+        matches = set(read.offsets) - tombstones
+        selective[kind] += 0 < len(matches) < len(stored) - len(tombstones)
+
+        assert change(running, view(**chosen, tombstones="hide" if hides else "pass")), running.log
+        for start in (0, rng.randrange(len(records))):
+            shown = {
+                n: stored[n] for n in (matches if hides else matches | tombstones) if n >= start
+            }
+            assert running.client.read(topic, start) == (0, len(records), shown), chosen
+    assert min(selective[kind] for kind in kinds) >= 3, selective
+
+
+def test_a_topic_is_read_with_its_configured_serdes(viewing, kafka):
+    topic = kafka.topic(*[Record(n.to_bytes(4), (9 - n).to_bytes(8)) for n in range(10)])
+    serdes = [{"topics": [topic.name], "key": "int64", "value": "int32"}]
+    running = viewing(view(where=["value > 2", "key > 3"]), serdes=serdes)
+    assert running.client.offsets(topic) == [3, 4, 5]
+
+
+# Whose records, and which
+
+
+def test_other_topics_are_left_alone(viewing, kafka, woods):
+    running = viewing(view(topics=["none", "wood-[a-c]*"], contains="oak"))
+    assert running.client.offsets(kafka.topic("elm", "oak", name=unique("wood-b"))) == [1]
+    assert running.client.offsets(woods) == [0, 1, 2, 3, 4]
+    assert events(running) == {"kept": 1, "hidden": 1}
+
+
+def test_a_view_with_roles_is_only_for_those_who_have_one(viewing, woods):
+    running = viewing(view(contains="oak", roles=["support"]))
+    assert running.client.offsets(woods) == [0, 1, 2, 3, 4]
+    for roles, shown in ((["trusted", "support"], [0, 2]), (["trusted"], [0, 1, 2, 3, 4])):
+        running.listener["default_roles"] = roles
+        assert running.reload()
+        assert running.client.offsets(woods) == shown
+
+
+def test_a_principal_gets_the_view_of_its_own_roles(viewing, secure_kafka):
+    topic = secure_kafka.topic("oak", "elm")
+    running = viewing(
+        view(contains="oak", roles="support"),
+        view(contains="elm", roles="trusted"),
+        brokers=secure_kafka.listener("SASL_PLAINTEXT"),
+        principals={USER: ["support"]},
+        default_roles=["trusted"],
+    )
+    client = running.client
+    assert client.call("SaslHandshake", 1, mechanism="PLAIN")["error_code"] == 0
+    login = f"\0{USER}\0{PASSWORD}".encode()
+    assert client.call("SaslAuthenticate", 2, auth_bytes=login)["error_code"] == 0
+    assert client.offsets(topic) == [0]
+    running.listener["principals"] = {"another": ["support"]}
+    assert running.reload()
+    assert client.offsets(topic) == [1]
+
+
+def test_tombstones_pass_unless_they_are_hidden(viewing, kafka):
+    topic = kafka.topic("oak", Record(None, "oak"), "", Record(None, "elm"))
+    running = viewing(view(contains="oak"))
+    for settings, shown in [
+        ({"contains": "oak"}, [0, 1, 3]),
+        ({"script": "return value.length > 0", "tombstones": "pass"}, [0, 1, 3]),
+        ({"contains": "oak", "anywhere": True, "tombstones": "hide"}, [0]),
+        ({"tombstones": "hide"}, [0, 2]),
+    ]:
+        assert change(running, view(**settings))
+        assert running.client.outcome(topic) == (0, 4, shown), settings
+
+
+def test_a_record_has_to_pass_every_view(viewing, woods):
+    running = viewing(view(contains="oak"), view(name="bark", regex="bark$"))
+    assert running.client.outcome(woods) == (0, 5, [2])
+    assert events(running, "bark") == {"kept": 2, "hidden": 3}
+    assert events(running) == {"kept": 1, "hidden": 1}
+    assert change(running, view(contains="fir"), view(name="bark", regex="bark$"))
+    assert running.client.outcome(woods) == (0, 5, [])
+
+
+def test_observing_counts_and_changes_nothing(viewing, kafka):
+    topic = kafka.topic().produce_batch('{"a":[1]}', "{}", '{"a":[]}', compression_type="zstd")
+    topic.produce('{"a":[]}', None)
+    script = "return value.a.length > 0"
+    running = viewing(view(script=script, mode="observe"))
+    with Client(kafka.address) as direct:
+        assert running.client.answer(topic) == direct.answer(topic)
+    assert events(running) == {"kept": 2, "would_hide": 2, "failed": 1}
+
+    assert change(running, view(script=script, mode="enforce"))
+    assert running.client.offsets(topic, 2) == [4]
+    assert events(running) == {"kept": 3, "would_hide": 2, "failed": 1, "hidden": 2}
+
+
+def test_a_share_fetch_is_refused_unless_the_view_observes(viewing, kafka, woods):
+    running = viewing(view(contains="oak"))
+    (described,) = running.client.call("Metadata", 12, topics=[{"name": woods.name}])["topics"]
+    asked = {"group_id": unique("g"), "member_id": "A" * 21 + "Q", "max_records": 10}
+    asked["topics"] = [{"topic_id": described["topic_id"], "partitions": [{}]}]
+
+    def errors(version):
+        with Client(running.address) as client:
+            answer = client.call("ShareFetch", version, **asked)
+        return [each["error_code"] for topic in answer["responses"] for each in topic["partitions"]]
+
+    for version in wire.versions("ShareFetch"):
+        assert errors(version) == [TOPIC_AUTHORIZATION_FAILED]
+    assert f"refused a share group the topic {woods}" in running.log
+    assert change(running, view(contains="oak", mode="observe"))
+    assert TOPIC_AUTHORIZATION_FAILED not in errors(1)
+
+
+# With masks
+
+
+@pytest.mark.parametrize("mask_at", range(3))
+def test_a_view_sees_only_masked_records(viewing, kafka, mask_at):
+    topic = kafka.topic('{"pin":"4711"}', '{"id":4711,"pin":"1"}', '{"id":4711}')
+    filters = [view(contains="4711"), view(script='return value.pin == "***"')]
+    filters.insert(mask_at, {"type": "mask"})
+    *_, found = viewing(*filters, masks=[PIN_MASK]).client.read(topic)
+    assert {n: record.value for n, record in found.items()} == {1: b'{"id":4711,"pin":"***"}'}
+
+
+def test_a_view_sees_all_that_its_client_may(viewing, kafka):
+    topic = kafka.topic('{"pin":"4711"}', '{"pin":"1"}')
+    filters = [{"type": "mask"}, view(contains="4711")]
+    running = viewing(*filters, masks=[PIN_MASK], default_roles=["trusted"])
+    assert running.client.offsets(topic) == [0]
+
+
+@pytest.fixture
+def unstarted(proxy, dead_address):
+    """`unstarted(*filters, **sections)` is the file of a proxy that has them."""
+
+    def write(*filters, **sections):
+        listener = {"filters": list(filters)}
+        return proxy(dead_address, start=False, listener=listener, roles=ROLES, **sections).file
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"jsonpath": "$[?(@.pin == '1')]"},
+        {"where": "$.pin.digits > 3"},
+        {"where": "key = 1"},
+        {"where": "header:token exists"},
+        {"where": "$.pin = 1", "mode": "observe"},
+        {"where": "$.pin = 1", "topics": ["*-eu"]},
+        {"where": "$.pin = 1", "topics": ["other", "[a-d]ard?"]},
+    ],
+    ids=str,
+)
+def test_a_view_of_a_masked_field_is_refused(sluice, unstarted, settings):
+    masks = [PIN_MASK | {"topics": ["cards*"], "key": True, "headers": ["token"]}]
+    file = unstarted(view(**settings), {"type": "mask"}, masks=masks)
+    assert 'which the mask "pii" hides' in sluice.run("proxy", "--config", file).error
+
+
+def test_a_view_is_not_refused_for_a_mask_that_it_never_meets(sluice, unstarted):
+    masks = [PIN_MASK | {"topics": ["cards*"]}]
+    for filters in (
+        [view(where="$.pin = 1")],
+        [view(where="$.id = 1"), {"type": "mask"}],
+        [view(where="$.pin = 1", topics=["card", "orders*", "[!c]*"]), {"type": "mask"}],
+    ):
+        checked = sluice.run("config", "check", "--offline", unstarted(*filters, masks=masks))
+        assert checked.status == 0, checked
+
+
+# Settings
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ({"type": "view", "contains": "a"}, "needs topics"),
+        (view(contains="a", topics=[]), "topics is an empty list"),
+        (view(contains="a", topics=[""]), "topics has no value"),
+        (view(), "a view needs contains, regex, jsonpath, script or where"),
+        (view(contians="a"), "did you mean contains?"),
+        (view(contains=""), "contains has no value"),
+        (view(contains=None), "contains has no value"),
+        (view(regex=["a-z"]), "regex must be one value"),
+        (view(contains="a", regex="b"), "regex is one too many"),
+        (view(regex="(canary"), "parenthesis"),
+        (view(jsonpath="$.canary()"), "function"),
+        (view(script="return canary +"), "the script does not compile"),
+        (view(script="canary == 1"), "return"),
+        (view(where=[]), "where is an empty list"),
+        (view(where=["key exists", "$.a > canary"]), "condition 2"),
+        (view(where=[{"$.a": 1}]), "where must be one value"),
+        (view(where=["key exists"] * 65), "at most 64 conditions"),
+        (view(jsonpath="$.a", anywhere=True), "anywhere needs a Contains or Regex"),
+        (view(where="key exists", anywhere=True), "anywhere needs a Contains or Regex"),
+        (view(contains="a", anywhere="keys"), "anywhere must be false or true"),
+        (view(contains="a", roles=["suport"]), "roles names suport, which is not a role"),
+        (view(contains="a", roles=[]), "roles is an empty list"),
+        (view(contains="a", roles=None), "roles has no value"),
+        (view(contains="a", tombstones="drop"), "tombstones must be pass or hide"),
+        (view(contains="a", mode="audit"), "mode must be enforce or observe"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_wrong_setting_is_refused(sluice, unstarted, entry, cause):
+    file = unstarted(entry)
+    error = sluice.run("config", "check", "--offline", file).error
+    assert cause in error
+    assert f"{file}, line " in error
+    assert "canary" not in error
+
+
+def test_a_reload_changes_an_open_connection_and_a_bad_file_does_not(viewing, woods):
+    running = viewing(
+        view(contains="oak"), {"type": "mask"}, masks=[PIN_MASK | {"topics": ["cards"]}]
+    )
+    assert running.client.offsets(woods) == [0, 2]
+    assert change(running, view(regex="bark"), {"type": "mask"})
+    assert running.client.offsets(woods) == [2, 3]
+    for bad, cause in [
+        (view(regex="(elm"), "parenthesis"),
+        (view(script="return ("), "does not compile"),
+        (view(where="$.pin = 1"), 'the mask "pii"'),
+    ]:
+        assert not change(running, bad, {"type": "mask"})
+        running.wait_for_log(f"kept the old .*{cause}")
+        assert running.client.offsets(woods) == [2, 3]
+
+
+def test_a_view_that_a_reload_adds_is_not_escaped_by_an_open_connection(viewing, woods):
+    running = viewing({"type": "log"})
+    assert running.client.offsets(woods) == [0, 1, 2, 3, 4]
+    assert change(running, {"type": "log"}, view(contains="oak"))
+    assert running.client.is_closed()
+    with Client(running.address) as again:
+        assert again.offsets(woods) == [0, 2]
+
+
+# Records that cannot be judged
+
+HARD = "a" * 100 + "!canary"
+THROWS = 'if (value.length > 50) throw new Error(value); return value == "oak"'
+GREEDY = 'for (const a = []; value.length > 50; ) a.push(value.repeat(9999)); return value == "oak"'
+ENDLESS = 'while (value.length > 50); return value == "oak"'
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"script": THROWS}, "the script threw"),
+        ({"script": ENDLESS}, "the script ran (past its instruction budget|for more than)"),
+        ({"script": GREEDY}, "memory"),
+        ({"regex": "^(a+)+$|oak"}, "the regular expression .* was stopped"),
+        (
+            {"script": 'return value != "elm"', "where": "value matches ^(a+)+$|oak|elm"},
+            "condition 1",
+        ),
+    ],
+    ids=["throws", "endless", "memory", "regex", "condition before a script"],
+)
+def test_a_record_that_cannot_be_judged_is_an_error_and_no_gap(viewing, kafka, settings, cause):
+    topic = kafka.topic("oak").produce_batch("oak", "elm", HARD, "oak", "elm")
+    running = viewing(view(**settings))
+    assert running.client.outcome(topic) == (CORRUPT_MESSAGE, 3, [0, 1])
+    running.wait_for_log(f"{topic}, partition 0, offset 3: .*{cause}")
+    assert running.client.outcome(topic, 4) == (0, 6, [4])
+    assert events(running)["failed"] == 2
+    assert "canary" not in running.log
+
+
+@pytest.mark.parametrize("mode", ["enforce", "observe"])
+def test_a_batch_full_of_such_records_does_not_cost_the_connection(viewing, kafka, mode):
+    """To wait for each of them to fail would take far longer than `filter_timeout`."""
+    topic = kafka.topic().produce_batch(*[HARD] * 3000, "oak")
+    script = "if (value.length > 50) for (let n = 0; n < 1e6; ) n++;" + THROWS
+    client = viewing(view(script=script, mode=mode)).client
+    assert client.outcome(topic, 3000) == (0, 3001, [3000])
+    from_start = (0, 3001, list(range(3001))) if mode == "observe" else (CORRUPT_MESSAGE, 0, [])
+    assert client.outcome(topic) == from_start
+
+
+# Scripts' workers
+
+
+def workers_of(running):
+    """The ids of the proxy's child processes."""
+    found = set()
+    for status in Path("/proc").glob("[0-9]*/status"):
+        try:
+            if f"\nPPid:\t{running.running.process.pid}\n" in status.read_text():
+                found.add(int(status.parent.name))
+        except OSError:
+            continue
+    return found
+
+
+def test_workers_outlive_connections_and_end_with_their_view(viewing, woods):
+    running = viewing(view(script='return value.includes("oak")'))
+    with Client(running.address) as first:
+        assert first.offsets(woods) == [0, 2]
+    workers = workers_of(running)
+    assert len(workers) == 1
+    for _ in range(4):
+        with Client(running.address) as later:
+            assert later.offsets(woods) == [0, 2]
+    assert workers_of(running) == workers
+
+    # More often than a process admits reads with a script.
+    for word, shown in [("elm", [1]), ("bark", [2, 3])] * 3:
+        assert change(running, view(script=f'return value.includes("{word}")'))
+        assert running.client.offsets(woods) == shown
+    wait_until(lambda: len(workers_of(running)) == 1, "the old workers to end")
+    assert change(running, view(contains="fir"))
+    wait_until(lambda: not workers_of(running), "the last worker to end")
+
+
+def test_a_worker_that_dies_costs_a_retry_and_no_record(viewing, woods):
+    running = viewing(view(script='return value.includes("oak")'))
+    assert running.client.offsets(woods) == [0, 2]
+    (worker,) = workers_of(running)
+    os.kill(worker, signal.SIGKILL)
+    assert running.client.outcome(woods) == (KAFKA_STORAGE_ERROR, 0, [])
+    assert running.client.offsets(woods) == [0, 2]
+
+
+def test_many_clients_share_a_script_through_reloads(viewing, kafka):
+    topic = kafka.topic().produce_batch(*[json.dumps({"n": n}) for n in range(200)])
+    scripts = {step: view(script=f"return value.n % {step} == 0") for step in (2, 3)}
+    running, reloads = viewing(scripts[2]), [3, 2, 3, 2]
+
+    def keep_reading():
+        with Client(running.address) as client:
+            while True:
+                last = not reloads
+                error, _, shown = client.outcome(topic)
+                if error != KAFKA_STORAGE_ERROR:
+                    assert (error, shown) in [(0, list(range(0, 200, step))) for step in scripts]
+                    if last:
+                        return shown
+
+    with ThreadPoolExecutor(6) as pool:
+        readers = [pool.submit(keep_reading) for _ in range(6)]
+        try:
+            for step in reloads:
+                assert change(running, scripts[step])
+        finally:
+            reloads.clear()
+        assert [reader.result() for reader in readers] == [list(range(0, 200, 2))] * 6
+
+
+# The registry
+
+
+@pytest.mark.parametrize("status", [503, 401])
+@pytest.mark.parametrize("path", ["/subjects", "/schemas"])
+def test_an_outage_of_the_registry_is_retried_and_hides_nothing(
+    viewing, kafka, registry, status, path
+):
+    peer, topic = AvroPeer(registry), kafka.topic('{"id": 9}', '{"id": 0}')
+    topic.produce(*[peer.record(topic, pallet(number)) for number in range(3)])
+    registry.faults.append(Fault(status, path=path))
+    running = viewing(view(where="$.id > 0"), registry=registry)
+    assert running.client.outcome(topic) == (KAFKA_STORAGE_ERROR, 2, [0])
+    registry.faults.clear()
+    assert running.client.recovered(topic, 2) == [3, 4]
+
+    registry.close()
+    assert running.client.offsets(topic) == [0, 3, 4]
+
+
+def test_text_needs_no_registry(viewing, woods, registry):
+    registry.faults.append(Fault(503))
+    assert viewing(view(contains="oak"), registry=registry).client.offsets(woods) == [0, 2]
+    assert not registry.requests
+
+
+@pytest.mark.parametrize("in_header", [False, True])
+@pytest.mark.parametrize("first", [b"text", b"\0\x7f\0\0\0binary"])
+def test_a_subject_that_is_registered_later_is_used_at_once(
+    viewing, kafka, registry, first, in_header
+):
+    conf = {"schema_id_serializer": header_schema_id_serializer} if in_header else {}
+    peer, topic = AvroPeer(registry, **conf), kafka.topic(first)
+    running = viewing(view(where="$.id = 7"), registry=registry)
+    assert running.client.offsets(topic) == []
+    topic.produce(*[peer.record(topic, pallet(number)) for number in (6, 7)])
+    assert running.client.offsets(topic, 1) == [2]
