@@ -1,3 +1,4 @@
+#include <chrono>
 #include <filesystem>
 
 #include "proxy/policies/entry.h"
@@ -39,13 +40,18 @@ Result<FormatPtr> read_schema_file(const Setting& setting, const std::filesystem
 }
 
 Result<DemandOf> read_demand(const Setting* setting, Side side, const PolicySetup& setup,
-                             const std::shared_ptr<RegistryGate>& gate) {
+                             const std::shared_ptr<RegistryGate>& gate,
+                             RecordRule::Options options) {
   FormatPtr format;
   if (setting != nullptr && setting->scalar == "registry") {
     if (!setup.registry) return setting->refuse("is registry, and the listener's cluster has none");
-    return [side, gate, registry = setup.registry, rules = setup.serdes](const std::string& topic) {
+    // Batches that wait their turn at the registry would slow down the producers being observed.
+    const std::chrono::seconds strays_last{options.observe ? 1 : 0};
+    return [side, gate, strays_last, registry = setup.registry,
+            rules = setup.serdes](const std::string& topic) {
       return Demand{.subject = std::make_shared<SubjectSchemas>(subject_of(topic, side, rules),
-                                                                registry, gate)};
+                                                                registry, gate),
+                    .strays_last = strays_last};
     };
   }
   if (setting != nullptr) {
@@ -65,12 +71,13 @@ Result<ChooseRule> make_validate(const Setting& settings, const PolicySetup& set
   if (settings.find("key") == nullptr && settings.find("value") == nullptr) {
     return fail(Fault::Invalid, "{}: validate needs key, value or both", settings.origin);
   }
-  const auto gate = std::make_shared<RegistryGate>();
-  const DemandOf of_key = SLUICE_TRY(read_demand(settings.find("key"), Side::Key, setup, gate));
-  const DemandOf of_value =
-      SLUICE_TRY(read_demand(settings.find("value"), Side::Value, setup, gate));
   const RecordRule::Options options{
       .observe = SLUICE_TRY(chooses(settings, "mode", "enforce", "observe"))};
+  const auto gate = std::make_shared<RegistryGate>();
+  const DemandOf of_key =
+      SLUICE_TRY(read_demand(settings.find("key"), Side::Key, setup, gate, options));
+  const DemandOf of_value =
+      SLUICE_TRY(read_demand(settings.find("value"), Side::Value, setup, gate, options));
 
   const auto rules = std::make_shared<RuleCache>([=](const std::string& topic) -> RuleCache::Rule {
     if (!topics.cover(topic)) return nullptr;

@@ -20,7 +20,10 @@ class SideCheck {
         check_(demand_.format ? demand_.format->check() : nullptr) {}
 
   void begin() {
-    began_ = SubjectSchemas::Clock::now();
+    const auto now = SubjectSchemas::Clock::now();
+    if (met_stray_ && now < began_ + demand_.strays_last) return;
+    began_ = now;
+    met_stray_ = false;
     refused_.clear();
     stray_guids_ = 0;
   }
@@ -84,6 +87,7 @@ class SideCheck {
     const auto found = demand_.subject->find(marker, began_);
     if (found) return &known_.emplace(marker, Known{*found, found->format->check()}).first->second;
     const bool stray = found.error().fault == Fault::NotFound;
+    met_stray_ |= stray;
     if (by_guid && stray) ++stray_guids_;
     if (by_guid || !stray) refused_.emplace(marker, found.error());
     return fail(found.error());
@@ -98,6 +102,7 @@ class SideCheck {
   std::map<std::string, Error, std::less<>> refused_;
   std::string indexed_;
   SubjectSchemas::Clock::time_point began_;
+  bool met_stray_ = false;
   int stray_guids_ = 0;
 };
 

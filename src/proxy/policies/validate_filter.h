@@ -12,6 +12,8 @@ namespace sluice::proxy {
 struct Demand {
   FormatPtr format;
   std::shared_ptr<SubjectSchemas> subject;
+  /// After an id that the subject lacks, later batches go by the same answers for this long.
+  SubjectSchemas::Clock::duration strays_last = {};
 };
 
 std::unique_ptr<RecordFilter> validate_filter(Demand key, Demand value);
