@@ -193,11 +193,17 @@ def reasons(answer):
 
 
 def stored_batches(topic, partition=0):
+    """A fetch gives one segment at most."""
+    read, offset = [], 0
     with wire.Wire(topic.kafka.address) as direct:
-        response = direct.call("Fetch", 12, **wire.fetch(topic, partition=partition))
-    (found,) = response["responses"][0]["partitions"]
-    assert found["error_code"] == 0
-    return [batches.parsed(each) for each in batches.split(found["records"])]
+        while True:
+            response = direct.call("Fetch", 12, **wire.fetch(topic, offset, partition))
+            (found,) = response["responses"][0]["partitions"]
+            assert found["error_code"] == 0
+            if offset == found["high_watermark"]:
+                return read
+            read += map(batches.parsed, batches.split(found["records"]))
+            offset = read[-1].base_offset + read[-1].last_offset_delta + 1
 
 
 def stored(topic, partition=0):
@@ -593,8 +599,11 @@ def test_with_acks_0_a_rejection_is_logged_and_costs_no_valid_batch(validating, 
     with connect(running) as connection:
         for partitions in ([batch(b"1", CANARY)], [batch(CANARY), batch(b"2")], [batch(b"3")]):
             connection.send("Produce", 12, **request({topic: partitions}, acks=0))
-        assert send(connection, topic, batch(b"4"))["base_offset"] == 1
-    assert [stored(topic, 0), stored(topic, 1)] == [[b"3", b"4"], [b"2"]]
+        last = request({topic: [batch(b"4"), batch(b"5")]})
+        assert [
+            each["base_offset"] for each in answers(connection.call("Produce", 12, **last))
+        ] == [1, 1]
+    assert [stored(topic, 0), stored(topic, 1)] == [[b"3", b"4"], [b"2", b"5"]]
     running.wait_for_log(f"rejected a batch for {topic}, partition 0, .*acks=0.*not valid JSON")
     assert events(running)["rejected"] == 2
     assert CANARY not in running.log
