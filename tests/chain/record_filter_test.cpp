@@ -238,6 +238,16 @@ TEST_F(FetchedRecords, AbortedRecordsGoWithTheirList) {
   EXPECT_THAT(*got.aborted_transactions, IsEmpty());
 }
 
+TEST_F(FetchedRecords, DamageDoesNotPassABatchOffAsAborted) {
+  start();
+  constexpr std::size_t last_byte_of_producer_id = 50;
+  std::string damaged =
+      batch(0, {"a"}, {.attributes = wire::BatchHeader::transactional_bit, .producer_id = 6});
+  damaged[last_byte_of_producer_id] = 7;
+  EXPECT_EQ(fetch(damaged, 0, {.aborted_transactions = {{{.producer_id = 7}}}}).error_code,
+            ErrorCode::CorruptMessage);
+}
+
 TEST_F(FetchedRecords, DataThatGrowsLeavesLaterBatchesForTheNextFetch) {
   start();
   EXPECT_THAT(contents(fetch(batch(0, {"grow"}) + batch(1, {"a"})).records),
