@@ -94,8 +94,7 @@ Result<ChooseRule> make_view(const Setting& settings, const PolicySetup& setup) 
     return fail(Fault::Invalid, "{}: {}", settings.origin, checked.error().message);
   }
 
-  const std::shared_ptr<View> view(
-      new View{filter, hides_tombstones, {setup.catalog, setup.registry, {}}});
+  const auto view = std::make_shared<View>(filter, hides_tombstones, setup);
   const auto rules = std::make_shared<RuleCache>([=](const std::string& topic) -> RuleCache::Rule {
     if (!topics.cover(topic)) return nullptr;
     return std::make_shared<RecordRule>([view, topic] { return view_filter(view, topic); },
