@@ -33,16 +33,15 @@ bool same(const Setting& one, const Setting& other) {
          std::ranges::equal(one.children, other.children, same);
 }
 
-/// Places in `filters`, from the client's end. The mask is nearer the broker than every view, as
-/// the records that a view picks would tell of the fields that it saw.
+/// Places in `filters`, from the client's end. Every view is nearer the client than the mask, as
+/// the records that it picks would tell of the fields that it saw. It is the views that move, since
+/// the mask has to see what the filters behind it make of a record.
 std::vector<std::size_t> order_of(const std::vector<FilterSettings>& filters) {
   std::vector<std::size_t> order(filters.size());
   std::iota(order.begin(), order.end(), 0);
   const auto mask = std::ranges::find(filters, "mask", &FilterSettings::type) - filters.begin();
-  const auto after_views = filters.rend() - std::ranges::find(filters.rbegin(), filters.rend(),
-                                                              "view", &FilterSettings::type);
-  if (mask < after_views)
-    std::rotate(order.begin() + mask, order.begin() + mask + 1, order.begin() + after_views);
+  std::stable_partition(order.begin() + mask, order.end(),
+                        [&](std::size_t i) { return filters[i].type == "view"; });
   return order;
 }
 

@@ -420,6 +420,32 @@ TEST_F(ProducedRecords, ABatchDoesNotOvertakeOneThatIsToBeSentAgain) {
   EXPECT_EQ(session->at_broker(), 2);
 }
 
+TEST_F(ProducedRecords, ABatchThatGotThereAnotherWayIsNotWaitedFor) {
+  start();
+  const auto sequence = [](std::int32_t number, const char* value) {
+    return batch(0, {value}, {.producer_id = 7, .producer_epoch = 0, .base_sequence = number});
+  };
+  for (const std::string& records : {sequence(0, "retry"), sequence(5, "b"), sequence(6, "c")}) {
+    send({records});
+    EXPECT_EQ(answers().at(0).error_code, ErrorCode::NotEnoughReplicas);
+  }
+  send({sequence(5, "b")});
+  send({sequence(6, "c")});
+  EXPECT_EQ(session->at_broker(), 2);
+}
+
+TEST_F(ProducedRecords, ABatchOfOverAMillionRecordsIsRefusedUnread) {
+  start();
+  std::string records = batch(0, {"a"});
+  wire::BatchHeader header = test::must(wire::parse_batch(records)).header;
+  header.record_count = 1'000'001;
+  header.last_offset_delta = 1'000'000;
+  wire::seal_batch(header, records.data(), records.size());
+  send({records});
+  EXPECT_EQ(answers().at(0).error_message,
+            "a batch has 1000001 records, and a record filter takes 1000000");
+}
+
 TEST_F(ProducedRecords, ARejectionThatNobodyIsToldOfIsLogged) {
   start();
   send({batch(0, {"bad"})}, 0);

@@ -3,10 +3,8 @@
 Each route is also taken through a listener with no mask, where the same search has to find it.
 """
 
-import base64
 import hashlib
 import json
-import uuid
 from dataclasses import replace
 
 import pytest
@@ -16,6 +14,7 @@ from harness import Record, batches, segments, unique, wait_until, wire
 from harness.batches import CODECS, CONTROL, LOG_APPEND_TIME
 from harness.proxy import listeners
 from harness.registry import PEERS, pallet
+from harness.share import Member, id_of
 from harness.staged_broker import offer
 
 # It repeats itself, so that no codec leaves it as it is.
@@ -79,11 +78,6 @@ def values_in(partition):
 def refusal(partition):
     assert not partition["records"]
     return partition["error_code"]
-
-
-def id_of(topic):
-    with wire.Wire(topic.kafka.address) as direct:
-        return direct.call("Metadata", 12, topics=[{"name": topic.name}])["topics"][0]["topic_id"]
 
 
 def segment_of(topic):
@@ -307,26 +301,7 @@ def test_records_with_a_schema_stay_readable(proxy, kafka, registry, make_peer):
 
 def share_fetch(tap, topic, version):
     """The first answer with anything in it, to a member of a new share group."""
-    name = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-    member = {"group_id": topic.kafka.share_group(), "member_id": name}
-    state = {"member_epoch": 0, "subscribed_topic_names": [topic.name]}
-
-    def assigned():
-        # The first to ask for a coordinator makes a new broker set one up.
-        tap.call("FindCoordinator", 3, key=member["group_id"])
-        answer = tap.call("ShareGroupHeartbeat", 1, **member, **state)
-        state["member_epoch"] = answer["member_epoch"]
-        return answer["assignment"] and answer["assignment"]["topic_partitions"]
-
-    wait_until(assigned, "an assignment")
-    asked = {"topics": [{"topic_id": id_of(topic), "partitions": [{}]}], "max_wait_ms": 500}
-    asked |= {"min_bytes": 1, "max_records": 100, "batch_size": 100}
-    for epoch in range(100):
-        answer = tap.call("ShareFetch", version, share_session_epoch=epoch, **member, **asked)
-        for partition in partitions(answer):
-            if partition["records"] or partition["error_code"]:
-                return partition
-    pytest.fail("the share group got nothing")
+    return Member(tap, topic, topic.kafka.share_group()).first_answer(version)
 
 
 @pytest.mark.parametrize("version", wire.versions("ShareFetch"))

@@ -9,6 +9,7 @@ from confluent_kafka.serialization import SerializationContext
 
 from harness import Record, unique, wait_until, wire
 from harness.registry import PEERS, AvroPeer, pallet
+from harness.share import Member
 from localkafka import PASSWORD, USER
 from localregistry import Fault
 
@@ -157,6 +158,27 @@ def test_an_outage_of_the_registry_hides_nothing(masking, kafka, registry):
     context = SerializationContext(str(topic), "value")
     values = [peer.read(message.value(), context) for message in consume(running, topic, 3)]
     assert [(v["id"], v["size"]["unit"]["name"]) for v in values] == [(n, "***") for n in range(3)]
+
+
+def test_an_outage_costs_a_share_group_one_delivery(masking, kafka, registry):
+    """The broker archives a record after five, and a member that goes gives its records up."""
+    peer, topic, group = AvroPeer(registry), kafka.topic(), kafka.share_group()
+    topic.produce_batch(*[peer.record(topic, pallet(number)) for number in range(3)])
+    running = masking(mask("$..name"), registry=registry)
+    registry.faults.append(Fault(503))
+    with wire.Wire(running.node_port(1)) as first:
+        assert Member(first, topic, group).first_answer()["error_code"] == KAFKA_STORAGE_ERROR
+    for _ in range(5):
+        with wire.Wire(running.node_port(1)) as later:
+            member = Member(later, topic, group)
+            assert [member.fetch(version) for version in (1, 2)] == [None, None]
+    running.wait_for_log(f"a share group waits until {topic} can be judged")
+
+    registry.faults.clear()
+    with wire.Wire(running.node_port(1)) as last:
+        answer = Member(last, topic, group).first_answer()
+    assert list(wire.batch_values(answer["records"])) == [0, 1, 2]
+    assert [each["delivery_count"] for each in answer["acquired_records"]] == [2]
 
 
 def test_a_reload_changes_what_an_open_connection_sees(masking, kafka):

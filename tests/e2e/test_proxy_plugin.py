@@ -10,7 +10,7 @@ import pytest
 from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient, NewTopic
 
-from harness import unique, wait_until
+from harness import Record, unique, wait_until
 from harness.kafka import only
 from harness.sluice import BINARY
 from localkafka import ROOT
@@ -140,8 +140,28 @@ def test_the_example_guards_a_real_cluster(example, proxy, kafka):
     assert front.metric("sluice_proxy_filter_events_total", event="refused") == 1
 
 
-def test_a_record_filter_in_a_plug_in_binds_both_ways(prefix, tmp_path, proxy, kafka, sluice):
-    plugins = [str(build_example("tenants", prefix, tmp_path) / "libtenants.so")]
+@pytest.fixture(scope="module")
+def plugins(prefix, tmp_path_factory):
+    return [
+        str(build_example("tenants", prefix, tmp_path_factory.mktemp("tenants")) / "libtenants.so")
+    ]
+
+
+def test_a_view_does_not_move_the_mask_past_a_plug_in(plugins, proxy, kafka, sluice):
+    filters = [
+        {"type": "mask"},
+        {"type": "tenant_reads", "tenant": "blue"},
+        {"type": "view", "topics": ["*"], "contains": "oak"},
+    ]
+    masks = [{"name": "tenants", "topics": ["*"], "headers": ["tenant"]}]
+    front = proxy(
+        kafka.address, proxy={"plugins": plugins}, listener={"filters": filters}, masks=masks
+    )
+    topic = kafka.topic(*[Record(wood, headers=[("tenant", "blue")]) for wood in ("elm", "oak")])
+    assert sluice.run("read", topic, "-b", front.address).values == ["oak"]
+
+
+def test_a_record_filter_in_a_plug_in_binds_both_ways(plugins, proxy, kafka, sluice):
     filters = [{"type": kind, "tenant": "blue"} for kind in ("tenant_reads", "tenant_writes")]
     front = proxy(kafka.address, proxy={"plugins": plugins}, listener={"filters": filters})
     topic = kafka.topic()

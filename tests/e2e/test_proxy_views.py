@@ -235,12 +235,21 @@ def test_a_view_has_the_records_of_a_read(viewing, sluice, kafka, registry, make
         matches = set(read.offsets) - tombstones
         selective[kind] += 0 < len(matches) < len(stored) - len(tombstones)
 
-        assert change(running, view(**chosen, tombstones="hide" if hides else "pass")), running.log
+        entry = view(**chosen, tombstones="hide" if hides else "pass")
+        assert change(running, entry | {"undecodable": "text"}), running.log
         for start in (0, rng.randrange(len(records))):
             shown = {
                 n: stored[n] for n in (matches if hides else matches | tombstones) if n >= start
             }
             assert running.client.read(topic, start) == (0, len(records), shown), chosen
+
+        # By default it stops at the first record that only seems not to match.
+        assert change(running, entry)
+        error, reached, found = running.client.read(topic, start)
+        assert found == {n: record for n, record in shown.items() if n < reached}, chosen
+        if reached < len(records):
+            assert (error, reached in shown) == (CORRUPT_MESSAGE, False), chosen
+            assert read.stats["fallbacks"] or read.stats["warnings"], chosen
     assert min(selective[kind] for kind in kinds) >= 3, selective
 
 
@@ -433,6 +442,7 @@ def test_a_view_is_not_refused_for_a_mask_that_it_never_meets(sluice, unstarted)
         (view(contains="a", roles=[]), "roles is an empty list"),
         (view(contains="a", roles=None), "roles has no value"),
         (view(contains="a", tombstones="drop"), "tombstones must be pass or hide"),
+        (view(contains="a", undecodable="hide"), "undecodable must be fail or text"),
         (view(contains="a", mode="audit"), "mode must be enforce or observe"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -501,6 +511,33 @@ def test_a_record_that_cannot_be_judged_is_an_error_and_no_gap(viewing, kafka, s
     assert running.client.outcome(topic, 4) == (0, 6, [4])
     assert events(running)["failed"] == 2
     assert "canary" not in running.log
+
+
+@pytest.mark.parametrize(
+    "settings", [{"where": "$.id > 0"}, {"contains": "oak"}, {"script": "return value.id > 0"}]
+)
+@pytest.mark.parametrize("make_peer", [AvroPeer, ProtobufPeer, JsonPeer])
+def test_a_record_that_cannot_be_decoded_is_no_gap(viewing, kafka, registry, make_peer, settings):
+    topic = kafka.topic()
+    good = make_peer(registry).record(topic, pallet(1) | {"tags": ["oak"]}).value
+    unknown = b"\0\0\1\0\0\2\xff"
+    topic.produce_batch(good, "plain text", good[:6] + b"\xff", unknown, good)
+    running = viewing(view(**settings), registry=registry)
+    assert running.client.outcome(topic) == (CORRUPT_MESSAGE, 2, [0])
+    assert running.client.outcome(topic, 3) == (CORRUPT_MESSAGE, 3, [])
+    running.wait_for_log("offset 2: the view cannot decode it")
+    assert change(running, view(**settings, undecodable="text"))
+    assert running.client.outcome(topic) == (0, 5, [0, 4])
+
+
+@pytest.mark.parametrize("has_registry", [False, True])
+def test_values_that_want_a_serde_are_not_all_hidden(viewing, kafka, registry, has_registry):
+    topic = kafka.topic('{"id":1}', "{}", AvroPeer(registry).record("another", pallet(1)))
+    running = viewing(view(where="$.id = 1"), registry=registry if has_registry else None)
+    assert running.client.outcome(topic) == (CORRUPT_MESSAGE, 2, [0])
+    running.wait_for_log("offset 2: it names a schema, and the topic has no subject")
+    assert change(running, view(where="key exists"))
+    assert running.client.outcome(topic)[:2] == (0, 3)
 
 
 @pytest.mark.parametrize("mode", ["enforce", "observe"])

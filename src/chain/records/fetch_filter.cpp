@@ -3,6 +3,7 @@
 #include <set>
 
 #include "chain/records/fetched.h"
+#include "chain/records/share_stalls.h"
 #include "sluice/proxy/apis/fetch.h"
 #include "sluice/proxy/apis/share_fetch.h"
 
@@ -66,8 +67,8 @@ class FetchRecords final : public FetchRequestFilter,
                            public ShareFetchRequestFilter,
                            public ShareFetchResponseFilter {
  public:
-  FetchRecords(const ChooseRule& choose, const RecordCounters& counters)
-      : choose_(choose), counters_(counters) {}
+  FetchRecords(const ChooseRule& choose, const RecordCounters& counters, ShareStalls& stalls)
+      : choose_(choose), counters_(counters), stalls_(stalls) {}
 
   /// In a fetch session, a request leaves out the offsets that have not changed, and may come over
   /// any connection. So there are no sessions, and clients fall back to whole requests.
@@ -124,6 +125,11 @@ class FetchRecords final : public FetchRequestFilter,
       topics.erase(topics.begin() + static_cast<std::ptrdiff_t>(i));
     }
     if (!refused.empty()) request.carry(std::move(refused));
+    if (co_await is_stalled(context)) {
+      // It acquires nothing, and its acknowledgements still count.
+      request.edit().max_records = 0;
+      co_await context.sleep(error_pause);
+    }
     co_return context.forward_request();
   }
 
@@ -145,6 +151,20 @@ class FetchRecords final : public FetchRequestFilter,
     Fetched fetched;
     Screened screened;
   };
+
+  /// Whether a topic of this connection's share session cannot be judged for now.
+  Later<bool> is_stalled(Context& context) {
+    for (const std::string& topic : shared_) {
+      const auto rule = stalls_.has(topic) ? choose_(topic, context) : nullptr;
+      if (!rule) continue;
+      bool lasts = false;
+      co_await share_out(1, [&](std::size_t) { lasts = stalls_.lasts(topic, *rule); }, context);
+      if (!lasts) continue;
+      complaints_.log(context, formatted("a share group waits until {} can be judged", topic));
+      co_return true;
+    }
+    co_return false;
+  }
 
   static SharedTopic refusal(const wire::ShareFetchRequest::FetchTopic& topic,
                              const TopicName& name) {
@@ -248,6 +268,7 @@ class FetchRecords final : public FetchRequestFilter,
         (job.fetched.aborted.empty() || job.rule->options().observe))
       return;
 
+    if (screened.stalled && job.fetched.acquired) stalls_.note(topic, job.fetched);
     auto& partition = response.edit().responses[job.topic].partitions[job.place];
     if (screened.records) partition.records = response.keep(*std::move(screened.records));
     if constexpr (requires { partition.acquired_records; }) {
@@ -268,6 +289,7 @@ class FetchRecords final : public FetchRequestFilter,
 
   const ChooseRule& choose_;
   const RecordCounters& counters_;
+  ShareStalls& stalls_;
   /// The topics that this connection's share session has been given.
   std::set<std::string> shared_;
   Complaints complaints_;
@@ -277,8 +299,9 @@ class FetchRecords final : public FetchRequestFilter,
 
 std::unique_ptr<FilterFactory> fetch_record_factory(const FactorySetup& setup, ChooseRule choose) {
   return factory_of([choose = std::move(choose),
-                     counters = RecordCounters(setup, {"kept", "hidden", "would_hide"})] {
-    return std::make_unique<FetchRecords>(choose, counters);
+                     counters = RecordCounters(setup, {"kept", "hidden", "would_hide"}),
+                     stalls = std::make_shared<ShareStalls>()] {
+    return std::make_unique<FetchRecords>(choose, counters, *stalls);
   });
 }
 

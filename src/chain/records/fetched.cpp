@@ -157,6 +157,7 @@ class Screener {
   }
 
   void note_failure(Screened::Failure failure) {
+    result_.stalled = failure.retriable;
     if (!result_.failure) result_.failure = std::move(failure);
   }
 

@@ -49,6 +49,8 @@ struct Screened {
   std::optional<Failure> failure;
   /// Nothing comes before that failure, so the client is to be told of it now.
   bool blocked = false;
+  /// Judging stopped at a record that may work later, whether or not that was the first failure.
+  bool stalled = false;
   /// For a share group: the offsets that failed, in order.
   std::vector<OffsetRange> failed;
   RecordCounts counts;

@@ -14,6 +14,8 @@ namespace {
 
 /// A worker lets go of buffers that a rare large batch has grown beyond this.
 constexpr std::size_t kept_size = 8 * mib;
+/// A record of a few bytes takes a `Record` too. No client's batches hold more than this.
+constexpr std::int32_t max_records = 1'000'000;
 
 struct Workbench {
   wire::Decompressor decompressor;
@@ -59,6 +61,10 @@ BorrowedFilter::~BorrowedFilter() {
 Result<std::span<const Record>> BorrowedFilter::open(const wire::Batch& batch) {
   // A rewritten batch gets a new checksum, which must not vouch for damage.
   SLUICE_TRY(wire::check_crc(batch));
+  if (batch.header.record_count > max_records) {
+    return fail(Fault::Invalid, "a batch has {} records, and a record filter takes {}",
+                batch.header.record_count, max_records);
+  }
   Workbench& bench = workbench();
   const Bytes stored = SLUICE_TRY(bench.decompressor.records(batch));
   bench.records.clear();

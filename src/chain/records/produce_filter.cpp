@@ -135,9 +135,12 @@ class ProduceRecords final : public ProduceRequestFilter, public ProduceResponse
     if (!job.header || job.header->producer_id < 0) return;
     const wire::BatchHeader& batch = *job.header;
     if (const auto owed = owed_.find({topic, job.partition}); owed != owed_.end()) {
-      const wire::BatchHeader& first = owed->second;
-      if (batch.producer_id == first.producer_id && batch.producer_epoch == first.producer_epoch &&
-          batch.base_sequence > first.base_sequence) {
+      wire::BatchHeader& last = owed->second;
+      // A producer goes back to the first batch that it still owes. That may not be the first that
+      // was refused here, which could have got to another leader.
+      if (batch.producer_id == last.producer_id && batch.producer_epoch == last.producer_epoch &&
+          batch.base_sequence > last.base_sequence) {
+        last = batch;
         job.rejection.records.clear();
         return job.refuse(try_again, "an earlier batch has to be sent again first");
       }
@@ -148,6 +151,7 @@ class ProduceRecords final : public ProduceRequestFilter, public ProduceResponse
 
   const ChooseRule& choose_;
   const RecordCounters& counters_;
+  /// The last batch of each partition that was told to come again.
   std::map<std::pair<std::string, std::int32_t>, wire::BatchHeader> owed_;
   Complaints complaints_;
 };

@@ -79,11 +79,12 @@ Result<> check_masks(const filter::Filter& filter, const TopicGlobs& topics,
 
 Result<ChooseRule> make_view(const Setting& settings, const PolicySetup& setup) {
   SLUICE_TRY(settings.expect_keys({"topics", "contains", "regex", "jsonpath", "script", "anywhere",
-                                   "where", "roles", "tombstones", "mode"}));
+                                   "where", "roles", "tombstones", "undecodable", "mode"}));
   const TopicGlobs topics = SLUICE_TRY(TopicGlobs::of(settings));
   const filter::Filter filter = SLUICE_TRY(read_filter(settings));
   const auto roles = SLUICE_TRY(read_roles(settings, setup.roles));
   const bool hides_tombstones = SLUICE_TRY(chooses(settings, "tombstones", "pass", "hide"));
+  const bool trusts_text = SLUICE_TRY(chooses(settings, "undecodable", "fail", "text"));
   const RecordRule::Options options{
       .hides = true, .observe = SLUICE_TRY(chooses(settings, "mode", "enforce", "observe"))};
   if (filter.empty() && !hides_tombstones) {
@@ -94,7 +95,8 @@ Result<ChooseRule> make_view(const Setting& settings, const PolicySetup& setup) 
     return fail(Fault::Invalid, "{}: {}", settings.origin, checked.error().message);
   }
 
-  const auto view = std::make_shared<View>(filter, hides_tombstones, setup);
+  const auto view =
+      std::make_shared<View>(filter, View::Options{hides_tombstones, trusts_text}, setup);
   const auto rules = std::make_shared<RuleCache>([=](const std::string& topic) -> RuleCache::Rule {
     if (!topics.cover(topic)) return nullptr;
     return std::make_shared<RecordRule>([view, topic] { return view_filter(view, topic); },

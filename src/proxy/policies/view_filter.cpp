@@ -6,6 +6,8 @@
 #include "filter/candidates.h"
 #include "filter/matcher.h"
 #include "record/record.h"
+#include "serde/detector.h"
+#include "serde/registry_serde.h"
 
 namespace sluice::proxy {
 namespace {
@@ -39,10 +41,11 @@ class ViewFilter final : public RecordFilter {
     filter::Candidates candidates(matcher_, batch.stored);
     std::size_t left = 0;
     states_.clear();
+    undecoded_.assign(batch.records.size(), false);
     for (const Record& record : batch.records) {
       State state = !prefilters || candidates.include(record.stored_headers) ? State::Unjudged
                                                                              : State::Hidden;
-      if (!record.value) state = view_->hides_tombstones ? State::Hidden : State::Shown;
+      if (!record.value) state = view_->options.hides_tombstones ? State::Hidden : State::Shown;
       left += state == State::Unjudged ? 1 : 0;
       states_.push_back(state);
     }
@@ -57,7 +60,17 @@ class ViewFilter final : public RecordFilter {
         failure_ = view_->filter.script() ? run_script(index) : test(index, State::Shown);
       if (states_[index] == State::Unjudged) return verdict_of(failure_.value().error);
     }
-    return states_[index] == State::Shown ? FetchVerdict::keep() : FetchVerdict::hide();
+    if (states_[index] == State::Shown) return FetchVerdict::keep();
+    if (view_->options.trusts_text) return FetchVerdict::hide();
+    // A read counts such records in its closing line. A consumer would never hear of them.
+    if (undecoded_[index])
+      return FetchVerdict::fail("the view cannot decode it with the topic's serde");
+    if (serdes_.misreads(record)) {
+      return FetchVerdict::fail(
+          "it names a schema, and the topic has no subject of its own; give the cluster a "
+          "registry, or the topic a serde");
+    }
+    return FetchVerdict::hide();
   }
 
  private:
@@ -77,7 +90,22 @@ class ViewFilter final : public RecordFilter {
     const Result<bool> passed = matcher_.matches(record_);
     if (!passed) return Failure{index, passed.error()};
     states_[index] = *passed ? if_passed : State::Hidden;
+    note_fallbacks(index);
     return std::nullopt;
+  }
+
+  /// Of the record that is loaded. Under `registry`, bytes that name no schema are meant as text.
+  void note_fallbacks(std::size_t index) {
+    if (record_.fallbacks() == 0) return;
+    const wire::RawRecord raw{.headers = batch_.records[index].stored_headers};
+    const auto undecoded = [&](const record::Field& field, serde::Side side,
+                               const serde::SerdePtr& serde) {
+      return field.fell_back() &&
+             (serde->name() != serde::registry_name ||
+              serde::Detector::is_framed({field.bytes().value_or(""), side, &raw}));
+    };
+    undecoded_[index] = undecoded(record_.key(), serde::Side::Key, serdes_.get().key) ||
+                        undecoded(record_.value(), serde::Side::Value, serdes_.get().value);
   }
 
   /// Judges records from `first` on, until the script has had a batch or one of them fails.
@@ -92,6 +120,7 @@ class ViewFilter final : public RecordFilter {
       if (!failure && states_[end] == State::Unjudged) {
         if (const Result<> added = runner.add(record_); !added)
           failure = Failure{end, added.error()};
+        note_fallbacks(end);
       }
       if (failure) break;
     }
@@ -115,6 +144,7 @@ class ViewFilter final : public RecordFilter {
   Result<> chosen_;
   /// One for each record of the batch.
   std::vector<State> states_;
+  std::vector<bool> undecoded_;
   std::optional<Failure> failure_;
 };
 

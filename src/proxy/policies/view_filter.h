@@ -14,13 +14,17 @@ namespace sluice::proxy {
 
 /// What the filters of one view share.
 struct View {
-  View(filter::Filter test, bool without_tombstones, const PolicySetup& setup)
-      : filter(std::move(test)),
-        hides_tombstones(without_tombstones),
-        serdes{setup.catalog, setup.registry, {}} {}
+  struct Options {
+    bool hides_tombstones = false;
+    /// A record that cannot be decoded, and does not match as text, is hidden and no failure.
+    bool trusts_text = false;
+  };
+
+  View(filter::Filter test, Options chosen, const PolicySetup& setup)
+      : filter(std::move(test)), options(chosen), serdes{setup.catalog, setup.registry, {}} {}
 
   const filter::Filter filter;
-  const bool hides_tombstones;
+  const Options options;
   ViewSerdes::Source serdes;
   ScriptWorkers workers{filter.script()};
 };

@@ -51,12 +51,19 @@ Result<> ViewSerdes::choose_for(std::span<const Record> records) {
   return choose(Side::Value, records, value_, serdes_.value);
 }
 
+bool ViewSerdes::misreads(const Record& record) const {
+  if (!value_.by_default || !record.value) return false;
+  if (serde::looks_registry_framed(*record.value)) return true;
+  const wire::RawRecord raw{.headers = record.stored_headers};
+  return !serde::marker_header({.side = Side::Value, .record = &raw}).empty();
+}
+
 Result<> ViewSerdes::choose(Side side, std::span<const Record> records, Choice& choice,
                             serde::SerdePtr& serde) {
   if (choice.stage == Stage::Unmade) {
     const serde::SerdePtr own = SLUICE_TRY(source_.catalog.own(topic_, side));
-    const bool open =
-        source_.registry && dynamic_cast<const serde::Detector*>(own.get()) != nullptr;
+    choice.by_default = dynamic_cast<const serde::Detector*>(own.get()) != nullptr;
+    const bool open = source_.registry && choice.by_default;
     if (!open) serde = SLUICE_TRY(source_.catalog.reader(topic_, side)).serde;
     choice.stage = open ? Stage::Open : Stage::Final;
   }
@@ -67,7 +74,10 @@ Result<> ViewSerdes::choose(Side side, std::span<const Record> records, Choice& 
       !std::ranges::all_of(markers, [&](Bytes marker) { return choice.seen.contains(marker); });
   const auto reading = SLUICE_TRY(source_.gate.ask([&] { return ask_registry(side, afresh); }));
   serde = reading.serde;
-  if (reading.chosen) choice.stage = Stage::Final;
+  if (reading.chosen) {
+    choice = {};
+    return {};
+  }
   if (choice.seen.size() > most_markers) choice.seen.clear();
   for (const Bytes marker : markers | std::views::take(most_markers)) choice.seen.emplace(marker);
   return {};

@@ -33,6 +33,9 @@ class ViewSerdes {
 
   [[nodiscard]] const serde::Serdes& get() const { return serdes_; }
 
+  /// Whether the filter takes for text a value that names a schema, for want of a serde.
+  [[nodiscard]] bool misreads(const Record& record) const;
+
  private:
   enum class Stage {
     Unmade,
@@ -42,6 +45,8 @@ class ViewSerdes {
 
   struct Choice {
     Stage stage = Stage::Final;
+    /// It is text only because nothing says otherwise.
+    bool by_default = false;
     /// What records have seemed to name while the topic had no subject.
     std::set<std::string, std::less<>> seen;
   };
