@@ -3,6 +3,7 @@ project(sluice VERSION 0.1.0 LANGUAGES CXX)
 
 option(SLUICE_TESTS "Build the unit tests and the benchmark programs" ON)
 option(SLUICE_CONSOLE "Build the web console into the binary" ON)
+option(SLUICE_FUZZ "Build the fuzz targets, which need Clang" OFF)
 set(SLUICE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/toolchain.cmake)
@@ -10,6 +11,9 @@ include(cmake/libraries.cmake)
 
 add_subdirectory(src)
 include(cmake/install.cmake)
+if(SLUICE_TESTS OR SLUICE_FUZZ)
+  add_subdirectory(fuzz)
+endif()
 if(SLUICE_TESTS)
   enable_testing()
   add_subdirectory(tests)

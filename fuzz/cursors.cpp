@@ -1,0 +1,29 @@
+// A cursor: both as it is typed, and as the bytes inside one with the right checksum.
+
+#include <isa-l/crc.h>
+
+#include "base/base64.h"
+#include "fuzz.h"
+#include "scan/cursor.h"
+
+namespace sluice::fuzz {
+namespace {
+
+void check(Bytes text) {
+  const auto cursor = scan::decode_cursor(text);
+  if (!cursor) return;
+  const auto again = scan::decode_cursor(scan::encode_cursor(*cursor));
+  require(again && *again == *cursor);
+}
+
+}  // namespace
+
+void run(Bytes input) {
+  check(input);
+  std::string bytes(input);
+  const auto* const start = reinterpret_cast<const unsigned char*>(bytes.data());
+  append_big_endian(bytes, crc32_gzip_refl(0, start, bytes.size()));
+  check("c1." + base64_encode(bytes, Base64::Url));
+}
+
+}  // namespace sluice::fuzz
