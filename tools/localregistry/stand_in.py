@@ -7,7 +7,7 @@ import secrets
 import socket
 import ssl
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -75,11 +75,11 @@ class StandIn:
         self._prefix = prefix
         self._lock = threading.Lock()
         self._closed = threading.Event()
-        self._server = _Server(self._answer, _tls(pki, client_certificate) if pki else None)
+        self._tls = _tls(pki, client_certificate) if pki else None
+        self._serve(0)
         origin = f"{'https' if pki else 'http'}://{HOST}:{self._server.server_address[1]}"
         self.url = origin + prefix
         self.token_url = origin + TOKEN_PATH
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
 
     def __enter__(self) -> Self:
         return self
@@ -92,6 +92,24 @@ class StandIn:
         self._closed.set()
         self._server.shutdown()
         self._server.server_close()
+
+    @contextlib.contextmanager
+    def outage(self) -> Iterator[None]:
+        """Close, and afterwards start again on the same port with the same schemas."""
+        port = self._server.server_address[1]
+        self.close()
+        with socket.socket() as held:
+            held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            held.bind((HOST, port))
+            try:
+                yield
+            finally:
+                self._closed.clear()
+                self._serve(port)
+
+    def _serve(self, port: int) -> None:
+        self._server = _Server(port, self._answer, self._tls)
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
 
     def register(
         self, subject: str, text: str, kind: str = "AVRO", references: Sequence[Reference] = ()
@@ -159,8 +177,10 @@ def _tls(pki: Pki, client_certificate: bool) -> ssl.SSLContext:
 class _Server(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self, answer: Callable[[Request], Fault], tls: ssl.SSLContext | None) -> None:
-        super().__init__((HOST, 0), _Handler)
+    def __init__(
+        self, port: int, answer: Callable[[Request], Fault], tls: ssl.SSLContext | None
+    ) -> None:
+        super().__init__((HOST, port), _Handler)
         self.answer = answer
         self._tls = tls
 

@@ -1,0 +1,1 @@
+"""A server and a proxy under mixed load, while their broker and their registry restart."""
