@@ -1,6 +1,8 @@
 # What plug-ins need: symbols in the executable, and what `cmake --install` puts in place.
 
 include(CMakePackageConfigHelpers)
+# Not lib64, so that a package has one layout wherever it is built.
+set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries are installed")
 include(GNUInstallDirs)
 
 # The layers that define what the public headers declare, each before those that it uses.

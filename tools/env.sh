@@ -201,6 +201,18 @@ build() {
   cmake --build --preset "$1" --parallel "$(nproc)" -- "${@:2}" >&2
 }
 
+# run_packager ACTION FOLDER builds, unless $SLUICE_BINARY stands in for that, and runs tools/package.
+run_packager() {
+  # Better said now than after the build.
+  if ! mkdir -p "$2" || [[ ! -w $2 ]]; then die "cannot write to $2"; fi
+  if [[ -z ${SLUICE_BINARY:-} ]]; then build release sluice; fi
+  use_build_env
+  use_packages
+  provide "$envs/package-env" tools/package-env.yml install_env
+  PATH=$PATH:$envs/package-env/bin PYTHONPATH=$root/tools python -s -m package \
+    --environment "$envs/build-env" --binary "${SLUICE_BINARY:-build/bin/sluice}" "$@"
+}
+
 # in_web COMMAND... runs it in web/, with Node.js and the console's packages.
 in_web() (
   use_build_env

@@ -45,6 +45,8 @@ class Command {
   /// Command lines to show at the end of `--help`.
   void examples(const std::vector<std::string>& lines);
 
+  [[nodiscard]] const CLI::App& parser() const { return *app_; }
+
  private:
   CLI::App* app_;
   std::string section_ = "Options";
@@ -82,5 +84,6 @@ Action declare_user_password(Command& command);
 Action declare_token_create(Command& command);
 Action declare_token_list(Command& command);
 Action declare_token_revoke(Command& command);
+Action declare_completions(Command& command);
 
 }  // namespace sluice::cli

@@ -3,13 +3,17 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "net/sasl_plugins.h"
 #include "script/worker.h"
 
 int main(int argc, char** argv) try {
   using namespace sluice::cli;
   sluice::script::serve_if_worker(argc, argv);
+  sluice::net::find_sasl_plugins();
   // A closed pipe shows as a failed write, so that a read can stop in good order.
   std::signal(SIGPIPE, SIG_IGN);
+  // So does a file that reaches `ulimit -f`.
+  std::signal(SIGXFSZ, SIG_IGN);
   // If this were inherited as ignored, a worker's end could not be waited for.
   std::signal(SIGCHLD, SIG_DFL);
   const Subcommand subcommands[] = {
@@ -19,7 +23,8 @@ int main(int argc, char** argv) try {
       {"groups", "List consumer groups, or show one", declare_groups},
       {"schemas", "List a Schema Registry's subjects, or show one", declare_schemas},
       {"serdes", "List the serdes that apply to a topic", declare_serdes},
-      {"serve", "Run the HTTP API, with sign-in, masks and an audit trail", declare_serve},
+      {"serve", "Run the console and the HTTP API, with sign-in, masks and an audit trail",
+       declare_serve},
       {"proxy", "Run a Kafka proxy, with filters on requests and responses", declare_proxy},
       {"config", "Work with the configuration file"},
       {"config check", "Find the mistakes in a configuration file", declare_config_check},
@@ -34,6 +39,7 @@ int main(int argc, char** argv) try {
       {"token create", "Create a token for a user, and print it once", declare_token_create},
       {"token list", "List the tokens", declare_token_list},
       {"token revoke", "Revoke a token", declare_token_revoke},
+      {"completions", "Print the completion script for a shell", declare_completions},
   };
   return run_command_line(subcommands, {argv + 1, argv + argc});
 } catch (const std::exception& error) {

@@ -110,6 +110,8 @@ Result<Login> from_endpoint(const std::optional<Property>& url, bool other_grant
   Pairs extensions = SLUICE_TRY(split_pairs(table.take({"sasl.oauthbearer.extensions"}), ','));
   extensions.merge(take_pairs(table, "jaas.extension_"));
 
+  // Given a folder, librdkafka would also have libcurl read the bundle that it was built with.
+  const std::string pem = endpoint.trust.is_folder() ? endpoint.trust.to_pem() : endpoint.trust.pem;
   set_for_librdkafka(
       {{"sasl.oauthbearer.method", "oidc"},
        {"sasl.oauthbearer.token.endpoint.url", endpoint.url},
@@ -119,8 +121,8 @@ Result<Login> from_endpoint(const std::optional<Property>& url, bool other_grant
        {"sasl.oauthbearer.extensions", join_pairs(extensions, ",")},
        {"sasl.oauthbearer.config", table.take_value({"sasl.oauthbearer.config"})},
        {"sasl.oauthbearer.sub.claim.name", table.take_value({"sasl.oauthbearer.sub.claim.name"})},
-       {"https.ca.pem", endpoint.trust.pem},
-       {"https.ca.location", endpoint.trust.location}},
+       {"https.ca.pem", pem},
+       {"https.ca.location", pem.empty() ? endpoint.trust.location : ""}},
       settings);
   return net::oauth_login(std::move(endpoint), extensions);
 }

@@ -2,7 +2,6 @@
 
 #include "base/spelling.h"
 #include "base/strings.h"
-#include "base/text_file.h"
 #include "client/properties_names.h"
 #include "client/settings_parts.h"
 #include "net/http.h"
@@ -101,7 +100,7 @@ Result<> read_basic(PropertyTable& table, ConnectionSettings& settings) {
 net::Trust provider_trust(const net::Trust& registry) {
   net::Trust system = net::system_trust();
   if (registry.pem.empty()) return registry.location.empty() ? system : registry;
-  return {.pem = registry.pem + read_file(system.location).value_or("")};
+  return {.pem = registry.pem + system.to_pem()};
 }
 
 Result<> read_oauth(const Property& cause, bool inherit, PropertyTable& table,
@@ -121,7 +120,8 @@ Result<> read_oauth(const Property& cause, bool inherit, PropertyTable& table,
                   "needs an http:// or https:// URL in bearer.auth.issuer.endpoint.url, with "
                   "bearer.auth.client.id and bearer.auth.client.secret");
   }
-  if (const std::string pem = inherited(settings, "https.ca.pem"); inherit && !pem.empty()) {
+  if (const std::string pem = inherited(settings, "https.ca.pem");
+      inherit && !pem.empty() && pem != net::system_trust().pem) {
     endpoint.trust = {.pem = pem};
   }
   settings.registry.oauth = std::make_shared<net::TokenCache>(std::move(endpoint));

@@ -1,8 +1,5 @@
 #include "net/http_transfer.h"
 
-#include <cstdlib>
-#include <filesystem>
-
 #include "base/strings.h"
 
 namespace sluice::net {
@@ -17,28 +14,26 @@ void set_blob(CURL* easy, CURLoption option, std::string bytes) {
   if (!bytes.empty()) curl_easy_setopt(easy, option, &blob);
 }
 
-void set_trust(CURL* easy, const Trust& trust) {
-  // Unlike OpenSSL, libcurl does not read these itself.
-  const char* file = std::getenv("SSL_CERT_FILE");
-  const char* folder = std::getenv("SSL_CERT_DIR");
-  if (!trust.pem.empty() || !trust.location.empty()) {
-    file = folder = nullptr;
-    std::error_code ignored;
-    if (!trust.location.empty()) {
-      (std::filesystem::is_directory(trust.location, ignored) ? folder : file) =
-          trust.location.c_str();
-    }
-  } else if (file == nullptr && folder == nullptr) {
-    return;
-  }
+struct TrustOptions {
+  CURLoption file;
+  CURLoption folder;
+  CURLoption pem;
+};
+
+void set_trust(CURL* easy, const Trust& trust, const TrustOptions& options) {
+  const char* const location = trust.location.empty() ? nullptr : trust.location.c_str();
   // Setting both also drops the authorities that libcurl was built with.
-  curl_easy_setopt(easy, CURLOPT_CAINFO, file);
-  curl_easy_setopt(easy, CURLOPT_CAPATH, folder);
-  set_blob(easy, CURLOPT_CAINFO_BLOB, trust.pem);
+  curl_easy_setopt(easy, options.file, trust.is_folder() ? nullptr : location);
+  curl_easy_setopt(easy, options.folder, trust.is_folder() ? location : nullptr);
+  set_blob(easy, options.pem, trust.pem);
 }
 
 void set_tls(CURL* easy, const TlsSettings& tls, bool with_identity) {
-  set_trust(easy, tls.trust);
+  static const Trust system = system_trust();
+  set_trust(easy, tls.trust.is_set() ? tls.trust : system,
+            {CURLOPT_CAINFO, CURLOPT_CAPATH, CURLOPT_CAINFO_BLOB});
+  // For an https:// URL in $https_proxy.
+  set_trust(easy, system, {CURLOPT_PROXY_CAINFO, CURLOPT_PROXY_CAPATH, CURLOPT_PROXY_CAINFO_BLOB});
   if (with_identity) {
     set_blob(easy, CURLOPT_SSLCERT_BLOB, tls.identity.chain);
     set_blob(easy, CURLOPT_SSLKEY_BLOB, tls.identity.key);

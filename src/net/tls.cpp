@@ -4,11 +4,8 @@
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/strings.h"
 #include "net/openssl.h"
@@ -35,11 +32,9 @@ bool load_trust(SSL_CTX* context, const Trust& trust) {
       return X509_STORE_add_cert(SSL_CTX_get_cert_store(context), certificate.get()) == 1;
     });
   }
-  if (trust.location.empty()) return SSL_CTX_set_default_verify_paths(context) == 1;
-  const char* const path = trust.location.c_str();
-  struct stat status{};
-  const bool folder = ::stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-  return (folder ? SSL_CTX_load_verify_dir : SSL_CTX_load_verify_file)(context, path) == 1;
+  if (!trust.is_set()) return load_trust(context, system_trust());
+  const auto load = trust.is_folder() ? SSL_CTX_load_verify_dir : SSL_CTX_load_verify_file;
+  return load(context, trust.location.c_str()) == 1;
 }
 
 std::unexpected<Error> unusable(std::string_view what) {
@@ -86,17 +81,6 @@ bool name_peer(SSL* ssl, const std::string& host, bool verify) {
   if (ip) return !verify || X509_VERIFY_PARAM_set1_ip_asc(check, name.c_str()) == 1;
   return !name.empty() && SSL_set_tlsext_host_name(ssl, name.c_str()) == 1 &&
          (!verify || X509_VERIFY_PARAM_set1_host(check, name.c_str(), name.size()) == 1);
-}
-
-Trust system_trust() {
-  // OpenSSL reads these two itself.
-  if (std::getenv("SSL_CERT_FILE") != nullptr || std::getenv("SSL_CERT_DIR") != nullptr) return {};
-  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-                           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
-                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    if (::access(path, R_OK) == 0) return {.location = path};
-  }
-  return {};
 }
 
 void TlsSettings::choose_ciphers(std::string_view list) {

@@ -5,22 +5,13 @@
 #include <string_view>
 
 #include "net/key_store.h"
+#include "net/trust.h"
 #include "sluice/result.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): OpenSSL's own name.
 struct ssl_ctx_st;
 
 namespace sluice::net {
-
-/// The certificate authorities to believe. At most one member is set; with none, OpenSSL's own.
-struct Trust {
-  std::string pem;
-  /// A PEM file, or a folder with OpenSSL's hashed names.
-  std::string location;
-};
-
-/// What this machine trusts: $SSL_CERT_FILE, $SSL_CERT_DIR, or the distribution's bundle.
-Trust system_trust();
 
 struct TlsSettings {
   Trust trust;
