@@ -51,6 +51,18 @@ std::string describe_strays(const CLI::App& app) {
   return "too many arguments: put quotes around a value that has spaces";
 }
 
+/// Gives the program, and each group within it, the first example of each of its commands.
+void borrow_examples(CLI::App& group) {
+  std::vector<std::string> borrowed;
+  for (CLI::App* const member : group.get_subcommands({})) {
+    borrow_examples(*member);
+    const std::string footer = member->get_footer();
+    const auto lines = split(footer, '\n');
+    if (lines.size() > 1) borrowed.emplace_back(trim(lines[1]));
+  }
+  if (!borrowed.empty()) Command(group).examples(borrowed);
+}
+
 int refuse(std::string_view reason) {
   say(formatted("{} (see --help)", reason));
   return status_failed;
@@ -108,6 +120,7 @@ int run_command_line(std::span<const Subcommand> subcommands, std::vector<std::s
     Command command(*parser);
     actions.emplace_back(parser, subcommand.declare(command));
   }
+  borrow_examples(app);
 
   std::ranges::for_each(arguments, shield);
   std::ranges::reverse(arguments);  // CLI11 takes them from the back.

@@ -70,9 +70,9 @@ void ReadFlags::declare(Command& command) {
       R"(sluice read orders --jsonpath '$[?(@.status=="FAILED")]' --from -2h --output json)",
       "sluice read orders --where '$.retries > 3' --where 'header:trace-id missing' --count",
       "sluice read orders --registry http://localhost:8081 --where '$.orderId = ord-000077310'",
-      "sluice read orders --script 'return value.items.length > 1 && !value.paid'",
+      "sluice read orders --script 'return value?.items?.length > 1 && !value.paid'",
       "sluice read 'orders.*' --newest --limit 20",
-      "sluice read orders --server https://sluice.example.org --contains refund --max-scan none",
+      "sluice read orders --server https://sluice.example.org --contains failed --max-scan none",
   });
 }
 

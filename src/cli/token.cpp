@@ -10,7 +10,7 @@
 namespace sluice::cli {
 namespace {
 
-struct Flags {
+struct TokenFlags {
   std::optional<std::string> user;
   std::optional<std::string> id;
   std::optional<std::string> label;
@@ -19,7 +19,7 @@ struct Flags {
   StoreFlags store;
 };
 
-Result<int> create(const Flags& flags) {
+Result<int> create(const TokenFlags& flags) {
   if (!flags.user) return fail(Fault::Invalid, "name the user whom the token stands for");
   store::Token token{.user = *flags.user, .label = flags.label.value_or("")};
   const auto life = SLUICE_TRY(parse_flag("--life", flags.life, store::parse_token_life));
@@ -31,7 +31,7 @@ Result<int> create(const Flags& flags) {
   return status_done;
 }
 
-Result<int> list(const Flags& flags) {
+Result<int> list(const TokenFlags& flags) {
   const ListingFormat format = SLUICE_TRY(flags.output.resolve());
   const auto opened = SLUICE_TRY(flags.store.open());
   if (flags.user && !SLUICE_TRY(store::find_user(*opened, *flags.user)))
@@ -45,7 +45,7 @@ Result<int> list(const Flags& flags) {
   return listing.print(format);
 }
 
-Result<int> revoke(const Flags& flags) {
+Result<int> revoke(const TokenFlags& flags) {
   const auto id = parse_integer<std::int64_t>(flags.id.value_or(""));
   if (!id) return fail(Fault::Invalid, "give the token's id, as `sluice token list` shows it");
   const auto opened = SLUICE_TRY(flags.store.open());
@@ -57,27 +57,30 @@ Result<int> revoke(const Flags& flags) {
 }  // namespace
 
 Action declare_token_create(Command& command) {
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<TokenFlags>();
   command.argument("NAME", flags->user, "The user whom it stands for");
   command.option("--label", flags->label, "TEXT", "What it is for");
   command.option("--life", flags->life, "DURATION", "Such as 30d (default: it does not expire)");
   flags->store.declare(command);
-  command.examples({"export SLUICE_TOKEN=$(sluice token create ops --config sluice.yaml)"});
+  command.examples(
+      {"export SLUICE_TOKEN=$(sluice token create ada --life 30d --config sluice.yaml)"});
   return [flags] { return create(*flags); };
 }
 
 Action declare_token_list(Command& command) {
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<TokenFlags>();
   command.argument("NAME", flags->user, "Only this user's");
   flags->store.declare(command);
   flags->output.declare(command);
+  command.examples({"sluice token list ada --config sluice.yaml"});
   return [flags] { return list(*flags); };
 }
 
 Action declare_token_revoke(Command& command) {
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<TokenFlags>();
   command.argument("ID", flags->id, "As `sluice token list` shows it");
   flags->store.declare(command);
+  command.examples({"sluice token revoke 1 --config sluice.yaml"});
   return [flags] { return revoke(*flags); };
 }
 
