@@ -8,7 +8,9 @@
 #include "config/path_fit.h"
 #include "config/sections.h"
 #include "config/survey.h"
+#include "net/listener.h"
 #include "proxy/proxy.h"
+#include "store/peek.h"
 
 namespace sluice::config {
 namespace {
@@ -152,6 +154,26 @@ void note_gaps(const Survey& survey, const Node& entry, std::vector<Finding>& fi
   }
 }
 
+/// No error, as a file is usually checked before its first user is added, or on another machine.
+void check_sign_in(const server::Settings& settings, const Node& root,
+                   std::vector<Finding>& findings) {
+  const Node* const server = root.find("server");
+  const Node* const listen = server == nullptr ? nullptr : server->find("listen");
+  if (listen == nullptr || settings.sign_in.proxy || net::is_loopback(settings.listen.host)) return;
+  const auto has_users = store::peek_for_users(settings.data_dir);
+  if (!has_users) {
+    findings.push_back(
+        {Level::Note, formatted("{}: this address needs a user, and {} was not checked for one: {}",
+                                listen->origin, settings.data_dir, has_users.error().message)});
+  } else if (!*has_users) {
+    findings.push_back(
+        {Level::Warning,
+         formatted("{}: serve will refuse this address, which is not loopback, while {} has no "
+                   "users; add one with `sluice user add`, or set server.sign_in.proxy",
+                   listen->origin, settings.data_dir)});
+  }
+}
+
 /// Checks `proxy:` too. With that section and no `server:`, the file may be for the proxy alone.
 Result<server::Settings> read_all(const Node& root, const std::string& path) {
   if (SLUICE_TRY(proxy_section(root)) == nullptr) return read_settings(root, path);
@@ -168,6 +190,7 @@ Result<std::vector<Finding>> check_file(const std::string& path, Network network
   const auto setup = SLUICE_TRY(server::Setup::make(SLUICE_TRY(read_all(root, path))));
   const auto& masks = setup->settings.masks;
   std::vector<Finding> findings;
+  check_sign_in(setup->settings, root, findings);
   std::deque<Survey> surveys;
   for (const server::ClusterSettings& cluster : setup->settings.clusters) {
     const std::string& name = cluster.place.cluster;

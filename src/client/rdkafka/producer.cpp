@@ -120,7 +120,8 @@ std::size_t weight_of(const Outgoing& record) {
 /// Whether `code` only follows from another failure.
 bool is_aftermath(rd_kafka_resp_err_t code) {
   return code == RD_KAFKA_RESP_ERR__PURGE_QUEUE || code == RD_KAFKA_RESP_ERR__PURGE_INFLIGHT ||
-         code == RD_KAFKA_RESP_ERR__GAPLESS_GUARANTEE || code == RD_KAFKA_RESP_ERR__FATAL;
+         code == RD_KAFKA_RESP_ERR__GAPLESS_GUARANTEE || code == RD_KAFKA_RESP_ERR__FATAL ||
+         code == RD_KAFKA_RESP_ERR__INVALID_DIFFERENT_RECORD;
 }
 
 class RdkafkaProducer final : public Producer {
@@ -318,6 +319,9 @@ class RdkafkaProducer final : public Producer {
     if (error.fault == Fault::Denied) return error.within("cannot write to topic " + topic_.name);
     if (code == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE)
       error = {Fault::Limit, "a record, or a batch of them (-X batch.size), is too large for it"};
+    // The answer has the reason, but rd_kafka_message_produce_errstr gives stray bytes for it.
+    if (code == RD_KAFKA_RESP_ERR_INVALID_RECORD)
+      error.message += ": its log, or that of a proxy in front of it, says why";
     return error.within("topic " + topic_.name);
   }
 
