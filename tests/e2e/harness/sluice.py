@@ -157,9 +157,12 @@ class Sluice:
         # SLUICE_BROKERS keeps a command that names no broker away from a real localhost:9092.
         self._env = {"HOME": str(home), "TZ": "UTC", "TERM": "xterm", "SLUICE_BROKERS": brokers}
         self._started = []
+        # A command, such as prlimit, that becomes the binary.
+        self.launcher = []
 
     def start(self, *args, env=None, **streams):
-        command = [BINARY, *(arg if isinstance(arg, bytes) else str(arg) for arg in args)]
+        words = (arg if isinstance(arg, bytes) else str(arg) for arg in args)
+        command = [*self.launcher, BINARY, *words]
         self._started.append(Running(command, self._env | (env or {}), **streams))
         return self._started[-1]
 
