@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 
+#include "base/ascii.h"
 #include "json/grammar.h"
 #include "text/utf8.h"
 
@@ -12,9 +13,7 @@ namespace {
 
 constexpr std::string_view ends_early = "the text ends early";
 
-bool is_letter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$';
-}
+bool starts_word(char c) { return is_letter(c) || c == '_' || c == '$'; }
 
 /// Reads a text that the parser refused up to its first mistake. Each step gives the mistake that
 /// it found, or an empty text, and stops at it.
@@ -47,10 +46,10 @@ class Proofreader {
     }
     if (rest_.empty()) return ends_early;
     if (rest_.front() == '"') return string();
-    if (json::is_digit(rest_.front()) || std::string_view("+-.").contains(rest_.front())) {
+    if (is_digit(rest_.front()) || std::string_view("+-.").contains(rest_.front())) {
       return number();
     }
-    const std::string_view word(rest_.begin(), std::ranges::find_if_not(rest_, is_letter));
+    const std::string_view word(rest_.begin(), std::ranges::find_if_not(rest_, starts_word));
     if (word == "true" || word == "false" || word == "null") {
       rest_.remove_prefix(word.size());
       return {};
@@ -64,7 +63,7 @@ class Proofreader {
   std::string_view number() {
     std::string_view after = rest_;
     const bool whole = json::take_number(after);
-    if (!whole || (!after.empty() && (json::is_digit(after.front()) || is_letter(after.front()) ||
+    if (!whole || (!after.empty() && (is_digit(after.front()) || starts_word(after.front()) ||
                                       after.front() == '.' || after.front() == '-'))) {
       return "a malformed number, or text that needs double quotes";
     }

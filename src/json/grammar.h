@@ -4,6 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include "base/ascii.h"
+
 namespace sluice::json {
 
 // The small rules that JSON and JSONPath share.
@@ -11,8 +13,6 @@ namespace sluice::json {
 constexpr bool is_blank(char c) {
   return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t');
 }
-
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Removes the digits at the front of `text` and gives them.
 constexpr std::string_view take_digits(std::string_view& text) {

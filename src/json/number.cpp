@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "base/ascii.h"
 #include "json/grammar.h"
 
 namespace sluice::json {

@@ -6,6 +6,7 @@
 #include <array>
 #include <chrono>
 
+#include "base/ascii.h"
 #include "base/strings.h"
 #include "base/uuid.h"
 #include "json/grammar.h"
@@ -16,7 +17,6 @@
 namespace sluice::jsonschema {
 namespace {
 
-using json::is_digit;
 using json::take;
 using json::take_digits;
 using Text = std::string_view;
@@ -25,7 +25,6 @@ constexpr std::size_t npos = Text::npos;
 /// Whether a format also takes characters beyond ASCII.
 enum class Script { Ascii, Any };
 
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 bool is_hex(char c) { return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); }
 bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
 

@@ -5,9 +5,9 @@
 #include <bitset>
 #include <limits>
 
+#include "base/ascii.h"
 #include "base/strings.h"
 #include "codec/place.h"
-#include "json/grammar.h"
 #include "json/number.h"
 #include "json/write.h"
 
@@ -116,7 +116,7 @@ void locate(Node parent, Node value, const codec::Place& place, Location& locati
 Types type_of(Node value) {
   constexpr std::array by_kind{type::null,   type::boolean, type::plain_integer,
                                type::string, type::array,   type::object};
-  const auto is_plain = [](char c) { return json::is_digit(c) || c == '-'; };
+  const auto is_plain = [](char c) { return is_digit(c) || c == '-'; };
   if (value.kind() != Kind::Number || std::ranges::all_of(value.text(), is_plain)) {
     return by_kind[static_cast<std::size_t>(value.kind())];
   }

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "base/ascii.h"
 #include "base/strings.h"
 #include "codec/time_text.h"
 
@@ -15,8 +16,6 @@ constexpr std::int32_t billion = 1'000'000'000;
 constexpr std::int64_t year_1 = -62'135'596'800;
 constexpr std::int64_t year_10000 = 253'402'300'800;
 constexpr std::int64_t longest_duration = 315'576'000'000;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Whether `text` starts like `pattern`, in which 9 is any digit.
 bool starts_like(std::string_view text, std::string_view pattern) {

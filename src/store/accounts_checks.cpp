@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/spelling.h"
 #include "base/strings.h"
 #include "base/units.h"
@@ -14,9 +15,7 @@ namespace {
 constexpr std::size_t max_name_size = 254;
 constexpr std::size_t max_label_characters = 100;
 
-bool is_letter_or_digit(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
-}
+bool is_letter_or_digit(char c) { return is_letter(c) || is_digit(c); }
 
 bool suits_name(char c) { return is_letter_or_digit(c) || std::string_view("._-+'@").contains(c); }
 

@@ -1,5 +1,6 @@
 #include "json/path/literal.h"
 
+#include "base/ascii.h"
 #include "json/grammar.h"
 #include "json/parser.h"
 #include "json/write.h"

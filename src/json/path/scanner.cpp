@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "base/ascii.h"
 #include "base/strings.h"
 #include "json/grammar.h"
 #include "text/utf8.h"
@@ -12,8 +13,6 @@ namespace {
 
 constexpr std::string_view examples =
     "a path looks like $.orderId, $.items[0].sku or $[?(@.status=='FAILED')]";
-
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 /// The RFC's characters, and those of names such as `trace-id`, `@type`, `$ref` and `dc:title`.
 bool is_name_byte(char c) {
