@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/base64.h"
 #include "proxy/filters/built_in.h"
 #include "sluice/format.h"
 #include "sluice/proxy/filter.h"
@@ -17,7 +18,6 @@ namespace {
 constexpr std::size_t longest_text = 249;
 constexpr std::size_t most_topics = 10;
 
-/// In an order that makes it the alphabet of topic ids.
 constexpr std::string_view word_characters =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
@@ -38,14 +38,7 @@ std::string escaped(std::string_view text) {
 
 /// As Kafka's own tools show it.
 std::string spelled(const wire::Uuid& id) {
-  std::string text;
-  unsigned pending = 0;
-  unsigned bits = 0;
-  for (const char byte : id.bytes) {
-    pending = pending << 8U | static_cast<unsigned char>(byte);
-    for (bits += 8; bits >= 6; bits -= 6) text += word_characters[pending >> (bits - 6) & 63U];
-  }
-  return text + word_characters[pending << (6 - bits) & 63U];
+  return base64_encode(Bytes(id.bytes.data(), id.bytes.size()), Base64::Url);
 }
 
 /// Newer versions have ids in place of names.
