@@ -80,19 +80,13 @@ bool mostly_zero(Bytes bytes, std::size_t first) {
   return bytes.size() % 2 == 0 && zeros * 4 > bytes.size();
 }
 
-std::unexpected<Error> unreadable(const std::string& path) {
-  const int code = errno;
-  return fail(code == ENOENT ? Fault::NotFound : Fault::Io, "cannot read {}: {}", path,
-              std::generic_category().message(code));
-}
-
 Result<std::string> read_all(int descriptor, const std::string& path) {
   std::string bytes;
   std::array<char, 16 * kib> block{};
   while (bytes.size() <= max_file_size) {
     const ssize_t count = ::read(descriptor, block.data(), block.size());
     if (count == 0) return bytes;
-    if (count < 0 && errno != EINTR) return unreadable(path);
+    if (count < 0 && errno != EINTR) return unreadable(path, errno);
     if (count > 0) bytes.append(block.data(), static_cast<std::size_t>(count));
   }
   return fail(Fault::Limit, "{} is larger than {} MiB", path, max_file_size / mib);
@@ -163,9 +157,14 @@ std::string decode_text(Bytes bytes) {
   return out;
 }
 
+std::unexpected<Error> unreadable(std::string_view name, int code) {
+  return fail(code == ENOENT ? Fault::NotFound : Fault::Io, "cannot read {}: {}", name,
+              std::generic_category().message(code));
+}
+
 Result<std::string> read_file(const std::string& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return unreadable(path);
+  if (descriptor < 0) return unreadable(path, errno);
   auto bytes = read_all(descriptor, path);
   ::close(descriptor);
   return bytes;

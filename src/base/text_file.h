@@ -11,6 +11,9 @@ namespace sluice {
 /// The most that `read_file` takes, so that a wrong path cannot fill the memory.
 inline constexpr std::size_t max_file_size = 64 * mib;
 
+/// The failure to open or read a file, from the `errno` that it left.
+std::unexpected<Error> unreadable(std::string_view name, int code);
+
 /// All the bytes of a small file, a pipe or a process substitution. An error names the path.
 Result<std::string> read_file(const std::string& path);
 

@@ -7,19 +7,14 @@
 #include <algorithm>
 #include <cerrno>
 #include <optional>
-#include <system_error>
 
+#include "base/text_file.h"
 #include "produce/spool.h"
 
 namespace sluice::produce {
 namespace {
 
 constexpr int tick_milliseconds = 50;
-
-std::unexpected<Error> unreadable(std::string_view name, int code) {
-  return fail(code == ENOENT ? Fault::NotFound : Fault::Io, "cannot read {}: {}", name,
-              std::generic_category().message(code));
-}
 
 class FileFeed final : public Feed {
  public:
