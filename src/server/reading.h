@@ -25,6 +25,9 @@ namespace sluice::server {
 template <typename T>
 using AskedCeiling = std::optional<std::optional<T>>;
 
+/// Refuses a `brokerTimeout` that would hold a slot for too long.
+void check_broker_timeout(json::Members& members, std::chrono::milliseconds given);
+
 /// The API's `Search`, taken apart.
 struct Search {
   /// Reads its members from `members`, and leaves the others.

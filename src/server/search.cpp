@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/strings.h"
 #include "base/units.h"
+#include "server/one_of.h"
 #include "server/reading.h"
 
 namespace sluice::server {
@@ -11,20 +11,8 @@ namespace {
 using json::Members;
 
 constexpr std::size_t most_topics = 1000;
-constexpr std::chrono::minutes longest_broker_timeout(10);
 
 const std::vector<std::string> mode_names{"contains", "regex", "jsonpath", "script"};
-
-/// The enumerator at the place in `names` of the member's text.
-template <typename Enum>
-std::optional<Enum> one_of(Members& members, std::string_view name,
-                           const std::vector<std::string>& names) {
-  return members.parsed(name, [&](const std::string& text) -> Result<Enum> {
-    const auto found = std::ranges::find(names, text);
-    if (found == names.end()) return fail(Fault::Invalid, "expected one of {}", join(names, ", "));
-    return static_cast<Enum>(found - names.begin());
-  });
-}
 
 std::optional<std::uint64_t> count(Members& members, std::string_view name) {
   return members.integer(name, 1).transform(
@@ -103,10 +91,16 @@ void take_limits(Members& members, Search& search) {
   }
   request.max_rate = count(members, "maxRate");
   request.patience = members.parsed("brokerTimeout", parse_duration).value_or(request.patience);
-  if (request.patience > longest_broker_timeout) members.refuse("brokerTimeout", "the most is 10m");
+  check_broker_timeout(members, request.patience);
 }
 
 }  // namespace
+
+void check_broker_timeout(Members& members, std::chrono::milliseconds given) {
+  constexpr std::chrono::minutes longest(10);
+  if (given > longest)
+    members.refuse("brokerTimeout", formatted("the most is {}m", longest.count()));
+}
 
 Search Search::take(Members& members) {
   Search search;

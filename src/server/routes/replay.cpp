@@ -6,6 +6,7 @@
 #include "output/form.h"
 #include "produce/spool_feed.h"
 #include "record/record.h"
+#include "server/one_of.h"
 #include "server/reading.h"
 #include "server/route.h"
 #include "server/writing.h"
@@ -32,12 +33,6 @@ struct Wish {
   bool dry_run = false;
 };
 
-Result<client::Isolation> parse_isolation(const std::string& text) {
-  if (text == "committed") return client::Isolation::Committed;
-  if (text == "uncommitted") return client::Isolation::Uncommitted;
-  return fail(Fault::Invalid, "expected one of committed, uncommitted");
-}
-
 Wish take_wish(json::Members& body) {
   Wish wish{.topic = body.required_text("topic")};
   std::vector<json::Members> records = body.objects("records");
@@ -55,7 +50,7 @@ Wish take_wish(json::Members& body) {
     if (!wish.records.emplace(position, i).second)
       body.refuse(formatted("records[{}]", i), "it is given twice");
   }
-  wish.isolation = body.parsed("isolation", parse_isolation);
+  wish.isolation = one_of<client::Isolation>(body, "isolation", {"committed", "uncommitted"});
   wish.to = body.required_text("to");
   wish.to_cluster = body.text("toCluster");
   wish.keep_partitions = body.flag("keepPartitions");

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/strings.h"
-#include "base/units.h"
 #include "produce/spool_feed.h"
 #include "server/events.h"
 #include "server/shared.h"
@@ -15,9 +14,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::int64_t most_repeats = 1'000'000'000;
-constexpr std::chrono::minutes longest_broker_timeout{10};
-constexpr std::chrono::seconds heartbeat_interval{1};
+constexpr std::int64_t most_upload_repeats = 1'000'000'000;
+constexpr std::chrono::seconds upload_heartbeat{1};
 
 Uploads::Owner owner_of(const Call& call) {
   return {call.caller().name, call.parameter("cluster"), call.parameter("topic")};
@@ -112,10 +110,8 @@ class Upload {
           {.status = 408, .code = "timeout", .detail = "the options did not arrive in time"});
     };
     json::Members members = SLUICE_TRY(call_.parse(SLUICE_TRY(body_.take_line(in_time))));
-    produce::Order order = produce::Order::take_upload(members, most_repeats);
-    if (order.sending.patience > longest_broker_timeout)
-      members.refuse("brokerTimeout",
-                     formatted("a server waits at most {}m", longest_broker_timeout.count()));
+    produce::Order order = produce::Order::take_upload(members, most_upload_repeats);
+    check_broker_timeout(members, order.sending.patience);
     SLUICE_TRY(call_.check(members));
     order.sending.topic = call_.parameter("topic");
     while (order.typed()) {
@@ -174,7 +170,7 @@ class Upload {
     next_heartbeat_ = Clock::time_point::max();
     answer_ = call_.exchange().send((what.text() + '\n').append(raw),
                                     [this] { return !write_.goes_on(); });
-    next_heartbeat_ = Clock::now() + heartbeat_interval;
+    next_heartbeat_ = Clock::now() + upload_heartbeat;
   }
 
   Call& call_;
