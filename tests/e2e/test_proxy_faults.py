@@ -12,6 +12,7 @@ import struct
 import pytest
 
 from harness import wait_until, wire
+from harness.batches import batch_values
 from harness.relay import spawn
 from harness.waiting import PATIENCE
 from harness.wire import APIS, Wire, framed
@@ -440,7 +441,7 @@ def test_sigterm_turns_unready_and_answers_what_is_under_way(kafka, proxy):
             Wire(front.port)
         topic.produce("late")
         records = busy.receive()["responses"][0]["partitions"][0]["records"]
-        assert wire.batch_values(records) == {0: b"late"}
+        assert batch_values(records) == {0: b"late"}
         assert busy.is_closed()
     assert front.running.process.wait(PATIENCE) == 0
 

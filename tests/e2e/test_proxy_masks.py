@@ -8,6 +8,7 @@ from confluent_kafka.schema_registry import header_schema_id_serializer
 from confluent_kafka.serialization import SerializationContext
 
 from harness import Record, unique, wait_until, wire
+from harness.batches import batch_values
 from harness.registry import PEERS, AvroPeer, pallet
 from harness.share import Member
 from localkafka import PASSWORD, USER
@@ -64,7 +65,7 @@ def fetch_on(connection, topic, offset=0):
     """The error code, and the values by their offsets."""
     answer = connection.call("Fetch", 12, **wire.fetch(topic, offset))
     partition = answer["responses"][0]["partitions"][0]
-    return partition["error_code"], wire.batch_values(partition["records"] or b"")
+    return partition["error_code"], batch_values(partition["records"] or b"")
 
 
 def test_text_is_masked_and_hits_are_counted(masking, kafka):
@@ -177,7 +178,7 @@ def test_an_outage_costs_a_share_group_one_delivery(masking, kafka, registry):
     registry.faults.clear()
     with wire.Wire(running.node_port(1)) as last:
         answer = Member(last, topic, group).first_answer()
-    assert list(wire.batch_values(answer["records"])) == [0, 1, 2]
+    assert list(batch_values(answer["records"])) == [0, 1, 2]
     assert [each["delivery_count"] for each in answer["acquired_records"]] == [2]
 
 

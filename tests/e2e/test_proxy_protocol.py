@@ -6,6 +6,7 @@ import struct
 import pytest
 
 from harness import unique, wait_until, wire
+from harness.batches import batch_values
 from harness.relay import spawn
 from harness.staged_broker import StagedBroker, offer
 from harness.wire import APIS, Wire, versions
@@ -257,7 +258,7 @@ def test_acks_0_is_seen_to_need_no_answer_at_every_version(kafka, proxy, client_
         client.call("Fetch", 12, max_wait_ms=30_000, min_bytes=1, **request)
         answer = client.call("Fetch", 12, **wire.fetch(topic))
     records = answer["responses"][0]["partitions"][0]["records"]
-    assert list(wire.batch_values(records).values()) == values
+    assert list(batch_values(records).values()) == values
 
 
 def test_acks_0_and_an_immediate_close_lose_nothing(kafka, proxy):

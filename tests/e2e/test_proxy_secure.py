@@ -13,6 +13,7 @@ import time
 import pytest
 
 from harness import wait_until, wire
+from harness.batches import batch_values
 from harness.secure import Authority, Clients, deliver
 from harness.waiting import PATIENCE
 from harness.wire import Wire
@@ -136,7 +137,7 @@ def test_brokers_share_one_port_by_sni(front, authority, topic):
     assert (broker["host"], broker["port"]) == ("b1.localhost", running.port)
     with Wire(running.address, authority.context(), broker["host"]) as connection:
         (fetched,) = connection.call("Fetch", 12, **wire.fetch(topic, max_bytes=1))["responses"]
-    assert wire.batch_values(fetched["partitions"][0]["records"]) == {0: b"first"}
+    assert batch_values(fetched["partitions"][0]["records"]) == {0: b"first"}
 
     any_name = authority.context()
     any_name.check_hostname = False

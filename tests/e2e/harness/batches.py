@@ -9,13 +9,23 @@ from dataclasses import dataclass
 
 from harness import segments
 from harness.kafka import Record
-from harness.wire import read_sized, read_uvarint, read_varint
+from harness.wire import read_uvarint
 
 CODECS = ["none", "gzip", "snappy", "lz4", "zstd"]
 HEADER = struct.Struct(">qiibIhiqqqhii")
 LOG_APPEND_TIME, CONTROL = 0x08, 0x20
 LZ4_HAS_SIZE = 0x08
 XERIAL_MAGIC = b"\x82SNAPPY\0"
+
+
+def read_varint(source):
+    number = read_uvarint(source)
+    return number >> 1 ^ -(number & 1)
+
+
+def read_sized(source):
+    size = read_varint(source)
+    return None if size < 0 else source.read(size)
 
 
 def snappy_block(block):
@@ -115,3 +125,9 @@ def parsed(stored):
         batch.records[offset] = Record(value, key, 0, time, headers)
     assert not source.read()
     return batch
+
+
+def batch_values(records):
+    """{offset: value} from whole batches."""
+    batches = map(parsed, split(records))
+    return {offset: item.value for batch in batches for offset, item in batch.records.items()}

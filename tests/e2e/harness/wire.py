@@ -257,31 +257,6 @@ class Wire:
         return not self.receive_bytes(1)
 
 
-def read_varint(source):
-    number = read_uvarint(source)
-    return number >> 1 ^ -(number & 1)
-
-
-def read_sized(source):
-    size = read_varint(source)
-    return None if size < 0 else source.read(size)
-
-
-def batch_values(records):
-    """{offset: value} from whole, uncompressed format 2 batches, such as `segments.batch` makes."""
-    source, values = io.BytesIO(records), {}
-    while head := source.read(12):
-        base, size = struct.unpack(">qi", head)
-        rest = source.read(size)
-        assert int.from_bytes(rest[5:9]) == segments.crc32c(rest[9:])
-        inner = io.BytesIO(rest[45:])
-        for _ in range(read_number(inner, "i")):
-            record = io.BytesIO(read_sized(inner)[1:])
-            _time, delta, _key = read_varint(record), read_varint(record), read_sized(record)
-            values[base + delta] = read_sized(record)
-    return values
-
-
 def produce(topic, *values, acks=1, partition=0, topic_id=bytes(16)):
     """The body of a Produce request with one batch."""
     data = [{"index": partition, "records": segments.batch(0, list(values))}]
