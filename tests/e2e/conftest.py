@@ -122,6 +122,12 @@ def read(sluice, kafka, fetcher):
 
 
 @pytest.fixture
+def read_once(sluice, kafka):
+    """As `read`, but with the choice of source left open, so the test runs once."""
+    return Reader(sluice, None, kafka.address)
+
+
+@pytest.fixture
 def serve(sluice, kafka, tmp_path):
     """`serve(masks=..., roles=..., server=...)` starts a harness.Server on `kafka`."""
     made = []

@@ -4,19 +4,12 @@ import contextlib
 import time
 from base64 import urlsafe_b64encode
 
-import pytest
 from confluent_kafka import Consumer, TopicCollection, TopicPartition
 
-from harness import Reader, unique, wait_until
+from harness import unique, wait_until
 from harness.kafka import only
 
 OFFSETS = "__consumer_offsets"
-
-
-@pytest.fixture
-def read_once(sluice, kafka):
-    """The default source alone, since a group takes seconds to settle."""
-    return Reader(sluice, None, kafka.address)
 
 
 @contextlib.contextmanager

@@ -104,10 +104,6 @@ def cluster(three_nodes):
     return three_nodes
 
 
-def leaders(topic):
-    return [partition.leader for _, partition in sorted(topic.layout().items())]
-
-
 @pytest.mark.alone
 def test_every_acknowledged_record_is_there_once_and_in_order(proxy, cluster):
     replicas = [[1, 2, 3], [2, 3, 1], [3, 1, 2]]
@@ -119,7 +115,7 @@ def test_every_acknowledged_record_is_there_once_and_in_order(proxy, cluster):
 
         cluster.nodes[1].kill()
         traffic.wait_for_progress()
-        assert leaders(topic) == [2, 2, 3]
+        assert topic.leaders() == [2, 2, 3]
 
         cluster.nodes[1].start()
         wait_until(lambda: len(topic.layout()[0].isrs) == 3, "the node to catch up")
@@ -127,7 +123,7 @@ def test_every_acknowledged_record_is_there_once_and_in_order(proxy, cluster):
         cluster.admin.elect_leaders(
             ElectionType.PREFERRED, [TopicPartition(topic.name, 0)]
         ).result()
-        wait_until(lambda: leaders(topic) == [1, 2, 3], "the preferred leader")
+        wait_until(lambda: topic.leaders() == [1, 2, 3], "the preferred leader")
         traffic.wait_for_progress()
 
         for _ in range(3):

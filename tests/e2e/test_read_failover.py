@@ -42,10 +42,6 @@ def in_mid_read(sluice, topic):
             assert all(record["value"] == str(record["offset"]) for record in result.records)
 
 
-def leaders(topic):
-    return [partition.leader for _, partition in sorted(topic.layout().items())]
-
-
 def in_sync(topic):
     return all(len(each.isrs) == len(each.replicas) for each in topic.layout().values())
 
@@ -54,7 +50,7 @@ def test_a_restart_and_then_a_leader_change(sluice, cluster):
     topic = cluster.topic(replicas=[[1, 2], [1, 3]]).fill_segments(SEGMENTS, SIZE)
     with in_mid_read(sluice, topic):
         cluster.nodes[1].stop()
-        wait_until(lambda: leaders(topic) == [2, 3], "the followers to take over")
+        wait_until(lambda: topic.leaders() == [2, 3], "the followers to take over")
 
     cluster.nodes[1].start()
     wait_until(lambda: in_sync(topic), "the node to catch up")
@@ -62,7 +58,7 @@ def test_a_restart_and_then_a_leader_change(sluice, cluster):
     with in_mid_read(sluice, topic):
         places = [TopicPartition(topic.name, partition) for partition in range(2)]
         cluster.admin.elect_leaders(ElectionType.PREFERRED, places).result()
-        wait_until(lambda: leaders(topic) == [1, 1], "the preferred leader")
+        wait_until(lambda: topic.leaders() == [1, 1], "the preferred leader")
 
 
 def test_the_only_replica_restarts(sluice, cluster):
@@ -80,7 +76,7 @@ def test_a_follower_outlives_a_crash_of_the_leader(sluice, cluster):
     for running in runs:
         running.take(1)
     cluster.nodes[3].kill()
-    wait_until(lambda: leaders(topic) == [1], "the follower to take over")
+    wait_until(lambda: topic.leaders() == [1], "the follower to take over")
     topic.produce(Record("after"))
     for fetcher, running in zip(FETCHERS, runs, strict=True):
         assert running.has_output(30), f"{fetcher} did not find the new leader"

@@ -9,7 +9,7 @@ from confluent_kafka.schema_registry import header_schema_id_serializer
 from confluent_kafka.serialization import SerializationContext
 
 from harness import Reader, Record, unique
-from harness.registry import PEERS, AvroPeer, JsonPeer, ProtobufPeer, avro_record, pallet
+from harness.registry import PEERS, AvroPeer, JsonPeer, ProtobufPeer, avro_record, framed, pallet
 from harness.waiting import PATIENCE
 from localregistry import Fault, Reference
 
@@ -26,10 +26,6 @@ def read_with(sluice, kafka):
 def produce_with(sluice, kafka):
     flags = ["produce", "-b", kafka.address, "--registry"]
     return lambda registry, *args: sluice.run(*flags, registry.url, *args)
-
-
-def framed(schema_id, data):
-    return b"\0" + schema_id.to_bytes(4) + data
 
 
 def guid_header(guid):

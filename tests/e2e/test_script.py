@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import Reader, Record
+from harness import Record
 from harness.registry import AvroPeer, pallet
 
 ORDERS = [
@@ -16,12 +16,6 @@ ORDERS = [
 ]
 UNPAID = "return value.items.length > 1 && !value.paid"
 NUMBERS = [json.dumps({"n": n}) for n in range(3000)]
-
-
-@pytest.fixture
-def read_once(sluice, kafka):
-    """For what does not depend on the fetcher."""
-    return Reader(sluice, None, kafka.address)
 
 
 def test_a_script_relates_one_field_to_another(read, kafka):

@@ -7,6 +7,7 @@ import fastavro
 import pytest
 
 from harness import Reader, Record
+from harness.registry import framed
 
 SIMPLE = ["string", "int32", "int64", "uint32", "uint64", "hex", "msgpack", "protobuf-raw"]
 ADDED = ["int16", "float", "double", "uuid", "base64"]
@@ -55,10 +56,6 @@ def avro(value, schema=PARCEL):
 
 def parcel(code, **more):
     return avro({"code": code, "kind": "BOX", **more})
-
-
-def framed(schema_id, data):
-    return b"\0" + schema_id.to_bytes(4) + data
 
 
 @pytest.fixture

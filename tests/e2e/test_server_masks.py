@@ -13,7 +13,7 @@ import pytest
 from confluent_kafka.schema_registry import header_schema_id_serializer
 
 from harness import Record, unique
-from harness.registry import AvroPeer, JsonPeer, ProtobufPeer, avro_record
+from harness.registry import AvroPeer, JsonPeer, ProtobufPeer, avro_record, framed
 from localregistry import Fault, message_classes
 
 READER = ("messages.read", "messages.write", "messages.export")
@@ -35,10 +35,6 @@ def avro(value, schema=ACCOUNT):
     out = io.BytesIO()
     fastavro.schemaless_writer(out, json.loads(schema), value)
     return out.getvalue()
-
-
-def framed(schema_id, payload=b""):
-    return b"\0" + schema_id.to_bytes(4) + payload
 
 
 def one_record(api, topic, offset=0, query=""):

@@ -260,6 +260,9 @@ class Topic:
         """Each partition's metadata, with `leader`, `replicas` and `isrs`."""
         return self.kafka.admin.list_topics(self.name, PATIENCE).topics[self.name].partitions
 
+    def leaders(self):
+        return [partition.leader for _, partition in sorted(self.layout().items())]
+
     def folder(self, partition=0, node=1):
         """Where a node keeps a partition's segments."""
         return self.kafka.nodes[node].data / f"{self.name}-{partition}"

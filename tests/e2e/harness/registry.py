@@ -16,6 +16,11 @@ from harness.kafka import Record, unique
 from localregistry import Reference, message_classes
 
 
+def framed(schema_id, payload=b""):
+    """With Confluent's magic byte and the id in front."""
+    return b"\0" + schema_id.to_bytes(4) + payload
+
+
 def pallet(number):
     """Data that fits each of the schemas, as Sluice shows it."""
     size = {"width": -number, "unit": {"name": "cm", "rest": "1.500s"}}
