@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "avro/binary.h"
-#include "avro/logical.h"
 #include "avro/scalar.h"
 #include "base/uuid.h"
 #include "codec/place.h"

@@ -1,6 +1,5 @@
 #include <filesystem>
 
-#include "base/strings.h"
 #include "base/text_file.h"
 #include "client/settings_parts.h"
 

@@ -6,7 +6,6 @@
 #include <string>
 #include <utility>
 
-#include "base/strings.h"
 #include "json/grammar.h"
 
 namespace sluice::jsonschema {

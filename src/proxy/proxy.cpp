@@ -7,7 +7,6 @@
 #include <cstdlib>
 
 #include "base/cores.h"
-#include "base/strings.h"
 #include "logging/log.h"
 #include "proxy/acceptor.h"
 #include "proxy/filters/built_in.h"

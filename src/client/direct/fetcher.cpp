@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "base/cores.h"
-#include "base/units.h"
 #include "client/direct/buffer_pool.h"
 #include "client/direct/job.h"
 #include "client/rate_limiter.h"

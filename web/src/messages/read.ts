@@ -37,7 +37,7 @@ export interface Read extends Counts {
   lifted?: boolean;
 }
 
-export const followedRows = 10_000;
+const followedRows = 10_000;
 const mostRows = 2 * largestLimit;
 const mostCharacters = 250_000_000;
 const publishInterval = 60;
