@@ -9,6 +9,7 @@
 #include "script/heap.h"
 #include "script/limits.h"
 #include "script/values.h"
+#include "script/verdicts.h"
 
 namespace sluice::script {
 namespace {
@@ -42,6 +43,7 @@ class Engine::State {
   State(const std::string& body, Abandon give_up, std::size_t stack)
       : abandon_(give_up),
         reads_(reads_of(body)),
+        verdicts_(body, reads_),
         runtime_(JS_NewRuntime2(&allocator, this)),
         context_(JS_NewContext(runtime_)),
         values_(context_),
@@ -83,21 +85,35 @@ class Engine::State {
   }
 
   Result<bool> run(const Subject& subject) {
+    if (reads_.key.parsed) SLUICE_TRY(key_.take(subject.key, reads_.key.need));
+    if (reads_.value.parsed) SLUICE_TRY(value_.take(subject.value, reads_.value.need));
+    if (const std::optional<bool> known = verdicts_.recall(key_, value_)) return *known;
+
+    const std::uint64_t budget =
+        instruction_budget(subject.key.text.value_or("").size() +
+                           subject.value.text.value_or("").size() + subject.headers.size());
+    instructions_left_ = budget;
+    const bool passed = SLUICE_TRY(call(subject));
+    // A smaller record has a smaller budget.
+    if (!drew_at_random_ && budget - instructions_left_ <= instruction_budget(0))
+      verdicts_.remember(passed);
+    return passed;
+  }
+
+ private:
+  Result<bool> call(const Subject& subject) {
     heap_.rewind();
     const auto& [key, value] = std::tie(subject.key, subject.value);
-    instructions_left_ = instruction_budget(
-        key.text.value_or("").size() + value.text.value_or("").size() + subject.headers.size());
-    std::array arguments{
-        reads_.key.parsed ? SLUICE_TRY(values_.parsed(key, reads_.key.need)) : JS_NULL,
-        reads_.value.parsed ? SLUICE_TRY(values_.parsed(value, reads_.value.need)) : JS_NULL,
-        reads_.headers ? values_.headers(subject.headers) : JS_NULL,
-        JS_NewInt64(context_, subject.offset),
-        JS_NewInt32(context_, subject.partition),
-        JS_NewInt64(context_, subject.timestamp),
-        JS_NewInt32(context_, key.size),
-        JS_NewInt32(context_, value.size),
-        reads_.key.text ? values_.text(key.text) : JS_NULL,
-        reads_.value.text ? values_.text(value.text) : JS_NULL};
+    std::array arguments{SLUICE_TRY(values_.parsed(key_, reads_.key.need)),
+                         SLUICE_TRY(values_.parsed(value_, reads_.value.need)),
+                         reads_.headers ? values_.headers(subject.headers) : JS_NULL,
+                         JS_NewInt64(context_, subject.offset),
+                         JS_NewInt32(context_, subject.partition),
+                         JS_NewInt64(context_, subject.timestamp),
+                         JS_NewInt32(context_, key.size),
+                         JS_NewInt32(context_, value.size),
+                         reads_.key.text ? values_.text(key.text) : JS_NULL,
+                         reads_.value.text ? values_.text(value.text) : JS_NULL};
     const JSValue result =
         JS_Call(context_, function_, JS_UNDEFINED, arguments.size(), arguments.data());
     if (JS_IsException(result) != 0) return fail(thrown());
@@ -108,7 +124,6 @@ class Engine::State {
     return JS_ToBool(context_, result) != 0;
   }
 
- private:
   static State& of(JSMallocState* books) { return *static_cast<State*>(books->opaque); }
 
   static void* allocate(JSMallocState* books, std::size_t size) {
@@ -156,8 +171,9 @@ class Engine::State {
   }
 
   static JSValue random(JSContext* context, JSValue /*self*/, int /*count*/, JSValue* /*given*/) {
-    auto& generator = static_cast<State*>(JS_GetContextOpaque(context))->generator_;
-    return JS_NewFloat64(context, static_cast<double>(generator() >> 11U) * 0x1p-53);
+    State& state = *static_cast<State*>(JS_GetContextOpaque(context));
+    state.drew_at_random_ = true;
+    return JS_NewFloat64(context, static_cast<double>(state.generator_() >> 11U) * 0x1p-53);
   }
 
   [[noreturn]] void abandon(const Error& error) const {
@@ -221,6 +237,10 @@ class Engine::State {
 
   Abandon abandon_;
   Reads reads_;
+  Outline key_;
+  Outline value_;
+  Verdicts verdicts_;
+  bool drew_at_random_ = false;
   Heap heap_;
   // These lie in the heap, and go with it.
   JSRuntime* runtime_;

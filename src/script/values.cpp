@@ -18,32 +18,11 @@ double number_of(std::string_view digits) {
   return read.ec == std::errc() ? number : std::strtod(std::string(digits).c_str(), nullptr);
 }
 
-/// The parser mends a lone surrogate, which a JavaScript string keeps.
-bool may_escape_a_surrogate(std::string_view text) {
-  return text.contains('\\') && (text.contains("\\ud") || text.contains("\\uD"));
-}
-
-/// The last, as in `JSON.parse`.
-std::optional<Node> member_named(Node object, std::string_view name) {
-  std::optional<Node> found;
-  for (const Node member : object.children()) {
-    if (member.name().text() == name) found = member;
-  }
-  return found;
-}
-
 }  // namespace
 
-Result<JSValue> Values::parsed(const Subject::Field& field, const Need& need) {
-  if (!field.text) return JS_NULL;
-  const bool is_string = field.is_document && field.text->starts_with('"');
-  if (!is_string && !json::starts_like_container(*field.text)) return text(field.text);
-  const std::optional<Node> root = SLUICE_TRY(parser_.parse(*field.text));
-  if (!root) return text(field.text);
-  if (!may_escape_a_surrogate(*field.text)) return part(*root, need);
-
-  const std::string source(is_string ? *field.text : root->text());
-  const JSValue value = JS_ParseJSON(context_, source.c_str(), source.size(), "record");
+Result<JSValue> Values::parsed(const Outline& outline, const Need& need) {
+  const Outline::Piece* next = outline.pieces().data();
+  const JSValue value = part(next, need);
   if (JS_IsException(value) != 0) return fail(Fault::Limit, "the JSON is too deep for a script");
   return value;
 }
@@ -88,26 +67,30 @@ JSValue Values::whole(Node node) {
   std::unreachable();
 }
 
-JSValue Values::part(Node node, const Need& need) {
-  if (need.whole || !node.is_container()) return whole(node);
-  if (node.kind() == Kind::Array) {
-    const auto is_length = [](const Need& member) { return member.name == "length"; };
-    if (!std::ranges::all_of(need.members, is_length)) return whole(node);
-    const JSValue array = JS_NewArray(context_);
-    const auto length = static_cast<std::int64_t>(node.children().count());
-    JS_SetPropertyStr(context_, array, "length", JS_NewInt64(context_, length));
-    return array;
+JSValue Values::part(const Outline::Piece*& next, const Need& need) {
+  const Outline::Piece& piece = *next++;
+  switch (piece.form) {
+    case Outline::Form::Null:
+      return JS_NULL;
+    case Outline::Form::Text:
+      return text(piece.text);
+    case Outline::Form::Source:
+      return JS_ParseJSON(context_, std::string(piece.text).c_str(), piece.text.size(), "record");
+    case Outline::Form::Whole:
+      return whole(piece.node.value());
+    case Outline::Form::Length: {
+      const JSValue array = JS_NewArray(context_);
+      const auto length = static_cast<std::int64_t>(piece.length);
+      JS_SetPropertyStr(context_, array, "length", JS_NewInt64(context_, length));
+      return array;
+    }
+    case Outline::Form::Object: {
+      const JSValue object = JS_NewObject(context_);
+      for (const Need& member : need.members) define(object, member.name, part(next, member));
+      return object;
+    }
   }
-
-  const auto is_there = [&](const Need& member) {
-    return member_named(node, member.name).has_value();
-  };
-  if (!std::ranges::all_of(need.members, is_there)) return whole(node);
-  const JSValue object = JS_NewObject(context_);
-  for (const Need& member : need.members) {
-    define(object, member.name, part(*member_named(node, member.name), member));
-  }
-  return object;
+  std::unreachable();
 }
 
 // Defining, unlike setting, makes `__proto__` a member like any other.

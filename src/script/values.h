@@ -5,9 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "json/parser.h"
-#include "script/reads.h"
-#include "script/subject.h"
+#include "script/outline.h"
 #include "sluice/result.h"
 
 namespace sluice::script {
@@ -18,20 +16,18 @@ class Values {
  public:
   explicit Values(JSContext* context) : context_(context) {}
 
-  /// What `JSON.parse` would give for an object or array, as far as `need` can tell. Any other text
-  /// stays text. Fails for JSON past the parser's limits.
-  Result<JSValue> parsed(const Subject::Field& field, const Need& need);
+  /// What `JSON.parse` would give, as far as the outline's `need` can tell.
+  Result<JSValue> parsed(const Outline& outline, const Need& need);
 
   JSValue text(std::optional<std::string_view> text);
   JSValue headers(Bytes headers);
 
  private:
   JSValue whole(json::Node node);
-  JSValue part(json::Node node, const Need& need);
+  JSValue part(const Outline::Piece*& next, const Need& need);
   void define(JSValue object, std::string_view name, JSValue value);
 
   JSContext* context_;
-  json::Parser parser_;
 };
 
 }  // namespace sluice::script

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "base/strings.h"
 #include "support/expect.h"
 
 namespace sluice::script {
@@ -30,6 +31,62 @@ TEST(Engine, StartsEveryRunAfresh) {
                                        abandon));
   for (const char* value : {R"({"n":1})", R"({"n":100000})", R"({"n":2})"}) {
     EXPECT_TRUE(must(engine.run(holding(value))));
+  }
+}
+
+TEST(Engine, ARememberedVerdictIsThatOfARun) {
+  const std::vector<std::string> parts{"1",
+                                       R"("1")",
+                                       "true",
+                                       R"("true")",
+                                       "null",
+                                       R"("null")",
+                                       R"("")",
+                                       "[]",
+                                       "[1]",
+                                       "[2]",
+                                       R"("[1]")",
+                                       "{}",
+                                       R"({"length":1})",
+                                       R"({"length":"1"})",
+                                       R"("\ud800")",
+                                       "[" + join(std::vector<std::string>(257, "0"), ",") + "]"};
+  for (const std::string body :
+       {"return value.a === 1 || value.b === true", "return value.a?.length === 1 && !value.b",
+        "return typeof value.a == typeof key", "return value.b === null || key?.length > 2",
+        "return JSON.stringify(value.a) < JSON.stringify(value.b)"}) {
+    const auto verdicts = [&](const std::string& script) {
+      Engine engine = must(Engine::compile(script, abandon));
+      std::vector<bool> all;
+      for (const std::string& a : parts) {
+        for (const std::string& b : parts) {
+          const std::string value = formatted(R"({{"a":{},"b":{}}})", a, b);
+          all.push_back(must(engine.run({.key = {.text = b}, .value = {.text = value}})));
+          all.push_back(must(engine.run({.key = {.text = a}, .value = {.text = value}})));
+        }
+      }
+      return all;
+    };
+    // A script that names its offset is run every time.
+    EXPECT_EQ(verdicts(body), verdicts("offset;" + body)) << body;
+  }
+}
+
+TEST(Engine, RemembersNothingThatDependsOnMoreThanTheValue) {
+  for (const char* body :
+       {"return Math['ran' + 'dom']() < 0.5", "return offset % 2", "return partition % 2",
+        "return timestamp % 2", "return keySize % 2", "return valueSize % 2",
+        "return keyText == 'a'", "return arguments[3] % 2"}) {
+    Engine engine = must(Engine::compile(body, abandon));
+    std::set<bool> seen;
+    for (int n = 0; n < 64; ++n) {
+      seen.insert(must(engine.run({.offset = n,
+                                   .timestamp = n,
+                                   .partition = n,
+                                   .key = {.text = n % 2 == 0 ? "a" : "b", .size = n},
+                                   .value = {.text = "{}", .size = n}})));
+    }
+    EXPECT_EQ(seen.size(), 2) << body;
   }
 }
 
