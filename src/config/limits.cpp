@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/strings.h"
 #include "base/units.h"
 #include "config/sections.h"
@@ -37,8 +39,9 @@ Result<> read_ceiling(const Node& limits, std::string_view key, const Values& va
 }  // namespace
 
 Result<server::Limits> read_limits(const Node& node, const Values& values) {
-  SLUICE_TRY(node.expect_keys({"max_scan", "max_time", "allow_up_to", "reads", "reads_per_user",
-                               "memory", "max_record_body", "max_upload", "request_timeout"}));
+  SLUICE_TRY(
+      node.expect_keys({"max_scan", "max_time", "allow_up_to", "reads", "reads_per_user", "memory",
+                        "disk", "max_record_body", "max_upload", "request_timeout"}));
   server::Limits limits;
   SLUICE_TRY(read_ceiling(node, "max_scan", values, positive<std::uint64_t>, limits.usual.max_scan,
                           limits.allow_up_to.max_scan));
@@ -50,6 +53,12 @@ Result<server::Limits> read_limits(const Node& node, const Values& values) {
   const auto any_size = size_from(1, "1 byte");
   SLUICE_TRY(values.fill(node, "max_record_body", any_size, limits.max_record_body));
   SLUICE_TRY(values.fill(node, "max_upload", any_size, limits.max_upload));
+  limits.disk = std::max(limits.disk, limits.max_upload);
+  SLUICE_TRY(values.fill(node, "disk", any_size, limits.disk));
+  if (limits.disk < limits.max_upload) {
+    if (const Node* given = node.find("max_upload")) return given->refuse("is above disk");
+    limits.max_upload = limits.disk;
+  }
   SLUICE_TRY(values.fill(node, "request_timeout", positive_duration, limits.request_timeout));
   return limits;
 }

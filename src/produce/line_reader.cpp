@@ -30,6 +30,8 @@ Result<std::optional<Line>> LineReader::next() {
     without_return_ = binary() ? all.size() : reach('\r', without_return_);
     const std::size_t end = std::min(without_feed_, without_return_);
     if (ended_ && start_ == all.size()) return std::nullopt;
+    if (const std::size_t longest = feed_.longest_line(); end - start_ > longest)
+      return fail(Fault::Limit, "line {} is longer than {} MiB", number_ + 1, longest / mib);
     const auto size = ending_size(end);
     // A CR at the very end is a CRLF that lost its LF.
     const bool lone = size == 1 && all[end] == '\r' && end + 1 < all.size();
@@ -82,9 +84,6 @@ Result<> LineReader::fill() {
   buffer_.erase(0, start_);
   without_feed_ -= start_;
   without_return_ -= std::exchange(start_, 0);
-  if (const std::size_t longest = feed_.longest_line(); buffer_.size() > longest) {
-    return fail(Fault::Limit, "line {} is longer than {} MiB", number_ + 1, longest / mib);
-  }
   const Bytes piece = SLUICE_TRY(feed_.next(tick_));
   ended_ = piece.empty();
   if (!encoding_ || encoding_->unit_size > 1) return decode(piece);

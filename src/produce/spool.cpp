@@ -27,15 +27,19 @@ std::unexpected<Error> unusable(int code) {
 Result<> Spool::append(Bytes bytes) {
   tail_ += bytes;
   if (tail_.size() < most_in_memory) return {};
+  const auto failed = [this] {
+    cause_.assign(errno, std::generic_category());
+    return unusable(cause_.value());
+  };
   if (file_.get() < 0) {
     std::string path = folder() + "/sluice-XXXXXX";
     file_ = net::Descriptor(::mkostemp(path.data(), O_CLOEXEC));
-    if (file_.get() < 0) return unusable(errno);
+    if (file_.get() < 0) return failed();
     ::unlink(path.c_str());
   }
   for (std::size_t done = 0; done < tail_.size();) {
     const ssize_t count = ::write(file_.get(), &tail_[done], tail_.size() - done);
-    if (count < 0 && errno != EINTR) return unusable(errno);
+    if (count < 0 && errno != EINTR) return failed();
     if (count > 0) done += static_cast<std::size_t>(count);
   }
   filed_ += tail_.size();

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <system_error>
 
 #include "base/bytes.h"
 #include "net/descriptor.h"
@@ -15,7 +16,10 @@ class Spool {
  public:
   [[nodiscard]] std::uint64_t size() const { return filed_ + tail_.size(); }
 
+  /// After a failure, drop it.
   Result<> append(Bytes bytes);
+  /// Why `append` failed, for someone who is not to be told the folder.
+  [[nodiscard]] std::error_code cause() const { return cause_; }
 
   /// Replaces `out` with the `count` bytes from `position` on, which have to be there.
   Result<> read(std::uint64_t position, std::size_t count, std::string& out) const;
@@ -24,6 +28,7 @@ class Spool {
   net::Descriptor file_;
   std::uint64_t filed_ = 0;
   std::string tail_;
+  std::error_code cause_;
 };
 
 }  // namespace sluice::produce

@@ -173,10 +173,9 @@ Result<std::int64_t> Call::record(const policy::AuditEntry& entry) {
   if (id) return id;
   trail_failed_ = true;
   shared_.metrics.count_audit_failure();
-  logging::error("the audit trail cannot be written: " + id.error().message);
-  return refuse({.status = 503,
-                 .code = "audit",
-                 .detail = "the audit trail cannot be written; the server's log says why"});
+  std::string detail = "the audit trail cannot be written: " + id.error().message;
+  logging::error(detail);
+  return refuse({.status = 503, .code = "audit", .detail = std::move(detail)});
 }
 
 Result<> Call::record_start() {

@@ -1,5 +1,7 @@
 #include "server/server.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -18,6 +20,10 @@ using namespace std::chrono_literals;
 constexpr auto drain_time = 3s;
 /// Handlers beyond those of reads, so that short requests are served when every slot is taken.
 constexpr unsigned spare_handlers = 156;
+
+/// By default, each large block that is freed raises what glibc keeps for good in every one of its
+/// arenas, and requests' threads go through them all.
+void return_freed_memory() { ::mallopt(M_MMAP_THRESHOLD, mib); }
 
 /// A reload that left some of the file out in silence would mislead.
 Result<> check_reloadable(const Settings& old, const Settings& fresh) {
@@ -100,7 +106,8 @@ class RunningServer final : public Server {
     masks.reserve(setup->settings.masks.size());
     for (const auto& mask : setup->settings.masks) masks.emplace_back(mask->name);
     entry.details.add("masks", masks).add("roles", std::views::keys(setup->settings.roles));
-    SLUICE_TRY(shared_.store->record(entry));
+    if (const auto id = shared_.store->record(entry); !id)
+      return fail(id.error().within("the audit trail cannot be written"));
     shared_.setup = setup;
     if (setup->tls) http_->replace(setup->tls);
     return {};
@@ -116,6 +123,7 @@ class RunningServer final : public Server {
 }  // namespace
 
 Result<std::unique_ptr<Server>> Server::start(Settings settings) {
+  return_freed_memory();
   auto server = std::make_unique<RunningServer>();
   SLUICE_TRY(server->open(std::move(settings)));
   return server;

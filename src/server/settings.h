@@ -42,6 +42,8 @@ struct Limits {
   std::size_t max_record_body = 32 * mib;
   /// The largest upload that is checked whole, and so kept on disk, before it is sent.
   std::uint64_t max_upload = 1024 * mib;
+  /// What all such uploads, and replays, share. It is at least `max_upload`.
+  std::uint64_t disk = 4096 * mib;
   std::chrono::milliseconds request_timeout{10'000};
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
 
 #include "server/gate.h"
@@ -20,6 +21,8 @@ struct Shared {
   std::unique_ptr<Gate> gate;
   Slots slots;
   Uploads uploads;
+  /// The bytes that uploads and replays have put by.
+  std::atomic<std::uint64_t> spooled = 0;
   Metrics metrics;
   std::atomic<bool> stopping = false;
 };

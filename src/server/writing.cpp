@@ -46,6 +46,9 @@ json::Object counts_of(const produce::Outcome& outcome) {
 
 }  // namespace
 
+GuardedWrite::GuardedWrite(Call& call, const Cluster& cluster, std::string topic)
+    : call_(call), cluster_(cluster), topic_(std::move(topic)), disk_(call.shared().spooled) {}
+
 Result<std::unique_ptr<GuardedWrite>> GuardedWrite::admit(Call& call, const Cluster& cluster,
                                                           const std::string& topic) {
   SLUICE_TRY(call.require(Permission::Write, cluster, topic));
@@ -147,19 +150,29 @@ produce::Outcome GuardedWrite::run(const produce::Request& request, produce::Obs
 }
 
 Result<> GuardedWrite::put_by(Bytes bytes) {
-  const std::uint64_t most = call_.setup().settings.limits.max_upload;
-  if (spool_.size() + bytes.size() > most) {
+  const Limits& limits = call_.setup().settings.limits;
+  if (spool_.size() + bytes.size() > limits.max_upload) {
     return call_.refuse(
         {.status = 413,
          .code = "too-large",
          .detail = formatted("the server checks at most {} of records before it sends them "
                              "(max_upload): send fewer at a time, or as a stream",
-                             format_size(most))});
+                             format_size(limits.max_upload))});
+  }
+  if (!disk_.grow(bytes.size(), limits.disk)) {
+    return call_.refuse(
+        {.status = 503,
+         .code = "busy",
+         .detail = formatted("the uploads and replays under way fill the {} that the server keeps "
+                             "for them (disk): try again when one has ended",
+                             format_size(limits.disk)),
+         .retry_after = std::chrono::seconds(1)});
   }
   const auto kept = spool_.append(bytes);
   if (kept) return {};
   logging::error(kept.error().message);
-  return fail(Fault::Unavailable, "the server cannot keep a copy of the records; its log says why");
+  return fail(Fault::Unavailable, "the server cannot keep a copy of the records: {}",
+              spool_.cause().message());
 }
 
 json::Object deliveries_json(const Call& call, const produce::Outcome& outcome) {

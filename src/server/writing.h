@@ -10,6 +10,7 @@
 #include "produce/order.h"
 #include "produce/spool.h"
 #include "server/call.h"
+#include "server/disk_claim.h"
 #include "server/slots.h"
 #include "sluice/result.h"
 
@@ -43,7 +44,7 @@ class GuardedWrite {
   /// caller. It stops when `goes_on` fails, and does not ask `observer.cancelled`.
   produce::Outcome run(const produce::Request& request, produce::Observer observer);
 
-  /// Keeps `bytes` for later, up to `Limits::max_upload` in all.
+  /// Keeps `bytes` for later, up to `Limits::max_upload` in all, and `Limits::disk` for all writes.
   Result<> put_by(Bytes bytes);
   [[nodiscard]] const produce::Spool& spool() const { return spool_; }
 
@@ -51,8 +52,7 @@ class GuardedWrite {
   [[nodiscard]] const std::string& failed_choice() const { return failed_choice_; }
 
  private:
-  GuardedWrite(Call& call, const Cluster& cluster, std::string topic)
-      : call_(call), cluster_(cluster), topic_(std::move(topic)) {}
+  GuardedWrite(Call& call, const Cluster& cluster, std::string topic);
 
   Result<produce::Writing> writing(const produce::Order& order, serde::Side side,
                                    produce::Wording wording);
@@ -63,6 +63,7 @@ class GuardedWrite {
   const std::string topic_;
   std::unique_ptr<Slots::Slot> slot_;
   std::unique_ptr<client::Producer> producer_;
+  DiskClaim disk_;
   produce::Spool spool_;
   std::function<Result<>()> condition_;
   std::chrono::steady_clock::time_point next_question_;

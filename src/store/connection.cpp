@@ -94,6 +94,9 @@ std::unexpected<Error> Connection::failure() const {
       return fail(Fault::Io, "the store is damaged; restore it from a backup");
     case SQLITE_NOTADB:
       return fail(Fault::Io, "the file is damaged, or is not a Sluice store");
+    case SQLITE_FULL:
+      return fail(Fault::Io, "the store's disk is full ({})",
+                  std::make_error_code(std::errc::no_space_on_device).message());
     case SQLITE_CANTOPEN:
     case SQLITE_IOERR:
       return fail(Fault::Io, "the store failed: {} ({})", sqlite3_errmsg(handle_),

@@ -86,6 +86,18 @@ server:
             std::tuple(7U, 2U, 64 * mib, 1000U, 2000U, 500ms));
 }
 
+TEST_F(Settings, AnUploadAlwaysFitsTheDisk) {
+  const auto sizes = [&](std::string_view given) {
+    const auto limits = must(read(formatted("server: {{limits: {{{}}}}}", given))).limits;
+    return std::pair(limits.max_upload / mib, limits.disk / mib);
+  };
+  EXPECT_EQ(sizes("reads: 1"), std::pair(1024UL, 4096UL));
+  EXPECT_EQ(sizes("max_upload: 8GiB"), std::pair(8192UL, 8192UL));
+  EXPECT_EQ(sizes("disk: 8MiB"), std::pair(8UL, 8UL));
+  EXPECT_THAT(refusal(read("server: {limits: {disk: 1MiB, max_upload: 2MiB}}")),
+              testing::HasSubstr("is above disk"));
+}
+
 TEST_F(Settings, ReadsMasksAndRoles) {
   const auto settings = must(read(R"(masks:
   - {name: a, topics: "orders*", clusters: "m*", key: "true", value: [$.a, "$..b"], headers: Auth}
