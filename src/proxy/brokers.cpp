@@ -64,7 +64,8 @@ void Brokers::dial(std::optional<std::int32_t> node,
                    std::move_only_function<void(Result<Dialled>)> done) {
   const std::scoped_lock lock(mutex_);
   const bool known = node && nodes_.contains(*node);
-  Pool& pool = pools_.try_emplace(known ? node : std::nullopt, dials_at_once).first->second;
+  Pool& pool =
+      pools_.try_emplace(known ? node : std::nullopt, "sluice-dial", dials_at_once).first->second;
   pool.submit([this, node, done = std::move(done)]() mutable {
     done(node ? dial_node(*node) : dial_any());
   });

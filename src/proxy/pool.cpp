@@ -1,5 +1,6 @@
 #include "proxy/pool.h"
 
+#include <pthread.h>
 #include <sys/resource.h>
 
 #include <system_error>
@@ -23,6 +24,7 @@ void Pool::submit(std::move_only_function<void()> work) {
 }
 
 void Pool::serve() {
+  ::pthread_setname_np(::pthread_self(), name_);
   // On Linux, this is about the calling thread alone.
   ::setpriority(PRIO_PROCESS, 0, ::getpriority(PRIO_PROCESS, 0) + niceness_);
   std::unique_lock lock(mutex_);

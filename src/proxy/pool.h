@@ -14,9 +14,10 @@ namespace sluice::proxy {
 /// them. Any thread may call `submit`.
 class Pool {
  public:
-  /// Its threads yield to others by `niceness`.
-  explicit Pool(std::size_t max_threads, int niceness = 0)
-      : max_threads_(max_threads), niceness_(niceness) {}
+  /// Its threads show in `top` by `name`, a literal of up to 15 bytes, and yield to others by
+  /// `niceness`.
+  Pool(const char* name, std::size_t max_threads, int niceness = 0)
+      : name_(name), max_threads_(max_threads), niceness_(niceness) {}
   ~Pool() { finish(); }
 
   /// `work` must not throw.
@@ -28,6 +29,7 @@ class Pool {
  private:
   void serve();
 
+  const char* const name_;
   const std::size_t max_threads_;
   const int niceness_;
   std::mutex mutex_;

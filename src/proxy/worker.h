@@ -20,7 +20,7 @@ class Session;
 struct Commons {
   Limits limits;
   /// Filters' work must not keep the event loops from a core.
-  Pool offloading{32, 5};
+  Pool offloading{"sluice-filter", 32, 5};
 };
 
 /// A client that has just been accepted.
