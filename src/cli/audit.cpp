@@ -9,7 +9,7 @@
 namespace sluice::cli {
 namespace {
 
-struct Flags {
+struct AuditFlags {
   StoreFlags store;
   std::optional<std::string> user;
   std::optional<std::string> action;
@@ -18,7 +18,7 @@ struct Flags {
   std::optional<std::string> after;
 };
 
-Result<int> print_trail(const Flags& flags) {
+Result<int> print_trail(const AuditFlags& flags) {
   const auto time = [now = current_time()](std::string_view text) { return parse_time(text, now); };
   store::TrailQuery query{.user = flags.user, .action = flags.action};
   query.from = SLUICE_TRY(parse_flag("--from", flags.from, time));
@@ -43,7 +43,7 @@ Result<int> print_trail(const Flags& flags) {
 }  // namespace
 
 Action declare_audit(Command& command) {
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<AuditFlags>();
   flags->store.declare(command);
   command.option("--user", flags->user, "NAME", "Only this user's entries");
   command.option("--action", flags->action, "ACTION", "Only this action, such as read");

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <sstream>
 
 #include "base/strings.h"
 #include "cli/terminal.h"
@@ -117,6 +118,8 @@ int run_command_line(std::span<const Subcommand> subcommands, std::vector<std::s
       parser->require_subcommand(0, 1);
       continue;
     }
+    // Under the heading of the command's own general flags, and not a second one like it.
+    parser->get_help_ptr()->group("Options");
     Command command(*parser);
     actions.emplace_back(parser, subcommand.declare(command));
   }
@@ -127,7 +130,11 @@ int run_command_line(std::span<const Subcommand> subcommands, std::vector<std::s
   try {
     app.parse(arguments);
   } catch (const CLI::Success& asked) {
-    return app.exit(asked);
+    std::ostringstream text;
+    app.exit(asked, text);
+    const auto printed = print_answer(text.view());
+    if (!printed) say(printed.error().message);
+    return printed ? status_done : status_failed;
   } catch (const CLI::ExtrasError&) {
     return refuse(describe_strays(app));
   } catch (const CLI::ParseError& error) {

@@ -56,8 +56,7 @@ Action declare_completions(Command& command) {
                     "sluice completions fish > sluice.fish"});
   return [shell, program = command.parser().get_parent()]() -> Result<int> {
     const std::string script = SLUICE_TRY(script_for(shell->value_or(""), *program));
-    const auto written = write_all(Stream::Out, script);
-    if (!written && written.error().fault != Fault::Cancelled) return fail(written.error());
+    SLUICE_TRY(print_answer(script));
     return status_done;
   };
 }

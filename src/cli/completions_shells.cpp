@@ -39,7 +39,8 @@ std::string_view bash_value(Value value) {
 std::string_view zsh_value(Value value) {
   if (value == Value::File) return ":file:_files";
   if (value == Value::Folder) return ":folder:_files -/";
-  return value == Value::Text ? ":value: " : "";
+  // With a blank in place of the empty list, zsh would show a flag that matches and not insert it.
+  return value == Value::Text ? ":value:()" : "";
 }
 
 std::string_view fish_value(Value value) {

@@ -10,12 +10,12 @@ namespace {
 
 using Level = config::Finding::Level;
 
-struct Flags {
+struct ConfigCheckFlags {
   std::optional<std::string> file;
   bool offline = false;
 };
 
-Result<int> check(const Flags& flags) {
+Result<int> check(const ConfigCheckFlags& flags) {
   if (!flags.file) return fail(Fault::Invalid, "name a configuration file");
   const auto network = flags.offline ? config::Network::Skip : config::Network::Use;
   const auto findings = SLUICE_TRY(config::check_file(*flags.file, network));
@@ -31,7 +31,7 @@ Result<int> check(const Flags& flags) {
 }  // namespace
 
 Action declare_config_check(Command& command) {
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<ConfigCheckFlags>();
   command.argument("FILE", flags->file, "The YAML file");
   command.flag("--offline", flags->offline, "Ask no broker and no registry");
   command.examples({"sluice config check sluice.yaml"});

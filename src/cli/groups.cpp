@@ -10,7 +10,7 @@ namespace {
 
 using client::rdkafka::Admin;
 
-struct Flags {
+struct GroupsFlags {
   std::optional<std::string> name;
   ListingFlag output;
   ConnectionFlags connection;
@@ -36,7 +36,7 @@ Result<Listing> show_group(Admin& admin, const std::string& name) {
   return listing;
 }
 
-Result<int> run_groups(const Flags& flags) {
+Result<int> run_groups(const GroupsFlags& flags) {
   const ListingFormat format = SLUICE_TRY(flags.output.resolve());
   if (flags.name == "") return fail(Fault::Invalid, "the group's name is empty");
   const ClusterChoice cluster = SLUICE_TRY(flags.connection.resolve());
@@ -47,7 +47,7 @@ Result<int> run_groups(const Flags& flags) {
 }  // namespace
 
 Action declare_groups(Command& command) {
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<GroupsFlags>();
   command.argument("NAME", flags->name, "Show this group, partition by partition");
   flags->output.declare(command);
   flags->connection.declare(command);

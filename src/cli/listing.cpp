@@ -81,8 +81,7 @@ Result<int> Listing::print(ListingFormat format) const {
 }
 
 Result<int> print_listing(std::string_view text) {
-  const auto written = write_all(Stream::Out, text);
-  if (!written && written.error().fault != Fault::Cancelled) return fail(written.error());
+  SLUICE_TRY(print_answer(text));
   return status_done;
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view usual_listen = "127.0.0.1:9192";
 
-struct Flags {
+struct ProxyFlags {
   std::optional<std::string> config;
   std::optional<std::string> listen;
   std::optional<std::string> advertise;
@@ -22,7 +22,7 @@ struct Flags {
   ConnectionFlags connection;
 };
 
-Result<proxy::ListenerSettings> listener_from_flags(const Flags& flags) {
+Result<proxy::ListenerSettings> listener_from_flags(const ProxyFlags& flags) {
   proxy::ListenerSettings listener{.name = "default"};
   const std::string listen = flags.listen.value_or(std::string(usual_listen));
   listener.listen = SLUICE_TRY(parse_flag("--listen", listen, config::parse_host_and_port))
@@ -47,7 +47,7 @@ Result<proxy::ListenerSettings> listener_from_flags(const Flags& flags) {
   return listener;
 }
 
-Result<proxy::Settings> load(const Flags& flags) {
+Result<proxy::Settings> load(const ProxyFlags& flags) {
   const auto metrics =
       SLUICE_TRY(parse_flag("--metrics", flags.metrics, config::parse_host_and_port));
   if (!flags.config) {
@@ -67,7 +67,7 @@ Result<proxy::Settings> load(const Flags& flags) {
   return settings;
 }
 
-Result<int> run(const Flags& flags) {
+Result<int> run(const ProxyFlags& flags) {
   hold_signals();
   const auto running = SLUICE_TRY(proxy::Proxy::start(SLUICE_TRY(load(flags))));
   wait_for_stop([&] { running->reload(load(flags)); });
@@ -77,7 +77,7 @@ Result<int> run(const Flags& flags) {
 }  // namespace
 
 Action declare_proxy(Command& command) {
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<ProxyFlags>();
   command.option("--config", flags->config, "FILE", "A YAML file with clusters and proxy sections");
   command.option(
       "--metrics", flags->metrics, "HOST:PORT",

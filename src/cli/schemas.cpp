@@ -22,7 +22,7 @@ using Found = Result<std::optional<Schema>>;
 /// A listing takes a request for each subject, and this many run at once.
 constexpr std::size_t max_requests = 8;
 
-struct Flags {
+struct SchemasFlags {
   std::optional<std::string> subject;
   std::optional<std::string> version;
   ListingFlag output;
@@ -101,14 +101,14 @@ Result<std::string> show_subject(const Registry& registry, const std::string& su
 }
 
 /// Nothing for the latest.
-Result<std::optional<std::int32_t>> choose_version(const Flags& flags) {
+Result<std::optional<std::int32_t>> choose_version(const SchemasFlags& flags) {
   if (flags.version && !flags.subject) return fail(Fault::Invalid, "--version needs a subject");
   auto version = registry::parse_version(flags.version.value_or("latest"));
   if (!version) return fail(Fault::Invalid, "--version {}", version.error().message);
   return version;
 }
 
-Result<int> run_schemas(const Flags& flags) {
+Result<int> run_schemas(const SchemasFlags& flags) {
   const ListingFormat format = SLUICE_TRY(flags.output.resolve());
   if (flags.subject == "") return fail(Fault::Invalid, "the subject's name is empty");
   const auto version = SLUICE_TRY(choose_version(flags));
@@ -126,7 +126,7 @@ Result<int> run_schemas(const Flags& flags) {
 }  // namespace
 
 Action declare_schemas(Command& command) {
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<SchemasFlags>();
   command.argument("SUBJECT", flags->subject, "Show this subject's schema");
   command.option("--version", flags->version, "N", "That version of it (default: the latest)");
   flags->output.declare(command);

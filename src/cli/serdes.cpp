@@ -10,14 +10,14 @@
 namespace sluice::cli {
 namespace {
 
-struct Flags {
+struct SerdesFlags {
   std::optional<std::string> topic;
   ListingFlag output;
   SerdeFlags serdes;
   ConnectionFlags connection;
 };
 
-Result<int> list_serdes(const Flags& flags) {
+Result<int> list_serdes(const SerdesFlags& flags) {
   if (!flags.topic) return fail(Fault::Invalid, "name a topic");
   const ListingFormat format = SLUICE_TRY(flags.output.resolve());
   const auto catalog = SLUICE_TRY(flags.serdes.resolve(SLUICE_TRY(flags.connection.resolve())));
@@ -33,15 +33,14 @@ Result<int> list_serdes(const Flags& flags) {
   }
   const std::string line =
       formatted(R"({{"key":["{}"],"value":["{}"]}})", join(keys, R"(",")"), join(values, R"(",")"));
-  const auto written = write_all(Stream::Out, line + '\n');
-  if (!written && written.error().fault != Fault::Cancelled) return fail(written.error());
+  SLUICE_TRY(print_answer(line + '\n'));
   return status_done;
 }
 
 }  // namespace
 
 Action declare_serdes(Command& command) {
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<SerdesFlags>();
   command.argument("TOPIC", flags->topic, "The topic, which need not exist yet");
   flags->output.declare(command);
   flags->serdes.declare(command);

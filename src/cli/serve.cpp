@@ -11,7 +11,7 @@
 namespace sluice::cli {
 namespace {
 
-struct Flags {
+struct ServeFlags {
   std::optional<std::string> listen;
   std::optional<std::string> data_dir;
   ConnectionFlags connection;
@@ -27,7 +27,7 @@ Result<std::string> usual_data_dir() {
   return fail(Fault::Invalid, "there is no home folder to keep data in; give --data-dir DIR");
 }
 
-Result<server::Settings> settings_from_flags(const Flags& flags) {
+Result<server::Settings> settings_from_flags(const ServeFlags& flags) {
   server::Settings settings;
   ClusterChoice choice = SLUICE_TRY(flags.connection.resolve());
   settings.clusters.push_back({.place = {"default"}, .connection = std::move(choice.settings)});
@@ -35,7 +35,7 @@ Result<server::Settings> settings_from_flags(const Flags& flags) {
   return settings;
 }
 
-Result<server::Settings> load(const Flags& flags) {
+Result<server::Settings> load(const ServeFlags& flags) {
   const auto& file = flags.connection.config;
   auto settings = SLUICE_TRY(file ? config::read_settings(*file) : settings_from_flags(flags));
   if (flags.data_dir) settings.data_dir = *flags.data_dir;
@@ -47,7 +47,7 @@ Result<server::Settings> load(const Flags& flags) {
   return settings;
 }
 
-Result<> check(const Flags& flags) {
+Result<> check(const ServeFlags& flags) {
   const ConnectionFlags& given = flags.connection;
   if (given.cluster) {
     return fail(Fault::Invalid, "serve takes no --cluster: it serves every cluster of the file");
@@ -60,7 +60,7 @@ Result<> check(const Flags& flags) {
   return {};
 }
 
-Result<int> serve(const Flags& flags) {
+Result<int> serve(const ServeFlags& flags) {
   hold_signals();
   SLUICE_TRY(check(flags));
   const auto running = SLUICE_TRY(server::Server::start(SLUICE_TRY(load(flags))));
@@ -71,7 +71,7 @@ Result<int> serve(const Flags& flags) {
 }  // namespace
 
 Action declare_serve(Command& command) {
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<ServeFlags>();
   command.option("--listen", flags->listen, "HOST:PORT",
                  "Where to listen (default: the file's, else 127.0.0.1:8080)");
   command.option("--data-dir", flags->data_dir, "DIR",

@@ -15,7 +15,7 @@ namespace {
 
 int descriptor(Stream stream) { return static_cast<int>(stream); }
 
-std::string_view variable(const char* name) {
+std::string_view variable_or_empty(const char* name) {
   const char* const value = std::getenv(name);
   return value != nullptr ? value : "";
 }
@@ -25,7 +25,8 @@ std::string_view variable(const char* name) {
 bool is_terminal(Stream stream) { return isatty(descriptor(stream)) == 1; }
 
 bool wants_colour(Stream stream) {
-  return is_terminal(stream) && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+  return is_terminal(stream) && variable_or_empty("NO_COLOR").empty() &&
+         variable_or_empty("TERM") != "dumb";
 }
 
 std::size_t terminal_width(Stream stream) {
@@ -49,6 +50,11 @@ Result<> write_all(Stream stream, std::string_view bytes) {
     }
   }
   return {};
+}
+
+Result<> print_answer(std::string_view text) {
+  const auto written = write_all(Stream::Out, text);
+  return written || written.error().fault == Fault::Cancelled ? Result<>() : written;
 }
 
 bool reader_left(Stream stream) {

@@ -20,6 +20,9 @@ std::size_t terminal_width(Stream stream);
 /// Writes all of `bytes`. Fails with `Fault::Cancelled` when the reader has closed the pipe.
 Result<> write_all(Stream stream, std::string_view bytes);
 
+/// Prints a command's answer. A reader that has closed the pipe is no failure.
+Result<> print_answer(std::string_view text);
+
 /// Whether the stream is a pipe that its reader has closed.
 bool reader_left(Stream stream);
 

@@ -27,8 +27,12 @@ Result<int> create(const TokenFlags& flags) {
   const auto opened = SLUICE_TRY(flags.store.open());
   auto entry = cli_entry("token.create");
   const auto made = SLUICE_TRY(store::create_token(*opened, std::move(token), entry));
-  SLUICE_TRY(write_all(Stream::Out, made.secret + '\n'));
-  return status_done;
+  const auto shown = write_all(Stream::Out, made.secret + '\n');
+  if (shown) return status_done;
+  // Nobody could use it, and it would count towards the user's limit.
+  auto undoing = cli_entry("token.revoke");
+  SLUICE_TRY(store::revoke_token(*opened, made.token.id, {}, undoing));
+  return fail(shown.error());
 }
 
 Result<int> list(const TokenFlags& flags) {

@@ -11,14 +11,14 @@
 namespace sluice::cli {
 namespace {
 
-struct Flags {
+struct TopicsFlags {
   std::vector<std::string> patterns;
   ListingFlag output;
   ConnectionFlags connection;
   RemoteFlags remote;
 };
 
-Result<> ask_cluster(const Flags& flags, Listing& listing) {
+Result<> ask_cluster(const TopicsFlags& flags, Listing& listing) {
   const ClusterChoice cluster = SLUICE_TRY(flags.connection.resolve());
   const auto topics = SLUICE_TRY(client::list_topics(cluster.settings, flags.patterns));
   for (const auto& [topic, replication, records] : topics) {
@@ -45,7 +45,7 @@ Result<> ask_server(const Remote& remote, const std::vector<std::string>& patter
   });
 }
 
-Result<int> list_topics(const Flags& flags) {
+Result<int> list_topics(const TopicsFlags& flags) {
   const ListingFormat format = SLUICE_TRY(flags.output.resolve());
   const auto remote = SLUICE_TRY(flags.remote.open(flags.connection));
   Listing listing({"name", "partitions", "replication", "records"});
@@ -56,7 +56,7 @@ Result<int> list_topics(const Flags& flags) {
 }  // namespace
 
 Action declare_topics(Command& command) {
-  auto flags = std::make_shared<Flags>();
+  auto flags = std::make_shared<TopicsFlags>();
   command.argument("TOPIC", flags->patterns, "Only these names or globs");
   flags->output.declare(command);
   flags->connection.declare(command);
