@@ -46,6 +46,9 @@ sluice_layer(proxy USES chain client http logging policy
 sluice_layer(config USES proxy server LIBRARIES yaml-cpp::yaml-cpp)
 sluice_layer(cli USES config LIBRARIES CLI11::CLI11)
 
+# Highway includes this file again for each instruction set.
+set_source_files_properties(text/sieve.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 include(wire/generate.cmake)
 include(serde/generate.cmake)
 

@@ -1,6 +1,12 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+# The tests are a unity build unless a preset says otherwise.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  add_compile_options(${sluice_unity_options})
+endif()
+
 # One program per layer, linked with that layer alone, so that a layer cannot reach upwards.
 foreach(layer base net wire text json codec avro proto jsonschema registry serde record script filter policy
     client scan produce http store server chain proxy config cli)

@@ -39,7 +39,7 @@ Shape::Node describe_union(const Type& type, Builder& builder) {
   return node;
 }
 
-Shape::Node describe(const Type* type, Builder& builder) {
+Shape::Node describe_shape(const Type* type, Builder& builder) {
   if (type->logical != Logical::None) {
     return Shape::scalar({std::string(logical_example(type->logical))});
   }
@@ -85,6 +85,6 @@ Shape::Node describe(const Type* type, Builder& builder) {
 
 }  // namespace
 
-Shape shape_of(const Type& root) { return Builder::build({&root}, describe); }
+Shape shape_of(const Type& root) { return Builder::build({&root}, describe_shape); }
 
 }  // namespace sluice::avro

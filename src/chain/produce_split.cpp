@@ -8,13 +8,13 @@
 namespace sluice::proxy {
 namespace {
 
-using Answer = wire::ProduceResponse::PartitionProduceResponse;
+using PartitionAnswer = wire::ProduceResponse::PartitionProduceResponse;
 using TopicAnswer = wire::ProduceResponse::TopicProduceResponse;
 
 /// A version has either the name or the id, and leaves the other empty.
 using TopicKey = std::pair<std::string, wire::Uuid>;
 
-TopicKey key_of(const auto& topic) { return {topic.name, topic.topic_id}; }
+TopicKey produced_key(const auto& topic) { return {topic.name, topic.topic_id}; }
 
 /// What is kept of a request until its response.
 struct Split {
@@ -22,7 +22,7 @@ struct Split {
     std::size_t place = 0;
     /// By partition.
     std::map<std::int32_t, std::size_t> places;
-    std::map<std::int32_t, Answer> rejected;
+    std::map<std::int32_t, PartitionAnswer> rejected;
   };
 
   std::map<TopicKey, Topic> topics;
@@ -32,7 +32,7 @@ Split split_of(const wire::ProduceRequest& request, std::vector<Rejection> rejec
   Split split;
   for (const auto& data : request.topic_data) {
     auto& places =
-        split.topics.try_emplace(key_of(data), Split::Topic{.place = split.topics.size()})
+        split.topics.try_emplace(produced_key(data), Split::Topic{.place = split.topics.size()})
             .first->second.places;
     for (const auto& partition : data.partition_data) {
       places.try_emplace(partition.index, places.size());
@@ -43,12 +43,13 @@ Split split_of(const wire::ProduceRequest& request, std::vector<Rejection> rejec
     const std::int32_t index = data.partition_data.at(rejection.partition).index;
     // librdkafka walks the list once.
     std::ranges::stable_sort(rejection.records, {}, &Rejection::RecordError::batch_index);
-    split.topics.at(key_of(data))
-        .rejected.try_emplace(index, Answer{.index = index,
-                                            .error_code = rejection.code,
-                                            .base_offset = -1,
-                                            .record_errors = std::move(rejection.records),
-                                            .error_message = std::move(rejection.message)});
+    split.topics.at(produced_key(data))
+        .rejected.try_emplace(index,
+                              PartitionAnswer{.index = index,
+                                              .error_code = rejection.code,
+                                              .base_offset = -1,
+                                              .record_errors = std::move(rejection.records),
+                                              .error_message = std::move(rejection.message)});
   }
   return split;
 }
@@ -57,7 +58,7 @@ Split split_of(const wire::ProduceRequest& request, std::vector<Rejection> rejec
 void merge(Split& split, std::vector<TopicAnswer>& answers) {
   std::vector<TopicAnswer> merged(split.topics.size());
   for (TopicAnswer& answer : answers) {
-    const auto asked = split.topics.find(key_of(answer));
+    const auto asked = split.topics.find(produced_key(answer));
     if (asked == split.topics.end()) {
       merged.push_back(std::move(answer));
     } else {
@@ -71,7 +72,7 @@ void merge(Split& split, std::vector<TopicAnswer>& answers) {
     for (auto& [index, rejected] : topic.rejected) {
       answer.partition_responses.push_back(std::move(rejected));
     }
-    std::ranges::stable_sort(answer.partition_responses, {}, [&](const Answer& partition) {
+    std::ranges::stable_sort(answer.partition_responses, {}, [&](const PartitionAnswer& partition) {
       const auto found = topic.places.find(partition.index);
       return found == topic.places.end() ? topic.places.size() : found->second;
     });
@@ -90,7 +91,7 @@ RequestResult reject_partitions(Request<wire::ProduceRequest> request,
 
   auto& topics = request.edit().topic_data;
   for (auto& data : topics) {
-    const auto& rejected = split.topics.at(key_of(data)).rejected;
+    const auto& rejected = split.topics.at(produced_key(data)).rejected;
     std::erase_if(data.partition_data,
                   [&](const auto& partition) { return rejected.contains(partition.index); });
   }

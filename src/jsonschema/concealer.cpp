@@ -12,11 +12,9 @@
 namespace sluice::jsonschema {
 namespace {
 
-using codec::Shape;
-
 // References can form cycles, and forks multiply.
 constexpr std::size_t most_steps = 10'000;
-constexpr unsigned most_depth = 64;
+constexpr unsigned deepest_stand_in = 64;
 constexpr std::size_t most_blank_size = 65'536;
 
 /// Spells the least documents of a shape: only required members, and as few elements as will do.
@@ -28,17 +26,17 @@ class Least {
 
  private:
   /// One for each branch.
-  std::vector<std::string> of(Shape::Id id, unsigned depth) {
-    if (depth == most_depth || ++steps_ > most_steps) return {};
-    const Shape::Node& node = shape_.nodes[id];
-    if (node.kind == Shape::Kind::Any) return {"null"};
-    if (node.kind == Shape::Kind::Scalar) return {node.examples.front()};
+  std::vector<std::string> of(codec::Shape::Id id, unsigned depth) {
+    if (depth == deepest_stand_in || ++steps_ > most_steps) return {};
+    const codec::Shape::Node& node = shape_.nodes[id];
+    if (node.kind == codec::Shape::Kind::Any) return {"null"};
+    if (node.kind == codec::Shape::Kind::Scalar) return {node.examples.front()};
     std::vector<std::string> found;
-    if (node.kind == Shape::Kind::Choice) {
-      for (const Shape::Id branch : node.inner) {
+    if (node.kind == codec::Shape::Kind::Choice) {
+      for (const codec::Shape::Id branch : node.inner) {
         if (is_null(branch) && depth > 1) return {"null"};
       }
-      for (const Shape::Id branch : node.inner)
+      for (const codec::Shape::Id branch : node.inner)
         std::ranges::move(of(branch, depth + 1), std::back_inserter(found));
     } else if (auto container = container_of(node, depth + 2)) {
       found.push_back(*std::move(container));
@@ -47,32 +45,33 @@ class Least {
   }
 
   /// A branch is a choice of types itself.
-  [[nodiscard]] bool is_null(Shape::Id id) const {
-    const Shape::Node& node = shape_.nodes[id];
-    const Shape::Node& only = node.kind == Shape::Kind::Choice && node.inner.size() == 1
-                                  ? shape_.nodes[node.inner.front()]
-                                  : node;
+  [[nodiscard]] bool is_null(codec::Shape::Id id) const {
+    const codec::Shape::Node& node = shape_.nodes[id];
+    const codec::Shape::Node& only =
+        node.kind == codec::Shape::Kind::Choice && node.inner.size() == 1
+            ? shape_.nodes[node.inner.front()]
+            : node;
     return std::ranges::contains(only.examples, "null");
   }
 
-  std::optional<std::string> container_of(const Shape::Node& node, unsigned depth) {
+  std::optional<std::string> container_of(const codec::Shape::Node& node, unsigned depth) {
     std::string content;
-    const auto add = [&](const std::string& lead, Shape::Id id) {
-      const std::vector<std::string> values = of(id, std::min(depth, most_depth));
+    const auto add = [&](const std::string& lead, codec::Shape::Id id) {
+      const std::vector<std::string> values = of(id, std::min(depth, deepest_stand_in));
       if (values.empty() || content.size() > most_blank_size) return false;
       content.append(content.empty() ? "" : ",").append(lead).append(values.front());
       return true;
     };
-    for (const Shape::Member& member : node.members) {
+    for (const codec::Shape::Member& member : node.members) {
       if (member.required && !add(quote(member.name) + ':', member.value)) return std::nullopt;
     }
     for (std::size_t i = 0; i < node.least; ++i) {
       if (!add("", node.inner[std::min(i, node.inner.size() - 1)])) return std::nullopt;
     }
-    return node.kind == Shape::Kind::Object ? '{' + content + '}' : '[' + content + ']';
+    return node.kind == codec::Shape::Kind::Object ? '{' + content + '}' : '[' + content + ']';
   }
 
-  Shape shape_;
+  codec::Shape shape_;
   std::size_t steps_ = 0;
 };
 
@@ -131,7 +130,7 @@ Concealer::Concealer(const Plan* plan) : plan_(plan) {}
 
 bool Concealer::admits(const Schema* schema, std::span<const Step> way, json::Node value,
                        unsigned depth) {
-  if (schema == nullptr || depth == most_depth || steps_left_ == 0) return true;
+  if (schema == nullptr || depth == deepest_stand_in || steps_left_ == 0) return true;
   --steps_left_;
   if (way.empty()) {
     if (!std::ranges::contains(met_, schema)) met_.push_back(schema);
@@ -163,7 +162,7 @@ bool Concealer::admits(std::span<const Step> way, json::Node value) {
 }
 
 bool Concealer::needs(const Schema* schema, std::span<const Step> way, unsigned depth) {
-  if (schema == nullptr || depth == most_depth || steps_left_ == 0) return false;
+  if (schema == nullptr || depth == deepest_stand_in || steps_left_ == 0) return false;
   --steps_left_;
   bool needed = way.size() == 1 && insists_on(*schema, way.front());
   if (way.size() > 1) {

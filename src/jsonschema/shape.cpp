@@ -7,8 +7,6 @@
 namespace sluice::jsonschema {
 namespace {
 
-using codec::Shape;
-
 /// Forks multiply. Past this many nodes, or schemas on one value, the rest is left open.
 constexpr std::size_t max_nodes = 20'000;
 constexpr std::size_t max_schemas = 256;
@@ -75,8 +73,8 @@ Conjunction rules_of_member(const Schemas& schemas, std::string_view name) {
   return value;
 }
 
-Shape::Node describe_object(const Schemas& schemas, Builder& builder) {
-  Shape::Node node{.kind = Shape::Kind::Object, .tolerant = true};
+codec::Shape::Node describe_object(const Schemas& schemas, Builder& builder) {
+  codec::Shape::Node node{.kind = codec::Shape::Kind::Object, .tolerant = true};
   // Whether each member is required.
   std::map<std::string_view, bool> names;
   const auto allow_others = [&](const Schema* others) {
@@ -103,8 +101,8 @@ Shape::Node describe_object(const Schemas& schemas, Builder& builder) {
   return node;
 }
 
-Shape::Node describe_array(const Schemas& schemas, Builder& builder) {
-  Shape::Node node{.kind = Shape::Kind::Array};
+codec::Shape::Node describe_array(const Schemas& schemas, Builder& builder) {
+  codec::Shape::Node node{.kind = codec::Shape::Kind::Array};
   std::size_t first = 0;
   Conjunction contained;
   for (const Schema* schema : schemas) {
@@ -144,30 +142,30 @@ Types likely_types(const Schemas& schemas) {
   return types == type::any && ruled != 0 ? ruled : types;
 }
 
-Shape::Node describe_types(const Schemas& schemas, Builder& builder) {
+codec::Shape::Node describe_types(const Schemas& schemas, Builder& builder) {
   const Types types = likely_types(schemas);
-  Shape::Node node{.kind = Shape::Kind::Choice};
+  codec::Shape::Node node{.kind = codec::Shape::Kind::Choice};
   if (auto listed = listed_examples(schemas, types)) {
-    return listed->empty() ? node : Shape::scalar(*std::move(listed));
+    return listed->empty() ? node : codec::Shape::scalar(*std::move(listed));
   }
-  if (types == type::any) return Shape::any();
-  const auto add = [&](Shape::Node branch) {
+  if (types == type::any) return codec::Shape::any();
+  const auto add = [&](codec::Shape::Node branch) {
     node.inner.push_back(builder.add(std::move(branch)));
   };
   if ((types & type::object) != 0) add(describe_object(schemas, builder));
   if ((types & type::array) != 0) add(describe_array(schemas, builder));
-  if ((types & type::string) != 0) add(Shape::scalar(string_examples(schemas)));
-  if ((types & type::number) != 0) add(Shape::scalar(number_examples(schemas, types)));
-  if ((types & type::boolean) != 0) add(Shape::scalar({"false", "true"}));
-  if ((types & type::null) != 0) add(Shape::scalar({"null"}));
+  if ((types & type::string) != 0) add(codec::Shape::scalar(string_examples(schemas)));
+  if ((types & type::number) != 0) add(codec::Shape::scalar(number_examples(schemas, types)));
+  if ((types & type::boolean) != 0) add(codec::Shape::scalar({"false", "true"}));
+  if ((types & type::null) != 0) add(codec::Shape::scalar({"null"}));
   return node;
 }
 
-Shape::Node node_of(const Conjunction& rules, Builder& builder) {
-  if (builder.size() > max_nodes || rules.schemas.size() > max_schemas) return Shape::any();
+codec::Shape::Node node_of(const Conjunction& rules, Builder& builder) {
+  if (builder.size() > max_nodes || rules.schemas.size() > max_schemas) return codec::Shape::any();
   const std::vector<Schemas> forks = rules.forks();
   if (rules.settled == forks.size()) return describe_types(rules.schemas, builder);
-  Shape::Node node{.kind = Shape::Kind::Choice};
+  codec::Shape::Node node{.kind = codec::Shape::Kind::Choice};
   Schemas branches = forks[rules.settled];
   // A sample takes the first branch, and a null shows nothing.
   std::ranges::stable_partition(

@@ -62,12 +62,12 @@ struct Magnitude {
   std::int64_t exponent = 0;
 };
 
-std::string_view name_of(Node member) { return member.name().text(); }
+std::string_view member_name(Node member) { return member.name().text(); }
 
 std::optional<Node> repeated_by_sorting(Node object) {
   std::vector<Node> members(object.children().begin(), object.children().end());
-  std::ranges::sort(members, {}, name_of);
-  const auto found = std::ranges::adjacent_find(members, {}, name_of);
+  std::ranges::sort(members, {}, member_name);
+  const auto found = std::ranges::adjacent_find(members, {}, member_name);
   return found == members.end() ? std::nullopt : std::optional(*found);
 }
 
@@ -77,7 +77,7 @@ std::optional<Node> repeated_in(Node object) {
   std::size_t count = 0;
   for (const Node member : object.children()) {
     if (++count > most_searched) return repeated_by_sorting(object);
-    const std::string_view name = name_of(member);
+    const std::string_view name = member_name(member);
     std::size_t hash = name.size();
     if (!name.empty()) {
       for (const char c : {name.front(), name[name.size() / 2], name.back()}) {
@@ -103,7 +103,7 @@ void locate(Node parent, Node value, const codec::Place& place, Location& locati
       ++index;
       continue;
     }
-    const codec::Place next = in_object ? place.member(name_of(child)) : place.element(index);
+    const codec::Place next = in_object ? place.member(member_name(child)) : place.element(index);
     location.role = in_object ? Location::Role::Member : Location::Role::Element;
     if (value.token() < child.token()) location.role = Location::Role::Name;
     locate(child, value, next, location);
@@ -147,7 +147,7 @@ std::string describe(Types types) {
 std::optional<Node> find_member(Node object, std::string_view name) {
   if (object.kind() != Kind::Object) return std::nullopt;
   for (const Node member : object.children()) {
-    if (name_of(member) == name) return member;
+    if (member_name(member) == name) return member;
   }
   return std::nullopt;
 }
@@ -222,14 +222,14 @@ std::strong_ordering ValueOrder::compare_objects(Node left, Node right) {
     const std::size_t start = members_.size();
     for (const Node member : object.children()) members_.push_back(member);
     std::ranges::sort(members_.begin() + static_cast<std::ptrdiff_t>(start), members_.end(), {},
-                      name_of);
+                      member_name);
     return start;
   };
   const std::size_t ones = push_sorted(left);
   const std::size_t others = push_sorted(right);
   auto order = others - ones <=> members_.size() - others;
   for (std::size_t at = 0; order == 0 && at < others - ones; ++at) {
-    order = name_of(members_[ones + at]) <=> name_of(members_[others + at]);
+    order = member_name(members_[ones + at]) <=> member_name(members_[others + at]);
     if (order == 0) order = compare(members_[ones + at], members_[others + at]);
   }
   members_.resize(ones, left);

@@ -5,15 +5,15 @@
 #include <limits>
 
 #include "wire/compression.h"
+#include "wire/old_formats.h"
 #include "wire/records.h"
 
 namespace sluice::wire {
 namespace {
 
-// Every format puts the length and the magic byte in the same places.
+// Every format puts the length in the same place.
 constexpr std::size_t length_at = 8;
 constexpr std::size_t length_end = 12;
-constexpr std::size_t magic_at = 16;
 constexpr std::size_t crc_at = 17;
 constexpr std::size_t crc_end = 21;
 constexpr std::size_t smallest_old_message = 26;

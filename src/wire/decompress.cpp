@@ -27,7 +27,7 @@ constexpr std::size_t expected_ratio = 8;
 enum class Failure { NoRoom, Corrupt };
 using Attempt = std::expected<std::size_t, Failure>;
 constexpr std::unexpected no_room(Failure::NoRoom);
-constexpr std::unexpected corrupt(Failure::Corrupt);
+constexpr std::unexpected damaged(Failure::Corrupt);
 
 /// A library's context, made on first use.
 template <typename T, auto Make, auto Free>
@@ -59,7 +59,7 @@ Attempt gunzip(libdeflate_decompressor* context, Bytes input, std::span<char> ou
     const auto result = libdeflate_gzip_decompress_ex(
         context, input.data(), input.size(), out.data() + size, out.size() - size, &read, &written);
     if (result == LIBDEFLATE_INSUFFICIENT_SPACE) return no_room;
-    if (result != LIBDEFLATE_SUCCESS) return corrupt;
+    if (result != LIBDEFLATE_SUCCESS) return damaged;
     input.remove_prefix(read);
     size += written;
   } while (!input.empty());
@@ -94,7 +94,7 @@ Attempt unsnappy(Bytes input, std::span<char> out) {
            snappy::RawUncompress(block.data(), block.size(), out.data() + size - length);
   });
   if (size > out.size()) return no_room;
-  return valid ? Attempt(size) : corrupt;
+  return valid ? Attempt(size) : damaged;
 }
 
 Attempt unlz4(LZ4F_dctx* context, Bytes input, std::span<char> out) {
@@ -106,10 +106,10 @@ Attempt unlz4(LZ4F_dctx* context, Bytes input, std::span<char> out) {
     std::size_t written = out.size() - size;
     const std::size_t wanted =
         LZ4F_decompress(context, out.data() + size, &written, input.data(), &read, &options);
-    if (LZ4F_isError(wanted)) return corrupt;
+    if (LZ4F_isError(wanted)) return damaged;
     input.remove_prefix(read);
     size += written;
-    if (wanted != 0) return size == out.size() && !input.empty() ? no_room : corrupt;
+    if (wanted != 0) return size == out.size() && !input.empty() ? no_room : damaged;
     if (input.empty()) return size;
   }
 }
@@ -118,7 +118,7 @@ Attempt unzstd(ZSTD_DCtx* context, Bytes input, std::span<char> out) {
   const std::size_t size =
       ZSTD_decompressDCtx(context, out.data(), out.size(), input.data(), input.size());
   if (!ZSTD_isError(size)) return size;
-  return ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall ? no_room : corrupt;
+  return ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall ? no_room : damaged;
 }
 
 /// The least that `input` says it holds, or zero.

@@ -13,7 +13,6 @@ namespace sluice::wire {
 namespace {
 
 constexpr std::size_t enough = 8 * mib;
-constexpr std::size_t magic_at = 16;
 
 /// One record or, with a codec, a wrapper whose value holds more of these.
 struct OldMessage {

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 
 #include "base/bytes.h"
 #include "sluice/result.h"
 
 namespace sluice::wire {
+
+/// Where the byte that names the format is, in a batch or a message of any format.
+inline constexpr std::size_t magic_at = 16;
 
 /// Rewrites the messages in formats 0 and 1 that `records` begins with as uncompressed batches in
 /// format 2, after checking their CRCs. Format 0 has no timestamps, so those are -1.

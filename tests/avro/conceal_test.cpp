@@ -77,7 +77,7 @@ std::string hidden(std::string_view type, std::string_view value, NameGuide&& gu
 }
 
 const std::string nil = R"("00000000-0000-0000-0000-000000000000")";
-const std::string uuid = R"("123e4567-e89b-12d3-a456-426614174000")";
+const std::string some_uuid = R"("123e4567-e89b-12d3-a456-426614174000")";
 const std::string strings = R"({"type":"array","items":"string"})";
 const std::string string_map = R"({"type":"map","values":"string"})";
 
@@ -97,9 +97,9 @@ TEST(Conceal, AHiddenFieldGetsAValueOfItsType) {
       {fixed(2), R"("ab")", R"("\u0000\u0000")"},
       {R"({"type":"enum","name":"E","symbols":["A","B"]})", R"("B")", R"("A")"},
       {R"([{"type":"enum","name":"E","symbols":[]},"int"])", "7", "0"},
-      {logical("string", "uuid"), uuid, nil},
-      {"[" + logical("string", "uuid") + R"(,"null"])", uuid, "null"},
-      {fixed(16, R"(,"logicalType":"uuid")"), uuid, nil},
+      {logical("string", "uuid"), some_uuid, nil},
+      {"[" + logical("string", "uuid") + R"(,"null"])", some_uuid, "null"},
+      {fixed(16, R"(,"logicalType":"uuid")"), some_uuid, nil},
       {fixed(12, R"(,"logicalType":"duration")"), R"("P1D")", R"("P0M0DT0.000S")"},
       {logical("int", "date"), R"("2001-02-03")", R"("1970-01-01")"},
       {decimal(9, 2), "12.34", "0.00"},

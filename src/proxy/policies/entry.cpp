@@ -8,7 +8,7 @@ namespace sluice::proxy {
 namespace {
 
 /// How much of the start of `glob` is a star, or stands for one character.
-std::size_t first_step(std::string_view glob) {
+std::size_t first_glob_step(std::string_view glob) {
   if (glob.starts_with('\\')) return std::min<std::size_t>(2, glob.size());
   if (!glob.starts_with('[')) return 1;
   // A bracket that comes first is a member of the set.
@@ -28,7 +28,7 @@ std::size_t first_step(std::string_view glob) {
 std::vector<std::string> steps_of(std::string_view glob) {
   std::vector<std::string> steps;
   for (; !glob.empty(); glob.remove_prefix(steps.back().size()))
-    steps.emplace_back(glob.substr(0, first_step(glob)));
+    steps.emplace_back(glob.substr(0, first_glob_step(glob)));
   return steps;
 }
 

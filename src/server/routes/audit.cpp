@@ -58,7 +58,7 @@ bool covers(const Call& call, const std::string& cluster, std::vector<std::strin
   return !topics.empty();
 }
 
-Result<> list(Call& call) {
+Result<> list_entries(Call& call) {
   if (!call.rights().allows_somewhere(Permission::AuditRead)) {
     call.entry().details.add("needs", name_of(Permission::AuditRead));
     return fail(Fault::Denied, "you do not have audit.read");
@@ -79,6 +79,6 @@ Result<> list(Call& call) {
 
 }  // namespace
 
-std::vector<Route> audit_routes() { return {{"GET", "/audit", "audit.list", list}}; }
+std::vector<Route> audit_routes() { return {{"GET", "/audit", "audit.list", list_entries}}; }
 
 }  // namespace sluice::server

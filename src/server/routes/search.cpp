@@ -74,7 +74,7 @@ Result<> put(Call& call, std::optional<std::int64_t> id) {
       {.status = 409, .code = "conflict", .detail = saved.error().message, .member = "name"});
 }
 
-Result<> list(Call& call) {
+Result<> list_searches(Call& call) {
   std::vector<json::Object> searches;
   for (const auto& saved : SLUICE_TRY(store::list_searches(call.store(), call.caller().name)))
     searches.push_back(json_of(saved));
@@ -95,7 +95,7 @@ Result<> discard(Call& call) {
 
 std::vector<Route> search_routes() {
   return {
-      {"GET", "/searches", "search.list", list},
+      {"GET", "/searches", "search.list", list_searches},
       {"POST", "/searches", "search.save", save, Body::Small},
       {"PUT", "/searches/{id}", "search.replace", replace, Body::Small},
       {"DELETE", "/searches/{id}", "search.delete", discard},

@@ -5,7 +5,7 @@
 namespace sluice::server {
 namespace {
 
-json::Object describe(const store::Token& token) {
+json::Object token_json(const store::Token& token) {
   return json::Object()
       .add("id", token.id)
       .add("user", token.user)
@@ -22,7 +22,7 @@ std::optional<std::string> only_owner(const Call& call) {
 
 Result<> list_tokens(Call& call) {
   const auto tokens = SLUICE_TRY(store::list_tokens(call.store(), only_owner(call)));
-  return call.reply(json::Object().add("tokens", tokens | std::views::transform(describe)));
+  return call.reply(json::Object().add("tokens", tokens | std::views::transform(token_json)));
 }
 
 Result<> create_token(Call& call) {
@@ -51,7 +51,7 @@ Result<> create_token(Call& call) {
     return forbidden("", "only a stored user can have a token; `sluice user add` makes one");
 
   const auto made = SLUICE_TRY(store::create_token(call.store(), std::move(token), call.entry()));
-  return call.reply(describe(made.token).add("secret", made.secret), 201);
+  return call.reply(token_json(made.token).add("secret", made.secret), 201);
 }
 
 Result<> revoke_token(Call& call) {

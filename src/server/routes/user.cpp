@@ -4,7 +4,7 @@
 namespace sluice::server {
 namespace {
 
-json::Object describe(const store::User& user) {
+json::Object user_json(const store::User& user) {
   return json::Object()
       .add("name", user.name)
       .add("roles", user.roles)
@@ -48,7 +48,7 @@ Result<> list_users(Call& call) {
   std::vector<std::string_view> roles;
   for (const auto& role : call.setup().settings.roles) roles.push_back(role.first);
   return call.reply(
-      json::Object().add("users", stored | std::views::transform(describe)).add("roles", roles));
+      json::Object().add("users", stored | std::views::transform(user_json)).add("roles", roles));
 }
 
 Result<> add_user(Call& call) {
@@ -59,7 +59,7 @@ Result<> add_user(Call& call) {
   const auto given = SLUICE_TRY(read_change(call, body));
   const auto user =
       SLUICE_TRY(or_conflict(call, store::add_user(call.store(), name, given, call.entry())));
-  return call.reply(describe(user), 201);
+  return call.reply(user_json(user), 201);
 }
 
 Result<> change_user(Call& call) {
@@ -68,7 +68,7 @@ Result<> change_user(Call& call) {
   const auto user =
       SLUICE_TRY(or_conflict(call, store::change_user(call.store(), call.parameter("name"), change,
                                                       admin_roles(call), call.entry())));
-  return call.reply(describe(user));
+  return call.reply(user_json(user));
 }
 
 Result<> remove_user(Call& call) {
