@@ -19,7 +19,6 @@ namespace {
 
 using wire::ApiKey;
 using wire::Field;
-using wire::Kind;
 using wire::Type;
 
 /// These have the code on each entry as well as at the top.
@@ -68,7 +67,8 @@ struct Source {
   const char* at = nullptr;
 
   [[nodiscard]] Source unwrapped() const {
-    return type->kind == Kind::Nullable ? Source{type->element, type->elements(at).data} : *this;
+    return type->kind == wire::Kind::Nullable ? Source{type->element, type->elements(at).data}
+                                              : *this;
   }
   [[nodiscard]] Source member(const Field& field) const {
     return Source{field.type, at + field.offset}.unwrapped();
@@ -76,17 +76,17 @@ struct Source {
 };
 
 const Type& unwrapped(const Type* type) {
-  return *(type->kind == Kind::Nullable ? type->element : type);
+  return *(type->kind == wire::Kind::Nullable ? type->element : type);
 }
 
 /// Where to write a value, which stops it being null.
 template <typename T = char>
 T* place(const Type& type, char* at) {
-  return static_cast<T*>(type.kind == Kind::Nullable ? type.add(at) : at);
+  return static_cast<T*>(type.kind == wire::Kind::Nullable ? type.add(at) : at);
 }
 
 void make_unknown(const Type& type, char* at) {
-  if (type.kind == Kind::Nullable) {
+  if (type.kind == wire::Kind::Nullable) {
     type.clear(at);
   } else {
     std::memset(at, 0xff, type.size);
@@ -123,9 +123,9 @@ class Mirror {
         has_code = true;
       } else if (field.name == "error_message") {
         // A client has its own words for a null.
-        if (field.type->kind == Kind::Nullable) field.type->clear(to);
+        if (field.type->kind == wire::Kind::Nullable) field.type->clear(to);
         if (!message_.empty()) *place<std::string>(*field.type, to) = message_;
-      } else if (unwrapped(field.type).kind == Kind::Records) {
+      } else if (unwrapped(field.type).kind == wire::Kind::Records) {
         *place<Bytes>(*field.type, to) = "";
       } else if (std::ranges::contains(unknown_values, std::pair(key_, field.name))) {
         make_unknown(*field.type, to);
@@ -143,11 +143,12 @@ class Mirror {
 
   void fill_arrays(const Type& type, char* at, Source request) const {
     const auto entries = std::ranges::find_if(request.type->fields, [&](const Field& field) {
-      return present(field) && unwrapped(field.type).kind == Kind::Array;
+      return present(field) && unwrapped(field.type).kind == wire::Kind::Array;
     });
     if (entries == request.type->fields.end()) return;
     for (const Field& field : type.fields) {
-      if (present(field) && field.type->kind == Kind::Array && has_room_for_code(*field.type)) {
+      if (present(field) && field.type->kind == wire::Kind::Array &&
+          has_room_for_code(*field.type)) {
         copy(*field.type, at + field.offset, request.member(*entries));
       }
     }
@@ -165,7 +166,8 @@ class Mirror {
       });
       if (!present(field) || row == naming_fields.end()) continue;
       // An entry that is only a name or a number goes to the first such field.
-      if (entry.type->kind != Kind::Struct) return copy(*field.type, at + field.offset, entry);
+      if (entry.type->kind != wire::Kind::Struct)
+        return copy(*field.type, at + field.offset, entry);
       for (const Field& theirs : entry.type->fields) {
         if (present(theirs) && std::ranges::contains(*row, theirs.name)) {
           copy(*field.type, at + field.offset, entry.member(theirs));
@@ -176,11 +178,11 @@ class Mirror {
 
   void copy(const Type& wrapped, char* to, Source from) const {
     if (from.at == nullptr) {
-      if (wrapped.kind == Kind::Nullable) wrapped.clear(to);
+      if (wrapped.kind == wire::Kind::Nullable) wrapped.clear(to);
       return;
     }
     const Type& type = unwrapped(&wrapped);
-    if (type.kind == Kind::Array) {
+    if (type.kind == wire::Kind::Array) {
       char* const array = place(wrapped, to);
       const wire::Elements entries = from.type->elements(from.at);
       for (std::size_t i = 0; i < entries.count; ++i) {
@@ -189,7 +191,7 @@ class Mirror {
       }
     } else if (type.kind != from.type->kind || type.size != from.type->size) {
       return;
-    } else if (type.kind == Kind::String) {
+    } else if (type.kind == wire::Kind::String) {
       *place<std::string>(wrapped, to) = *reinterpret_cast<const std::string*>(from.at);
     } else {
       std::memcpy(place(wrapped, to), from.at, type.size);
