@@ -26,6 +26,10 @@ sluice_fuzzer(jsonpath USES json SOURCES policy/field_path.cpp)
 sluice_fuzzer(jsonschema USES jsonschema)
 sluice_fuzzer(key_stores USES base LIBRARIES OpenSSL::SSL
   SOURCES net/jks.cpp net/key_store.cpp net/openssl.cpp net/pkcs12.cpp)
+sluice_fuzzer(lines USES text SOURCES produce/csv_row.cpp produce/line_reader.cpp)
 sluice_fuzzer(properties USES base LIBRARIES PkgConfig::rdkafka
   SOURCES client/jaas.cpp client/properties.cpp client/properties_names.cpp)
 sluice_fuzzer(protobuf USES proto SOURCES serde/protobuf_raw.cpp serde/serde.cpp)
+sluice_fuzzer(serdes USES codec wire LIBRARIES msgpack-cxx
+  SOURCES serde/consumer_offsets.cpp serde/hex.cpp serde/msgpack.cpp serde/msgpack_edit.cpp
+    serde/serde.cpp serde/uuid.cpp)
