@@ -1,6 +1,7 @@
 # For sluice-server.service and sluice-proxy.service. docs/configuration.md explains every key.
 # After a change, run `sluice config check /etc/sluice/sluice.yaml` and reload the service.
 # Keep secrets in /etc/sluice/environment, which only root need read, and name them as below.
+# The check needs them too, so run it as root after `set -a; . /etc/sluice/environment`.
 
 clusters:
   main:
