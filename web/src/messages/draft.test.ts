@@ -84,6 +84,11 @@ test("a limit may have separators, and does not matter while following", () => {
   expect(search({ limit: "", start: "now", stop: "follow" })).toEqual({ follow: true });
 });
 
+test("a limit is at most 100,000", () => {
+  expect(search({ limit: "100000" })).toEqual({ recent: 100_000 });
+  expect(() => search({ limit: "100001" })).toThrow(expect.objectContaining({ member: "limit" }));
+});
+
 test("only what the mode shows is a filter", () => {
   expect(filterOf({ ...usualDraft, mode: "script", text: "a", script: "\n" })).toBeUndefined();
   expect(filterOf({ ...usualDraft, mode: "jsonpath", text: "a", anywhere: true })).toEqual({
