@@ -70,23 +70,28 @@ class CsvInput final : public Input {
       }
       if (text.find_first_not_of(delimiters) == std::string_view::npos) continue;
       dialect_.ending = line->ending;
-      const bool found =
-          std::ranges::any_of(delimiters, [&](char each) { return try_heading(text, each); });
-      const auto placed =
-          found ? place_columns()
-                : fail(Fault::Invalid,
-                       "the first row has to name the columns, and one of them has to be value");
+      const auto placed = take_heading(text, delimiters);
       if (!placed) return fail(at_line(line->number, placed.error()));
       return true;
     }
     return false;
   }
 
-  bool try_heading(std::string_view text, char delimiter) {
+  Result<> take_heading(std::string_view text, std::string_view delimiters) {
+    for (const char delimiter : delimiters) {
+      if (SLUICE_TRY(try_heading(text, delimiter))) return place_columns();
+    }
+    return fail(Fault::Invalid,
+                "the first row has to name the columns, and one of them has to be value");
+  }
+
+  Result<bool> try_heading(std::string_view text, char delimiter) {
     dialect_.delimiter = delimiter;
     dialect_.padded = is_padded(text, delimiter);
     row_.reset(dialect_);
-    if (!row_.add(text, "").value_or(false)) return false;
+    const auto whole = row_.add(text, "");
+    if (!whole && whole.error().fault == Fault::Limit) return fail(whole.error());
+    if (!whole.value_or(false)) return false;
     names_.clear();
     for (std::size_t i = 0; i < filled_size(); ++i) names_.push_back(name_in(row_[i]));
     width_ = row_.size();

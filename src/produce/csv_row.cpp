@@ -5,6 +5,12 @@
 #include "base/strings.h"
 
 namespace sluice::produce {
+namespace {
+
+/// As many as a spreadsheet has. An empty cell takes far more memory than its one byte.
+constexpr std::size_t most_cells = 16'384;
+
+}  // namespace
 
 void CsvRow::reset(const CsvDialect& dialect) {
   dialect_ = &dialect;
@@ -16,6 +22,8 @@ void CsvRow::reset(const CsvDialect& dialect) {
 Result<bool> CsvRow::add(std::string_view line, std::string_view ending) {
   for (;;) {
     if (!in_quotes_) {
+      if (cells_.size() == most_cells)
+        return fail(Fault::Limit, "the row has more than {} cells", most_cells);
       const std::string_view start = without_padding(line);
       in_quotes_ = start.starts_with('"');
       if (in_quotes_) line = start.substr(1);
@@ -37,6 +45,8 @@ Result<bool> CsvRow::add(std::string_view line, std::string_view ending) {
                   "cell {} goes on after its closing quote: write a quote inside a cell as two",
                   cells_.size());
     }
+    if (text_.size() > longest_)
+      return fail(Fault::Limit, "the row is longer than {} MiB", longest_ / mib);
     cell.size = text_.size() - cell.start;
     if (end == line.size()) return true;
     line.remove_prefix(end + 1);

@@ -250,20 +250,31 @@ def test_the_length_of_a_line(cap, sluice, tmp_path):
 
 
 def test_the_length_of_a_csv_row(cap, sluice, kafka, topic, tmp_path):
-    def check(size):
+    def check(size, last=b""):
         """A cell of short lines, in a column that no record takes."""
         with (tmp_path / "rows").open("wb") as file:
             file.write(b'value,offset\nv,"')
             whole, rest = divmod(size - 1, MIB)
             file.writelines([b"\n".rjust(MIB)] * whole)
-            file.write(b"\n".rjust(rest) * bool(rest) + b'"\n')
+            file.write(b"\n".rjust(rest) * bool(rest) + last + b'"\n')
         flags = ["-b", kafka.address, "--input", "csv", "--dry-run"]
         return sluice.run("produce", topic, tmp_path / "rows", *flags)
 
     cap(2048)
     assert check(384 * MIB).status == 0
     assert "not closed within 384 MiB" in check(384 * MIB + 2).error
+    assert "row is longer than 384 MiB" in check(384 * MIB, last=b"x").error
     (tmp_path / "rows").unlink()
+
+
+def test_the_cells_of_a_csv_row(check):
+    def csv(heading, row):
+        return check(f"value,key{',' * (heading - 2)}\nv,k{',' * (row - 2)}\n", "--input", "csv")
+
+    assert csv(16_384, 16_384).status == 0
+    assert "line 1: the row has more than 16384 cells" in csv(16_385, 2).error
+    for cells in (16_385, 16 * MIB):
+        assert "line 2: the row has more than 16384 cells" in csv(2, cells).error
 
 
 # Formats
