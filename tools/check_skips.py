@@ -2,8 +2,9 @@
 
 Usage: check_skips.py REPORT...
 
-The one excuse is a public suite that is not on this machine: the suites folder is absent, and the
-test's reason for skipping has the word "suite" in it.
+There are two excuses. One is a public suite that is not on this machine: the suites folder is
+absent, and the test's reason for skipping has the word "suite" in it. The other is a machine that
+permits no mount namespace, which nothing that CI installs can change.
 """
 
 import os
@@ -35,6 +36,7 @@ def main() -> int:
         name
         for report in sys.argv[1:]
         for name, reason in skipped_tests(Path(report))
+        if reason != "needs a mount namespace"
         if suites.is_dir() or "suite" not in reason.lower()
     ]
     for name in unexcused:

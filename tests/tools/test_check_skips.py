@@ -22,11 +22,12 @@ CTEST = (
         (PYTEST.format("no kcat"), False, 1),
         (PYTEST.format("no suites"), False, 0),
         (PYTEST.format("no suites"), True, 1),
+        (PYTEST.format("needs a mount namespace"), True, 0),
         (CTEST.format("no kcat"), False, 1),
         (CTEST.format("no suites"), False, 0),
     ],
 )
-def test_only_an_absent_suite_excuses_a_skip(tmp_path, case, has_suites, status):
+def test_only_what_cannot_be_installed_excuses_a_skip(tmp_path, case, has_suites, status):
     report = tmp_path / "report.xml"
     report.write_text(f"<testsuite>{case}</testsuite>")
     env = {"SLUICE_SUITES": str(tmp_path if has_suites else tmp_path / "absent")}
