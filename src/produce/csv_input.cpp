@@ -10,7 +10,6 @@
 namespace sluice::produce {
 namespace {
 
-enum Column { Value, Key, Headers, Time, Partition, Offset, Topic };
 constexpr std::array<std::string_view, 7> column_names = {
     "value", "key", "headers", "timestamp", "partition", "offset", "topic"};
 
@@ -59,6 +58,9 @@ class CsvInput final : public Input {
   }
 
  private:
+  /// In the order of `column_names`.
+  enum Column { Value, Key, Headers, Time, Partition, Offset, Topic };
+
   /// False when the input is empty.
   Result<bool> read_heading() {
     std::string delimiters = ",;\t|";
