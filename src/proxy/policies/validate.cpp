@@ -9,16 +9,15 @@
 namespace sluice::proxy {
 namespace {
 
-using serde::Side;
-
 /// What a side's setting asks for on each topic. It does not block.
 using DemandOf = std::function<Demand(const std::string& topic)>;
 
 /// As the first rule that makes a choice for this side of the topic has it.
-std::string subject_of(const std::string& topic, Side side, const std::vector<serde::Rule>& rules) {
-  std::string own = topic + (side == Side::Key ? "-key" : "-value");
+std::string subject_of(const std::string& topic, serde::Side side,
+                       const std::vector<serde::Rule>& rules) {
+  std::string own = topic + (side == serde::Side::Key ? "-key" : "-value");
   for (const serde::Rule& rule : rules) {
-    const serde::Choice& choice = side == Side::Key ? rule.key : rule.value;
+    const serde::Choice& choice = side == serde::Side::Key ? rule.key : rule.value;
     if ((choice.serde || choice.schema || choice.subject) && TopicGlobs{rule.topics}.cover(topic))
       return choice.subject.value_or(own);
   }
@@ -39,7 +38,7 @@ Result<FormatPtr> read_schema_file(const Setting& setting, const std::filesystem
   });
 }
 
-Result<DemandOf> read_demand(const Setting* setting, Side side, const PolicySetup& setup,
+Result<DemandOf> read_demand(const Setting* setting, serde::Side side, const PolicySetup& setup,
                              const std::shared_ptr<RegistryGate>& gate,
                              RecordRule::Options options) {
   FormatPtr format;
@@ -75,9 +74,9 @@ Result<ChooseRule> make_validate(const Setting& settings, const PolicySetup& set
       .observe = SLUICE_TRY(chooses(settings, "mode", "enforce", "observe"))};
   const auto gate = std::make_shared<RegistryGate>();
   const DemandOf of_key =
-      SLUICE_TRY(read_demand(settings.find("key"), Side::Key, setup, gate, options));
+      SLUICE_TRY(read_demand(settings.find("key"), serde::Side::Key, setup, gate, options));
   const DemandOf of_value =
-      SLUICE_TRY(read_demand(settings.find("value"), Side::Value, setup, gate, options));
+      SLUICE_TRY(read_demand(settings.find("value"), serde::Side::Value, setup, gate, options));
 
   const auto rules = std::make_shared<RuleCache>([=](const std::string& topic) -> RuleCache::Rule {
     if (!topics.cover(topic)) return nullptr;

@@ -9,12 +9,10 @@
 namespace sluice::proxy {
 namespace {
 
-using serde::Side;
-
 /// Checks keys, or values.
 class SideCheck {
  public:
-  SideCheck(Side side, Demand demand)
+  SideCheck(serde::Side side, Demand demand)
       : side_(side),
         demand_(std::move(demand)),
         check_(demand_.format ? demand_.format->check() : nullptr) {}
@@ -93,7 +91,7 @@ class SideCheck {
     return fail(found.error());
   }
 
-  const Side side_;
+  const serde::Side side_;
   const Demand demand_;
   const std::unique_ptr<Check> check_;
   /// By marker. Only the subject's own schemas get here.
@@ -114,7 +112,7 @@ ProduceVerdict refusal(std::string_view side, const Error& error) {
 class ValidateFilter final : public RecordFilter {
  public:
   ValidateFilter(Demand key, Demand value)
-      : key_(Side::Key, std::move(key)), value_(Side::Value, std::move(value)) {}
+      : key_(serde::Side::Key, std::move(key)), value_(serde::Side::Value, std::move(value)) {}
 
   void begin(const RecordBatch& /*batch*/) override {
     key_.begin();

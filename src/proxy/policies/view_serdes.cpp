@@ -11,17 +11,16 @@
 namespace sluice::proxy {
 namespace {
 
-using serde::Side;
 using Subject = filter::Test::Subject;
 
 /// Data in another format can seem to name any number of schemas.
 constexpr std::size_t most_markers = 4096;
 
 /// The ids and GUIDs that the records seem to name, in a prefix or a header.
-std::set<Bytes> markers_in(std::span<const Record> records, Side side) {
+std::set<Bytes> markers_in(std::span<const Record> records, serde::Side side) {
   std::set<Bytes> markers;
   for (const Record& record : records) {
-    const NullableBytes bytes = side == Side::Key ? record.key : record.value;
+    const NullableBytes bytes = side == serde::Side::Key ? record.key : record.value;
     if (!bytes) continue;
     if (bytes->size() >= serde::id_marker_size && bytes->front() == 0)
       markers.insert(bytes->substr(0, serde::id_marker_size));
@@ -47,18 +46,18 @@ ViewSerdes::ViewSerdes(Source& source, std::string topic, const filter::Filter& 
 }
 
 Result<> ViewSerdes::choose_for(std::span<const Record> records) {
-  SLUICE_TRY(choose(Side::Key, records, key_, serdes_.key));
-  return choose(Side::Value, records, value_, serdes_.value);
+  SLUICE_TRY(choose(serde::Side::Key, records, key_, serdes_.key));
+  return choose(serde::Side::Value, records, value_, serdes_.value);
 }
 
 bool ViewSerdes::misreads(const Record& record) const {
   if (!value_.by_default || !record.value) return false;
   if (serde::looks_registry_framed(*record.value)) return true;
   const wire::RawRecord raw{.headers = record.stored_headers};
-  return !serde::marker_header({.side = Side::Value, .record = &raw}).empty();
+  return !serde::marker_header({.side = serde::Side::Value, .record = &raw}).empty();
 }
 
-Result<> ViewSerdes::choose(Side side, std::span<const Record> records, Choice& choice,
+Result<> ViewSerdes::choose(serde::Side side, std::span<const Record> records, Choice& choice,
                             serde::SerdePtr& serde) {
   if (choice.stage == Stage::Unmade) {
     const serde::SerdePtr own = SLUICE_TRY(source_.catalog.own(topic_, side));
@@ -83,12 +82,12 @@ Result<> ViewSerdes::choose(Side side, std::span<const Record> records, Choice& 
   return {};
 }
 
-Result<serde::Reading> ViewSerdes::ask_registry(Side side, bool afresh) const {
+Result<serde::Reading> ViewSerdes::ask_registry(serde::Side side, bool afresh) const {
   auto reading = SLUICE_TRY(source_.catalog.reader(topic_, side));
   if (reading.chosen || !afresh) return reading;
   // The catalog's list of subjects may be older than the first record that was written with one.
-  const auto versions =
-      SLUICE_TRY(source_.registry->versions(topic_ + (side == Side::Key ? "-key" : "-value")));
+  const auto versions = SLUICE_TRY(
+      source_.registry->versions(topic_ + (side == serde::Side::Key ? "-key" : "-value")));
   if (versions.empty()) return reading;
   const serde::Choice by_registry{.serde = std::string(serde::registry_name)};
   return SLUICE_TRY(source_.catalog.with(by_registry, by_registry)).reader(topic_, side);
