@@ -28,6 +28,13 @@ foreach(layer base net wire text json codec avro proto jsonschema registry serde
   gtest_discover_tests(test_${layer} TEST_PREFIX "${layer}." DISCOVERY_MODE PRE_TEST)
 endforeach()
 
+# This one shares Abseil's hash tables with libprotobuf. ASan changes their layout, and under UBSan
+# GCC cannot compile them.
+if(SLUICE_SANITIZE)
+  set_source_files_properties(proto/concealer_test.cpp PROPERTIES
+    SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -fno-sanitize=all)
+endif()
+
 # Each tests/drivers/NAME.cpp is a small program, driver_NAME, that a Python test compares with a
 # peer. A driver links the layer that its name starts with.
 file(GLOB drivers CONFIGURE_DEPENDS "drivers/*.cpp")
