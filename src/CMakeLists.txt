@@ -16,7 +16,8 @@ function(sluice_layer name)
 endfunction()
 
 sluice_layer(base LIBRARIES Threads::Threads)
-sluice_layer(net USES base LIBRARIES Boost::headers OpenSSL::SSL PkgConfig::libcurl simdjson::simdjson)
+sluice_layer(net USES base
+  LIBRARIES Boost::headers OpenSSL::SSL PkgConfig::libcurl simdjson::simdjson ${CMAKE_DL_LIBS})
 sluice_layer(wire USES base
   LIBRARIES PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4 PkgConfig::libzstd Snappy::snappy)
 sluice_layer(text USES base
