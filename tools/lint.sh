@@ -30,21 +30,31 @@ precompile() (
     "${clang_options[@]}" -fpch-instantiate-templates -x c++-header "$source" -o "$pch"
 ) 9>"$1.lock"
 
+# batches FILE... prints a line for each batch, of up to 20 files that can be compiled as one.
+batches() {
+  local file layer last='' count=0 gap=''
+  for file in "$@"; do
+    layer=$file
+    if [[ $file =~ ^(src/[a-z]+)/ || $file =~ ^(tests/[a-z]+)/.*_test\.cpp$ ]]; then
+      layer=${BASH_REMATCH[1]}
+    fi
+    # Highway includes this file again for each instruction set.
+    if [[ $file == src/text/sieve.cpp ]]; then layer=$file; fi
+    if [[ $layer == "$last" ]] && ((count++ < 20)); then gap=' '; else count=1; fi
+    printf '%s%s' "$gap" "$file"
+    last=$layer gap=$'\n'
+  done
+}
+
 # tidy FILE... Each file's findings are printed together.
 tidy() {
-  local file plain=$root/build-lint/plain.pch tests=$root/build-lint/tests.pch
-  precompile "$plain" "${standard_headers[@]}" || return
-  precompile "$tests" "${standard_headers[@]}" gmock/gmock.h || return
+  precompile "$root/build-lint/plain.pch" "${standard_headers[@]}" || return
+  precompile "$root/build-lint/tests.pch" "${standard_headers[@]}" gmock/gmock.h || return
   # shellcheck disable=SC2016 # The inner shell expands these.
-  for file in "$@"; do
-    if [[ $file == *_test.cpp ]]; then
-      printf '%s\0' "--extra-arg=$tests" "$file"
-    else
-      printf '%s\0' "--extra-arg=$plain" "$file"
-    fi
-  done | xargs -0 -n 2 -P "$(nproc)" \
-    bash -c 'found=$(clang-tidy "$@" 2>&1) || { printf "%s\n" "$found"; exit 1; }' tidy \
-    -p build-lint --quiet "${clang_options[@]/#/--extra-arg=}" --extra-arg=-include-pch
+  batches "$@" | xargs -d '\n' -I {} -P "$(nproc)" bash -c '
+    if [[ $0 == *_test.cpp ]]; then pch=tests; else pch=plain; fi
+    tools/tidy.sh $0 -- "$@" "--extra-arg=$PWD/build-lint/$pch.pch"' {} \
+    clang-tidy -p build-lint --quiet "${clang_options[@]/#/--extra-arg=}" --extra-arg=-include-pch
 }
 
 # go_format FILE... Older versions of gofmt succeed whatever they find.
