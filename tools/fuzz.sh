@@ -44,7 +44,8 @@ build_targets() {
 plant() {
   local line count=0
   while IFS= read -r line; do
-    if [[ $line != '# '* ]]; then printf '%b' "$line" >"$2/$((++count))"; fi
+    count=$((count + 1))
+    if [[ $line != '# '* ]]; then printf '%b' "$line" >"$2/$count"; fi
   done <"fuzz/seeds/$1.txt"
 }
 

@@ -1,4 +1,4 @@
-"""Writes the C++ for Kafka's messages, and their filter interfaces, from the table of their definitions.
+"""Writes the C++ for Kafka's messages and their filter interfaces, from a table of them.
 
 Usage: generate_messages.py TABLE OUTPUT-FOLDER
 """
