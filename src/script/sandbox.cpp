@@ -21,8 +21,13 @@
 namespace sluice::script {
 namespace {
 
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+/// A sanitizer's terabytes of shadow memory would count.
+constexpr rlim_t largest_data = RLIM_INFINITY;
+#else
 /// The engine holds scripts to far less. This leaves room to parse the largest record.
 constexpr rlim_t largest_data = 2048 * mib;
+#endif
 
 std::unexpected<Error> refuse(std::string_view step, int cause) {
   return fail(Fault::Unavailable, "scripts cannot run here, as the sandbox cannot {}: {}", step,
