@@ -1,5 +1,6 @@
 """A script's limits, its worker process, and the wall between one record's run and the next."""
 
+import contextlib
 import os
 import re
 import resource
@@ -38,7 +39,8 @@ def assert_abandoned(export, result, *causes):
 def busy_worker(running):
     def busy():
         assert running.process.poll() is None, running.stderr
-        return [worker for worker in workers(running) if worker.cpu_seconds > 0.3]
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # One may just have ended.
+            return [worker for worker in workers(running) if worker.cpu_seconds > 0.3]
 
     return wait_until(busy, "a worker to be deep in a record")[0]
 

@@ -265,7 +265,8 @@ def test_a_stalled_script_gives_its_slot_up_and_its_client_is_told(serve, flood)
 
 def test_a_busy_script_keeps_its_slot(serve, flood):
     api = serve().anonymous
-    slow = box("script", "let n = 0; for (let i = 0; i < 20000; i++) n += i; return n < 0")
+    # It reads the offset, so no verdict is remembered.
+    slow = box("script", "let n = offset; for (let i = 0; i < 20000; i++) n += i; return n < 0")
     busy = [api.read(flood, filter=slow) for _ in range(4)]
     assert api.read(flood, filter=slow).problem == (503, "busy")
     assert all(answer.take(1, "progress") for answer in busy)
