@@ -22,3 +22,9 @@ std::string openssl_reason() {
 }
 
 }  // namespace sluice::net
+
+#ifdef __SANITIZE_THREAD__
+/// OpenSSL hands a certificate's decoded extensions to other threads through an atomic flag. As the
+/// library is not instrumented, TSan sees the copying and comparing, but not the flag.
+extern "C" const char* __tsan_default_suppressions() { return "race:libcrypto.so\n"; }
+#endif
