@@ -117,6 +117,24 @@ def test_the_browser_leaves_the_rows_that_the_server_would_return(kafka, table):
         expect(table.warning).to_have_count(0)
 
 
+COUNT_AT_EACH_CHANGE = """grid => {
+    window.counts = [];
+    const count = () => counts.push(grid.querySelectorAll("[data-id]").length);
+    new MutationObserver(count).observe(grid, {childList: true, subtree: true});
+}"""
+
+
+def test_an_empty_table_fills_in_one_step(kafka, table):
+    table.read(kafka.topic(*map(order, range(12))))
+    assert table.narrow("nowhere") == set()
+    # The table has shrunk to its header, and whatever watches its size has been told.
+    table.page.evaluate("new Promise(go => requestAnimationFrame(() => requestAnimationFrame(go)))")
+    table.grid.evaluate(COUNT_AT_EACH_CHANGE)
+    table.narrow("customer")
+    table.shows([f"0-{n}" for n in range(12)])
+    assert set(table.page.evaluate("counts")) == {12}
+
+
 def test_typing_narrows_and_highlights_and_says_when_nothing_is_left(kafka, table):
     table.read(kafka.topic(*map(order, range(40))))
     expect(table.grid.get_by_role("columnheader", name="Time (UTC)")).to_be_visible()

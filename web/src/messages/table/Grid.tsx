@@ -1,4 +1,3 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
 import {
   type CSSProperties,
@@ -6,7 +5,6 @@ import {
   type MouseEvent,
   useEffect,
   useEffectEvent,
-  useLayoutEffect,
   useMemo,
   useRef,
   useState,
@@ -22,24 +20,10 @@ import { Header } from "./Header";
 import { compactBelow, headerHeight, layoutOf, needsOf, rowHeight } from "./layout";
 import { elementIdOf, RecordRow } from "./RecordRow";
 import { useChoice } from "./useChoice";
+import { overscan, useRowsInView } from "./useRowsInView";
 import { useScrolling } from "./useScrolling";
 
 const sampleSize = 100;
-const overscan = 3;
-const estimateSize = () => rowHeight;
-
-function useSize(element: { current: HTMLElement | null }) {
-  const [size, setSize] = useState({ width: 0, height: 0 });
-  useLayoutEffect(() => {
-    const measured = element.current!;
-    const measure = () => setSize({ width: measured.offsetWidth, height: measured.offsetHeight });
-    const observer = new ResizeObserver(measure);
-    measure();
-    observer.observe(measured);
-    return () => observer.disconnect();
-  }, [element]);
-  return size;
-}
 
 /** Columns are as wide as the read's first rows need, so they hold still from then on. */
 function useLayout({ rows }: Read, width: number, visible: readonly Row[]) {
@@ -75,22 +59,14 @@ export function Grid({ read, rows, busy, spansIn, show }: Props) {
   const { selected, select, chosen, columns } = useMessages();
   const zone = useZone();
   const scroller = useRef<HTMLDivElement>(null);
-  const { width, height } = useSize(scroller);
-  const virtualizer = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize,
-    overscan,
-  });
-  const items = virtualizer.getVirtualItems();
-  const [from, to] = [items[0]?.index ?? 0, (items.at(-1)?.index ?? -1) + 1];
+  const { from, to, width, height, isScrolling } = useRowsInView(scroller, rows.length);
   const visible = useMemo(() => rows.slice(from, to), [rows, from, to]);
   useEffect(() => show(visible), [show, visible]);
 
   // A dragged scroll bar replaces every row in each frame, which leaves no time for colours.
   const [last, setLast] = useState({ from, jumped: false });
   if (from !== last.from) setLast({ from, jumped: Math.abs(from - last.from) >= visible.length });
-  const hurried = last.jumped && virtualizer.isScrolling;
+  const hurried = last.jumped && isScrolling;
 
   const layout = useLayout(read, width, visible);
   const choice = useChoice(rows);
