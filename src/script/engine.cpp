@@ -54,6 +54,7 @@ class Engine::State {
     // The engine's own generator would be rewound, and give every record the same numbers.
     const JSValue math = JS_GetPropertyStr(context_, JS_GetGlobalObject(context_), "Math");
     JS_SetPropertyStr(context_, math, "random", JS_NewCFunction(context_, random, "random", 0));
+    watch_clock();
   }
 
   Result<> compile(const std::string& body) {
@@ -95,7 +96,7 @@ class Engine::State {
     instructions_left_ = budget;
     const bool passed = SLUICE_TRY(call(subject));
     // A smaller record has a smaller budget.
-    if (!drew_at_random_ && budget - instructions_left_ <= instruction_budget(0))
+    if (repeatable_ && budget - instructions_left_ <= instruction_budget(0))
       verdicts_.remember(passed);
     return passed;
   }
@@ -172,8 +173,31 @@ class Engine::State {
 
   static JSValue random(JSContext* context, JSValue /*self*/, int /*count*/, JSValue* /*given*/) {
     State& state = *static_cast<State*>(JS_GetContextOpaque(context));
-    state.drew_at_random_ = true;
+    state.repeatable_ = false;
     return JS_NewFloat64(context, static_cast<double>(state.generator_() >> 11U) * 0x1p-53);
+  }
+
+  /// Every way to the clock leads through the global `Date`, so that becomes an accessor.
+  void watch_clock() {
+    const JSValue global = JS_GetGlobalObject(context_);
+    const JSAtom name = JS_NewAtom(context_, "Date");
+    JSValue date = JS_GetProperty(context_, global, name);
+    JS_DefinePropertyGetSet(context_, global, name,
+                            JS_NewCFunctionData(context_, get_date, 0, 0, 1, &date),
+                            JS_NewCFunction(context_, set_date, "Date", 1), JS_PROP_CONFIGURABLE);
+  }
+
+  static JSValue get_date(JSContext* context, JSValue /*self*/, int /*count*/, JSValue* /*given*/,
+                          int /*magic*/, JSValue* date) {
+    static_cast<State*>(JS_GetContextOpaque(context))->repeatable_ = false;
+    return JS_DupValue(context, *date);
+  }
+
+  static JSValue set_date(JSContext* context, JSValue self, int /*count*/, JSValue* given) {
+    const int outcome =
+        JS_DefinePropertyValueStr(context, self, "Date", JS_DupValue(context, *given),
+                                  JS_PROP_CONFIGURABLE | JS_PROP_WRITABLE);
+    return outcome < 0 ? JS_EXCEPTION : JS_UNDEFINED;
   }
 
   [[noreturn]] void abandon(const Error& error) const {
@@ -240,7 +264,8 @@ class Engine::State {
   Outline key_;
   Outline value_;
   Verdicts verdicts_;
-  bool drew_at_random_ = false;
+  /// Until a run reaches the clock or the generator.
+  bool repeatable_ = true;
   Heap heap_;
   // These lie in the heap, and go with it.
   JSRuntime* runtime_;

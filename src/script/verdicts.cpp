@@ -10,7 +10,7 @@ constexpr std::size_t longest_outlines = 96;
 constexpr std::size_t most_known = 1024;
 
 bool reads_more(std::string_view body, const Reads& reads) {
-  constexpr std::array others{"offset", "partition", "timestamp", "keySize", "valueSize", "Date"};
+  constexpr std::array others{"offset", "partition", "timestamp", "keySize", "valueSize"};
   return reads.headers || reads.key.text || reads.value.text ||
          std::ranges::any_of(others, [&](const char* name) { return body.contains(name); });
 }

@@ -13,7 +13,7 @@ namespace sluice::script {
 /// that is handed the same values says the same again.
 class Verdicts {
  public:
-  /// It remembers nothing for a script that may read more than the outlines, or the clock.
+  /// It remembers nothing for a script that may read more than the outlines.
   Verdicts(std::string_view body, const Reads& reads);
 
   std::optional<bool> recall(const Outline& key, const Outline& value);

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <chrono>
 #include <cstdio>
 
 #include "base/strings.h"
@@ -88,6 +89,25 @@ TEST(Engine, RemembersNothingThatDependsOnMoreThanTheValue) {
     }
     EXPECT_EQ(seen.size(), 2) << body;
   }
+}
+
+TEST(Engine, RemembersNothingThatDependsOnTheClock) {
+  for (const std::string clock :
+       {"Date", "globalThis['Da' + 'te']", "Function('return Da' + 'te')()",
+        "Reflect.get(this, 'etaD'.split('').reverse().join(''))"}) {
+    Engine engine = must(Engine::compile("return " + clock + ".now() % 2", abandon));
+    const bool first = must(engine.run(holding("{}")));
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+    while (must(engine.run(holding("{}"))) == first)
+      ASSERT_LT(std::chrono::steady_clock::now(), deadline) << clock;
+  }
+}
+
+TEST(Engine, AScriptMayReplaceTheClockForOneRun) {
+  Engine engine = must(Engine::compile(
+      "const real = new Date(0) instanceof Date; Date = offset; return real && Date === offset",
+      abandon));
+  for (const int offset : {1, 2}) EXPECT_TRUE(must(engine.run({.offset = offset})));
 }
 
 TEST(Engine, GoesOnAfterAThrow) {
