@@ -15,6 +15,7 @@ from harness.disks import DISKS, KIB, MIB
 from harness.producing import stored
 from harness.scripts import export_lines
 from harness.server import PASSWORD, PERMISSIONS
+from localkafka import free_port
 
 CANARY = "canary"
 # More than is kept in memory.
@@ -149,11 +150,10 @@ def test_a_store_that_cannot_be_opened_says_why(serve, disk, tmp_path, is_new):
 
 
 def test_a_server_whose_log_cannot_be_written_goes_on(serve, topic):
-    server = serve()
-    server.config["server"]["listen"] = server.url.removeprefix("http://")
-    server.save()
+    address = f"127.0.0.1:{free_port()}"
+    server = serve(start=False, server={"listen": address})
+    server.url = f"http://{address}"
     with open("/dev/full", "wb") as full:
-        assert server.running.interrupt().status == 0
         running = server.sluice.start("serve", "--config", server.file, stderr=full)
 
     def is_up():

@@ -31,7 +31,7 @@ cap, topic = limits.cap, limits.topic
 @pytest.fixture
 def silent():
     """Takes connections, and says nothing."""
-    with socket.create_server(("127.0.0.1", 0), backlog=64) as listener:
+    with socket.create_server(("127.0.0.1", 0), backlog=256) as listener:
         listener.settimeout(PATIENCE)
         yield listener
 
@@ -105,8 +105,12 @@ def test_all_bodies_in_memory(cap, serve, topic):
 def test_the_time_for_a_request(serve):
     server = serve(server={"limits": {"request_timeout": "500ms"}})
     for start in (HEALTH, post_head("reads", 2, AS_JSON) + b"{"):
-        with no_sooner_than(0.5), connect(server) as link:
-            assert status_of(link, start) == 408
+        with no_sooner_than(0.5), contextlib.ExitStack() as held:
+            # A connection that has sent nothing by then is closed with no answer.
+            with server.paused():
+                link = held.enter_context(connect(server))
+                link.sendall(start)
+            assert status_of(link, b"") == 408
 
 
 def test_the_members_of_a_read(serve, topic):
@@ -232,7 +236,8 @@ def test_the_disk_that_uploads_share(serve, topic):
 
 def test_the_memory_of_large_requests_is_given_back(cap, serve, topic):
     cap(1024)
-    server = serve()
+    # An upload keeps its place for a moment after its last event.
+    server = serve(server={"limits": {"reads_per_user": 32}})
 
     def held():
         assert server.metric("sluice_reads_running") == 0
@@ -262,9 +267,10 @@ def test_the_size_of_a_saved_search(serve):
 
 
 def test_the_life_of_a_session(serve):
-    server = serve(server={"sign_in": {"session_life": "1s"}})
+    """It has to outlast the sign-in's own write to the store."""
+    server = serve(server={"sign_in": {"session_life": "5s"}})
     server.user(name="ops", password=PASSWORD)
-    with no_sooner_than(1):
+    with no_sooner_than(5):
         api = server.sign_in("ops")
         wait_until(lambda: api.get("/clusters").status == 401, "the session's end")
 
@@ -351,31 +357,39 @@ def test_reads_at_once(cap, serve, topic):
     assert server.running.peak_memory() < 1024 * MIB
 
 
+def as_registry(silent):
+    return {"registry": {"url": f"http://127.0.0.1:{silent.getsockname()[1]}"}}
+
+
+def hold_requests(held, callers, silent):
+    """One for each caller. It connects to the registry just once, and waits there for 10 s."""
+    for caller in callers:
+        link = held.enter_context(contextlib.closing(caller.server.connect()))
+        link.request("GET", "/api/v1/clusters/main/subjects", headers=caller.headers)
+    for _ in callers:
+        held.enter_context(silent.accept()[0])
+
+
 @pytest.mark.alone
 def test_the_requests_of_one_user(cap, serve, silent):
-    """Each waits for a cluster that never answers. The ten that could be reads count too."""
+    """The ten that could be reads count too."""
     cap(2048)
-    server = serve(cluster={"bootstrap": f"127.0.0.1:{silent.getsockname()[1]}"})
+    server = serve(cluster=as_registry(silent))
     with contextlib.ExitStack() as held:
-
-        def hold(count):
-            for _ in range(count):
-                link = held.enter_context(contextlib.closing(server.connect()))
-                link.request("GET", "/api/v1/clusters/main/topics")
-                held.enter_context(silent.accept()[0])
-
-        hold(33)
+        hold_requests(held, [server.anonymous] * 33, silent)
         assert server.anonymous.get("/clusters").status == 200
-        hold(1)
+        # By the time that it is counted, it has given its place up.
+        wait_until(lambda: server.metric("sluice_requests_total") == 1, "the request to end")
+        hold_requests(held, [server.anonymous], silent)
         assert server.anonymous.get("/clusters").problem == (429, "too-many")
 
 
 @pytest.mark.alone
 def test_requests_being_handled(cap, serve, silent):
-    """Uploads that send no options take the places of reads. The rest wait for a silent cluster."""
+    """Uploads that send no options take the places of reads. The rest wait for a registry."""
     cap(4096)  # Nearly all of it is stacks that are never touched.
     server = serve(
-        cluster={"bootstrap": f"127.0.0.1:{silent.getsockname()[1]}"},
+        cluster=as_registry(silent),
         server={"limits": {"reads_per_user": 100, "request_timeout": "1h"}},
     )
     users = itertools.cycle([server.user("messages.read", "messages.write") for _ in range(3)])
@@ -384,10 +398,7 @@ def test_requests_being_handled(cap, serve, silent):
             headers = [f"{name}: {value}" for name, value in (OCTETS | user.headers).items()]
             head = post_head("topics/t/uploads", KIB, EXPECT, *headers)
             assert status_of(held.enter_context(connect(server)), head) == 100
-        for user in itertools.islice(users, 156):
-            link = held.enter_context(contextlib.closing(server.connect()))
-            link.request("GET", "/api/v1/clusters/main/topics", headers=user.headers)
-            held.enter_context(silent.accept()[0])
+        hold_requests(held, list(itertools.islice(users, 156)), silent)
         refused = next(users).get("/clusters")
         assert refused.status == 503
         assert "limit of 256 requests" in refused.json["detail"]
@@ -496,9 +507,8 @@ def deferring(proxy, staged, silent):
     def start(**given):
         rule = {"type": "validate", "value": "registry"}
         filters = [rule | {"name": f"f{n}", "topics": [f"t{n}"]} for n in range(1, 34)]
-        cluster = {"registry": {"url": f"http://127.0.0.1:{silent.getsockname()[1]}"}}
-        parts = {"listener": {"filters": filters}, "cluster": cluster, "proxy": {"limits": given}}
-        return proxy(staged.address, **parts)
+        parts = {"listener": {"filters": filters}, "proxy": {"limits": given}}
+        return proxy(staged.address, cluster=as_registry(silent), **parts)
 
     return start
 

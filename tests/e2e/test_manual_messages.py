@@ -57,7 +57,8 @@ def test_produce_says_where_to_find_why_a_batch_was_refused(sluice, proxy, kafka
     front, topic = proxy(kafka.address, listener={"filters": [demand]}), kafka.topic()
     lines = ['{"id":"canary"}' if number in bad else '{"id":1}' for number in range(5)]
     (tmp_path / "lines").write_text("\n".join(lines))
-    one_batch = ["-X", "linger.ms=500"]
+    # The end of the input cuts the wait short.
+    one_batch = ["-X", "linger.ms=60000"]
     said = sluice.run("produce", topic, tmp_path / "lines", "-b", front.address, *one_batch).error
     assert said == (
         f"sluice: topic {topic}: the broker refused a record (Kafka error 87): "

@@ -152,10 +152,16 @@ def test_ctrl_c_counts_a_flood_exactly(sluice, kafka):
 
 
 def test_rate(sluice, kafka):
+    """A record may be stamped late, so the time runs from before the first could be sent."""
     topic = kafka.topic()
-    produce(sluice, topic, "--value", "v", "--repeat", 11, "--rate", 20)
-    first, *_, last = stored(topic)
-    assert last.timestamp - first.timestamp >= 480
+    flags = ["-b", kafka.address, "--rate", 20]
+    running = sluice.start("produce", topic, *flags, stdin=subprocess.PIPE)
+    running.process.stdin.write(b"connected\n")
+    wait_until(lambda: topic.end_offsets() == [1], "the line")
+    began = time.time() * 1000
+    running.process.stdin.write(b"v\n" * 11)
+    assert running.finish().status == 0
+    assert stored(topic)[11].timestamp - began >= 480
 
 
 def test_a_dry_run_shows_what_would_be_sent(sluice, kafka):
@@ -298,13 +304,13 @@ def test_lost_connections_repeat_and_skip_nothing(sluice, kafka, relay):
 @pytest.mark.alone
 def test_a_record_with_no_answer_is_in_doubt(sluice, kafka, relay):
     topic = kafka.topic()
-    flags = ["-b", relay.address, "--broker-timeout", "1s"]
+    flags = ["-b", relay.address, "--broker-timeout", "4s"]
     running = sluice.start("produce", topic, *flags, stdin=subprocess.PIPE)
     running.process.stdin.write(b"a\n")
     wait_until(lambda: topic.end_offsets() == [1], "the line")
-    relay.delay(b"", 20)
+    relay.delay(b"", 600)
     running.process.stdin.write(b"b\n")
-    error = running.finish(15).error
+    error = running.finish().error
     sent, doubted = re.search(r"no ack.*; (\d) records? sent, and (\d) more may", error).groups()
     assert int(sent) + int(doubted) == 2
 
@@ -312,7 +318,7 @@ def test_a_record_with_no_answer_is_in_doubt(sluice, kafka, relay):
 @pytest.mark.alone
 def test_a_broker_that_goes_away(sluice, kafka, relay):
     topic = kafka.topic()
-    flags = ["-b", relay.address, "--broker-timeout", "2s"]
+    flags = ["-b", relay.address, "--broker-timeout", "4s"]
     running = sluice.start("produce", topic, *flags, stdin=subprocess.PIPE)
     running.process.stdin.write(b"a\n")
     wait_until(lambda: topic.end_offsets() == [1], "the line")

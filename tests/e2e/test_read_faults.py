@@ -46,7 +46,7 @@ def test_a_dead_broker_in_the_list_is_passed_over(read, kafka, dead_address):
 def test_a_broker_that_dies_in_mid_read(read, kafka, relay):
     topic = kafka.topic().fill_segments(4, 10)
     relay.hold_fetches(after=1)
-    running = read.at(relay.address).start(topic, "--broker-timeout", "1s")
+    running = read.at(relay.address).start(topic, "--broker-timeout", "4s")
     relay.wait_until_holding()
     relay.close()
     cut = running.finish()
@@ -59,7 +59,7 @@ def test_a_broker_that_dies_in_mid_read(read, kafka, relay):
 def test_a_log_that_shrinks_under_a_read(read, kafka, relay):
     topic = kafka.topic(*["oak"] * 777)
     relay.misreport_end(777, 800)
-    result = read.at(relay.address)(topic, "--broker-timeout", "1s")
+    result = read.at(relay.address)(topic, "--broker-timeout", "4s")
     assert (result.offsets, result.ending) == (list(range(777)), (2, "error"))
     assert "truncated" in result.stats["error"]
 

@@ -190,16 +190,19 @@ def test_a_terminal_shows_the_same(serve, local, orders, env):
 
 
 @pytest.mark.parametrize("masks", [[], [MASK]], ids=["open", "masked"])
-@pytest.mark.alone
-def test_the_progress_bar_has_a_rate_unless_masked(serve, orders, masks):
-    flags = ["--follow", "--offset", "0", "--max-time", "1500ms", "--count"]
+def test_the_progress_bar_has_a_rate_unless_masked(serve, kafka, masks):
+    def pass_the_ceiling(shown):
+        wait_until(lambda: b"following  15 scanned  15 matched" in shown, "the progress bar")
+        topic.produce(order(15), order(16))
+
+    topic, remote = kafka.topic(*map(order, range(15))), serve(masks=masks).anonymous
+    flags = ["--follow", "--offset", "0", "--max-scan", "16", "--count"]
     result, screen = on_terminal(
-        serve(masks=masks).anonymous, "read", orders, *flags, streams=["stderr"]
+        remote, "read", topic, *flags, streams=["stderr"], meanwhile=pass_the_ceiling
     )
-    assert (result.status, result.stdout) == (3, "15\n")
-    assert "following  15 scanned  15 matched" in screen
+    assert (result.status, result.stdout) == (3, "16\n")
     assert ("B/s" in screen) == (not masks)
-    assert screen.rpartition("\r\x1b[K")[2].startswith("sluice: 15 records")
+    assert screen.rpartition("\r\x1b[K")[2].startswith("sluice: 16 records")
 
 
 @pytest.mark.parametrize("kind", [AvroPeer, ProtobufPeer])
@@ -241,6 +244,7 @@ def test_ceilings_are_the_servers_unless_the_flags_ask_for_more(serve, orders):
         assert "the server allows no higher --max-scan" in capped.stderr
 
 
+@pytest.mark.alone
 def test_ctrl_c_ends_following_with_a_cursor(serve, local, kafka):
     topic = kafka.topic("a")
     running = serve().anonymous.start("read", topic, "--follow", "--offset", "0", "--stats")
@@ -259,6 +263,7 @@ def test_ctrl_c_ends_following_with_a_cursor(serve, local, kafka):
 
 
 @pytest.mark.parametrize("direction", [[], ["--newest"]], ids=["forward", "newest"])
+@pytest.mark.alone
 def test_ctrl_c_leaves_no_record_out_and_none_twice(serve, local, large, direction):
     running = serve().anonymous.start("read", large, *direction, "--max-rate", "4MB", "--stats")
     running.take(1)

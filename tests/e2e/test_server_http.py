@@ -112,8 +112,12 @@ def test_slow_senders_hold_nobody_up(serve, kafka):
     "start", [POST, f"{POST}Content-Length: 100\r\n\r\n{{"], ids=["head", "body"]
 )
 def test_a_slow_sender_is_timed_out(serve, start):
-    with connect(serve(server={"limits": {"request_timeout": "500ms"}})) as connection:
-        connection.sendall(start.encode())
+    server = serve(server={"limits": {"request_timeout": "500ms"}})
+    with contextlib.ExitStack() as held:
+        # A connection that has sent nothing by then is closed with no answer.
+        with server.paused():
+            connection = held.enter_context(connect(server))
+            connection.sendall(start.encode())
         status, code, detail = problem_on(connection)
     assert (status, code) == (408, "timeout")
     assert "0.5 s" in detail

@@ -334,10 +334,9 @@ def test_only_its_owner_cancels_an_upload(serve, kafka):
     assert (answer.end["sent"], answer.end["error"]["code"]) == (1, "cancelled")
 
 
-@pytest.mark.alone
-def test_limits(serve, kafka, tmp_path):
-    limits = {"max_upload": "1MiB", "max_record_body": "1MiB", "request_timeout": "1s"}
-    server, topic = serve(server={"limits": limits | {"reads_per_user": 2}}), kafka.topic()
+def test_limits_on_sizes_and_options(serve, kafka, tmp_path):
+    limits = {"max_upload": "1MiB", "max_record_body": "1MiB"}
+    server, topic = serve(server={"limits": limits}), kafka.topic()
     api, file = server.anonymous, tmp_path / "input"
     file.write_bytes(NUMBERS * 2)
     assert "(max_upload)" in api.run("produce", topic, file).error
@@ -345,7 +344,6 @@ def test_limits(serve, kafka, tmp_path):
     for data, flags in [(b"x" * 2**21, []), (b'value\n"' + NUMBERS * 2, ["--input", "csv"])]:
         result = with_input(server.sluice, data, "produce", topic, "--server", server.url, *flags)
         assert "1 MiB; 0 records sent" in result.error
-    assert Stream(api, topic, b'{"value":').answer.problem == (408, "timeout")
     for options, member in [
         ({"value": "v"}, "value"),
         ({"input": "xml"}, "input"),
@@ -356,11 +354,19 @@ def test_limits(serve, kafka, tmp_path):
         assert upload(api, topic, b"line\n", **options).json["member"] == member
     assert stored(topic) == []
 
+
+@pytest.mark.alone
+def test_limits_on_time_and_number(serve, kafka):
+    limits = {"request_timeout": "3s", "reads_per_user": 2}
+    api, topic = serve(server={"limits": limits}).anonymous, kafka.topic()
+    assert Stream(api, topic, b'{"value":').answer.problem == (408, "timeout")
+    assert stored(topic) == []
+
     streams = [Stream(api, topic) for _ in range(2)]
     for write in (send, upload):
         assert write(api, topic, value="v").problem == (429, "too-many")
     # Idle for longer than request_timeout, which is only for the options.
-    streams[0].answer.take(3, "progress")
+    streams[0].answer.take(5, "progress")
     for data in (b"late", b""):
         streams[0].write(data)
     assert streams[0].answer.end["sent"] == 1

@@ -104,7 +104,7 @@ def test_signing_in_again_replaces_the_session(server):
 
 @pytest.mark.alone
 def test_a_session_expires(server):
-    server.config["server"]["sign_in"] = {"session_life": "2s"}
+    server.config["server"]["sign_in"] = {"session_life": "5s"}
     assert server.reload()
     api = server.sign_in("ops")
     wait_until(lambda: who(api) is None, "the session's end")
