@@ -198,6 +198,7 @@ def test_the_budget_of_a_pattern(search):
     ],
     ids=["instructions", "recursion", "memory"],
 )
+@pytest.mark.alone
 def test_what_a_script_may_use(search, statements, fits, past, cause):
     assert search(b"v", "--script", f"{statements.format(fits)}; return true").offsets == [0]
     assert cause in search(b"v", "--script", f"{statements.format(past)}; return true").error

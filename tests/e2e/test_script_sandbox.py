@@ -64,7 +64,13 @@ OVERRUNS = {
 }
 
 
-@pytest.mark.parametrize(("statements", "cause"), OVERRUNS.values(), ids=OVERRUNS)
+def overrun(name):
+    """A pattern takes a good part of a record's 5 seconds to spend its budget."""
+    marks = [pytest.mark.alone] if RUNAWAY in OVERRUNS[name][0] else []
+    return pytest.param(*OVERRUNS[name], id=name, marks=marks)
+
+
+@pytest.mark.parametrize(("statements", "cause"), [overrun(name) for name in OVERRUNS])
 def test_a_record_that_cannot_be_judged_abandons_the_read(export, statements, cause):
     assert_abandoned(export, export(at_offset_two(statements)), cause)
 
@@ -282,6 +288,7 @@ def test_recursion_is_stopped_under_a_small_stack_limit(export):
     assert_abandoned(export, result, "recursion")
 
 
+@pytest.mark.alone
 def test_memory_that_was_given_back_does_not_count_whatever_its_sizes(exported):
     script = """for (let k = 1; k < 12; k++) {
         const kept = []

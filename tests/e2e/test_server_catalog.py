@@ -67,6 +67,7 @@ def test_a_topic_that_cannot_be_read_is_not_listed(server, kafka, space):
     assert user.get(f"{MAIN}/topics?name={plain}").problem == (400, "invalid")
 
 
+@pytest.mark.alone
 def test_ten_thousand_topics_are_listed(serve):
     """They would burden the shared broker. librdkafka's mock makes any that is asked about."""
     owner = Producer({"test.mock.num.brokers": 1, "log_level": 0})

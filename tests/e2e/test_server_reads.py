@@ -384,10 +384,12 @@ def test_a_search_past_withheld_values_is_not_complete(serve, kafka):
         assert api.read(topic, route="exports", form="csv", **search).raw
 
 
+@pytest.mark.alone
 def test_a_slow_client_is_told_that_the_server_stops(serve, flood):
     server = serve()
     answer = server.anonymous.read(flood)
-    answer.take(1)
+    # The first records are slow to check, and a server that stops does not wait long.
+    answer.take(20)
     server.running.process.send_signal(signal.SIGTERM)
     assert answer.end["error"]["code"] == "stopping"
     rest = serve().anonymous.read(cursor=answer.end["cursor"], count=True)
