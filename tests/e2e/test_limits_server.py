@@ -219,7 +219,7 @@ def test_the_disk_that_uploads_share(serve, topic):
 
     def error_of(size, held=0):
         end = upload(server.anonymous, topic, padded(size), whole=True, dryRun=True).end
-        wait_until(lambda: server.metric("sluice_reads_running") == held, "the upload to end")
+        assert server.metric("sluice_reads_running") == held
         return end.get("error", {}).get("code")
 
     assert (error_of(8 * MIB), error_of(8 * MIB + 1)) == (None, "too-large")
@@ -236,8 +236,7 @@ def test_the_disk_that_uploads_share(serve, topic):
 
 def test_the_memory_of_large_requests_is_given_back(cap, serve, topic):
     cap(1024)
-    # An upload keeps its place for a moment after its last event.
-    server = serve(server={"limits": {"reads_per_user": 32}})
+    server = serve(server={"limits": {"reads_per_user": 8}})
 
     def held():
         assert server.metric("sluice_reads_running") == 0
@@ -249,7 +248,6 @@ def test_the_memory_of_large_requests_is_given_back(cap, serve, topic):
     before = held()
     with ThreadPoolExecutor(8) as pool:
         assert not any("error" in end for end in pool.map(send, range(32)))
-    wait_until(lambda: server.metric("sluice_reads_running") == 0, "the uploads to end")
     assert held() < before + 24 * MIB
 
 

@@ -79,7 +79,8 @@ class Upload {
   Upload(Call& call, GuardedWrite& write)
       : call_(call), write_(write), body_(call), ticket_(call.shared().uploads, owner_of(call)) {}
 
-  Result<> run() {
+  /// Returns the last event, which it has not sent.
+  Result<json::Object> run() {
     const produce::Order order = SLUICE_TRY(take_order());
     produce::Request request = SLUICE_TRY(write_.request(order, produce::Wording::Flags));
     SLUICE_TRY(write_.open(order.sending));
@@ -93,10 +94,7 @@ class Upload {
       outcome.error = recorded.error();
 
     SLUICE_TRY(answer_);
-    const std::string end = event("end").merge(deliveries_json(call_, outcome)).text() + '\n';
-    SLUICE_TRY(call_.exchange().send(end, last_patience(call_)));
-    call_.exchange().finish();
-    return {};
+    return event("end").merge(deliveries_json(call_, outcome));
   }
 
  private:
@@ -186,9 +184,14 @@ class Upload {
 
 Result<> upload(Call& call) {
   const Cluster& cluster = *SLUICE_TRY(call.cluster());
-  const auto write = SLUICE_TRY(GuardedWrite::admit(call, cluster, call.parameter("topic")));
+  auto write = SLUICE_TRY(GuardedWrite::admit(call, cluster, call.parameter("topic")));
   SLUICE_TRY(write->take_slot());
-  return Upload(call, *write).run();
+  const json::Object end = SLUICE_TRY(Upload(call, *write).run());
+  // A client that hears of the end may at once need the slot and the disk again.
+  write.reset();
+  SLUICE_TRY(call.exchange().send(end.text() + '\n', last_patience(call)));
+  call.exchange().finish();
+  return {};
 }
 
 Result<> cancel_upload(Call& call) {
