@@ -12,6 +12,7 @@ import pytest
 from harness import Record, unique, wait_until
 from harness.clients import ABLE, CLIENTS, Consumed, all_clients
 from harness.kafka import only
+from harness.wire import Wire
 
 NODES = [1, 2, 3]
 SPREAD = [[node] for node in NODES]
@@ -67,6 +68,18 @@ def spread(*values):
     return [Record(value, partition=n) for n in range(len(NODES)) for value in values]
 
 
+def known_to_all(topic):
+    """The topic, once no broker would tell a client that it lacks it. SPREAD ones start so."""
+
+    def knows(node):
+        asked = {"topics": [{"name": topic.name}], "allow_auto_topic_creation": False}
+        with Wire(node.address()) as direct:
+            return direct.call("Metadata", 12, **asked)["topics"][0]["error_code"] == 0
+
+    wait_until(lambda: all(map(knows, topic.kafka.nodes.values())), "every broker to know it")
+    return topic
+
+
 def by_partition(outcome):
     found = [[] for _ in NODES]
     for record in outcome.records:
@@ -86,7 +99,7 @@ def stored_batches(topic):
 @slow
 @each_client()
 def test_the_trace_shows_a_client_that_goes_to_a_broker(client, clients, proxy, three_nodes):
-    topic = three_nodes.topic("a", replicas=[[2]])
+    topic = known_to_all(three_nodes.topic("a", replicas=[[2]]))
     front = Front(proxy(three_nodes.address), clients)
     assert client.consume(three_nodes.nodes[1].address(), topic, count=1).ok().values == [b"a"]
     assert front.bypasses()[client.name] >= {three_nodes.nodes[n].address() for n in (1, 2)}
@@ -123,7 +136,7 @@ def test_records_go_to_every_broker_and_come_back(client, front, three_nodes):
 @each_client()
 def test_batches_arrive_compressed(client, front, three_nodes):
     """Debian's kcat stops compressing, in silence, unless Produce is offered from version 0."""
-    topic = three_nodes.topic(replicas=[[1]])
+    topic = known_to_all(three_nodes.topic(replicas=[[1]]))
     codecs = CODECS if client.name in ABLE["snappy, lz4 and zstd"] else CODECS[:2]
     values = [codec.encode() * 500 for codec in codecs]
     for codec, value in zip(codecs, values, strict=True):
@@ -152,7 +165,7 @@ def test_transactions(client, front, three_nodes):
 @slow
 @each_client("offsets in a transaction")
 def test_offsets_share_the_fate_of_their_transaction(client, front, three_nodes):
-    source, target = three_nodes.topic("a", "b", "c"), three_nodes.topic()
+    source, target = map(known_to_all, [three_nodes.topic("a", "b", "c"), three_nodes.topic()])
     groups = {"abort": unique("g"), "commit": unique("g")}
     for end, group in groups.items():
         consumed = Consumed(group, source.name, 2)
@@ -181,7 +194,8 @@ def test_a_group_goes_on_from_its_offsets(client, protocol, front, three_nodes):
 @slow
 @each_client("share protocol")
 def test_a_share_group_gets_each_record_once(client, front, three_nodes):
-    topic, group = three_nodes.topic(replicas=SPREAD), three_nodes.share_group()
+    # Brokers apply metadata in order, so each has the group's setting once it leads a partition.
+    group, topic = three_nodes.share_group(), three_nodes.topic(replicas=SPREAD)
     # A member that leaves releases what it has not acknowledged, so that would come again.
     for value in (b"first", b"second"):
         topic.produce(*spread(value))
@@ -192,7 +206,7 @@ def test_a_share_group_gets_each_record_once(client, front, three_nodes):
 @slow
 def test_readers_follow_a_leader_that_moves(clients, front, three_nodes, tmp_path):
     """The old leader's answer to a recent Fetch has the new leader's address in a tagged field."""
-    topic = three_nodes.topic("before", replicas=[[1]])
+    topic = known_to_all(three_nodes.topic("before", replicas=[[1]]))
     reads = [each.start_consuming(front.address, topic, count=2) for each in clients.values()]
     wait_until(lambda: all(each.outcome.records for each in clients.values()), "the first record")
     with all_clients(tmp_path) as direct:

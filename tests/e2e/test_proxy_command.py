@@ -8,6 +8,7 @@ import socket
 import pytest
 
 from harness import Proxy, wait_until, wire
+from harness.proxy import lasting_address
 from harness.relay import disconnect, forward, spawn
 from harness.wire import Wire
 
@@ -136,8 +137,7 @@ def test_one_file_serves_both_commands(serve, sluice, kafka):
 
 
 def test_a_port_in_use_is_named(proxy, sluice, dead_address):
-    first = proxy(dead_address)
-    metrics = first.wait_for_log(r"metrics are on http://([^/]+)")[1]
+    first = proxy(dead_address, listener={"listen": lasting_address()})
     last_port = first.node_port(9)
     first.stop()
     for port in (first.port, last_port):
@@ -145,7 +145,8 @@ def test_a_port_in_use_is_named(proxy, sluice, dead_address):
             error = sluice.run("proxy", "--config", first.file).error
         assert f":{port}" in error
         assert "in use" in error
-    with socket.create_server(("127.0.0.1", int(metrics.rpartition(":")[2]))):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        metrics = f"127.0.0.1:{taken.getsockname()[1]}"
         assert metrics in sluice.run("proxy", "--config", first.file, "--metrics", metrics).error
 
 

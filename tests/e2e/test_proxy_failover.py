@@ -10,7 +10,9 @@ from confluent_kafka import Consumer, ElectionType, Producer, TopicPartition
 
 from harness import Record, unique, wait_until
 from harness.kafka import send
+from harness.proxy import lasting_address
 from harness.waiting import PATIENCE
+from harness.wire import Wire
 
 MOST_UNACKNOWLEDGED = 3000
 PROGRESS = 100
@@ -109,7 +111,7 @@ def test_every_acknowledged_record_is_there_once_and_in_order(proxy, cluster):
     replicas = [[1, 2, 3], [2, 3, 1], [3, 1, 2]]
     topic = cluster.topic(replicas=replicas, config={"min.insync.replicas": "2"})
     topic.transact(*(Record("aborted", partition=n) for n in range(3)), commit=False)
-    front = proxy(cluster.address)
+    front = proxy(cluster.address, listener={"listen": lasting_address()})
     with contextlib.closing(Traffic(front.address, topic)) as traffic:
         traffic.wait_for_progress()
 
@@ -142,8 +144,19 @@ def test_every_acknowledged_record_is_there_once_and_in_order(proxy, cluster):
     assert topic.end_offsets() == [records[-1][0] + 1 for records in traffic.read]
 
 
+def wait_for_members(cluster, nodes):
+    """Until each of these nodes says that they are the brokers. A client may ask any of them."""
+
+    def named_by(node):
+        with Wire(cluster.nodes[node].address()) as direct:
+            return {each["node_id"] for each in direct.call("Metadata", 12, topics=[])["brokers"]}
+
+    wait_until(lambda: all(named_by(node) == nodes for node in nodes), f"the brokers {nodes}")
+
+
 def test_a_broker_that_joins_later_is_picked_up(proxy, cluster):
     cluster.nodes[3].stop()
+    wait_for_members(cluster, {1, 2})
     front = proxy(",".join(cluster.nodes[node].address() for node in (1, 2)))
     producer = Producer(cluster.client_settings() | {"bootstrap.servers": front.address})
 
@@ -153,6 +166,7 @@ def test_a_broker_that_joins_later_is_picked_up(proxy, cluster):
     assert ports() == {node: front.node_port(node) for node in (1, 2)}
 
     cluster.nodes[3].start()
+    wait_for_members(cluster, {1, 2, 3})
     wait_until(lambda: 3 in ports(), "the new broker")
     assert ports() == {node: front.node_port(node) for node in (1, 2, 3)}
     topic = cluster.topic(replicas=[[3]])

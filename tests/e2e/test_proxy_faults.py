@@ -18,6 +18,8 @@ from harness.waiting import PATIENCE
 from harness.wire import APIS, Wire, framed
 
 MIB = 1 << 20
+# A `stall_timeout` that the sound peer does not reach when a busy machine stops it within a frame.
+LONGER_THAN_A_PAUSE = "4s"
 HEARTBEAT = wire.request_frame("Heartbeat", 4)
 BULK = wire.request_frame(
     "Produce", 9, {"topic_data": [{"partition_data": [{"records": bytes(MIB)}]}]}
@@ -30,11 +32,17 @@ class Scene:
     def __init__(self, front):
         self.front = front
         self.clients = []
-        self.bystander = self.connect()
-        self.bystander.call("ApiVersions", 0)
+        # A `stall_timeout` runs from the moment that a connection is accepted.
+        with front.suspended():
+            self.bystander = self.connect()
+            self.bystander.send("ApiVersions", 0)
+        self.bystander.receive()
 
     def connect(self, port=None):
-        self.clients.append(Wire(port or self.front.port))
+        # Lines are told apart by the client's port. Unless that is bound, a connection to another
+        # of the proxy's ports may get it too.
+        address = "127.0.0.1", port or self.front.port
+        self.clients.append(Wire(socket.create_connection(address, PATIENCE, ("127.0.0.1", 0))))
         return self.clients[-1]
 
     def lines_about(self, client):
@@ -209,10 +217,11 @@ def test_a_size_alone_reserves_no_memory(staged, scene):
 @pytest.mark.parametrize("sent", [2, 4, len(HEARTBEAT) - 1])
 def test_a_half_sent_request_goes_nowhere(staged, scene, sent):
     here = scene(staged.address, stall_timeout="300ms")
-    silent, gone = here.connect(), here.connect()
-    for client in (silent, gone):
-        client.send_bytes(HEARTBEAT[:sent])
-    gone.close()
+    with here.front.suspended():
+        silent, gone = here.connect(), here.connect()
+        for client in (silent, gone):
+            client.send_bytes(HEARTBEAT[:sent])
+        gone.close()
     here.expect_line(gone, "client.*frame")
     here.expect_end(silent, "client.*stall_timeout")
     assert not staged.asked("Heartbeat")
@@ -226,8 +235,9 @@ def test_a_client_that_never_speaks_gives_up_its_place(staged, scene):
 def test_a_silent_broker_does_not_keep_a_client_that_is_not_read(staged, scene):
     here = scene(staged.address, stall_timeout="300ms")
     staged.answers["Heartbeat"] = None
-    client = here.connect()
-    client.send_bytes(b"".join(client.prepare("Heartbeat", 4) for _ in range(300)))
+    with here.front.suspended():
+        client = here.connect()
+        client.send_bytes(b"".join(client.prepare("Heartbeat", 4) for _ in range(300)))
     client.close()
     here.expect_line(client, "broker has not answered.*stall_timeout")
 
@@ -262,18 +272,18 @@ def test_waiting_for_an_answer_is_no_stall(kafka, scene):
 
 
 def stage_unread_answers(kafka, here):
-    """A client that has asked for 300 MB."""
+    """A client that has asked for 200 MB, in too few requests to put a time limit on the broker."""
     topic = kafka.topic(random.Random(1).randbytes(1_000_000))
     client = here.connect(here.front.node_port(1))
     client.send_bytes(
-        b"".join(client.prepare("Fetch", 12, **wire.fetch(topic)) for _ in range(300))
+        b"".join(client.prepare("Fetch", 12, **wire.fetch(topic)) for _ in range(200))
     )
     return client
 
 
 @pytest.mark.not_under_tsan
 def test_a_client_that_never_reads_holds_little_memory_and_is_cut_off(kafka, scene):
-    here = scene(kafka.address, stall_timeout="1s")
+    here = scene(kafka.address, stall_timeout=LONGER_THAN_A_PAUSE)
     before = here.front.running.peak_memory()
     here.expect_line(stage_unread_answers(kafka, here), "client.*stall_timeout")
     assert here.front.running.peak_memory() - before < 32 * MIB
@@ -291,7 +301,7 @@ def test_local_answers_that_are_never_read_hold_little_memory(staged, scene):
 
 @pytest.mark.not_under_tsan
 def test_a_broker_that_never_reads_holds_little_memory_and_is_cut_off(staged, scene):
-    here = scene(staged.address, stall_timeout="1s")
+    here = scene(staged.address, stall_timeout=LONGER_THAN_A_PAUSE)
     before = here.front.running.peak_memory()
     staged.hold("Produce")
     client = here.connect()
@@ -305,11 +315,12 @@ def test_a_broker_that_reads_again_gets_everything(staged, scene):
     staged.hold("Heartbeat")
     client = here.connect()
     client.send("Heartbeat", 4)
-    sender = flood(client, BULK, 40)
+    # The kernel may grow the buffers on the way to over 40 MiB.
+    sender = flood(client, BULK, 80)
     sender.join(0.5)
     assert sender.is_alive()
     staged.release()
-    assert len(staged.wait_for("Produce", 40)) == 40
+    assert len(staged.wait_for("Produce", 80)) == 80
 
 
 BAD_ANSWERS = {
@@ -327,9 +338,10 @@ BAD_ANSWERS = {
 @pytest.mark.parametrize("case", BAD_ANSWERS)
 def test_a_bad_answer_costs_its_own_connection(staged, scene, case):
     here = scene(staged.address, stall_timeout="500ms")
-    client = here.connect()
     staged.answers["Metadata"], reason = BAD_ANSWERS[case]
-    client.send("Metadata", 12)
+    with here.front.suspended():
+        client = here.connect()
+        client.send("Metadata", 12)
     here.expect_end(client, reason)
 
 
@@ -451,12 +463,10 @@ def test_sigterm_takes_the_requests_that_have_arrived(staged, scene):
     clients = [here.connect() for _ in range(50)]
     for client in clients:
         client.call("ApiVersions", 0)
-    process = here.front.running.process
-    process.send_signal(signal.SIGSTOP)
-    for client in clients:
-        client.send("Produce", 9, **wire.produce("orders", b"last", acks=0))
-    process.send_signal(signal.SIGTERM)
-    process.send_signal(signal.SIGCONT)
+    with here.front.suspended():
+        for client in clients:
+            client.send("Produce", 9, **wire.produce("orders", b"last", acks=0))
+        here.front.running.process.send_signal(signal.SIGTERM)
     assert len(staged.wait_for("Produce", len(clients))) == len(clients)
 
 

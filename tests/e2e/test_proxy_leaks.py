@@ -12,7 +12,7 @@ from confluent_kafka.serialization import SerializationContext
 
 from harness import Record, batches, segments, unique, wait_until, wire
 from harness.batches import CODECS, CONTROL, LOG_APPEND_TIME
-from harness.proxy import listeners
+from harness.proxy import listeners, promptly
 from harness.registry import PEERS, pallet
 from harness.share import Member, id_of
 from harness.staged_broker import offer
@@ -151,7 +151,9 @@ def test_an_aborted_transaction(front, kafka):
     topic.transact(SECRET, commit=False)
     topic.transact(CANARY, commit=False)
     topic.transact(HARMLESS)
-    committed = front.no_leak(lambda tap: tap.fetch(topic, isolation_level=READ_COMMITTED))
+    committed = front.no_leak(
+        lambda tap: promptly(lambda: tap.fetch(topic, isolation_level=READ_COMMITTED))
+    )
     assert (values_in(committed), committed["aborted_transactions"]) == ({4: HARMLESS}, [])
     assert values_in(front.no_leak(lambda tap: tap.fetch(topic))) == {0: MASKED}
     assert refusal(front.no_leak(lambda tap: tap.fetch(topic, 2))) == CORRUPT_MESSAGE
@@ -322,7 +324,7 @@ def test_the_error_text_of_a_share_fetch(front, kafka):
 def both_answers(front, topic):
     """The broker's, and the masked listener's."""
     with Tap(topic.kafka.address) as direct, front.tap() as masked:
-        return direct.fetch(topic), masked.fetch(topic)
+        return direct.fetch(topic), promptly(lambda: masked.fetch(topic))
 
 
 def test_batches_that_need_no_change_are_the_brokers_bytes(front, kafka):

@@ -9,6 +9,7 @@ from confluent_kafka.serialization import SerializationContext
 
 from harness import Record, unique, wait_until, wire
 from harness.batches import batch_values
+from harness.proxy import promptly
 from harness.registry import PEERS, AvroPeer, pallet
 from harness.share import Member
 from localkafka import PASSWORD, USER
@@ -141,7 +142,7 @@ def test_a_record_that_cannot_be_masked_fails_or_is_hidden(masking, kafka):
     assert "canary" not in failing.log
 
     hiding = masking(mask("$.pin"), settings={"on_error": "hide"})
-    assert fetch(hiding, topic) == (0, {0: MASKED_CARD, 2: MASKED_CARD})
+    assert promptly(lambda: fetch(hiding, topic)) == (0, {0: MASKED_CARD, 2: MASKED_CARD})
 
 
 def test_an_outage_of_the_registry_hides_nothing(masking, kafka, registry):

@@ -7,6 +7,7 @@ import pytest
 
 from harness import unique, wait_until, wire
 from harness.batches import batch_values
+from harness.proxy import lasting_address
 from harness.relay import spawn
 from harness.staged_broker import StagedBroker, offer
 from harness.wire import APIS, Wire, versions
@@ -304,7 +305,7 @@ def test_frames_of_many_sizes_arrive_whole_and_in_order(staged, proxy):
 @pytest.mark.alone
 def test_a_brokers_port_works_at_once_after_a_restart(kafka, proxy):
     topic = kafka.topic()
-    front = proxy(kafka.address)
+    front = proxy(kafka.address, listener={"listen": lasting_address()})
     for offset in range(2):
         with Wire(front.node_port(1)) as client:
             answer = client.call("Produce", 9, **wire.produce(topic, b"x"))

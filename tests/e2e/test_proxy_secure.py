@@ -14,6 +14,7 @@ import pytest
 
 from harness import wait_until, wire
 from harness.batches import batch_values
+from harness.proxy import lasting_address
 from harness.secure import Authority, Clients, deliver
 from harness.waiting import PATIENCE
 from harness.wire import Wire
@@ -300,13 +301,16 @@ def test_a_refused_token_names_nobody_and_the_claim_can_be_chosen(front):
 def test_a_session_is_renewed_on_its_connection(front, topic):
     running = front(Listener.REAUTH)
     producer = Clients(running.address, login("SCRAM-SHA-256")).producer()
+    assert deliver(producer, topic, "more") is None
     start = time.monotonic()
 
     def has_outlived_its_login():
         assert deliver(producer, topic, "more") is None
-        return time.monotonic() - start > 1.5 * REAUTH_MS / 1000
+        # A client that is late for a renewal connects again, and renews the next login.
+        renewed = USER in principals(running, "SaslHandshake")
+        return renewed and time.monotonic() - start > 1.5 * REAUTH_MS / 1000
 
-    wait_until(has_outlived_its_login, "the first login to run out")
+    wait_until(has_outlived_its_login, "a login to be renewed")
     assert principals(running, "SaslHandshake") == {None, USER}
     assert principals(running, "Produce") == {USER}
 
@@ -323,7 +327,7 @@ def test_a_client_never_gets_the_clusters_login(front, topic, node):
 
 @pytest.mark.alone
 def test_a_restart_with_no_cluster_login_under_a_live_producer(front, secure_kafka):
-    running = front(Listener.SASL_PLAINTEXT)
+    running = front(Listener.SASL_PLAINTEXT, listen=lasting_address())
     fresh = secure_kafka.topic()
     producer = Clients(running.address, login("SCRAM-SHA-256")).producer(enable_idempotence=True)
     assert deliver(producer, fresh, "before") is None

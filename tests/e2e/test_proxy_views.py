@@ -4,6 +4,7 @@ import json
 import os
 import random
 import signal
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -13,6 +14,7 @@ import pytest
 from confluent_kafka.schema_registry import header_schema_id_serializer
 
 from harness import Record, batches, unique, wait_until, wire
+from harness.proxy import JUDGING_SECONDS
 from harness.registry import AvroPeer, JsonPeer, ProtobufPeer, pallet
 from localkafka import PASSWORD, USER
 from localregistry import Fault
@@ -326,12 +328,22 @@ def test_observing_counts_and_changes_nothing(viewing, kafka):
     script = "return value.a.length > 0"
     running = viewing(view(script=script, mode="observe"))
     with Client(kafka.address) as direct:
-        assert running.client.answer(topic) == direct.answer(topic)
-    assert events(running) == {"kept": 2, "would_hide": 2, "failed": 1}
+        stored = direct.answer(topic)
 
+    def counts_of_a_prompt_fetch():
+        """A slower one counts only a part. To start the script's worker takes some of the time."""
+        running.client.answer(topic, 3)
+        before, began = Counter(events(running)), time.monotonic()
+        assert running.client.answer(topic) == stored
+        return time.monotonic() - began < JUDGING_SECONDS and Counter(events(running)) - before
+
+    counts = wait_until(counts_of_a_prompt_fetch, "a fetch to be counted in time")
+    assert counts == {"kept": 2, "would_hide": 2, "failed": 1}
+
+    observed = Counter(events(running))
     assert change(running, view(script=script, mode="enforce"))
     assert running.client.offsets(topic, 2) == [4]
-    assert events(running) == {"kept": 3, "would_hide": 2, "failed": 1, "hidden": 2}
+    assert events(running) == observed + Counter(kept=1, hidden=2)
 
 
 def test_a_share_fetch_is_refused_unless_the_view_observes(viewing, kafka, woods):

@@ -1,11 +1,51 @@
 """Running `sluice proxy`."""
 
+import contextlib
 import http.client
+import os
+import random
 import re
 import signal
+import socket
+import time
 
 from harness.server import Server
 from harness.waiting import PATIENCE, wait_until
+
+# After this long on one fetch response, a record filter leaves the rest of it out.
+JUDGING_SECONDS = 1
+# The bootstrap port, and one for each of the default `node_ids`.
+LISTENER_PORTS = 11
+
+
+def promptly(fetch):
+    """The result of the first call that is too quick to have been cut short by a record filter."""
+
+    def timed():
+        began = time.monotonic()
+        result = fetch()
+        return time.monotonic() - began < JUDGING_SECONDS and [result]
+
+    return wait_until(timed, "a fetch within the time for judging")[0]
+
+
+def lasting_address():
+    """A listener's `listen`, whose ports stay free while its proxy is down.
+
+    They are below those of outgoing connections and of the brokers, and no other worker has them.
+    """
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    workers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+    firsts = range(10_000, 19_000, LISTENER_PORTS)[worker::workers]
+
+    def free_run():
+        first = random.SystemRandom().choice(firsts)
+        with contextlib.suppress(OSError):
+            for port in range(first, first + LISTENER_PORTS):
+                socket.create_server(("127.0.0.1", port)).close()
+            return f"127.0.0.1:{first}"
+
+    return wait_until(free_run, "a run of free ports")
 
 
 def listeners(**filters):
@@ -42,7 +82,7 @@ class Proxy:
     metric = Server.metric
 
     def start(self, **options):
-        """Starting it again takes the same ports."""
+        """Starting it again takes the same ports, so then it needs a `lasting_address`."""
         self.running = self.sluice.start("proxy", "--config", self.file, **options)
         self.wait_for_log("the proxy is running")
         self.addresses = dict(re.findall(r"listener (\S+) is on ([^\s,]+)", self.log))
@@ -70,6 +110,17 @@ class Proxy:
         """To the metrics port."""
         address = re.search(r"metrics are on http://([^/\s]+)", self.log)[1]
         return http.client.HTTPConnection(address, timeout=PATIENCE)
+
+    @contextlib.contextmanager
+    def suspended(self):
+        """It finds what is sent meanwhile all at once, however slow the sender."""
+        process = self.running.process
+        process.send_signal(signal.SIGSTOP)
+        try:
+            os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+            yield
+        finally:
+            process.send_signal(signal.SIGCONT)
 
     def stop(self):
         """Send SIGTERM, and wait for a clean end."""
