@@ -107,7 +107,7 @@ def test_the_time_for_a_request(serve):
     for start in (HEALTH, post_head("reads", 2, AS_JSON) + b"{"):
         with no_sooner_than(0.5), contextlib.ExitStack() as held:
             # A connection that has sent nothing by then is closed with no answer.
-            with server.paused():
+            with server.running.suspended():
                 link = held.enter_context(connect(server))
                 link.sendall(start)
             assert status_of(link, b"") == 408

@@ -33,7 +33,7 @@ class Scene:
         self.front = front
         self.clients = []
         # A `stall_timeout` runs from the moment that a connection is accepted.
-        with front.suspended():
+        with front.running.suspended():
             self.bystander = self.connect()
             self.bystander.send("ApiVersions", 0)
         self.bystander.receive()
@@ -217,7 +217,7 @@ def test_a_size_alone_reserves_no_memory(staged, scene):
 @pytest.mark.parametrize("sent", [2, 4, len(HEARTBEAT) - 1])
 def test_a_half_sent_request_goes_nowhere(staged, scene, sent):
     here = scene(staged.address, stall_timeout="300ms")
-    with here.front.suspended():
+    with here.front.running.suspended():
         silent, gone = here.connect(), here.connect()
         for client in (silent, gone):
             client.send_bytes(HEARTBEAT[:sent])
@@ -235,7 +235,7 @@ def test_a_client_that_never_speaks_gives_up_its_place(staged, scene):
 def test_a_silent_broker_does_not_keep_a_client_that_is_not_read(staged, scene):
     here = scene(staged.address, stall_timeout="300ms")
     staged.answers["Heartbeat"] = None
-    with here.front.suspended():
+    with here.front.running.suspended():
         client = here.connect()
         client.send_bytes(b"".join(client.prepare("Heartbeat", 4) for _ in range(300)))
     client.close()
@@ -339,7 +339,7 @@ BAD_ANSWERS = {
 def test_a_bad_answer_costs_its_own_connection(staged, scene, case):
     here = scene(staged.address, stall_timeout="500ms")
     staged.answers["Metadata"], reason = BAD_ANSWERS[case]
-    with here.front.suspended():
+    with here.front.running.suspended():
         client = here.connect()
         client.send("Metadata", 12)
     here.expect_end(client, reason)
@@ -463,7 +463,7 @@ def test_sigterm_takes_the_requests_that_have_arrived(staged, scene):
     clients = [here.connect() for _ in range(50)]
     for client in clients:
         client.call("ApiVersions", 0)
-    with here.front.suspended():
+    with here.front.running.suspended():
         for client in clients:
             client.send("Produce", 9, **wire.produce("orders", b"last", acks=0))
         here.front.running.process.send_signal(signal.SIGTERM)

@@ -115,7 +115,7 @@ def test_a_slow_sender_is_timed_out(serve, start):
     server = serve(server={"limits": {"request_timeout": "500ms"}})
     with contextlib.ExitStack() as held:
         # A connection that has sent nothing by then is closed with no answer.
-        with server.paused():
+        with server.running.suspended():
             connection = held.enter_context(connect(server))
             connection.sendall(start.encode())
         status, code, detail = problem_on(connection)

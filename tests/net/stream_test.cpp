@@ -43,7 +43,7 @@ TEST(Stream, CarriesMoreThanTheSocketHolds) {
 
 TEST(Stream, TimesSilenceAndNotTheWholeRead) {
   const LoopbackServer server({[](const Caller& caller) {
-    for (int i = 0; i < 60; ++i) {
+    for (int i = 0; i < 250; ++i) {
       std::this_thread::sleep_for(20ms);
       caller.send("x");
     }
@@ -51,8 +51,8 @@ TEST(Stream, TimesSilenceAndNotTheWholeRead) {
   }});
   const CancelSignal cancel;
   auto stream = must(Stream::connect(server.address(), cancel, patience));
-  std::string received(60, '\0');
-  must(stream.read(received, 1s));
+  std::string received(250, '\0');
+  must(stream.read(received, 4s));
   EXPECT_EQ(refusal(stream.read(received, 20ms)), "no answer within 0.02 s");
   EXPECT_FALSE(stream.hung_up());
 }

@@ -396,6 +396,7 @@ TEST(TransportDeathTest, AFilterThatNeverReturnsCannotKeepTheProcess) {
 }
 
 TEST_F(Transport, OffloadedWorkKeepsItsFilterAndMessageAfterTheConnectionEnds) {
+  std::latch started(1);
   std::latch released(1);
   std::promise<std::string> seen;
   std::atomic<int> filters = 0;
@@ -407,11 +408,15 @@ TEST_F(Transport, OffloadedWorkKeepsItsFilterAndMessageAfterTheConnectionEnds) {
       --filters;
     });
     return std::make_unique<OnRequest>([&, alive](AnyRequest request, Context& context) {
-      return context.offload([&, &body = request.as<wire::ProduceRequest>()] {
+      auto later = context.offload([&, &body = request.as<wire::ProduceRequest>()] {
+        started.count_down();
         released.wait();
         seen.set_value(std::string(body.topic_data[0].partition_data[0].records.value_or("")));
         return RequestResult();
       });
+      // Work that has not begun when the time runs out is skipped.
+      started.wait();
+      return later;
     });
   });
   const Client client(port);

@@ -111,17 +111,6 @@ class Proxy:
         address = re.search(r"metrics are on http://([^/\s]+)", self.log)[1]
         return http.client.HTTPConnection(address, timeout=PATIENCE)
 
-    @contextlib.contextmanager
-    def suspended(self):
-        """It finds what is sent meanwhile all at once, however slow the sender."""
-        process = self.running.process
-        process.send_signal(signal.SIGSTOP)
-        try:
-            os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
-            yield
-        finally:
-            process.send_signal(signal.SIGCONT)
-
     def stop(self):
         """Send SIGTERM, and wait for a clean end."""
         self.running.process.send_signal(signal.SIGTERM)

@@ -1,10 +1,8 @@
 """Running `sluice serve`, and calling its API. Every answer is checked against the OpenAPI file."""
 
-import contextlib
 import functools
 import http.client
 import json
-import os
 import re
 import signal
 import subprocess
@@ -224,16 +222,6 @@ class Server:
         if self.url.startswith("https"):
             return http.client.HTTPSConnection(address, timeout=PATIENCE, context=self.tls_context)
         return http.client.HTTPConnection(address, timeout=PATIENCE)
-
-    @contextlib.contextmanager
-    def paused(self):
-        """The kernel still takes connections and their bytes, which the server finds together."""
-        self.running.process.send_signal(signal.SIGSTOP)
-        os.waitid(os.P_PID, self.running.process.pid, os.WSTOPPED)
-        try:
-            yield
-        finally:
-            self.running.process.send_signal(signal.SIGCONT)
 
     def reload(self, save=True):
         """Send SIGHUP, and wait. Return whether the file was taken."""

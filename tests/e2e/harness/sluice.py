@@ -1,5 +1,6 @@
 """Running the binary and taking its output apart."""
 
+import contextlib
 import json
 import os
 import re
@@ -120,6 +121,16 @@ class Running:
         """In bytes, so far."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024
+
+    @contextlib.contextmanager
+    def suspended(self):
+        """It finds what is sent meanwhile all at once, however slow the sender."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            os.waitid(os.P_PID, self.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def interrupt(self):
         """Press Ctrl-C and wait for the end."""
