@@ -385,3 +385,24 @@ def test_a_search_by_keyboard_alone(toolbar, orders):
     bar.keys.press("/")
     bar.keys.type("a/b")
     expect(bar.filter).to_have_value("a/b")
+
+
+@pytest.mark.parametrize(
+    ("opener", "role"), [("Conditions 0", "dialog"), ("Share", "menu"), ("Export", "dialog")]
+)
+def test_what_has_closed_gives_back_only_a_focus_that_is_free(toolbar, orders, opener, role):
+    bar = toolbar(orders)
+    button, overlay, clock = bar.button(opener), bar.page.get_by_role(role), bar.page.clock
+    clock.install()
+    for taken in (False, True):
+        button.click()
+        expect(overlay).to_be_visible()
+        # The focus goes back on a timer, which a busy browser runs after the next keys.
+        clock.pause_at(bar.page.evaluate("Date.now()") / 1000 + 60)
+        overlay.press("Escape")
+        expect(overlay).to_have_count(0)
+        if taken:
+            bar.filter.focus()
+        clock.run_for(1000)
+        expect(bar.filter if taken else button).to_be_focused()
+        clock.resume()

@@ -4,6 +4,16 @@ import { type ComponentProps, type ReactNode, useState } from "react";
 import { classes } from "../lib/classes";
 import styles from "./overlays.module.css";
 
+/**
+ * The focus goes back a moment after an overlay closes, and by then it may be in use elsewhere.
+ * One that nothing has taken falls to the body, or to a dialog beneath.
+ */
+const isFocusTaken = () => document.activeElement?.matches("body, [role=dialog]") === false;
+
+function leaveTakenFocus(event: Event): void {
+  if (isFocusTaken()) event.preventDefault();
+}
+
 interface DialogProps {
   title: string;
   description?: ReactNode;
@@ -18,7 +28,7 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
   const [opener] = useState(() => document.activeElement);
   const refocus = (event: Event) => {
     event.preventDefault();
-    if (opener instanceof HTMLElement) opener.focus();
+    if (!isFocusTaken() && opener instanceof HTMLElement) opener.focus();
   };
   return (
     <D.Root open onOpenChange={onClose}>
@@ -68,6 +78,7 @@ export function Popover({ label, trigger, open, onOpenChange, className, ...rest
           sideOffset={6}
           collisionPadding={12}
           className={classes(styles.popover, className)}
+          onCloseAutoFocus={leaveTakenFocus}
           {...rest}
         />
       </P.Portal>
@@ -88,6 +99,7 @@ export function Menu({
           sideOffset={6}
           collisionPadding={12}
           className={styles.menu}
+          onCloseAutoFocus={leaveTakenFocus}
           {...rest}
         />
       </M.Portal>
