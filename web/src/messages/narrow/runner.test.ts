@@ -34,3 +34,14 @@ test.each([
   expect(done.mock.calls).toEqual([[outcome]]);
   expect(worker.terminate).toHaveBeenCalledTimes(terminations);
 });
+
+test("a stall of the page is not the pattern's time", () => {
+  const done = vi.fn();
+  new Runner().run({} as Task, done);
+  const worker = workers.at(-1)!;
+  worker.onmessage?.({ data: "ready" });
+  // However long the stall was, an overdue timer fires once, and may come before the answer.
+  vi.advanceTimersToNextTimer();
+  worker.onmessage?.({ data: "answer" });
+  expect(done.mock.calls).toEqual([["answer"]]);
+});

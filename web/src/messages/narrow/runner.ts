@@ -1,6 +1,8 @@
 import type { Outcome, Task } from "./worker";
 
 const timeLimit = 2000;
+/** The time is counted in steps, so that a stall of the whole page costs a pattern only one. */
+const step = 100;
 
 /** Gives a worker one task at a time. Ending the worker is the only way to stop a pattern. */
 export class Runner {
@@ -25,11 +27,14 @@ export class Runner {
     // The time that the worker takes to load is not the pattern's.
     const send = () => {
       worker.postMessage(task);
-      this.#timer = window.setTimeout(() => fail("slow"), timeLimit);
+      let spent = 0;
+      this.#timer = window.setInterval(() => {
+        if ((spent += step) >= timeLimit) fail("slow");
+      }, step);
     };
     worker.onmessage = ({ data }: MessageEvent<Outcome | "ready">) => {
       if (data === "ready") return send();
-      window.clearTimeout(this.#timer);
+      window.clearInterval(this.#timer);
       this.#busy = false;
       done(data);
     };
@@ -42,7 +47,7 @@ export class Runner {
   }
 
   stop(): void {
-    window.clearTimeout(this.#timer);
+    window.clearInterval(this.#timer);
     if (this.#worker) this.#worker.onmessage = this.#worker.onerror = null;
     this.#worker?.terminate();
     this.#worker = undefined;
