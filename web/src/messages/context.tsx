@@ -133,10 +133,11 @@ export function MessagesProvider({
     const isUsual = JSON.stringify(ran) === JSON.stringify(searchOf(usualDraft, zone));
     const fragment = fragmentOf({ search: isUsual ? undefined : ran, columns, record: selected });
     // Browsers refuse a flood of these, which a held arrow key would cause.
-    const timer = setTimeout(
-      () => history.replaceState(history.state, "", location.pathname + fragment),
-      150,
-    );
+    const timer = setTimeout(() => {
+      // This screen stays until the next is drawn, and the address is that one's by then.
+      if (window.location.pathname === location.pathname)
+        history.replaceState(history.state, "", location.pathname + fragment);
+    }, 150);
     return () => clearTimeout(timer);
   }, [ran, columns, selected, zone, location]);
 

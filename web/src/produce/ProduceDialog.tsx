@@ -8,7 +8,7 @@ import type { Api } from "../api/types";
 import { Button, Field, Input, Select } from "../ui/controls";
 import { Notice, Spinner, toast } from "../ui/feedback";
 import { Dialog, DialogActions } from "../ui/overlays";
-import { blankForm, type Form, requestOf, type Side, writingOf } from "./form";
+import { blankForm, type Form, requestOf, type Side, type Writing, writingOf } from "./form";
 import { HeadersEditor } from "./HeadersEditor";
 import { type Attempt, Failure, Outcome } from "./Outcome";
 import { PartEditor } from "./PartEditor";
@@ -19,6 +19,13 @@ interface ProduceDialogProps {
   topic: Api["Topic"];
   open: boolean;
   onClose: () => void;
+}
+
+/** It carries what is on the screen, as a mutation's own function can be a render behind. */
+interface Submission {
+  dryRun: boolean;
+  form: Form;
+  writings: Record<Side, Writing>;
 }
 
 /** What was typed, and how the last attempt went, outlast the dialog's closing. */
@@ -42,7 +49,7 @@ export function ProduceDialog({ cluster, topic, open, onClose }: ProduceDialogPr
   const writings = { key: writing("key"), value: writing("value") };
 
   const write = useMutation({
-    mutationFn: async ({ dryRun }: { dryRun: boolean }): Promise<Attempt> => {
+    mutationFn: async ({ dryRun, form, writings }: Submission): Promise<Attempt> => {
       const body = { ...requestOf(form, writings), dryRun };
       const params = { path: { cluster, topic: topic.name } };
       const written = await dataOf(
@@ -64,7 +71,7 @@ export function ProduceDialog({ cluster, topic, open, onClose }: ProduceDialogPr
   }, [error]);
   if (!open) return null;
 
-  const submit = (dryRun: boolean) => !isPending && write.mutate({ dryRun });
+  const submit = (dryRun: boolean) => !isPending && write.mutate({ dryRun, form, writings });
   const edit = (change: (before: Form) => Partial<Form>) => {
     setForm((before) => ({ ...before, ...change(before) }));
     if (!isPending) write.reset();

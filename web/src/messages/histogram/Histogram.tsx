@@ -56,19 +56,20 @@ function captionOf(read: Read, { bars, step, untimed }: Chart, zone: string): st
 
 /** The rows over time. Choosing some of its bars narrows the read to them. */
 export function Histogram() {
-  // The rows are drawn first.
-  const read = useDeferredValue(useRead());
+  // The rows are drawn first. Only the bars wait: the room for them and the way back do not.
+  const latest = useRead();
+  const read = useDeferredValue(latest);
   const zone = useZone();
   const { rows, serial, dropped, search } = read;
   // eslint-disable-next-line react-hooks/exhaustive-deps -- a tally only adds, so it starts again when rows go
   const tally = useMemo(() => new Tally(zone), [zone, serial, dropped]);
   const chart = useMemo(() => tally.chartOf(rows), [tally, rows]);
-  const { narrow, back } = useZoom(search, zone);
+  const { narrow, back } = useZoom(latest.search, zone);
   const [selection, setSelection] = useState<Selection>();
   const [pointed, point] = useState<number>();
   const plot = useRef<HTMLDivElement>(null);
   const help = useId();
-  if (rows.length === 0 && read.phase !== "running" && !back) return null;
+  if (latest.rows.length === 0 && latest.phase !== "running" && !back) return null;
 
   const bars = selection?.bars ?? chart.bars;
   const head =
@@ -82,8 +83,8 @@ export function Histogram() {
     setSelection(undefined);
     point(undefined);
   };
-  const apply = () => {
-    if (marked) narrow(marked.from, marked.to);
+  const apply = (span = marked) => {
+    if (span) narrow(span.from, span.to);
     clear();
   };
   const under = ({ clientX, currentTarget }: PointerEvent) => {
@@ -100,8 +101,10 @@ export function Histogram() {
     if (!selection) point(under(event));
     else if (selection.x !== undefined) setSelection({ ...selection, head: under(event) });
   };
-  const onPointerUp = ({ clientX }: PointerEvent) => {
-    if (selection?.x !== undefined && Math.abs(clientX - selection.x) > 3) apply();
+  // The last move may not have been drawn yet.
+  const onPointerUp = (event: PointerEvent) => {
+    if (selection?.x !== undefined && Math.abs(event.clientX - selection.x) > 3)
+      apply(merged(bars, selection.anchor, under(event)));
     else setSelection(undefined);
   };
   const onKeyDown = (event: KeyboardEvent) => {
