@@ -42,7 +42,6 @@ def export(screen, *choices, button="Export"):
 
 
 def share(screen, item):
-    screen.page.evaluate("navigator.clipboard.writeText('')")
     screen.button("Share").click()
     screen.page.get_by_role("menuitem", name=item).click()
     expect(screen.page.get_by_role("menu")).to_have_count(0)
@@ -196,7 +195,7 @@ def test_a_search_is_saved_opened_renamed_and_deleted(serve, orders, open_consol
     expect(screen.dialog).to_contain_text("It sets topics, newest in a way")
     screen.review("searches-unheld")
     press(screen, "Copy as command")
-    expect(page.get_by_text("Copied the command")).to_be_visible()
+    screen.console.has_toasted("Copied the command")
     newest = [json.loads(order(number)) for number in (599, 598)]
     assert values_from(screen.console.clipboard(), tmp_path) == newest
     press(screen, "Close")

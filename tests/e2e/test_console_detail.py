@@ -45,11 +45,11 @@ class Pane:
         self.page.get_by_role("menuitem", name=item).click()
 
     def copied(self, what):
-        expect(self.page.get_by_text(f"Copied the {what}")).to_be_visible()
+        self.console.has_toasted(f"Copied the {what}")
         return self.console.clipboard()
 
     def added(self, condition):
-        expect(self.page.get_by_text(f"Added {condition}. Run")).to_be_visible()
+        self.console.has_toasted(f"Added {condition}. Run")
 
     def run(self, *offsets):
         """Run the toolbar's search, which has to find just these."""
@@ -121,7 +121,7 @@ def test_each_kind_of_field_gives_a_condition_that_finds_it(serve, kafka, open_c
     for text, start in [("tags", "$.tags exists"), ("long", "$.long contains é")]:
         pane.field(text).hover()
         pane.press("Add as a condition", pane.field(text))
-        expect(pane.page.get_by_text(f"Added {start}")).to_be_visible()
+        pane.console.has_toasted(f"Added {start}")
     for text, condition in [
         ("bin-4", "key = bin-4"),
         ("=1", 'header:"a b" = =1'),
@@ -131,7 +131,7 @@ def test_each_kind_of_field_gives_a_condition_that_finds_it(serve, kafka, open_c
         pane.press(text)
         pane.added(condition)
     pane.press("bin-4")
-    expect(pane.page.get_by_text("is already a condition")).to_be_visible()
+    pane.console.has_toasted("is already a condition")
     expect(pane.page.get_by_role("button", name="Conditions")).to_contain_text("10")
     pane.run(0)
 

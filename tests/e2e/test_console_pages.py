@@ -365,6 +365,7 @@ def test_preferences_change_messages_and_outlast_a_reload(serve, kafka, registry
         expect(records).to_contain_text(f"{time:%H:%M:%S}")
         expect(page.locator("body")).to_have_css("background-color", background)
         page.get_by_role("link", name="Preferences").click()
+        expect(page).to_have_title("Preferences · Sluice")
 
     white = "rgb(255, 255, 255)"
     expect_messages('{"memo":null,"size":{"cm":3}}', "UTC", white)

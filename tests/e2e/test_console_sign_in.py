@@ -2,11 +2,12 @@
 
 import json
 import re
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
+from harness.browser import held_address
 from harness.server import PASSWORD
 
 
@@ -15,6 +16,12 @@ def server(serve):
     running = serve()
     running.ops = running.user("messages.read", "admin", name="ops", password=PASSWORD)
     return running
+
+
+@pytest.fixture
+def address():
+    with held_address() as held:
+        yield held
 
 
 def sign_in(page, name="ops", password=PASSWORD):
@@ -101,8 +108,8 @@ def test_another_user_gets_nothing_that_was_fetched_for_the_first(server, kafka,
     expect(page.get_by_text("oak-secret")).to_have_count(0)
 
 
-def test_a_lost_connection_keeps_what_was_typed(serve, kafka, open_console):
-    server, topic = serve(), kafka.topic("oak", "elm")
+def test_a_lost_connection_keeps_what_was_typed(serve, kafka, open_console, address):
+    server, topic = serve(server={"listen": address}), kafka.topic("oak", "elm")
     console = open_console(server, "/preferences").messages(topic)
     console.expect_failures()
     page = console.page
@@ -113,8 +120,6 @@ def test_a_lost_connection_keeps_what_was_typed(serve, kafka, open_console):
     expect(notice).to_be_visible()
     console.review("offline")
 
-    server.config["server"]["listen"] = urlsplit(server.url).netloc
-    server.save()
     server.start()
     expect(notice).to_be_hidden()
     expect(page.get_by_role("textbox", name="Filter")).to_have_value("elm")

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness import Record
+from harness.browser import held_address
 from harness.messages_screen import MessagesScreen
 
 NEEDLE = {"mode": "contains", "text": "needle"}
@@ -16,6 +17,12 @@ KEPT = {"retention.ms": "-1"}
 @pytest.fixture
 def screen_of(open_console):
     return lambda server, **options: MessagesScreen(open_console(server, **options))
+
+
+@pytest.fixture
+def address():
+    with held_address() as held:
+        yield held
 
 
 def haystack(kafka, size, needles):
@@ -114,9 +121,11 @@ def test_a_slow_read_can_be_stopped_and_runs_out_of_time(serve, kafka, relay, sc
     screen.shows(ids(range(12)))
 
 
-def test_following_misses_and_repeats_nothing_across_a_pause_or_a_restart(serve, kafka, screen_of):
+def test_following_misses_and_repeats_nothing_across_a_pause_or_a_restart(
+    serve, kafka, screen_of, address
+):
     topic = kafka.topic("old")
-    server = serve()
+    server = serve(server={"listen": address})
     screen = screen_of(server).open(topic, follow=True)
     screen.console.expect_failures()
     expect(heading(screen, "Waiting for new records")).to_be_visible()
@@ -133,8 +142,6 @@ def test_following_misses_and_repeats_nothing_across_a_pause_or_a_restart(serve,
     screen.says("Failed: 4 records", "The connection to the server was lost")
     screen.review("status-lost")
     topic.produce("e")
-    server.config["server"]["listen"] = server.url.removeprefix("http://")
-    server.save()
     server.start()
     screen.button("Continue").click()
     screen.shows(ids(range(1, 6)))

@@ -62,7 +62,7 @@ def test_a_copied_view_gives_the_records_of_the_search(serve, kafka, open_consol
     for search, offsets in searches:
         screen.open(topic, **search).shows([f"0-{offset}" for offset in offsets])
         open_dialog(screen).click()
-        expect(screen.page.get_by_text("Copied the view").last).to_be_visible()
+        screen.console.has_toasted("Copied the view")
         if "partitions" in search:
             expect(screen.dialog).to_contain_text("The choice of partitions is left out")
             screen.review("proxy-view")

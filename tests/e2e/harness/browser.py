@@ -1,13 +1,16 @@
 """The console in a real browser. What a page does wrong is kept, to fail the test at its end."""
 
+import contextlib
 import functools
 import os
+import socket
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from playwright.sync_api import expect
 
 from chromium import VIEWPORT
+from harness.waiting import wait_until
 from localkafka import ROOT
 
 # How long an action or an `expect` may wait. Generous, for a busy machine.
@@ -18,6 +21,14 @@ REPORT_VIOLATIONS = """
 addEventListener("securitypolicyviolation", (event) => {
   console.error(`${event.violatedDirective} blocked ${event.blockedURI} at ${event.sourceFile}`);
 });
+"""
+# A toast may be gone by the time that a test looks.
+KEEP_TOASTS = """
+window.toasts = new Set();
+new MutationObserver(() => {
+  const toast = document.querySelector("#root > [aria-live] > p");
+  if (toast?.checkVisibility()) toasts.add(toast.textContent);
+}).observe(document, { childList: true, characterData: true, subtree: true });
 """
 # Colours are judged once they have stopped changing.
 RUN_AXE = """async () => {
@@ -43,6 +54,15 @@ def describe(finding):
     return "\n".join(lines)
 
 
+@contextlib.contextmanager
+def held_address():
+    """For a server that restarts. Meanwhile it refuses connections, and is given to nobody else."""
+    with socket.socket() as held:
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
 class Console:
     """One person's browser, with storage and cookies of its own. `user` has harness's PASSWORD."""
 
@@ -61,6 +81,7 @@ class Console:
         )
         self.context.set_default_timeout(PATIENCE_MS)
         self.context.add_init_script(REPORT_VIOLATIONS)
+        self.context.add_init_script(KEEP_TOASTS)
         self.context.on("console", self._on_message)
         self.context.on("weberror", self._on_error)
         self.context.on("request", self._on_request)
@@ -99,8 +120,18 @@ class Console:
         expect(self.page.get_by_test_id("messages")).to_have_attribute("data-phase", "ended")
         return self
 
+    def has_toasted(self, text):
+        """Wait until the page has shown a toast with this in it."""
+        wait_until(
+            lambda: any(text in toast for toast in self.page.evaluate("[...toasts]")),
+            f"a toast with {text!r}",
+        )
+
     def clipboard(self):
-        return self.page.evaluate("navigator.clipboard.readText()")
+        """Wait for something to be copied, and take it out, so that it is not found again."""
+        text = wait_until(lambda: self.page.evaluate("navigator.clipboard.readText()"), "a copy")
+        self.page.evaluate("navigator.clipboard.writeText('')")
+        return text
 
     def set_theme(self, theme):
         """Change the system's preference."""

@@ -58,7 +58,7 @@ test("it takes exactly what JSON.parse takes", () => {
     "\u00a00",
   );
   expect(texts.filter((text) => (parseJson(text) !== undefined) !== parses(text))).toEqual([]);
-}, 60_000);
+});
 
 test("depth and long strings overflow no stack", () => {
   const deep = "[".repeat(200_000) + "]".repeat(200_000);

@@ -7,7 +7,6 @@ const server = vi.hoisted(() => ({ chunks: [] as string[][] }));
 vi.mock("../api/client", () => ({ api: { POST: () => ({}) }, dataOf: (call: unknown) => call }));
 vi.mock("../api/lines", () => ({ linesOf: () => server.chunks }));
 vi.stubGlobal("window", globalThis);
-vi.setConfig({ testTimeout: 120_000 });
 
 const record = (offset: number, value = "") =>
   JSON.stringify({ type: "record", partition: 0, offset, key: null, value, headers: [] });
