@@ -62,8 +62,21 @@ struct Callbacks {
     return RD_KAFKA_RESP_ERR_NO_ERROR;
   }
 
+  static rd_kafka_resp_err_t state(rd_kafka_t*, std::int32_t broker, const char*, const char*, int,
+                                   const char* name, void* opaque) {
+    Handle& handle = of(opaque);
+    const std::lock_guard lock(handle.mutex_);
+    if (broker >= 0 && std::string_view(name) == "UP") {
+      handle.connected_.insert(broker);
+    } else {
+      handle.connected_.erase(broker);
+    }
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
+  }
+
   static rd_kafka_resp_err_t created(rd_kafka_t* client, const rd_kafka_conf_t*, void* opaque,
                                      char*, std::size_t) {
+    rd_kafka_interceptor_add_on_broker_state_change(client, "sluice", state, opaque);
     return rd_kafka_interceptor_add_on_response_received(client, "sluice", response, opaque);
   }
 
@@ -101,6 +114,7 @@ const Properties always_fixed = {
 /// How long a failed connection still explains a missing answer.
 constexpr auto diagnosis_life = 5s;
 constexpr auto closing_time = 2s;
+constexpr auto bootstrap_interval = 1s;
 
 }  // namespace
 
@@ -160,6 +174,9 @@ Handle::~Handle() {
 
 Result<> Handle::poll() {
   rd_kafka_poll(client_, 0);
+  // A cluster's last broker lists none as it stops, so librdkafka forgets them all. If the
+  // connection has ended first, it never goes back to the bootstrap servers by itself.
+  if (bootstrap_is_due()) rd_kafka_brokers_add(client_, bootstrap_.c_str());
   const std::lock_guard lock(mutex_);
   if (diagnosis_ && diagnosis_->kind == Diagnosis::Kind::Refused) return fail(diagnosis_->error);
   return {};
@@ -202,6 +219,15 @@ Error Handle::explain(Error error) {
 Traffic Handle::take_traffic() {
   const std::lock_guard lock(mutex_);
   return std::exchange(traffic_, {});
+}
+
+bool Handle::bootstrap_is_due() {
+  const std::lock_guard lock(mutex_);
+  const auto now = Clock::now();
+  if (!answered_ || !connected_.empty()) return false;
+  if (now - std::max(*answered_, bootstrapped_) < bootstrap_interval) return false;
+  bootstrapped_ = now;
+  return true;
 }
 
 void Handle::note_failure(std::string_view report) {

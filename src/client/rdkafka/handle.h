@@ -57,7 +57,8 @@ class Handle {
 
   [[nodiscard]] rd_kafka_t* get() const { return client_; }
 
-  /// Serves librdkafka's callbacks. Fails once a login or a certificate has been refused.
+  /// Serves librdkafka's callbacks, and sees that it has a broker to try. Fails once a login or a
+  /// certificate has been refused.
   Result<> poll();
 
   enum class Topics { Known, All };
@@ -86,6 +87,7 @@ class Handle {
   Handle() = default;
   ~Handle();
 
+  bool bootstrap_is_due();
   void note_failure(std::string_view report);
   [[nodiscard]] std::string without_secrets(std::string text) const;
 
@@ -100,6 +102,8 @@ class Handle {
   Clock::time_point diagnosed_;
   int certificate_error_ = 0;
   bool all_down_ = false;
+  std::set<std::int32_t> connected_;
+  Clock::time_point bootstrapped_;
   std::optional<Clock::time_point> answered_;
   Clock::time_point opened_ = Clock::now();
   Traffic traffic_;

@@ -1,14 +1,17 @@
 """A loopback relay in front of a cluster, to stage what a broker will not do on request."""
 
 import contextlib
+import functools
 import socket
 import struct
 import threading
 import time
 
+from harness import wire
 from harness.waiting import wait_until
 
-FETCH = 1
+FETCH, METADATA = 1, 3
+LEADER_NOT_AVAILABLE = 5
 
 
 class Relay:
@@ -21,6 +24,8 @@ class Relay:
         self._released = threading.Event()
         self._delays = {}
         self._false_ends = {}
+        self._fenced = False
+        self._fenced_answers = 0
         self._lock = threading.Lock()
         self._sockets = []
         self._ports = {}
@@ -54,6 +59,13 @@ class Relay:
         """Until the first fetch, make a partition look as it did before a truncation."""
         self._false_ends[real.to_bytes(8)] = false.to_bytes(8)
 
+    def fence(self, seconds):
+        """For at least this long, list no broker and hang up, as a broker that is stopping does."""
+        self._fenced, before = True, self._fenced_answers
+        wait_until(lambda: self._fenced_answers > before, "a request for metadata")
+        time.sleep(seconds)
+        self._fenced = False
+
     def drop_connections(self):
         """Cut the connections that are open, and go on taking new ones."""
         for each in self._sockets[len(self._ports) :]:
@@ -79,11 +91,17 @@ class Relay:
             for side in (client, broker):
                 side.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._sockets.append(client)
-            answers = spawn(forward, broker, client, self._on_answer)
-            forward(client, broker, self._on_request)
+            # The version of each Metadata request that awaits its answer, by correlation id.
+            asked = {}
+            answers = spawn(
+                forward, broker, client, functools.partial(self._on_answer, client, asked)
+            )
+            forward(client, broker, functools.partial(self._on_request, asked))
             answers.join()
 
-    def _on_request(self, frame):
+    def _on_request(self, asked, frame):
+        if int.from_bytes(frame[:2]) == METADATA:
+            asked[frame[4:8]] = int.from_bytes(frame[2:4])
         if int.from_bytes(frame[:2]) == FETCH:
             with self._lock:
                 self.fetches += 1
@@ -93,7 +111,13 @@ class Relay:
                 self._released.wait()
         return frame
 
-    def _on_answer(self, frame):
+    def _on_answer(self, client, asked, frame):
+        if (version := asked.pop(frame[:4], None)) is not None and self._fenced:
+            self._fenced_answers += 1
+            # Corked, the answer and the end of the connection arrive together.
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 1)
+            client.sendall(without_brokers(frame, version))
+            raise ConnectionAbortedError
         for text, seconds in self._delays.items():
             if text in frame:
                 time.sleep(seconds)
@@ -103,6 +127,15 @@ class Relay:
         for real, own in self._ports.items():
             frame = frame.replace(b"127.0.0.1" + real.to_bytes(4), b"127.0.0.1" + own.to_bytes(4))
         return frame
+
+
+def without_brokers(frame, version):
+    correlation_id, body = wire.parse_response("Metadata", version, frame)
+    for topic in body["topics"]:
+        for partition in topic["partitions"]:
+            partition |= {"error_code": LEADER_NOT_AVAILABLE, "leader_id": -1}
+    body |= {"brokers": [], "controller_id": -1}
+    return wire.response_frame("Metadata", version, body, correlation_id)
 
 
 def spawn(target, *args):
