@@ -7,7 +7,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from harness import Record
+from harness import Record, wait_until
 from harness.messages_screen import MessagesScreen
 from harness.registry import AvroPeer, pallet
 
@@ -268,7 +268,8 @@ def test_the_keyboard_moves_opens_and_chooses(kafka, table):
     table.tells("3 chosen")
     expect(table.grid.get_by_role("row", selected=True)).to_have_attribute("data-id", "0-4")
     expect(table.page).to_have_url(re.compile("record=0-4$"))
-    assert table.grid.evaluate("grid => grid.scrollWidth <= grid.clientWidth")
+    fits = "grid => grid.scrollWidth <= grid.clientWidth"
+    wait_until(lambda: table.grid.evaluate(fits), "the columns to fit beside the pane")
     table.review("table-beside-detail")
     press("Escape")
     expect(table.grid.get_by_role("row", selected=True)).to_have_count(0)

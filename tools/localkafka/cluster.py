@@ -38,10 +38,10 @@ class Node(Server):
     def address(self, listener: str = Listener.PLAINTEXT) -> str:
         return f"{HOST}:{json.loads(self._ports_file.read_text())[listener]}"
 
-    def configure(self, ports: dict[int, Ports], pki: Pki | None) -> None:
+    def configure(self, ports: dict[int, Ports], pki: Pki | None, extra: str) -> None:
         self.folder.mkdir(exist_ok=True)
         self._ports_file.write_text(json.dumps(ports[self.id]))
-        self.config.write_text(server_properties(self.id, ports, self.data, pki))
+        self.config.write_text(server_properties(self.id, ports, self.data, pki) + extra)
 
     def _command(self) -> list[str]:
         announce = "-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info"
@@ -56,7 +56,7 @@ class Cluster:
 
     Nodes are numbered from 1. A detached cluster is out of reach of the terminal's signals. A
     secure one that is `relayed` has Listener.RELAYED, for which the caller runs a relay at
-    `address(RELAY)`.
+    `address(RELAY)`. `properties` are further lines for each node's file.
     """
 
     def __init__(
@@ -68,8 +68,10 @@ class Cluster:
         relayed: bool = False,
         detach: bool = False,
         jvm: Sequence[str] = QUICK_JVM,
+        properties: Sequence[str] = (),
     ) -> None:
         self.folder = folder.resolve()
+        self._properties = "".join(f"{line}\n" for line in properties)
         self.nodes = {
             n: Node(n, self.folder / f"node{n}", jvm, detach) for n in range(1, nodes + 1)
         }
@@ -113,7 +115,7 @@ class Cluster:
         names = [*self.listeners, *([RELAY] if Listener.RELAYED in self.listeners else [])]
         ports = {n: {name: free_port() for name in names} for n in self.nodes}
         for node in self.nodes.values():
-            node.configure(ports, self.pki)
+            node.configure(ports, self.pki, self._properties)
         if self.pki and not self.pki.is_complete():
             self.pki.generate()
         formatted = self.folder / "formatted"

@@ -47,7 +47,9 @@ class Rig:
 
     def __init__(self, binary: Path, folder: Path, started: ExitStack) -> None:
         self._binary = binary
-        self.cluster = Cluster(folder / "kafka", detach=True)
+        # In a controlled shutdown the only broker lists none, which can hang a librdkafka client.
+        abrupt = ["controlled.shutdown.enable=false"]
+        self.cluster = Cluster(folder / "kafka", detach=True, properties=abrupt)
         started.callback(self.cluster.kill)
         self.cluster.start()
         self.registry = started.enter_context(StandIn())
