@@ -10,19 +10,35 @@ from harness.producing import stored
 ASK_OFTEN = ["-X", "topic.metadata.refresh.interval.ms=200"]
 
 
-@pytest.mark.parametrize("source", ["direct", "librdkafka", "group"])
-def test_a_follower_finds_the_brokers_again(sluice, kafka, relay, source):
-    topic = kafka.topic()
+@pytest.fixture(params=["direct", "librdkafka", "group"])
+def source(request):
+    return request.param
+
+
+def follow_until_fenced(sluice, relay, topic, source, *flags):
     start = ["--group", unique("g")] if source == "group" else []
     read = Reader(sluice, None if source == "group" else source, relay.address)
-    running = read.start(topic, "--follow", *start, *ASK_OFTEN)
+    running = read.start(topic, "--follow", *start, *ASK_OFTEN, *flags)
     relay.wait_for_a_fetch()
     topic.produce("before")
     running.take(1)
     relay.fence(seconds=1)
+    return running
+
+
+def test_a_follower_finds_the_brokers_again(sluice, kafka, relay, source):
+    topic = kafka.topic()
+    running = follow_until_fenced(sluice, relay, topic, source)
     topic.produce("after")
     running.take(1)
     assert running.interrupt().values == ["before", "after"]
+
+
+def test_a_follower_says_so_if_they_never_come_back(sluice, kafka, relay, source):
+    running = follow_until_fenced(sluice, relay, kafka.topic(), source, "--broker-timeout", "6s")
+    relay.close()
+    result = running.finish()
+    assert (result.values, result.ending) == (["before"], (2, "error"))
 
 
 def test_a_producer_finds_the_brokers_again(sluice, kafka, relay):

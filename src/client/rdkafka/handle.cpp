@@ -114,7 +114,7 @@ const Properties always_fixed = {
 /// How long a failed connection still explains a missing answer.
 constexpr auto diagnosis_life = 5s;
 constexpr auto closing_time = 2s;
-constexpr auto bootstrap_interval = 1s;
+constexpr auto first_bootstrap_wait = 1s;
 
 }  // namespace
 
@@ -225,7 +225,9 @@ bool Handle::bootstrap_is_due() {
   const std::lock_guard lock(mutex_);
   const auto now = Clock::now();
   if (!answered_ || !connected_.empty()) return false;
-  if (now - std::max(*answered_, bootstrapped_) < bootstrap_interval) return false;
+  // librdkafka keeps every list that it is given, so the waits double while the silence lasts.
+  const auto wait = std::max<Clock::duration>(first_bootstrap_wait, bootstrapped_ - *answered_);
+  if (now - std::max(*answered_, bootstrapped_) < wait) return false;
   bootstrapped_ = now;
   return true;
 }
