@@ -41,6 +41,7 @@ test("a stall of the page is not the pattern's time", () => {
   const worker = workers.at(-1)!;
   worker.onmessage?.({ data: "ready" });
   // However long the stall was, an overdue timer fires once, and may come before the answer.
+  vi.spyOn(performance, "now").mockReturnValueOnce(performance.now() + 60_000);
   vi.advanceTimersToNextTimer();
   worker.onmessage?.({ data: "answer" });
   expect(done.mock.calls).toEqual([["answer"]]);

@@ -1,8 +1,9 @@
 import type { Outcome, Task } from "./worker";
 
 const timeLimit = 2000;
-/** The time is counted in steps, so that a stall of the whole page costs a pattern only one. */
 const step = 100;
+/** A stall of the whole page costs a pattern no more than this, a hidden tab's time between steps. */
+const longestStep = 1000;
 
 /** Gives a worker one task at a time. Ending the worker is the only way to stop a pattern. */
 export class Runner {
@@ -27,9 +28,12 @@ export class Runner {
     // The time that the worker takes to load is not the pattern's.
     const send = () => {
       worker.postMessage(task);
-      let spent = 0;
+      let [spent, last] = [0, performance.now()];
       this.#timer = window.setInterval(() => {
-        if ((spent += step) >= timeLimit) fail("slow");
+        const now = performance.now();
+        spent += Math.min(now - last, longestStep);
+        last = now;
+        if (spent >= timeLimit) fail("slow");
       }, step);
     };
     worker.onmessage = ({ data }: MessageEvent<Outcome | "ready">) => {
