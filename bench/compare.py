@@ -11,6 +11,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import baseline
 import chromium
 import console_parts
 import contenders
@@ -135,6 +136,7 @@ def main() -> int:
             run_searches(args, cluster, registry)
         if "console" in args.parts:
             console_parts.run(cluster.address(), args.records, args.runs)
+        baseline.report()
     except (BenchError, KafkaError, ServeError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 2

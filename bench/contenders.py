@@ -1,6 +1,5 @@
 """Each tool's command for a search."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -17,10 +16,6 @@ from workload import FOLDER, Search, Topic
 
 SLUICE = "build/bin/sluice"
 SLUICE_TOOLS = {"sluice": [], "sluice-librdkafka": ["--fetcher", "librdkafka"]}
-# Another build, which takes turns with this one.
-BASELINE, BASELINE_TOOL = os.environ.get("SLUICE_BASELINE"), "sluice-baseline"
-if BASELINE:
-    SLUICE_TOOLS[BASELINE_TOOL] = []
 TOOLS = [*SLUICE_TOOLS, "kcat", "console-consumer", "python", "java"]
 
 # By default kcat pauses for a second whenever its queue is full, and takes half a second to see
@@ -52,8 +47,7 @@ def sluice(tool: str, flags: list[str], topic: Topic) -> Pipeline:
         *given(topic.properties, "-F"),
         *given(topic.registry, "--registry"),
     ]
-    binary = BASELINE if BASELINE and tool == BASELINE_TOOL else SLUICE
-    return [[binary, "read", topic.name, *place, *flags, "--output", "value", *SLUICE_TOOLS[tool]]]
+    return [[SLUICE, "read", topic.name, *place, *flags, "--output", "value", *SLUICE_TOOLS[tool]]]
 
 
 def pipeline(tool: str, search: Search, topic: Topic) -> Pipeline:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import contenders
 import measure
 from measure import Cost, Pipeline
-from racing import checked, floor_cost, race, show
+from racing import beside_baseline, checked, floor_cost, race, show
 from tables import COST_HEADING, cost_row, floor_row, table, verdict
 from workload import Search, Topic
 
@@ -81,6 +81,7 @@ def both_sizes(search: Search, small: Topic, large: Topic, runs: int) -> tuple[C
         before = [run(small) for _ in range(SCALE // 2)]
         larges.append(run(large))
         smalls.append(measure.mean(before + [run(small) for _ in range(SCALE // 2)]))
+    beside_baseline(command(large), large.matches[search.name], prints_count=True)
     return measure.median(smalls), measure.median(larges)
 
 

@@ -3,6 +3,7 @@
 import os
 from typing import TypeVar
 
+import baseline
 import contenders
 import measure
 from localkafka import ROOT
@@ -39,6 +40,18 @@ def floor_cost(topic: Topic, runs: int) -> Cost:
     return measure.median(costs[1:])
 
 
+def beside_baseline(pipeline: Pipeline, matches: int, *, prints_count: bool = False) -> None:
+    """If it is a command of Sluice's, and there is another build to compare with, do so."""
+    (program, *arguments), *rest = pipeline
+    if baseline.BINARY and program == contenders.SLUICE:
+        theirs = [[baseline.BINARY, *arguments], *rest]
+        baseline.compare(
+            f"`{measure.spelled([arguments])}`",
+            lambda: checked(pipeline, matches, prints_count=prints_count),
+            lambda: checked(theirs, matches, prints_count=prints_count),
+        )
+
+
 def race(pipelines: dict[Name, Pipeline], matches: int, runs: int) -> dict[Name, Cost]:
     """The tools take turns, so that a slow spell on the machine falls on them all."""
     for pipeline in pipelines.values():
@@ -47,4 +60,6 @@ def race(pipelines: dict[Name, Pipeline], matches: int, runs: int) -> dict[Name,
         {tool: checked(command, matches) for tool, command in pipelines.items()}
         for _ in range(runs)
     ]
+    for pipeline in pipelines.values():
+        beside_baseline(pipeline, matches)
     return {tool: measure.median([costs[tool] for costs in rounds]) for tool in pipelines}

@@ -8,7 +8,9 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
+from functools import partial
 
+import baseline
 import contenders
 import measure
 from measure import BenchError, Cost
@@ -42,11 +44,6 @@ def overhead(topic: Topic, runs: int) -> None:
             SERVED: (server, remote, server.add_user("open")),
             MASKED: (server, remote, server.add_user("masked", masked=True)),
         }
-        if contenders.BASELINE:
-            other = servers.enter_context(serving(topic, contenders.BASELINE))
-            theirs = other.read(RETRIED, "--output", "value")
-            ways[f"{SERVED}, baseline"] = (other, theirs, other.add_user("open"))
-            ways[f"{MASKED}, baseline"] = (other, theirs, other.add_user("masked", masked=True))
         print("```sh")
         show(local)
         show(remote)
@@ -57,6 +54,16 @@ def overhead(topic: Topic, runs: int) -> None:
                 before = its_server.cpu_seconds()
                 costs[way].append(checked(command, matches, env={"SLUICE_TOKEN": token}))
                 server_cpu[way].append(its_server.cpu_seconds() - before)
+        if baseline.BINARY:
+            other = servers.enter_context(serving(topic, baseline.BINARY))
+            for way in (SERVED, MASKED):
+                token = other.add_user("masked" if way == MASKED else "open", masked=way == MASKED)
+                theirs = other.read(RETRIED, "--output", "value")
+                baseline.compare(
+                    way,
+                    partial(checked, remote, matches, env={"SLUICE_TOKEN": ways[way][2]}),
+                    partial(checked, theirs, matches, env={"SLUICE_TOKEN": token}),
+                )
 
     rows = []
     for way in ways:
