@@ -283,7 +283,11 @@ paths:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/ReplayRequest"}}}
       responses:
-        "200": {$ref: "#/components/responses/Written"}
+        "200":
+          description: What was sent. With `events`, an event on each line, and a refusal that comes after the read has begun is the `error` of the last.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Written"}}
+            application/x-ndjson: {schema: {$ref: "#/components/schemas/ReplayEvent"}}
         default: {$ref: "#/components/responses/Problem"}
 
   /clusters/{cluster}/groups:
@@ -1137,6 +1141,19 @@ components:
         force: {type: boolean, description: Send records that are not in the target's format.}
         allowUnmasked: {type: boolean, description: Send to a topic that lacks a mask of the source.}
         dryRun: {type: boolean, description: "Read and check the records, give the warnings, and send nothing."}
+        events: {type: boolean, description: Report progress about five times a second.}
+
+    ReplayEvent:
+      oneOf:
+        - type: object
+          required: [type, read, taken]
+          properties:
+            type: {const: progress}
+            read: {type: integer, description: Records that were read from the source.}
+            taken: {type: integer, description: Records that were handed on to the target.}
+        - allOf:
+            - {$ref: "#/components/schemas/Written"}
+            - {type: object, required: [type], properties: {type: {const: end}}}
 
     Written:
       allOf:

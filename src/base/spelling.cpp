@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <vector>
 
 #include "base/strings.h"
@@ -51,6 +52,12 @@ std::optional<std::string> near_name(std::string_view typed, std::span<const std
     }
   }
   return nearest;
+}
+
+bool is_typo_of(std::string_view typed, std::string_view name) {
+  const auto digits = std::views::filter([](char c) { return c >= '0' && c <= '9'; });
+  return std::ranges::equal(typed | digits, name | digits) &&
+         edit_distance(normalized(typed), normalized(name)) <= 1;
 }
 
 }  // namespace sluice

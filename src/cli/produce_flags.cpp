@@ -102,7 +102,7 @@ void ProduceFlags::declare(Command& command) {
   command.section("Checks");
   command.flag("--lenient", lenient,
                "Leave out unknown members and columns, and do not refuse them");
-  command.flag("--force", force, "Send keys and values that are not in the topic's format");
+  command.flag("--force", force, "Send records that are masked, or not in the topic's format");
   command.flag("--keep-timestamps", keep_timestamps,
                "Send timestamps that are past the topic's retention, or in 1970");
 

@@ -7,7 +7,6 @@
 #include "base/text_file.h"
 #include "base/units.h"
 #include "cli/flag_values.h"
-#include "cli/terminal.h"
 #include "net/address.h"
 #include "net/http.h"
 #include "net/network.h"
@@ -81,8 +80,12 @@ Result<net::StreamRequest> address_server(const std::string& url,
                 "$SLUICE_TOKEN holds a space, a control character or something else that no token "
                 "has");
   }
-  if (!secure && !request.direct)
-    say(formatted("warning: $SLUICE_TOKEN goes to {} unencrypted; use https://", origin));
+  if (!secure && !request.direct) {
+    return fail(Fault::Invalid,
+                "$SLUICE_TOKEN was not sent, as it would go to {} unencrypted; use https://, or a "
+                "tunnel to localhost",
+                origin);
+  }
   request.headers.push_back("Authorization: Bearer " + *token);
   return request;
 }

@@ -48,9 +48,9 @@ bool proves_a_leak(const Evidence& evidence, const Evidence::Clue& clue, bool is
                    bool is_starting) {
   using enum NearField::Likeness;
   const NearField::Likeness likeness = clue.field.likeness;
-  if (evidence.claim == Claim::Everything) {
-    return likeness == Misspelt && clue.from_schema && !is_found_anywhere;
-  }
+  // Among all of a cluster's topics, a name that is spelt right may well be near another word.
+  if (evidence.claim == Claim::Everything && likeness == Misspelt && is_found_anywhere)
+    return false;
   // The field that the path stands for is seen to, so this may well be another.
   if (evidence.is_hidden_otherwise) return false;
   // Records of several kinds may share a topic, but a schema's versions are of one kind.

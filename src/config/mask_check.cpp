@@ -17,6 +17,17 @@ bool is_on(const policy::Mask& mask, const std::string& cluster) {
   return mask.clusters.empty() || std::ranges::any_of(mask.clusters, fits);
 }
 
+/// Whether `glob`, a name or a prefix and a star, would match `topic` but for a typo.
+bool is_meant(std::string_view glob, std::string_view topic) {
+  constexpr std::size_t shortest_with_typo = 5;
+  if (glob.size() < shortest_with_typo) return false;
+  if (!glob.ends_with('*')) return is_typo_of(glob, topic);
+  glob.remove_suffix(1);
+  return std::ranges::any_of(
+      std::array{glob.size() - 1, glob.size(), glob.size() + 1},
+      [&](std::size_t size) { return is_typo_of(glob, topic.substr(0, size)); });
+}
+
 /// What one cluster told.
 struct ClusterReport {
   std::string cluster;
@@ -111,11 +122,27 @@ class MaskVerdict {
       const std::string& glob = mask_.topics[i];
       const auto fits = [&](const std::string& topic) { return glob_matches(glob, topic); };
       if (std::ranges::any_of(topics, fits)) continue;
+      const auto meant = std::ranges::find_if(topics, [&](const std::string& topic) {
+        return is_meant(glob, topic) && !is_masked(topic);
+      });
+      if (meant != topics.end()) {
+        add("topics", i, glob,
+            {Finding::Level::Error,
+             formatted("matches no topic, and topic {} is in the clear; mend the name, or create "
+                       "the topic first",
+                       *meant)});
+        continue;
+      }
       const auto near = near_name(glob, topics);
       add("topics", i, glob,
           {Finding::Level::Warning,
            "matches no topic" + (near ? formatted("; did you mean {}?", *near) : "")});
     }
+  }
+
+  [[nodiscard]] bool is_masked(const std::string& topic) const {
+    return std::ranges::any_of(mask_.topics,
+                               [&](const std::string& glob) { return glob_matches(glob, topic); });
   }
 
   [[nodiscard]] std::vector<Evidence> evidence_on(const policy::FieldPath& path) const {

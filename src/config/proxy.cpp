@@ -83,6 +83,21 @@ Result<> read_clusters(const Node& listeners, std::span<const Node> clusters,
   return {};
 }
 
+/// Tells the listeners of the cluster that `server.audit` names which topic holds the trail.
+Result<> read_audit_topic(const Node& root, std::span<const Node> clusters, const Values& values,
+                          proxy::Settings& settings) {
+  const Node* const server = root.find("server");
+  const Node* const audit = server == nullptr ? nullptr : server->find("audit");
+  if (audit == nullptr) return {};
+  const auto cluster = SLUICE_TRY(values.text_under(*audit, "cluster"));
+  const auto topic = SLUICE_TRY(values.text_under(*audit, "topic"));
+  for (proxy::ListenerSettings& listener : settings.listeners) {
+    if (listener.cluster.place.cluster == cluster.value_or(clusters.front().key))
+      listener.cluster.audit_topic = topic;
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<const Node*> proxy_section(const Node& root) {
@@ -129,6 +144,7 @@ Result<proxy::Settings> read_proxy_settings(const Node& root, const std::string&
     settings.listeners.push_back(SLUICE_TRY(read_listener(listener, values, settings)));
   }
   SLUICE_TRY(read_clusters(listeners, clusters, path, settings));
+  SLUICE_TRY(read_audit_topic(root, clusters, values, settings));
   return settings;
 }
 

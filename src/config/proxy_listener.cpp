@@ -34,6 +34,12 @@ Result<bool> applies_masks(const std::string& text) {
               "expected true or false; the rules go in the file's own masks section");
 }
 
+/// A listener's `tls` section. Null when it has none, or says `tls: false`.
+const Node* tls_of(const Node& listener) {
+  const Node* const tls = listener.find("tls");
+  return tls != nullptr && ascii_lower(tls->scalar) == "false" ? nullptr : tls;
+}
+
 Result<proxy::ListenerTls> read_tls(const Node& node, const Values& values) {
   const http::TlsFiles files = SLUICE_TRY(read_tls_files(node, values));
   proxy::ListenerTls tls{.certificate = files.certificate, .key = files.key};
@@ -51,7 +57,7 @@ Result<proxy::ListenerTls> read_tls(const Node& node, const Values& values) {
 Result<> read_addresses(const Node& node, const Values& values, proxy::ListenerSettings& listener) {
   SLUICE_TRY(values.fill(node, "listen", parse_host_and_port, listener.listen));
   SLUICE_TRY(values.fill(node, "advertise", parse_advertise, listener.advertise));
-  if (listener.routes_by_sni() && node.find("tls") == nullptr) {
+  if (listener.routes_by_sni() && tls_of(node) == nullptr) {
     return node.find("advertise")->refuse("has {node}, which routes by TLS SNI, so it needs tls");
   }
   const Node* const ids = node.find("node_ids");
@@ -131,7 +137,7 @@ Result<> check_listener_form(const Node& node) {
   if (node.find("name") == nullptr || node.find("listen") == nullptr) {
     return node.refuse("needs a name and listen in each listener");
   }
-  if (const Node* tls = node.find("tls")) {
+  if (const Node* tls = tls_of(node)) {
     SLUICE_TRY(tls->expect_keys({"certificate", "key", "client_ca", "client_certificate"}));
   }
   if (const Node* principals = node.find("principals")) SLUICE_TRY(principals->expect_map());
@@ -157,7 +163,8 @@ Result<proxy::ListenerSettings> read_listener(const Node& node, const Values& va
   if (const auto fits = check_ports(listener, others); !fits) {
     return fail(fits.error().within(node.find("listen")->origin));
   }
-  if (const Node* tls = node.find("tls")) listener.tls = SLUICE_TRY(read_tls(*tls, values));
+  if (const Node* tls = tls_of(node)) listener.tls = SLUICE_TRY(read_tls(*tls, values));
+  listener.declines_tls = !listener.tls && node.find("tls") != nullptr;
   SLUICE_TRY(read_identity(node, values, others.roles, listener));
   if (const Node* filters = node.find("filters")) {
     listener.filters = SLUICE_TRY(read_filters(*filters, values));

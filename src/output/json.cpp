@@ -34,7 +34,7 @@ class JsonRenderer final : public scan::Renderer {
     out += ']';
     append_raw(out, "key", record.key().bytes(), key);
     append_raw(out, "value", record.value().bytes(), value);
-    out += "}\n";
+    out += record.masked() ? ",\"masked\":true}\n" : "}\n";
     return {};
   }
 

@@ -42,6 +42,8 @@ struct Draft {
   std::optional<client::Offset> offset;
   /// It is a line of an export, so all of it is as Kafka stored it.
   bool exported = false;
+  /// It was read under a mask, so it may have the mask's text in place of its data.
+  bool masked = false;
 
   /// Starts afresh, but keeps the room for headers.
   void reset(std::uint64_t number) {

@@ -25,6 +25,7 @@ std::optional<Member*> slot_for(std::string_view name, Envelope& envelope) {
   if (name == "timestamp" || name == "ts") return &envelope.timestamp;
   if (name == "headers") return &envelope.headers;
   if (name == "notes") return &envelope.notes;
+  if (name == "masked") return &envelope.masked;
   if (name == "tstype" || name == "broker") return nullptr;
   for (const std::string_view side : {"key", "value", "payload"}) {
     if (!name.starts_with(side)) continue;
@@ -149,6 +150,7 @@ Result<> EnvelopeParser::read_details(const Envelope& envelope, Draft& draft) {
   if (is_given(envelope.offset)) draft.offset = SLUICE_TRY(parse_offset(envelope.offset->text()));
   if (is_given(envelope.timestamp))
     draft.timestamp = SLUICE_TRY(parse_timestamp(envelope.timestamp->text()));
+  draft.masked = is_given(envelope.masked) && envelope.masked->text() != "false";
   return is_given(envelope.headers) ? read_headers(*envelope.headers, draft) : Result<>();
 }
 

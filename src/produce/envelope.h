@@ -28,7 +28,7 @@ struct Carrier {
 /// The members of a JSON line that describes a record: in an export, from `read --output json`, or
 /// from `kcat -J`.
 struct Envelope {
-  Member format, topic, partition, offset, timestamp, headers, notes;
+  Member format, topic, partition, offset, timestamp, headers, notes, masked;
   Carrier key, value;
   /// The names of the members that none of those forms has.
   std::vector<std::string_view> strangers;

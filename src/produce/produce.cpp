@@ -232,11 +232,20 @@ class Run {
     }
     // A doubt that the check did not raise must not stop a write halfway.
     if (sending_ && !streams_) return record;
+    SLUICE_TRY(blame(Part::Value, check_unmasked(), Doubt::Mismatch));
     SLUICE_TRY(
         blame(Part::Value, check_format(values_, draft_.value, record.value), Doubt::Mismatch));
     SLUICE_TRY(blame(Part::Key, check_format(keys_, draft_.key, record.key), Doubt::Mismatch));
     SLUICE_TRY(blame(Part::Timestamp, check_age(record.timestamp), Doubt::Expired));
     return record;
+  }
+
+  [[nodiscard]] Result<> check_unmasked() const {
+    if (!draft_.masked || request_.force) return {};
+    return fail(Fault::Invalid,
+                "this record was read under a mask, so consumers would take the mask's text for "
+                "data; {} sends it as it is",
+                force_option.in(request_.wording));
   }
 
   Result<> check_format(Encoder& encoder, const Content& content, NullableBytes bytes) {
@@ -331,6 +340,7 @@ class Run {
   }
 
   Result<> tick(std::chrono::milliseconds wait) {
+    observer_.progress(taken_);
     if (observer_.cancelled()) return cancellation();
     if (wait_ends_ && Clock::now() >= *wait_ends_) SLUICE_TRY(stop_waiting());
     return observer_.preview ? show() : producer_.wait(wait);
@@ -346,6 +356,7 @@ class Run {
   Result<> settle() {
     std::optional<Clock::time_point> deadline;
     while (!SLUICE_TRY(producer_.flush(longest_wait))) {
+      observer_.progress(taken_);
       if (!deadline && observer_.cancelled()) deadline = Clock::now() + grace;
       if (deadline && Clock::now() >= *deadline) return cancellation();
     }

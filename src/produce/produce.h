@@ -86,6 +86,8 @@ struct Observer {
   std::function<void(std::string_view)> warn;
   /// Asked many times a second.
   std::function<bool()> cancelled = [] { return false; };
+  /// Told as often how many records have gone to the producer or the preview.
+  std::function<void(std::uint64_t)> progress = [](std::uint64_t) {};
   /// Called once the check is over, before anything is sent. A failure ends the write.
   std::function<Result<>()> checked = [] { return Result<>(); };
   /// When set, nothing is sent, and this gets the records as lines of an export.

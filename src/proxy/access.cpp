@@ -11,6 +11,7 @@ Access::Holder holder_of(const std::vector<std::string>& names, const policy::Ro
 
 Access::Access(const ListenerSettings& listener, const policy::Roles& roles)
     : place_(listener.cluster.place),
+      audit_topic_(listener.cluster.audit_topic),
       shares_identity_(listener.shared_identity),
       others_(holder_of(listener.default_roles, roles)) {
   for (const auto& [principal, names] : listener.principals) {
@@ -21,6 +22,16 @@ Access::Access(const ListenerSettings& listener, const policy::Roles& roles)
 const Access::Holder& Access::of(const std::optional<Principal>& principal) const {
   const auto found = principal ? listed_.find(principal->name) : listed_.end();
   return found == listed_.end() ? others_ : found->second;
+}
+
+bool Access::allows(const policy::Rights& rights, policy::Permission permission,
+                    const std::string& topic) const {
+  using enum policy::Permission;
+  if (topic == audit_topic_ &&
+      (permission == Write || (permission == Read && !rights.allows_everywhere(AuditRead)))) {
+    return false;
+  }
+  return rights.allows(permission, place_, topic);
 }
 
 }  // namespace sluice::proxy

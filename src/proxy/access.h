@@ -25,12 +25,17 @@ class Access {
 
   /// A client that is unknown, or not listed, has the default roles.
   [[nodiscard]] const Holder& of(const std::optional<Principal>& principal) const;
+  /// As `rights` say, except that the audit trail's topic takes no writes, and that reading it also
+  /// needs `audit.read`.
+  [[nodiscard]] bool allows(const policy::Rights& rights, policy::Permission permission,
+                            const std::string& topic) const;
   [[nodiscard]] const policy::Place& place() const { return place_; }
   /// The brokers take every client for the proxy, so their own ACLs hold nobody back.
   [[nodiscard]] bool shares_identity() const { return shares_identity_; }
 
  private:
   policy::Place place_;
+  std::optional<std::string> audit_topic_;
   bool shares_identity_;
   std::map<std::string, Holder> listed_;
   Holder others_;

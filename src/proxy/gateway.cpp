@@ -1,5 +1,6 @@
 #include "proxy/gateway.h"
 
+#include "net/listener.h"
 #include "proxy/filters/built_in.h"
 #include "proxy/filters/routing.h"
 #include "proxy/tls.h"
@@ -11,6 +12,13 @@ namespace {
 Result<> check_identity(const ListenerSettings& listener) {
   const ClusterSettings& cluster = listener.cluster;
   if (cluster.wants_sasl) {
+    if (cluster.connection.tls && !listener.tls && !listener.declines_tls &&
+        !net::is_loopback(listener.listen.host)) {
+      return fail(Fault::Invalid,
+                  "the cluster takes logins only over TLS, and this address would take them in the "
+                  "clear; give the listener tls in a configuration file, or tls: false if "
+                  "something else encrypts its traffic");
+    }
     if (!listener.shared_identity) return {};
     return fail(Fault::Invalid,
                 "upstream_identity: shared needs a cluster without SASL, as clients never use the "

@@ -28,6 +28,8 @@ struct ClusterSettings {
   /// The brokers want a SASL login, whether or not `connection` has one.
   bool wants_sasl = false;
   std::vector<serde::Rule> serdes;
+  /// The topic that the server copies its audit trail to, if that is on this cluster.
+  std::optional<std::string> audit_topic;
 };
 
 /// PEM files.
@@ -60,6 +62,8 @@ struct ListenerSettings {
   /// address that the client reached. With port 0, it is the port of `listen`.
   net::Address advertise;
   std::optional<ListenerTls> tls;
+  /// The file says `tls: false`: something else protects the clients' logins.
+  bool declines_tls = false;
 
   /// Clients reach the broker as the proxy.
   bool shared_identity = false;

@@ -33,6 +33,11 @@ class Record {
   [[nodiscard]] std::int64_t offset() const { return raw_.offset; }
   [[nodiscard]] std::int64_t timestamp() const { return raw_.timestamp; }
 
+  /// Whether a mask binds the reader on this topic, so that it may not be as stored. A reset keeps
+  /// it.
+  [[nodiscard]] bool masked() const { return masked_; }
+  void set_masked(bool masked) { masked_ = masked; }
+
   Field& key() { return key_; }
   Field& value() { return value_; }
 
@@ -49,6 +54,7 @@ class Record {
   std::string_view topic_;
   std::int32_t partition_ = 0;
   bool has_headers_ = false;
+  bool masked_ = false;
   Field key_;
   Field value_;
   std::vector<wire::RawHeader> headers_;

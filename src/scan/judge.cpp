@@ -107,6 +107,7 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
   const std::size_t copies = decoding.masking ? 2 : 1;
   const Bytes records = SLUICE_TRY(decompressor_.records(batch, copies).transform_error(in_part));
   masker_ = nullptr;
+  record_.set_masked(decoding.masking != nullptr);
   if (!decoding.masking)
     return run_records(task, batch.header, records, part.subject->tested.plain(), quota, outcome);
 

@@ -171,6 +171,21 @@ Result<> extend_plan(Plan& plan, const Request& request, client::Source& source,
   return {};
 }
 
+Result<> add_other_partitions(Plan& plan, const Request& request, client::Source& source) {
+  Plan others{.course = plan.course};
+  for (const Subject& subject : plan.subjects) {
+    for (PartitionId id = 0; id < subject.topic.partitions; ++id) {
+      if (wanted(request, subject, id)) continue;
+      others.parts.push_back({&subject, {subject.topic.name, id}, {0, wanted_end(request)}});
+    }
+  }
+  if (others.parts.empty()) return {};
+  SLUICE_TRY(find_bounds(others, request, source));
+  std::ranges::move(others.parts, std::back_inserter(plan.parts));
+  plan.held_back.merge(others.held_back);
+  return {};
+}
+
 Cursor cursor_of(const Plan& plan) {
   Cursor cursor{.course = plan.course};
   std::map<const Subject*, std::size_t> places;

@@ -56,6 +56,9 @@ Result<Plan> make_plan(const Request& request, client::Source& source);
 Result<> extend_plan(Plan& plan, const Request& request, client::Source& source,
                      std::chrono::milliseconds wait = client::usual_wait);
 
+/// For a plan that has only the key's partition of each topic: adds all their other partitions.
+Result<> add_other_partitions(Plan& plan, const Request& request, client::Source& source);
+
 Cursor cursor_of(const Plan& plan);
 
 }  // namespace sluice::scan

@@ -80,6 +80,15 @@ Result<Summary> read(const Request& request, client::Source& source, Sink& sink,
     run.summary.failed_at.reset();
     stop = fallback().and_then([&](const auto& other) { return read_on(run, *other); });
   }
+  // Producers that are not Java's put a key elsewhere, so one partition cannot show that it is
+  // absent.
+  if (request.key_partition && stop == Stop::End && run.summary.tally.matched == 0 &&
+      !request.cursor && !request.recent && !request.follow) {
+    stop = add_other_partitions(run.plan, request, source).and_then([&] {
+      run.restart_share();
+      return read_on(run, source);
+    });
+  }
   return std::move(run).finish(stop);
 }
 

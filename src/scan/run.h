@@ -51,6 +51,9 @@ class Run {
   /// The plan may have moved past records that the sink never got, so no cursor is given.
   void lose_place() { sink_failed_ = true; }
 
+  /// Measures progress afresh, after the plan has grown.
+  void restart_share() { offsets_at_start_ = offsets_left(); }
+
   /// Closes the books.
   Summary finish(const Result<Stop>& stop) &&;
 
@@ -61,7 +64,7 @@ class Run {
   [[nodiscard]] double seconds() const;
 
   const Clock::time_point began_;
-  const double offsets_at_start_;
+  double offsets_at_start_;
   Clock::time_point next_check_;
   bool sink_failed_ = false;
   bool caught_up_ = false;

@@ -82,15 +82,15 @@ TEST(Evidence, WeighsANearFieldByHowTheMaskTakesItsTopic) {
     std::string levels;
   };
   const Row rows[] = {
-      {"$.email", R"({"customer":{"email":1}})", "$.customer.email", "EEW"},
-      {"$.email", R"([{"to":[{"E-Mail":1}]}])", R"($.to["E-Mail"])", "EEW"},
-      {"$.email", R"({"after":"{\"email\":1}"})", "$.after.email", "EEW"},
-      {"$.email", R"({"by":{"ann@example.org":{"email":1}}})", "$.by.*.email", "EEW"},
-      {"$.customer.email", R"({"email":1})", "$.email", "EEW"},
-      {"$.custmer.email", R"({"customer":{"email":1}})", "$.customer.email", "EEW"},
-      {"$.emial", R"({"email":1})", "$.email", "EEW"},
-      {"$..emial", R"({"a":{"email":1}})", "$.a.email", "EEW"},
-      {"$.cards[*].pni", R"({"cards":[{"pin":1}]})", "$.cards.pin", "EEW"},
+      {"$.email", R"({"customer":{"email":1}})", "$.customer.email", "EEE"},
+      {"$.email", R"([{"to":[{"E-Mail":1}]}])", R"($.to["E-Mail"])", "EEE"},
+      {"$.email", R"({"after":"{\"email\":1}"})", "$.after.email", "EEE"},
+      {"$.email", R"({"by":{"ann@example.org":{"email":1}}})", "$.by.*.email", "EEE"},
+      {"$.customer.email", R"({"email":1})", "$.email", "EEE"},
+      {"$.custmer.email", R"({"customer":{"email":1}})", "$.customer.email", "EEE"},
+      {"$.emial", R"({"email":1})", "$.email", "EEE"},
+      {"$..emial", R"({"a":{"email":1}})", "$.a.email", "EEE"},
+      {"$.cards[*].pni", R"({"cards":[{"pin":1}]})", "$.cards.pin", "EEE"},
       {"$.card.number", R"({"invoice":{"number":1}})", "$.invoice.number", "EWW"},
       {"$.pin", R"({"pan":1})", "$.pan", "WWW"},
       {"$.state", R"({"run":{"stats":1}})", "$.run.stats", "WWW"},
@@ -148,7 +148,7 @@ TEST(Evidence, APathInNoSchemaIsAnErrorOnlyWhenNothingCouldHoldIt) {
   EXPECT_EQ(said_of({"$.email"}, {{Claim::Name, {flat_email}, {no_email}}}), Said());
 }
 
-TEST(Evidence, AStarIsRefusedOnlyForAMisspellingThatASchemaShows) {
+TEST(Evidence, AStarIsRefusedForAMisspellingOnlyWhenNoTopicHasThePath) {
   const Stocked declared{Claim::Everything, {}, {flat_email}};
   EXPECT_EQ(levels_of(said_of({"$.emial"}, {declared, {Claim::Everything}})), "EN");
   EXPECT_EQ(levels_of(said_of({"$.emial"}, {declared, {Claim::Everything, {R"({"emial":1})"}}})),

@@ -93,6 +93,16 @@ def test_a_glob_that_matches_no_topic_gets_a_warning(check, kafka):
     assert warning == f"{topic}x of the mask pii matches no topic; did you mean {topic}?"
 
 
+def test_a_misspelt_topic_is_refused_while_the_right_one_is_in_the_clear(check, kafka):
+    base = unique("t")
+    kafka.topic(name=f"{base}.orders.v1")
+    for typed in ("odrers.v1", "order.v1", "Orders.v1", "orders-v1", "ordrs*"):
+        said = check(f"{base}.{typed}", "$.a").error
+        assert f"matches no topic, and topic {base}.orders.v1 is in the clear" in said
+    for planned in ("orders.v2", "orders.v12", "orders.v2*", "offers.v1"):
+        assert check(f"{base}.{planned}", "$.a").status == 0
+
+
 @pytest.fixture(params=["server", "proxy"])
 def unstarted(request, serve, proxy, kafka):
     """`unstarted(*masks, **cluster)` is a server or a proxy, and the command that starts it."""
@@ -201,8 +211,7 @@ def test_a_star_is_sampled_by_the_check_and_not_at_a_start(serve, sluice, kafka)
     server = serve(masks=[pii(["*"], f"$.{name}")])
     assert "only `sluice config check` reads records" in server.log
     checked = sluice.run("config", "check", server.file)
-    assert checked.status == 0
-    assert re.search(rf"warning: .* topic {topic}, where \$.user.{name} is in", checked.stderr)
+    assert re.search(rf"topic {topic}, where \$.user.{name} is in", checked.error)
 
 
 def test_it_refuses_what_serve_refuses(check, sluice, tmp_path):

@@ -30,6 +30,38 @@ def test_a_reader_neither_writes_nor_deletes(proxy, kafka, sluice):
     assert topic.end_offsets() == [1]
 
 
+def test_the_audit_topic_takes_no_writes_and_is_read_only_by_auditors(proxy, kafka, sluice):
+    trail = kafka.topic("entry")
+    roles = ROLES | {"auditor": [{"allow": ["audit.read"]}]}
+    file = {"roles": roles, "server": {"audit": {"topic": str(trail)}}}
+    writer = proxy(kafka.address, listener={"default_roles": ["writer"]}, **file)
+    assert "denied" in sluice.run("read", trail, "-b", writer.address).error
+    auditor = proxy(kafka.address, listener={"default_roles": ["writer", "auditor"]}, **file)
+    assert sluice.run("read", trail, "-b", auditor.address).values == ["entry"]
+    assert Clients(auditor.address, {}).produce(trail, "forged") is not None
+    assert trail.end_offsets() == [1]
+
+
+@pytest.mark.parametrize(
+    "listener, is_refused",
+    [
+        ("listen: '0.0.0.0:9192'", True),
+        ("listen: '0.0.0.0:9192', tls: false", False),
+        ("listen: '127.0.0.1:9192'", False),
+    ],
+)
+def test_logins_that_the_cluster_encrypts_are_not_taken_in_the_clear(
+    sluice, tmp_path, listener, is_refused
+):
+    file = tmp_path / "sluice.yaml"
+    file.write_text(
+        "clusters: {main: {bootstrap: '127.0.0.1:1', properties: {security.protocol: SASL_SSL}}}\n"
+        f"proxy: {{listeners: [{{name: apps, {listener}}}]}}\n"
+    )
+    result = sluice.run("config", "check", file, "--offline")
+    assert (result.status, "in the clear" in result.stderr) == (2 if is_refused else 0, is_refused)
+
+
 def test_an_admin_manages_topics_and_reads_none(proxy, kafka, sluice):
     running = proxy(kafka.address, listener={"default_roles": ["operator"]}, roles=ROLES)
     admin, name = AdminClient({"bootstrap.servers": running.address}), unique("made")

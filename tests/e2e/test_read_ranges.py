@@ -168,6 +168,17 @@ def test_key_partition_follows_the_java_partitioner(read, kafka):
         assert read(topic, "--key", key, "--key-partition").values == ["placed", "stray"]
 
 
+@pytest.mark.parametrize("order", [[], ["--newest"]])
+def test_key_partition_finds_a_key_that_another_partitioner_placed(read, kafka, order):
+    topic = kafka.topic(partitions=7)
+    keys = ["a", "ab", "abc", "bin-4"]
+    topic.produce(*(Record(key, key, partition=-1) for key in keys), partitioner="consistent")
+    for key in keys:
+        assert read(topic, "--key", key, "--key-partition", *order).values == [key]
+    absent = read(topic, "--key", "absent", "--key-partition", *order)
+    assert (absent.ending, absent.stats["scanned"]) == ((1, "end"), len(keys))
+
+
 def test_limit_counts_matches_only(read, grid):
     result = read(grid, "-p", 0, "--regex", "[2468]$", "--limit", 3)
     assert (result.offsets, result.ending) == ([2, 4, 6], (0, "limit"))

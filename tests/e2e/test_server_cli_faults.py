@@ -99,8 +99,11 @@ def test_a_token_in_the_clear_is_warned_of_unless_it_stays_on_this_machine(sluic
     # As a proxy, the stand-in takes a request for any name, and nothing is looked up.
     env = {"SLUICE_TOKEN": "hunter2", "http_proxy": stand_in.url}
     far = sluice.run("topics", "--server", "http://sluice.invalid", "--cluster", "c", env=env)
-    assert "unencrypted" in far.stderr
+    assert "unencrypted" in far.error
     assert "hunter2" not in far.stderr
+    assert stand_in.paths == []
+    anonymous = env | {"SLUICE_TOKEN": ""}
+    sluice.run("topics", "--server", "http://sluice.invalid", "--cluster", "c", env=anonymous)
     assert sluice.run("topics", "--server", stand_in.url, "--cluster", "c", env=env).stderr == ""
     assert [path.startswith("/") for path in stand_in.paths] == [False, True]
 

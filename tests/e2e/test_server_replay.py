@@ -49,6 +49,34 @@ def test_records_arrive_byte_for_byte_in_their_stored_order(serve, kafka):
     assert replay(server.anonymous, source, fresh, (1, 0), keepTimestamps=True).ok["sent"] == 1
 
 
+def test_events_count_the_records_and_end_with_the_outcome(serve, kafka):
+    api, source, target = serve().anonymous, kafka.topic("oak", "elm"), kafka.topic()
+
+    def events(*offsets):
+        return replay(api, source, target, *offsets, events=True).events
+
+    *progress, end = events(0, 1)
+    assert progress
+    assert all(
+        each["type"] == "progress" and each["taken"] <= each["read"] <= 2 for each in progress
+    )
+    assert end == {"type": "end", "taken": 2, "sent": 2, "inDoubt": 0, "warnings": []}
+    gone = events(0, 7)[-1]
+    assert (gone["taken"], gone["error"]["member"]) == (0, "records[1]")
+    assert values(target) == [b"oak", b"elm"]
+
+
+def test_masked_output_is_not_produced_as_data(serve, kafka, sluice, tmp_path):
+    source, target = kafka.topic('{"email":"zq"}'), kafka.topic()
+    server = serve(masks=[{"name": "pii", "topics": [str(source)], "value": ["$.email"]}])
+    file = tmp_path / "masked.jsonl"
+    file.write_text(sluice.run("read", source, "--server", server.url).stdout)
+    write = ("produce", target, "-b", kafka.address, file, "--input", "json")
+    assert "line 1: this record was read under a mask" in sluice.run(*write).error
+    assert sluice.run(*write, "--force").status == 0
+    assert values(target) == [b'{"email":"***"}']
+
+
 def test_records_are_held_against_the_targets_subject(serve, kafka, registry):
     target = kafka.topic()
     old, new = (

@@ -73,7 +73,8 @@ struct RequestResultBuilder : ResultBuilder<RequestResult> {
   }
 
   /// Answers as a broker does when a whole request fails: with `code` at the top, on each thing
-  /// that the request names, or both. `message` goes wherever the API has room for one.
+  /// that the request names, or both. `message` goes wherever the API has room for one. A Produce
+  /// with acks=0 has no answer, so its connection is closed instead.
   [[nodiscard]] RequestResult error(wire::ErrorCode code, std::string message = {}) const {
     return {{.action = Action::Error, .code = code, .message = std::move(message)}};
   }

@@ -36,7 +36,7 @@ bool Judge::holds(Need need, const auto& test) const {
 
 bool Judge::allows(Need need, const std::string& topic) const {
   return holds(need, [&](policy::Permission permission) {
-    return rights_->allows(permission, access_->place(), topic);
+    return access_->allows(*rights_, permission, topic);
   });
 }
 

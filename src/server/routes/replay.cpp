@@ -7,6 +7,7 @@
 #include "output/form.h"
 #include "produce/spool_feed.h"
 #include "record/record.h"
+#include "server/events.h"
 #include "server/one_of.h"
 #include "server/reading.h"
 #include "server/route.h"
@@ -18,6 +19,7 @@ namespace {
 using policy::Permission;
 
 constexpr std::size_t most_records = 10'000;
+constexpr std::chrono::milliseconds report_interval(200);
 
 using Position = std::pair<client::PartitionId, client::Offset>;
 
@@ -35,6 +37,7 @@ struct Wish {
   bool force = false;
   bool allow_unmasked = false;
   bool dry_run = false;
+  bool events = false;
 };
 
 Wish take_wish(json::Members& body) {
@@ -65,6 +68,7 @@ Wish take_wish(json::Members& body) {
   wish.force = body.flag("force");
   wish.allow_unmasked = body.flag("allowUnmasked");
   wish.dry_run = body.flag("dryRun");
+  wish.events = body.flag("events");
   return wish;
 }
 
@@ -137,6 +141,7 @@ class Replay final : public Outlet {
   }
 
   Result<> begin(const std::vector<Opened>& /*topics*/, const http::GiveUp& /*give_up*/) override {
+    if (wish_.events) call_.begin_stream("application/x-ndjson");
     return {};
   }
 
@@ -155,7 +160,8 @@ class Replay final : public Outlet {
     return {};
   }
 
-  Result<> tick(const scan::Progress& /*progress*/, const http::GiveUp& /*give_up*/) override {
+  Result<> tick(const scan::Progress& progress, const http::GiveUp& /*give_up*/) override {
+    report(progress.tally.matched, 0);
     return write_->goes_on();
   }
 
@@ -165,7 +171,8 @@ class Replay final : public Outlet {
     SLUICE_TRY(record_at_target());
     produce::SpoolFeed feed(write_->spool(), std::move(lines_));
     produce::Observer observer{
-        .warn = [this](std::string_view warning) { warnings.emplace_back(warning); }};
+        .warn = [this](std::string_view warning) { warnings.emplace_back(warning); },
+        .progress = [this, read = wish_.records.size()](auto taken) { report(read, taken); }};
     if (wish_.dry_run) observer.preview = [](std::string_view) { return Result<>(); };
     produce::Request request =
         SLUICE_TRY(write_->request({&feed, produce::export_input, "record"}));
@@ -184,6 +191,15 @@ class Replay final : public Outlet {
   std::vector<std::string> warnings;
 
  private:
+  /// Sends a `progress` event if one is due. A client that has left is noticed by the write.
+  void report(std::uint64_t read, std::uint64_t taken) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!wish_.events || now < next_report_) return;
+    next_report_ = now + report_interval;
+    const auto event = json::Object().add("type", "progress").add("read", read).add("taken", taken);
+    std::ignore = call_.exchange().send(event.text() + '\n', [this] { return !write_->goes_on(); });
+  }
+
   /// An entry has one cluster, and those who audit only the target's have to see the write too.
   Result<> record_at_target() {
     if (target_ == &source_ || wish_.dry_run) return {};
@@ -229,6 +245,7 @@ class Replay final : public Outlet {
   const Cluster* target_ = nullptr;
   const Wish& wish_;
   std::unique_ptr<GuardedWrite> write_;
+  std::chrono::steady_clock::time_point next_report_;
   /// Where each record is in the spool, in the request's order. Empty until it has been read.
   std::vector<produce::SpoolFeed::Stretch> lines_;
 };
@@ -250,10 +267,17 @@ Result<> replay(Call& call) {
   const Ending ending =
       SLUICE_TRY(guarded_read(call, cluster, std::move(search),
                               {.lossless = true, .exhaustive = true, .small = true}, outlet));
-  if (ending.problem && (outlet.outcome.taken == 0 || wish.dry_run))
-    return call.refuse(*ending.problem);
+  const bool is_refused = ending.problem && (outlet.outcome.taken == 0 || wish.dry_run);
   outlet.outcome.error = ending.summary.error;
-  return reply_written(call, outlet.outcome, outlet.warnings);
+  if (!wish.events) {
+    if (is_refused) return call.refuse(*ending.problem);
+    return reply_written(call, outlet.outcome, outlet.warnings);
+  }
+  json::Object end = json::Object().add("type", "end");
+  end.merge(deliveries_json(call, outlet.outcome)).add("warnings", outlet.warnings);
+  SLUICE_TRY(call.exchange().send(end.text() + '\n', last_patience(call)));
+  call.exchange().finish();
+  return {};
 }
 
 }  // namespace

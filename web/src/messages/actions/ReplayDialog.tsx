@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import { type SubmitEvent, useId, useState } from "react";
-import { api, dataOf } from "../../api/client";
 import { clustersQuery, topicsQuery } from "../../api/queries";
 import type { Api } from "../../api/types";
 import { counted, formatCount } from "../../lib/format";
@@ -15,6 +14,7 @@ import { Notice, toast, UnderWay } from "../../ui/feedback";
 import { Dialog, DialogActions } from "../../ui/overlays";
 import { useMessages } from "../context";
 import { hiddenChoices } from "../table/useChoice";
+import { type ReplayProgress, runReplay } from "./replay";
 
 const mostSuggested = 50;
 
@@ -128,6 +128,7 @@ export function ReplayDialog({ onClose }: { onClose: () => void }) {
     overrides: {},
   });
   const [rehearsal, setRehearsal] = useState<Api["Written"]>();
+  const [progress, setProgress] = useState<ReplayProgress>();
   const hidden = useStore(hiddenChoices);
   const send = (dryRun: boolean) => {
     const { cluster: toCluster, topic: to, overrides, ...options } = target;
@@ -142,7 +143,8 @@ export function ReplayDialog({ onClose }: { onClose: () => void }) {
       ...options,
       ...overrides,
     };
-    return dataOf(api.POST("/clusters/{cluster}/replays", { params: { path: { cluster } }, body }));
+    setProgress(undefined);
+    return runReplay(cluster, body, setProgress);
   };
   const replay = useChange<Api["Written"]>();
   const { data, error, isPending } = replay;
@@ -196,7 +198,8 @@ export function ReplayDialog({ onClose }: { onClose: () => void }) {
           <Warnings warnings={rehearsal.warnings} />
           {isPending && (
             <UnderWay>
-              Reading {count}, and sending to {target.topic}
+              Read {formatCount(progress?.read ?? 0)} of {count}, and sending to {target.topic}:{" "}
+              {formatCount(progress?.taken ?? 0)} so far
             </UnderWay>
           )}
           {error && <Notice tone="danger">{failureOf(error, false)}</Notice>}
