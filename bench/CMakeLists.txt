@@ -1,5 +1,5 @@
 add_executable(sluice_floor floor.cpp)
-target_link_libraries(sluice_floor PRIVATE sluice_client)
+target_link_libraries(sluice_floor PRIVATE sluice_direct)
 
 add_executable(sluice_mask_floor mask_floor.cpp)
-target_link_libraries(sluice_mask_floor PRIVATE sluice_client sluice_json)
+target_link_libraries(sluice_mask_floor PRIVATE sluice_direct sluice_json)

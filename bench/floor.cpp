@@ -5,8 +5,8 @@
 
 #include <thread>
 
-#include "base/cores.h"
-#include "wire/compression.h"
+#include "base/core/cores.h"
+#include "kafka/protocol/compression.h"
 
 namespace {
 

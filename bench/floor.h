@@ -5,8 +5,8 @@
 #include <functional>
 #include <mutex>
 
-#include "client/direct/source.h"
-#include "wire/batch.h"
+#include "kafka/direct/source.h"
+#include "kafka/protocol/batch.h"
 
 // What the floors share.
 

@@ -5,9 +5,9 @@
 #include <ctime>
 
 #include "floor.h"
-#include "json/parser.h"
-#include "wire/compression.h"
-#include "wire/records.h"
+#include "base/json/parser.h"
+#include "kafka/protocol/compression.h"
+#include "kafka/protocol/records.h"
 
 namespace {
 

@@ -6,7 +6,7 @@ set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries are installed")
 include(GNUInstallDirs)
 
 # The layers that define what the public headers declare, each before those that it uses.
-set(public_layers chain wire base)
+set(public_layers chain protocol base)
 list(TRANSFORM public_layers PREPEND sluice_ OUTPUT_VARIABLE public_targets)
 
 # The linker would leave out whatever only a plug-in uses.

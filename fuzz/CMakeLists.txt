@@ -17,19 +17,19 @@ function(sluice_fuzzer name)
 endfunction()
 
 sluice_fuzzer(avro USES avro)
-sluice_fuzzer(batches USES wire)
-sluice_fuzzer(conditions USES json SOURCES filter/comparison.cpp filter/condition.cpp)
-sluice_fuzzer(cursors USES wire SOURCES scan/cursor.cpp)
-sluice_fuzzer(frames USES wire SOURCES chain/frame.cpp proxy/framer.cpp)
-sluice_fuzzer(json USES codec SOURCES policy/splicer.cpp)
-sluice_fuzzer(jsonpath USES json SOURCES policy/field_path.cpp)
+sluice_fuzzer(batches USES protocol)
+sluice_fuzzer(conditions USES json SOURCES engine/filter/comparison.cpp engine/filter/condition.cpp)
+sluice_fuzzer(cursors USES protocol SOURCES engine/query/cursor.cpp)
+sluice_fuzzer(frames USES protocol SOURCES proxy/chain/frame.cpp proxy/runtime/framer.cpp)
+sluice_fuzzer(json USES schema SOURCES engine/mask/splicer.cpp)
+sluice_fuzzer(jsonpath USES json SOURCES engine/mask/field_path.cpp)
 sluice_fuzzer(jsonschema USES jsonschema)
 sluice_fuzzer(key_stores USES base LIBRARIES OpenSSL::SSL
-  SOURCES net/jks.cpp net/key_store.cpp net/openssl.cpp net/pkcs12.cpp)
-sluice_fuzzer(lines USES text SOURCES produce/csv_row.cpp produce/line_reader.cpp)
+  SOURCES net/core/jks.cpp net/core/key_store.cpp net/core/openssl.cpp net/core/pkcs12.cpp)
+sluice_fuzzer(lines USES text SOURCES engine/produce/csv_row.cpp engine/produce/line_reader.cpp)
 sluice_fuzzer(properties USES base LIBRARIES PkgConfig::rdkafka
-  SOURCES client/jaas.cpp client/properties.cpp client/properties_names.cpp)
-sluice_fuzzer(protobuf USES proto SOURCES serde/protobuf_raw.cpp serde/serde.cpp)
-sluice_fuzzer(serdes USES codec wire LIBRARIES msgpack-cxx
-  SOURCES serde/consumer_offsets.cpp serde/hex.cpp serde/msgpack.cpp serde/msgpack_edit.cpp
-    serde/serde.cpp serde/uuid.cpp)
+  SOURCES kafka/client/jaas.cpp kafka/client/properties.cpp kafka/client/properties_names.cpp)
+sluice_fuzzer(protobuf USES protobuf SOURCES formats/serde/protobuf_raw.cpp formats/serde/serde.cpp)
+sluice_fuzzer(serdes USES schema protocol LIBRARIES msgpack-cxx
+  SOURCES formats/serde/consumer_offsets.cpp formats/serde/hex.cpp formats/serde/msgpack.cpp formats/serde/msgpack_edit.cpp
+    formats/serde/serde.cpp formats/serde/uuid.cpp)

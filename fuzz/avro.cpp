@@ -1,7 +1,7 @@
 // Avro. After an `s` come a schema, a zero byte and its data. Any other first byte is followed by
 // data for the schema below.
 
-#include "avro/avro.h"
+#include "formats/avro/avro.h"
 
 #include "codecs.h"
 

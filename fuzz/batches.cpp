@@ -4,9 +4,9 @@
 #include <libdeflate.h>
 
 #include "fuzz.h"
-#include "wire/batch_builder.h"
-#include "wire/compression.h"
-#include "wire/old_formats.h"
+#include "kafka/protocol/batch_builder.h"
+#include "kafka/protocol/compression.h"
+#include "kafka/protocol/old_formats.h"
 
 namespace sluice::fuzz {
 namespace {

@@ -2,16 +2,16 @@
 
 // What has to hold for the codec of any schema.
 
-#include "codec/concealer.h"
-#include "codec/sample.h"
+#include "formats/schema/concealer.h"
+#include "formats/schema/sample.h"
 #include "documents.h"
-#include "json/number.h"
-#include "text/utf8.h"
+#include "base/json/number.h"
+#include "base/text/utf8.h"
 
 namespace sluice::fuzz {
 
 /// Hides the members and elements that `salt` happens to pick.
-class SaltedGuide final : public codec::Guide {
+class SaltedGuide final : public schema::Guide {
  public:
   explicit SaltedGuide(unsigned salt) : salt_(salt) {}
 
@@ -65,13 +65,13 @@ class SaltedGuide final : public codec::Guide {
 /// A codec with its decoders, which are reused as a read reuses them.
 class CodecCheck {
  public:
-  explicit CodecCheck(codec::CodecPtr codec)
+  explicit CodecCheck(schema::CodecPtr codec)
       : codec_(std::move(codec)),
         plain_(codec_->decoder({}, json::Projection::whole())),
-        styled_(codec_->decoder({true, codec::Unions::Full}, json::Projection::whole())),
+        styled_(codec_->decoder({true, schema::Unions::Full}, json::Projection::whole())),
         skipping_(codec_->decoder({}, nothing_)),
         vocabulary_(codec_->vocabulary()) {
-    if (const auto sample = codec::sample_of(*codec_)) write(*sample, 0);
+    if (const auto sample = schema::sample_of(*codec_)) write(*sample, 0);
   }
 
   /// A byte that picks what to hide, then either JSON to write or data to read.
@@ -82,8 +82,8 @@ class CodecCheck {
   }
 
  private:
-  static std::optional<std::string> decode(codec::Decoder& decoder, Bytes bytes) {
-    codec::Writer out;
+  static std::optional<std::string> decode(schema::Decoder& decoder, Bytes bytes) {
+    schema::Writer out;
     std::string note;
     if (decoder.decode(bytes, out, note)) return std::string(out.text());
     require(!note.empty());
@@ -93,7 +93,7 @@ class CodecCheck {
   std::optional<std::string> encode(Bytes text) {
     const auto value = parse(written_, text);
     std::string bytes;
-    codec::Warnings warnings;
+    schema::Warnings warnings;
     if (!value || !codec_->encode(*value, bytes, warnings)) return std::nullopt;
     return bytes;
   }
@@ -105,7 +105,7 @@ class CodecCheck {
 
   bool read(Bytes bytes, unsigned salt) {
     const auto text = decode(*plain_, bytes);
-    for (codec::Decoder* other : {styled_.get(), skipping_.get()}) {
+    for (schema::Decoder* other : {styled_.get(), skipping_.get()}) {
       const auto shown = decode(*other, bytes);
       require(shown.has_value() == text.has_value(), {text.value_or(""), shown.value_or("")});
       if (shown) require(parse(read_, *shown).has_value(), {*shown});
@@ -138,13 +138,13 @@ class CodecCheck {
 
   /// Nothing when the bytes are withheld.
   std::optional<std::string> conceal(Bytes bytes, unsigned salt) const {
-    const auto* concealing = dynamic_cast<const codec::Concealing*>(codec_.get());
+    const auto* concealing = dynamic_cast<const schema::Concealing*>(codec_.get());
     if (concealing == nullptr) return std::nullopt;
     SaltedGuide guide(salt);
     std::string out;
     const auto outcome = concealing->concealer()->conceal(bytes, guide, out);
-    if (outcome == codec::Concealer::Outcome::Unfit) return std::nullopt;
-    return outcome == codec::Concealer::Outcome::Unchanged ? std::string(bytes) : out;
+    if (outcome == schema::Concealer::Outcome::Unfit) return std::nullopt;
+    return outcome == schema::Concealer::Outcome::Unchanged ? std::string(bytes) : out;
   }
 
   /// The rest reads as before, and no hidden value still says "secret", unless the schema does.
@@ -164,12 +164,12 @@ class CodecCheck {
     require(!std::ranges::contains(hidden, "secret"), {before.text(), *text});
   }
 
-  codec::CodecPtr codec_;
+  schema::CodecPtr codec_;
   json::Projection nothing_;
-  std::unique_ptr<codec::Decoder> plain_;
-  std::unique_ptr<codec::Decoder> styled_;
-  std::unique_ptr<codec::Decoder> skipping_;
-  std::optional<codec::Vocabulary> vocabulary_;
+  std::unique_ptr<schema::Decoder> plain_;
+  std::unique_ptr<schema::Decoder> styled_;
+  std::unique_ptr<schema::Decoder> skipping_;
+  std::optional<schema::Vocabulary> vocabulary_;
   json::Parser read_;
   json::Parser written_;
 };

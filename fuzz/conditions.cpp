@@ -1,10 +1,10 @@
 // A condition of --where, a zero byte and a text to put it to.
 
-#include "filter/comparison.h"
+#include "engine/filter/comparison.h"
 #include "fuzz.h"
-#include "json/path.h"
-#include "text/fold.h"
-#include "text/utf8.h"
+#include "base/json/path.h"
+#include "base/text/fold.h"
+#include "base/text/utf8.h"
 
 namespace sluice::fuzz {
 namespace {

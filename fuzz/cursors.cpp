@@ -2,9 +2,9 @@
 
 #include <isa-l/crc.h>
 
-#include "base/base64.h"
+#include "base/core/base64.h"
 #include "fuzz.h"
-#include "scan/cursor.h"
+#include "engine/query/cursor.h"
 
 namespace sluice::fuzz {
 namespace {

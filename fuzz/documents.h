@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fuzz.h"
-#include "json/parser.h"
-#include "json/write.h"
+#include "base/json/parser.h"
+#include "base/json/write.h"
 
 namespace sluice::fuzz {
 

@@ -1,9 +1,9 @@
 // Kafka's frames. The first byte chooses between a message's body and a client's stream.
 
-#include "chain/frame.h"
+#include "proxy/chain/frame.h"
 #include "fuzz.h"
-#include "proxy/framer.h"
-#include "wire/frame.h"
+#include "proxy/runtime/framer.h"
+#include "kafka/protocol/frame.h"
 
 namespace sluice::fuzz {
 namespace {

@@ -1,10 +1,10 @@
 // A byte that picks fields for the mask's splicer, then JSON.
 
-#include "codec/document.h"
+#include "formats/schema/document.h"
 #include "documents.h"
-#include "json/grammar.h"
-#include "policy/splicer.h"
-#include "text/utf8.h"
+#include "base/json/grammar.h"
+#include "engine/mask/splicer.h"
+#include "base/text/utf8.h"
 
 namespace sluice::fuzz {
 namespace {
@@ -62,7 +62,7 @@ class Recognizer {
 };
 
 /// Has `splicer` replace or cut some fields, and gives the canonical text that should result.
-std::string splice(json::Node node, policy::Splicer& splicer, std::uint32_t& lot) {
+std::string splice(json::Node node, mask::Splicer& splicer, std::uint32_t& lot) {
   if (!node.is_container()) return canonical(node);
   const bool is_object = node.kind() == json::Kind::Object;
   std::string out = is_object ? "{" : "[";
@@ -92,7 +92,7 @@ void require_reads_as(Bytes text, const std::string& expected) {
 
 void run(Bytes input) {
   static json::Parser parser;
-  static policy::Splicer splicer;
+  static mask::Splicer splicer;
   std::uint32_t lot = take_byte(input) * 2654435761U;
 
   std::string out;
@@ -101,7 +101,7 @@ void run(Bytes input) {
   const auto quoted = parse(parser, out);
   require(quoted && quoted->text() == text::as_utf8(input, repaired));
 
-  const bool accepted = codec::parse_document(input, parser).has_value();
+  const bool accepted = schema::parse_document(input, parser).has_value();
   const auto parsed = parser.parse(input);
   require(!parsed ? Recognizer::accepts(input) : parsed->has_value() == Recognizer::accepts(input));
   require(accepted == (parsed && *parsed));

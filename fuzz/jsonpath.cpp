@@ -1,8 +1,8 @@
 // A JSONPath, a zero byte and a document.
 
 #include "documents.h"
-#include "json/path.h"
-#include "policy/filter_reach.h"
+#include "base/json/path.h"
+#include "engine/mask/filter_reach.h"
 
 namespace sluice::fuzz {
 namespace {
@@ -41,9 +41,9 @@ void run(Bytes input) {
   const Exact text = take_part(input);
   const auto path = json::Path::compile(text);
   if (!path) return;
-  if (const auto field = policy::FieldPath::compile(std::string(text))) {
+  if (const auto field = mask::FieldPath::compile(std::string(text))) {
     // After `..`, only a name counts as naming a field.
-    require(policy::names_field(*path, *field) || field->text().contains(".."));
+    require(mask::names_field(*path, *field) || field->text().contains(".."));
   }
   const auto root = parse(parser, input);
   if (!root) return;

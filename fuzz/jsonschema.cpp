@@ -1,10 +1,10 @@
 // A JSON Schema, a zero byte and a document.
 
-#include "jsonschema/jsonschema.h"
+#include "formats/jsonschema/jsonschema.h"
 
-#include "codec/sample.h"
+#include "formats/schema/sample.h"
 #include "documents.h"
-#include "jsonschema/concealer.h"
+#include "formats/jsonschema/concealer.h"
 
 namespace sluice::fuzz {
 namespace {
@@ -35,14 +35,14 @@ void run(Bytes input) {
   static json::Parser parser;
   const auto codec = jsonschema::compile({"schema", std::string(take_part(input))});
   if (!codec) return;
-  if (const auto sample = codec::sample_of(**codec)) {
+  if (const auto sample = schema::sample_of(**codec)) {
     require(parse(parser, *sample).has_value(), {*sample});
   }
   const auto root = parse(parser, input);
   if (!root) return;
 
   std::string bytes;
-  codec::Warnings warnings;
+  schema::Warnings warnings;
   const bool valid = (*codec)->encode(*root, bytes, warnings).has_value();
   Concealer concealer(dynamic_cast<const jsonschema::Planned&>(**codec).plan());
   require(concealer.is_valid(input) == valid);

@@ -4,8 +4,8 @@
 #include <openssl/pkcs12.h>
 
 #include "fuzz.h"
-#include "net/key_store.h"
-#include "net/openssl.h"
+#include "net/core/key_store.h"
+#include "net/core/openssl.h"
 
 namespace sluice::fuzz {
 namespace {

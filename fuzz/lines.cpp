@@ -2,9 +2,9 @@
 // file.
 
 #include "fuzz.h"
-#include "produce/csv_row.h"
-#include "produce/documents.h"
-#include "text/utf8.h"
+#include "engine/produce/csv_row.h"
+#include "engine/produce/documents.h"
+#include "base/text/utf8.h"
 
 namespace sluice::fuzz {
 namespace {

@@ -1,8 +1,8 @@
 // A client's properties file, and the JAAS text in it.
 
-#include "client/properties.h"
+#include "kafka/client/properties.h"
 
-#include "client/jaas.h"
+#include "kafka/client/jaas.h"
 #include "fuzz.h"
 
 namespace sluice::fuzz {

@@ -2,9 +2,9 @@
 // schema. Any other first byte is followed by data for one of the schemas below.
 
 #include "codecs.h"
-#include "proto/proto.h"
-#include "serde/protobuf_raw.h"
-#include "text/utf8.h"
+#include "formats/protobuf/proto.h"
+#include "formats/serde/protobuf_raw.h"
+#include "base/text/utf8.h"
 
 namespace sluice::fuzz {
 namespace {
@@ -43,7 +43,7 @@ message Old {
 extend Old { optional string remark = 10; })";
 
 CodecCheck check_of(std::string_view schema) {
-  return CodecCheck(proto::compile_indexed({"main.proto", std::string(schema)}).value());
+  return CodecCheck(protobuf::compile_indexed({"main.proto", std::string(schema)}).value());
 }
 
 void check_raw(Bytes bytes) {
@@ -60,7 +60,7 @@ void run(Bytes input) {
   const unsigned kind = take_byte(input);
   if (kind == 'r') return check_raw(input);
   if (kind != 's') return (kind == '2' ? legacy_check : modern_check).check(input);
-  const auto codec = proto::compile_indexed({"main.proto", std::string(take_part(input))});
+  const auto codec = protobuf::compile_indexed({"main.proto", std::string(take_part(input))});
   if (codec) CodecCheck(*codec).check(input);
 }
 

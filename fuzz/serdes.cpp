@@ -3,13 +3,13 @@
 #include <array>
 
 #include "fuzz.h"
-#include "json/parser.h"
-#include "serde/consumer_offsets.h"
-#include "serde/hex.h"
-#include "serde/msgpack.h"
-#include "serde/msgpack_edit.h"
-#include "serde/uuid.h"
-#include "text/utf8.h"
+#include "base/json/parser.h"
+#include "formats/serde/consumer_offsets.h"
+#include "formats/serde/hex.h"
+#include "formats/serde/msgpack.h"
+#include "formats/serde/msgpack_edit.h"
+#include "formats/serde/uuid.h"
+#include "base/text/utf8.h"
 
 namespace sluice::fuzz {
 namespace {
@@ -44,7 +44,7 @@ void check_edits(Bytes bytes, json::Node root) {
 }
 
 void check(const serde::Serde& serde, const serde::Input& input) {
-  codec::Warnings warnings;
+  schema::Warnings warnings;
   if (text::is_utf8(input.bytes)) {
     if (const auto written = serde.encode(input.bytes, warnings); written && !written->empty())
       require(text_of(serde, {.bytes = *written}).has_value(), {input.bytes});

@@ -1,13 +1,16 @@
-# A layer is a folder and a static library. It may use the layers after USES, and what those use.
-function(sluice_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cpp")
+# A library is a folder. It may use the libraries after USES, and what those use. The folder
+# `formats/avro` is the library `avro`, and `net/core` is `net`.
+function(sluice_library folder)
+  cmake_parse_arguments(PARSE_ARGV 1 library "" "" "USES;LIBRARIES")
+  sluice_library_name("${folder}" name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  list(TRANSFORM layer_USES PREPEND sluice_)
+  list(TRANSFORM library_USES PREPEND sluice_)
   add_library(sluice_${name} STATIC ${sources})
   target_include_directories(sluice_${name} PUBLIC
     "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
-  target_link_libraries(sluice_${name} PUBLIC ${layer_USES} ${layer_LIBRARIES})
+  target_link_libraries(sluice_${name} PUBLIC ${library_USES} ${library_LIBRARIES})
+  set_property(GLOBAL APPEND PROPERTY sluice_folders "${folder}")
   if(name STREQUAL "base")
     target_precompile_headers(sluice_base PRIVATE ${sluice_standard_headers})
   elseif(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
@@ -15,47 +18,67 @@ function(sluice_layer name)
   endif()
 endfunction()
 
-sluice_layer(base LIBRARIES Threads::Threads)
-sluice_layer(net USES base
-  LIBRARIES Boost::headers OpenSSL::SSL PkgConfig::libcurl simdjson::simdjson ${CMAKE_DL_LIBS})
-sluice_layer(wire USES base
-  LIBRARIES PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4 PkgConfig::libzstd Snappy::snappy)
-sluice_layer(text USES base
+function(sluice_library_name folder result)
+  string(REGEX REPLACE "/core$" "" folder "${folder}")
+  get_filename_component(name "${folder}" NAME)
+  set(${result} "${name}" PARENT_SCOPE)
+endfunction()
+
+sluice_library(base/core LIBRARIES Threads::Threads)
+sluice_library(base/text USES base
   LIBRARIES hwy::hwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc simdjson::simdjson)
-sluice_layer(json USES text LIBRARIES simdjson::simdjson)
-sluice_layer(codec USES json)
-sluice_layer(avro USES codec wire)
-sluice_layer(proto USES codec wire LIBRARIES protobuf::libprotobuf)
-sluice_layer(jsonschema USES codec)
-sluice_layer(registry USES codec net)
-sluice_layer(serde USES avro proto jsonschema registry wire LIBRARIES msgpack-cxx)
-sluice_layer(record USES serde)
-sluice_layer(script USES record LIBRARIES quickjs PkgConfig::libseccomp)
-sluice_layer(filter USES record script)
-sluice_layer(policy USES filter LIBRARIES OpenSSL::Crypto)
-sluice_layer(client USES net registry wire LIBRARIES PkgConfig::rdkafka)
-sluice_layer(scan USES client policy)
-sluice_layer(produce USES scan)
-sluice_layer(output USES produce)
-sluice_layer(logging USES text LIBRARIES spdlog::spdlog)
-sluice_layer(http USES net LIBRARIES Boost::headers Boost::url)
-sluice_layer(store USES policy LIBRARIES PkgConfig::libsodium PkgConfig::sqlite3)
-sluice_layer(server USES http logging output store LIBRARIES prometheus-cpp::core)
-sluice_layer(chain USES wire)
-sluice_layer(proxy USES chain client http logging policy
-  LIBRARIES prometheus-cpp::core ${CMAKE_DL_LIBS})
-sluice_layer(config USES proxy server LIBRARIES yaml-cpp::yaml-cpp)
-sluice_layer(cli USES config LIBRARIES CLI11::CLI11)
+sluice_library(base/json USES text LIBRARIES simdjson::simdjson)
+sluice_library(base/logging USES text LIBRARIES spdlog::spdlog)
+
+sluice_library(net/core USES base
+  LIBRARIES Boost::headers OpenSSL::SSL PkgConfig::libcurl simdjson::simdjson ${CMAKE_DL_LIBS})
+sluice_library(net/http USES net LIBRARIES Boost::headers Boost::url)
+
+sluice_library(kafka/protocol USES base
+  LIBRARIES PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4 PkgConfig::libzstd Snappy::snappy)
+sluice_library(kafka/client USES net protocol LIBRARIES PkgConfig::rdkafka)
+sluice_library(kafka/direct USES client)
+sluice_library(kafka/rdkafka USES client)
+sluice_library(kafka/connect USES direct rdkafka)
+
+sluice_library(formats/schema USES json)
+sluice_library(formats/avro USES protocol schema)
+sluice_library(formats/protobuf USES protocol schema LIBRARIES protobuf::libprotobuf)
+sluice_library(formats/jsonschema USES schema)
+sluice_library(formats/registry USES net schema)
+sluice_library(formats/serde USES avro jsonschema protobuf registry LIBRARIES msgpack-cxx)
+
+sluice_library(engine/record USES serde)
+sluice_library(engine/script USES record LIBRARIES quickjs PkgConfig::libseccomp)
+sluice_library(engine/filter USES script)
+sluice_library(engine/mask USES filter LIBRARIES OpenSSL::Crypto)
+sluice_library(engine/query USES client filter)
+sluice_library(engine/scan USES mask query)
+sluice_library(engine/produce USES connect scan)
+sluice_library(engine/output USES produce)
+
+sluice_library(access USES json)
+
+sluice_library(server/store USES access filter LIBRARIES PkgConfig::libsodium PkgConfig::sqlite3)
+sluice_library(server/api USES connect http logging output produce store
+  LIBRARIES prometheus-cpp::core)
+
+sluice_library(proxy/chain USES protocol)
+sluice_library(proxy/policies USES access chain logging mask query)
+sluice_library(proxy/runtime USES http policies LIBRARIES prometheus-cpp::core ${CMAKE_DL_LIBS})
+
+sluice_library(app/config USES api runtime LIBRARIES yaml-cpp::yaml-cpp)
+sluice_library(app/cli USES config LIBRARIES CLI11::CLI11)
 
 # Highway includes this file again for each instruction set.
-set_source_files_properties(text/sieve.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(base/text/sieve.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-include(wire/generate.cmake)
-include(serde/generate.cmake)
+include(kafka/protocol/generate.cmake)
+include(formats/serde/generate.cmake)
 
 target_compile_definitions(sluice_base PUBLIC SLUICE_VERSION="${PROJECT_VERSION}")
 
-add_executable(sluice cli/main.cpp)
+add_executable(sluice app/cli/main.cpp)
 target_link_libraries(sluice PRIVATE sluice_cli)
 
-include(server/embed.cmake)
+include(server/api/embed.cmake)

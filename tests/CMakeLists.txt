@@ -7,10 +7,11 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
   add_compile_options(${sluice_unity_options})
 endif()
 
-# One program per layer, linked with that layer alone, so that a layer cannot reach upwards.
-foreach(layer base net wire text json codec avro proto jsonschema registry serde record script filter policy
-    client scan produce http store server chain proxy config cli)
-  file(GLOB sources CONFIGURE_DEPENDS "${layer}/*.cpp")
+# One program for each library, linked with that library alone, so that it cannot reach upwards.
+get_property(folders GLOBAL PROPERTY sluice_folders)
+foreach(folder ${folders})
+  sluice_library_name("${folder}" layer)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   if(NOT sources)
     continue()
   endif()
@@ -31,7 +32,7 @@ endforeach()
 # This one shares Abseil's hash tables with libprotobuf. ASan changes their layout, and under UBSan
 # GCC cannot compile them.
 if(SLUICE_SANITIZE)
-  set_source_files_properties(proto/concealer_test.cpp PROPERTIES
+  set_source_files_properties(formats/protobuf/concealer_test.cpp PROPERTIES
     SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -fno-sanitize=all)
 endif()
 

@@ -9,7 +9,7 @@ inputs() {
     -type f ! -name '*.test.ts' ! -name schema.d.ts -print0 | sort -z | xargs -0 sha256sum
 }
 
-# Prints the table that src/server/console.cpp reads, in assembly.
+# Prints the table that src/server/api/console.cpp reads, in assembly.
 table() {
   local file
   printf '.section .note.GNU-stack, "", @progbits\n'

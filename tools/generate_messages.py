@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-NOTICE = "// Generated from src/wire/messages.txt by tools/generate_messages.py."
+NOTICE = "// Generated from src/kafka/protocol/messages.txt by tools/generate_messages.py."
 LAST_VERSION = 32767
 
 NUMBERS = {
@@ -215,7 +215,7 @@ def struct_layout(struct: Struct, message: str) -> Iterator[str]:
 
 
 def layouts(apis: list[Api]) -> Iterator[str]:
-    yield '#include "wire/layout.h"'
+    yield '#include "kafka/protocol/layout.h"'
     yield from (f'#include "sluice/wire/messages/{snake_case(api.name)}.h"' for api in apis)
     yield "\nnamespace sluice::wire {\n"
     for api in apis:

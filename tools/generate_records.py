@@ -19,7 +19,7 @@ from generate_messages import (
     write_if_changed,
 )
 
-NOTICE = "// Generated from src/serde/consumer_offsets*.txt by tools/generate_records.py."
+NOTICE = "// Generated from src/formats/serde/consumer_offsets*.txt by tools/generate_records.py."
 
 # The bytes that hold the consumer protocol, by struct and field.
 EMBEDDED = {

@@ -1,6 +1,6 @@
 """Reduces the message definitions in a kafka-clients jar to the table that the build reads.
 
-Usage: reduce_messages.py kafka-clients-X.Y.Z.jar > src/wire/messages.txt
+Usage: reduce_messages.py kafka-clients-X.Y.Z.jar > src/kafka/protocol/messages.txt
 """
 
 import json

@@ -1,7 +1,7 @@
 """Reduces the definitions of the records in __consumer_offsets to the table that the build reads.
 
 Usage: reduce_records.py kafka-group-coordinator-X.Y.Z.jar kafka-clients-X.Y.Z.jar \\
-           > src/serde/consumer_offsets.txt
+           > src/formats/serde/consumer_offsets.txt
 """
 
 import sys

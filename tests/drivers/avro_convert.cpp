@@ -6,18 +6,18 @@
 #include <string>
 #include <string_view>
 
-#include "avro/avro.h"
-#include "base/base64.h"
-#include "base/text_file.h"
-#include "codec/document.h"
+#include "formats/avro/avro.h"
+#include "base/core/base64.h"
+#include "base/core/text_file.h"
+#include "formats/schema/document.h"
 
 namespace sluice::avro {
 namespace {
 
-Result<std::string> show(codec::Decoder& decoder, std::string_view base64) {
+Result<std::string> show(schema::Decoder& decoder, std::string_view base64) {
   const auto bytes = base64_decode(base64);
   if (!bytes) return fail(Fault::Invalid, "the data is not Base64");
-  codec::Writer out;
+  schema::Writer out;
   std::string note;
   if (decoder.decode(*bytes, out, note) && note.empty()) {
     return std::string(out.text());
@@ -25,21 +25,21 @@ Result<std::string> show(codec::Decoder& decoder, std::string_view base64) {
   return fail(Fault::Corrupt, "{}", note);
 }
 
-Result<std::string> write(const codec::Codec& codec, std::string_view text) {
+Result<std::string> write(const schema::Codec& codec, std::string_view text) {
   json::Parser parser;
   std::string bytes;
-  codec::Warnings warnings;
-  const json::Node value = SLUICE_TRY(codec::parse_document(text, parser));
+  schema::Warnings warnings;
+  const json::Node value = SLUICE_TRY(schema::parse_document(text, parser));
   SLUICE_TRY(codec.encode(value, bytes, warnings));
   if (!warnings.empty()) return fail(Fault::Invalid, "{}", warnings.front());
   return base64_encode(bytes);
 }
 
 Result<> serve(const std::string& path) {
-  const codec::Source source{path, SLUICE_TRY(read_text_file(path))};
-  const codec::CodecPtr codec = SLUICE_TRY(compile(source));
+  const schema::Source source{path, SLUICE_TRY(read_text_file(path))};
+  const schema::CodecPtr codec = SLUICE_TRY(compile(source));
   const auto plain = codec->decoder({}, json::Projection::whole());
-  const auto full = codec->decoder({.unions = codec::Unions::Full}, json::Projection::whole());
+  const auto full = codec->decoder({.unions = schema::Unions::Full}, json::Projection::whole());
   for (std::string word, argument; std::getline(std::cin >> word, argument);) {
     argument.erase(0, 1);
     std::cout << SLUICE_TRY(word == "write" ? write(*codec, argument)

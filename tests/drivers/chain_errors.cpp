@@ -5,8 +5,8 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "base/strings.h"
-#include "chain/error_response.h"
+#include "base/core/strings.h"
+#include "proxy/chain/error_response.h"
 #include "hex.h"
 
 namespace {

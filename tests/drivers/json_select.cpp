@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "json/parser.h"
-#include "json/path.h"
-#include "json/write.h"
+#include "base/json/parser.h"
+#include "base/json/path.h"
+#include "base/json/write.h"
 
 namespace sluice::json {
 namespace {

@@ -5,18 +5,18 @@
 #include <ranges>
 #include <string>
 
-#include "codec/document.h"
-#include "json/write.h"
-#include "jsonschema/jsonschema.h"
+#include "formats/schema/document.h"
+#include "base/json/write.h"
+#include "formats/jsonschema/jsonschema.h"
 
 int main() {
   using namespace sluice;
   json::Parser parser;
   for (std::string line; std::getline(std::cin, line); std::cout << '\n') {
-    const auto parsed = codec::parse_document(line, parser);
+    const auto parsed = schema::parse_document(line, parser);
     if (!parsed) return 1;
     const json::Node root = *parsed;
-    codec::Source schema;
+    schema::Source schema;
     json::append_compact(schema.text, *root.children().begin());
     const auto codec = jsonschema::compile(schema);
     if (!codec) {
@@ -25,7 +25,7 @@ int main() {
     }
     for (const json::Node value : root.children() | std::views::drop(1)) {
       std::string out;
-      codec::Warnings warnings;
+      schema::Warnings warnings;
       std::cout << (*codec)->encode(value, out, warnings).has_value();
     }
   }

@@ -4,10 +4,10 @@
 #include <iostream>
 #include <string>
 
-#include "base/base64.h"
-#include "base/strings.h"
-#include "json/write.h"
-#include "serde/built_in.h"
+#include "base/core/base64.h"
+#include "base/core/strings.h"
+#include "base/json/write.h"
+#include "formats/serde/built_in.h"
 
 namespace {
 
@@ -25,7 +25,7 @@ Result<std::string> answer(const serde::Serde& serde, std::string_view line,
   const auto words = split(line, ' ');
   const std::string first = base64_decode(words.at(1)).value();
   if (words[0] == "write") {
-    codec::Warnings warnings;
+    schema::Warnings warnings;
     return '"' + base64_encode(SLUICE_TRY(serde.encode(first, warnings))) + '"';
   }
   const std::string second = base64_decode(words.at(2)).value();

@@ -18,7 +18,7 @@ from localkafka import ROOT
 
 SUITES = Path(os.environ.get("SLUICE_SUITES", ROOT.parent / "shared/suites"))
 OTEL = SUITES / "opentelemetry-proto"
-SAMPLES = ROOT / "tests/proto"
+SAMPLES = ROOT / "tests/formats/protobuf"
 
 needs_suites = pytest.mark.skipif(not SUITES.is_dir(), reason="the public suites are absent")
 
@@ -51,7 +51,7 @@ class Schema:
     def ask(self, verb, arguments):
         lines = "".join(f"{verb} {argument}\n" for argument in arguments).encode()
         done = subprocess.run(
-            [ROOT / "build/bin/driver_proto_codec", self.path, self.name],
+            [ROOT / "build/bin/driver_protobuf_codec", self.path, self.name],
             input=lines,
             capture_output=True,
             check=True,

@@ -10,7 +10,7 @@ import pytest
 from localkafka import ROOT, java_command
 from localkafka.java import JARS
 
-DRIVER = ROOT / "build" / "bin" / "driver_wire_codec"
+DRIVER = ROOT / "build" / "bin" / "driver_protocol_codec"
 TABLE = ROOT / "src" / "wire" / "messages.txt"
 
 

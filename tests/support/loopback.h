@@ -9,8 +9,8 @@
 #include <thread>
 #include <vector>
 
-#include "net/address.h"
-#include "net/descriptor.h"
+#include "net/core/address.h"
+#include "net/core/descriptor.h"
 
 namespace sluice::test {
 

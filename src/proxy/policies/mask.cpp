@@ -2,7 +2,7 @@
 #include <iterator>
 #include <utility>
 
-#include "policy/record_masker.h"
+#include "engine/mask/record_masker.h"
 #include "proxy/policies/policies.h"
 #include "proxy/policies/rule_cache.h"
 
@@ -13,7 +13,7 @@ using Schemas = std::shared_ptr<serde::RegistrySchemas>;
 
 class MaskFilter final : public RecordFilter {
  public:
-  MaskFilter(const std::shared_ptr<const policy::Masking>& masking, const Schemas& schemas)
+  MaskFilter(const std::shared_ptr<const mask::Masking>& masking, const Schemas& schemas)
       : masking_(masking), masker_(masking, schemas) {}
 
   void begin(const RecordBatch& batch) override {
@@ -42,9 +42,9 @@ class MaskFilter final : public RecordFilter {
   /// Once for a batch, as all threads share the counts.
   void count_hits() { masking_->count(std::exchange(hits_, {})); }
 
-  std::shared_ptr<const policy::Masking> masking_;
-  policy::RecordMasker masker_;
-  policy::HitCounts hits_;
+  std::shared_ptr<const mask::Masking> masking_;
+  mask::RecordMasker masker_;
+  mask::HitCounts hits_;
   std::int64_t last_offset_ = -1;
   std::vector<Header> headers_;
 };
@@ -61,8 +61,8 @@ Result<RecordRule::Options> read_options(const Setting& settings) {
 /// Null if no mask applies to the topic.
 RuleCache::Rule rule_for(const std::string& topic, const PolicySetup& setup,
                          RecordRule::Options options) {
-  std::vector<policy::MaskPtr> masks;
-  std::ranges::copy_if(setup.masks, std::back_inserter(masks), [&](const policy::MaskPtr& mask) {
+  std::vector<mask::MaskPtr> masks;
+  std::ranges::copy_if(setup.masks, std::back_inserter(masks), [&](const mask::MaskPtr& mask) {
     return mask->applies_to(setup.access->place().cluster, topic);
   });
   if (masks.empty()) return nullptr;
@@ -70,7 +70,7 @@ RuleCache::Rule rule_for(const std::string& topic, const PolicySetup& setup,
     // Only a request's own choice of serde can be refused, and there is none.
     serde::Serdes own{catalog.own(topic, serde::Side::Key).value(),
                       catalog.own(topic, serde::Side::Value).value()};
-    return std::make_unique<MaskFilter>(std::make_shared<policy::Masking>(masks, std::move(own)),
+    return std::make_unique<MaskFilter>(std::make_shared<mask::Masking>(masks, std::move(own)),
                                         schemas);
   };
   return std::make_shared<const RecordRule>(create, options);
@@ -85,7 +85,7 @@ Result<ChooseRule> make_mask(const Setting& settings, const PolicySetup& setup) 
   return [rules, access = setup.access](const std::string& topic, const Context& context) {
     const bool unmasked =
         access->of(context.principal())
-            .rights.allows(policy::Permission::ReadUnmasked, access->place(), topic);
+            .rights.allows(access::Permission::ReadUnmasked, access->place(), topic);
     return unmasked ? nullptr : rules->of(topic);
   };
 }

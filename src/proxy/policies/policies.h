@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "filter/filter.h"
-#include "policy/mask.h"
-#include "proxy/access.h"
+#include "engine/filter/filter.h"
+#include "engine/mask/mask.h"
+#include "proxy/policies/access.h"
 #include "proxy/policies/subject_memory.h"
-#include "registry/registry.h"
-#include "serde/catalog.h"
-#include "serde/registry_schemas.h"
+#include "formats/registry/registry.h"
+#include "formats/serde/catalog.h"
+#include "formats/serde/registry_schemas.h"
 #include "sluice/proxy/record_filter.h"
 
 // The built-in record policies. Each is made from one entry of `filters`, and never changes: a
@@ -24,7 +24,7 @@ struct PolicySetup {
   /// The names of the file's roles.
   std::vector<std::string> roles;
   /// The file's masks, if the listener applies them. Otherwise none.
-  std::vector<policy::MaskPtr> masks;
+  std::vector<mask::MaskPtr> masks;
   /// The cluster's rules, and the catalog that is made of them.
   std::vector<serde::Rule> serdes;
   serde::Catalog catalog;

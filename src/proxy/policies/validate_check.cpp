@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "avro/avro.h"
-#include "base/strings.h"
-#include "base/text_file.h"
-#include "codec/document.h"
-#include "json/parser.h"
-#include "jsonschema/validate.h"
-#include "proto/proto.h"
-#include "serde/catalog.h"
+#include "formats/avro/avro.h"
+#include "base/core/strings.h"
+#include "base/core/text_file.h"
+#include "formats/schema/document.h"
+#include "base/json/parser.h"
+#include "formats/jsonschema/validate.h"
+#include "formats/protobuf/proto.h"
+#include "formats/serde/catalog.h"
 
 namespace sluice::proxy {
 namespace {
@@ -60,7 +60,7 @@ class JsonFormat final : public Format {
     Result<> run(Bytes bytes) override {
       if (bytes.starts_with(utf8_mark))
         return fail(Fault::Invalid, "not valid JSON: it starts with a byte order mark");
-      const json::Node root = SLUICE_TRY(codec::parse_document(bytes, parser_));
+      const json::Node root = SLUICE_TRY(schema::parse_document(bytes, parser_));
       if (!format_.plan_) return {};
       const Result<> valid = jsonschema::validate(*format_.plan_, root);
       if (valid) return {};
@@ -79,7 +79,7 @@ class JsonFormat final : public Format {
 /// Avro or Protobuf. Whatever a reader would remark on, such as bytes left over, is invalid.
 class BinaryFormat final : public Format {
  public:
-  explicit BinaryFormat(codec::CodecPtr codec) : codec_(std::move(codec)) {}
+  explicit BinaryFormat(schema::CodecPtr codec) : codec_(std::move(codec)) {}
 
   [[nodiscard]] std::unique_ptr<Check> check() const override {
     return std::make_unique<Own>(*codec_);
@@ -88,7 +88,7 @@ class BinaryFormat final : public Format {
  private:
   class Own final : public Check {
    public:
-    explicit Own(const codec::Codec& codec)
+    explicit Own(const schema::Codec& codec)
         : decoder_(codec.decoder({}, json::Projection::whole())) {}
 
     Result<> run(Bytes bytes) override {
@@ -101,27 +101,27 @@ class BinaryFormat final : public Format {
     }
 
    private:
-    const std::unique_ptr<codec::Decoder> decoder_;
-    codec::Writer text_;
+    const std::unique_ptr<schema::Decoder> decoder_;
+    schema::Writer text_;
     std::string note_;
   };
 
-  const codec::CodecPtr codec_;
+  const schema::CodecPtr codec_;
 };
 
-FormatPtr binary_format(codec::CodecPtr codec) {
+FormatPtr binary_format(schema::CodecPtr codec) {
   return std::make_shared<BinaryFormat>(std::move(codec));
 }
 
-Result<FormatPtr> json_schema_format(const codec::Source& schema,
-                                     std::span<const codec::Source> references) {
+Result<FormatPtr> json_schema_format(const schema::Source& schema,
+                                     std::span<const schema::Source> references) {
   auto plan = SLUICE_TRY(jsonschema::make_plan(schema, references));
   // A rule that is passed over would let through what the schema forbids.
   if (!plan->warnings.empty())
     return fail(Fault::Unsupported, "{} cannot be enforced in full: {}", schema.name,
                 plan->warnings.front());
   std::string texts = schema.text;
-  for (const codec::Source& reference : references) texts += reference.text;
+  for (const schema::Source& reference : references) texts += reference.text;
   return std::make_shared<JsonFormat>(std::move(plan), std::move(texts));
 }
 
@@ -145,12 +145,12 @@ Result<FormatPtr> file_format(const std::string& file,
 }
 
 Result<FormatPtr> registered_format(const registry::Schema& schema,
-                                    std::span<const codec::Source> references) {
-  const codec::Source source{.name = "schema", .text = schema.text};
+                                    std::span<const schema::Source> references) {
+  const schema::Source source{.name = "schema", .text = schema.text};
   if (schema.type == registry::SchemaType::Json) return json_schema_format(source, references);
   const bool is_avro = schema.type == registry::SchemaType::Avro;
   return (is_avro ? avro::compile_framed(source, references)
-                  : proto::compile_indexed(source, references))
+                  : protobuf::compile_indexed(source, references))
       .transform(binary_format);
 }
 

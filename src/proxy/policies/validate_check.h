@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "codec/codec.h"
-#include "registry/registry.h"
+#include "formats/schema/codec.h"
+#include "formats/registry/registry.h"
 
 namespace sluice::proxy {
 
@@ -37,6 +37,6 @@ Result<FormatPtr> file_format(const std::string& file, const std::vector<std::st
 
 /// For what follows the schema id. `references` are all that `schema` refers to.
 Result<FormatPtr> registered_format(const registry::Schema& schema,
-                                    std::span<const codec::Source> references);
+                                    std::span<const schema::Source> references);
 
 }  // namespace sluice::proxy

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "serde/registry_schemas.h"
-#include "serde/registry_serde.h"
-#include "wire/records.h"
+#include "formats/serde/registry_schemas.h"
+#include "formats/serde/registry_serde.h"
+#include "kafka/protocol/records.h"
 
 namespace sluice::proxy {
 namespace {

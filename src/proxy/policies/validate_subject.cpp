@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/uuid.h"
-#include "serde/registry_schemas.h"
+#include "base/core/uuid.h"
+#include "formats/serde/registry_schemas.h"
 
 namespace sluice::proxy {
 namespace {
@@ -20,7 +20,7 @@ bool same(const Schema& one, const Schema& other) {
                             });
 }
 
-using References = Result<std::vector<codec::Source>>;
+using References = Result<std::vector<schema::Source>>;
 
 /// The outer failure is the registry's. The inner is the schema's, and holds up no other subject.
 Result<References> references_of(const registry::Registry& registry, const Schema& schema) {

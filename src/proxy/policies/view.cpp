@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <array>
 
-#include "base/strings.h"
+#include "base/core/strings.h"
 #include "proxy/policies/entry.h"
 #include "proxy/policies/policies.h"
 #include "proxy/policies/rule_cache.h"
 #include "proxy/policies/view_filter.h"
-#include "script/script.h"
+#include "engine/script/script.h"
 
 namespace sluice::proxy {
 namespace {
@@ -76,9 +76,9 @@ Result<std::vector<std::string>> read_exempt(const Setting& settings,
 
 Result<> check_masks(const filter::Filter& filter, const TopicGlobs& topics,
                      const PolicySetup& setup) {
-  policy::Masking masking;
+  mask::Masking masking;
   std::ranges::copy_if(setup.masks, std::back_inserter(masking.masks),
-                       [&](const policy::MaskPtr& mask) {
+                       [&](const mask::MaskPtr& mask) {
                          return topics.overlap(mask->topics) &&
                                 (mask->clusters.empty() ||
                                  TopicGlobs{mask->clusters}.cover(setup.access->place().cluster));

@@ -3,11 +3,11 @@
 #include <optional>
 #include <vector>
 
-#include "filter/candidates.h"
-#include "filter/matcher.h"
-#include "record/record.h"
-#include "serde/detector.h"
-#include "serde/registry_serde.h"
+#include "engine/filter/candidates.h"
+#include "engine/filter/matcher.h"
+#include "engine/record/record.h"
+#include "formats/serde/detector.h"
+#include "formats/serde/registry_serde.h"
 
 namespace sluice::proxy {
 namespace {

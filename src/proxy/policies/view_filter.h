@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "filter/filter.h"
+#include "engine/filter/filter.h"
 #include "proxy/policies/policies.h"
 #include "proxy/policies/view_scripts.h"
 #include "proxy/policies/view_serdes.h"

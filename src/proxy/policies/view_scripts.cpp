@@ -2,8 +2,8 @@
 
 #include <chrono>
 
-#include "base/cores.h"
-#include "script/admission.h"
+#include "base/core/cores.h"
+#include "engine/script/admission.h"
 
 namespace sluice::proxy {
 

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-#include "script/script.h"
+#include "engine/script/script.h"
 
 namespace sluice::proxy {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "filter/format.h"
-#include "filter/test.h"
-#include "script/script.h"
-#include "serde/detector.h"
-#include "serde/registry_schemas.h"
-#include "serde/registry_serde.h"
+#include "engine/filter/format.h"
+#include "engine/filter/test.h"
+#include "engine/script/script.h"
+#include "formats/serde/detector.h"
+#include "formats/serde/registry_schemas.h"
+#include "formats/serde/registry_serde.h"
 
 namespace sluice::proxy {
 namespace {

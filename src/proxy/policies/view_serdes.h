@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "filter/filter.h"
-#include "serde/catalog.h"
+#include "engine/filter/filter.h"
+#include "formats/serde/catalog.h"
 #include "sluice/proxy/record_filter.h"
 
 namespace sluice::proxy {

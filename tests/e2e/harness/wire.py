@@ -1,4 +1,4 @@
-"""Kafka's protocol by hand: any message at any version as a dict, from src/wire/messages.txt.
+"""Kafka's protocol by hand: any message at any version as a dict, from src/kafka/protocol/messages.txt.
 
 Keys are the table's names in snake case, and a key that is left out takes its default. Tagged
 fields that the table lacks are {tag: bytes} under "unknown_tags".
@@ -13,7 +13,7 @@ from generate_messages import parse_table
 from harness import segments
 from harness.waiting import PATIENCE
 
-TABLE = Path(__file__).parents[3] / "src/wire/messages.txt"
+TABLE = Path(__file__).parents[3] / "src/kafka/protocol/messages.txt"
 APIS = {api.name: api for api in parse_table(TABLE.read_text())}
 API_NAMES = {api.key: api.name for api in APIS.values()}
 REQUEST, RESPONSE = 0, 1

@@ -48,7 +48,7 @@ export function gapIn(condition: Condition): string | undefined {
 
 const isQuoted = (text: string) => /^(["']).*\1$/s.test(text);
 
-// These follow src/filter/condition.cpp.
+// These follow src/engine/filter/condition.cpp.
 const joiner = /&&|\|\||[ \t\r\n](?:and|or)(?![^ \t\r\n$(!])/i;
 const quotedToItsEnd = /^(?:"(?:[^"]|"")*"|'(?:[^']|'')*')$/;
 const anOperator = /[=<>]|\s(?:contains|matches|exists|missing)\b/;

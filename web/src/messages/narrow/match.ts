@@ -1,4 +1,4 @@
-// What the worker does. It follows src/filter/judge.cpp.
+// What the worker does. It follows src/engine/filter/judge.cpp.
 
 import type { Pattern } from "./pattern";
 
@@ -26,7 +26,7 @@ interface Reading {
   origins: number[];
 }
 
-/** Each level of decoding in turn, as `Unescaper` in src/filter/escapes.cpp gives them. */
+/** Each level of decoding in turn, as `Unescaper` in src/engine/filter/escapes.cpp gives them. */
 function* readingsOf(stored: string, { withOrigins = false } = {}): Generator<Reading> {
   if (!stored.includes("\\")) return;
   // The odd pieces may have strings in them. Joined, the pieces are the last reading.

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/cli/command.h"
+#include "kafka/client/settings.h"
+#include "app/config/config.h"
+#include "sluice/result.h"
+
+namespace sluice::cli {
+
+/// The cluster that a command works on.
+struct ClusterChoice {
+  client::ConnectionSettings settings;
+  /// From the configuration file, in its order.
+  std::vector<serde::Rule> serdes;
+};
+
+/// The flags that say how to reach a cluster, as typed.
+struct ConnectionFlags {
+  std::optional<std::string> brokers;
+  std::vector<std::string> properties_files;
+  std::vector<std::string> properties;
+  std::optional<std::string> registry;
+  std::optional<std::string> config;
+  std::optional<std::string> cluster;
+
+  /// Adds -b, -F, -X, --registry, --config and --cluster, under their own heading. This object must
+  /// stay where it is until the command line has been parsed.
+  void declare(Command& command);
+
+  /// The same for only -b, -F and -X.
+  void declare_brokers(Command& command);
+
+  /// Whether any of -b, -F, -X and --registry was given.
+  [[nodiscard]] bool says_how_to_connect() const {
+    return brokers || registry || !properties.empty() || !properties_files.empty();
+  }
+
+  /// Reads the files. The properties go from weakest to strongest: $SLUICE_BROKERS, --config, -F,
+  /// -X, then -b and --registry.
+  [[nodiscard]] Result<config::Cluster> gather() const;
+
+  /// Also checks the settings. With no broker given, it is localhost:9092.
+  [[nodiscard]] Result<ClusterChoice> resolve() const;
+};
+
+}  // namespace sluice::cli

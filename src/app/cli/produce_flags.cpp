@@ -1,0 +1,175 @@
+#include "app/cli/produce_flags.h"
+
+#include "base/core/text_file.h"
+#include "base/core/units.h"
+#include "app/cli/flag_values.h"
+#include "engine/output/pieces.h"
+
+namespace sluice::cli {
+namespace {
+
+std::string unescaped(std::string_view rest) {
+  std::string text;
+  while (!rest.empty()) {
+    const char next = rest.front();
+    rest.remove_prefix(1);
+    text += next == '\\' ? output::take_escape(rest) : next;
+  }
+  return text;
+}
+
+Result<produce::Order::Header> parse_header(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  produce::Order::Header header{.name = text.substr(0, equals)};
+  if (header.name.contains(equals == std::string::npos ? ":" : ": "))
+    return fail(Fault::Invalid, "-H: write NAME=VALUE, with = and not a colon");
+  if (equals != std::string::npos) header.value = text.substr(equals + 1);
+  return header;
+}
+
+/// Puts the text of the file that `--value @FILE` names in its place. `@@` stands for an `@`.
+Result<> read_value_file(produce::Order& order) {
+  if (!order.value || !order.value->starts_with('@')) return {};
+  order.value->erase(0, 1);
+  if (order.value->starts_with('@')) return {};
+  const std::string path = *order.value;
+  auto content = read_file(path);
+  if (!content)
+    return fail(content.error().fault, "--value: {}; write @@ for a value that starts with @",
+                content.error().message);
+  if (!std::exchange(order.binary, false)) {
+    content = to_utf8(*content, std::exchange(order.encoding, std::nullopt).value_or("UTF-8"));
+    if (!content) {
+      return fail(Fault::Invalid,
+                  "{}: {}; name its encoding with --encoding NAME, or send its bytes with --binary",
+                  path, content.error().message);
+    }
+  }
+  order.value = produce::Template::escaped(*content);
+  return {};
+}
+
+/// As lines, a table's heading would be sent as a record.
+bool is_table_taken_for_lines(const std::string& path, const produce::Order& order) {
+  const std::string name = ascii_lower(path);
+  return (name.ends_with(".csv") || name.ends_with(".tsv")) && !order.input &&
+         !order.key_delimiter && !order.binary && !order.typed();
+}
+
+}  // namespace
+
+void ProduceFlags::declare(Command& command) {
+  command.argument("TOPIC", topic, "The topic, which has to exist");
+  command.argument("FILE", file, "Records to check and then send (default: standard input)");
+
+  command.section("Typed records");
+  command.option("--value", value, "TEXT",
+                 "The value, or @FILE for a file's text. Typed text may have ${counter}, ${uuid}, "
+                 "${timestamp}, ${now} and "
+                 "${random:MIN:MAX}");
+  command.flag("--null-value", null_value, "Send a tombstone");
+  command.option("--repeat", repeat, "N", "Send N records");
+
+  command.section("Input");
+  command.option("--input", input, "FORM", "lines (default), json, csv or export");
+  command.option("--encoding", encoding, "NAME",
+                 "Such as windows-1250 (default: UTF-8, or what a byte order mark says)");
+  command.flag("--as-values", as_values,
+               "Each JSON object or CSV row is a value, even if it has a member named value");
+  command.option("--csv-delimiter", csv_delimiter, "CHAR",
+                 "What is between cells (default: what the heading has)");
+  command.option("--skip-lines", skip_lines, "N", "The number of lines above the CSV heading");
+  command.option("--empty-value", empty_value, "WHAT",
+                 "What an empty value cell stands for: tombstone or text");
+  command.flag("--stream", stream, "Send records with offsets at once, with no wait to sort them");
+  command.option("-K,--key-delimiter", key_delimiter, "DELIM",
+                 "A line's key is what comes before this; \\t is a tab");
+  command.flag("--binary", binary, "Take lines as the bytes they are, split only at LF");
+  command.flag("--keep-partitions", keep_partitions, "Send records to the partitions they name");
+
+  command.section("Every record");
+  command.option("-k,--key", key, "TEXT", "The key");
+  command.flag("--null-key", null_key, "Send no key");
+  command.option("--key-field", key_field, "PATH",
+                 "Take the key from the value: a JSONPath, or a member's or column's name");
+  command.option("-H,--header", headers, "NAME=VALUE",
+                 "Add a header, which is null without =; may be repeated");
+  command.option("-p,--partition", partition, "N",
+                 "This partition (default: where Java's partitioner puts the key)");
+  command.option("--timestamp", timestamp, "TIME",
+                 "ISO 8601, epoch milliseconds, -15m, or now for the time of sending");
+
+  command.section("Checks");
+  command.flag("--lenient", lenient,
+               "Leave out unknown members and columns, and do not refuse them");
+  command.flag("--force", force, "Send records that are masked, or not in the topic's format");
+  command.flag("--keep-timestamps", keep_timestamps,
+               "Send timestamps that are past the topic's retention, or in 1970");
+
+  command.section("Sending");
+  command.option("-z,--compression", compression, "CODEC", "none, gzip, snappy, lz4 or zstd");
+  command.option("--rate", rate, "N", "At most N records a second");
+  command.option("--broker-timeout", broker_timeout, "DURATION",
+                 "How long to wait with no acknowledgement (default 12s)");
+  command.flag("--dry-run", dry_run, "Check the records and print them as an export; send nothing");
+
+  serdes.declare(command);
+  serdes.declare_subjects(command);
+  connection.declare(command);
+  remote.declare(command);
+
+  command.examples({
+      R"(sluice produce orders --key 'k${counter}' --value '{"n":${counter}}' --repeat 100)",
+      "sluice produce orders --key k7 --null-value",
+      "sluice produce orders orders.txt -K :",
+      "sluice read orders --recent 50 --output export | sluice produce orders.copy --input export",
+  });
+}
+
+Result<produce::Order> ProduceFlags::order() const {
+  if (!topic) return fail(Fault::Invalid, "name the topic to write to");
+  produce::Order made{.sending = {.topic = *topic, .compression = compression},
+                      .key = key,
+                      .value = value,
+                      .null_key = null_key,
+                      .null_value = null_value,
+                      .input = input,
+                      .key_delimiter = key_delimiter.transform(unescaped),
+                      .binary = binary,
+                      .encoding = encoding,
+                      .as_values = as_values,
+                      .key_field = key_field,
+                      .csv_delimiter = csv_delimiter.transform(unescaped),
+                      .empty_value = empty_value,
+                      .stream = stream,
+                      .whole = file && (typed() || file != "-"),
+                      .keep_partitions = keep_partitions,
+                      .restamp = timestamp == "now",
+                      .keep_timestamps = keep_timestamps,
+                      .force = force,
+                      .lenient = lenient,
+                      .key_serde = serdes.key,
+                      .value_serde = serdes.value,
+                      .dry_run = dry_run};
+  SLUICE_TRY(read_value_file(made));
+  if (file && is_table_taken_for_lines(*file, made)) {
+    return fail(Fault::Invalid,
+                "the file is named as a table, whose rows --input csv would send; --input lines "
+                "sends each line whole, the heading too");
+  }
+  made.skip_lines =
+      SLUICE_TRY(parse_flag("--skip-lines", skip_lines, parse_whole<std::uint64_t, 0>));
+  made.repeat = SLUICE_TRY(parse_flag("--repeat", repeat, parse_count));
+  for (const std::string& header : headers)
+    made.headers.push_back(SLUICE_TRY(parse_header(header)));
+  made.partition = SLUICE_TRY(parse_flag("-p", partition, parse_whole<client::PartitionId, 0>));
+  made.rate = SLUICE_TRY(parse_flag("--rate", rate, produce::parse_rate));
+  made.timestamp = SLUICE_TRY(parse_flag("--timestamp", timestamp, [](std::string_view text) {
+    return parse_time(text, current_time());
+  }));
+  made.sending.patience = SLUICE_TRY(parse_flag("--broker-timeout", broker_timeout, parse_duration))
+                              .value_or(made.sending.patience);
+  return made;
+}
+
+}  // namespace sluice::cli

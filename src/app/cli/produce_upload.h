@@ -1,0 +1,19 @@
+#pragma once
+
+#include "app/cli/remote.h"
+#include "engine/produce/order.h"
+
+namespace sluice::cli {
+
+struct Uploaded {
+  produce::Outcome outcome;
+  /// The server may have sent records, and did not say how many.
+  bool unknown = false;
+};
+
+/// Has a server do what `produce::write` does. `feed` is null for typed records. Of `observer`,
+/// `checked` is not used.
+Uploaded upload(const Remote& remote, const produce::Order& order, produce::Feed* feed,
+                const produce::Observer& observer);
+
+}  // namespace sluice::cli

@@ -1,0 +1,248 @@
+#include "app/cli/report.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "base/core/strings.h"
+#include "base/core/units.h"
+#include "app/cli/command.h"
+#include "app/cli/cursor_file.h"
+#include "base/json/write.h"
+
+namespace sluice::cli {
+namespace {
+
+using scan::Stop;
+
+constexpr std::size_t most_listed = 16;
+
+// The longest cursors that a closing line holds. A program would rather have the cursor itself.
+constexpr std::size_t longest_in_text = 400;
+constexpr std::size_t longest_in_json = 16 * kib;
+
+std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
+  return formatted("{} {}", format_count(count), count == 1 ? one : many);
+}
+
+/// "orders partition 0: 3 offsets, orders partition 2: 1 offset".
+std::string list(const scan::OffsetCounts& counts) {
+  std::vector<std::string> items;
+  for (const auto& [partition, offsets] : counts) {
+    if (items.size() == most_listed) {
+      items.push_back(formatted("and {} more that --stats lists", counts.size() - most_listed));
+      break;
+    }
+    items.push_back(formatted("{} partition {}: {}", partition.topic, partition.partition,
+                              counted(static_cast<std::uint64_t>(offsets), "offset", "offsets")));
+  }
+  return join(items, ", ");
+}
+
+std::string json_string(std::string_view text) {
+  std::string out;
+  json::append_string(out, text);
+  return out;
+}
+
+std::string json_items(const scan::OffsetCounts& counts) {
+  std::vector<std::string> items;
+  for (const auto& [partition, offsets] : counts) {
+    items.push_back(formatted(R"({{"topic":{},"partition":{},"offsets":{}}})",
+                              json_string(partition.topic), partition.partition, offsets));
+  }
+  return join(items, ",");
+}
+
+/// As --pass takes it.
+std::string spelled(const scan::RecordPlace& place) {
+  return formatted("{}:{}:{}", place.partition.topic, place.partition.partition, place.offset);
+}
+
+/// "orders partition 0 offset 7, orders partition 2 offsets 10 to 19".
+std::string list(const std::vector<scan::Passed>& passed) {
+  std::vector<std::string> items;
+  items.reserve(passed.size());
+  for (const auto& [first, last] : passed) {
+    items.push_back(
+        formatted("{} partition {} {}", first.partition.topic, first.partition.partition,
+                  last > first.offset ? formatted("offsets {} to {}", first.offset, last)
+                                      : formatted("offset {}", last)));
+  }
+  return join(items, ", ");
+}
+
+std::string json_place(const scan::RecordPlace& place, scan::Offset last) {
+  return formatted(R"({{"topic":{},"partition":{},"offset":{}{}}})",
+                   json_string(place.partition.topic), place.partition.partition, place.offset,
+                   last > place.offset ? formatted(R"(,"lastOffset":{})", last) : "");
+}
+
+}  // namespace
+
+bool Report::filtered() const { return !request_.filter.empty() || (remote_ && remote_->scripted); }
+
+int Report::status(int signal) const {
+  switch (summary_.stop) {
+    case Stop::Error:
+      return status_failed;
+    case Stop::ScanCeiling:
+    case Stop::TimeCeiling:
+      return status_ceiling;
+    case Stop::Cancelled:
+      // A signal is how following ends. Any other read that it cuts short is not done.
+      return signal == 0 || request_.follow ? status_done : 128 + signal;
+    case Stop::End:
+    case Stop::Limit:
+    case Stop::Lateness:
+      break;
+  }
+  if (summary_.tally.matched > 0 || (!filtered() && !request_.key)) return status_done;
+  // "No match" would be a claim about records that were never properly searched.
+  const bool thorough = summary_.thorough(filtered(), request_.key.has_value());
+  return thorough && summary_.passed.empty() ? status_no_match : status_failed;
+}
+
+std::string Report::reason() const {
+  switch (summary_.stop) {
+    case Stop::End:
+      return "reached the end";
+    case Stop::Limit:
+      return "stopped at the limit";
+    case Stop::Lateness:
+      return "stopped at records past the lateness, before the end";
+    case Stop::ScanCeiling:
+      return formatted("stopped at the {}-record scan ceiling, before the end",
+                       format_count(summary_.tally.scanned));
+    case Stop::TimeCeiling:
+      return "ran out of time before the end";
+    case Stop::Cancelled:
+      return "cancelled";
+    case Stop::Error:
+      return summary_.error->message;
+  }
+  std::unreachable();
+}
+
+std::string Report::way_past_ceiling() const {
+  const bool of_scan = summary_.stop == Stop::ScanCeiling;
+  const std::string_view flag = of_scan ? "--max-scan" : "--max-time";
+  if (remote_ && (of_scan ? remote_->scan_capped : remote_->time_capped))
+    return formatted("the server allows no higher {}", flag);
+  return formatted("a higher {0}, or {0} none, goes further", flag);
+}
+
+std::string Report::way_into(const scan::Unsearched& unsearched) const {
+  switch (unsearched.format) {
+    case scan::Format::Text:
+    case scan::Format::BrokenJson:
+      return unsearched.side == serde::Side::Key ? " (--where 'key contains TEXT' searches text)"
+                                                 : " (--contains and --regex search text)";
+    case scan::Format::Framed:
+      return formatted(" (decoding takes {})",
+                       remote_ ? "a registry in the server's configuration" : "--registry URL");
+    case scan::Format::Binary:
+      return formatted(" (choose a serde, as with --{}-serde)", unsearched.part());
+    default:
+      return "";
+  }
+}
+
+std::vector<std::string> Report::warnings() const {
+  const scan::Tally& tally = summary_.tally;
+  std::vector<std::string> warnings;
+  if (!summary_.lost.empty()) {
+    warnings.push_back(formatted("records were lost to retention before they were read ({})",
+                                 list(summary_.lost)));
+  }
+  if (!summary_.passed.empty())
+    warnings.push_back(formatted("passed what could not be read ({})", list(summary_.passed)));
+  if (!summary_.held_back.empty()) {
+    warnings.push_back(formatted(
+        "an open transaction holds back later offsets ({}), which --isolation uncommitted reads",
+        list(summary_.held_back)));
+  }
+  if (tally.fallbacks > 0) {
+    warnings.push_back(formatted("{} did not fit the serde and fell back to text ({})",
+                                 counted(tally.fallbacks, "key or value", "keys or values"),
+                                 summary_.fallback_note));
+  }
+  if (tally.partial > 0) {
+    warnings.push_back(formatted("{} {}not decoded exactly ({})",
+                                 counted(tally.partial, "key or value was", "keys or values were"),
+                                 summary_.masked ? "withheld or " : "", summary_.partial_note));
+  }
+  for (const auto& each : summary_.unsearched | std::views::take(most_listed))
+    warnings.push_back(each.warning() + way_into(each));
+  if (summary_.unsearched.size() > most_listed) {
+    warnings.push_back(formatted("--stats lists {} more such topics and formats",
+                                 summary_.unsearched.size() - most_listed));
+  }
+  if (tally.framed > 0 && !std::ranges::contains(summary_.unsearched, scan::Format::Framed,
+                                                 &scan::Unsearched::format)) {
+    warnings.push_back(formatted("{} Schema Registry framing and read as text{}",
+                                 counted(tally.framed, "value was in", "values were in"),
+                                 way_into({.format = scan::Format::Framed})));
+  }
+  if (summary_.masked && filtered() && tally.matched == 0 && !summary_.error)
+    warnings.emplace_back("a search does not see what masks hide");
+  if (request_.recent && filtered() && summary_.stop == Stop::End &&
+      tally.scanned >= *request_.recent) {
+    warnings.push_back(
+        formatted("--recent only looks back {}: use --newest to search the whole topic",
+                  counted(*request_.recent, "record", "records")));
+  }
+  if (summary_.failed_at)
+    warnings.push_back("to go past the failure, add --pass " + spelled(*summary_.failed_at));
+  return warnings;
+}
+
+std::string Report::text() const {
+  const scan::Tally& tally = summary_.tally;
+  std::string counts = counted(tally.scanned, "record", "records");
+  if (filtered() || request_.key)
+    counts = counted(tally.matched, "match", "matches") + " in " + counts;
+  counts += formatted(" ({}, {:.2f} s)", summary_.masked ? "masked" : format_size(tally.bytes),
+                      summary_.seconds);
+
+  std::vector<std::string> parts = warnings();
+  parts.insert(parts.begin(),
+               summary_.error ? reason() + "; stopped after " + counts : counts + ", " + reason());
+  if (summary_.stop == Stop::ScanCeiling || summary_.stop == Stop::TimeCeiling)
+    parts.push_back(way_past_ceiling());
+  if (summary_.cursor)
+    parts.push_back("continue with --cursor " + cursor_argument(*summary_.cursor, longest_in_text));
+  return join(parts, "; ");
+}
+
+std::string Report::json(std::string_view fetcher) const {
+  const scan::Tally& tally = summary_.tally;
+  std::vector<std::string> notes = warnings();
+  for (auto& note : notes) note = json_string(note);
+  std::vector<std::string> passed;
+  passed.reserve(summary_.passed.size());
+  for (const auto& [first, last] : summary_.passed) passed.push_back(json_place(first, last));
+  std::vector<std::string> unsearched;
+  unsearched.reserve(summary_.unsearched.size());
+  for (const scan::Unsearched& each : summary_.unsearched) {
+    unsearched.push_back(formatted(R"({{"topic":{},"part":"{}","count":{},"format":"{}"}})",
+                                   json_string(each.topic), each.part(), each.count,
+                                   name_of(each.format)));
+  }
+  std::string failure;
+  if (summary_.error) failure = R"(,"error":)" + json_string(summary_.error->message);
+  if (const auto& place = summary_.failed_at)
+    failure += R"(,"failedAt":)" + json_place(*place, place->offset);
+  return formatted(
+      R"({{"scanned":{},"matched":{},"bytes":{},"seconds":{:.3f},"stop":"{}","cursor":{},)"
+      R"("fetcher":{},"fallbacks":{},"partial":{},"lost":[{}],"heldBack":[{}],"passed":[{}],)"
+      R"("unsearched":[{}],"warnings":[{}]{}}})",
+      tally.scanned, tally.matched, summary_.masked ? "null" : std::to_string(tally.bytes),
+      summary_.seconds, name_of(summary_.stop),
+      summary_.cursor ? json_string(cursor_argument(*summary_.cursor, longest_in_json)) : "null",
+      fetcher.empty() ? "null" : json_string(fetcher), tally.fallbacks, tally.partial,
+      json_items(summary_.lost), json_items(summary_.held_back), join(passed, ","),
+      join(unsearched, ","), join(notes, ","), failure);
+}
+
+}  // namespace sluice::cli

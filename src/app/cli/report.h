@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/scan/request.h"
+#include "engine/scan/summary.h"
+
+namespace sluice::cli {
+
+/// What a read through a server adds to its request and its summary.
+struct RemoteFacts {
+  /// The filter has a script, which the request leaves out.
+  bool scripted = false;
+  /// The server set these ceilings lower than the flags asked.
+  bool scan_capped = false;
+  bool time_capped = false;
+};
+
+/// How a read ended, for a person, a program and the shell. It views its arguments.
+class Report {
+ public:
+  Report(const scan::Request& request, const scan::Summary& summary,
+         std::optional<RemoteFacts> remote)
+      : request_(request), summary_(summary), remote_(remote) {}
+
+  /// `signal` is the one that cancelled the read, or 0.
+  [[nodiscard]] int status(int signal) const;
+
+  /// The closing line. Like `json`, it writes a long cursor to a file, and names that.
+  [[nodiscard]] std::string text() const;
+
+  /// The closing line of `--stats`.
+  [[nodiscard]] std::string json(std::string_view fetcher) const;
+
+ private:
+  [[nodiscard]] bool filtered() const;
+  [[nodiscard]] std::string reason() const;
+  [[nodiscard]] std::string way_past_ceiling() const;
+  [[nodiscard]] std::string way_into(const scan::Unsearched& unsearched) const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+  const scan::Request& request_;
+  const scan::Summary& summary_;
+  std::optional<RemoteFacts> remote_;
+};
+
+}  // namespace sluice::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/output/form.h"
+#include "engine/scan/sink.h"
+
+namespace sluice::cli {
+
+/// Prints a read's records on standard output and, on a terminal, its progress on standard error.
+/// From the first tick on, SIGINT and SIGTERM cancel the read; a second one ends the process.
+class StreamSink final : public scan::Sink {
+ public:
+  explicit StreamSink(output::Form form);
+
+  std::unique_ptr<scan::Renderer> renderer() override;
+  Result<> write(std::string_view rendered) override;
+  bool tick(const scan::Progress& progress) override;
+
+  /// Leaves the rate out of the progress bar, for a reader who is told no byte totals.
+  void hide_rate() { shows_rate_ = false; }
+
+  /// Takes the progress bar away, and prints a heading that is still due.
+  Result<> finish();
+
+ private:
+  void clear_bar();
+
+  output::Form form_;
+  const bool shows_bar_;
+  const bool shares_screen_;
+  bool shows_rate_ = true;
+  bool began_ = false;
+  bool bar_visible_ = false;
+  /// Output stopped in the middle of a line, which the bar must not overwrite.
+  bool mid_line_ = false;
+  double next_bar_ = 0.25;
+};
+
+}  // namespace sluice::cli

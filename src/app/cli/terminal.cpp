@@ -1,0 +1,72 @@
+#include "app/cli/terminal.h"
+
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/text/printable.h"
+
+namespace sluice::cli {
+namespace {
+
+int descriptor(Stream stream) { return static_cast<int>(stream); }
+
+std::string_view variable_or_empty(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+bool is_terminal(Stream stream) { return isatty(descriptor(stream)) == 1; }
+
+bool wants_colour(Stream stream) {
+  return is_terminal(stream) && variable_or_empty("NO_COLOR").empty() &&
+         variable_or_empty("TERM") != "dumb";
+}
+
+std::size_t terminal_width(Stream stream) {
+  winsize size{};
+  return ioctl(descriptor(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+Result<> write_all(Stream stream, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto written = write(descriptor(stream), std::to_address(bytes.begin()), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      // Whoever shares the descriptor made it non-blocking.
+      pollfd writable{.fd = descriptor(stream), .events = POLLOUT};
+      poll(&writable, 1, -1);
+    } else if (errno == EPIPE) {
+      return fail(Fault::Cancelled, "the output was closed");
+    } else if (errno != EINTR) {
+      return fail(Fault::Io, "cannot write the output: {}", std::strerror(errno));
+    }
+  }
+  return {};
+}
+
+Result<> print_answer(std::string_view text) {
+  const auto written = write_all(Stream::Out, text);
+  return written || written.error().fault == Fault::Cancelled ? Result<>() : written;
+}
+
+bool reader_left(Stream stream) {
+  pollfd state{.fd = descriptor(stream)};
+  return poll(&state, 1, 0) == 1 && (state.revents & POLLERR) != 0;
+}
+
+void say(std::string_view message) {
+  std::string line = "sluice: ";
+  text::append_printable(line, message);
+  // There is nowhere left to report a failure.
+  std::ignore = write_all(Stream::Err, line + '\n');
+}
+
+}  // namespace sluice::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/core/timestamp.h"
+#include "app/cli/command.h"
+#include "app/config/config.h"
+#include "access/audit_entry.h"
+#include "sluice/result.h"
+#include "server/store/store.h"
+
+namespace sluice::cli {
+
+/// The flags that say which server's store a command works on.
+struct StoreFlags {
+  std::optional<std::string> config;
+  std::optional<std::string> data_dir;
+
+  void declare(Command& command);
+
+  /// `--data-dir` wins over the file's, as it does for `serve`. With no file there are no roles.
+  [[nodiscard]] Result<config::Access> resolve() const;
+
+  /// It makes no store, so that a slip in a path does not pass for an empty one.
+  [[nodiscard]] Result<std::shared_ptr<store::Store>> open() const;
+};
+
+/// For a change that is made from the command line.
+access::AuditEntry cli_entry(std::string action);
+
+/// ISO 8601, in UTC.
+std::string utc_time(Timestamp time);
+
+}  // namespace sluice::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kafka/client/properties.h"
+#include "access/rights.h"
+#include "formats/serde/catalog.h"
+#include "server/api/settings.h"
+#include "sluice/result.h"
+
+namespace sluice::config {
+
+/// One entry of `clusters:`.
+struct Cluster {
+  std::string name;
+  std::string environment;
+  /// For `client::resolve_settings`: the properties file, then `properties:`, `registry:` and
+  /// `bootstrap:`, so that the later ones win.
+  std::vector<client::Property> properties;
+  std::vector<serde::Rule> serdes;
+};
+
+/// Reads the cluster `name` from a configuration file; with no name, the only one there. The form
+/// of every cluster is checked, but only this one's files and environment variables are read.
+Result<Cluster> read_cluster(const std::string& path, const std::optional<std::string>& name);
+
+/// What it takes to manage users, tokens and the trail.
+struct Access {
+  std::string data_dir;
+  access::Roles roles;
+};
+
+/// Reads nothing else, so it needs no cluster's files or environment variables, and a mistake in a
+/// mask does not keep anyone from revoking a token.
+Result<Access> read_access(const std::string& path);
+
+/// Everything, for `sluice serve`. It connects to nothing.
+Result<server::Settings> read_settings(const std::string& path);
+
+/// "HOST" or "HOST:PORT". Port 0 stands for any free one.
+Result<net::Address> parse_listen(std::string_view text);
+
+}  // namespace sluice::config

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "app/config/finding.h"
+#include "app/config/yaml.h"
+#include "engine/mask/mask.h"
+#include "server/api/settings.h"
+#include "sluice/result.h"
+
+namespace sluice::config {
+
+enum class Depth {
+  /// Asks no broker and no registry.
+  Offline,
+  /// For a start or a reload: a few seconds at most.
+  Brief,
+  Full,
+};
+
+/// Holds the masks of the file at `root` against the topics, schemas and newest records of
+/// `clusters`, which may be only some of the file's. Each message starts with the file and line,
+/// and has nothing of a record but member names.
+Result<std::vector<Finding>> check_masks(const Node& root, std::span<const mask::MaskPtr> masks,
+                                         std::span<const server::ClusterSettings> clusters,
+                                         Depth depth);
+
+}  // namespace sluice::config

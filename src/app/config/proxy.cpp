@@ -1,0 +1,155 @@
+#include "app/config/proxy.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/core/units.h"
+#include "app/config/sections.h"
+
+namespace sluice::config {
+namespace {
+
+constexpr unsigned most_threads = 1024;
+
+Result<unsigned> thread_count(const std::string& text) {
+  const auto count = positive<unsigned>(text);
+  if (count && *count <= most_threads) return count;
+  return fail(Fault::Invalid, "expected a whole number from 1 to {}", most_threads);
+}
+
+Result<std::size_t> frame_size(const std::string& text) {
+  const std::uint64_t size = SLUICE_TRY(parse_size(text));
+  if (size > 0 && size <= std::numeric_limits<std::int32_t>::max()) return size;
+  return fail(Fault::Invalid, "expected a size above 0 and below 2GiB");
+}
+
+Result<proxy::Limits> read_proxy_limits(const Node& node, const Values& values) {
+  proxy::Limits limits;
+  SLUICE_TRY(values.fill(node, "max_frame", frame_size, limits.max_frame));
+  SLUICE_TRY(values.fill(node, "max_connections", positive<unsigned>, limits.max_connections));
+  SLUICE_TRY(values.fill(node, "filter_timeout", positive_duration, limits.filter_timeout));
+  SLUICE_TRY(values.fill(node, "stall_timeout", positive_duration, limits.stall_timeout));
+  SLUICE_TRY(values.fill(node, "connect_timeout", positive_duration, limits.connect_timeout));
+  SLUICE_TRY(values.fill(node, "drain_timeout", parse_duration, limits.drain_timeout));
+  return limits;
+}
+
+Result<std::vector<std::string>> read_plugins(const Node& list, const Values& values) {
+  std::vector<std::string> paths;
+  if (list.kind != Node::Kind::Scalar && list.children.empty()) return paths;
+  for (const Node& item : SLUICE_TRY(list.items())) paths.push_back(SLUICE_TRY(values.path(item)));
+  return paths;
+}
+
+/// Masks and grants may name any cluster of the file, of which this reads only the environment.
+Result<> read_policy(const Node& root, std::span<const Node> clusters, const Values& values,
+                     proxy::Settings& settings) {
+  std::vector<access::Place> places;
+  bool all_known = true;
+  for (const Node& entry : clusters) {
+    const auto environment = values.text_under(entry, "environment");
+    all_known = all_known && environment.has_value();
+    places.push_back({entry.key, environment.value_or(std::nullopt).value_or("")});
+  }
+  settings.masks = SLUICE_TRY(read_masks(root, values, places));
+  settings.roles =
+      SLUICE_TRY(read_roles(root, values, all_known ? std::optional(places) : std::nullopt));
+  return {};
+}
+
+/// Gives each listener its cluster. Listeners on one cluster share its login.
+Result<> read_clusters(const Node& listeners, std::span<const Node> clusters,
+                       const std::string& path, proxy::Settings& settings) {
+  std::vector<std::string> names;
+  std::ranges::transform(clusters, std::back_inserter(names), &Node::key);
+  std::vector<std::string> chosen;
+  for (const Node& node : listeners.children) {
+    if (names.size() > 1 && node.find("cluster") == nullptr) {
+      return node.refuse("needs cluster in each listener, as the file has several");
+    }
+    chosen.push_back(names.front());
+    SLUICE_TRY(Values(path).fill(node, "cluster", one_of(names, "cluster"), chosen.back()));
+  }
+  for (const Node& entry : clusters) {
+    const bool in_use = std::ranges::contains(chosen, entry.key);
+    Cluster cluster = SLUICE_TRY(read_cluster_entry(entry, path, in_use));
+    if (!in_use) continue;
+    const auto proxied = resolve_proxied(std::move(cluster));
+    if (!proxied) return fail(blame_cluster(proxied.error(), entry, path));
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+      if (chosen[i] == entry.key) settings.listeners[i].cluster = *proxied;
+    }
+  }
+  return {};
+}
+
+/// Tells the listeners of the cluster that `server.audit` names which topic holds the trail.
+Result<> read_audit_topic(const Node& root, std::span<const Node> clusters, const Values& values,
+                          proxy::Settings& settings) {
+  const Node* const server = root.find("server");
+  const Node* const audit = server == nullptr ? nullptr : server->find("audit");
+  if (audit == nullptr) return {};
+  const auto cluster = SLUICE_TRY(values.text_under(*audit, "cluster"));
+  const auto topic = SLUICE_TRY(values.text_under(*audit, "topic"));
+  for (proxy::ListenerSettings& listener : settings.listeners) {
+    if (listener.cluster.place.cluster == cluster.value_or(clusters.front().key))
+      listener.cluster.audit_topic = topic;
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<const Node*> proxy_section(const Node& root) {
+  const Node* const node = root.find("proxy");
+  if (node == nullptr) return nullptr;
+  SLUICE_TRY(node->expect_map());
+  if (node->children.empty()) return nullptr;
+  if (node->find("header") != nullptr || node->find("from") != nullptr) {
+    return node->refuse("is for the Kafka proxy; a reverse proxy goes under server.sign_in");
+  }
+  SLUICE_TRY(node->expect_keys({"listeners", "metrics", "plugins", "threads", "limits"}));
+  if (const Node* limits = node->find("limits")) {
+    SLUICE_TRY(limits->expect_keys({"max_frame", "max_connections", "filter_timeout",
+                                    "stall_timeout", "connect_timeout", "drain_timeout"}));
+  }
+  const Node& listeners = *SLUICE_TRY(node->need("listeners"));
+  if (listeners.kind != Node::Kind::List) {
+    return listeners.refuse("must be a list, in which each listener starts with \"- \"");
+  }
+  for (const Node& listener : SLUICE_TRY(listeners.items())) {
+    SLUICE_TRY(check_listener_form(listener));
+  }
+  return node;
+}
+
+Result<proxy::Settings> read_proxy_settings(const Node& root, const std::string& path) {
+  const Node* const node = SLUICE_TRY(proxy_section(root));
+  if (node == nullptr) return fail(Fault::Invalid, "{} has no proxy section with listeners", path);
+  const auto clusters = SLUICE_TRY(cluster_entries(root, path));
+  const Values values(path);
+  proxy::Settings settings;
+  settings.directory = values.directory().empty() ? "." : values.directory().string();
+  SLUICE_TRY(read_policy(root, clusters, values, settings));
+  SLUICE_TRY(values.fill(*node, "metrics", parse_host_and_port, settings.metrics));
+  SLUICE_TRY(values.fill(*node, "threads", thread_count, settings.threads));
+  if (const Node* plugins = node->find("plugins")) {
+    settings.plugins = SLUICE_TRY(read_plugins(*plugins, values));
+  }
+  if (const Node* limits = node->find("limits")) {
+    settings.limits = SLUICE_TRY(read_proxy_limits(*limits, values));
+  }
+  const Node& listeners = *node->find("listeners");
+  for (const Node& listener : listeners.children) {
+    settings.listeners.push_back(SLUICE_TRY(read_listener(listener, values, settings)));
+  }
+  SLUICE_TRY(read_clusters(listeners, clusters, path, settings));
+  SLUICE_TRY(read_audit_topic(root, clusters, values, settings));
+  return settings;
+}
+
+Result<proxy::Settings> read_proxy_settings(const std::string& path) {
+  return read_proxy_settings(SLUICE_TRY(open_file(path)), path);
+}
+
+}  // namespace sluice::config

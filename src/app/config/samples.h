@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kafka/client/source.h"
+#include "formats/schema/shape.h"
+#include "app/config/errand.h"
+#include "formats/serde/catalog.h"
+#include "sluice/result.h"
+
+namespace sluice::config {
+
+/// The member names in a topic's newest records, with one shape for each layout.
+struct TopicSample {
+  [[nodiscard]] const std::vector<schema::Shape>& of(serde::Side side) const {
+    return side == serde::Side::Key ? keys : values;
+  }
+
+  std::vector<schema::Shape> keys;
+  std::vector<schema::Shape> values;
+  /// Why some of the records were not read.
+  std::optional<std::string> gap;
+};
+
+struct SampleRequest {
+  std::vector<client::Topic> topics;
+  /// It gives what it has by then.
+  Deadline deadline;
+  /// False passes over records in the registry's framing, so that a registry that is down is not
+  /// waited for.
+  bool asks_registry = true;
+};
+
+/// For each topic, the last 50 offsets of up to three partitions, decoded as masks see them.
+Result<std::vector<TopicSample>> read_samples(client::Source& source, const serde::Catalog& catalog,
+                                              const SampleRequest& request);
+
+}  // namespace sluice::config

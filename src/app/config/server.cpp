@@ -1,0 +1,135 @@
+#include <algorithm>
+
+#include "base/core/strings.h"
+#include "app/config/sections.h"
+#include "engine/scan/topics.h"
+
+namespace sluice::config {
+namespace {
+
+/// As a browser writes it in `Origin`: in lower case, and without the scheme's usual port.
+Result<std::string> parse_origin(const std::string& text) {
+  const std::string url = ascii_lower(text);
+  const bool secure = url.starts_with("https://");
+  const std::string scheme = secure ? "https://" : "http://";
+  const std::uint16_t usual_port = secure ? 443 : 80;
+  std::string_view rest = std::string_view(url).substr(std::min(scheme.size(), url.size()));
+  if (rest.ends_with('/')) rest.remove_suffix(1);
+  const auto address = net::parse_address(rest, usual_port);
+  if (!url.starts_with(scheme) || !address) {
+    return fail(Fault::Invalid, "expected https://HOST or https://HOST:PORT, with no path");
+  }
+  const std::string place = address->to_string();
+  return scheme + (address->port == usual_port ? place.substr(0, place.rfind(':')) : place);
+}
+
+Result<std::string> parse_header(const std::string& text) {
+  std::string name = ascii_lower(text);
+  if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos) {
+    return fail(Fault::Invalid, "expected a header's name, such as X-Forwarded-User");
+  }
+  return name;
+}
+
+Result<server::AuditCopy> read_audit(const Node& node, const Values& values,
+                                     const std::vector<server::ClusterSettings>& clusters) {
+  SLUICE_TRY(node.expect_keys({"cluster", "topic"}));
+  std::vector<std::string> names;
+  names.reserve(clusters.size());
+  for (const auto& cluster : clusters) names.push_back(cluster.place.cluster);
+  if (names.size() > 1) SLUICE_TRY(node.need("cluster"));
+  server::AuditCopy copy{.cluster = names.front()};
+  SLUICE_TRY(values.fill(node, "cluster", one_of(names, "cluster"), copy.cluster));
+  const Node& topic = *SLUICE_TRY(node.need("topic"));
+  copy.topic = SLUICE_TRY(values.word(topic));
+  if (!scan::is_topic_name(copy.topic)) {
+    return topic.refuse("may have only letters, digits, '.', '_' and '-'");
+  }
+  return copy;
+}
+
+Result<server::TrustedProxy> read_proxy(const Node& node, const Values& values,
+                                        const access::Roles& roles) {
+  SLUICE_TRY(node.expect_keys({"header", "from", "default_roles"}));
+  server::TrustedProxy proxy;
+  proxy.header = SLUICE_TRY(values.parsed(*SLUICE_TRY(node.need("header")), parse_header));
+  SLUICE_TRY(node.need("from"));
+  proxy.from = SLUICE_TRY(values.each_under(node, "from", net::Network::parse));
+  proxy.default_roles = SLUICE_TRY(read_role_names(node, "default_roles", values, roles));
+  return proxy;
+}
+
+Result<server::SignIn> read_sign_in(const Node& node, const Values& values,
+                                    const access::Roles& roles) {
+  SLUICE_TRY(node.expect_keys({"session_life", "proxy"}));
+  server::SignIn sign_in;
+  SLUICE_TRY(values.fill(node, "session_life", positive_duration, sign_in.session_life));
+  if (const Node* proxy = node.find("proxy")) {
+    sign_in.proxy = SLUICE_TRY(read_proxy(*proxy, values, roles));
+  }
+  return sign_in;
+}
+
+/// With its keys checked. An absent section is an empty one.
+Result<const Node*> server_section(const Node& root) {
+  static const Node empty;
+  const Node* const node = root.find("server");
+  if (node == nullptr) return &empty;
+  SLUICE_TRY(
+      node->expect_keys({"listen", "data_dir", "public_url", "tls", "audit", "sign_in", "limits"}));
+  return node;
+}
+
+}  // namespace
+
+Result<net::Address> parse_listen(std::string_view text) {
+  if (text.starts_with(':') ? !text.starts_with("::") : parse_integer<unsigned>(text).has_value()) {
+    return fail(Fault::Invalid, "a port needs its host, as in 127.0.0.1:8080 or 0.0.0.0:8080");
+  }
+  const bool any_port =
+      text.ends_with("]:0") || (text.ends_with(":0") && std::ranges::count(text, ':') == 1);
+  if (any_port) text.remove_suffix(2);
+  net::Address address = SLUICE_TRY(net::parse_address(text, server::Settings().listen.port));
+  if (any_port) address.port = 0;
+  return address;
+}
+
+Result<http::TlsFiles> read_tls_files(const Node& node, const Values& values) {
+  http::TlsFiles files;
+  files.certificate = SLUICE_TRY(values.path(*SLUICE_TRY(node.need("certificate"))));
+  files.key = SLUICE_TRY(values.path(*SLUICE_TRY(node.need("key"))));
+  if (const auto loaded = http::load_credentials(files); !loaded) {
+    return fail(loaded.error().within(node.origin));
+  }
+  return files;
+}
+
+Result<std::string> read_data_dir(const Node& root, const Values& values) {
+  if (const Node* given = SLUICE_TRY(server_section(root))->find("data_dir")) {
+    return values.path(*given);
+  }
+  return (values.directory() / "sluice-data").string();
+}
+
+Result<> read_server(const Node& root, const Values& values, server::Settings& settings) {
+  const Node& node = *SLUICE_TRY(server_section(root));
+  settings.data_dir = SLUICE_TRY(read_data_dir(root, values));
+  SLUICE_TRY(values.fill(node, "listen", parse_listen, settings.listen));
+  SLUICE_TRY(values.fill(node, "public_url", parse_origin, settings.public_url));
+  if (const Node* tls = node.find("tls")) {
+    SLUICE_TRY(tls->expect_keys({"certificate", "key"}));
+    settings.tls = SLUICE_TRY(read_tls_files(*tls, values));
+  }
+  if (const Node* audit = node.find("audit")) {
+    settings.audit_copy = SLUICE_TRY(read_audit(*audit, values, settings.clusters));
+  }
+  if (const Node* sign_in = node.find("sign_in")) {
+    settings.sign_in = SLUICE_TRY(read_sign_in(*sign_in, values, settings.roles));
+  }
+  if (const Node* limits = node.find("limits")) {
+    settings.limits = SLUICE_TRY(read_limits(*limits, values));
+  }
+  return {};
+}
+
+}  // namespace sluice::config

@@ -1,0 +1,120 @@
+#include "base/core/text_file.h"
+
+#include <fcntl.h>
+#include <iconv.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cerrno>
+#include <cstdint>
+#include <system_error>
+
+namespace sluice {
+namespace {
+
+using namespace std::string_view_literals;
+
+Result<std::string> read_all(int descriptor, const std::string& path) {
+  std::string bytes;
+  std::array<char, 16 * kib> block{};
+  while (bytes.size() <= max_file_size) {
+    const ssize_t count = ::read(descriptor, block.data(), block.size());
+    if (count == 0) return bytes;
+    if (count < 0 && errno != EINTR) return unreadable(path, errno);
+    if (count > 0) bytes.append(block.data(), static_cast<std::size_t>(count));
+  }
+  return fail(Fault::Limit, "{} is larger than {} MiB", path, max_file_size / mib);
+}
+
+}  // namespace
+
+std::optional<std::string> marked_encoding(Bytes bytes) {
+  if (bytes.starts_with(utf8_mark)) return "UTF-8";
+  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
+  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
+  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
+  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
+  return std::nullopt;
+}
+
+Result<TextDecoder> TextDecoder::open(const std::string& encoding) {
+  // iconv takes no name for the locale's encoding, and what follows a slash for options.
+  if (!encoding.empty() && encoding.find_first_of("/\0"sv) == std::string::npos) {
+    auto* const handle = ::iconv_open("UTF-8", encoding.c_str());
+    if (std::bit_cast<std::intptr_t>(handle) != -1) return TextDecoder({handle, ::iconv_close});
+  }
+  return fail(Fault::Invalid,
+              "this system has no such encoding: `iconv -l` lists the names, such as windows-1252");
+}
+
+bool TextDecoder::convert(Bytes& bytes, std::string& out, bool last) {
+  std::array<char, 4 * kib> block{};
+  const auto step = [&](char** from, std::size_t* left) {
+    char* to = block.data();
+    std::size_t room = block.size();
+    const bool stopped = ::iconv(handle_.get(), from, left, &to, &room) == std::string::npos;
+    const int cause = stopped ? errno : 0;
+    out.append(block.data(), block.size() - room);
+    return cause;
+  };
+  char* from = const_cast<char*>(std::to_address(bytes.begin()));
+  std::size_t left = bytes.size();
+  int cause = left > 0 ? E2BIG : 0;
+  while (cause == E2BIG) cause = step(&from, &left);
+  bytes.remove_prefix(bytes.size() - left);
+  // Some encodings hold a letter back, in case an accent follows.
+  if (last && cause == 0) cause = step(nullptr, nullptr);
+  return cause == 0 || (cause == EINVAL && !last);
+}
+
+Result<std::string> to_utf8(Bytes bytes, const std::string& encoding) {
+  const std::string name = marked_encoding(bytes).value_or(encoding);
+  std::string text;
+  const bool whole = SLUICE_TRY(TextDecoder::open(name)).convert(bytes, text, true);
+  // UTF-16 with no mark would pass for UTF-8 that is full of NULs.
+  if (const std::size_t nul = text.find('\0'); !whole || nul != std::string::npos) {
+    return fail(Fault::Invalid, "line {} is not {} text",
+                std::ranges::count(Bytes(text).substr(0, nul), '\n') + 1, name);
+  }
+  if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
+  return text;
+}
+
+Result<std::string> decode_text(Bytes bytes) {
+  const std::string utf8 = SLUICE_TRY(to_utf8(bytes));
+  std::string out;
+  out.reserve(utf8.size());
+  for (std::string_view rest = utf8; !rest.empty();) {
+    // Joining files with `cat` leaves a mark at the start of a later line.
+    while (rest.starts_with(utf8_mark)) rest.remove_prefix(utf8_mark.size());
+    const std::size_t end = rest.find_first_of("\r\n");
+    out += rest.substr(0, end);
+    if (end == std::string_view::npos) break;
+    out += '\n';
+    rest.remove_prefix(end + (rest.substr(end, 2) == "\r\n" ? 2 : 1));
+  }
+  return out;
+}
+
+std::unexpected<Error> unreadable(std::string_view name, int code) {
+  return fail(code == ENOENT ? Fault::NotFound : Fault::Io, "cannot read {}: {}", name,
+              std::generic_category().message(code));
+}
+
+Result<std::string> read_file(const std::string& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return unreadable(path, errno);
+  auto bytes = read_all(descriptor, path);
+  ::close(descriptor);
+  return bytes;
+}
+
+Result<std::string> read_text_file(const std::string& path) {
+  auto text = decode_text(SLUICE_TRY(read_file(path)));
+  if (text) return text;
+  return fail(Fault::Invalid, "{}: {}; save the file as UTF-8", path, text.error().message);
+}
+
+}  // namespace sluice

@@ -1,0 +1,64 @@
+#include "base/json/path/operators.h"
+
+#include <string_view>
+#include <utility>
+
+#include "base/core/strings.h"
+
+namespace sluice::json::path {
+namespace {
+
+/// Longer symbols come first.
+constexpr std::pair<std::string_view, Operator> symbols[] = {
+    {"==", Operator::Equal},          {"!=", Operator::NotEqual}, {"<=", Operator::LessOrEqual},
+    {">=", Operator::GreaterOrEqual}, {"<", Operator::Less},      {">", Operator::Greater},
+};
+
+constexpr std::pair<std::string_view, Signature> words[] = {
+    {"in", {Wants::Value, Operator::In, Wants::Array}},
+    {"nin", {Wants::Value, Operator::NotIn, Wants::Array}},
+    {"contains", {Wants::ArrayOrValue, Operator::Contains, Wants::Value}},
+    {"subsetof", {Wants::Array, Operator::SubsetOf, Wants::Array}},
+    {"anyof", {Wants::Array, Operator::AnyOf, Wants::Array}},
+    {"noneof", {Wants::Array, Operator::NoneOf, Wants::Array}},
+    {"size", {Wants::ArrayOrValue, Operator::Size, Wants::Number}},
+    {"empty", {Wants::ArrayOrValue, Operator::Empty, Wants::Boolean}},
+};
+
+}  // namespace
+
+std::optional<Signature> take_operator(Scanner& scanner) {
+  for (const auto& [symbol, op] : symbols) {
+    if (scanner.take_spaced(symbol)) return Signature{Wants::Value, op, Wants::Value};
+  }
+  Scanner ahead = scanner;
+  ahead.skip_blanks();
+  const std::string written = ascii_lower(ahead.take_word());
+  for (const auto& [word, signature] : words) {
+    if (written != word) continue;
+    scanner = ahead;
+    scanner.skip_blanks();
+    return signature;
+  }
+  return std::nullopt;
+}
+
+Result<> check_operand(const Operand& operand, Wants wants, const Scanner& start) {
+  if (const auto* query = std::get_if<Query>(&operand.form)) {
+    if (query->is_list() && wants != Wants::Array && wants != Wants::ArrayOrValue) {
+      return start.refuse(
+          "this path can select several values where one is needed (test a list with contains, "
+          "anyof or size)");
+    }
+  } else if (const auto* literal = std::get_if<Literal>(&operand.form)) {
+    const Kind kind = literal->value.kind();
+    if (wants == Wants::Array && kind != Kind::Array) return start.refuse("expected an array");
+    if (wants == Wants::Number && kind != Kind::Number) return start.refuse("expected a number");
+    if (wants == Wants::Boolean && kind != Kind::Boolean) {
+      return start.refuse("expected true or false");
+    }
+  }
+  return {};
+}
+
+}  // namespace sluice::json::path

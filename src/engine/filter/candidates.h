@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "base/core/bytes.h"
+#include "engine/filter/matcher.h"
+
+namespace sluice::filter {
+
+/// Runs the prefilter just ahead of the walk through a batch, which then finds it in the cache.
+class Candidates {
+ public:
+  Candidates(const Matcher& matcher, Bytes records)
+      : matcher_(matcher),
+        walked_(std::to_address(records.begin())),
+        end_(walked_ + records.size()),
+        clear_(walked_) {}
+
+  /// Whether the batch's next record, which ends with `headers`, could match. Every record has to
+  /// be shown, in order.
+  bool include(Bytes headers) {
+    const char* const record_end = headers.data() + headers.size();
+    const char* const start = std::exchange(walked_, record_end);
+    if (record_end <= clear_) return false;
+    if (!std::exchange(found_, false)) {
+      const char* const stop =
+          std::max(record_end, start + std::min<std::ptrdiff_t>(stretch, end_ - start));
+      clear_ = matcher_.next_candidate(start, stop);
+      found_ = clear_ >= record_end && clear_ < stop;
+    }
+    return record_end > clear_;
+  }
+
+ private:
+  static constexpr std::ptrdiff_t stretch = 24 * kib;
+
+  const Matcher& matcher_;
+  const char* walked_;
+  const char* const end_;
+  /// Records that end at or before this cannot match.
+  const char* clear_;
+  /// The search stopped at `clear_` for a candidate, and not for the end of its stretch.
+  bool found_ = false;
+};
+
+/// Rests the prefilter for a while when it rules little out.
+class PrefilterTrial {
+ public:
+  [[nodiscard]] bool resting() const { return resting_ != 0; }
+
+  /// After each batch: whether the prefilter ran, and how many of the records it left to be tested.
+  void weigh(bool ran, std::uint64_t scanned, std::uint64_t tested) {
+    if (!ran) {
+      resting_ -= std::min(resting_, scanned);
+      return;
+    }
+    scanned_ += scanned;
+    tested_ += tested;
+    if (scanned_ < length) return;
+    if (tested_ > scanned_ / 2) resting_ = rest;
+    scanned_ = tested_ = 0;
+  }
+
+ private:
+  static constexpr std::uint64_t length = 512;
+  static constexpr std::uint64_t rest = 64 * length;
+
+  std::uint64_t scanned_ = 0;
+  std::uint64_t tested_ = 0;
+  std::uint64_t resting_ = 0;
+};
+
+}  // namespace sluice::filter

@@ -1,0 +1,147 @@
+#include "engine/filter/filter.h"
+
+#include <algorithm>
+
+#include "base/core/strings.h"
+#include "engine/filter/condition.h"
+#include "engine/filter/escapes.h"
+#include "engine/filter/hint.h"
+#include "engine/filter/plan.h"
+#include "base/text/utf8.h"
+
+namespace sluice::filter {
+namespace {
+
+using Subject = Test::Subject;
+
+enum class Cost { Lookup, Text, Pattern, Path, PathAndPattern };
+
+Cost cost_of(const Test& test) {
+  const bool has_pattern = test.comparison.op() == Operator::Matches;
+  if (test.path) return has_pattern ? Cost::PathAndPattern : Cost::Path;
+  if (has_pattern) return Cost::Pattern;
+  return test.subject == Subject::Header ? Cost::Lookup : Cost::Text;
+}
+
+Result<Test> compile_box(const Box& box, bool anywhere) {
+  if (box.mode == BoxMode::JsonPath) {
+    return Test{.subject = Subject::Document,
+                .path = SLUICE_TRY(json::Path::compile(trim(box.text)))};
+  }
+  const Operator op = box.mode == BoxMode::Regex ? Operator::Matches : Operator::Contains;
+  return Test{.subject = anywhere ? Subject::Anywhere : Subject::Value,
+              .comparison = SLUICE_TRY(Comparison::compile(op, box.text))};
+}
+
+Result<Test> compile_condition(const Condition& condition, std::size_t number) {
+  Test test{.subject = condition.scope == Scope::Key ? Subject::Key : Subject::Value,
+            .number = number};
+  if (condition.scope == Scope::Header) {
+    test.subject = Subject::Header;
+    test.name = condition.selector.value_or("");
+  } else if (condition.selector) {
+    test.path = SLUICE_TRY(json::Path::compile(*condition.selector));
+  }
+  test.comparison = SLUICE_TRY(Comparison::compile(condition.op, condition.operand));
+  return test;
+}
+
+/// Adds a test for each of the conditions that `text` joins.
+Result<> add_conditions(std::string_view text, std::size_t number, std::vector<Test>& tests) {
+  const std::vector<Condition> conditions = SLUICE_TRY(parse_conditions(text));
+  const auto earlier =
+      std::ranges::count_if(tests, [](const Test& test) { return test.number.has_value(); });
+  if (static_cast<std::size_t>(earlier) + conditions.size() > max_conditions)
+    return fail(Fault::Limit, "a filter takes at most {} conditions", max_conditions);
+  for (const Condition& condition : conditions)
+    tests.push_back(SLUICE_TRY(compile_condition(condition, number)));
+  return {};
+}
+
+Projections projections_of(const std::vector<Test>& tests) {
+  const auto key = std::make_shared<json::Projection>();
+  const auto value = std::make_shared<json::Projection>();
+  for (const Test& test : tests) {
+    if (!test.path) continue;
+    test.path->add_reads(test.subject == Subject::Key ? *key : *value,
+                         /*reads_selected=*/test.subject != Subject::Document);
+  }
+  return {key, value};
+}
+
+std::vector<text::Span> find_all(const Comparison& comparison, std::string_view text) {
+  std::vector<text::Span> spans;
+  text::RegexBudget budget(text.size());
+  for (std::size_t from = 0; from < text.size();) {
+    const auto span = comparison.find(text, from, budget).value_or(std::nullopt);
+    if (!span || span->begin == text.size()) break;
+    from = span->end;
+    if (span->begin < span->end) {
+      spans.push_back(*span);
+    } else {
+      from += text::decode_utf8(text.substr(from)).size;
+    }
+  }
+  return spans;
+}
+
+std::vector<text::Span> merged(std::vector<text::Span> spans) {
+  std::ranges::sort(spans);
+  std::vector<text::Span> apart;
+  for (const text::Span span : spans) {
+    if (apart.empty() || span.begin > apart.back().end) apart.push_back(span);
+    apart.back().end = std::max(apart.back().end, span.end);
+  }
+  return apart;
+}
+
+}  // namespace
+
+Filter::Filter() : plan_(std::make_shared<const Plan>()) {}
+
+Result<Filter> Filter::compile(const FilterSpec& spec) {
+  const bool has_script = spec.box && spec.box->mode == BoxMode::Script;
+  const bool searches_text = spec.box && !has_script && spec.box->mode != BoxMode::JsonPath;
+  if (spec.anywhere && !searches_text) {
+    return fail(Fault::Invalid, "searching anywhere needs a Contains or Regex filter");
+  }
+  if (spec.conditions.size() > max_conditions) {
+    return fail(Fault::Limit, "a filter takes at most {} conditions, and this one has {}",
+                max_conditions, spec.conditions.size());
+  }
+
+  Plan plan;
+  if (spec.box && !has_script)
+    plan.tests.push_back(SLUICE_TRY(compile_box(*spec.box, spec.anywhere)));
+  if (searches_text) plan.highlighted = plan.tests.back().comparison;
+  for (std::size_t number = 1; number <= spec.conditions.size(); ++number) {
+    const Result<> added = add_conditions(spec.conditions[number - 1], number, plan.tests);
+    if (!added) return fail(added.error().within(formatted("condition {}", number)));
+  }
+  if (has_script) plan.script = SLUICE_TRY(script::Script::compile(spec.box->text));
+  std::ranges::stable_sort(plan.tests, {}, cost_of);
+  for (Test& test : plan.tests) test.hints = hints_of(test);
+  plan.clues = clues_of(plan.tests);
+  plan.projections = projections_of(plan.tests);
+  return Filter(std::make_shared<const Plan>(std::move(plan)));
+}
+
+bool Filter::empty() const { return plan_->tests.empty() && !plan_->script; }
+
+std::span<const Test> Filter::tests() const { return plan_->tests; }
+
+const std::shared_ptr<const script::Script>& Filter::script() const { return plan_->script; }
+
+std::vector<text::Span> Filter::highlights(std::string_view shown) const {
+  const std::optional<Comparison>& box = plan_->highlighted;
+  if (!box) return {};
+  std::vector<text::Span> spans = find_all(*box, shown);
+  Unescaper readings(Unescaper::Use::Highlighting);
+  for (readings.start(shown); readings.next();) {
+    for (const text::Span span : find_all(*box, readings.text()))
+      spans.emplace_back(readings.origin(span.begin), readings.origin(span.end));
+  }
+  return merged(std::move(spans));
+}
+
+}  // namespace sluice::filter

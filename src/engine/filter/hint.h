@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/filter/test.h"
+#include "formats/serde/schema_serde.h"
+
+namespace sluice::filter {
+
+/// The hints of `test`, best first. There may be none.
+std::vector<Hint> hints_of(const Test& test);
+
+/// Remembers which hint of a test holds under which schema. For one thread.
+class HintChooser {
+ public:
+  /// The best hint that bytes of `schema` have to hold to pass `test`, or null.
+  const Hint* choose(const Test& test, const serde::Compiled& schema) {
+    if (test.hints.empty() || !schema.lexicon) return nullptr;
+    const Question question(&test, schema.serial);
+    if (question != last_question_) {
+      last_answer_ = look_up(question, *schema.lexicon);
+      last_question_ = question;
+    }
+    return last_answer_;
+  }
+
+ private:
+  using Question = std::pair<const Test*, std::uint64_t>;
+
+  const Hint* look_up(Question question, const serde::Lexicon& lexicon);
+
+  Question last_question_;
+  const Hint* last_answer_ = nullptr;
+  std::map<Question, const Hint*> answers_;
+};
+
+}  // namespace sluice::filter

@@ -1,0 +1,59 @@
+#include "engine/filter/matcher.h"
+
+#include <optional>
+
+#include "engine/filter/judge.h"
+#include "engine/filter/plan.h"
+
+namespace sluice::filter {
+
+struct Matcher::State {
+  explicit State(std::shared_ptr<const Plan> of) : plan(std::move(of)), judge(plan->projections) {}
+
+  std::shared_ptr<const Plan> plan;
+  Judge judge;
+  Prefilter prefilter;
+};
+
+Matcher::Matcher(Filter filter) : state_(std::make_unique<State>(std::move(filter.plan_))) {}
+Matcher::Matcher(Matcher&& other) noexcept = default;
+Matcher& Matcher::operator=(Matcher&& other) noexcept = default;
+Matcher::~Matcher() = default;
+
+Result<bool> Matcher::matches(record::Record& record) {
+  // One failed test settles a record even if another ran past a limit. Otherwise their order would
+  // decide between an answer and an error.
+  std::optional<Error> unjudged;
+  for (const Test& test : state_->plan->tests) {
+    const Result<bool> passed = state_->judge.passes(test, record);
+    if (passed) [[likely]] {
+      if (!*passed) return false;
+    } else if (passed.error().fault != Fault::Limit) {
+      return passed;
+    } else if (!unjudged) {
+      unjudged = test.number ? passed.error().within(formatted("condition {}", *test.number))
+                             : passed.error();
+    }
+  }
+  if (!unjudged) return true;
+  // The prefilter would rule such a record out, and whether it ran must not change the outcome.
+  if (SLUICE_TRY(lacks_a_clue(state_->plan->clues, record))) return false;
+  return fail(*std::move(unjudged));
+}
+
+void Matcher::start_batch(Bytes records) { state_->judge.start_batch(records); }
+
+bool Matcher::missed_broken_json(record::Record& record) {
+  return state_->judge.take_met_broken_json() &&
+         !lacks_a_clue(state_->plan->clues, record).value_or(false);
+}
+
+bool Matcher::select_prefilter(const serde::Serdes& serdes) {
+  return state_->prefilter.select(state_->plan->clues, serdes);
+}
+
+const char* Matcher::next_candidate(const char* from, const char* end) const {
+  return from + state_->prefilter.next_candidate(Bytes(from, end));
+}
+
+}  // namespace sluice::filter

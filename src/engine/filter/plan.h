@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/filter/comparison.h"
+#include "engine/filter/prefilter.h"
+#include "engine/filter/test.h"
+#include "engine/record/field.h"
+#include "engine/script/script.h"
+
+namespace sluice::filter {
+
+/// All that a filter's paths can read of the key, and of the value.
+struct Projections {
+  record::ProjectionPtr key;
+  record::ProjectionPtr value;
+};
+
+/// What a `Filter` holds, and its matchers share.
+struct Plan {
+  /// Cheapest first.
+  std::vector<Test> tests;
+  std::shared_ptr<const script::Script> script;
+  std::vector<Clue> clues;
+  Projections projections;
+  /// The Contains or Regex box.
+  std::optional<Comparison> highlighted;
+};
+
+}  // namespace sluice::filter

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/filter/comparison.h"
+#include "base/json/path.h"
+#include "base/text/folded_search.h"
+
+namespace sluice::filter {
+
+/// A text that lies within one name or value of every decoded document that satisfies a test. Where
+/// a schema cannot have supplied it, a record whose bytes lack it needs no more decoding.
+struct Hint {
+  std::string piece;
+  text::FoldedSearch search;
+};
+
+/// One part of a filter, compiled: the box or a condition.
+struct Test {
+  enum class Subject {
+    Header,    ///< The values of the headers called `name`.
+    Key,       ///< The decoded text, or what `path` selects in it.
+    Value,     ///< Likewise.
+    Anywhere,  ///< The value, the key, and every header's name and value.
+    Document,  ///< The value is an object or array in which `path` selects a node, null or not.
+  };
+
+  Subject subject = Subject::Value;
+  std::string name;
+  std::optional<json::Path> path;
+  Comparison comparison;
+  /// A condition's number in the list, from 1.
+  std::optional<std::size_t> number;
+  std::vector<Hint> hints;
+};
+
+}  // namespace sluice::filter

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/filter/filter.h"
+#include "engine/mask/field_path.h"
+#include "engine/mask/treatment.h"
+#include "formats/serde/serde.h"
+#include "sluice/result.h"
+
+namespace sluice::mask {
+
+/// A masking rule as it is written.
+struct MaskSpec {
+  struct Part {
+    bool whole = false;
+    std::vector<std::string> paths;
+    /// An allow-list: the only fields that are not hidden.
+    std::vector<std::string> except;
+
+    bool operator==(const Part&) const = default;
+  };
+
+  std::string name;
+  /// Globs. No clusters stands for all.
+  std::vector<std::string> topics;
+  std::vector<std::string> clusters;
+  Part key;
+  Part value;
+  std::vector<std::string> headers;
+  /// An allow-list: the only headers that are not hidden.
+  std::vector<std::string> headers_except;
+  std::string with = "redact";
+  std::string hash_key;
+
+  bool operator==(const MaskSpec&) const = default;
+};
+
+/// A masking rule, checked. Immutable, but for its counts.
+struct Mask {
+  struct Part {
+    [[nodiscard]] bool any() const { return whole || rule_count() > 0; }
+    /// Each path that hides is a rule with a count of its own, and so is an allow-list.
+    [[nodiscard]] std::size_t rule_count() const { return paths.size() + (except.empty() ? 0 : 1); }
+
+    bool whole = false;
+    std::vector<FieldPath> paths;
+    std::vector<FieldPath> except;
+  };
+
+  static Result<std::shared_ptr<const Mask>> compile(const MaskSpec& spec);
+
+  [[nodiscard]] const Part& part(serde::Side side) const {
+    return side == serde::Side::Key ? key : value;
+  }
+  [[nodiscard]] bool applies_to(const std::string& cluster, const std::string& topic) const;
+  [[nodiscard]] bool covers_header(Bytes header) const;
+  /// Whether it has an allow-list of headers that lacks this one. The headers that name a schema
+  /// need no place on that list.
+  [[nodiscard]] bool leaves_out_header(Bytes header) const;
+  [[nodiscard]] std::size_t header_rule_count() const {
+    return headers.size() + (spec.headers_except.empty() ? 0 : 1);
+  }
+
+  /// In how many scanned records a path or a header's name has found something to hide. Where that
+  /// was removed, the masked text does not show it, so the count only goes from 0 to 1.
+  struct Hits {
+    /// key, value or header.
+    std::string_view part;
+    /// `except` for an allow-list.
+    std::string path;
+    std::uint64_t count = 0;
+  };
+  /// One for each path and header, so far. Any thread may ask.
+  [[nodiscard]] std::vector<Hits> hits() const;
+
+  std::string name;
+  std::vector<std::string> topics;
+  std::vector<std::string> clusters;
+  Part key;
+  Part value;
+  std::vector<std::string> headers;
+  Treatment treatment;
+  /// What it was made from, to tell whether a reload changed it.
+  MaskSpec spec;
+  /// For the key's paths, the value's, and then the headers.
+  mutable std::vector<std::atomic<std::uint64_t>> counts;
+};
+
+using MaskPtr = std::shared_ptr<const Mask>;
+
+/// A mask that a reload leaves as it was keeps its counts: it takes the place of its equal in
+/// `fresh`.
+void keep_unchanged(std::span<const MaskPtr> old, std::span<MaskPtr> fresh);
+
+/// What found something in one record: a bit for each of the first `counts` of a `Masking`'s masks.
+/// It is counted only when the record is. How far workers get ahead of a limit goes by stored
+/// sizes.
+using HitSet = std::uint32_t;
+/// A number of records for each bit of a `HitSet`.
+struct HitCounts {
+  static constexpr std::size_t size = std::numeric_limits<HitSet>::digits;
+
+  void add(HitSet hits) {
+    for (; hits != 0; hits &= hits - 1) ++records[std::countr_zero(hits)];
+  }
+
+  std::array<std::uint32_t, size> records{};
+};
+
+/// Counts for one path or header.
+class Counter {
+ public:
+  /// The masks before `mask` have `first` counts, and this one is at `place` among its own.
+  Counter(const Mask& mask, std::size_t first, std::size_t place)
+      : count_(&mask.counts[place]),
+        bit_(first + place < HitCounts::size ? HitSet{1} << (first + place) : 0) {}
+
+  void note(const Treatment& given, HitSet& hits) const {
+    if (bit_ != 0 && given.kind != Treatment::Kind::Remove) {
+      hits |= bit_;
+    } else if (std::uint64_t none = 0; count_->load(std::memory_order_relaxed) == none) {
+      count_->compare_exchange_strong(none, 1);
+    }
+  }
+
+ private:
+  std::atomic<std::uint64_t>* count_;
+  HitSet bit_;
+};
+
+/// What is hidden from one reader of one topic.
+struct Masking {
+  /// Those that apply to the topic. Not empty.
+  std::vector<MaskPtr> masks;
+  /// The topic's own serdes. Masks only ever run on what these decode.
+  serde::Serdes own;
+
+  /// Refuses, as `Fault::Denied`, a filter that names what is hidden. It would only see the
+  /// masked form, and so mislead. The message has the rule's words, and none of the filter's.
+  [[nodiscard]] Result<> check(const filter::Filter& filter, bool seeks_key) const;
+
+  /// Adds to the masks' hits. Any thread may call it.
+  void count(const HitCounts& hits) const;
+};
+
+}  // namespace sluice::mask

@@ -1,0 +1,133 @@
+#include "engine/mask/schema_masker.h"
+
+#include <utility>
+
+#include "formats/schema/sample.h"
+#include "engine/mask/part_masker.h"
+#include "kafka/protocol/varint.h"
+
+namespace sluice::mask {
+namespace {
+
+using Outcome = schema::Concealer::Outcome;
+
+/// The message indexes that start well-formed Protobuf data: a count, and that many numbers.
+Bytes indexes_of(Bytes data) {
+  const char* at = std::to_address(data.begin());
+  const char* const end = std::to_address(data.end());
+  std::uint64_t number = 0;
+  std::int64_t left = wire::read_varint(at, end, number) ? wire::unzigzag(number) : 0;
+  while (left > 0 && wire::read_varint(at, end, number)) --left;
+  return {std::to_address(data.begin()), at};
+}
+
+class Blanker final : public schema::Guide {
+ public:
+  Next into_member(Place /*from*/, std::string_view /*name*/) override { return {Step::Hidden}; }
+  Next into_element(Place /*from*/, std::int64_t /*index*/) override { return {Step::Hidden}; }
+  [[nodiscard]] bool removes(Place /*hidden*/) const override { return true; }
+  std::optional<std::string_view> conceal(Place /*hidden*/,
+                                          std::optional<std::string_view> /*text*/) override {
+    return std::nullopt;
+  }
+};
+
+}  // namespace
+
+SchemaMasker::SchemaMasker(serde::CompiledPtr schema, Format format, const Treatment* whole,
+                           DocumentMasker& documents, PathGuide& guide)
+    : schema_(std::move(schema)),
+      format_(format),
+      whole_(whole),
+      documents_(documents),
+      guide_(guide),
+      reader_(schema_, {}, nullptr) {
+  const schema::Codec* const codec = schema_->codec.get();
+  if (const auto* binary = dynamic_cast<const schema::Concealing*>(codec)) {
+    binary_ = binary->concealer();
+  } else if (const auto* json = dynamic_cast<const jsonschema::Planned*>(codec)) {
+    json_.emplace(json->plan());
+  }
+}
+
+Rewritten SchemaMasker::mask(Bytes prefix, Bytes data, HitSet& hits) {
+  if (!binary_ && !json_) return fail(Fault::Unsupported, "its format cannot be written again");
+  out_ = prefix;
+  if (whole_ != nullptr) {
+    SLUICE_TRY(mask_whole(data));
+  } else if (!SLUICE_TRY(mask_fields(data, hits))) {
+    return std::nullopt;
+  }
+  return out_;
+}
+
+Result<bool> SchemaMasker::mask_fields(Bytes data, HitSet& hits) {
+  if (json_) {
+    const auto masked = SLUICE_TRY(documents_.mask_json(data, *json_, hits));
+    out_ += masked.value_or("");
+    return masked.has_value();
+  }
+  const Outcome outcome = binary_->conceal(data, guide_, out_);
+  hits |= guide_.take_hits();
+  if (outcome == Outcome::Unfit)
+    return fail(Fault::Invalid, "it does not fit its schema, or has no fields");
+  // An allow-list hides all that it does not name, and so this too.
+  if (outcome == Outcome::Stripped && documents_.walk().paths().root().covering_scalar().empty()) {
+    return fail(Fault::Invalid,
+                "it has bytes or fields that its schema does not explain, which can be neither "
+                "checked nor dropped");
+  }
+  return outcome != Outcome::Unchanged;
+}
+
+Result<> SchemaMasker::mask_whole(Bytes data) {
+  // Bytes that only look framed would give away their start as a schema id.
+  const serde::Decoded decoded = SLUICE_TRY(reader_.read(data, scratch_));
+  if (!decoded.text) return fail(Fault::Invalid, "it does not fit its schema");
+  SLUICE_TRY(check_hashable(*whole_, decoded));
+  if (format_ != Format::Plain) {
+    // Hiding all of an empty message gives it the fields that its type requires.
+    const Bytes empty = format_ == Format::Indexed ? indexes_of(data) : "";
+    Blanker blanker;
+    if (binary_->conceal(empty, blanker, out_) != Outcome::Changed) out_ += empty;
+    return {};
+  }
+  std::optional<std::string> text;
+  if (whole_->kind != Treatment::Kind::Remove)
+    text = whole_->apply(whole_text(*decoded.text, parser_));
+  if (json_) {
+    const auto json = json_->choose({}, text, 0);
+    if (!json) return fail(Fault::Invalid, "its JSON Schema takes nothing in its place");
+    out_ += *json;
+    return {};
+  }
+  if (text) {
+    const auto string = json::Token::make(json::Kind::String, *text);
+    const std::size_t start = out_.size();
+    schema::Warnings warnings;
+    if (schema_->codec->encode(json::Node(&string), out_, warnings)) return {};
+    out_.resize(start);
+  }
+  return put_blank();
+}
+
+Result<> SchemaMasker::put_blank() {
+  if (!blank_) {
+    const schema::Codec& codec = *schema_->codec;
+    const std::string sample = schema::sample_of(codec).value_or("");
+    const auto root = parser_.parse(sample).value_or(std::nullopt);
+    std::string bytes;
+    schema::Warnings warnings;
+    if (!root || !codec.encode(*root, bytes, warnings))
+      return fail(Fault::Invalid, "its schema has no blank value");
+    Blanker blanker;
+    std::string blank;
+    const Outcome outcome =
+        dynamic_cast<const schema::Concealing&>(codec).concealer()->conceal(bytes, blanker, blank);
+    blank_ = outcome == Outcome::Changed ? blank : bytes;
+  }
+  out_ += *blank_;
+  return {};
+}
+
+}  // namespace sluice::mask

@@ -1,0 +1,71 @@
+#include "base/core/base64.h"
+#include "engine/output/pieces.h"
+#include "engine/produce/input.h"
+#include "engine/record/record.h"
+
+namespace sluice::output {
+namespace {
+
+class CsvRenderer final : public scan::Renderer {
+ public:
+  explicit CsvRenderer(Screen screen) : screen_(screen) {}
+
+  Result<> render(record::Record& record, std::string& out) override {
+    append_cell(out, record.topic());
+    append_integer(out += ',', record.partition());
+    append_integer(out += ',', record.offset());
+    append_integer(out += ',', record.timestamp());
+    SLUICE_TRY(append_field(out += ',', record.key()));
+    SLUICE_TRY(append_field(out += ',', record.value()));
+    out += ',';
+    if (const auto headers = SLUICE_TRY(record.headers()); !headers.empty()) {
+      headers_.clear();
+      append_json_headers(headers_, headers);
+      append_cell(out, headers_);
+    }
+    out += '\n';
+    return {};
+  }
+
+ private:
+  Result<> append_field(std::string& out, record::Field& field) const {
+    const record::Content& content = *SLUICE_TRY(field.decode());
+    if (is_repaired(field.bytes(), content)) {
+      out.append(produce::binary_cell_mark).append(base64_encode(field.bytes().value_or("")));
+    } else {
+      append_cell(out, content.text);
+    }
+    return {};
+  }
+
+  /// A null is no text at all, and an empty text is `""`.
+  void append_cell(std::string& out, std::optional<std::string_view> cell) const {
+    if (!cell) return;
+    // Some spreadsheets split at semicolons or tabs too.
+    const bool quoted =
+        cell->empty() || cell->find_first_of("\",;\t\r\n") != std::string_view::npos;
+    if (quoted) out += '"';
+    if (produce::needs_formula_guard(*cell)) out += '\'';
+    for (auto at = cell->find('"'); at != std::string_view::npos; at = cell->find('"')) {
+      append_for(screen_, out, cell->substr(0, at));
+      out += "\"\"";
+      cell->remove_prefix(at + 1);
+    }
+    append_for(screen_, out, *cell);
+    if (quoted) out += '"';
+  }
+
+  Screen screen_;
+  std::string headers_;
+};
+
+}  // namespace
+
+Form csv_form(Screen screen) {
+  Form form = form_of<CsvRenderer>(screen);
+  form.heading = "topic,partition,offset,timestamp,key,value,headers\n";
+  form.heading_when_empty = true;
+  return form;
+}
+
+}  // namespace sluice::output

@@ -1,0 +1,26 @@
+#include "engine/produce/export.h"
+
+#include "engine/output/pieces.h"
+#include "engine/record/record.h"
+
+namespace sluice::output {
+namespace {
+
+class ExportRenderer final : public scan::Renderer {
+ public:
+  Result<> render(record::Record& record, std::string& out) override {
+    produce::append_export(out, record.topic(), record.offset(),
+                           {.partition = record.partition(),
+                            .timestamp = record.timestamp(),
+                            .key = record.key().bytes(),
+                            .value = record.value().bytes(),
+                            .headers = SLUICE_TRY(record.headers())});
+    return {};
+  }
+};
+
+}  // namespace
+
+Form export_form() { return form_of<ExportRenderer>(); }
+
+}  // namespace sluice::output

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/filter/filter.h"
+#include "engine/scan/request.h"
+#include "engine/scan/sink.h"
+#include "sluice/result.h"
+
+namespace sluice::output {
+
+/// A way of printing records.
+struct Form {
+  /// Printed before the first record.
+  std::string heading;
+  /// Whether the heading is printed even when no record follows.
+  bool heading_when_empty = false;
+  /// Unset when records are only counted.
+  std::function<std::unique_ptr<scan::Renderer>()> renderer;
+};
+
+/// Where the output goes. On a terminal, no control character from a record is printed raw.
+struct Screen {
+  bool terminal = false;
+  bool colour = false;
+};
+
+Form json_form();
+/// The stored bytes, with no serde.
+Form export_form();
+Form value_form(Screen screen);
+Form csv_form(Screen screen);
+/// `filter` says what to colour: in the value, or with `anywhere` in keys and headers too.
+Form table_form(Screen screen, const filter::Filter& filter, bool anywhere, bool show_topic);
+/// `format` has kcat's tokens and escapes.
+Result<Form> template_form(Screen screen, std::string_view format);
+
+/// A form as a user names it.
+struct Choice {
+  /// table, json, value, csv or export.
+  std::string name;
+  /// Stands in for the name.
+  std::optional<std::string> format;
+  Screen screen;
+};
+
+/// The form for the matches of `request`. `anywhere` is as for `table_form`.
+Result<Form> choose_form(const Choice& choice, const scan::Request& request, bool anywhere);
+
+}  // namespace sluice::output

@@ -1,0 +1,145 @@
+#include "engine/produce/encoder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/core/strings.h"
+#include "engine/produce/envelope.h"
+#include "formats/serde/built_in.h"
+#include "formats/serde/schema_serde.h"
+
+namespace sluice::produce {
+namespace {
+
+constexpr std::size_t most_members_named = 20;
+
+}  // namespace
+
+Result<const serde::Serde*> Encoder::topic_serde() {
+  if (!topic_serde_) topic_serde_ = SLUICE_TRY(writing_.serde());
+  return topic_serde_.get();
+}
+
+Result<const serde::Serde*> Encoder::serde_for(const Content& content) {
+  if (writing_.chosen || content.serde.empty() || content.serde == "string") return topic_serde();
+
+  // Hex digits or a number mean what their serde says. A document can go into the topic's format.
+  const serde::Serde* const reader = serde::find(content.serde).get();
+  if (reader != nullptr && !reader->traits().documents) return reader;
+  const serde::Serde* const own = SLUICE_TRY(topic_serde());
+  if (own->traits().documents) return own;
+  if (reader != nullptr) return reader;
+  return fail(Fault::Invalid,
+              "the {0} was read with a schema, and this topic has none: give --{0}-subject or "
+              "--{0}-schema, or send its text with --{0}-serde string",
+              name_);
+}
+
+void Encoder::compare_schemas(std::int32_t read_with, Bytes written) {
+  if (written.size() <= sizeof(read_with)) return;
+  const auto id = load_big_endian<std::int32_t>(&written[1]);
+  if (id == read_with || !told_of_schemas_.insert({read_with, id}).second) return;
+  warner_.warn(
+      formatted("a {} that was read with schema {} is written with schema {}, which may change its "
+                "type: read --output export and --input export keep the schema",
+                name_, read_with, id));
+}
+
+SchemaFit* Encoder::fit_for(const serde::Serde& serde) {
+  if (&serde != topic_serde_.get()) return nullptr;
+  if (!fit_) {
+    const serde::CompiledPtr schema = serde::schema_of(serde);
+    if (!schema) return nullptr;
+    fit_.emplace(schema->codec);
+  }
+  return &*fit_;
+}
+
+Result<> Encoder::apply_types(Content& content) {
+  if (!content.untyped) return {};
+  SchemaFit* const fit = fit_for(*SLUICE_TRY(topic_serde()));
+  if (fit == nullptr) return {};
+  typed_.clear();
+  fit->append_typed(typed_, SLUICE_TRY(parse_input(content.bytes.value_or(""), parser_)));
+  content = {.bytes = typed_};
+  return {};
+}
+
+Error Encoder::refusal_of(std::span<const schema::Stranger> strangers, Error first) const {
+  // The codec's own refusal may say which field was meant.
+  const auto is_named = [&](const schema::Stranger& stranger) {
+    return first.message.starts_with(stranger.path + ':');
+  };
+  const bool names_one = std::ranges::any_of(strangers, is_named);
+  std::vector<std::string> others;
+  for (const schema::Stranger& stranger : strangers) {
+    if (!is_named(stranger)) others.push_back(stranger.path);
+  }
+  if (others.size() > most_members_named) {
+    others[most_members_named] = formatted("and {} more", others.size() - most_members_named);
+    others.resize(most_members_named + 1);
+  }
+  if (!names_one) {
+    first.message = "the schema lacks " + join(others, ", ");
+  } else if (!others.empty()) {
+    first.message += formatted(" (the schema also lacks {})", join(others, ", "));
+  }
+  first.message += formatted("; {} leaves {} out", lenient_option.in(wording_),
+                             strangers.size() == 1 ? "it" : "them");
+  return first;
+}
+
+Result<std::string> Encoder::encode_document(const serde::Serde& serde, std::string_view text) {
+  const auto root =
+      json::starts_like_container(text) ? parser_.parse(text).value_or(std::nullopt) : std::nullopt;
+  auto encoded = serde.encode(text, warnings_);
+  if (root) SLUICE_TRY(check_repeated_members(*root));
+  if (SchemaFit* const fit = root && !encoded ? fit_for(serde) : nullptr) {
+    const std::vector<schema::Stranger> strangers = fit->strangers(*root);
+    if (strangers.empty()) return encoded;
+    if (!writing_.lenient) return fail(refusal_of(strangers, std::move(encoded).error()));
+    std::string known;
+    append_without(known, *root, strangers);
+    encoded = serde.encode(known, warnings_);
+    for (const schema::Stranger& stranger : strangers)
+      warnings_.push_back(stranger.path + ": the schema has no such field, so it was left out");
+  }
+  if (encoded && encoded->contains("\uFFFD")) SLUICE_TRY(check_surrogates(text));
+  return encoded;
+}
+
+Result<NullableBytes> Encoder::encode(const Content& content) {
+  vouched_for_ = writing_.chosen;
+  if (!content.bytes) return std::nullopt;
+  Bytes bytes = *content.bytes;
+  bool as_it_was_read = content.exact;
+  if (!content.exact) {
+    const serde::Serde& serde = *SLUICE_TRY(serde_for(content));
+    as_it_was_read = serde.name() == content.serde;
+    if (!serde.traits().verbatim) {
+      has_judged_ = true;
+      vouched_for_ |= &serde == topic_serde_.get();
+      warnings_.clear();
+      auto encoded =
+          serde.traits().documents ? encode_document(serde, bytes) : serde.encode(bytes, warnings_);
+      if (!encoded) return fail(encoded.error().within(name_));
+      for (const auto& warning : warnings_)
+        warner_.warn_of_field(formatted("{}: {}", name_, warning));
+      bytes = bytes_ = *std::move(encoded);
+      if (content.schema_id >= 0 && serde.name() == "registry")
+        compare_schemas(*content.schema_id, bytes);
+    }
+  } else if (writing_.chosen && !std::exchange(told_of_bypass_, true)) {
+    warner_.warn(formatted(
+        "a {} that the input gives as bytes, or that fell back to text, skipped the serde", name_));
+  }
+  const bool resized = as_it_was_read && content.size && *content.size != std::ssize(bytes);
+  if (resized && !std::exchange(told_of_size_, true)) {
+    warner_.warn(formatted(
+        "a {0} does not have the size that {0}Size says it had: an export keeps the exact bytes",
+        name_));
+  }
+  return bytes;
+}
+
+}  // namespace sluice::produce

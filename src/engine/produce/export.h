@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "kafka/rdkafka/producer.h"
+#include "engine/produce/draft.h"
+#include "engine/produce/envelope.h"
+#include "sluice/result.h"
+
+// The export format. Users store these files: docs/export.md describes it, and every later release
+// must read it.
+
+namespace sluice::produce {
+
+/// Appends one line, with its LF. A partition, offset or timestamp that is not known is null.
+void append_export(std::string& out, std::string_view topic, std::optional<client::Offset> offset,
+                   const client::Outgoing& record);
+
+/// Reads a line that `parser` has opened into a draft that has been reset.
+Result<> read_export(EnvelopeParser& parser, const Envelope& envelope, Draft& draft);
+
+}  // namespace sluice::produce

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json/build.h"
+#include "base/json/members.h"
+#include "engine/produce/produce.h"
+#include "formats/serde/catalog.h"
+#include "sluice/result.h"
+
+namespace sluice::produce {
+
+/// What a user asks of a write, with its texts as they were typed. The command line and the API
+/// both make one.
+struct Order {
+  using Text = std::optional<std::string>;
+
+  struct Header {
+    std::string name;
+    Text value;
+  };
+
+  /// What is wrong with an order, and the API's name for where.
+  struct Refusal {
+    std::string member;
+    Error error;
+  };
+
+  /// Reads the API's `ProduceRequest`.
+  static Order take_typed(json::Members& members, std::int64_t most_repeats);
+  /// Reads the API's `UploadOptions`.
+  static Order take_upload(json::Members& members, std::int64_t most_repeats);
+  /// As `UploadOptions`, which have no schema files.
+  [[nodiscard]] json::Object upload_json() const;
+
+  [[nodiscard]] bool typed() const { return value || null_value; }
+
+  /// Checks it. The feed, the serdes and the evidence are left unset.
+  [[nodiscard]] std::expected<Request, Refusal> request(Wording wording) const;
+
+  /// One side's serde, from a catalog that has this order's choices in it already.
+  [[nodiscard]] Writing writing(const serde::Catalog& catalog, serde::Side side,
+                                serde::SubjectHints hints = {}) const;
+
+  [[nodiscard]] const serde::Choice& choice(serde::Side side) const {
+    return side == serde::Side::Key ? key_serde : value_serde;
+  }
+
+  /// It names the topic.
+  client::ProducerOptions sending;
+
+  Text key;
+  Text value;
+  bool null_key = false;
+  bool null_value = false;
+  std::optional<std::uint64_t> repeat;
+  std::vector<Header> headers;
+
+  Text input;
+  /// With no escapes left in it.
+  Text key_delimiter;
+  bool binary = false;
+  Text encoding;
+  bool as_values = false;
+  Text key_field;
+  Text csv_delimiter;
+  std::optional<std::uint64_t> skip_lines;
+  Text empty_value;
+  bool stream = false;
+  /// The input is a file, and so is checked whole first.
+  bool whole = false;
+
+  std::optional<client::PartitionId> partition;
+  bool keep_partitions = false;
+  std::optional<Timestamp> timestamp;
+  bool restamp = false;
+  bool keep_timestamps = false;
+  bool force = false;
+  bool lenient = false;
+  serde::Choice key_serde;
+  serde::Choice value_serde;
+  std::optional<double> rate;
+  bool dry_run = false;
+};
+
+/// Records per second, such as "500" or "0.2/s".
+Result<double> parse_rate(std::string_view text);
+
+}  // namespace sluice::produce

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "kafka/rdkafka/producer.h"
+#include "engine/produce/encoder.h"
+#include "engine/produce/format_guard.h"
+#include "engine/produce/input.h"
+#include "engine/produce/key_field.h"
+#include "engine/produce/options.h"
+#include "engine/produce/sorted_index.h"
+#include "engine/produce/template.h"
+#include "sluice/result.h"
+
+namespace sluice::produce {
+
+/// Typed text, or a null.
+using Typed = std::optional<Template>;
+
+struct TypedHeader {
+  std::string name;
+  Typed value;
+};
+
+/// Records made of typed text.
+struct Repetition {
+  Typed value;
+  std::uint64_t times = 1;
+};
+
+/// Records from a file or a stream.
+struct Reading {
+  /// Has to outlive the write.
+  Feed* feed = nullptr;
+  std::function<std::unique_ptr<Input>(const Intake&)> open;
+  /// What a record's refusal calls its line.
+  std::string_view unit = "line";
+  InputOptions options;
+  /// Records with offsets are sent as they come, and one that is out of order is refused. Otherwise
+  /// they wait for the end of the input.
+  bool stream = false;
+};
+
+/// Everything that a write is asked to do.
+struct Request {
+  std::string topic;
+  std::variant<Repetition, Reading> records;
+
+  /// Replaces each record's key.
+  std::optional<Typed> key;
+  std::optional<KeyField> key_field;
+  /// Added after each record's own.
+  std::vector<TypedHeader> headers;
+  Writing keys;
+  Writing values;
+  Evidence evidence;
+  /// Keys and values are not held against what the topic holds.
+  bool force = false;
+
+  /// With neither of these, a key goes where Java's partitioner puts it.
+  std::optional<client::PartitionId> partition;
+  bool keep_partitions = false;
+  /// With neither of these, a record keeps the timestamp that the input gives it.
+  std::optional<Timestamp> timestamp;
+  bool restamp = false;
+  /// How the user would ask for that, for advice. Empty for no advice.
+  std::string_view restamp_option = "--timestamp now";
+  /// A timestamp that is past the topic's retention, or in 1970, is sent and not refused.
+  bool keep_timestamps = false;
+  Wording wording = Wording::Flags;
+
+  /// Records per second.
+  std::optional<double> rate;
+};
+
+/// How a write reaches its caller. These are called on the caller's thread.
+struct Observer {
+  /// Called once for each distinct warning.
+  std::function<void(std::string_view)> warn;
+  /// Asked many times a second.
+  std::function<bool()> cancelled = [] { return false; };
+  /// Told as often how many records have gone to the producer or the preview.
+  std::function<void(std::uint64_t)> progress = [](std::uint64_t) {};
+  /// Called once the check is over, before anything is sent. A failure ends the write.
+  std::function<Result<>()> checked = [] { return Result<>(); };
+  /// When set, nothing is sent, and this gets the records as lines of an export.
+  std::function<Result<>(std::string_view)> preview;
+  /// Takes what has to wait for the end of the input.
+  Keep keep = [](Spool& spool, Bytes bytes) { return spool.append(bytes); };
+};
+
+/// The part of a record that it was refused for.
+struct Culprit {
+  enum class Part { Key, Value, Headers, Partition, Timestamp };
+  /// A cause that the writer can overrule: with `Request::force` and `Request::keep_timestamps`.
+  enum class Doubt { None, Mismatch, Expired };
+
+  Part part;
+  /// The record's line or counter, or 0 when it is about all.
+  std::uint64_t number = 0;
+  Doubt doubt = Doubt::None;
+};
+
+struct Outcome {
+  /// The records that went to the producer, or to the preview.
+  std::uint64_t taken = 0;
+  /// Records are numbered by their line, and typed ones by their counter. After a failure, the
+  /// first one missing may be one that the producer never took.
+  client::Deliveries deliveries;
+  /// Without one, every record was acknowledged.
+  std::optional<Error> error;
+  /// Set when that is a record's refusal.
+  std::optional<Culprit> culprit;
+};
+
+/// Encodes and sends the records. Typed text, and a feed that rewinds, are checked whole before
+/// anything is sent. Any other feed is sent as it comes, up to its first bad line or its first
+/// record with an offset. Those are sent in their stored order, which only the end of the input
+/// shows. The producer is closed afterwards.
+Outcome write(const Request& request, client::Producer& producer, const Observer& observer);
+
+}  // namespace sluice::produce

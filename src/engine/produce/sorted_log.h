@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/core/timestamp.h"
+#include "kafka/client/source.h"
+#include "engine/produce/spool.h"
+#include "sluice/result.h"
+#include "kafka/protocol/records.h"
+
+namespace sluice::produce {
+
+/// A record of an export, as views.
+struct Entry {
+  client::Offset offset = 0;
+  Timestamp timestamp = 0;
+  std::uint64_t line = 0;
+  NullableBytes key;
+  NullableBytes value;
+  std::span<const wire::RawHeader> headers;
+};
+
+/// One record batch in a spool. The line of each of its records follows it there.
+struct Block {
+  client::Offset first = 0;
+  client::Offset last = 0;
+  Timestamp newest = 0;
+  std::uint64_t position = 0;
+  std::uint32_t size = 0;
+  std::uint32_t records = 0;
+};
+
+/// One partition's records, put into offset order by an external merge sort. A record that comes
+/// again is kept once, and two different records at one offset are refused. Not thread-safe.
+class SortedLog {
+ public:
+  /// The spool has to outlive the log.
+  explicit SortedLog(Spool& spool) : spool_(&spool) {}
+
+  /// Sorts some records, and copies them to the spool.
+  Result<> add(std::span<Entry> entries);
+
+  /// Merges all that was added.
+  Result<> finish();
+
+  /// After `finish`: in offset order, and none overlaps another.
+  [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
+
+  /// How many entries only repeated another.
+  [[nodiscard]] std::uint64_t repeats() const { return repeats_; }
+
+  /// After `finish`: the first offset stamped `time` or later, or -1.
+  [[nodiscard]] Result<client::Offset> offset_at(Timestamp time) const;
+
+ private:
+  Result<> note_repeat(const Entry& one, const Entry& other);
+  Result<std::vector<Block>> merge(std::span<const std::vector<Block>> runs);
+
+  Spool* spool_;
+  std::vector<Block> blocks_;
+  std::uint64_t repeats_ = 0;
+};
+
+}  // namespace sluice::produce

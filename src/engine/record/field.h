@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "base/core/bytes.h"
+#include "base/json/node.h"
+#include "base/json/parser.h"
+#include "base/json/projection.h"
+#include "formats/serde/serde.h"
+#include "sluice/result.h"
+
+namespace sluice::record {
+
+/// A key or value after its serde.
+struct Content {
+  /// Valid UTF-8. Absent for a null, which skips the serde.
+  std::optional<std::string_view> text;
+  /// The name of the serde that gave the text, or that a null would have gone through.
+  std::string_view serde;
+  /// The chosen serde could not read the bytes, so `string` did.
+  bool fell_back = false;
+  /// Why it fell back, or what the text leaves out. Usually empty.
+  std::string_view note;
+  std::optional<std::int32_t> schema_id;
+};
+
+using ProjectionPtr = std::shared_ptr<const json::Projection>;
+
+/// A record's key or value, decoded and parsed on first use and only once. Whatever it returns ends
+/// when its record is reset.
+class Field {
+ public:
+  /// As stored.
+  [[nodiscard]] NullableBytes bytes() const { return bytes_; }
+
+  /// Never null. Fails only when the serde could not tell whether the bytes are its own.
+  Result<const Content*> decode() {
+    if (!decoded_) SLUICE_TRY(run_serde());
+    return &content_;
+  }
+
+  /// The root of the decoded text, or nothing for a null and for text that is not JSON. Fails for
+  /// JSON past the parser's limits.
+  Result<std::optional<json::Node>> json();
+
+  /// For a serde that `projects`: checks the bytes, and decodes no more than `projection` keeps.
+  /// It is quickest when always given the same projection.
+  Result<> skim(const ProjectionPtr& projection);
+
+  /// After `skim` or `decode`: the schema that read the bytes, or null.
+  [[nodiscard]] const serde::Compiled* schema() const { return schema_; }
+
+  /// What the serde has said so far, if it is one that can fail or leave something out.
+  [[nodiscard]] std::string_view remark() const { return remark_; }
+  [[nodiscard]] bool fell_back() const { return decoded_ && content_.fell_back; }
+
+  /// After `skim`: the JSON of what it kept. Empty when `decode` has done the work instead.
+  [[nodiscard]] std::string_view part() const { return part_text_; }
+
+  /// The root of a `part` that is not empty.
+  Result<std::optional<json::Node>> part_json();
+
+  /// Of the chosen serde, even when it fell back.
+  [[nodiscard]] serde::Traits traits() const { return traits_; }
+
+ private:
+  friend class Record;
+
+  /// The memory of a decode under a projection.
+  struct Part {
+    ProjectionPtr projection;
+    serde::Scratch scratch;
+    json::Parser parser;
+    bool parsed = false;
+    std::optional<json::Node> root;
+  };
+
+  void reset(NullableBytes bytes, serde::Side side, const wire::RawRecord& record,
+             const serde::Serde& serde) {
+    bytes_ = bytes;
+    side_ = side;
+    record_ = &record;
+    serde_ = &serde;
+    traits_ = serde.traits();
+    schema_ = nullptr;
+    remark_ = {};
+    part_text_ = {};
+    decoded_ = false;
+    parsed_ = false;
+  }
+
+  Result<> run_serde();
+
+  NullableBytes bytes_;
+  serde::Side side_ = serde::Side::Value;
+  const wire::RawRecord* record_ = nullptr;
+  const serde::Serde* serde_ = nullptr;
+  serde::Traits traits_;
+  const serde::Compiled* schema_ = nullptr;
+  std::string_view remark_;
+  bool decoded_ = false;
+  bool parsed_ = false;
+  Content content_;
+  std::optional<json::Node> root_;
+  serde::Scratch scratch_;
+  serde::Scratch fallback_scratch_;
+  json::Parser parser_;
+  std::string_view part_text_;
+  Part part_;
+};
+
+}  // namespace sluice::record

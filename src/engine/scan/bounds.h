@@ -1,0 +1,21 @@
+#pragma once
+
+#include "kafka/client/source.h"
+#include "engine/scan/plan.h"
+#include "engine/scan/request.h"
+#include "sluice/result.h"
+
+// Asks the cluster where the ranges of a plan start and end.
+
+namespace sluice::scan {
+
+/// Looks up the parts' end offsets. Unless the read follows, their ranges end there.
+Result<> find_ends(Plan& plan, client::Source& source);
+
+/// Likewise, and starts each range where the request says.
+Result<> find_bounds(Plan& plan, const Request& request, client::Source& source);
+
+/// Refuses a position, named by `whose`, that is past the end of its partition.
+Result<> check_reached(const Part& part, Offset position, std::string_view whose);
+
+}  // namespace sluice::scan

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kafka/client/source.h"
+#include "engine/scan/run.h"
+
+namespace sluice::scan {
+
+/// Delivers what is left of a run, each partition in offset order.
+Result<Stop> read_forward(Run& run, client::Source& source);
+
+}  // namespace sluice::scan

@@ -1,0 +1,80 @@
+#include "engine/scan/inspector.h"
+
+#include <utility>
+
+#include "engine/filter/test.h"
+#include "base/json/path/syntax.h"
+#include "engine/script/script.h"
+
+namespace sluice::scan {
+
+using serde::Side;
+
+FormatCounts& FormatCounts::operator+=(const FormatCounts& more) {
+  for (std::size_t format = 0; format < filter::formats; ++format) {
+    keys[format] += more.keys[format];
+    values[format] += more.values[format];
+  }
+  return *this;
+}
+
+Inspector::Inspector(const Request& request) {
+  using Target = filter::Test::Subject;
+  key_.content = request.key.has_value();
+  if (const auto& script = request.filter.script()) {
+    key_.content = key_.content || script->reads.key.any();
+    value_.content = script->reads.value.any();
+  }
+  for (const filter::Test& test : request.filter.tests()) {
+    const filter::Operator op = test.comparison.op();
+    const bool tests_for_null =
+        !test.path && (op == filter::Operator::Exists || op == filter::Operator::Missing);
+    if (test.subject == Target::Header || tests_for_null) continue;
+    Need& need = test.subject == Target::Key ? key_ : value_;
+    need.content = true;
+    // `$` alone takes a number or a string too.
+    if (test.path &&
+        (test.subject == Target::Document || !test.path->syntax().query.segments.empty()))
+      need.document = true;
+    if (test.subject == Target::Anywhere) key_.content = true;
+  }
+}
+
+Format Inspector::of_other_text(Bytes bytes, Side side, bool chosen) const {
+  if (chosen && !need(side).document) return Format::Plain;
+  const Format format = filter::guess_format(bytes);
+  if (format == Format::Text) return need(side).document ? format : Format::Plain;
+  // A key of eight bytes that starts with a zero is far more often a number.
+  return format == Format::Framed && side == Side::Key && bytes.size() == sizeof(std::int64_t)
+             ? Format::Binary
+             : format;
+}
+
+Format Inspector::of_flawed(record::Field& field, Side side) const {
+  if (!field.fell_back()) return Format::Partial;
+  // Where documents are expected, one that is stored as JSON text is searched as well as any.
+  const Format format = filter::guess_format(*field.bytes());
+  if (format == Format::Json && field.traits().documents)
+    return of_text(field.bytes(), side, false);
+  return format == Format::Text || format == Format::Json || format == Format::Framed ||
+                 format == Format::Binary || format == Format::Plain
+             ? Format::Unfit
+             : format;
+}
+
+void Inspector::report(const std::string& topic, const FormatCounts& counts,
+                       std::vector<Unsearched>& unsearched) const {
+  for (const Side side : {Side::Key, Side::Value}) {
+    if (!searches(side)) continue;
+    const auto& of_side = side == Side::Key ? counts.keys : counts.values;
+    // Among JSON, a line of plain text is a record that has no such field, as in many logs.
+    const bool has_json = of_side[std::to_underlying(Format::Json)] > 0;
+    for (auto format = std::to_underlying(has_json ? Format::BrokenJson : Format::Text);
+         format < filter::formats; ++format) {
+      if (of_side[format] > 0)
+        unsearched.push_back({topic, side, static_cast<Format>(format), of_side[format]});
+    }
+  }
+}
+
+}  // namespace sluice::scan

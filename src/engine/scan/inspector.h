@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/record/field.h"
+#include "engine/scan/request.h"
+#include "engine/scan/unsearched.h"
+
+namespace sluice::scan {
+
+/// The formats of one record's key and value.
+struct Formats {
+  Format key = Format::Plain;
+  Format value = Format::Plain;
+};
+
+/// How many keys and values had each format.
+struct FormatCounts {
+  std::array<std::uint64_t, filter::formats> keys{};
+  std::array<std::uint64_t, filter::formats> values{};
+
+  void add(Formats record) {
+    if (record.key != Format::Plain) ++keys[static_cast<std::size_t>(record.key)];
+    if (record.value != Format::Plain) ++values[static_cast<std::size_t>(record.value)];
+  }
+
+  FormatCounts& operator+=(const FormatCounts& more);
+};
+
+/// Tells whether a read's tests can look into a key or value, so that a search which could not
+/// does not pass for one that found nothing. Immutable.
+class Inspector {
+ public:
+  explicit Inspector(const Request& request);
+
+  /// Whether a test reads what is in that side.
+  [[nodiscard]] bool searches(serde::Side side) const { return need(side).content; }
+
+  /// For bytes that are read as text. `chosen` says that the user asked for that.
+  [[nodiscard]] Format of_text(NullableBytes bytes, serde::Side side, bool chosen) const {
+    if (!bytes) return Format::Plain;
+    if (searches(side))
+      return filter::is_bracketed(*bytes) ? Format::Json : of_other_text(*bytes, side, chosen);
+    // Framing is worth a hint to any reader.
+    const bool framed = side == serde::Side::Value && !chosen && bytes->starts_with('\0') &&
+                        serde::looks_registry_framed(*bytes);
+    return framed ? Format::Framed : Format::Plain;
+  }
+
+  /// For a field that has been through the tests.
+  [[nodiscard]] Format of_tested(record::Field& field, serde::Side side, bool chosen) const {
+    if (field.traits().verbatim) return of_text(field.bytes(), side, chosen);
+    if (!searches(side) || !field.bytes()) return Format::Plain;
+    if (field.fell_back() || !field.remark().empty()) [[unlikely]]
+      return of_flawed(field, side);
+    if (field.traits().documents) return Format::Json;
+    return need(side).document ? Format::Text : Format::Plain;
+  }
+
+  /// Appends what `counts`, of all that was scanned of a topic, say was not searched.
+  void report(const std::string& topic, const FormatCounts& counts,
+              std::vector<Unsearched>& unsearched) const;
+
+ private:
+  struct Need {
+    bool content = false;
+    /// A path goes into it.
+    bool document = false;
+  };
+
+  [[nodiscard]] const Need& need(serde::Side side) const {
+    return side == serde::Side::Key ? key_ : value_;
+  }
+  [[nodiscard]] Format of_other_text(Bytes bytes, serde::Side side, bool chosen) const;
+  [[nodiscard]] Format of_flawed(record::Field& field, serde::Side side) const;
+
+  Need key_;
+  Need value_;
+};
+
+}  // namespace sluice::scan

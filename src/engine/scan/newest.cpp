@@ -1,0 +1,261 @@
+#include "engine/scan/newest.h"
+
+#include <algorithm>
+#include <queue>
+
+#include "engine/scan/pipeline.h"
+#include "engine/scan/window.h"
+
+namespace sluice::scan {
+namespace {
+
+constexpr std::size_t write_size = 256 * kib;
+constexpr std::uint64_t largest_first_span = 4096;
+constexpr Offset largest_span = Offset{1} << 40;
+
+/// One partition's way back from its end.
+struct Trail {
+  /// Those of its topic, in the run.
+  FormatCounts* formats = nullptr;
+  /// The records that the merge is taking.
+  Window current;
+  /// The records before those, while `asked` is set. They are all there once `ready` is too.
+  Window ahead;
+  std::optional<Range> asked;
+  bool ready = false;
+  /// How many offsets to ask for next.
+  Offset span = 0;
+  /// Retention has deleted everything before this.
+  Offset floor = 0;
+  /// Something at or after this offset could not be judged.
+  std::optional<Offset> trouble;
+  /// The record before `current` could not be judged. It takes its turn in the merge.
+  std::optional<Error> error;
+  std::optional<RecordPlace> error_place;
+  Timestamp error_time = 0;
+};
+
+struct Head {
+  Timestamp time;
+  /// The partition's place in the plan.
+  std::size_t index;
+
+  bool operator<(const Head& other) const {
+    return time != other.time ? time < other.time : index > other.index;
+  }
+};
+
+void count_hits(const Part& part, const Trace& trace) {
+  mask::HitCounts hits;
+  hits.add(trace.hits);
+  part.subject->decoding.masking->count(hits);
+}
+
+class NewestRead {
+ public:
+  NewestRead(Run& run, Pipeline& pipeline)
+      : run_(run), parts_(run.plan.parts), pipeline_(pipeline), trails_(parts_.size()) {}
+
+  Result<Stop> read() {
+    auto stop = merge();
+    SLUICE_TRY(flush());
+    return stop;
+  }
+
+ private:
+  Result<Stop> merge() {
+    begin();
+    for (;;) {
+      if (run_.plan.course.window == 0U) return Stop::End;
+      if (const auto stop = run_.check(output_.empty())) return *stop;
+      // The newest record is known only while every partition shows its head.
+      if (headless_ > 0) {
+        SLUICE_TRY(flush());
+        const auto event = SLUICE_TRY(pipeline_.next());
+        if (auto* const* const work = std::get_if<Work*>(&event)) SLUICE_TRY(absorb(**work));
+        continue;
+      }
+      if (const auto stop = SLUICE_TRY(take_some())) return *stop;
+      SLUICE_TRY(keep_fetching());
+    }
+  }
+
+  void begin() {
+    const auto open =
+        std::ranges::count_if(parts_, [](const Part& part) { return !part.range.empty(); });
+    const auto shares = static_cast<std::size_t>(std::max<std::ptrdiff_t>(open, 1));
+    window_bytes_ = std::clamp(run_.budget.windows / 2 / shares, 4 * kib, 8 * mib);
+    const Quota quota = run_.quota();
+    const auto wanted = std::min(
+        {quota.matched, quota.scanned, run_.plan.course.window.value_or(Quota::unlimited)});
+    const auto span = static_cast<Offset>(std::min(wanted / shares, largest_first_span) * 2 + 8);
+    for (std::size_t index = 0; index < parts_.size(); ++index) {
+      trails_[index] = {.formats = &run_.formats[parts_[index].subject],
+                        .current = Window(parts_[index].range.to, 0),
+                        .span = span,
+                        .floor = parts_[index].range.from};
+      ++headless_;
+      find_head(index);
+    }
+  }
+
+  /// Takes records off the heads until a partition runs dry, or for a moment.
+  Result<std::optional<Stop>> take_some() {
+    for (int taken = 0; taken < 8192 && headless_ == 0 && output_.size() < write_size; ++taken) {
+      auto& window = run_.plan.course.window;
+      if (heads_.empty() || window == 0U) return Stop::End;
+      const std::size_t index = heads_.top().index;
+      Trail& trail = trails_[index];
+      if (run_.quota().scanned == 0) return Stop::ScanCeiling;
+      if (trail.current.empty()) {
+        run_.summary.failed_at = trail.error_place;
+        return fail(*trail.error);
+      }
+
+      const Trace& trace = trail.current.newest();
+      run_.summary.tally += trace;
+      trail.formats->add(trace.remarks.formats);
+      if (trace.hits != 0) count_hits(parts_[index], trace);
+      if (window && run_.plan.course.times.holds(trace.timestamp)) --*window;
+      parts_[index].range.to = trace.offset;
+      output_ += trail.current.rendered();
+      trail.current.pop();
+      if (run_.quota().matched == 0) return window == 0U ? Stop::End : Stop::Limit;
+
+      heads_.pop();
+      ++headless_;
+      if (window != 0U) find_head(index);
+    }
+    if (output_.size() >= write_size) SLUICE_TRY(flush());
+    return std::nullopt;
+  }
+
+  /// Puts a partition that has no head back into the merge, or sends for what it needs.
+  void find_head(std::size_t index) {
+    Trail& trail = trails_[index];
+    Part& part = parts_[index];
+    const bool in_use = !trail.current.empty();
+    while (trail.current.empty()) {
+      part.range.to = trail.current.from();
+      if (!trail.ready) break;
+      trail.current = std::exchange(trail.ahead, {});
+      trail.asked.reset();
+      trail.ready = false;
+    }
+    // A partition that the merge never draws on is never asked for more.
+    if (in_use || trail.current.empty()) ask(index);
+
+    if (!trail.current.empty()) {
+      heads_.push({trail.current.newest().timestamp, index});
+    } else if (trail.error) {
+      heads_.push({trail.error_time, index});
+    } else if (trail.asked) {
+      return;
+    } else if (!part.range.empty()) {
+      run_.summary.lost[part.partition] += part.range.to - part.range.from;
+      part.range.to = part.range.from;
+    }
+    --headless_;
+  }
+
+  /// Sends for the window before `current`, unless that is under way or there is none.
+  void ask(std::size_t index) {
+    Trail& trail = trails_[index];
+    const Offset to = trail.current.from();
+    if (trail.asked || trail.error || to <= trail.floor) return;
+    Offset from = std::max(trail.floor, to - trail.span);
+    // Halving closes in on the newest thing that cannot be judged, and reads all that follows it.
+    if (trail.trouble && *trail.trouble < to)
+      from = std::max(from, to - std::max<Offset>((to - *trail.trouble) / 2, 1));
+    trail.asked = {from, to};
+    trail.ahead = Window(from, window_bytes_);
+    pipeline_.start(index, *trail.asked);
+  }
+
+  /// Takes in what has arrived meanwhile, so that fetching goes on beside the merge.
+  Result<> keep_fetching() {
+    while (headless_ == 0) {
+      const auto event = SLUICE_TRY(pipeline_.next(Pipeline::Wait::No));
+      auto* const* const work = std::get_if<Work*>(&event);
+      if (work == nullptr) break;
+      SLUICE_TRY(absorb(**work));
+    }
+    return {};
+  }
+
+  Result<> absorb(const Work& work) {
+    const std::size_t index = work.task.part_index;
+    const Outcome& outcome = work.outcome;
+    Trail& trail = trails_[index];
+    const Range asked = *trail.asked;
+
+    const bool failed = outcome.ending == Ending::Failed;
+    const auto past_failure = failed ? run_.passing.pass(work.task, outcome) : std::nullopt;
+    if (failed && !past_failure) {
+      const auto place = run_.passing.place_of_failure(work.task, outcome);
+      if (work.task.failure && !place) return fail(*outcome.error);
+      if (run_.request.filter.script()) {
+        // A dead worker is no property of a record, so closing in would not find it again.
+        if (outcome.error->fault == Fault::Unavailable) {
+          run_.summary.failed_at = place;
+          return fail(*outcome.error);
+        }
+        // Each failure can take seconds, and small steps from the top meet the fewest.
+        trail.span = 1;
+      }
+      trail.asked.reset();
+      trail.trouble = outcome.next;
+      if (asked.to - asked.from == 1) {
+        trail.error = outcome.error;
+        trail.error_place = place;
+        trail.error_time = outcome.error_time.value_or(TimeRange().last);
+      }
+      ask(index);
+    } else {
+      if (work.task.lost) {
+        trail.floor = outcome.next;
+        trail.ahead.restart_at(outcome.next);
+      }
+      trail.ahead.append(outcome);
+      const Offset next = past_failure.value_or(outcome.next);
+      if (past_failure && next < asked.to) pipeline_.start(index, {next, asked.to});
+      if (outcome.ending == Ending::Full || next < asked.to) return {};
+      trail.ready = true;
+      if (trail.ahead.from() > asked.from) {
+        trail.span = std::max<Offset>(asked.to - trail.ahead.from(), 1);
+      } else if (past_failure && work.task.failure) {
+        // The offset before is likely to be in the same corrupt batch.
+        trail.span = 1;
+      } else if (const auto bytes = trail.ahead.bytes(); bytes < window_bytes_ / 3) {
+        trail.span = std::min(trail.span * (bytes < window_bytes_ / 8 ? 4 : 2), largest_span);
+      }
+    }
+    if (trail.current.empty()) find_head(index);
+    return {};
+  }
+
+  Result<> flush() {
+    auto written = run_.deliver(output_);
+    output_.clear();
+    return written;
+  }
+
+  Run& run_;
+  std::deque<Part>& parts_;
+  Pipeline& pipeline_;
+  std::vector<Trail> trails_;
+  std::priority_queue<Head> heads_;
+  /// Partitions that may have more, but whose head is not known yet.
+  std::size_t headless_ = 0;
+  std::size_t window_bytes_ = 0;
+  std::string output_;
+};
+
+}  // namespace
+
+Result<Stop> read_newest(Run& run, client::Source& source) {
+  const auto pipeline = SLUICE_TRY(Pipeline::open(run, source));
+  return NewestRead(run, *pipeline).read();
+}
+
+}  // namespace sluice::scan

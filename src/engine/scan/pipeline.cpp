@@ -1,0 +1,195 @@
+#include "engine/scan/pipeline.h"
+
+#include <algorithm>
+
+#include "base/core/exhaustion.h"
+#include "kafka/protocol/batch.h"
+
+namespace sluice::scan {
+namespace {
+
+/// What a compressed byte is taken to weigh.
+constexpr std::size_t usual_compression = 5;
+
+std::vector<std::unique_ptr<Judge>> repeat(std::size_t times, const auto& make) {
+  std::vector<std::unique_ptr<Judge>> judges(times);
+  std::ranges::generate(judges, make);
+  return judges;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Pipeline>> Pipeline::open(Run& run, client::Source& source) try {
+  auto pipeline = std::make_unique<Pipeline>(run);
+  client::FetchOptions options{.isolation = run.plan.course.isolation,
+                               .follow = run.plan.course.follow,
+                               .max_rate = run.request.max_rate,
+                               .patience = run.request.patience,
+                               .group = run.request.group,
+                               .memory = run.budget.fetching,
+                               .wake = [self = pipeline.get()] { self->wake(); }};
+  for (const Subject& subject : run.plan.subjects) options.topics.push_back(subject.topic);
+  pipeline->fetcher_ = SLUICE_TRY(source.fetcher(std::move(options)));
+  return pipeline;
+} catch (...) {
+  return fail(current_failure());
+}
+
+Pipeline::Pipeline(Run& run)
+    : run_(run),
+      // Going newest first, only the merge knows which records count against the quota.
+      workers_(repeat(run.budget.threads, [this] { return make_judge(); }), run.budget,
+               run.plan.course.newest ? Quota{} : run.quota(), [this] { wake(); }) {}
+
+std::unique_ptr<Judge> Pipeline::make_judge(MemoryPool::Patience patience) const {
+  return std::make_unique<Judge>(run_.request, run_.plan.course, run_.remarks, run_.sink.renderer(),
+                                 run_.budget, std::move(patience));
+}
+
+void Pipeline::start(std::size_t index, Range range) {
+  const Part& part = run_.plan.parts[index];
+  jobs_[++last_job_] = {index, range};
+  job_of_part_[index] = last_job_;
+  try {
+    fetcher_->start(last_job_, part.partition, range.from, range.to);
+  } catch (...) {
+    started_ = fail(current_failure());
+  }
+}
+
+void Pipeline::cancel(std::size_t index) {
+  const auto entry = job_of_part_.extract(index);
+  if (entry.empty()) return;
+  if (!jobs_.extract(entry.mapped()).mapped().fetched) fetcher_->cancel(entry.mapped());
+}
+
+Result<Pipeline::Event> Pipeline::next(Wait wait) {
+  SLUICE_TRY(started_);
+  return or_failure([&] { return advance(wait); });
+}
+
+Result<Pipeline::Event> Pipeline::advance(Wait wait) {
+  if (current_) workers_.recycle(std::move(current_));
+  for (;;) {
+    while (workers_.hungry()) {
+      if (!backlog_.empty()) {
+        if (jobs_.contains(backlog_.front().job)) workers_.push_back(std::move(backlog_.front()));
+        backlog_.pop_front();
+        continue;
+      }
+      auto fetched = fetcher_->next();
+      if (!fetched) break;
+      auto event = accept(*std::move(fetched));
+      if (!event || !std::holds_alternative<std::monostate>(*event)) return event;
+      if (Clock::now() >= run_.next_check()) break;
+    }
+    if (auto finished = workers_.take()) {
+      current_ = std::move(finished);
+      if (Work* const work = take_finished()) return work;
+      current_.reset();
+      continue;
+    }
+    SLUICE_TRY(workers_.status());
+    if (wait == Wait::No || Clock::now() >= run_.next_check()) return Event{};
+    sleep();
+  }
+}
+
+Work* Pipeline::take_finished() {
+  const Task& task = current_->task;
+  const Outcome& outcome = current_->outcome;
+  const auto job = jobs_.find(task.job);
+  if (job == jobs_.end()) return nullptr;
+  if (outcome.ending == Ending::Full) {
+    Task rest = task;
+    rest.range.from = outcome.next;
+    workers_.push_front(std::move(rest));
+  } else if (outcome.ending != Ending::Covered || outcome.next >= job->second.unfetched.to) {
+    cancel(task.part_index);
+  }
+  return current_.get();
+}
+
+Result<std::optional<Stop>> Pipeline::rejudge(Work& work, Quota quota) try {
+  if (!own_judge_) {
+    own_judge_ = make_judge([this]() -> Result<> {
+      stopped_ = run_.check();
+      if (stopped_) return fail(Fault::Cancelled, "the read was stopped");
+      return {};
+    });
+  }
+  own_judge_->run_again(work.task, quota, work.outcome);
+  // This thread goes on to wait for the sink.
+  own_judge_->give_back();
+  return stopped_;
+} catch (...) {
+  return fail(current_failure());
+}
+
+Task& Pipeline::add_task(client::JobId id, Job& job, Offset next) {
+  Range& left = job.unfetched;
+  const Range range{left.from, std::clamp(next, left.from, left.to)};
+  left.from = range.to;
+  return backlog_.emplace_back(&run_.plan.parts[job.index], job.index, id, range);
+}
+
+void Pipeline::accept(client::Chunk& chunk) {
+  Job& job = jobs_.at(chunk.job);
+  job.fetched = chunk.next >= job.unfetched.to;
+  auto first = chunk.batches.begin();
+  do {
+    auto last = first;
+    Offset next = chunk.next;
+    for (std::size_t weight = 0; last != chunk.batches.end(); ++last) {
+      const auto batch = wire::parse_batch(*last);
+      if (!batch) continue;  // The judge reports it in its place.
+      if (weight >= run_.budget.task_weight) {
+        next = batch->header.base_offset;
+        break;
+      }
+      weight += last->size() * (batch->header.codec() == wire::Codec::None ? 1 : usual_compression);
+    }
+    Task& task = add_task(chunk.job, job, next);
+    task.batches.assign(first, last);
+    task.owner = chunk.owner;
+    first = last;
+  } while (first != chunk.batches.end());
+}
+
+Result<Pipeline::Event> Pipeline::accept(client::FetchEvent event) {
+  if (auto* const assigned = std::get_if<client::Assigned>(&event)) return std::move(*assigned);
+  if (auto* const revoked = std::get_if<client::Revoked>(&event)) return std::move(*revoked);
+  if (auto* const chunk = std::get_if<client::Chunk>(&event)) {
+    if (jobs_.contains(chunk->job)) accept(*chunk);
+  } else if (const auto* const lost = std::get_if<client::Lost>(&event)) {
+    if (const auto job = jobs_.find(lost->job); job != jobs_.end()) {
+      job->second.fetched = lost->next >= job->second.unfetched.to;
+      add_task(lost->job, job->second, lost->from);
+      add_task(lost->job, job->second, lost->next).lost = true;
+    }
+  } else {
+    auto& failed = std::get<client::Failed>(event);
+    if (!failed.job) return fail(std::move(failed.error));
+    if (const auto job = jobs_.find(*failed.job); job != jobs_.end()) {
+      job->second.fetched = true;
+      add_task(job->first, job->second, 0).failure = std::move(failed.error);
+    }
+  }
+  return Event{};
+}
+
+void Pipeline::wake() {
+  {
+    const std::lock_guard lock(mutex_);
+    awake_ = true;
+  }
+  woken_.notify_one();
+}
+
+void Pipeline::sleep() {
+  std::unique_lock lock(mutex_);
+  woken_.wait_until(lock, run_.next_check(), [this] { return awake_; });
+  awake_ = false;
+}
+
+}  // namespace sluice::scan

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+#include <variant>
+
+#include "kafka/client/source.h"
+#include "engine/scan/run.h"
+#include "engine/scan/workers.h"
+
+namespace sluice::scan {
+
+/// Fetches ranges of a run's partitions and judges them on every core. It gives each partition's
+/// outcomes back in offset order, with no holes. One thread calls it.
+class Pipeline {
+ public:
+  /// A judged stretch, which lasts until the next call of `next`; a change in a group's assignment;
+  /// or nothing, when it is time for `Run::check` or the caller will not wait.
+  using Event = std::variant<std::monostate, Work*, client::Assigned, client::Revoked>;
+
+  static Result<std::unique_ptr<Pipeline>> open(Run& run, client::Source& source);
+
+  explicit Pipeline(Run& run);
+
+  /// Starts on a range of the plan's part at `index`, which has no other range under way. The
+  /// range is over with the outcome that reaches its end, is late or fails.
+  void start(std::size_t index, Range range);
+
+  /// Gives up the part's range, if it has one. No more of its outcomes arrive.
+  void cancel(std::size_t index);
+
+  /// Whether no range is under way.
+  [[nodiscard]] bool idle() const { return jobs_.empty(); }
+
+  enum class Wait { No, Yes };
+  Result<Event> next(Wait wait = Wait::Yes);
+
+  /// Judges `work` again on this thread, to find where a quota runs out in it. If the read has to
+  /// stop while that waits for memory, it says why, and `work` must not be delivered.
+  Result<std::optional<Stop>> rejudge(Work& work, Quota quota);
+
+  client::Fetcher& fetcher() { return *fetcher_; }
+
+ private:
+  struct Job {
+    std::size_t index = 0;
+    /// The offsets that have not yet become tasks.
+    Range unfetched;
+    /// The fetcher has reported the end of the job.
+    bool fetched = false;
+  };
+
+  [[nodiscard]] std::unique_ptr<Judge> make_judge(MemoryPool::Patience patience = {}) const;
+  Result<Event> advance(Wait wait);
+  Task& add_task(client::JobId id, Job& job, Offset next);
+  void accept(client::Chunk& chunk);
+  Result<Event> accept(client::FetchEvent event);
+  Work* take_finished();
+  void wake();
+  void sleep();
+
+  Run& run_;
+
+  std::mutex mutex_;
+  std::condition_variable woken_;
+  bool awake_ = false;
+
+  client::JobId last_job_ = 0;
+  std::unordered_map<client::JobId, Job> jobs_;
+  std::unordered_map<std::size_t, client::JobId> job_of_part_;
+  std::deque<Task> backlog_;
+  std::unique_ptr<Work> current_;
+  std::unique_ptr<Judge> own_judge_;
+  /// What ended the wait of `own_judge_` for memory.
+  std::optional<Stop> stopped_;
+  /// A range could not be started.
+  Result<> started_;
+
+  // These two call `wake` from their threads, so they come last and end first.
+  Workers workers_;
+  std::unique_ptr<client::Fetcher> fetcher_;
+};
+
+}  // namespace sluice::scan

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/core/bytes.h"
+#include "base/core/memory_pool.h"
+#include "kafka/client/source.h"
+#include "engine/scan/inspector.h"
+#include "engine/scan/plan.h"
+#include "engine/scan/summary.h"
+#include "sluice/result.h"
+
+namespace sluice::scan {
+
+/// How much more a read may do.
+struct Quota {
+  static constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+
+  std::uint64_t scanned = unlimited;
+  std::uint64_t matched = unlimited;
+};
+
+/// A stretch of one partition for one worker: about a millisecond's work. What the fetcher has to
+/// report travels as a task with no batches, so that it keeps its place among the records.
+struct Task {
+  const Part* part = nullptr;
+  std::size_t part_index = 0;
+  client::JobId job = 0;
+  /// The offsets that this task accounts for. Its batches may hold others, which it ignores.
+  Range range;
+  std::vector<Bytes> batches;
+  std::shared_ptr<const void> owner;
+  /// Retention deleted the whole range.
+  bool lost = false;
+  /// The job failed at the start of the range.
+  std::optional<Error> failure;
+};
+
+/// How many of one record's key and value fell back to text, and were not decoded exactly, and what
+/// the tests found them to be.
+struct RemarkCounts {
+  std::uint8_t fallbacks : 4 = 0;
+  std::uint8_t partial : 4 = 0;
+  Formats formats;
+};
+
+/// What became of one scanned record.
+struct Trace {
+  Offset offset = 0;
+  Timestamp timestamp = 0;
+  /// The length of its output, which follows that of the traces before it.
+  std::uint32_t rendered = 0;
+  std::uint32_t bytes = 0;
+  RemarkCounts remarks;
+  bool matched = false;
+  mask::HitSet hits = 0;
+};
+
+inline Tally& operator+=(Tally& tally, const Trace& trace) {
+  ++tally.scanned;
+  tally.matched += trace.matched ? 1 : 0;
+  tally.bytes += trace.bytes;
+  tally.fallbacks += trace.remarks.fallbacks;
+  tally.partial += trace.remarks.partial;
+  tally.framed += trace.remarks.formats.value == Format::Framed ? 1 : 0;
+  return tally;
+}
+
+enum class Ending {
+  Covered,       ///< The whole range was judged.
+  Full,          ///< It grew too large or took too long, and the rest is still to do.
+  ScannedQuota,  ///< The record at `next` would have passed the quota.
+  MatchedQuota,  ///< The record before `next` used the quota up.
+  Late,          ///< The record before `next` is past the lateness.
+  Failed,        ///< What is at `next` could not be judged.
+};
+
+/// What came of a task. It accounts for exactly the offsets before `next`.
+struct Outcome {
+  Ending ending = Ending::Covered;
+  Offset next = 0;
+  Tally tally;
+  mask::HitCounts hits;
+  FormatCounts formats;
+  /// For output beyond the usual amount, which a large batch may give.
+  MemoryPool::Loan loan;
+  std::string rendered;
+  /// Every scanned record, when going newest first.
+  std::vector<Trace> traces;
+  /// The offsets of the matches, when the filter has a script.
+  std::vector<Offset> accepted;
+  std::optional<Error> error;
+  /// The timestamp of the record that failed, if it was read that far.
+  std::optional<Timestamp> error_time;
+  /// The offset after the batch that failed, when none of its records from `next` on can be read.
+  Offset damaged_to = 0;
+};
+
+}  // namespace sluice::scan

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "engine/record/field.h"
+#include "formats/serde/picker.h"
+#include "formats/serde/serde.h"
+#include "sluice/result.h"
+
+namespace sluice::scan {
+
+/// Tells the one key that a read wants from all others. Immutable.
+class WantedKey {
+ public:
+  struct Document;
+
+  /// One thread's notes of how each schema shows each wanted key.
+  using Memory =
+      std::map<std::pair<const Document*, std::uint64_t>, std::shared_ptr<const Document>>;
+
+  static Result<WantedKey> make(const std::string& typed, const serde::Serde& serde);
+
+  /// The key as it is stored. Nothing under a serde of documents, where one key has many forms: its
+  /// members can come in any order, and each version of its schema has another id.
+  [[nodiscard]] const std::optional<std::string>& bytes() const { return bytes_; }
+
+  /// The part of the test that needs no decoding.
+  [[nodiscard]] bool may_hold(const wire::RawRecord& record) const {
+    if (!record.key) return false;
+    if (bytes_) return *record.key == *bytes_;
+    return !unframed_ || *record.key == *unframed_ ||
+           serde::Picker::is_framed(record, serde::Side::Key);
+  }
+
+  /// The rest of it. A key holds when it equals what was typed, or that as its schema would write
+  /// it. Documents are equal when they have the same members in any order. A member
+  /// that is null, zero or empty may be missing, and a number may be text that spells it.
+  Result<bool> holds(record::Field& key, Memory& memory) const;
+
+ private:
+  std::optional<std::string> bytes_;
+  /// Under a `serde::Detector`, the key as it is stored when it has no framing.
+  std::optional<std::string> unframed_;
+  std::shared_ptr<const Document> document_;
+};
+
+}  // namespace sluice::scan

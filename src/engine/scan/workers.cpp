@@ -1,0 +1,143 @@
+#include "engine/scan/workers.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/core/exhaustion.h"
+
+namespace sluice::scan {
+namespace {
+
+/// How long a thread with no task keeps the buffer that it borrowed for a large batch.
+constexpr std::chrono::milliseconds idle_loan_time(100);
+
+std::size_t footprint(const Outcome& outcome) {
+  return outcome.rendered.capacity() + outcome.traces.capacity() * sizeof(Trace);
+}
+
+}  // namespace
+
+Workers::Workers(std::vector<std::unique_ptr<Judge>> judges, const Budget& budget, Quota quota,
+                 std::function<void()> wake)
+    : budget_(budget), quota_(quota), wake_(std::move(wake)), judges_(std::move(judges)) {
+  try {
+    for (const auto& judge : judges_) threads_.emplace_back([this, &judge] { run(*judge); });
+  } catch (...) {
+    close();
+    throw;
+  }
+}
+
+Workers::~Workers() { close(); }
+
+void Workers::close() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  for (const auto& judge : judges_) judge->interrupt();
+  ready_.notify_all();
+}
+
+// Only the calling thread changes the number of slots.
+bool Workers::hungry() const {
+  return slots_.size() < budget_.tasks_per_thread * (judges_.size() + 1);
+}
+
+void Workers::push_back(Task task) { push(std::move(task), false); }
+void Workers::push_front(Task task) { push(std::move(task), true); }
+
+void Workers::push(Task task, bool front) {
+  Slot slot{std::make_unique<Work>(std::move(task))};
+  {
+    const std::lock_guard lock(mutex_);
+    if (front) {
+      slots_.push_front(std::move(slot));
+    } else {
+      slots_.push_back(std::move(slot));
+    }
+  }
+  ready_.notify_one();
+}
+
+std::unique_ptr<Work> Workers::take() {
+  const std::lock_guard lock(mutex_);
+  if (slots_.empty() || slots_.front().state != State::Finished) return nullptr;
+  auto work = std::move(slots_.front().work);
+  slots_.pop_front();
+  if (finished_bytes_ > budget_.finished_bytes) ready_.notify_all();
+  finished_bytes_ -= footprint(work->outcome);
+  return work;
+}
+
+Result<> Workers::status() {
+  const std::lock_guard lock(mutex_);
+  if (failure_) return fail(*failure_);
+  return {};
+}
+
+void Workers::recycle(std::unique_ptr<Work> work) {
+  work->outcome.loan = {};
+  const std::lock_guard lock(mutex_);
+  // A buffer that one huge record stretched is not worth keeping.
+  const std::size_t largest_spare = std::max(budget_.finished_bytes / 4, 2 * budget_.output_size);
+  if (footprint(work->outcome) <= largest_spare && spares_.size() <= judges_.size()) {
+    spares_.push_back(std::move(work->outcome));
+  }
+}
+
+Workers::Slot* Workers::claim() {
+  const auto slot = std::ranges::find(slots_, State::Waiting, &Slot::state);
+  if (slot == slots_.end()) return nullptr;
+  if (slot != slots_.begin() && finished_bytes_ > budget_.finished_bytes) return nullptr;
+  slot->state = State::Running;
+  if (!spares_.empty()) {
+    slot->work->outcome = std::move(spares_.back());
+    spares_.pop_back();
+  }
+  return &*slot;
+}
+
+void Workers::run(Judge& judge) {
+  try {
+    serve(judge);
+  } catch (...) {
+    // Nothing says what state the judge was left in, so the whole read ends.
+    std::unique_lock lock(mutex_);
+    failure_ = current_failure();
+    lock.unlock();
+    wake_();
+  }
+  judge.give_back();
+}
+
+void Workers::serve(Judge& judge) {
+  std::unique_lock lock(mutex_);
+  while (!closing_) {
+    Slot* const slot = claim();
+    if (slot == nullptr) {
+      if (!judge.borrows()) {
+        ready_.wait(lock);
+      } else if (ready_.wait_for(lock, idle_loan_time) == std::cv_status::timeout) {
+        lock.unlock();
+        judge.give_back();
+        lock.lock();
+      }
+      continue;
+    }
+    Work& work = *slot->work;
+    lock.unlock();
+    judge.run(work.task, quota_, work.outcome);
+    work.outcome.loan.shrink_to(footprint(work.outcome));
+    lock.lock();
+    slot->state = State::Finished;
+    finished_bytes_ += footprint(work.outcome);
+    if (slot == &slots_.front()) {
+      lock.unlock();
+      wake_();
+      lock.lock();
+    }
+  }
+}
+
+}  // namespace sluice::scan

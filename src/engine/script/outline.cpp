@@ -1,0 +1,76 @@
+#include "engine/script/outline.h"
+
+#include <algorithm>
+
+namespace sluice::script {
+namespace {
+
+using json::Kind;
+using json::Node;
+
+/// The parser mends a lone surrogate, which a JavaScript string keeps.
+bool may_escape_a_surrogate(std::string_view text) {
+  return text.contains('\\') && (text.contains("\\ud") || text.contains("\\uD"));
+}
+
+/// The last, as in `JSON.parse`.
+std::optional<Node> member_named(Node object, std::string_view name) {
+  std::optional<Node> found;
+  for (const Node member : object.children()) {
+    if (member.name().text() == name) found = member;
+  }
+  return found;
+}
+
+}  // namespace
+
+Result<> Outline::take(const Subject::Field& field, const Need& need) {
+  pieces_.assign(1, {field.text ? Form::Text : Form::Null, field.text.value_or("")});
+  if (!field.text) return {};
+  const bool is_string = field.is_document && field.text->starts_with('"');
+  if (!is_string && !json::starts_like_container(*field.text)) return {};
+  const std::optional<Node> root = SLUICE_TRY(parser_.parse(*field.text));
+  if (!root) return {};
+  pieces_.clear();
+  if (may_escape_a_surrogate(*field.text)) {
+    pieces_.push_back({Form::Source, is_string ? *field.text : root->text()});
+  } else {
+    gather(*root, need);
+  }
+  return {};
+}
+
+void Outline::gather(Node node, const Need& need) {
+  const Piece whole{Form::Whole, node.text(), node};
+  if (need.whole || !node.is_container()) return pieces_.push_back(whole);
+  if (node.kind() == Kind::Array) {
+    const auto is_length = [](const Need& member) { return member.name == "length"; };
+    if (!std::ranges::all_of(need.members, is_length)) return pieces_.push_back(whole);
+    return pieces_.push_back({.form = Form::Length, .length = node.children().count()});
+  }
+
+  const std::size_t start = pieces_.size();
+  pieces_.push_back({.form = Form::Object});
+  for (const Need& member : need.members) {
+    const std::optional<Node> found = member_named(node, member.name);
+    if (!found) {
+      // It may be inherited, and then be handed the object.
+      pieces_.resize(start);
+      return pieces_.push_back(whole);
+    }
+    gather(*found, member);
+  }
+}
+
+bool Outline::spell(std::string& out, std::size_t most) const {
+  for (const auto& [form, text, node, length] : pieces_) {
+    if (out.size() + 3 + text.size() > most || length > most) return false;
+    out += static_cast<char>(form);
+    out += static_cast<char>(node ? node->kind() : Kind::Null);
+    out += static_cast<char>(form == Form::Length ? length : text.size());
+    out += text;
+  }
+  return true;
+}
+
+}  // namespace sluice::script

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json/parser.h"
+#include "engine/script/reads.h"
+#include "engine/script/subject.h"
+#include "sluice/result.h"
+
+namespace sluice::script {
+
+/// As much of a key or value as a script can observe. Until its first `take`, that is a null.
+class Outline {
+ public:
+  enum class Form : char {
+    Null,
+    Text,
+    Source,  ///< JSON that the engine has to parse itself.
+    Whole,
+    Length,  ///< An array, of which only that is read.
+    Object,  ///< The pieces of its need's members follow.
+  };
+
+  struct Piece {
+    Form form = Form::Null;
+    std::string_view text;
+    std::optional<json::Node> node;
+    std::size_t length = 0;
+  };
+
+  /// Text that is no object or array stays text. Fails for JSON past the parser's limits.
+  Result<> take(const Subject::Field& field, const Need& need);
+
+  /// They last until the next `take`, and as long as the field's text.
+  [[nodiscard]] std::span<const Piece> pieces() const { return pieces_; }
+
+  /// Appends what tells it from every other outline under the same need. False if `out` would grow
+  /// past `most` bytes, which is at most 255.
+  bool spell(std::string& out, std::size_t most) const;
+
+ private:
+  void gather(json::Node node, const Need& need);
+
+  json::Parser parser_;
+  std::vector<Piece> pieces_{Piece()};
+};
+
+}  // namespace sluice::script

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "formats/avro/schema.h"
+#include "formats/schema/concealer.h"
+
+namespace sluice::avro {
+
+/// A hidden field that can hold a plain string takes the guide's string, whichever branch it had.
+/// A value that is no record, array or map has no fields to hide, and is `Unfit`.
+std::unique_ptr<schema::Concealer> make_concealer(const SchemaPtr& schema);
+
+}  // namespace sluice::avro

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/avro/schema.h"
+#include "formats/schema/codec.h"
+#include "formats/schema/strangers.h"
+#include "base/json/node.h"
+#include "sluice/result.h"
+
+namespace sluice::avro {
+
+/// As `schema::Codec::encode`. A refusal leaves `out` and `warnings` as they were.
+Result<> encode(const Type& type, json::Node value, std::string& out, schema::Warnings& warnings);
+
+/// As `schema::Closed::strangers`.
+std::vector<schema::Stranger> strangers_in(const Type& type, json::Node value);
+
+}  // namespace sluice::avro

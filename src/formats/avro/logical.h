@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "formats/avro/schema.h"
+#include "base/core/bytes.h"
+#include "formats/schema/writer.h"
+
+/// The values that show as computed text, in both directions.
+namespace sluice::avro {
+
+/// A date, time or timestamp as an ISO 8601 string with all the digits of its unit. A time outside
+/// the day, or a year outside 0000 to 9999, shows as the bare number.
+void show_time(const Type& type, std::int64_t value, schema::Writer& out);
+
+/// Also takes other zones, a space for the `T`, and fewer digits. Nothing when `type` cannot hold
+/// the time exactly.
+std::optional<std::int64_t> parse_time(const Type& type, std::string_view text);
+
+/// Twelve bytes as `"P14M3DT4.500S"`. The three counts are independent, so none is carried over.
+void show_duration(Bytes bytes, schema::Writer& out);
+
+/// Also takes years, weeks, hours and minutes.
+std::optional<std::string> parse_duration(std::string_view text);
+
+void show_uuid(Bytes bytes, schema::Writer& out);
+
+/// A string with one code point for each byte. Overwrites `scratch`.
+void show_bytes(Bytes bytes, std::string& scratch, schema::Writer& out);
+std::optional<std::string> parse_bytes(std::string_view text);
+
+/// Every character of the computed strings that `type` shows. Empty when it has none.
+std::string_view alphabet_of(const Type& type);
+
+}  // namespace sluice::avro

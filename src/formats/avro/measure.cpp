@@ -1,0 +1,66 @@
+#include "formats/avro/measure.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace sluice::avro {
+namespace {
+
+/// More than any data is allowed, and far from overflowing.
+constexpr std::uint64_t endless = std::uint64_t{1} << 56;
+
+/// `null` and a comma, or a name's quotes, colon and comma and a little to spare.
+constexpr std::uint64_t least_weight = 5;
+
+void measure_record(Type& record) {
+  std::uint64_t weight = least_weight;
+  std::uint64_t depth = 1;
+  for (const Field& field : record.fields) {
+    weight = std::min(endless, weight + field.name.size() + least_weight + field.type->weight);
+    depth = std::max(depth, field.type->depth + 1);
+  }
+  record.weight = weight;
+  record.depth = depth;
+}
+
+void measure_other(Type& type) {
+  std::size_t longest = 0;
+  for (const std::string_view symbol : type.symbols) longest = std::max(longest, symbol.size());
+  type.weight = least_weight + longest;
+  type.depth = type.kind == Kind::Array || type.kind == Kind::Map ? 1 : 0;
+}
+
+}  // namespace
+
+void measure(std::deque<Type>& types) {
+  // A record waits for the records that are its fields. Those in a cycle wait for ever.
+  struct Wait {
+    std::size_t fields = 0;
+    std::vector<Type*> holders;
+  };
+  std::map<const Type*, Wait> waits;
+  std::vector<Type*> ready;
+  for (Type& type : types) {
+    if (type.kind != Kind::Record) {
+      measure_other(type);
+      continue;
+    }
+    type.weight = type.depth = endless;
+    for (const Field& field : type.fields) {
+      if (field.type->kind != Kind::Record) continue;
+      waits[field.type].holders.push_back(&type);
+      ++waits[&type].fields;
+    }
+    if (waits[&type].fields == 0) ready.push_back(&type);
+  }
+  while (!ready.empty()) {
+    Type* const record = ready.back();
+    ready.pop_back();
+    measure_record(*record);
+    for (Type* const holder : waits[record].holders) {
+      if (--waits[holder].fields == 0) ready.push_back(holder);
+    }
+  }
+}
+
+}  // namespace sluice::avro

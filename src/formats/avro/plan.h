@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/avro/schema.h"
+#include "formats/schema/codec.h"
+#include "base/json/projection.h"
+
+namespace sluice::avro {
+
+/// This many bytes can be read from the start of a plan's texts, however short they are.
+inline constexpr std::size_t text_padding = 32;
+
+/// What a step reads.
+enum class Action : std::uint8_t {
+  Boolean,
+  Int,
+  Long,
+  Float,
+  Double,
+  Bytes,
+  String,
+  Fixed,
+  Enum,
+  Blocks,     ///< An array's or map's items, each by `routines[0]`.
+  Union,      ///< An index into `routines`, and then by that one.
+  Call,       ///< By `routines[0]`: a record too large to repeat at each use.
+  DropNull,   ///< Nothing. Takes back the last `size` bytes of text if they end in a null.
+  DropComma,  ///< Nothing. Takes back a comma at the end of the text.
+  End,
+};
+
+struct Routine;
+
+/// How to pass over the usual values of a step that is not shown, from their first byte alone. It
+/// admits only values that the step's action would accept, and leaves all others to that.
+struct Shortcut {
+  [[nodiscard]] bool admits(std::uint8_t first) const {
+    return first < limit && (first & zeros) == 0;
+  }
+
+  /// The first byte is less than this, and has these bits clear.
+  std::uint16_t limit = 0;
+  std::uint8_t zeros = 0;
+  /// Whether it is the length of bytes that follow.
+  bool is_length = false;
+  /// The bytes of the value, besides those.
+  std::uint32_t width = 1;
+};
+
+/// Writes `text`, reads a value, and writes that too if it is `shown`.
+struct Step {
+  Action action;
+  Shortcut shortcut;
+  bool shown = false;
+  /// How many objects and arrays of its routine are open around `routines`.
+  std::uint32_t level = 0;
+  /// All the names and punctuation since the last value that was shown.
+  std::string_view text;
+  /// A fixed's bytes, or the count of symbols or branches.
+  std::size_t size = 0;
+  const Routine* const* routines = nullptr;
+  /// Quoted.
+  const std::string_view* symbols = nullptr;
+  const Type* type = nullptr;
+  /// The innermost field of its routine, for notes.
+  std::string_view field;
+};
+
+/// The steps of one value, with records laid out flat.
+struct Routine {
+  /// The last is `End`.
+  std::vector<Step> steps;
+  /// As for `Type`. They are those of the longest style, so limits fall alike in all of them.
+  std::uint64_t weight = 0;
+  std::uint64_t depth = 0;
+  /// Whether it neither reads nor writes.
+  bool idle = false;
+};
+
+/// How to decode a schema's data in one style and projection. It points into the schema.
+struct Plan {
+  const Routine* root = nullptr;
+  /// Only from `make_skipping_plan`.
+  std::map<const Type*, const Routine*> by_type;
+  std::deque<Routine> routines;
+  std::deque<std::string> texts;
+  std::deque<std::vector<const Routine*>> routine_lists;
+  std::deque<std::vector<std::string_view>> symbol_lists;
+};
+
+/// Takes time in proportion to the schema's text, even where its data would be exponentially
+/// larger.
+std::unique_ptr<const Plan> make_plan(const Type& root, schema::Style style,
+                                      const json::Projection& projection);
+
+/// Shows nothing, and has a routine for each of the schema's types.
+std::unique_ptr<const Plan> make_skipping_plan(const Schema& schema);
+
+}  // namespace sluice::avro

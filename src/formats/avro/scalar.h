@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "formats/avro/schema.h"
+#include "base/json/node.h"
+
+namespace sluice::avro {
+
+/// How well a type suits a value that it can take, for choosing a union's branch. Best first.
+enum class Match {
+  Exact,      ///< Reading shows the same text again.
+  Secondary,  ///< So it does, but another type is more usual for such a text.
+  Respelled,  ///< Reading shows the same value in another way.
+  Rounded,    ///< Reading shows a nearby value.
+};
+
+/// Where a value comes from. A default gives a logical type as its base type.
+enum class Origin { Input, Default };
+
+/// Appends `value` as a type that holds no other. Nothing, with `out` in any state, when the type
+/// cannot take it.
+std::optional<Match> append_scalar(const Type& type, json::Node value, Origin origin,
+                                   std::string& out);
+
+/// What any type takes, for a message: "a string".
+std::string describe(const Type& type);
+
+}  // namespace sluice::avro

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/schema/codec.h"
+#include "base/json/node.h"
+#include "base/json/parser.h"
+#include "sluice/result.h"
+
+namespace sluice::avro {
+
+enum class Kind : std::uint8_t {
+  Null,
+  Boolean,
+  Int,
+  Long,
+  Float,
+  Double,
+  Bytes,
+  String,
+  Fixed,
+  Enum,
+  Array,
+  Map,
+  Union,
+  Record,
+};
+
+enum class Logical : std::uint8_t {
+  None,
+  Decimal,
+  BigDecimal,
+  Uuid,
+  Duration,
+  Date,
+  Time,
+  Timestamp,
+  LocalTimestamp,
+};
+
+struct Type;
+
+struct Field {
+  std::string_view name;
+  const Type* type;
+  /// The default as the schema has it, which need not fit the type.
+  std::optional<json::Node> preset;
+};
+
+/// Its views and pointers live as long as its `Schema`.
+struct Type {
+  Kind kind = Kind::Null;
+  Logical logical = Logical::None;
+  /// What a union calls it: a named type's full name, or a word such as `int` or `map`.
+  std::string name;
+
+  /// A fixed's bytes.
+  std::size_t size = 0;
+  int precision = 0;
+  /// The digits after the point, of a decimal or of a time's seconds.
+  int scale = 0;
+
+  std::vector<std::string_view> symbols;
+  std::vector<Field> fields;
+  /// The index of each symbol or field.
+  std::map<std::string_view, std::size_t> positions;
+  /// A union's branches, or the one type that an array or map holds.
+  std::vector<const Type*> inner;
+
+  /// About how much text the schema alone makes a value show, and how deep that nests. Neither
+  /// counts what the data chooses: a union's branch and a collection's items. Both are huge for a
+  /// record that has to contain itself.
+  std::uint64_t weight = 0;
+  std::uint64_t depth = 0;
+
+  /// `name` without its namespace.
+  [[nodiscard]] std::string_view short_name() const {
+    return std::string_view(name).substr(name.rfind('.') + 1);
+  }
+};
+
+/// A parsed schema, with all that its types point into.
+struct Schema {
+  const Type* root = nullptr;
+  std::deque<Type> types;
+  std::deque<std::string> texts;
+  std::deque<json::Parser> parsers;
+};
+
+using SchemaPtr = std::shared_ptr<const Schema>;
+
+Result<SchemaPtr> parse_schema(const schema::Source& source,
+                               std::span<const schema::Source> references);
+
+}  // namespace sluice::avro

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "formats/avro/schema.h"
+#include "formats/schema/shape.h"
+
+namespace sluice::avro {
+
+schema::Shape shape_of(const Type& root);
+
+}  // namespace sluice::avro

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "formats/schema/codec.h"
+#include "formats/jsonschema/formats.h"
+#include "formats/jsonschema/keywords.h"
+#include "formats/jsonschema/library.h"
+#include "formats/jsonschema/value.h"
+#include "sluice/result.h"
+#include "base/text/regex.h"
+
+namespace sluice::jsonschema {
+
+// A compiled schema, in which the drafts no longer differ. Every pointer, node and view leads into
+// the same `Plan`. A null schema is a keyword that was not given.
+
+struct Schema;
+using Schemas = std::vector<const Schema*>;
+using DynamicAnchors = std::map<std::string_view, const Schema*>;
+
+struct CountRange {
+  std::size_t least = 0;
+  std::size_t most = std::numeric_limits<std::size_t>::max();
+};
+
+struct NumberRules {
+  struct Bound {
+    std::string_view number;
+    bool is_upper;
+    bool exclusive;
+  };
+
+  std::vector<Bound> bounds;
+  std::optional<Divisor> divisor;
+};
+
+struct Pattern {
+  std::string_view source;
+  text::Regex regex;
+};
+
+struct StringRules {
+  std::optional<CountRange> length;
+  std::optional<Pattern> pattern;
+  const Format* format = nullptr;
+};
+
+struct ArrayRules {
+  CountRange size;
+  Schemas first;
+  const Schema* rest = nullptr;
+  bool unique = false;
+  const Schema* contains = nullptr;
+  CountRange contained{.least = 1};
+  /// Whether `contains` hides an element from `unevaluatedItems`, as it does from 2020-12 on.
+  bool contains_evaluates = false;
+};
+
+struct ObjectRules {
+  struct Member {
+    std::string_view name;
+    const Schema* schema = nullptr;
+    bool required = false;
+  };
+
+  /// What an object with the member `name` must also satisfy.
+  struct Dependency {
+    std::string_view name;
+    std::vector<std::string_view> required;
+    const Schema* schema = nullptr;
+  };
+
+  /// The order of `members`, which seldom has to look at a name's bytes.
+  static bool is_before(std::string_view left, std::string_view right) {
+    return left.size() != right.size() ? left.size() < right.size() : left < right;
+  }
+
+  CountRange size;
+  std::vector<Member> members;
+  std::vector<std::string_view> required;
+  std::vector<std::pair<Pattern, const Schema*>> patterns;
+  const Schema* others = nullptr;
+  const Schema* names = nullptr;
+  std::vector<Dependency> dependencies;
+};
+
+/// The schemas that apply to the same value.
+struct Combination {
+  /// With what `$ref` names.
+  Schemas all;
+  Schemas any;
+  Schemas one;
+  const Schema* negated = nullptr;
+  const Schema* condition = nullptr;
+  const Schema* then = nullptr;
+  const Schema* otherwise = nullptr;
+  /// The outermost dynamic anchor of this name applies, and `dynamic_default` when there is none.
+  std::string_view dynamic_anchor;
+  const Schema* dynamic_default = nullptr;
+  /// The value must itself be a schema of this draft.
+  std::optional<Draft> meta_schema;
+};
+
+struct Schema {
+  /// Empty for the schema `false`.
+  Types types = type::any;
+  /// From `enum` and `const`, sorted by `ValueOrder`.
+  std::optional<std::vector<json::Node>> choices;
+  std::unique_ptr<NumberRules> number;
+  std::unique_ptr<StringRules> string;
+  std::unique_ptr<ArrayRules> array;
+  std::unique_ptr<ObjectRules> object;
+  std::unique_ptr<Combination> combination;
+  const Schema* unevaluated_elements = nullptr;
+  const Schema* unevaluated_members = nullptr;
+  /// Those of the schema's resource, or null when it has none.
+  const DynamicAnchors* dynamic_anchors = nullptr;
+};
+
+/// Immutable, and safe to share between threads.
+struct Plan {
+  std::deque<Document> documents;
+  /// The first is the root.
+  std::deque<Schema> schemas;
+  std::deque<DynamicAnchors> dynamic_anchors;
+  /// What looks like a rule and is not enforced.
+  schema::Warnings warnings;
+};
+
+Result<std::unique_ptr<const Plan>> make_plan(const schema::Source& schema,
+                                              std::span<const schema::Source> references);
+
+}  // namespace sluice::jsonschema

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "formats/schema/shape.h"
+#include "formats/jsonschema/plan.h"
+
+namespace sluice::jsonschema {
+
+/// It has every member that `root` declares, and may allow more than `root` does: `not`, `if` and
+/// the counts of members are not weighed.
+schema::Shape shape_of(const Schema& root);
+
+}  // namespace sluice::jsonschema

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "formats/schema/codec.h"
+#include "base/json/projection.h"
+#include "formats/protobuf/plan.h"
+
+namespace sluice::protobuf {
+
+/// Reads bare messages of `type`. Without one, message indexes come first and choose it.
+std::unique_ptr<schema::Decoder> make_decoder(std::shared_ptr<const Plan> plan, const Message* type,
+                                             const json::Projection& projection);
+
+}  // namespace sluice::protobuf

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/schema/strangers.h"
+#include "base/json/node.h"
+#include "formats/protobuf/plan.h"
+#include "sluice/result.h"
+
+namespace sluice::protobuf {
+
+/// Appends `value` as a message of `type`, which is one of `plan`'s. After a refusal, `out` may
+/// have gained a part of it.
+Result<> encode_message(const Plan& plan, const Message& type, json::Node value, std::string& out);
+
+/// As `schema::Closed::strangers`.
+std::vector<schema::Stranger> strangers_in(const Plan& plan, const Message& type, json::Node value);
+
+}  // namespace sluice::protobuf

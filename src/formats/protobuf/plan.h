@@ -1,0 +1,169 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/protobuf/wire.h"
+
+namespace sluice::protobuf {
+
+/// In the order of `FieldDescriptorProto.Type`.
+enum class Type : std::uint8_t {
+  Double = 1,
+  Float,
+  Int64,
+  Uint64,
+  Int32,
+  Fixed64,
+  Fixed32,
+  Bool,
+  String,
+  Group,
+  Message,
+  Bytes,
+  Uint32,
+  Enum,
+  Sfixed32,
+  Sfixed64,
+  Sint32,
+  Sint64,
+};
+
+/// How one value of `type` is stored.
+Wire wire_of(Type type);
+
+/// Whether JSON has the type's numbers in quotes.
+bool is_long(Type type);
+
+/// How a message is written in JSON. All but `Object` are well-known types.
+enum class Form : std::uint8_t {
+  Object,
+  Any,
+  Timestamp,
+  Duration,
+  FieldMask,
+  Bare,   ///< As its only field: the wrappers, `Struct` and `ListValue`.
+  Value,  ///< As the field that is set, or null.
+};
+
+struct Enum {
+  struct Symbol {
+    std::int32_t number;
+    std::string name;
+    std::string json;
+  };
+
+  /// The first symbol that was declared with `number`, or null.
+  [[nodiscard]] const Symbol* find(std::int32_t number) const;
+
+  std::string name;
+  /// By number.
+  std::vector<Symbol> symbols;
+  /// The number of the symbol that was declared first.
+  std::int32_t first = 0;
+  /// A number without a symbol counts as an unknown field.
+  bool closed = false;
+  /// `google.protobuf.NullValue`.
+  bool is_null = false;
+};
+
+struct Message;
+
+inline constexpr int no_oneof = -1;
+
+struct Field {
+  /// Its place in `Message::fields`.
+  std::uint32_t index = 0;
+  std::uint32_t number = 0;
+  Type type = Type::Int32;
+  bool repeated = false;
+  /// Repeated, with a `message` of a key and a value.
+  bool map = false;
+  /// How it is written. Either way is read.
+  bool packed = false;
+  /// Whether a zero or empty value is stored.
+  bool presence = false;
+  bool required = false;
+  /// Whether JSON has it even when the bytes do not.
+  bool always_shown = false;
+  /// Whether a sized item of this field holds more than plain bytes.
+  bool nests = false;
+  int oneof = no_oneof;
+  const Message* message = nullptr;
+  const Enum* enumeration = nullptr;
+
+  /// An extension's is its full name in square brackets.
+  std::string name;
+  std::string camel_name;
+  /// `"name":`
+  std::string label;
+  /// The JSON of its default. Empty for a single message.
+  std::string default_json;
+  /// A string's default.
+  std::string default_text;
+};
+
+/// For each tag of one byte, how to pass a field that needs no check but of its length.
+enum class Skip : std::uint8_t { No, Varint, Sized, Fixed32 = 4, Fixed64 = 8 };
+using Skips = std::array<Skip, 256>;
+
+/// A type inside another, and the message indexes that writers give it. They differ on whether the
+/// entry types of maps take up indexes, and a schema's text need not keep those in their places.
+struct Nested {
+  const Message* type = nullptr;
+  std::size_t least_index = 0;
+  std::size_t most_index = 0;
+};
+
+struct Message {
+  /// The field that is stored with `tag`, or null. A wrong wire type makes a field unknown.
+  [[nodiscard]] const Field* field_of(std::uint32_t tag) const {
+    return tag < by_tag.size() ? by_tag[tag] : search(tag);
+  }
+  [[nodiscard]] const Field* search(std::uint32_t tag) const;
+
+  /// With its package.
+  std::string name;
+  Form form = Form::Object;
+  /// Whether it is a map's key and value.
+  bool is_entry = false;
+  /// By number.
+  std::vector<Field> fields;
+  std::vector<const Field*> by_tag;
+  Skips skips{};
+  std::size_t oneofs = 0;
+  /// The text that one costs whatever it holds.
+  std::size_t weight = 0;
+  /// Whether it is an `Any`, or has one at any depth.
+  bool holds_any = false;
+  /// What the next message index chooses from, without the entries of maps.
+  std::vector<Nested> nested;
+};
+
+/// The types of a file and its imports. They point at each other, so a plan is never copied.
+struct Plan {
+  Plan() = default;
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+
+  /// Derives the tables of every message from its fields.
+  void finish();
+
+  /// The type that an `Any` with this URL holds, or null.
+  [[nodiscard]] const Message* type_at(std::string_view url) const;
+
+  std::deque<Message> messages;
+  std::deque<Enum> enums;
+  /// All but the entries of maps.
+  std::map<std::string, const Message*, std::less<>> by_name;
+  /// The top-level types of the file, or of the one that it only stands for, in order.
+  std::vector<const Message*> top;
+};
+
+}  // namespace sluice::protobuf

@@ -1,0 +1,184 @@
+#include "formats/protobuf/proto.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/core/strings.h"
+#include "base/core/text_file.h"
+#include "formats/protobuf/concealer.h"
+#include "formats/protobuf/decoder.h"
+#include "formats/protobuf/encoder.h"
+#include "formats/protobuf/indexes.h"
+#include "formats/protobuf/output.h"
+#include "formats/protobuf/schema.h"
+#include "formats/protobuf/shape.h"
+#include "formats/protobuf/vocabulary.h"
+
+namespace sluice::protobuf {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// One of a file's own types, and the message indexes that lead to it.
+struct Indexed {
+  const Message* type;
+  std::vector<std::size_t> indexes;
+};
+
+/// Where writers differ, the indexes are those of Confluent's Java library.
+void list_types(const Message& type, std::size_t index, std::vector<std::size_t> path,
+                std::vector<Indexed>& found) {
+  path.push_back(index);
+  found.push_back({&type, path});
+  for (const Nested& inner : type.nested) list_types(*inner.type, inner.least_index, path, found);
+}
+
+/// In the order of the file, so never empty.
+std::vector<Indexed> own_types(const Plan& plan) {
+  std::vector<Indexed> found;
+  for (std::size_t i = 0; i < plan.top.size(); ++i) list_types(*plan.top[i], i, {}, found);
+  return found;
+}
+
+std::string stored_indexes(const std::vector<std::size_t>& indexes) {
+  if (indexes == std::vector<std::size_t>{0}) return {'\0'};
+  std::string out;
+  append_varint(out, wire::zigzag(std::ssize(indexes)));
+  for (const std::size_t index : indexes) {
+    append_varint(out, wire::zigzag(static_cast<std::int64_t>(index)));
+  }
+  return out;
+}
+
+class Codec final : public schema::ShapedCodec, public schema::Concealing, public schema::Closed {
+ public:
+  /// It writes `type`. With no `indexes`, messages are bare, and it reads no other.
+  Codec(std::shared_ptr<const Plan> plan, const Message& type, std::string indexes = {})
+      : plan_(std::move(plan)), type_(type), indexes_(std::move(indexes)) {}
+
+  [[nodiscard]] std::unique_ptr<schema::Decoder> decoder(
+      schema::Style /*style*/, const json::Projection& projection) const override {
+    return make_decoder(plan_, indexes_.empty() ? &type_ : nullptr, projection);
+  }
+
+  [[nodiscard]] std::unique_ptr<schema::Concealer> concealer() const override {
+    return make_concealer(plan_, indexes_.empty() ? &type_ : nullptr);
+  }
+
+  Result<> encode(json::Node value, std::string& out,
+                  schema::Warnings& /*warnings*/) const override {
+    std::string bytes = indexes_;
+    SLUICE_TRY(encode_message(*plan_, type_, value, bytes));
+    if (!indexes_.empty()) {
+      const Reached reached = follow_indexes(*plan_, bytes);
+      if (reached.rival != nullptr) {
+        return fail(Fault::Invalid, "$: {}; register {} as a top-level type", reached.flaw(),
+                    type_.name);
+      }
+    }
+    out += bytes;
+    return {};
+  }
+
+  [[nodiscard]] std::vector<schema::Stranger> strangers(json::Node value) const override {
+    return strangers_in(*plan_, type_, value);
+  }
+
+  [[nodiscard]] std::optional<schema::Vocabulary> vocabulary() const override {
+    return vocabulary_of(*plan_, readable_types());
+  }
+
+  [[nodiscard]] schema::Shape shape() const override { return shape_of(readable_types()); }
+
+ private:
+  /// The one that it writes is first.
+  [[nodiscard]] std::vector<const Message*> readable_types() const {
+    std::vector<const Message*> types{&type_};
+    if (!indexes_.empty()) {
+      for (const Indexed& own : own_types(*plan_)) types.push_back(own.type);
+    }
+    return types;
+  }
+
+  std::shared_ptr<const Plan> plan_;
+  const Message& type_;
+  std::string indexes_;
+};
+
+bool is_named_after(std::string_view subject, const std::string& type) {
+  return subject == type || (subject.ends_with('-' + type) && type != "key" && type != "value");
+}
+
+/// The type with the full name `name`, or the only one of the file's own whose name ends so.
+Result<const Message*> choose_type(const Plan& plan, std::string_view name,
+                                   const std::string& path) {
+  if (name.empty()) return plan.top.front();
+  if (name.starts_with('.')) name.remove_prefix(1);
+  if (const auto exact = plan.by_name.find(name); exact != plan.by_name.end()) return exact->second;
+  std::vector<std::string> all;
+  std::vector<std::string> fitting;
+  for (const Indexed& own : own_types(plan)) {
+    all.push_back(own.type->name);
+    if (all.back().ends_with(formatted(".{}", name))) fitting.push_back(all.back());
+  }
+  if (fitting.empty()) {
+    return fail(Fault::Invalid, "{} has no message type {}; it has {}", path, name,
+                join(all, ", "));
+  }
+  // An outer type is meant ahead of a nested one of the same name.
+  const std::string& shortest = *std::ranges::min_element(fitting, {}, &std::string::size);
+  const Message* type = plan.by_name.find(shortest)->second;
+  if (fitting.size() == 1 || std::ranges::contains(plan.top, type)) return type;
+  return fail(Fault::Invalid, "{} has several message types called {}: {}", path, name,
+              join(fitting, ", "));
+}
+
+std::vector<fs::path> import_folders(const std::string& path,
+                                     std::span<const std::string> folders) {
+  std::vector<fs::path> all(folders.begin(), folders.end());
+  std::error_code ignored;
+  for (fs::path at = fs::absolute(path, ignored).lexically_normal(); at.has_relative_path();) {
+    at = at.parent_path();
+    all.push_back(at);
+  }
+  return all;
+}
+
+}  // namespace
+
+Result<schema::CodecPtr> compile_indexed(const schema::Source& schema,
+                                        std::span<const schema::Source> references,
+                                        std::string_view subject) {
+  const auto find = [&](const std::string& name) -> Result<std::optional<schema::Source>> {
+    const auto found = std::ranges::find(references, name, &schema::Source::name);
+    return found != references.end() ? std::optional(*found) : std::nullopt;
+  };
+  auto plan = SLUICE_TRY(load_schema(schema, {find, "is not among the schema's references"}));
+  const std::vector<Indexed> types = own_types(*plan);
+  const auto named = std::ranges::find_if(
+      types, [&](const Indexed& own) { return is_named_after(subject, own.type->name); });
+  const Indexed& written = named != types.end() ? *named : types.front();
+  return std::make_shared<Codec>(std::move(plan), *written.type, stored_indexes(written.indexes));
+}
+
+Result<schema::CodecPtr> compile_file(const std::string& path, std::string_view message,
+                                     std::span<const std::string> folders) {
+  const std::vector<fs::path> places = import_folders(path, folders);
+  const auto find = [&](const std::string& name) -> Result<std::optional<schema::Source>> {
+    for (const fs::path& folder : places) {
+      const std::string file = (folder / name).string();
+      if (std::error_code ignored; !fs::is_regular_file(file, ignored)) continue;
+      std::string text = SLUICE_TRY(read_text_file(file));
+      return schema::Source{file, std::move(text)};
+    }
+    return std::nullopt;
+  };
+  const std::string text = SLUICE_TRY(read_text_file(path));
+  auto plan = SLUICE_TRY(
+      load_schema({path, text},
+                  {find, "was not found; name the folder that it starts from with --proto-path"}));
+  const Message& type = *SLUICE_TRY(choose_type(*plan, message, path));
+  return std::make_shared<Codec>(std::move(plan), type);
+}
+
+}  // namespace sluice::protobuf

@@ -1,0 +1,152 @@
+#include "formats/protobuf/reader.h"
+
+#include <algorithm>
+#include <span>
+
+#include "formats/protobuf/indexes.h"
+
+namespace sluice::protobuf {
+namespace {
+
+/// Passes the fields that `skips` knows, and stops at any other, and at anything unusual.
+[[gnu::always_inline]] inline const char* skip_plain(const Skips& skips, const char* at,
+                                                     const char* end) {
+  while (end - at >= 2) {
+    const Skip skip = skips[static_cast<std::uint8_t>(at[0])];
+    std::ptrdiff_t size = 2;
+    if (skip == Skip::Sized) {
+      if ((at[1] & 0x80) != 0) break;
+      size += static_cast<std::uint8_t>(at[1]);
+    } else if (skip == Skip::Varint) {
+      const std::ptrdiff_t most = std::min<std::ptrdiff_t>(end - at, wire::max_varint_size);
+      for (; (at[size - 1] & 0x80) != 0; ++size) {
+        if (size == most) return at;
+      }
+    } else if (skip == Skip::No) {
+      break;
+    } else {
+      size = 1 + static_cast<std::ptrdiff_t>(skip);
+    }
+    if (size > end - at) break;
+    at += size;
+  }
+  return at;
+}
+
+}  // namespace
+
+const Message* read_indexes(const Plan& plan, Bytes& bytes) {
+  if (bytes.starts_with('\0')) [[likely]] {
+    bytes.remove_prefix(1);
+    return plan.top.front();
+  }
+  const Reached reached = follow_indexes(plan, bytes);
+  if (reached.rival != nullptr) return nullptr;
+  if (reached.type != nullptr) bytes = reached.message;
+  return reached.type;
+}
+
+template <bool Gathers>
+bool Reader::scan(const Message& type, const View* view, Bytes bytes, int depth) {
+  if (depth > max_nesting) [[unlikely]]
+    return refuse(Flaw::Deep, type);
+  room_ -= static_cast<std::int64_t>(type.weight);
+  if (room_ < 0) [[unlikely]]
+    return refuse(Flaw::Large, type);
+
+  const char* at = std::to_address(bytes.begin());
+  const char* const end = std::to_address(bytes.end());
+  const Skips& skips = Gathers ? view->skips : type.skips;
+  while ((at = skip_plain(skips, at, end)) != end) {
+    Item item;
+    if (const Flaw flaw = read_item(at, end, item); flaw != Flaw::None) [[unlikely]]
+      return refuse(flaw, type);
+    const Field* const field = type.field_of(item.tag);
+    if (field == nullptr) [[unlikely]] {
+      meet_unknown(type, item.number());
+      continue;
+    }
+    if constexpr (Gathers) {
+      if (const std::uint32_t slot = view->slot_of[field->index]; slot != View::no_slot) {
+        if (item.wire() != Wire::Varint || admits(type, *field, item.value)) push(item, slot);
+        continue;
+      }
+    }
+    if (!field->nests) continue;
+    if (field->message != nullptr) {
+      if (!scan<false>(*field->message, nullptr, item.bytes(), depth + 1)) return false;
+    } else if (item.wire() == Wire::Sized && !check_packed(type, *field, item.bytes())) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool Reader::check_packed(const Message& type, const Field& field, Bytes bytes) {
+  const Wire wire = wire_of(field.type);
+  const char* const end = std::to_address(bytes.end());
+  std::uint64_t bits = 0;
+  for (const char* at = std::to_address(bytes.begin()); at != end;) {
+    if (!read_number(wire, at, end, bits)) return refuse(Flaw::Cut, type);
+  }
+  return true;
+}
+
+bool Reader::gather(const View& view, Run parts, int depth, Run& fields) {
+  const std::size_t first = size_;
+  for (std::size_t part = parts.first; part < parts.last; ++part) {
+    if (!scan<true>(*view.type, &view, entries_[part].item.bytes(), depth)) {
+      return false;
+    }
+  }
+  if (size_ - first > 1) {
+    if (view.has_oneof && !settle_oneofs(view, first, depth)) return false;
+    const std::span entries = std::span(entries_).subspan(first, size_ - first);
+    if (!std::ranges::is_sorted(entries, {}, &Entry::slot)) [[unlikely]] {
+      std::ranges::sort(entries, {},
+                        [](const Entry& entry) { return std::pair(entry.slot, entry.item.start); });
+    }
+  }
+  fields = {first, size_};
+  return true;
+}
+
+bool Reader::settle_oneofs(const View& view, std::size_t first, int depth) {
+  choices_.assign(view.type->oneofs, {});
+  const std::span entries = std::span(entries_).subspan(first, size_ - first);
+  for (std::size_t i = entries.size(); i-- > 0;) {
+    Entry& entry = entries[i];
+    const Field& field = *view.slots[entry.slot].field;
+    if (field.oneof == no_oneof) continue;
+    Choice& choice = choices_[field.oneof];
+    if (choice.slot == View::no_slot) choice.slot = entry.slot;
+    choice.settled = choice.settled || choice.slot != entry.slot;
+    if (!choice.settled) continue;
+    entry.slot = View::no_slot;
+    if (field.message != nullptr &&
+        !scan<false>(*field.message, nullptr, entry.item.bytes(), depth + 1)) {
+      return false;
+    }
+  }
+  size_ -= std::ranges::remove(entries, View::no_slot, &Entry::slot).size();
+  return true;
+}
+
+bool Reader::refuse(Flaw flaw, const Message& type) {
+  flaw_ = flaw;
+  flawed_ = &type;
+  return false;
+}
+
+void Reader::explain_refusal(std::string& note) const {
+  note.append("not a valid ").append(flawed_->name).append(": ").append(describe(flaw_));
+}
+
+void Reader::explain_unknown(std::string& note) const {
+  note.append("left out what the schema does not define, first at field ")
+      .append(std::to_string(unknown_number_))
+      .append(" of ")
+      .append(unknown_in_->name);
+}
+
+}  // namespace sluice::protobuf

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+#include "formats/schema/place.h"
+#include "base/json/node.h"
+#include "formats/protobuf/plan.h"
+#include "sluice/result.h"
+
+namespace sluice::protobuf {
+
+/// The bits that are stored for `value` in a field of a number, Boolean or enum type.
+Result<std::uint64_t> stored_bits(const Field& field, json::Node value, const schema::Place& place);
+
+}  // namespace sluice::protobuf

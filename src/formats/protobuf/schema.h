@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "formats/schema/codec.h"
+#include "formats/protobuf/plan.h"
+#include "sluice/result.h"
+
+namespace sluice::protobuf {
+
+/// Where a schema's imports come from, ahead of the built-in ones.
+struct Imports {
+  /// The file that is imported as `name`, if there is one. Errors call it by its `Source::name`.
+  std::function<Result<std::optional<schema::Source>>(const std::string& name)> find;
+  /// Ends the sentence `the import "NAME"` when there is none.
+  std::string_view missing;
+};
+
+/// Compiles `.proto` text, or a `FileDescriptorProto` in Base64, which defines at least one
+/// message or has one public import that does.
+Result<std::shared_ptr<const Plan>> load_schema(const schema::Source& root, const Imports& imports);
+
+}  // namespace sluice::protobuf

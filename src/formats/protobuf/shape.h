@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "formats/schema/shape.h"
+#include "formats/protobuf/plan.h"
+
+namespace sluice::protobuf {
+
+schema::Shape shape_of(const std::vector<const Message*>& roots);
+
+}  // namespace sluice::protobuf

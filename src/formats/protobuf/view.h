@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "base/json/projection.h"
+#include "formats/protobuf/plan.h"
+
+namespace sluice::protobuf {
+
+struct View;
+
+/// A field that a view writes.
+struct Slot {
+  const Field* field;
+  const json::Projection* keeps;
+  /// The view of the field's message, once `Views::inside` has been asked.
+  View* inner = nullptr;
+};
+
+/// A message type as a projection leaves it. Its other fields are only checked.
+struct View {
+  static constexpr std::uint32_t no_slot = -1;
+
+  const Message* type = nullptr;
+  /// By field number.
+  std::vector<Slot> slots;
+  /// For each of the type's fields.
+  std::vector<std::uint32_t> slot_of;
+  /// The type's, less the fields that have slots.
+  Skips skips{};
+  bool has_oneof = false;
+};
+
+/// Makes each view when it is first needed, and owns it. For one thread. The types and projections
+/// must outlive it.
+class Views {
+ public:
+  View& of(const Message& type, const json::Projection& keeps);
+
+  View& inside(Slot& slot) {
+    if (slot.inner == nullptr) [[unlikely]]
+      slot.inner = &of(*slot.field->message, *slot.keeps);
+    return *slot.inner;
+  }
+
+ private:
+  std::map<std::pair<const Message*, const json::Projection*>, View> views_;
+};
+
+}  // namespace sluice::protobuf

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "formats/schema/codec.h"
+#include "formats/protobuf/plan.h"
+
+namespace sluice::protobuf {
+
+/// What decoding any of `types` can write. Nothing when that includes a `FieldMask`, whose text is
+/// neither in the bytes nor from a short list.
+std::optional<schema::Vocabulary> vocabulary_of(const Plan& plan, std::vector<const Message*> types);
+
+}  // namespace sluice::protobuf

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/core/bytes.h"
+#include "formats/schema/writer.h"
+#include "base/json/node.h"
+#include "base/json/projection.h"
+#include "sluice/result.h"
+
+namespace sluice::schema {
+
+/// A schema's text, and the name that other schemas know it by.
+struct Source {
+  std::string name;
+  std::string text;
+};
+
+/// How an Avro union's value is shown: alone, or in an object that names its branch.
+enum class Unions { Plain, Short, Full };
+
+/// Choices of display. Filters and masks always see the default.
+struct Style {
+  bool hide_nulls = false;
+  Unions unions = Unions::Plain;
+
+  bool operator==(const Style&) const = default;
+};
+
+/// All that decoded JSON can hold besides its punctuation and the strings that the bytes store as
+/// they are. A text that cannot come from here has to be in the bytes, which are quicker to search.
+struct Vocabulary {
+  /// Whole names and strings that come from the schema: member names, symbols and the like.
+  std::vector<std::string> words;
+  /// For each kind of computed text, such as dates or Base64, every character that it can have.
+  /// Numbers, `true`, `false`, `null`, `NaN` and `Infinity` need no entry.
+  std::vector<std::string> alphabets;
+};
+
+/// Reads the data of one schema. For one thread. It keeps its codec's plan alive.
+class Decoder {
+ public:
+  virtual ~Decoder() = default;
+
+  /// Writes compact JSON, nested at most `json::max_depth` deep, to `out`, which is empty, as is
+  /// `note`. False when `bytes` do not fit the schema, and `note` then says why. Whether they fit
+  /// never depends on the style or the projection. After true, `note` may say what the text leaves
+  /// out. A note has no record content. Time and memory are bounded by the size of `bytes`.
+  virtual bool decode(Bytes bytes, Writer& out, std::string& note) = 0;
+};
+
+/// What to tell the user about a write that went ahead.
+using Warnings = std::vector<std::string>;
+
+/// A compiled schema, which turns its data into JSON and back. Immutable, and shared between
+/// threads.
+class Codec {
+ public:
+  virtual ~Codec() = default;
+
+  /// The decoder may leave out the members that `projection` does not keep.
+  [[nodiscard]] virtual std::unique_ptr<Decoder> decoder(
+      Style style, const json::Projection& projection) const = 0;
+
+  /// Appends the bytes of `value`. A refusal starts with the field, as in `$.items[2].sku: a string
+  /// is required`, and repeats no value.
+  virtual Result<> encode(json::Node value, std::string& out, Warnings& warnings) const = 0;
+
+  /// For the default style. Nothing when the codec cannot list it.
+  [[nodiscard]] virtual std::optional<Vocabulary> vocabulary() const = 0;
+};
+
+using CodecPtr = std::shared_ptr<const Codec>;
+
+}  // namespace sluice::schema

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "sluice/result.h"
+
+namespace sluice::schema {
+
+/// Where a walk is in a document, for messages. It borrows its parent and its name, so each level
+/// of the walk keeps one on its stack.
+class Place {
+ public:
+  /// The root.
+  Place() = default;
+
+  [[nodiscard]] Place member(std::string_view name) const { return {this, name, no_index}; }
+  [[nodiscard]] Place element(std::size_t index) const { return {this, {}, index}; }
+
+  /// As a JSONPath: `$.items[2].sku`, `$["unit price"]`.
+  [[nodiscard]] std::string spelled() const;
+
+  /// `return place.refuse("{} is required", what);`
+  template <typename... Args>
+  [[nodiscard]] std::unexpected<Error> refuse(std::format_string<Args...> format,
+                                              Args&&... args) const {
+    return fail(
+        fail(Fault::Invalid, format, std::forward<Args>(args)...).error().within(spelled()));
+  }
+
+ private:
+  static constexpr std::size_t no_index = -1;
+
+  Place(const Place* parent, std::string_view name, std::size_t index)
+      : parent_(parent), name_(name), index_(index) {}
+
+  const Place* parent_ = nullptr;
+  std::string_view name_;
+  std::size_t index_ = no_index;
+};
+
+}  // namespace sluice::schema

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <charconv>
+#include <concepts>
+#include <cstddef>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "base/core/bytes.h"
+
+namespace sluice::schema {
+
+/// The characters of `Writer::base64`, for a `Vocabulary`.
+inline constexpr std::string_view base64_alphabet =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+
+/// A reusable buffer for JSON text, so that every format spells its values alike. The caller
+/// writes the punctuation.
+class Writer {
+ public:
+  /// Ends with the next write.
+  [[nodiscard]] std::string_view text() const { return {buffer_.data(), size_}; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// Drops all but the first `size` bytes.
+  void truncate(std::size_t size = 0) { size_ = size; }
+
+  void raw(char character) {
+    *room(1) = character;
+    ++size_;
+  }
+
+  void raw(std::string_view text) {
+    if (text.empty()) return;
+    std::memcpy(room(text.size()), text.data(), text.size());
+    size_ += text.size();
+  }
+
+  /// Ends an array or object in which every item was followed by a comma.
+  void close(char bracket) {
+    if (buffer_.data()[size_ - 1] == ',') --size_;
+    raw(bracket);
+  }
+
+  /// Any bytes as a quoted string, escaped as by `json::append_string`. False when they were not
+  /// UTF-8, and U+FFFD stands for some.
+  bool string(Bytes bytes);
+
+  /// Quoted and padded.
+  void base64(Bytes bytes);
+
+  template <std::integral T>
+  void integer(T value) {
+    constexpr std::size_t most_digits = 20;
+    char* const at = room(most_digits);
+    size_ += static_cast<std::size_t>(std::to_chars(at, at + most_digits, value).ptr - at);
+  }
+
+  /// The fewest digits that read back as `value`, with a point or an exponent: `2.0`, `1.5e+300`.
+  /// What JSON has no number for is the string "NaN", "Infinity" or "-Infinity".
+  void real(double value);
+  void real(float value);
+
+  /// Space for `size` more bytes. `advance` says how many were written.
+  char* room(std::size_t size) {
+    if (size > buffer_.capacity() - size_) [[unlikely]]
+      grow(size);
+    return buffer_.data() + size_;
+  }
+  void advance(std::size_t size) { size_ += size; }
+
+ private:
+  void grow(std::size_t size);
+
+  Buffer buffer_;
+  std::size_t size_ = 0;
+  std::string spare_;
+};
+
+}  // namespace sluice::schema

@@ -1,0 +1,34 @@
+#include "formats/serde/detector.h"
+
+#include <utility>
+
+#include "formats/serde/registry_serde.h"
+
+namespace sluice::serde {
+namespace {
+
+class NoRegistry final : public Serde {
+ public:
+  [[nodiscard]] std::string_view name() const override { return registry_name; }
+
+  [[nodiscard]] Result<Decoded> decode(const Input& /*input*/,
+                                       Scratch& /*scratch*/) const override {
+    return Decoded{.note = "no registry is configured"};
+  }
+};
+
+}  // namespace
+
+Detector::Detector(SerdePtr registry)
+    : has_registry_(registry != nullptr),
+      framed_(registry ? std::move(registry) : std::make_shared<NoRegistry>()) {}
+
+bool Detector::is_framed(const Input& input) {
+  return looks_registry_framed(input.bytes) || !marker_header(input).empty();
+}
+
+Result<Decoded> Detector::decode(const Input& input, Scratch& scratch) const {
+  return (is_framed(input) ? framed_ : string_serde())->decode(input, scratch);
+}
+
+}  // namespace sluice::serde

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "formats/serde/serde.h"
+
+namespace sluice::serde {
+
+/// Any bytes, as `CA FE 00 01`. It takes either case, `0x` prefixes, and white space, colons,
+/// commas and `#` anywhere.
+class HexSerde final : public Serde {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "hex"; }
+  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override;
+  [[nodiscard]] Result<std::string> encode(std::string_view text,
+                                           schema::Warnings& warnings) const override;
+};
+
+}  // namespace sluice::serde

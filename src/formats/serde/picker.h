@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "formats/serde/detector.h"
+#include "formats/serde/serde.h"
+#include "kafka/protocol/records.h"
+
+namespace sluice::serde {
+
+/// Gives each record the serdes that a topic's `Detector`s stand for, so that text keeps the
+/// traits, and with them the shortcuts, of `string`. Immutable.
+class Picker {
+ public:
+  Picker() = default;
+  explicit Picker(const Serdes& serdes);
+
+  [[nodiscard]] bool detects(Side side) const { return side == Side::Key ? keys_ : values_; }
+
+  /// For a record with no framing.
+  [[nodiscard]] const Serdes& plain() const { return serdes_[0]; }
+
+  [[nodiscard]] const Serdes& of(const wire::RawRecord& record) const {
+    return serdes_[(keys_ && is_framed(record, Side::Key) ? 2 : 0) +
+                   (values_ && is_framed(record, Side::Value) ? 1 : 0)];
+  }
+
+  static bool is_framed(const wire::RawRecord& record, Side side) {
+    const NullableBytes& bytes = side == Side::Key ? record.key : record.value;
+    return bytes && Detector::is_framed({*bytes, side, &record});
+  }
+
+ private:
+  bool keys_ = false;
+  bool values_ = false;
+  std::array<Serdes, 4> serdes_;
+};
+
+}  // namespace sluice::serde

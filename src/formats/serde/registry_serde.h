@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "formats/schema/codec.h"
+#include "formats/serde/serde.h"
+
+namespace sluice::serde {
+
+class RegistrySchemas;
+
+inline constexpr std::string_view registry_name = "registry";
+
+/// The header in which a record may name the schema of one of its sides.
+constexpr std::string_view marker_header_name(Side side) {
+  return side == Side::Key ? "__key_schema_id" : "__value_schema_id";
+}
+
+/// The value of the last such header, if it is well-formed.
+Bytes marker_header(const Input& input);
+
+/// The parts of such a value.
+struct MarkerHeader {
+  Bytes marker;
+  /// What Protobuf data would start with after a prefix.
+  Bytes indexes;
+};
+MarkerHeader split_marker_header(Bytes header);
+
+/// Whether the registry's serde reads `input` by a prefix, and not by a header or not at all.
+Result<bool> goes_by_prefix(const std::shared_ptr<RegistrySchemas>& schemas,
+                            const std::string& subject, const Input& input, Scratch& scratch);
+
+/// What it means that a schema cannot be had: the end of the read, or a record that gives no text.
+enum class Outage { Fails, Passes };
+
+/// Reads the Schema Registry's wire format, each record by the schema that it names. `subject` is
+/// as in `RegistrySchemas::find`. For writing, see `RegistrySchemas::writer`.
+SerdePtr registry_serde(std::shared_ptr<RegistrySchemas> schemas, schema::Style style = {},
+                        Outage outage = Outage::Fails, std::string subject = {});
+
+/// The subject of such a serde, or of the one in a `Detector`. Empty for any other.
+std::string subject_read_by(const Serde& serde);
+
+}  // namespace sluice::serde

@@ -1,0 +1,17 @@
+#include "formats/serde/serde.h"
+
+namespace sluice::serde {
+
+Result<std::string> Serde::encode(std::string_view /*text*/, schema::Warnings& /*warnings*/) const {
+  return fail(Fault::Invalid, "{} only reads: send such bytes with hex or base64", name());
+}
+
+bool looks_registry_framed(Bytes bytes) {
+  // Registries count their ids up from 1, or from 100,001.
+  constexpr std::int32_t unlikely_id = 1 << 24;
+  if (bytes.size() <= 1 + sizeof(std::int32_t) || bytes.front() != 0) return false;
+  const auto id = load_big_endian<std::int32_t>(&bytes[1]);
+  return id > 0 && id < unlikely_id;
+}
+
+}  // namespace sluice::serde

@@ -1,0 +1,33 @@
+#include "formats/serde/notes.h"
+#include "formats/serde/serde.h"
+#include "base/text/utf8.h"
+
+namespace sluice::serde {
+namespace {
+
+class StringSerde final : public Serde {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "string"; }
+
+  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override {
+    const std::string_view text = text::as_utf8(input.bytes, scratch.text);
+    if (text.data() == input.bytes.data()) return Decoded{.text = text};
+    return Decoded{.text = text, .note = repaired_note};
+  }
+
+  [[nodiscard]] Result<std::string> encode(std::string_view text,
+                                           schema::Warnings& /*warnings*/) const override {
+    return std::string(text);
+  }
+
+  [[nodiscard]] Traits traits() const override { return {.verbatim = true}; }
+};
+
+}  // namespace
+
+const SerdePtr& string_serde() {
+  static const SerdePtr serde = std::make_shared<StringSerde>();
+  return serde;
+}
+
+}  // namespace sluice::serde

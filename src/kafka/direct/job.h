@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <list>
+#include <optional>
+#include <vector>
+
+#include "kafka/direct/link.h"
+
+namespace sluice::client::direct {
+
+/// A range that is being fetched.
+struct Job {
+  /// Its next fetch.
+  Ask ask;
+  /// The partition's readable end, as the last answer gave it.
+  Offset end = no_end;
+  /// The size of its next batch, when a response showed that and cut it short.
+  std::size_t needs = 0;
+  /// When the attempts that have all failed since began.
+  std::optional<Clock::time_point> failing_since;
+  /// Likewise for answers with no records, where the partition has some.
+  std::optional<Clock::time_point> empty_since;
+  bool cancelled = false;
+};
+
+/// Chooses the jobs of one fetch of about `size` bytes, from the front of `queue`, and sets their
+/// sizes. A short range asks for little, so that many fit in and little comes that is not wanted.
+/// Jobs that wait for new records take no room. Returns how many were chosen.
+std::size_t size_jobs(std::list<Job>& queue, std::size_t size, double bytes_per_offset);
+
+}  // namespace sluice::client::direct

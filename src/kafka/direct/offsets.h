@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kafka/direct/cluster.h"
+
+namespace sluice::client::direct {
+
+struct OffsetQuery {
+  TopicPartition partition;
+  std::int32_t leader_epoch = -1;
+};
+
+/// Asks the leader of some partitions for their offsets at `time`, as in `Source::offsets`.
+Result<std::vector<Offset>> list_offsets(Cluster& cluster, const net::Address& leader,
+                                         std::span<const OffsetQuery> queries, std::int64_t time,
+                                         Isolation isolation, milliseconds timeout);
+
+/// Asks a group's coordinator for its positions, as in `Source::committed`.
+Result<std::vector<Offset>> committed_offsets(Cluster& cluster, const std::string& group,
+                                              std::span<const TopicPartition> partitions,
+                                              milliseconds timeout);
+
+}  // namespace sluice::client::direct

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kafka/rdkafka/admin.h"
+#include "sluice/result.h"
+
+namespace sluice::client::rdkafka {
+
+/// How a group's commit lies in a partition's log, from the least worrying to the most.
+enum class CommitStatus {
+  CaughtUp,
+  Behind,
+  /// The topic is gone or denied, or the partition has no leader.
+  Unknown,
+  NoCommit,
+  /// Retention or DeleteRecords has removed the record at the commit.
+  Deleted,
+  /// As after a truncation, or when the topic was made again.
+  PastEnd,
+};
+
+/// Such as "no-commit".
+std::string name_of(CommitStatus status);
+
+/// Where a group stands in one partition.
+struct Standing {
+  [[nodiscard]] CommitStatus status() const;
+  /// The offsets that are left to read: with no commit or a deleted one, all that the log spans.
+  /// Nothing when the commit is past the end, or the log's ends are unknown.
+  [[nodiscard]] std::optional<std::int64_t> lag() const;
+
+  std::optional<Offset> committed;
+  std::optional<Offset> start;
+  std::optional<Offset> end;
+  /// Those of the member that holds it.
+  std::optional<std::string> owner;
+  std::optional<std::string> client_id;
+  std::optional<std::string> host;
+};
+
+struct GroupSummary {
+  /// The most worrying of its partitions', but for empty ones with no commit.
+  [[nodiscard]] std::optional<CommitStatus> status() const;
+  /// Nothing if it has no partitions, or if one's lag is unknown.
+  [[nodiscard]] std::optional<std::int64_t> lag() const;
+
+  std::string name;
+  /// As `Group::state`.
+  std::string state;
+  std::int64_t members = 0;
+  /// Each partition that it has committed or holds, and the others of those topics that are not
+  /// empty.
+  std::map<TopicPartition, Standing> partitions;
+};
+
+/// Each named group, in the order given. Topics that are not `visible` are left out, and so are the
+/// members that hold only those.
+Result<std::vector<GroupSummary>> summarize_groups(Admin& admin, std::span<const std::string> names,
+                                                   const TopicTest& visible = any_topic);
+
+}  // namespace sluice::client::rdkafka

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "net/core/key_store.h"
+#include "net/core/trust.h"
+#include "sluice/result.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): OpenSSL's own name.
+struct ssl_ctx_st;
+
+namespace sluice::net {
+
+struct TlsSettings {
+  Trust trust;
+  /// The client certificate, or empty for none.
+  Identity identity;
+  bool verify_certificate = true;
+  bool verify_host = true;
+  /// Otherwise TLS 1.2 is the oldest.
+  bool require_tls13 = false;
+  /// In OpenSSL's syntax, or empty for its defaults.
+  std::string ciphers;
+  std::string tls13_ciphers;
+  std::string curves;
+  std::string signature_algorithms;
+
+  /// Takes an OpenSSL cipher string, or Java's list of standard names.
+  void choose_ciphers(std::string_view list);
+};
+
+/// The client side of TLS, for any number of connections and threads.
+class TlsContext {
+ public:
+  static Result<std::shared_ptr<const TlsContext>> make(const TlsSettings& settings);
+
+  [[nodiscard]] ssl_ctx_st* native() const { return context_.get(); }
+  [[nodiscard]] bool verifies_host() const { return verify_host_; }
+
+ private:
+  std::shared_ptr<ssl_ctx_st> context_;
+  bool verify_host_ = true;
+};
+
+}  // namespace sluice::net

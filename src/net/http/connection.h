@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <thread>
+
+#include "net/http/handover.h"
+#include "net/http/server.h"
+#include "net/http/wire.h"
+#include "net/core/loop.h"
+
+namespace sluice::http {
+
+/// What a server's connections share. The counts belong to the event loop.
+struct Commons {
+  const Options options;
+  Service& service;
+  net::Loop& loop;
+  Orders orders;
+  unsigned handlers = 0;
+  /// The size of all bodies in memory.
+  std::size_t buffered = 0;
+};
+
+/// One client, from request to request, with a deadline on every wait for it. For the event loop's
+/// thread alone.
+class Connection {
+ public:
+  enum class Stage {
+    Idle,       ///< No byte of a request has come.
+    Head,       ///< Some of the head has.
+    Body,       ///< The body is being gathered.
+    Handling,   ///< A handler's thread has the socket.
+    Answering,  ///< The rest of the answer is being written.
+    Lingering,  ///< Input is dropped, because closing on it would reset the answer away.
+    Closed,
+  };
+
+  /// `wake` has to call `advance`, and destroy a connection that is then `Closed`.
+  Connection(Commons& commons, net::Accepted accepted,
+             const std::shared_ptr<const Credentials>& tls, std::function<void(Connection&)> wake);
+  /// Waits for its handler.
+  ~Connection();
+
+  /// Does what it can without waiting, and arranges to be woken.
+  void advance();
+
+  /// Refuses a request that is still arriving, with 503.
+  void turn_away(std::string reason);
+
+  [[nodiscard]] Stage stage() const { return stage_; }
+  /// When the present request started, or else the wait for it.
+  [[nodiscard]] net::Clock::time_point since() const { return since_; }
+  [[nodiscard]] std::size_t buffered() const { return body_.size(); }
+
+ private:
+  /// Each gives false when it has to wait for the socket.
+  bool step();
+  bool read_head();
+  bool read_body();
+  bool write_answer();
+  bool go_on(Moved moved);
+
+  void enter(Stage stage, net::Clock::duration time);
+  void credit(std::size_t bytes, net::Clock::duration most);
+  void time_out();
+  void admit();
+  void start_handler();
+  void run_handler();
+  void answer(const Response& response);
+  void refuse(const Refusal& refusal);
+  void refuse_size();
+  void drop_body();
+
+  Commons& commons_;
+  Wire wire_;
+  net::Watch watch_;
+  Stage stage_ = Stage::Idle;
+  net::Clock::time_point since_ = net::Clock::now();
+  net::Clock::time_point deadline_;
+  std::size_t max_body_ = 0;
+  std::string body_;
+  std::jthread handler_;
+};
+
+}  // namespace sluice::http

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "net/http/exchange.h"
+#include "net/core/address.h"
+#include "sluice/result.h"
+
+namespace sluice::http {
+
+/// PEM files.
+struct TlsFiles {
+  std::string certificate;
+  std::string key;
+
+  bool operator==(const TlsFiles&) const = default;
+};
+
+/// A server's certificate and key, read and checked.
+class Credentials;
+Result<std::shared_ptr<const Credentials>> load_credentials(const TlsFiles& files);
+
+/// How the rest of a request is to be taken.
+struct Intake {
+  /// The handler reads the body itself, as it arrives.
+  bool upload = false;
+  /// Otherwise, the largest body.
+  std::size_t max_body = 0;
+};
+
+/// What a server serves. Any thread may call it.
+class Service {
+ public:
+  virtual ~Service() = default;
+
+  /// Called on the event loop once a head has arrived, so it must not wait. A `Response` answers at
+  /// once.
+  virtual std::variant<Intake, Response> admit(const Request& request) = 0;
+
+  /// Called on a thread of its own, which lives at least as long as the call.
+  virtual void handle(Exchange& exchange) = 0;
+
+  /// The answer to a request that the server itself refuses: 400, 408, 413, 431 or 503. `reason`
+  /// names the cause and any limit, and repeats nothing of the request. `request` has as much as is
+  /// known, and always the peer. Called on the event loop, so it must not wait.
+  virtual Response refuse(const Request& request, int status, std::string_view reason) = 0;
+};
+
+struct Options {
+  net::Address listen;
+  /// Null for plain HTTP.
+  std::shared_ptr<const Credentials> tls;
+  /// How long a head may take to arrive. A body has as long again, and more while it keeps pace.
+  std::chrono::milliseconds request_timeout{10'000};
+  /// Handlers that may run at once.
+  unsigned max_handlers = 256;
+  /// How long a connection may wait for its next request.
+  std::chrono::milliseconds idle_timeout{60'000};
+  /// How long a client has to take a whole answer, and more while it keeps pace.
+  std::chrono::milliseconds answer_timeout{30'000};
+  /// At most half of the process's descriptors, whose soft limit the server raises. Beyond it, the
+  /// connection that has waited longest for its client makes way.
+  std::size_t max_connections = 4096;
+  /// The bodies of all requests together. Beyond it, the largest that is still arriving is refused.
+  std::size_t max_buffered = 256 * mib;
+};
+
+/// HTTP/1.1. An event loop holds the connections, so one that is idle or slow to send holds no
+/// thread. Destroying the server cuts every connection and waits for the handlers.
+class Server {
+ public:
+  /// Binds and starts serving. `service` has to outlive it.
+  static Result<std::unique_ptr<Server>> start(const Options& options, Service& service);
+  virtual ~Server() = default;
+
+  /// With the port that was bound.
+  [[nodiscard]] virtual net::Address address() const = 0;
+
+  /// For later connections. Only for a server that was started with TLS.
+  virtual void replace(std::shared_ptr<const Credentials> tls) = 0;
+
+  /// Takes no more requests, and waits up to `time` for those under way to be answered.
+  virtual void drain(std::chrono::milliseconds time) = 0;
+};
+
+}  // namespace sluice::http

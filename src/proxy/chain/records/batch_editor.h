@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "sluice/proxy/record_filter.h"
+#include "kafka/protocol/batch.h"
+
+namespace sluice::proxy {
+
+/// Writes one partition's data again, batch by batch. Every offset, timestamp and producer's field
+/// stays as it was.
+class BatchEditor {
+ public:
+  /// Adds a batch as it is.
+  void copy(const wire::Batch& batch);
+
+  /// Starts a batch in the likeness of `header`.
+  void begin(const wire::BatchHeader& header);
+  /// Adds a record, as the verdict has it if that is to replace it.
+  void add(const Record& record, const RecordVerdict* verdict = nullptr);
+  /// A batch that got no record is left out.
+  void end();
+
+  /// Ends the data, which has dealt with all up to `offset`. Unless the last thing in it is there,
+  /// a commit marker is put there: no other way moves every client past hidden records.
+  std::string finish_at(std::int64_t offset, std::int32_t leader_epoch);
+  std::string finish() { return std::move(out_); }
+
+  [[nodiscard]] std::size_t size() const { return out_.size(); }
+
+ private:
+  /// The last batch of `out_`.
+  struct Last {
+    wire::BatchHeader header;
+    std::size_t at = 0;
+    /// Of its last record, if it was rewritten.
+    std::int64_t offset = 0;
+  };
+
+  std::string out_;
+  std::optional<Last> last_;
+  wire::BatchHeader header_;
+  std::int64_t offset_ = 0;
+  /// Not yet compressed.
+  std::string records_;
+  std::string headers_;
+};
+
+}  // namespace sluice::proxy

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "proxy/chain/records/judging.h"
+
+namespace sluice::proxy {
+
+/// The offsets from `first` to `last`.
+struct OffsetRange {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+};
+
+/// One partition's data in a response.
+struct Fetched {
+  struct Aborted {
+    std::int64_t producer_id = 0;
+    std::int64_t first_offset = 0;
+  };
+
+  std::int32_t partition = 0;
+  Bytes records;
+  /// What the client asked for. A batch may begin before it.
+  std::int64_t from = 0;
+  /// Given only to a client that reads what is committed. Their records are left out.
+  std::vector<Aborted> aborted;
+  /// For a share group: what the client has acquired, in order. Nothing may be held back for later.
+  std::optional<std::vector<OffsetRange>> acquired;
+  /// Whether to leave further batches for the next fetch, as this one has taken long.
+  std::function<bool()> late;
+};
+
+/// What the client may have of it.
+struct Screened {
+  struct Failure {
+    std::int64_t offset = 0;
+    bool retriable = false;
+    std::string reason;
+  };
+
+  /// None if they are as they came.
+  std::optional<std::string> records;
+  /// The first record that the client wants and cannot have.
+  std::optional<Failure> failure;
+  /// Nothing comes before that failure, so the client is to be told of it now.
+  bool blocked = false;
+  /// Judging stopped at a record that may work later, whether or not that was the first failure.
+  bool stalled = false;
+  /// For a share group: the offsets that failed, in order.
+  std::vector<OffsetRange> failed;
+  RecordCounts counts;
+};
+
+/// For a worker thread.
+Screened screen(const Fetched& fetched, const RecordRule& rule);
+
+}  // namespace sluice::proxy

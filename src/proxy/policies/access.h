@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "access/rights.h"
+#include "proxy/runtime/settings.h"
+#include "sluice/proxy/connection.h"
+
+namespace sluice::proxy {
+
+/// Who may do what through one listener. Immutable.
+class Access {
+ public:
+  struct Holder {
+    std::vector<std::string> roles;
+    access::Rights rights;
+  };
+
+  Access(const ListenerSettings& listener, const access::Roles& roles);
+
+  /// A client that is unknown, or not listed, has the default roles.
+  [[nodiscard]] const Holder& of(const std::optional<Principal>& principal) const;
+  /// As `rights` say, except that the audit trail's topic takes no writes, and that reading it also
+  /// needs `audit.read`.
+  [[nodiscard]] bool allows(const access::Rights& rights, access::Permission permission,
+                            const std::string& topic) const;
+  [[nodiscard]] const access::Place& place() const { return place_; }
+  /// The brokers take every client for the proxy, so their own ACLs hold nobody back.
+  [[nodiscard]] bool shares_identity() const { return shares_identity_; }
+
+ private:
+  access::Place place_;
+  std::optional<std::string> audit_topic_;
+  bool shares_identity_;
+  std::map<std::string, Holder> listed_;
+  Holder others_;
+};
+
+/// A value that a reload replaces while connections use it. Any thread may call it.
+template <typename T>
+class Live {
+ public:
+  [[nodiscard]] std::shared_ptr<const T> get() const {
+    const std::scoped_lock lock(mutex_);
+    return value_;
+  }
+  void set(std::shared_ptr<const T> value) {
+    const std::scoped_lock lock(mutex_);
+    value_.swap(value);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const T> value_;
+};
+
+}  // namespace sluice::proxy

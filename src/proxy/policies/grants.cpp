@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "proxy/policies/built_in.h"
+#include "proxy/policies/grants_checks.h"
+#include "sluice/format.h"
+
+namespace sluice::proxy {
+namespace grants {
+namespace {
+
+using wire::ApiKey;
+using wire::ErrorCode;
+
+/// What a client needs, on some topic of the cluster, to use an API at all.
+struct Gate {
+  std::optional<Need> need;
+  /// What a broker answers to someone who lacks that.
+  ErrorCode refusal = ErrorCode::None;
+};
+
+constexpr Gate anyone{};
+constexpr Gate cluster{Need::Any, ErrorCode::ClusterAuthorizationFailed};
+constexpr Gate topics{Need::Any, ErrorCode::TopicAuthorizationFailed};
+constexpr Gate groups{Need::Read, ErrorCode::GroupAuthorizationFailed};
+constexpr Gate producers{Need::Write, ErrorCode::ClusterAuthorizationFailed};
+constexpr Gate transactions{Need::Write, ErrorCode::TransactionalIdAuthorizationFailed};
+constexpr Gate admins{Need::Admin, ErrorCode::ClusterAuthorizationFailed};
+
+/// A client has its roles only once it has logged in.
+Later<RequestResult> check_login(AnyRequest /*request*/, Judge& judge) {
+  if (!judge.shares_identity()) return judge.context().forward_request();
+  return judge.refuse(ErrorCode::ClusterAuthorizationFailed, "log in under the proxy's identity");
+}
+
+struct Rule {
+  ApiKey key;
+  Gate gate;
+  Check* check = nullptr;
+  Screen* screen = nullptr;
+};
+
+/// An API that is not here is an admin call, so one that Kafka adds is too.
+constexpr std::array rules{
+    Rule{ApiKey::Produce, topics, check_produce, screen_produce},
+    Rule{ApiKey::Fetch, topics, check_fetch, screen_fetch},
+    Rule{ApiKey::ShareFetch, groups, check_share_fetch, screen_share_fetch},
+    Rule{ApiKey::ShareAcknowledge, groups, check_share_acknowledge, screen_share_acknowledge},
+
+    Rule{ApiKey::ApiVersions, anyone},
+    Rule{ApiKey::SaslHandshake, anyone, check_login},
+    Rule{ApiKey::SaslAuthenticate, anyone, check_login},
+    Rule{ApiKey::Metadata, anyone, check_metadata, screen_metadata},
+    Rule{ApiKey::DescribeTopicPartitions, topics, check_describe_partitions,
+         screen_describe_partitions},
+    Rule{ApiKey::DescribeConfigs, cluster, check_describe_configs, screen_describe_configs},
+    Rule{ApiKey::DescribeCluster, cluster},
+    Rule{ApiKey::FindCoordinator, cluster},
+    Rule{ApiKey::GetTelemetrySubscriptions, cluster},
+    Rule{ApiKey::PushTelemetry, cluster},
+
+    Rule{ApiKey::ListOffsets, topics, check_list_offsets, screen_list_offsets},
+    Rule{ApiKey::OffsetForLeaderEpoch, topics, check_leader_epoch, screen_leader_epoch},
+    Rule{ApiKey::OffsetCommit, groups, check_commit, screen_commit},
+    Rule{ApiKey::OffsetFetch, groups, check_offset_fetch, screen_offset_fetch},
+
+    Rule{ApiKey::JoinGroup, groups, check_join},
+    Rule{ApiKey::SyncGroup, groups},
+    Rule{ApiKey::Heartbeat, groups},
+    Rule{ApiKey::LeaveGroup, groups},
+    Rule{ApiKey::ConsumerGroupHeartbeat, groups, check_consumer_heartbeat},
+    Rule{ApiKey::ShareGroupHeartbeat, groups, check_share_heartbeat},
+
+    Rule{ApiKey::InitProducerId, producers},
+    Rule{ApiKey::AddPartitionsToTxn, transactions, check_add_partitions},
+    Rule{ApiKey::AddOffsetsToTxn, transactions},
+    Rule{ApiKey::TxnOffsetCommit, transactions, check_txn_commit, screen_txn_commit},
+    Rule{ApiKey::EndTxn, transactions},
+};
+
+const Rule* rule_for(ApiKey key) {
+  const auto* found = std::ranges::find(rules, key, &Rule::key);
+  return found == rules.end() ? nullptr : found;
+}
+
+class Grants final : public RequestFilter, public ResponseFilter {
+ public:
+  explicit Grants(const Live<Access>& access) : access_(access) {}
+
+  Later<RequestResult> on_request(AnyRequest request, Context& context) override {
+    Judge& judge = request_judge_.emplace(access_.get(), memory_, context);
+    const Rule* rule = rule_for(request.api_key());
+    const Gate& gate = rule == nullptr ? admins : rule->gate;
+    if (gate.need && !judge.allows_somewhere(*gate.need))
+      return judge.refuse(gate.refusal, formatted("send {}", wire::name_of(request.api_key())));
+    if (rule == nullptr || rule->check == nullptr) return context.forward_request();
+    return rule->check(request, judge);
+  }
+
+  [[nodiscard]] bool wants_response(ApiKey key, wire::Version /*version*/) const override {
+    const Rule* rule = rule_for(key);
+    return rule != nullptr && rule->screen != nullptr;
+  }
+
+  Later<ResponseResult> on_response(AnyResponse response, Context& context) override {
+    Judge& judge = response_judge_.emplace(access_.get(), memory_, context);
+    return rule_for(response.api_key())->screen(response, judge);
+  }
+
+ private:
+  const Live<Access>& access_;
+  Memory memory_;
+  /// Each outlasts a deferred result: nearest the client, a side has one message at a time.
+  std::optional<Judge> request_judge_;
+  std::optional<Judge> response_judge_;
+};
+
+}  // namespace
+}  // namespace grants
+
+std::unique_ptr<FilterFactory> make_grants(const Live<Access>& access) {
+  return factory_of([&access] { return std::make_unique<grants::Grants>(access); });
+}
+
+}  // namespace sluice::proxy

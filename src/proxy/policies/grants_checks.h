@@ -1,0 +1,28 @@
+#pragma once
+
+#include "proxy/policies/grants_judge.h"
+
+// For each API that names topics: a check of its request, a screen for its response, or both.
+
+namespace sluice::proxy::grants {
+
+using Check = Later<RequestResult>(AnyRequest request, Judge& judge);
+using Screen = Later<ResponseResult>(AnyResponse response, Judge& judge);
+
+// grants_records.cpp
+Check check_produce, check_fetch, check_share_fetch, check_share_acknowledge;
+Screen screen_produce, screen_fetch, screen_share_fetch, screen_share_acknowledge;
+
+// grants_offsets.cpp
+Check check_list_offsets, check_leader_epoch, check_commit, check_txn_commit, check_offset_fetch;
+Screen screen_list_offsets, screen_leader_epoch, screen_commit, screen_txn_commit,
+    screen_offset_fetch;
+
+// grants_topics.cpp
+Check check_metadata, check_describe_partitions, check_describe_configs;
+Screen screen_metadata, screen_describe_partitions, screen_describe_configs;
+
+// grants_joining.cpp
+Check check_join, check_consumer_heartbeat, check_share_heartbeat, check_add_partitions;
+
+}  // namespace sluice::proxy::grants

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <algorithm>
+#include <iterator>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "proxy/policies/access.h"
+#include "sluice/proxy/context.h"
+#include "sluice/proxy/message.h"
+
+namespace sluice::proxy::grants {
+
+enum class Need {
+  Read,
+  Write,
+  Admin,  ///< Nobody has it where clients act as the proxy.
+  Any,    ///< One of these is enough to know of a topic.
+};
+
+/// What the filter remembers of its connection.
+struct Memory {
+  /// The refusals that have been logged.
+  std::set<std::string> told;
+  /// The topics that it has let into a share session, which the broker fetches from unasked.
+  std::set<wire::Uuid> shared;
+};
+
+/// Decides about one message, by the grants that its client has at that moment.
+class Judge {
+ public:
+  Judge(std::shared_ptr<const Access> access, Memory& memory, Context& context);
+
+  [[nodiscard]] Context& context() const { return *context_; }
+  [[nodiscard]] Memory& memory() const { return *memory_; }
+
+  [[nodiscard]] bool shares_identity() const { return access_->shares_identity(); }
+
+  [[nodiscard]] bool allows(Need need, const std::string& topic) const;
+  [[nodiscard]] bool allows_somewhere(Need need) const;
+  [[nodiscard]] bool allows_every_topic(Need need) const;
+
+  /// Finds the names that `verdict` needs for ids.
+  Later<Done> learn(std::vector<wire::Uuid> ids);
+
+  template <typename Topic>
+  Later<Done> learn(const std::vector<Topic>& topics) {
+    std::vector<wire::Uuid> ids;
+    if constexpr (requires { Topic::topic_id; }) {
+      for (const Topic& topic : topics) {
+        if (!topic.topic_id.is_zero()) ids.push_back(topic.topic_id);
+      }
+    }
+    return learn(std::move(ids));
+  }
+
+  /// The error for a topic that the client has asked for, or `None`. A denial is logged.
+  [[nodiscard]] wire::ErrorCode verdict(Need need, const std::string& topic) const;
+  /// An id with no known name is never allowed.
+  [[nodiscard]] wire::ErrorCode verdict(Need need, const wire::Uuid& id) const;
+
+  /// For a topic's entry in a message, whose version has its id or else its name.
+  template <typename Topic>
+  [[nodiscard]] wire::ErrorCode verdict_on(Need need, const Topic& topic) const {
+    if constexpr (requires { topic.name; } || requires { topic.topic; }) {
+      if constexpr (requires { topic.topic_id; }) {
+        if (!topic.topic_id.is_zero()) return verdict(need, topic.topic_id);
+      }
+      if constexpr (requires { topic.name; }) {
+        return verdict(need, topic.name);
+      } else {
+        return verdict(need, topic.topic);
+      }
+    } else {
+      return verdict(need, topic.topic_id);
+    }
+  }
+
+  /// The same judge, for what the client has not asked for by name. It logs nothing.
+  [[nodiscard]] Judge quiet() const;
+
+  /// Logs that the client may not do `what`, once for each connection.
+  void tell(const std::string& what) const;
+  /// Also answers the whole request with `code`.
+  [[nodiscard]] RequestResult refuse(wire::ErrorCode code, const std::string& what) const;
+
+ private:
+  [[nodiscard]] bool holds(Need need, const auto& test) const;
+
+  std::shared_ptr<const Access> access_;
+  const access::Rights* rights_;
+  Memory* memory_;
+  Context* context_;
+  TopicNames names_;
+  bool quiet_ = false;
+};
+
+/// Takes the topics that the client may not read out of the `topics` of a request, and carries
+/// what `answer(topic, code)` makes of each to `add_answers`. The request goes on even with none
+/// left, as it may count in a session.
+template <typename M, typename Topic, typename Answer>
+Later<RequestResult> withhold_unreadable(Request<M> request, std::vector<Topic> M::* topics,
+                                         Judge& judge, Answer answer) {
+  co_await judge.learn(request.body().*topics);
+  std::vector<std::invoke_result_t<Answer&, const Topic&, wire::ErrorCode>> answers;
+  for (const Topic& topic : request.body().*topics) {
+    const wire::ErrorCode code = judge.verdict_on(Need::Read, topic);
+    if (code != wire::ErrorCode::None) answers.push_back(answer(topic, code));
+  }
+  if (!answers.empty()) {
+    std::erase_if(request.edit().*topics, [&](const Topic& topic) {
+      return judge.verdict_on(Need::Read, topic) != wire::ErrorCode::None;
+    });
+    request.carry(std::move(answers));
+  }
+  co_return judge.context().forward_request();
+}
+
+template <typename M, typename Topic>
+ResponseResult add_answers(AnyResponse response, std::vector<Topic> M::* topics) {
+  if (auto* answers = response.carried<std::vector<Topic>>()) {
+    std::ranges::move(*answers, std::back_inserter(response.edit_as<M>().*topics));
+  }
+  return {};
+}
+
+}  // namespace sluice::proxy::grants

@@ -1,0 +1,168 @@
+#include "proxy/policies/grants_checks.h"
+#include "sluice/wire/messages/describe_configs.h"
+#include "sluice/wire/messages/describe_topic_partitions.h"
+#include "sluice/wire/messages/metadata.h"
+
+namespace sluice::proxy::grants {
+namespace {
+
+using wire::ErrorCode;
+using Topic = wire::MetadataResponse::MetadataResponseTopic;
+
+/// The first Metadata that can say not to create the topics that it names.
+constexpr wire::Version first_without_creation = 4;
+/// Among the kinds of thing that have a configuration.
+constexpr std::int8_t topic_resource = 2;
+
+/// What a Metadata request asks for.
+struct Asked {
+  bool all = false;
+  std::set<wire::Uuid> ids;
+};
+
+Asked asked_by(const wire::MetadataRequest& request, wire::Version version) {
+  Asked asked{.all = !request.topics || (version == 0 && request.topics->empty())};
+  if (!request.topics) return asked;
+  for (const auto& topic : *request.topics) {
+    if (!topic.topic_id.is_zero()) asked.ids.insert(topic.topic_id);
+  }
+  return asked;
+}
+
+/// It repeats only what the client gave: the id, or else the name.
+Topic denied(const auto& topic, const Asked& asked) {
+  Topic answer{.error_code = ErrorCode::TopicAuthorizationFailed, .name = topic.name};
+  if (asked.ids.contains(topic.topic_id)) {
+    answer.topic_id = topic.topic_id;
+    answer.name.reset();
+  }
+  return answer;
+}
+
+void hide(std::vector<Topic>& topics, const Asked& asked, const Judge& judge) {
+  if (asked.all) {
+    std::erase_if(topics, [&](const Topic& topic) {
+      return !judge.allows(Need::Any, topic.name.value_or(""));
+    });
+    return;
+  }
+  for (Topic& topic : topics) {
+    if (topic.error_code == ErrorCode::UnknownTopicId && topic.name.value_or("").empty()) continue;
+    if (judge.verdict(Need::Any, topic.name.value_or("")) != ErrorCode::None) {
+      topic = denied(topic, asked);
+    }
+  }
+}
+
+/// Whether the broker may be left to create the topics that `request` names, as it would without
+/// the proxy. The request has one switch for them all.
+bool may_create(const wire::MetadataRequest& request, const Judge& judge) {
+  if (judge.shares_identity() || !request.topics) return false;
+  return judge.allows_somewhere(Need::Admin) ||
+         std::ranges::all_of(*request.topics, [&](const auto& topic) {
+           return judge.allows(Need::Write, topic.name.value_or(""));
+         });
+}
+
+/// No broker and no cluster id, and a refusal for each topic that was named.
+wire::MetadataResponse empty_metadata(const wire::MetadataRequest& request, const Asked& asked,
+                                      const Judge& judge) {
+  judge.tell("use this cluster");
+  wire::MetadataResponse response;
+  if (!request.topics) return response;
+  for (const auto& topic : *request.topics) response.topics.push_back(denied(topic, asked));
+  return response;
+}
+
+}  // namespace
+
+Later<RequestResult> check_metadata(AnyRequest request, Judge& judge) {
+  Context& context = judge.context();
+  auto& metadata = request.edit_as<wire::MetadataRequest>();
+  Asked asked = asked_by(metadata, request.version());
+  if (!judge.allows_somewhere(Need::Any)) {
+    co_return context.request_result().respond(empty_metadata(metadata, asked, judge));
+  }
+  const bool creates = may_create(metadata, judge);
+  if (!creates) metadata.allow_auto_topic_creation = false;
+  if (creates || asked.all || request.version() >= first_without_creation) {
+    request.carry(std::move(asked));
+    co_return context.forward_request();
+  }
+
+  // The client's version would create the topics, so the filter asks in a newer one.
+  const auto versions = co_await context.versions(wire::ApiKey::Metadata);
+  if (!versions || versions->last < first_without_creation) {
+    co_return context.request_result().close(
+        "the broker is too old to look up a topic without creating it");
+  }
+  wire::MetadataResponse response = *co_await context.send(metadata);
+  hide(response.topics, asked, judge);
+  co_return context.request_result().respond(std::move(response));
+}
+
+Later<ResponseResult> screen_metadata(AnyResponse response, Judge& judge) {
+  hide(response.edit_as<wire::MetadataResponse>().topics, *response.carried<Asked>(), judge);
+  return judge.context().forward_response();
+}
+
+/// The broker is only ever asked for topics by name, or else its cursor could name a hidden one.
+Later<RequestResult> check_describe_partitions(AnyRequest request, Judge& judge) {
+  Context& context = judge.context();
+  auto& describe = request.edit_as<wire::DescribeTopicPartitionsRequest>();
+  wire::DescribeTopicPartitionsResponse refusals;
+  if (describe.topics.empty()) {
+    wire::MetadataRequest everything;
+    everything.topics.reset();
+    const auto metadata = co_await context.send(std::move(everything));
+    std::set<std::string> names;
+    for (const Topic& topic : metadata->topics) names.insert(topic.name.value_or(""));
+    // The broker wants the cursor's topic in the list, even if that has been deleted since.
+    if (describe.cursor) names.insert(describe.cursor->topic_name);
+    for (const std::string& name : names) {
+      if (judge.allows(Need::Any, name)) describe.topics.push_back({.name = name});
+    }
+  } else {
+    std::erase_if(describe.topics, [&](const auto& topic) {
+      const ErrorCode code = judge.verdict(Need::Any, topic.name);
+      if (code != ErrorCode::None)
+        refusals.topics.push_back({.error_code = code, .name = topic.name});
+      return code != ErrorCode::None;
+    });
+  }
+  // An empty list would ask for every topic.
+  if (describe.topics.empty()) co_return context.request_result().respond(std::move(refusals));
+  request.carry(std::move(refusals.topics));
+  co_return context.forward_request();
+}
+
+Later<ResponseResult> screen_describe_partitions(AnyResponse response, Judge& /*judge*/) {
+  return add_answers(response, &wire::DescribeTopicPartitionsResponse::topics);
+}
+
+/// A producer may want a topic's limits. Any other configuration is for admins.
+Later<RequestResult> check_describe_configs(AnyRequest request, Judge& judge) {
+  if (judge.allows_somewhere(Need::Admin)) return judge.context().forward_request();
+  decltype(wire::DescribeConfigsResponse::results) refusals;
+  std::erase_if(request.edit_as<wire::DescribeConfigsRequest>().resources, [&](const auto& asked) {
+    ErrorCode code = ErrorCode::ClusterAuthorizationFailed;
+    if (asked.resource_type == topic_resource) {
+      code = judge.verdict(Need::Any, asked.resource_name);
+    } else {
+      judge.tell("read a configuration other than a topic's");
+    }
+    if (code == ErrorCode::None) return false;
+    refusals.push_back({.error_code = code,
+                        .resource_type = asked.resource_type,
+                        .resource_name = asked.resource_name});
+    return true;
+  });
+  request.carry(std::move(refusals));
+  return judge.context().forward_request();
+}
+
+Later<ResponseResult> screen_describe_configs(AnyResponse response, Judge& /*judge*/) {
+  return add_answers(response, &wire::DescribeConfigsResponse::results);
+}
+
+}  // namespace sluice::proxy::grants

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "proxy/chain/host.h"
+#include "proxy/policies/policies.h"
+#include "proxy/runtime/settings.h"
+
+namespace sluice::proxy {
+
+/// For each of a listener's `filters`: its record policy, or nothing if it is another kind.
+using Policies = std::vector<ChooseRule>;
+
+/// `listener`, with a `mask` last in its `filters` if it has to apply some mask and lists none.
+/// There it meets records and topic names as they are stored, whatever the other filters do.
+ListenerSettings with_mask_filter(ListenerSettings listener, const Settings& all);
+
+/// Null if the listener has no policy. It keeps what the setup `before` it, which may be null, has
+/// learnt from the same registry.
+Result<std::shared_ptr<const PolicySetup>> make_policy_setup(const ListenerSettings& listener,
+                                                             const Settings& all,
+                                                             std::shared_ptr<const Access> access,
+                                                             const PolicySetup* before);
+
+Result<Policies> make_policies(const ListenerSettings& listener, const PolicySetup* setup);
+
+/// Keeps the names of the record policies from plug-ins.
+void reserve_policy_types(Registry& registry);
+
+/// The filters that a listener gives its connections. Only its policies and roles can change.
+class Lineup {
+ public:
+  /// Makes the factories of `listener.filters`, and adds them to `chain`.
+  Result<> add(const ListenerSettings& listener, const Settings& all, const Registry& registry,
+               const Policies& policies);
+
+  /// Whether `listener` differs in no more than the settings of its policies, and its roles.
+  [[nodiscard]] bool fits(const ListenerSettings& listener) const;
+
+  /// Of a listener that fits. Any thread may be using the old ones.
+  void replace(const Policies& policies);
+
+  Live<Access> access;
+  ChainSetup chain;
+
+ private:
+  std::vector<FilterSettings> entries_;
+  std::string principal_claim_;
+  bool enforces_grants_ = false;
+  std::shared_ptr<Live<Policies>> policies_ = std::make_shared<Live<Policies>>();
+};
+
+}  // namespace sluice::proxy

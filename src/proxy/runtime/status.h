@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "proxy/chain/definition.h"
+#include "net/core/address.h"
+#include "engine/mask/mask.h"
+#include "proxy/runtime/stats.h"
+#include "sluice/result.h"
+
+namespace sluice::proxy {
+
+/// What the status server reports on. All of it outlives the server, and any thread may use it.
+struct Observed {
+  struct Listener {
+    std::string name;
+    const ListenerStats* stats = nullptr;
+    std::function<std::shared_ptr<const Definitions>()> filters;
+  };
+
+  std::vector<Listener> listeners;
+  std::function<std::vector<mask::MaskPtr>()> masks;
+  /// Why the proxy should get no new clients, if there is a reason.
+  std::function<std::optional<std::string>()> unready;
+};
+
+/// Serves `/metrics`, `/healthz` and `/readyz` over plain HTTP.
+class StatusServer {
+ public:
+  static Result<std::unique_ptr<StatusServer>> start(const net::Address& listen, Observed observed);
+  virtual ~StatusServer() = default;
+
+  /// With the port that was bound.
+  [[nodiscard]] virtual net::Address address() const = 0;
+};
+
+}  // namespace sluice::proxy

@@ -1,0 +1,89 @@
+#include "proxy/runtime/worker.h"
+
+#include <future>
+
+#include "base/logging/log.h"
+#include "proxy/runtime/session.h"
+
+namespace sluice::proxy {
+namespace {
+
+/// How often time limits are checked. One sweep costs less than a timer for each connection.
+constexpr std::chrono::milliseconds tick_time{200};
+
+}  // namespace
+
+Result<std::unique_ptr<Worker>> Worker::start(Commons& commons) {
+  std::unique_ptr<Worker> worker(new Worker(commons, SLUICE_TRY(net::Loop::start())));
+  worker->loop_->post([self = worker.get()] { self->tick(); });
+  return worker;
+}
+
+Worker::~Worker() { loop_->stop(); }
+
+void Worker::adopt(Arrival arrival) {
+  ++connections_;
+  loop_->post([this, arrival = std::move(arrival)]() mutable {
+    const auto& session = sessions_[arrival.id] = std::make_shared<Session>(*this, arrival);
+    session->start(std::move(arrival.client.socket));
+  });
+}
+
+void Worker::release(std::uint64_t id) {
+  loop_->post([this, id] {
+    sessions_.erase(id);
+    --connections_;
+  });
+}
+
+void Worker::drain() {
+  loop_->post([this] {
+    for (const auto& [id, session] : sessions_) session->drain();
+  });
+}
+
+void Worker::cut() {
+  loop_->post([this] {
+    for (const auto& [id, session] : sessions_) session->cut();
+  });
+}
+
+void Worker::end_outdated() {
+  loop_->post([this] {
+    for (const auto& [id, session] : sessions_) session->end_if_outdated();
+  });
+}
+
+void Worker::catch_up(Clock::duration time) {
+  std::promise<void> reached;
+  const auto done = reached.get_future();
+  loop_->post([reached = std::move(reached)]() mutable { reached.set_value(); });
+  done.wait_for(time);
+}
+
+void Worker::tick() {
+  const auto now = Clock::now();
+  heartbeat_ = now;
+  for (const auto& [id, session] : sessions_) session->tick(now);
+  loop_->after(tick_time, [this] { tick(); });
+}
+
+void log_about(const Connection& connection, LogLevel level, std::string_view text) {
+  const auto write = level == LogLevel::Info      ? logging::info
+                     : level == LogLevel::Warning ? logging::warn
+                                                  : logging::error;
+  write(formatted("connection {} ({}, {}) {}", connection.id, connection.listener, connection.peer,
+                  text));
+}
+
+Connection describe(const Arrival& arrival) {
+  const ListenerSettings& listener = arrival.gateway->settings;
+  return {.id = arrival.id,
+          .listener = listener.name,
+          .cluster = listener.cluster.place.cluster,
+          .peer = net::Address{arrival.client.peer, arrival.client.peer_port}.to_string(),
+          .node_id = arrival.node,
+          .advertised_host = arrival.gateway->routes.host_for(arrival.client.socket)};
+}
+
+}  // namespace sluice::proxy

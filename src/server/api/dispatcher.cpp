@@ -1,0 +1,203 @@
+#include "server/api/dispatcher.h"
+
+#include <algorithm>
+#include <span>
+
+#include "base/core/exhaustion.h"
+#include "base/core/strings.h"
+#include "base/logging/log.h"
+#include "server/api/console.h"
+
+namespace sluice::server {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t requests_beside_reads = 24;
+
+bool only_looks(const http::Request& request) {
+  return request.method == "GET" || request.method == "HEAD";
+}
+
+bool asks_for(const http::Request& request, std::string_view page) {
+  return only_looks(request) && request.path.size() == 1 && request.path.front() == page;
+}
+
+std::optional<Call::Parameters> fit(std::string_view pattern, std::span<const std::string> path) {
+  const auto pieces = split(pattern.substr(1), '/');
+  if (path.size() != pieces.size() + 2 || path[0] != "api" || path[1] != "v1") return std::nullopt;
+  Call::Parameters parameters;
+  auto given = path.begin() + 2;
+  for (const std::string_view piece : pieces) {
+    // A name with a NUL would be another name to a C library.
+    if (piece.starts_with('{') && !given->empty() && !given->contains('\0')) {
+      parameters.emplace(piece.substr(1, piece.size() - 2), *given);
+    } else if (piece != *given) {
+      return std::nullopt;
+    }
+    ++given;
+  }
+  return parameters;
+}
+
+struct Match {
+  /// Null when there is none.
+  const Route* route = nullptr;
+  Call::Parameters parameters;
+  /// Those that the path takes.
+  std::vector<std::string> methods;
+};
+
+Match match(const http::Request& request) {
+  Match found;
+  const std::string_view method = only_looks(request) ? std::string_view("GET") : request.method;
+  for (const Route& route : routes()) {
+    auto parameters = fit(route.path, request.path);
+    if (!parameters) continue;
+    if (route.method == method) return {&route, *std::move(parameters)};
+    found.methods.emplace_back(route.method);
+  }
+  return found;
+}
+
+http::Response with_usual_headers(http::Response response) {
+  add_usual_headers(response.headers);
+  return response;
+}
+
+http::Response no_route(const Match& found) {
+  if (found.methods.empty()) {
+    return Problem{.status = 404,
+                   .code = "not-found",
+                   .detail = "there is no such route; /api/v1/openapi.yaml lists them"}
+        .response();
+  }
+  const std::string allowed = join(found.methods, ", ");
+  auto response =
+      Problem{.status = 405, .code = "method", .detail = "this route takes " + allowed}.response();
+  response.headers.emplace_back("Allow", allowed);
+  return response;
+}
+
+}  // namespace
+
+Result<> Dispatcher::serve(Call& call, const Route& route) try {
+  SLUICE_TRY(call.identify());
+  if (route.access != Access::Anyone && !call.has_caller()) {
+    return call.refuse({.status = 401,
+                        .code = "unauthenticated",
+                        .detail = "sign in, or send a token as Authorization: Bearer"});
+  }
+  if (route.access == Access::Admin &&
+      !call.rights().allows_everywhere(access::Permission::Admin)) {
+    call.entry().details.add("needs", name_of(access::Permission::Admin));
+    return fail(Fault::Denied, "you do not have admin");
+  }
+  if (!call.has_caller()) return route.handler(call);
+
+  // One user's questions to a cluster that hangs must not take every handler.
+  std::unique_lock lock(mutex_);
+  const std::size_t most = call.setup().settings.limits.reads_per_user + requests_beside_reads;
+  if (handling_.count(call.caller().name) >= most) {
+    return call.refuse({.status = 429,
+                        .code = "too-many",
+                        .detail = formatted(
+                            "you have {} requests under way, which is the most for one user", most),
+                        .retry_after = std::chrono::seconds(1)});
+  }
+  auto place = handling_.insert(call.caller().name);
+  lock.unlock();
+  const auto leave = [this](auto* taken) {
+    const std::scoped_lock leaving(mutex_);
+    handling_.erase(*taken);
+  };
+  const std::unique_ptr<decltype(place), decltype(leave)> held(&place, leave);
+  return route.handler(call);
+} catch (const std::exception& thrown) {
+  if (const auto exhaustion = current_exhaustion()) return call.refuse(Problem::of(*exhaustion));
+  // What it says could hold anything, so only its type is told.
+  return call.refuse({.status = 500,
+                      .code = "internal",
+                      .detail = formatted("the server failed with {}", typeid(thrown).name())});
+}
+
+std::variant<http::Intake, http::Response> Dispatcher::admit(const http::Request& request) {
+  if (asks_for(request, "healthz")) {
+    const bool stopping = shared_.stopping;
+    return with_usual_headers(
+        {stopping ? 503 : 200, {{"Content-Type", "text/plain"}}, stopping ? "stopping\n" : "ok\n"});
+  }
+  if (asks_for(request, "metrics")) return http::Intake{};
+  if (only_looks(request) && (request.path.empty() || request.path.front() != "api")) {
+    http::Response response = console_file(request);
+    shared_.metrics.count_request("console", response.status, 0);
+    return with_usual_headers(std::move(response));
+  }
+  const Match found = match(request);
+  if (found.route == nullptr) {
+    http::Response response = no_route(found);
+    shared_.metrics.count_request("request", response.status, 0);
+    return with_usual_headers(std::move(response));
+  }
+  const Body body = found.route->body;
+  if (body == Body::Records)
+    return http::Intake{.max_body = shared_.setup.load()->settings.limits.max_record_body};
+  // Some clients send `{}` where nothing is needed.
+  return http::Intake{.upload = body == Body::Upload,
+                      .max_body = body == Body::Small ? max_small_body : kib};
+}
+
+void Dispatcher::handle(http::Exchange& exchange) {
+  if (asks_for(exchange.request(), "metrics")) {
+    exchange.respond(with_usual_headers(shared_.metrics.page(shared_, exchange.request())));
+    return;
+  }
+  const auto began = Clock::now();
+  Match found = match(exchange.request());
+  Call call(shared_, exchange, std::move(found.parameters), found.route->action);
+  if (const auto served = serve(call, *found.route); !served) {
+    turn_away(call, served.error());
+  } else if (call.entry().began && !call.recorded()) {
+    std::ignore = call.record_end();
+  }
+  shared_.metrics.count_request(found.route->action, call.status(),
+                                std::chrono::duration<double>(Clock::now() - began).count());
+}
+
+void Dispatcher::turn_away(Call& call, const Error& error) {
+  const Problem problem = call.problem_of(error);
+  const access::AuditEntry& entry = call.entry();
+  if (problem.code == "audit" && !call.trail_failed()) shared_.metrics.count_audit_failure();
+  if (!call.has_caller() && !strangers_.take_allowance()) {
+    strangers_.count(entry.address, entry.action, problem.code);
+  } else {
+    // A second try at a trail that has just failed would only double the wait.
+    const bool trail_failed = problem.code == "audit" && !entry.began;
+    if (!call.recorded() && !trail_failed) std::ignore = call.record_end(error);
+    const bool is_ours = problem.code == "internal" || problem.code == "audit";
+    if (problem.code != "cancelled") {
+      logging::warn(formatted("{} by {} from {}: {} {}{}", entry.action,
+                              call.has_caller() ? call.caller().name : "a stranger", entry.address,
+                              problem.status, problem.code, is_ours ? ": " + problem.detail : ""));
+    }
+  }
+  if (call.status() == 0) std::ignore = call.respond(problem.response());
+}
+
+http::Response Dispatcher::refuse(const http::Request& request, int status,
+                                  std::string_view reason) {
+  Problem problem{.status = status, .detail = std::string(reason)};
+  if (status == 408) problem.code = "timeout";
+  if (status == 413 || status == 431) problem.code = "too-large";
+  if (status == 503) {
+    problem.code = "busy";
+    problem.retry_after = std::chrono::seconds(1);
+  }
+  const Route* const route = match(request).route;
+  const std::string_view action = route != nullptr ? route->action : "request";
+  strangers_.count(request.peer, action, problem.code);
+  shared_.metrics.count_request(action, status, 0);
+  return with_usual_headers(problem.response());
+}
+
+}  // namespace sluice::server

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "net/http/server.h"
+#include "server/api/route.h"
+#include "server/api/shared.h"
+#include "server/api/strangers.h"
+
+namespace sluice::server {
+
+/// Leads each request to its route, lets only the right callers through, and answers and records
+/// what a route refuses.
+class Dispatcher final : public http::Service {
+ public:
+  explicit Dispatcher(Shared& shared) : shared_(shared), strangers_(*shared.store) {}
+
+  std::variant<http::Intake, http::Response> admit(const http::Request& request) override;
+  void handle(http::Exchange& exchange) override;
+  http::Response refuse(const http::Request& request, int status, std::string_view reason) override;
+
+ private:
+  Result<> serve(Call& call, const Route& route);
+  void turn_away(Call& call, const Error& error);
+
+  Shared& shared_;
+  Strangers strangers_;
+  std::mutex mutex_;
+  /// A user's name for each of their requests that is being handled.
+  std::multiset<std::string> handling_;
+};
+
+}  // namespace sluice::server

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string_view>
+
+#include "server/api/reading.h"
+
+namespace sluice::server {
+
+/// An outlet that streams a read's `start`, `progress` and `end` events. What it is given to write
+/// goes out as it is.
+class EventOutlet : public Outlet {
+ public:
+  EventOutlet(Call& call, std::string_view content_type)
+      : call_(call), content_type_(content_type) {}
+
+  Result<> prepare(const scan::Request& request) override;
+  Result<> begin(const std::vector<Opened>& topics, const http::GiveUp& give_up) override;
+  Result<> write(std::string_view rendered, const http::GiveUp& give_up) override;
+  Result<> tick(const scan::Progress& progress, const http::GiveUp& give_up) override;
+
+  /// Sends the last event, and ends the answer.
+  Result<> end(const Ending& ending);
+
+ protected:
+  Result<> send(const json::Object& event, const http::GiveUp& give_up);
+
+ private:
+  Call& call_;
+  const std::string_view content_type_;
+  /// The members of the `start` event that come from the request.
+  json::Object bounds_;
+  /// Of the last progress event. The first is due at once, so that a follower has a cursor to pause
+  /// at.
+  scan::Progress reported_{.seconds = -1};
+  /// The last that a progress event had. It is not sent twice, as it can be long.
+  std::optional<scan::Cursor> sent_cursor_;
+  /// An event went out in part, so nothing can follow.
+  bool severed_ = false;
+};
+
+/// For what is sent after a read. It waits for a slow client until the server stops, but not for
+/// ever, as the wait holds no slot.
+http::GiveUp last_patience(const Call& call);
+
+}  // namespace sluice::server

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/schema/codec.h"
+#include "engine/filter/filter.h"
+#include "base/json/members.h"
+#include "access/rights.h"
+#include "engine/scan/request.h"
+#include "engine/scan/sink.h"
+#include "server/api/call.h"
+#include "sluice/result.h"
+
+// The only way from a route to records. It checks permissions, applies masks and limits, writes the
+// trail, and ends a read whose reader has lost access.
+
+namespace sluice::server {
+
+/// A ceiling that a request asks for: unset for the usual one, and nothing inside for none at all.
+template <typename T>
+using AskedCeiling = std::optional<std::optional<T>>;
+
+/// Refuses a `brokerTimeout` that would hold a slot for too long.
+void check_broker_timeout(json::Members& members, std::chrono::milliseconds given);
+
+/// The API's `Search`, taken apart.
+struct Search {
+  /// Reads its members from `members`, and leaves the others.
+  static Search take(json::Members& members);
+
+  /// Only the members that say how records are decoded, and the isolation.
+  void take_view(json::Members& members);
+
+  /// What the trail keeps: the range, the filter's mode and the number of conditions.
+  [[nodiscard]] json::Object for_trail() const;
+
+  /// All but the filter, the decoding and the ceilings.
+  scan::Request request;
+  filter::FilterSpec filter;
+  std::optional<std::string> key_serde;
+  std::optional<std::string> value_serde;
+  schema::Style style;
+  std::optional<client::Isolation> isolation;
+  AskedCeiling<std::uint64_t> max_scan;
+  AskedCeiling<std::chrono::milliseconds> max_time;
+};
+
+/// What a route wants records for.
+struct Purpose {
+  /// Needed on every topic, beside `messages.read`.
+  std::optional<access::Permission> also;
+  /// It passes the stored bytes on, so a topic that is masked for the caller is refused.
+  bool lossless = false;
+  /// It is after every match, so the usual ceilings do not apply. The caps do.
+  bool exhaustive = false;
+  /// It reads only a few records.
+  bool small = false;
+};
+
+/// A topic of a running read.
+struct Opened {
+  std::string topic;
+  /// With the masks that bind the caller, if any do.
+  scan::Decoding decoding;
+};
+
+/// Where a guarded read's results go. It gets one call at a time, and only `prepare` comes
+/// before the read is in the trail.
+class Outlet {
+ public:
+  virtual ~Outlet() = default;
+
+  /// Given the whole request, before anything is read. A failure refuses the read.
+  virtual Result<> prepare(const scan::Request& /*request*/) { return {}; }
+
+  /// Called once, when the read has been planned.
+  virtual Result<> begin(const std::vector<Opened>& topics, const http::GiveUp& give_up) = 0;
+
+  /// As for a `scan::Sink`, but any wait has to heed `give_up`.
+  virtual std::unique_ptr<scan::Renderer> renderer() = 0;
+  virtual Result<> write(std::string_view rendered, const http::GiveUp& give_up) = 0;
+  virtual Result<> tick(const scan::Progress& progress, const http::GiveUp& give_up) = 0;
+
+  /// Called once after `begin`, before the closing entry is written, which it may add to. A failure
+  /// becomes that of a read that has none.
+  virtual Result<> settle(const scan::Summary& /*summary*/) { return {}; }
+};
+
+/// How a guarded read ended.
+struct Ending {
+  /// The API's `EndEvent`.
+  [[nodiscard]] json::Object json() const;
+
+  scan::Summary summary;
+  /// Set along with the summary's error.
+  std::optional<Problem> problem;
+  std::string_view fetcher;
+  /// See `Summary::thorough`.
+  bool thorough = false;
+};
+
+/// Runs `search` for the caller. An error is a refusal, and `outlet` has then not begun. Otherwise
+/// both of the read's entries are in the trail.
+Result<Ending> guarded_read(Call& call, const Cluster& cluster, Search search,
+                            const Purpose& purpose, Outlet& outlet);
+
+}  // namespace sluice::server

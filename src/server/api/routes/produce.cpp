@@ -1,0 +1,67 @@
+#include <utility>
+
+#include "server/api/route.h"
+#include "server/api/routes/upload.h"
+#include "server/api/writing.h"
+
+namespace sluice::server {
+namespace {
+
+/// The client hears nothing until all are sent.
+constexpr std::int64_t most_repeats = 100'000;
+
+std::string member_of(produce::Culprit::Part part) {
+  using enum produce::Culprit::Part;
+  switch (part) {
+    case Key:
+      return "key";
+    case Value:
+      return "value";
+    case Headers:
+      return "headers";
+    case Partition:
+      return "partition";
+    case Timestamp:
+      return "timestamp";
+  }
+  std::unreachable();
+}
+
+Result<> produce_typed(Call& call) {
+  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+  const auto write = SLUICE_TRY(GuardedWrite::admit(call, cluster, call.parameter("topic")));
+  SLUICE_TRY(write->take_slot());
+  json::Members body = SLUICE_TRY(call.body());
+  produce::Order order = produce::Order::take_typed(body, most_repeats);
+  SLUICE_TRY(call.check(body));
+  order.sending.topic = call.parameter("topic");
+  const produce::Request request = SLUICE_TRY(write->request(order, produce::Wording::Members));
+  SLUICE_TRY(write->open(order.sending));
+
+  std::vector<std::string> warnings;
+  produce::Observer observer{
+      .warn = [&](std::string_view warning) { warnings.emplace_back(warning); },
+      .checked = [&] { return call.record_start(); }};
+  if (order.dry_run) observer.preview = [](std::string_view) { return Result<>(); };
+  produce::Outcome outcome = write->run(request, std::move(observer));
+  if (outcome.error && (outcome.taken == 0 || order.dry_run)) {
+    if (!outcome.culprit) return fail(*outcome.error);
+    const std::string& choice = write->failed_choice();
+    return call.refuse(*outcome.error, choice.empty() ? member_of(outcome.culprit->part) : choice);
+  }
+  if (const auto recorded = call.record_end(outcome.error); !recorded && !outcome.error)
+    outcome.error = recorded.error();
+  return reply_written(call, outcome, warnings);
+}
+
+}  // namespace
+
+std::vector<Route> produce_routes() {
+  return {{"POST", "/clusters/{cluster}/topics/{topic}/records", "produce", produce_typed,
+           Body::Records},
+          {"POST", "/clusters/{cluster}/topics/{topic}/uploads", "upload", upload, Body::Upload},
+          {"POST", "/clusters/{cluster}/topics/{topic}/uploads/{upload}/cancel", "upload.cancel",
+           cancel_upload}};
+}
+
+}  // namespace sluice::server

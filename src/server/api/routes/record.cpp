@@ -1,0 +1,99 @@
+#include "base/core/base64.h"
+#include "base/core/strings.h"
+#include "engine/mask/marks.h"
+#include "server/api/reading.h"
+#include "server/api/record_json.h"
+#include "server/api/route.h"
+
+namespace sluice::server {
+namespace {
+
+/// Keeps the one record of a read, as the API's `WholeRecord`.
+class WholeRecord final : public Outlet {
+ public:
+  explicit WholeRecord(std::vector<mask::MaskPtr> masks) : masks_(std::move(masks)) {}
+
+  Result<> begin(const std::vector<Opened>& /*topics*/, const http::GiveUp& /*give_up*/) override {
+    return {};
+  }
+  Result<> tick(const scan::Progress& /*progress*/, const http::GiveUp& /*give_up*/) override {
+    return {};
+  }
+
+  std::unique_ptr<scan::Renderer> renderer() override { return std::make_unique<Renderer>(masks_); }
+
+  Result<> write(std::string_view rendered, const http::GiveUp& /*give_up*/) override {
+    text = rendered;
+    return {};
+  }
+
+  std::string text;
+
+ private:
+  class Renderer final : public scan::Renderer {
+   public:
+    explicit Renderer(std::span<const mask::MaskPtr> masks) : masks_(masks) {}
+
+    Result<> render(record::Record& record, std::string& out) override {
+      std::vector<json::Object> marks;
+      for (const auto& [part, at, mask] : SLUICE_TRY(mask::find_marks(masks_, record))) {
+        marks.emplace_back().add("part", part).add("at", at).add("mask", mask);
+      }
+      const auto base64 = [](Bytes bytes) { return base64_encode(bytes); };
+      json::Object more;
+      more.add("marks", marks)
+          .add("keyBase64", record.key().bytes().transform(base64))
+          .add("valueBase64", record.value().bytes().transform(base64));
+      SLUICE_TRY(append_record_members(out += '{', record, no_preview));
+      out.append(",").append(more.text(), 1) += '\n';
+      return {};
+    }
+
+   private:
+    std::span<const mask::MaskPtr> masks_;
+  };
+
+  const std::vector<mask::MaskPtr> masks_;
+};
+
+Result<> show_record(Call& call) {
+  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+  const std::string& topic = call.parameter("topic");
+  const auto partition =
+      parse_integer<client::PartitionId>(call.parameter("partition")).value_or(-1);
+  const auto offset = parse_integer<client::Offset>(call.parameter("offset")).value_or(-1);
+  if (partition < 0 || offset < 0)
+    return fail(Fault::Invalid, "a partition and an offset are whole numbers, 0 or more");
+  SLUICE_TRY(call.require(access::Permission::Read, cluster, topic));
+
+  Search search{.request = {.topics = {topic},
+                            .partitions = {partition},
+                            .start = scan::StartOffset{offset},
+                            .to_offset = offset}};
+  auto query = SLUICE_TRY(call.query());
+  search.take_view(query);
+  SLUICE_TRY(call.check(query));
+
+  WholeRecord outlet(call.setup().masks_for(call.rights(), cluster.place, topic));
+  const Ending ending = SLUICE_TRY(
+      guarded_read(call, cluster, std::move(search), {.exhaustive = true, .small = true}, outlet));
+  if (ending.problem) return call.refuse(*ending.problem);
+  if (!outlet.text.empty())
+    return call.respond(
+        {.headers = {{"Content-Type", "application/json"}}, .body = std::move(outlet.text)});
+  if (ending.summary.stop != scan::Stop::End)
+    return fail(Fault::Unavailable, "the record was not reached in time");
+  return fail(Fault::NotFound,
+              "{} partition {} has no record at offset {}: it is not written or committed yet, was "
+              "deleted, or is a transaction's marker",
+              topic, partition, offset);
+}
+
+}  // namespace
+
+std::vector<Route> record_routes() {
+  return {{"GET", "/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}",
+           "record.show", show_record}};
+}
+
+}  // namespace sluice::server

@@ -1,0 +1,206 @@
+#include "server/api/routes/upload.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/core/strings.h"
+#include "engine/produce/spool_feed.h"
+#include "server/api/events.h"
+#include "server/api/shared.h"
+#include "server/api/writing.h"
+
+namespace sluice::server {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::int64_t most_upload_repeats = 1'000'000'000;
+constexpr std::chrono::seconds upload_heartbeat{1};
+
+Uploads::Owner owner_of(const Call& call) {
+  return {call.caller().name, call.parameter("cluster"), call.parameter("topic")};
+}
+
+/// A request's body, as it comes. One that is cut short fails, and so never ends in half a line.
+class BodyFeed final : public produce::Feed {
+ public:
+  explicit BodyFeed(Call& call) : call_(call) {}
+
+  /// The first line, or all of a body that has no LF. What follows it is the feed.
+  Result<std::string> take_line(const produce::Tick& tick) {
+    std::string line;
+    for (;;) {
+      const Bytes piece = SLUICE_TRY(next(tick));
+      const std::size_t end = piece.find('\n');
+      line += piece.substr(0, end);
+      if (line.size() > longest_line()) {
+        return call_.refuse({.status = 413,
+                             .code = "too-large",
+                             .detail = formatted("the line of options is longer than {} MiB",
+                                                 longest_line() / mib)});
+      }
+      if (end != Bytes::npos) held_ = piece.substr(end + 1);
+      if (end != Bytes::npos || piece.empty()) return line;
+    }
+  }
+
+  Result<Bytes> next(const produce::Tick& tick) override {
+    for (;;) {
+      SLUICE_TRY(tick());
+      if (!held_.empty()) return given_ = std::exchange(held_, {});
+      // A tick may send, so it is not called from inside the wait.
+      bool idle = false;
+      auto piece = call_.exchange().receive([&] { return idle = true; });
+      if (idle) continue;
+      received_ += piece.value_or("").size();
+      return piece;
+    }
+  }
+
+  [[nodiscard]] bool rewinds() const override { return false; }
+  void rewind() override { std::unreachable(); }
+  [[nodiscard]] std::size_t longest_line() const override {
+    return std::max(call_.setup().settings.limits.max_record_body, mib);
+  }
+
+  [[nodiscard]] std::uint64_t received() const { return received_; }
+
+ private:
+  Call& call_;
+  /// What came with the first line, before and after it is handed over.
+  std::string held_;
+  std::string given_;
+  std::uint64_t received_ = 0;
+};
+
+/// One call of `upload`.
+class Upload {
+ public:
+  Upload(Call& call, GuardedWrite& write)
+      : call_(call), write_(write), body_(call), ticket_(call.shared().uploads, owner_of(call)) {}
+
+  /// Returns the last event, which it has not sent.
+  Result<json::Object> run() {
+    const produce::Order order = SLUICE_TRY(take_order());
+    produce::Request request = SLUICE_TRY(write_.request(order, produce::Wording::Flags));
+    SLUICE_TRY(write_.open(order.sending));
+    SLUICE_TRY(call_.record_start());
+
+    call_.begin_stream("application/vnd.sluice.output");
+    send(event("start").add("id", ticket_.id()));
+    write_.depend_on([this] { return pulse(); });
+    produce::Outcome outcome = deliver(order, std::move(request));
+    if (const auto recorded = call_.record_end(outcome.error); !recorded && !outcome.error)
+      outcome.error = recorded.error();
+
+    SLUICE_TRY(answer_);
+    return event("end").merge(deliveries_json(call_, outcome));
+  }
+
+ private:
+  static json::Object event(std::string_view type) { return json::Object().add("type", type); }
+
+  Result<produce::Order> take_order() {
+    const auto deadline = Clock::now() + call_.setup().settings.limits.request_timeout;
+    const produce::Tick in_time = [&]() -> Result<> {
+      if (Clock::now() < deadline) return write_.goes_on();
+      return call_.refuse(
+          {.status = 408, .code = "timeout", .detail = "the options did not arrive in time"});
+    };
+    json::Members members = SLUICE_TRY(call_.parse(SLUICE_TRY(body_.take_line(in_time))));
+    produce::Order order = produce::Order::take_upload(members, most_upload_repeats);
+    check_broker_timeout(members, order.sending.patience);
+    SLUICE_TRY(call_.check(members));
+    order.sending.topic = call_.parameter("topic");
+    while (order.typed()) {
+      const Bytes more = SLUICE_TRY(body_.next(in_time));
+      if (more.empty()) break;
+      if (!trim(more).empty())
+        return call_.refuse({Fault::Invalid, "give either a value or input after the options"},
+                            "value");
+    }
+    return order;
+  }
+
+  produce::Outcome deliver(const produce::Order& order, produce::Request request) {
+    std::optional<produce::SpoolFeed> copy;
+    if (order.whole) {
+      if (auto received = receive_whole(); !received) return {.error = std::move(received).error()};
+      const produce::Spool& spool = write_.spool();
+      copy.emplace(spool, std::vector<produce::SpoolFeed::Stretch>{{0, spool.size()}},
+                   body_.longest_line());
+    }
+    if (auto* const reading = std::get_if<produce::Reading>(&request.records))
+      reading->feed = copy ? static_cast<produce::Feed*>(&*copy) : &body_;
+
+    produce::Observer observer{.warn = [this](std::string_view warning) {
+      send(event("warning").add("message", warning));
+    }};
+    if (order.dry_run) {
+      observer.preview = [this](std::string_view lines) {
+        send(event("output").add("bytes", lines.size()), lines);
+        return answer_;
+      };
+    }
+    return write_.run(request, std::move(observer));
+  }
+
+  /// Nothing is checked until all has come, so a client need not listen while it sends.
+  Result<> receive_whole() {
+    const produce::Tick tick = [this] { return write_.goes_on(); };
+    for (;;) {
+      const Bytes piece = SLUICE_TRY(body_.next(tick));
+      if (piece.empty()) return {};
+      SLUICE_TRY(write_.put_by(piece));
+    }
+  }
+
+  Result<> pulse() {
+    if (ticket_.cancelled()) return fail(Fault::Cancelled, "cancelled");
+    if (Clock::now() >= next_heartbeat_) send(event("progress").add("received", body_.received()));
+    return answer_;
+  }
+
+  /// A failure stops the write at its next pulse.
+  void send(const json::Object& what, Bytes raw = {}) {
+    if (!answer_) return;
+    // It also keeps what is asked during the wait from sending.
+    next_heartbeat_ = Clock::time_point::max();
+    answer_ = call_.exchange().send((what.text() + '\n').append(raw),
+                                    [this] { return !write_.goes_on(); });
+    next_heartbeat_ = Clock::now() + upload_heartbeat;
+  }
+
+  Call& call_;
+  GuardedWrite& write_;
+  BodyFeed body_;
+  Uploads::Ticket ticket_;
+  Clock::time_point next_heartbeat_;
+  /// Once it has failed, nothing more can be sent.
+  Result<> answer_;
+};
+
+}  // namespace
+
+Result<> upload(Call& call) {
+  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+  auto write = SLUICE_TRY(GuardedWrite::admit(call, cluster, call.parameter("topic")));
+  SLUICE_TRY(write->take_slot());
+  const json::Object end = SLUICE_TRY(Upload(call, *write).run());
+  // A client that hears of the end may at once need the slot and the disk again.
+  write.reset();
+  SLUICE_TRY(call.exchange().send(end.text() + '\n', last_patience(call)));
+  call.exchange().finish();
+  return {};
+}
+
+Result<> cancel_upload(Call& call) {
+  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+  SLUICE_TRY(call.require(access::Permission::Write, cluster, call.parameter("topic")));
+  if (!call.shared().uploads.cancel(owner_of(call), call.parameter("upload")))
+    return fail(Fault::NotFound, "you have no such upload under way");
+  SLUICE_TRY(call.record_end());
+  return call.reply({});
+}
+
+}  // namespace sluice::server

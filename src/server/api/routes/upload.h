@@ -1,0 +1,13 @@
+#pragma once
+
+#include "server/api/call.h"
+
+namespace sluice::server {
+
+/// Sends the records of a file or a stream, and answers with events.
+Result<> upload(Call& call);
+
+/// Stops one of the caller's uploads, which then says what it sent.
+Result<> cancel_upload(Call& call);
+
+}  // namespace sluice::server

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "server/api/settings.h"
+#include "sluice/result.h"
+
+namespace sluice::server {
+
+/// `sluice serve`. It runs on threads of its own until it is destroyed, which ends each running
+/// read with a message. One thread calls it.
+class Server {
+ public:
+  static Result<std::unique_ptr<Server>> start(Settings settings);
+  virtual ~Server() = default;
+
+  /// "http://127.0.0.1:8080", with the port that was bound.
+  [[nodiscard]] virtual std::string url() const = 0;
+
+  /// Puts new settings in force, or else keeps the old ones. Either way it logs and records what it
+  /// did, so it also takes the failure to read them.
+  virtual void reload(Result<Settings> settings) = 0;
+};
+
+}  // namespace sluice::server

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kafka/client/settings.h"
+#include "net/http/server.h"
+#include "net/core/address.h"
+#include "net/core/network.h"
+#include "engine/mask/mask.h"
+#include "access/rights.h"
+#include "formats/serde/catalog.h"
+
+namespace sluice::server {
+
+struct ClusterSettings {
+  access::Place place;
+  client::ConnectionSettings connection;
+  std::vector<serde::Rule> serdes;
+};
+
+/// Where a read stops. Nothing for no ceiling.
+struct Ceilings {
+  std::optional<std::uint64_t> max_scan;
+  std::optional<std::chrono::milliseconds> max_time;
+};
+
+struct Limits {
+  /// For a bounded read that does not ask.
+  Ceilings usual{.max_time = std::chrono::seconds(60)};
+  Ceilings allow_up_to;
+  /// Reads, exports, replays and uploads at once.
+  unsigned reads = 100;
+  unsigned reads_per_user = 10;
+  /// What all reads share.
+  std::size_t memory = 1024 * mib;
+  /// The largest body of a request that carries records.
+  std::size_t max_record_body = 32 * mib;
+  /// The largest upload that is checked whole, and so kept on disk, before it is sent.
+  std::uint64_t max_upload = 1024 * mib;
+  /// What all such uploads, and replays, share. It is at least `max_upload`.
+  std::uint64_t disk = 4096 * mib;
+  std::chrono::milliseconds request_timeout{10'000};
+};
+
+/// A reverse proxy that signs users in, and names them in a header.
+struct TrustedProxy {
+  /// In lower case.
+  std::string header;
+  std::vector<net::Network> from;
+  /// For a name that is not a stored user's.
+  std::vector<std::string> default_roles;
+};
+
+struct SignIn {
+  std::chrono::milliseconds session_life = std::chrono::hours(12);
+  std::optional<TrustedProxy> proxy;
+};
+
+/// The topic that the audit trail is copied to.
+struct AuditCopy {
+  std::string cluster;
+  std::string topic;
+
+  bool operator==(const AuditCopy&) const = default;
+};
+
+/// All that `sluice serve` is told. It holds secrets: never print it.
+struct Settings {
+  std::vector<ClusterSettings> clusters;
+  std::vector<mask::MaskPtr> masks;
+  access::Roles roles;
+
+  net::Address listen{"127.0.0.1", 8080};
+  std::optional<http::TlsFiles> tls;
+  /// The origin that browsers use, such as "https://sluice.example.org", when a proxy stands
+  /// between.
+  std::optional<std::string> public_url;
+  std::string data_dir;
+  Limits limits;
+  SignIn sign_in;
+  std::optional<AuditCopy> audit_copy;
+};
+
+}  // namespace sluice::server

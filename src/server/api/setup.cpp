@@ -1,0 +1,44 @@
+#include "server/api/setup.h"
+
+#include <algorithm>
+
+#include "formats/registry/open.h"
+
+namespace sluice::server {
+
+Result<SetupPtr> Setup::make(Settings settings, const Setup* before) {
+  auto setup = std::make_shared<Setup>();
+  for (const auto& [place, connection, serdes] : settings.clusters) {
+    auto registry = SLUICE_TRY(registry::open(connection.registry));
+    auto catalog = SLUICE_TRY(serde::Catalog::make(serdes, registry));
+    const Cluster* const old = before == nullptr ? nullptr : before->find(place.cluster);
+    if (old != nullptr && registry::is_same_registry(old->connection.registry, connection.registry))
+      catalog.inherit(old->catalog);
+    setup->clusters.push_back({place, connection, std::move(registry), std::move(catalog)});
+  }
+  if (settings.tls) setup->tls = SLUICE_TRY(http::load_credentials(*settings.tls));
+  setup->settings = std::move(settings);
+  return setup;
+}
+
+const Cluster* Setup::find(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      clusters, [&](const Cluster& cluster) { return cluster.place.cluster == name; });
+  return found == clusters.end() ? nullptr : &*found;
+}
+
+std::vector<mask::MaskPtr> Setup::masks_on(const access::Place& place,
+                                             const std::string& topic) const {
+  std::vector<mask::MaskPtr> masks = settings.masks;
+  std::erase_if(masks, [&](const auto& mask) { return !mask->applies_to(place.cluster, topic); });
+  return masks;
+}
+
+std::vector<mask::MaskPtr> Setup::masks_for(const access::Rights& rights,
+                                              const access::Place& place,
+                                              const std::string& topic) const {
+  if (rights.allows(access::Permission::ReadUnmasked, place, topic)) return {};
+  return masks_on(place, topic);
+}
+
+}  // namespace sluice::server

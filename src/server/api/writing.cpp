@@ -1,0 +1,215 @@
+#include "server/api/writing.h"
+
+#include <algorithm>
+
+#include "base/core/units.h"
+#include "base/logging/log.h"
+#include "server/api/audit_topic.h"
+#include "server/api/shared.h"
+#include "server/api/subjects.h"
+
+namespace sluice::server {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using access::Permission;
+
+constexpr std::chrono::milliseconds question_interval{100};
+/// What unanswered records may always take, even with no slot of their own.
+constexpr std::size_t least_memory = mib;
+
+Result<> check_subject(const Call& call, const Cluster& cluster, const std::string& subject) {
+  bool allowed = may_see(call, cluster, subject);
+  if (allowed && cluster.registry) {
+    // A registry answers for an alias with the subject behind it.
+    const auto schema = SLUICE_TRY(cluster.registry->by_subject(subject, std::nullopt));
+    allowed = !schema || may_see(call, cluster, schema->subject);
+  }
+  if (allowed) return {};
+  return fail(Fault::Denied,
+              "a topic's own subject takes messages.read or messages.write on that topic");
+}
+
+json::Object counts_of(const produce::Outcome& outcome) {
+  json::Object counts;
+  counts.add("taken", outcome.taken).add("sent", outcome.deliveries.acknowledged);
+  return counts.add("inDoubt", outcome.deliveries.in_doubt);
+}
+
+}  // namespace
+
+GuardedWrite::GuardedWrite(Call& call, const Cluster& cluster, std::string topic)
+    : call_(call), cluster_(cluster), topic_(std::move(topic)), disk_(call.shared().spooled) {}
+
+Result<std::unique_ptr<GuardedWrite>> GuardedWrite::admit(Call& call, const Cluster& cluster,
+                                                          const std::string& topic) {
+  SLUICE_TRY(call.require(Permission::Write, cluster, topic));
+  if (is_audit_topic(call.setup(), cluster, topic))
+    return fail(Fault::Denied, "topic {} holds the audit trail, so only the server writes to it",
+                topic);
+  return std::unique_ptr<GuardedWrite>(new GuardedWrite(call, cluster, topic));
+}
+
+Result<> GuardedWrite::take_slot() {
+  auto slot = call_.shared().slots.take(call_.caller().name, call_.setup().settings.limits,
+                                        Slots::Need::Little);
+  if (!slot) return call_.refuse(std::move(slot).error());
+  slot_ = *std::move(slot);
+  return {};
+}
+
+Result<produce::Request> GuardedWrite::request(const produce::Order& order,
+                                               produce::Wording wording) {
+  auto made = order.request(wording);
+  if (!made) return call_.refuse(made.error().error, made.error().member);
+  made->keys = SLUICE_TRY(writing(order, serde::Side::Key, wording));
+  made->values = SLUICE_TRY(writing(order, serde::Side::Value, wording));
+  made->evidence = evidence();
+  call_.entry().details.add("input", order.typed() ? "typed" : order.input.value_or("lines"));
+  call_.entry().details.add("dryRun", order.dry_run);
+  if (order.force) call_.entry().details.add("force", true);
+  return *std::move(made);
+}
+
+Result<produce::Request> GuardedWrite::request(produce::Reading records) {
+  constexpr auto wording = produce::Wording::Members;
+  const produce::Order plain{.sending = {.topic = topic_}};
+  produce::Request made{.topic = topic_, .records = std::move(records), .wording = wording};
+  made.keys = SLUICE_TRY(writing(plain, serde::Side::Key, wording));
+  made.values = SLUICE_TRY(writing(plain, serde::Side::Value, wording));
+  made.evidence = evidence();
+  return made;
+}
+
+Result<produce::Writing> GuardedWrite::writing(const produce::Order& order, serde::Side side,
+                                               produce::Wording wording) {
+  const bool keys = side == serde::Side::Key;
+  const std::string name = keys ? "key" : "value";
+  const bool by_flag = wording == produce::Wording::Flags;
+  serde::Choice choice = order.choice(side);
+  const std::string member = name + (choice.subject ? "Subject" : "Serde");
+  choice.origin =
+      by_flag ? formatted("--{}-{}", name, choice.subject ? "subject" : "serde") : member;
+  const auto visible = [this](const std::string& subject) {
+    return may_see(call_, cluster_, subject);
+  };
+
+  if (choice.subject) {
+    if (const auto allowed = check_subject(call_, cluster_, *choice.subject); !allowed)
+      return call_.refuse(allowed.error().within(choice.origin), member);
+  }
+  if (!cluster_.registry && (choice.subject || choice.serde == "registry"))
+    return call_.refuse(
+        Error{Fault::Invalid, "this cluster has no Schema Registry"}.within(choice.origin), member);
+  const auto catalog = keys ? cluster_.catalog.with(choice, {}) : cluster_.catalog.with({}, choice);
+  if (!catalog) return call_.refuse(catalog.error(), member);
+
+  produce::Writing made = order.writing(*catalog, side, {by_flag ? "" : name + "Subject", visible});
+  made.serde = [this, member, find = std::move(made.serde)] {
+    auto found = find();
+    if (!found) failed_choice_ = member;
+    return found;
+  };
+  return made;
+}
+
+produce::Evidence GuardedWrite::evidence() {
+  produce::Evidence found{
+      .registry = cluster_.registry,
+      .visible = [this](const std::string& subject) { return may_see(call_, cluster_, subject); }};
+  if (!call_.rights().allows(Permission::Read, cluster_.place, topic_)) return found;
+  found.recent = [this] {
+    return produce::sample_recent(
+        cluster_.connection, topic_, [this] { return !goes_on(); },
+        std::max(slot_ ? slot_->memory() : 0, least_memory));
+  };
+  return found;
+}
+
+Result<> GuardedWrite::open(client::ProducerOptions options) {
+  if (const auto checked = client::check_compression(options); !checked)
+    return call_.refuse(checked.error(), "compression");
+  options.topic = topic_;
+  options.memory = std::clamp(slot_ ? slot_->memory() : 0, least_memory, options.memory);
+  producer_ = SLUICE_TRY(client::open_producer(cluster_.connection, options));
+  return {};
+}
+
+Result<> GuardedWrite::ask() {
+  if (call_.exchange().client_left()) return fail(Fault::Cancelled, "the client left");
+  SLUICE_TRY(call_.still_allowed(Permission::Write, cluster_, topic_));
+  if (is_audit_topic(*call_.shared().setup.load(), cluster_, topic_))
+    return call_.refuse(revoked("the topic now holds the audit trail"));
+  return condition_ ? condition_() : Result<>();
+}
+
+Result<> GuardedWrite::goes_on() {
+  if (state_ && Clock::now() >= next_question_) {
+    state_ = ask();
+    next_question_ = Clock::now() + question_interval;
+  }
+  return state_;
+}
+
+produce::Outcome GuardedWrite::run(const produce::Request& request, produce::Observer observer) {
+  observer.cancelled = [this] { return !goes_on(); };
+  observer.checked = [this, record = std::move(observer.checked)] {
+    next_question_ = {};
+    return goes_on().and_then(record);
+  };
+  observer.keep = [this](produce::Spool& spool, Bytes bytes) { return keep(spool, bytes); };
+  produce::Outcome outcome = produce::write(request, *producer_, observer);
+  producer_.reset();
+  using Doubt = produce::Culprit::Doubt;
+  if (outcome.error && outcome.culprit && outcome.culprit->doubt != Doubt::None) {
+    std::ignore =
+        call_.refuse({.status = 409,
+                      .code = outcome.culprit->doubt == Doubt::Mismatch ? "mismatch" : "expired",
+                      .detail = outcome.error->message});
+  }
+  if (outcome.error && outcome.error->fault == Fault::Cancelled && !state_)
+    outcome.error = state_.error();
+  call_.entry().details.merge(counts_of(outcome));
+  call_.shared().metrics.count_produced(cluster_.place.cluster, outcome.deliveries.acknowledged);
+  return outcome;
+}
+
+Result<> GuardedWrite::keep(produce::Spool& spool, Bytes bytes) {
+  const Limits& limits = call_.setup().settings.limits;
+  if (spool.size() + bytes.size() > limits.max_upload) {
+    return call_.refuse(
+        {.status = 413,
+         .code = "too-large",
+         .detail = formatted("the server checks at most {} of records before it sends them "
+                             "(max_upload): send fewer at a time, or as a stream",
+                             format_size(limits.max_upload))});
+  }
+  if (!disk_.grow(bytes.size(), limits.disk)) {
+    return call_.refuse(
+        {.status = 503,
+         .code = "busy",
+         .detail = formatted("the uploads and replays under way fill the {} that the server keeps "
+                             "for them (disk): try again when one has ended",
+                             format_size(limits.disk)),
+         .retry_after = std::chrono::seconds(1)});
+  }
+  const auto kept = spool.append(bytes);
+  if (kept) return {};
+  logging::error(kept.error().message);
+  return fail(Fault::Unavailable, "the server cannot keep a copy of the records: {}",
+              spool.cause().message());
+}
+
+json::Object deliveries_json(const Call& call, const produce::Outcome& outcome) {
+  json::Object object = counts_of(outcome);
+  object.add_if("firstMissing", outcome.deliveries.first_missing);
+  if (outcome.error) object.add("error", call.problem_of(*outcome.error).json());
+  return object;
+}
+
+Result<> reply_written(Call& call, const produce::Outcome& outcome,
+                       const std::vector<std::string>& warnings) {
+  return call.reply(deliveries_json(call, outcome).add("warnings", warnings));
+}
+
+}  // namespace sluice::server

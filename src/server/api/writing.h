@@ -1,0 +1,86 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/produce/order.h"
+#include "engine/produce/spool.h"
+#include "server/api/call.h"
+#include "server/api/disk_claim.h"
+#include "server/api/slots.h"
+#include "sluice/result.h"
+
+namespace sluice::server {
+
+/// The only way from a route to a producer. It checks permissions, and ends a write whose writer
+/// has left or lost access. For the handler's thread.
+class GuardedWrite {
+ public:
+  /// Refuses a caller who may not write to the topic, and the topic of the audit trail.
+  static Result<std::unique_ptr<GuardedWrite>> admit(Call& call, const Cluster& cluster,
+                                                     const std::string& topic);
+
+  /// For a write that is not part of a read, which has a slot already.
+  Result<> take_slot();
+
+  /// The request that `order` makes, with its serdes. This object has to outlive it.
+  Result<produce::Request> request(const produce::Order& order, produce::Wording wording);
+
+  /// The same for a replay, whose `records` are stored bytes.
+  Result<produce::Request> request(produce::Reading records);
+
+  /// Connects, and looks the topic up.
+  Result<> open(client::ProducerOptions options);
+
+  /// One more thing that has to hold for as long as it runs.
+  void depend_on(std::function<Result<>()> condition) { condition_ = std::move(condition); }
+
+  /// Fails, from then on, once the write has to stop. It is cheap to ask often.
+  Result<> goes_on();
+
+  /// Sends, once the call is in the trail: `observer.checked` is the last chance to put it there.
+  /// It adds the counts to the call's entry and to the metrics, and leaves `record_end` to the
+  /// caller. It stops when `goes_on` fails, and does not ask `observer.cancelled`.
+  produce::Outcome run(const produce::Request& request, produce::Observer observer);
+
+  /// Keeps `bytes` for later, up to `Limits::max_upload` in all, and `Limits::disk` for all writes.
+  Result<> put_by(Bytes bytes) { return keep(spool_, bytes); }
+  [[nodiscard]] const produce::Spool& spool() const { return spool_; }
+
+  /// The member that chose a serde which then could not be had, or nothing.
+  [[nodiscard]] const std::string& failed_choice() const { return failed_choice_; }
+
+ private:
+  GuardedWrite(Call& call, const Cluster& cluster, std::string topic);
+
+  Result<produce::Writing> writing(const produce::Order& order, serde::Side side,
+                                   produce::Wording wording);
+  produce::Evidence evidence();
+  Result<> keep(produce::Spool& spool, Bytes bytes);
+  Result<> ask();
+
+  Call& call_;
+  const Cluster& cluster_;
+  const std::string topic_;
+  std::unique_ptr<Slots::Slot> slot_;
+  std::unique_ptr<client::Producer> producer_;
+  DiskClaim disk_;
+  produce::Spool spool_;
+  std::function<Result<>()> condition_;
+  std::chrono::steady_clock::time_point next_question_;
+  Result<> state_;
+  std::string failed_choice_;
+};
+
+/// The API's `Deliveries`: the counts and the error.
+json::Object deliveries_json(const Call& call, const produce::Outcome& outcome);
+
+/// Answers with the API's `Written`.
+Result<> reply_written(Call& call, const produce::Outcome& outcome,
+                       const std::vector<std::string>& warnings);
+
+}  // namespace sluice::server

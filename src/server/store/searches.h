@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/core/timestamp.h"
+#include "access/audit_entry.h"
+#include "sluice/result.h"
+#include "server/store/store.h"
+
+// Saved searches. Someone else's is `NotFound`, just as one that does not exist. A change is kept
+// together with `entry`, which gets the search's id and nothing more, as a name may be a filter.
+
+namespace sluice::store {
+
+inline constexpr std::int64_t max_searches_per_owner = 200;
+
+struct SavedSearch {
+  /// Unset until it is saved.
+  std::optional<std::int64_t> id;
+  std::string name;
+  std::string cluster;
+  Timestamp updated = 0;
+  /// JSON objects.
+  std::string search;
+  std::optional<std::string> view;
+  /// For `save_search`: the stored one is replaced only if this is its `updated`.
+  std::optional<Timestamp> if_updated;
+};
+
+/// Sorted by name.
+Result<std::vector<SavedSearch>> list_searches(Store& store, const std::string& owner);
+
+/// Adds `search`, or replaces the one with its id. `Invalid` when another of the owner's has that
+/// name, `Limit` when they have too many, and `Denied` when `if_updated` does not hold.
+Result<SavedSearch> save_search(Store& store, const std::string& owner, SavedSearch search,
+                                access::AuditEntry entry);
+
+Result<> delete_search(Store& store, const std::string& owner, std::int64_t id,
+                       access::AuditEntry entry);
+
+}  // namespace sluice::store

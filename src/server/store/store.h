@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "access/audit_entry.h"
+#include "sluice/result.h"
+
+namespace sluice::store {
+
+class Database;
+
+/// The SQLite file that holds users, tokens, sessions, saved searches and the audit trail. Any
+/// number of threads and processes may use it. Each subject has a header of its own in this folder.
+class Store {
+ public:
+  /// Makes the folder and the file if need be, and migrates an older one. A file that is empty,
+  /// or gone from beside its log, is refused as damaged.
+  static Result<std::shared_ptr<Store>> open(const std::string& data_dir);
+  /// The same, but fails as `NotFound` where there is none.
+  static Result<std::shared_ptr<Store>> open_existing(const std::string& data_dir);
+
+  explicit Store(std::unique_ptr<Database> database);
+  ~Store();
+
+  /// Adds to the trail, and gives the entry's id once it is on disk.
+  Result<std::int64_t> record(const access::AuditEntry& entry);
+
+  [[nodiscard]] Database& database() { return *database_; }
+
+ private:
+  std::unique_ptr<Database> database_;
+};
+
+}  // namespace sluice::store
