@@ -23,7 +23,7 @@ double thread_seconds() {
 class Rewriter {
  public:
   Result<> rewrite(const wire::Batch& batch) {
-    if (batch.header.codec() == wire::Codec::None)
+    if (batch.header.codec() == wire::Compression::None)
       return fail(Fault::Invalid, "a batch is not compressed");
     const double before = thread_seconds();
     const Bytes stored = SLUICE_TRY(decompressor_.records(batch));

@@ -11,7 +11,7 @@
 namespace sluice::fuzz {
 namespace {
 
-using wire::Codec;
+using wire::Compression;
 
 constexpr std::size_t limit = 256 * kib;
 
@@ -40,7 +40,7 @@ bool check_batches(Bytes bytes) {
   wire::BatchReader reader(bytes);
   while (const auto batch = reader.next().value_or(std::nullopt)) {
     bool sound = wire::check_crc(*batch).has_value();
-    if (batch->header.codec() == Codec::None) std::ignore = wire::marker_of(*batch);
+    if (batch->header.codec() == Compression::None) std::ignore = wire::marker_of(*batch);
     wire::BatchBuilder builder;
     sound = copy_records(*batch, builder) && sound;
     if (!builder.empty()) {
@@ -76,7 +76,7 @@ void check_old(Bytes set) {
 }
 
 /// The wrapper's offset, format and attributes, then the messages inside it.
-void check_old_wrapper(Codec codec, Bytes input) {
+void check_old_wrapper(Compression codec, Bytes input) {
   std::string packed;
   std::string set;
   append_big_endian<std::int64_t>(set, take_byte(input));
@@ -102,7 +102,7 @@ void check_payload(Bytes input) {
 }
 
 /// A decompressor that has failed before reads as a new one does.
-void check_compressed(Codec codec, Bytes input) {
+void check_compressed(Compression codec, Bytes input) {
   static wire::Decompressor used(limit);
   wire::Decompressor fresh(limit);
   const auto plain = fresh.decompress(codec, input);
@@ -112,7 +112,7 @@ void check_compressed(Codec codec, Bytes input) {
 }
 
 /// A place and a mask for one byte's damage, then what to compress.
-void check_round_trip(Codec codec, Bytes input) {
+void check_round_trip(Compression codec, Bytes input) {
   const unsigned place = take_byte(input);
   const unsigned mask = take_byte(input);
   std::string packed;
@@ -132,7 +132,7 @@ void run(Bytes input) {
   if (kind == 'o') return check_old(input);
   if (kind == 'p') return check_payload(input);
   if (kind == 'b') return void(check_batches(input));
-  const auto codec = static_cast<Codec>(1 + (take_byte(input) % 4));
+  const auto codec = static_cast<Compression>(1 + (take_byte(input) % 4));
   if (kind == 'w') return check_old_wrapper(codec, input);
   if (kind == 'r') return check_round_trip(codec, input);
   check_compressed(codec, input);

@@ -9,17 +9,17 @@
 namespace sluice::fuzz {
 namespace {
 
-using jsonschema::Concealer;
+using jsonschema::JsonSchemaConcealer;
 
 /// Asks what could stand for each of the first few fields.
-void check_choices(Concealer& concealer, json::Node node, std::vector<Concealer::Step>& way,
+void check_choices(JsonSchemaConcealer& concealer, json::Node node, std::vector<JsonSchemaConcealer::Step>& way,
                    int& left) {
   static json::Parser parser;
   std::int64_t index = 0;
   for (const json::Node child : node.children()) {
     if (--left < 0) return;
-    way.push_back(node.kind() == json::Kind::Object ? Concealer::Step{child.name().text()}
-                                                    : Concealer::Step{.index = index++});
+    way.push_back(node.kind() == json::Kind::Object ? JsonSchemaConcealer::Step{child.name().text()}
+                                                    : JsonSchemaConcealer::Step{.index = index++});
     concealer.needs(way);
     if (const auto choice = concealer.choose(way, "***", static_cast<unsigned>(left % 3))) {
       require(parse(parser, *choice).has_value(), {*choice});
@@ -44,9 +44,9 @@ void run(Bytes input) {
   std::string bytes;
   schema::Warnings warnings;
   const bool valid = (*codec)->encode(*root, bytes, warnings).has_value();
-  Concealer concealer(dynamic_cast<const jsonschema::Planned&>(**codec).plan());
+  JsonSchemaConcealer concealer(dynamic_cast<const jsonschema::Planned&>(**codec).plan());
   require(concealer.is_valid(input) == valid);
-  std::vector<Concealer::Step> way;
+  std::vector<JsonSchemaConcealer::Step> way;
   int left = 8;
   check_choices(concealer, *root, way, left);
   if (!valid) return;

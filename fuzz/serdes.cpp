@@ -21,7 +21,7 @@ const serde::ConsumerOffsetsSerde offsets;
 const serde::HexSerde hex;
 const serde::UuidSerde uuid;
 
-std::optional<std::string> text_of(const serde::Serde& serde, const serde::Input& input) {
+std::optional<std::string> text_of(const serde::Serde& serde, const serde::DecodeInput& input) {
   serde::Scratch scratch;
   const auto decoded = serde.decode(input, scratch);
   if (!decoded || !decoded->text) return std::nullopt;
@@ -43,7 +43,7 @@ void check_edits(Bytes bytes, json::Node root) {
   for (const json::Node child : after.children()) require(child.text() == "***", {*text});
 }
 
-void check(const serde::Serde& serde, const serde::Input& input) {
+void check(const serde::Serde& serde, const serde::DecodeInput& input) {
   schema::Warnings warnings;
   if (text::is_utf8(input.bytes)) {
     if (const auto written = serde.encode(input.bytes, warnings); written && !written->empty())

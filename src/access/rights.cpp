@@ -14,7 +14,7 @@ bool admits(const std::vector<std::string>& globs, const std::string& name) {
          std::ranges::any_of(globs, [&](const auto& glob) { return glob_matches(glob, name); });
 }
 
-bool covers(const Grant& grant, const Place& place) {
+bool covers(const Grant& grant, const ClusterScope& place) {
   return admits(grant.environments, place.environment) && admits(grant.clusters, place.cluster);
 }
 
@@ -52,13 +52,13 @@ Rights::Rights(const Roles& roles, std::span<const std::string> names) {
   }
 }
 
-bool Rights::allows(Permission permission, const Place& place, const std::string& topic) const {
+bool Rights::allows(Permission permission, const ClusterScope& place, const std::string& topic) const {
   return any_grant(grants_, permission, [&](const Grant& grant) {
     return covers(grant, place) && admits(grant.topics, topic);
   });
 }
 
-bool Rights::allows_somewhere(Permission permission, const Place& place) const {
+bool Rights::allows_somewhere(Permission permission, const ClusterScope& place) const {
   return any_grant(grants_, permission, [&](const Grant& grant) { return covers(grant, place); });
 }
 

@@ -24,7 +24,7 @@ std::string_view name_of(Permission permission);
 Result<Permission> parse_permission(std::string_view name);
 
 /// A cluster, as grants know it.
-struct Place {
+struct ClusterScope {
   std::string cluster;
   std::string environment;
 };
@@ -47,10 +47,10 @@ class Rights {
   /// A name that `roles` lacks gives nothing.
   Rights(const Roles& roles, std::span<const std::string> names);
 
-  [[nodiscard]] bool allows(Permission permission, const Place& place,
+  [[nodiscard]] bool allows(Permission permission, const ClusterScope& place,
                             const std::string& topic) const;
   /// On some topic that the cluster has, or could have.
-  [[nodiscard]] bool allows_somewhere(Permission permission, const Place& place) const;
+  [[nodiscard]] bool allows_somewhere(Permission permission, const ClusterScope& place) const;
   /// By any grant at all.
   [[nodiscard]] bool allows_somewhere(Permission permission) const;
   /// By a grant that nothing narrows.

@@ -10,8 +10,8 @@ namespace {
 using enum Permission;
 using Names = std::vector<std::string>;
 
-const Place live{.cluster = "main", .environment = "production"};
-const Place trial{.cluster = "spare", .environment = "test"};
+const ClusterScope live{.cluster = "main", .environment = "production"};
+const ClusterScope trial{.cluster = "spare", .environment = "test"};
 
 Rights only(const Grant& grant) { return Rights(std::vector{grant}); }
 

@@ -36,7 +36,7 @@ Result<std::string> write(const schema::Codec& codec, std::string_view text) {
 }
 
 Result<> serve(const std::string& path) {
-  const schema::Source source{path, SLUICE_TRY(read_text_file(path))};
+  const schema::SchemaSource source{path, SLUICE_TRY(read_text_file(path))};
   const schema::CodecPtr codec = SLUICE_TRY(compile(source));
   const auto plain = codec->decoder({}, json::Projection::whole());
   const auto full = codec->decoder({.unions = schema::Unions::Full}, json::Projection::whole());

@@ -16,7 +16,7 @@ int main() {
     const auto parsed = schema::parse_document(line, parser);
     if (!parsed) return 1;
     const json::Node root = *parsed;
-    schema::Source schema;
+    schema::SchemaSource schema;
     json::append_compact(schema.text, *root.children().begin());
     const auto codec = jsonschema::compile(schema);
     if (!codec) {

@@ -36,33 +36,33 @@ std::string number(const char* at) {
   return std::to_string(value);
 }
 
-std::string dump(const Type& type, const char* at) {
+std::string dump(const TypeLayout& type, const char* at) {
   std::vector<std::string> items;
   switch (type.kind) {
-    case Kind::Bool:
+    case FieldKind::Bool:
       return *at != 0 ? "true" : "false";
-    case Kind::Number:
+    case FieldKind::Number:
       if (type.size == 1) return number<std::int8_t>(at);
       if (type.size == 2) return number<std::int16_t>(at);
       return type.size == 4 ? number<std::int32_t>(at) : number<std::int64_t>(at);
-    case Kind::Uuid:
+    case FieldKind::Uuid:
       return hex(reinterpret_cast<const Uuid*>(at)->view());
-    case Kind::String:
-    case Kind::Blob:
+    case FieldKind::String:
+    case FieldKind::Blob:
       return hex(*reinterpret_cast<const std::string*>(at));
-    case Kind::Records:
+    case FieldKind::Records:
       return hex(*reinterpret_cast<const Bytes*>(at));
-    case Kind::Nullable:
+    case FieldKind::Nullable:
       return type.elements(at).count == 0 ? "null" : dump(*type.element, type.elements(at).data);
-    case Kind::Array:
+    case FieldKind::Array:
       for (std::size_t i = 0; i < type.elements(at).count; ++i) {
         items.push_back(dump(*type.element, type.elements(at).data + i * type.element->size));
       }
       return list(items);
-    case Kind::Struct:
+    case FieldKind::Struct:
       break;
   }
-  for (const Field& field : type.fields) {
+  for (const FieldLayout& field : type.fields) {
     std::string name(field.name);
     std::erase(name, '_');
     items.push_back('"' + name + "\":" + dump(*field.type, at + field.offset));

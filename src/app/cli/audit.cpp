@@ -37,7 +37,7 @@ Result<int> print_trail(const AuditFlags& flags) {
     const auto page = SLUICE_TRY(store::read_trail(*store, query));
     std::string lines;
     for (const auto& entry : page.entries) lines.append(entry.json).push_back('\n');
-    const auto written = write_all(Stream::Out, lines);
+    const auto written = write_all(StandardStream::Out, lines);
     if (!written && written.error().fault != Fault::Cancelled) return fail(written.error());
     if (!written || !page.next) return status_done;
     query.after = *page.next;
@@ -46,7 +46,7 @@ Result<int> print_trail(const AuditFlags& flags) {
 
 }  // namespace
 
-Action declare_audit(Command& command) {
+CommandAction declare_audit(Command& command) {
   auto flags = std::make_shared<AuditFlags>();
   flags->store.declare(command);
   command.option("--user", flags->user, "NAME", "Only this user's entries");

@@ -25,7 +25,7 @@ Result<int> write_backup(const BackupFlags& flags) {
 
 }  // namespace
 
-Action declare_backup(Command& command) {
+CommandAction declare_backup(Command& command) {
   auto flags = std::make_shared<BackupFlags>();
   command.argument("FILE", flags->target, "The copy, which must not exist yet");
   flags->store.declare(command);

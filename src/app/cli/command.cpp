@@ -108,7 +108,7 @@ int run_command_line(std::span<const Subcommand> subcommands, std::vector<std::s
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(34);
 
-  std::vector<std::pair<const CLI::App*, Action>> actions;
+  std::vector<std::pair<const CLI::App*, CommandAction>> actions;
   for (const auto& subcommand : subcommands) {
     const auto words = split(subcommand.name, ' ');
     CLI::App* const parent =

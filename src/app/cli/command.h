@@ -53,38 +53,38 @@ class Command {
 };
 
 /// Runs a command and gives its exit status. A failure is printed, and gives `status_failed`.
-using Action = std::function<Result<int>()>;
+using CommandAction = std::function<Result<int>()>;
 
 struct Subcommand {
   /// One word, or two for a member of an earlier group, as in "user add".
   std::string name;
   std::string summary;
   /// Declares the flags, and returns what to do once they are filled in. Unset for a group.
-  std::function<Action(Command&)> declare;
+  std::function<CommandAction(Command&)> declare;
 };
 
 /// Parses the program's arguments, without its name, and runs the subcommand that they choose.
 int run_command_line(std::span<const Subcommand> subcommands, std::vector<std::string> arguments);
 
-Action declare_read(Command& command);
-Action declare_serdes(Command& command);
-Action declare_produce(Command& command);
-Action declare_topics(Command& command);
-Action declare_groups(Command& command);
-Action declare_schemas(Command& command);
-Action declare_audit(Command& command);
-Action declare_backup(Command& command);
-Action declare_serve(Command& command);
-Action declare_proxy(Command& command);
-Action declare_config_check(Command& command);
-Action declare_user_add(Command& command);
-Action declare_user_list(Command& command);
-Action declare_user_remove(Command& command);
-Action declare_user_roles(Command& command);
-Action declare_user_password(Command& command);
-Action declare_token_create(Command& command);
-Action declare_token_list(Command& command);
-Action declare_token_revoke(Command& command);
-Action declare_completions(Command& command);
+CommandAction declare_read(Command& command);
+CommandAction declare_serdes(Command& command);
+CommandAction declare_produce(Command& command);
+CommandAction declare_topics(Command& command);
+CommandAction declare_groups(Command& command);
+CommandAction declare_schemas(Command& command);
+CommandAction declare_audit(Command& command);
+CommandAction declare_backup(Command& command);
+CommandAction declare_serve(Command& command);
+CommandAction declare_proxy(Command& command);
+CommandAction declare_config_check(Command& command);
+CommandAction declare_user_add(Command& command);
+CommandAction declare_user_list(Command& command);
+CommandAction declare_user_remove(Command& command);
+CommandAction declare_user_roles(Command& command);
+CommandAction declare_user_password(Command& command);
+CommandAction declare_token_create(Command& command);
+CommandAction declare_token_list(Command& command);
+CommandAction declare_token_revoke(Command& command);
+CommandAction declare_completions(Command& command);
 
 }  // namespace sluice::cli

@@ -9,17 +9,17 @@
 namespace sluice::cli {
 namespace {
 
-using completions::Place;
-using completions::Value;
+using completions::CommandInfo;
+using completions::ValueInfo;
 
 /// Judges by the name that `--help` gives the value.
-Value kind_of(std::string_view name) {
-  if (name == "FILE") return Value::File;
-  return name == "FOLDER" || name == "DIR" ? Value::Folder : Value::Text;
+ValueInfo kind_of(std::string_view name) {
+  if (name == "FILE") return ValueInfo::File;
+  return name == "FOLDER" || name == "DIR" ? ValueInfo::Folder : ValueInfo::Text;
 }
 
-void describe(const CLI::App& app, const std::string& path, std::vector<Place>& places) {
-  Place place{.path = path};
+void describe(const CLI::App& app, const std::string& path, std::vector<CommandInfo>& places) {
+  CommandInfo place{.path = path};
   for (const CLI::Option* option : app.get_options()) {
     if (option->get_positional()) {
       place.argument = kind_of(option->get_name(/*positional=*/true));
@@ -39,7 +39,7 @@ void describe(const CLI::App& app, const std::string& path, std::vector<Place>& 
 }
 
 Result<std::string> script_for(std::string_view shell, const CLI::App& program) {
-  std::vector<Place> places;
+  std::vector<CommandInfo> places;
   describe(program, program.get_name(), places);
   if (shell == "bash") return completions::bash_script(places);
   if (shell == "zsh") return completions::zsh_script(places);
@@ -49,7 +49,7 @@ Result<std::string> script_for(std::string_view shell, const CLI::App& program) 
 
 }  // namespace
 
-Action declare_completions(Command& command) {
+CommandAction declare_completions(Command& command) {
   auto shell = std::make_shared<std::optional<std::string>>();
   command.argument("SHELL", *shell, "bash, zsh or fish");
   command.examples({"sluice completions bash > sluice.bash", "sluice completions zsh > _sluice",

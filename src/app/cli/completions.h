@@ -6,31 +6,31 @@
 namespace sluice::cli::completions {
 
 /// What follows a flag, or stands as an argument.
-enum class Value { None, Text, File, Folder };
+enum class ValueInfo { None, Text, File, Folder };
 
 struct Flag {
   /// With their dashes.
   std::vector<std::string> names;
   std::string help;
-  Value value = Value::None;
+  ValueInfo value = ValueInfo::None;
 };
 
-struct Member {
+struct SubcommandInfo {
   std::string name;
   std::string summary;
 };
 
 /// The program, a group of commands, or a command.
-struct Place {
+struct CommandInfo {
   /// The words that lead here, such as "sluice user add".
   std::string path;
-  std::vector<Member> members;
+  std::vector<SubcommandInfo> members;
   std::vector<Flag> flags;
-  Value argument = Value::None;
+  ValueInfo argument = ValueInfo::None;
 };
 
-std::string bash_script(const std::vector<Place>& places);
-std::string zsh_script(const std::vector<Place>& places);
-std::string fish_script(const std::vector<Place>& places);
+std::string bash_script(const std::vector<CommandInfo>& places);
+std::string zsh_script(const std::vector<CommandInfo>& places);
+std::string fish_script(const std::vector<CommandInfo>& places);
 
 }  // namespace sluice::cli::completions

@@ -24,34 +24,34 @@ std::string shell_word(std::string_view text) {
 std::string fish_word(std::string_view text) { return "'" + escaped(text, R"('\)") + "'"; }
 
 /// A pattern of `case` for every place.
-std::string any_path(const std::vector<Place>& places) {
+std::string any_path(const std::vector<CommandInfo>& places) {
   std::vector<std::string> paths;
   paths.reserve(places.size());
-  for (const Place& place : places) paths.push_back(shell_word(place.path));
+  for (const CommandInfo& place : places) paths.push_back(shell_word(place.path));
   return join(paths, " | ");
 }
 
-std::string_view bash_value(Value value) {
-  if (value == Value::File) return "compopt -o default";
-  return value == Value::Folder ? "compopt -o dirnames" : ":";
+std::string_view bash_value(ValueInfo value) {
+  if (value == ValueInfo::File) return "compopt -o default";
+  return value == ValueInfo::Folder ? "compopt -o dirnames" : ":";
 }
 
-std::string_view zsh_value(Value value) {
-  if (value == Value::File) return ":file:_files";
-  if (value == Value::Folder) return ":folder:_files -/";
+std::string_view zsh_value(ValueInfo value) {
+  if (value == ValueInfo::File) return ":file:_files";
+  if (value == ValueInfo::Folder) return ":folder:_files -/";
   // With a blank in place of the empty list, zsh would show a flag that matches and not insert it.
-  return value == Value::Text ? ":value:()" : "";
+  return value == ValueInfo::Text ? ":value:()" : "";
 }
 
-std::string_view fish_value(Value value) {
-  if (value == Value::File) return " -r -F";
-  if (value == Value::Folder) return " -x -a '(__fish_complete_directories)'";
-  return value == Value::Text ? " -x" : "";
+std::string_view fish_value(ValueInfo value) {
+  if (value == ValueInfo::File) return " -r -F";
+  if (value == ValueInfo::Folder) return " -x -a '(__fish_complete_directories)'";
+  return value == ValueInfo::Text ? " -x" : "";
 }
 
 }  // namespace
 
-std::string bash_script(const std::vector<Place>& places) {
+std::string bash_script(const std::vector<CommandInfo>& places) {
   std::string out = formatted(R"(_sluice() {{
   local word place=sluice current=$2 previous=$3 flags members
   for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
@@ -65,15 +65,15 @@ std::string bash_script(const std::vector<Place>& places) {
   case $place in
 )",
                               any_path(places));
-  for (const Place& place : places) {
+  for (const CommandInfo& place : places) {
     std::vector<std::string> flags;
     std::vector<std::string> members;
     members.reserve(place.members.size());
-    for (const Member& member : place.members) members.push_back(member.name);
+    for (const SubcommandInfo& member : place.members) members.push_back(member.name);
     out += formatted("    {})\n      case $previous in\n", shell_word(place.path));
     for (const Flag& flag : place.flags) {
       flags.push_back(join(flag.names, " "));
-      if (flag.value == Value::None) continue;
+      if (flag.value == ValueInfo::None) continue;
       out +=
           formatted("        {}) {}; return ;;\n", join(flag.names, " | "), bash_value(flag.value));
     }
@@ -88,7 +88,7 @@ complete -F _sluice sluice
 )";
 }
 
-std::string zsh_script(const std::vector<Place>& places) {
+std::string zsh_script(const std::vector<CommandInfo>& places) {
   std::string out = formatted(R"(#compdef sluice
 local place=sluice
 local -a members
@@ -103,22 +103,22 @@ done
 case $place in
 )",
                               any_path(places));
-  for (const Place& place : places) {
+  for (const CommandInfo& place : places) {
     out += formatted("  {})\n    members=(\n", shell_word(place.path));
-    for (const Member& member : place.members) {
+    for (const SubcommandInfo& member : place.members) {
       out += formatted("      {}\n", shell_word(member.name + ":" + member.summary));
     }
     out += "    )\n    _arguments -S";
     for (const Flag& flag : place.flags) {
       for (const std::string& name : flag.names) {
-        const bool takes_equals = flag.value != Value::None && name.starts_with("--");
+        const bool takes_equals = flag.value != ValueInfo::None && name.starts_with("--");
         out += " \\\n      " +
                shell_word(formatted("*{}{}[{}]{}", name, takes_equals ? "=" : "",
                                     escaped(flag.help, R"([]:\)"), zsh_value(flag.value)));
       }
     }
     if (!place.members.empty()) out += " \\\n      ':command:{_describe command members}'";
-    if (place.argument != Value::None) {
+    if (place.argument != ValueInfo::None) {
       out += formatted(" \\\n      '*{}'", zsh_value(place.argument));
     }
     out += "\n    ;;\n";
@@ -126,9 +126,9 @@ case $place in
   return out + "esac\n";
 }
 
-std::string fish_script(const std::vector<Place>& places) {
+std::string fish_script(const std::vector<CommandInfo>& places) {
   std::string paths;
-  for (const Place& place : places) paths += " " + fish_word(place.path);
+  for (const CommandInfo& place : places) paths += " " + fish_word(place.path);
   std::string out = formatted(R"(function __sluice_at
     set -l place sluice
     for word in (commandline -opc)[2..-1]
@@ -140,10 +140,10 @@ end
 complete -c sluice -f
 )",
                               paths);
-  for (const Place& place : places) {
+  for (const CommandInfo& place : places) {
     const std::string start = formatted("complete -c sluice -n '__sluice_at {}'", place.path);
-    if (place.argument == Value::File) out += start + " -F\n";
-    for (const Member& member : place.members) {
+    if (place.argument == ValueInfo::File) out += start + " -F\n";
+    for (const SubcommandInfo& member : place.members) {
       out += formatted("{} -a {} -d {}\n", start, member.name, fish_word(member.summary));
     }
     for (const Flag& flag : place.flags) {

@@ -17,7 +17,7 @@ struct ConfigCheckFlags {
 
 Result<int> check(const ConfigCheckFlags& flags) {
   if (!flags.file) return fail(Fault::Invalid, "name a configuration file");
-  const auto network = flags.offline ? config::Network::Skip : config::Network::Use;
+  const auto network = flags.offline ? config::NetworkUse::Skip : config::NetworkUse::Use;
   const auto findings = SLUICE_TRY(config::check_file(*flags.file, network));
   for (const auto& [level, message] : findings) {
     const char* const label = level == Level::Warning ? "warning: " : "note: ";
@@ -30,7 +30,7 @@ Result<int> check(const ConfigCheckFlags& flags) {
 
 }  // namespace
 
-Action declare_config_check(Command& command) {
+CommandAction declare_config_check(Command& command) {
   auto flags = std::make_shared<ConfigCheckFlags>();
   command.argument("FILE", flags->file, "The YAML file");
   command.flag("--offline", flags->offline, "Ask no broker and no registry");

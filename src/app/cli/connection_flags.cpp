@@ -24,9 +24,9 @@ void ConnectionFlags::declare(Command& command) {
   command.option("--cluster", cluster, "NAME", "The cluster in that file, when it has several");
 }
 
-Result<config::Cluster> ConnectionFlags::gather() const {
+Result<config::ClusterEntry> ConnectionFlags::gather() const {
   if (cluster && !config) return fail(Fault::Invalid, "--cluster needs --config FILE");
-  config::Cluster gathered;
+  config::ClusterEntry gathered;
   std::vector<client::Property>& all = gathered.properties;
   if (const char* const preset = std::getenv("SLUICE_BROKERS"); preset && !trim(preset).empty()) {
     all.push_back({"bootstrap.servers", preset, "$SLUICE_BROKERS"});
@@ -52,7 +52,7 @@ Result<config::Cluster> ConnectionFlags::gather() const {
 }
 
 Result<ClusterChoice> ConnectionFlags::resolve() const {
-  config::Cluster gathered = SLUICE_TRY(gather());
+  config::ClusterEntry gathered = SLUICE_TRY(gather());
   auto settings = SLUICE_TRY(client::resolve_settings(gathered.properties));
   return ClusterChoice{std::move(settings), std::move(gathered.serdes)};
 }

@@ -41,7 +41,7 @@ struct ConnectionFlags {
 
   /// Reads the files. The properties go from weakest to strongest: $SLUICE_BROKERS, --config, -F,
   /// -X, then -b and --registry.
-  [[nodiscard]] Result<config::Cluster> gather() const;
+  [[nodiscard]] Result<config::ClusterEntry> gather() const;
 
   /// Also checks the settings. With no broker given, it is localhost:9092.
   [[nodiscard]] Result<ClusterChoice> resolve() const;

@@ -49,7 +49,7 @@ Result<int> run_groups(const GroupsFlags& flags) {
 
 }  // namespace
 
-Action declare_groups(Command& command) {
+CommandAction declare_groups(Command& command) {
   auto flags = std::make_shared<GroupsFlags>();
   command.argument("NAME", flags->name, "Show this group, partition by partition");
   flags->output.declare(command);

@@ -24,7 +24,7 @@ void ListingFlag::declare(Command& command) {
 }
 
 Result<ListingFormat> ListingFlag::resolve() const {
-  if (!output) return is_terminal(Stream::Out) ? ListingFormat::Table : ListingFormat::Json;
+  if (!output) return is_terminal(StandardStream::Out) ? ListingFormat::Table : ListingFormat::Json;
   if (output == "table") return ListingFormat::Table;
   if (output == "json") return ListingFormat::Json;
   return fail(Fault::Invalid, "--output takes table or json");

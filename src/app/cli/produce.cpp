@@ -19,7 +19,7 @@ std::string records(std::uint64_t count) {
 bool was_signalled() { return caught_signal() != 0; }
 
 /// The closing line.
-std::string describe(const produce::Outcome& outcome, const ProduceFlags& flags, bool unknown) {
+std::string describe(const produce::WriteOutcome& outcome, const ProduceFlags& flags, bool unknown) {
   std::string line = outcome.error ? outcome.error->message + "; " : "";
   if (flags.dry_run) {
     if (!outcome.error)
@@ -41,8 +41,8 @@ std::string describe(const produce::Outcome& outcome, const ProduceFlags& flags,
 }
 
 /// Sets `unknown` when a server was lost before it said what it had sent.
-Result<produce::Outcome> send(const ProduceFlags& flags, bool& unknown) {
-  const produce::Order order = SLUICE_TRY(flags.order());
+Result<produce::WriteOutcome> send(const ProduceFlags& flags, bool& unknown) {
+  const produce::WriteOptions order = SLUICE_TRY(flags.order());
   auto request = order.request(produce::Wording::Flags);
   if (!request) return fail(request.error().error);
   const std::optional<Remote> remote = SLUICE_TRY(flags.remote.open(flags.connection));
@@ -65,9 +65,9 @@ Result<produce::Outcome> send(const ProduceFlags& flags, bool& unknown) {
 
   const std::string path = flags.file.value_or("-");
   std::unique_ptr<produce::Feed> feed;
-  if (auto* const reading = std::get_if<produce::Reading>(&request->records)) {
+  if (auto* const reading = std::get_if<produce::StreamedRecords>(&request->records)) {
     feed =
-        SLUICE_TRY(produce::open_feed(path, remote ? produce::Reads::Once : produce::Reads::Twice));
+        SLUICE_TRY(produce::open_feed(path, remote ? produce::Passes::Once : produce::Passes::Twice));
     reading->feed = feed.get();
   }
   std::unique_ptr<client::Producer> producer;
@@ -75,9 +75,9 @@ Result<produce::Outcome> send(const ProduceFlags& flags, bool& unknown) {
   if (feed && path == "-" && ::isatty(STDIN_FILENO) == 1)
     say("type one record on each line, and Ctrl-D to end");
 
-  produce::Observer observer{.warn = say, .cancelled = was_signalled};
+  produce::WriteObserver observer{.warn = say, .cancelled = was_signalled};
   if (flags.dry_run)
-    observer.preview = [](std::string_view lines) { return write_all(Stream::Out, lines); };
+    observer.preview = [](std::string_view lines) { return write_all(StandardStream::Out, lines); };
   catch_signals();
   catch_hangup();
   if (producer) return produce::write(*request, *producer, observer);
@@ -89,7 +89,7 @@ Result<produce::Outcome> send(const ProduceFlags& flags, bool& unknown) {
 int run(const ProduceFlags& flags) {
   bool unknown = false;
   const auto sent = send(flags, unknown);
-  const produce::Outcome outcome = sent ? *sent : produce::Outcome{.error = sent.error()};
+  const produce::WriteOutcome outcome = sent ? *sent : produce::WriteOutcome{.error = sent.error()};
   const bool cancelled = outcome.error && outcome.error->fault == Fault::Cancelled;
   // Only a dry run prints, so only its reader can have left.
   if (cancelled && caught_signal() == 0) {
@@ -104,7 +104,7 @@ int run(const ProduceFlags& flags) {
 
 }  // namespace
 
-Action declare_produce(Command& command) {
+CommandAction declare_produce(Command& command) {
   const auto flags = std::make_shared<ProduceFlags>();
   flags->declare(command);
   return [flags] { return run(*flags); };

@@ -18,9 +18,9 @@ std::string unescaped(std::string_view rest) {
   return text;
 }
 
-Result<produce::Order::Header> parse_header(const std::string& text) {
+Result<produce::WriteOptions::Header> parse_header(const std::string& text) {
   const std::size_t equals = text.find('=');
-  produce::Order::Header header{.name = text.substr(0, equals)};
+  produce::WriteOptions::Header header{.name = text.substr(0, equals)};
   if (header.name.contains(equals == std::string::npos ? ":" : ": "))
     return fail(Fault::Invalid, "-H: write NAME=VALUE, with = and not a colon");
   if (equals != std::string::npos) header.value = text.substr(equals + 1);
@@ -28,7 +28,7 @@ Result<produce::Order::Header> parse_header(const std::string& text) {
 }
 
 /// Puts the text of the file that `--value @FILE` names in its place. `@@` stands for an `@`.
-Result<> read_value_file(produce::Order& order) {
+Result<> read_value_file(produce::WriteOptions& order) {
   if (!order.value || !order.value->starts_with('@')) return {};
   order.value->erase(0, 1);
   if (order.value->starts_with('@')) return {};
@@ -50,7 +50,7 @@ Result<> read_value_file(produce::Order& order) {
 }
 
 /// As lines, a table's heading would be sent as a record.
-bool is_table_taken_for_lines(const std::string& path, const produce::Order& order) {
+bool is_table_taken_for_lines(const std::string& path, const produce::WriteOptions& order) {
   const std::string name = ascii_lower(path);
   return (name.ends_with(".csv") || name.ends_with(".tsv")) && !order.input &&
          !order.key_delimiter && !order.binary && !order.typed();
@@ -126,9 +126,9 @@ void ProduceFlags::declare(Command& command) {
   });
 }
 
-Result<produce::Order> ProduceFlags::order() const {
+Result<produce::WriteOptions> ProduceFlags::order() const {
   if (!topic) return fail(Fault::Invalid, "name the topic to write to");
-  produce::Order made{.sending = {.topic = *topic, .compression = compression},
+  produce::WriteOptions made{.sending = {.topic = *topic, .compression = compression},
                       .key = key,
                       .value = value,
                       .null_key = null_key,

@@ -46,7 +46,7 @@ struct ProduceFlags {
   [[nodiscard]] bool typed() const { return value || null_value; }
 
   /// Reads the flags that say what to send. `Order::request` checks how they go together.
-  [[nodiscard]] Result<produce::Order> order() const;
+  [[nodiscard]] Result<produce::WriteOptions> order() const;
 };
 
 }  // namespace sluice::cli

@@ -20,8 +20,8 @@ constexpr std::chrono::seconds last_words{8};
 /// request.
 class Upload {
  public:
-  Upload(const Remote& remote, const produce::Order& order, produce::Feed* feed,
-         const produce::Observer& observer)
+  Upload(const Remote& remote, const produce::WriteOptions& order, produce::Feed* feed,
+         const produce::WriteObserver& observer)
       : remote_(remote),
         feed_(feed),
         observer_(observer),
@@ -95,7 +95,7 @@ class Upload {
 
   const Remote& remote_;
   produce::Feed* const feed_;
-  const produce::Observer& observer_;
+  const produce::WriteObserver& observer_;
   const std::string path_;
   const std::string options_;
   /// What is left of the options, or of the feed's last piece.
@@ -105,13 +105,13 @@ class Upload {
   std::optional<Error> stop_;
   Clock::time_point deadline_;
   bool asked_to_cancel_ = false;
-  produce::Outcome outcome_;
+  produce::WriteOutcome outcome_;
 };
 
 }  // namespace
 
-Uploaded upload(const Remote& remote, const produce::Order& order, produce::Feed* feed,
-                const produce::Observer& observer) {
+Uploaded upload(const Remote& remote, const produce::WriteOptions& order, produce::Feed* feed,
+                const produce::WriteObserver& observer) {
   return Upload(remote, order, feed, observer).run();
 }
 

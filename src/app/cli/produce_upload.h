@@ -6,14 +6,14 @@
 namespace sluice::cli {
 
 struct Uploaded {
-  produce::Outcome outcome;
+  produce::WriteOutcome outcome;
   /// The server may have sent records, and did not say how many.
   bool unknown = false;
 };
 
 /// Has a server do what `produce::write` does. `feed` is null for typed records. Of `observer`,
 /// `checked` is not used.
-Uploaded upload(const Remote& remote, const produce::Order& order, produce::Feed* feed,
-                const produce::Observer& observer);
+Uploaded upload(const Remote& remote, const produce::WriteOptions& order, produce::Feed* feed,
+                const produce::WriteObserver& observer);
 
 }  // namespace sluice::cli

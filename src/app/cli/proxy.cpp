@@ -42,17 +42,17 @@ Result<proxy::ListenerSettings> listener_from_flags(const ProxyFlags& flags) {
     const auto added = config::add_node_ids(*flags.node_ids, listener.node_ids);
     if (!added) return fail(added.error().within("--node-ids"));
   }
-  config::Cluster cluster = SLUICE_TRY(flags.connection.gather());
+  config::ClusterEntry cluster = SLUICE_TRY(flags.connection.gather());
   cluster.name = "default";
   listener.cluster = SLUICE_TRY(config::resolve_proxied(std::move(cluster)));
   return listener;
 }
 
-Result<proxy::Settings> load(const ProxyFlags& flags) {
+Result<proxy::ProxySettings> load(const ProxyFlags& flags) {
   const auto metrics =
       SLUICE_TRY(parse_flag("--metrics", flags.metrics, config::parse_host_and_port));
   if (!flags.config) {
-    proxy::Settings settings{.metrics = metrics, .directory = "."};
+    proxy::ProxySettings settings{.metrics = metrics, .directory = "."};
     auto listener = SLUICE_TRY(listener_from_flags(flags));
     SLUICE_TRY(config::check_ports(listener, settings));
     settings.listeners.push_back(std::move(listener));
@@ -77,7 +77,7 @@ Result<int> run(const ProxyFlags& flags) {
 
 }  // namespace
 
-Action declare_proxy(Command& command) {
+CommandAction declare_proxy(Command& command) {
   auto flags = std::make_shared<ProxyFlags>();
   command.option("--config", flags->config, "FILE", "A YAML file with clusters and proxy sections");
   command.option(

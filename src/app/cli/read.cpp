@@ -19,21 +19,21 @@ namespace {
 constexpr std::string_view direct = "direct";
 constexpr std::string_view librdkafka = "librdkafka";
 
-output::Choice choice_of(const ReadFlags& flags) {
-  const output::Screen screen{.terminal = is_terminal(Stream::Out),
-                              .colour = wants_colour(Stream::Out)};
+output::OutputChoice choice_of(const ReadFlags& flags) {
+  const output::Terminal screen{.terminal = is_terminal(StandardStream::Out),
+                              .colour = wants_colour(StandardStream::Out)};
   return {flags.output.value_or(screen.terminal ? "table" : "json"), flags.format, screen};
 }
 
-Result<output::Form> choose_form(const ReadFlags& flags, const scan::Request& request) {
+Result<output::OutputFormat> choose_form(const ReadFlags& flags, const scan::ReadRequest& request) {
   if (flags.format && flags.output) return fail(Fault::Invalid, "give only one of --output and -f");
   auto form = SLUICE_TRY(output::choose_form(choice_of(flags), request, flags.anywhere));
-  return flags.count ? output::Form() : form;
+  return flags.count ? output::OutputFormat() : form;
 }
 
 /// With a filter, a surplus topic argument is usually a piece of it that lost its quotes. So a
 /// refusal gives that argument's number and not its text.
-Error without_stray_words(Error error, const scan::Request& request, bool scripted) {
+Error without_stray_words(Error error, const scan::ReadRequest& request, bool scripted) {
   if (request.topics.size() < 2 || (request.filter.empty() && !request.key && !scripted))
     return error;
   std::vector<std::string> words;
@@ -68,7 +68,7 @@ class ReadCommand {
     const bool pipe_closed = summary.stop == scan::Stop::Cancelled && caught_signal() == 0;
     if (flags_.stats) {
       std::ignore = write_all(
-          Stream::Err,
+          StandardStream::Err,
           report.json(summary.fell_back ? librdkafka : std::string_view(fetcher_)) + '\n');
     } else if (!pipe_closed) {
       say(outcome ? report.text() : outcome.error().message);
@@ -106,7 +106,7 @@ class ReadCommand {
     auto written = sink.finish();
     // A count that an error cut short could be taken for the answer.
     if (flags_.count && !summary.error)
-      written = write_all(Stream::Out, formatted("{}\n", summary.tally.matched));
+      written = write_all(StandardStream::Out, formatted("{}\n", summary.tally.matched));
     if (!written && written.error().fault != Fault::Cancelled) return fail(written.error());
     return summary;
   }
@@ -137,14 +137,14 @@ class ReadCommand {
   }
 
   const ReadFlags& flags_;
-  scan::Request request_;
+  scan::ReadRequest request_;
   std::string fetcher_;
   std::optional<RemoteFacts> remote_;
 };
 
 }  // namespace
 
-Action declare_read(Command& command) {
+CommandAction declare_read(Command& command) {
   const auto flags = std::make_shared<ReadFlags>();
   flags->declare(command);
   return [flags] { return ReadCommand(*flags).run(); };

@@ -5,7 +5,7 @@
 namespace sluice::cli {
 
 Result<std::unique_ptr<client::Source>> open_file_source(const ReadFlags& flags,
-                                                         scan::Request& request) {
+                                                         scan::ReadRequest& request) {
   const std::pair<std::string_view, bool> of_brokers[] = {
       {"--follow", flags.follow},
       {"--group", flags.group.has_value()},
@@ -22,7 +22,7 @@ Result<std::unique_ptr<client::Source>> open_file_source(const ReadFlags& flags,
   }
 
   produce::Warner warner(say);
-  const auto feed = SLUICE_TRY(produce::open_feed(*flags.file, produce::Reads::Once));
+  const auto feed = SLUICE_TRY(produce::open_feed(*flags.file, produce::Passes::Once));
   auto source = SLUICE_TRY(produce::open_export(*feed, warner));
   if (request.topics.empty() && !request.cursor) {
     for (const auto& topic : SLUICE_TRY(source->topics({}, client::usual_wait)))

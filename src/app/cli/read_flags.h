@@ -46,12 +46,12 @@ struct ReadFlags {
 };
 
 /// Checks the flags that say what to read, and compiles the filter. It connects to nothing.
-Result<scan::Request> resolve_request(const ReadFlags& flags, const ClusterChoice& cluster);
+Result<scan::ReadRequest> resolve_request(const ReadFlags& flags, const ClusterChoice& cluster);
 
 /// What a read through a server is asked to do.
 struct RemoteSearch {
   /// Without serdes and without a script, which are the server's to find and to compile.
-  scan::Request request;
+  scan::ReadRequest request;
   filter::FilterSpec filter;
 };
 
@@ -63,6 +63,6 @@ bool is_none(const ReadFlags::Text& ceiling);
 
 /// Loads the export that --file names. If `request` names no topics, it is given the file's.
 Result<std::unique_ptr<client::Source>> open_file_source(const ReadFlags& flags,
-                                                         scan::Request& request);
+                                                         scan::ReadRequest& request);
 
 }  // namespace sluice::cli

@@ -34,15 +34,15 @@ Result<> require_utf8(const ReadFlags& flags, const filter::FilterSpec& filter) 
   return {};
 }
 
-std::string_view name_of(filter::BoxMode mode) {
+std::string_view name_of(filter::FilterMode mode) {
   switch (mode) {
-    case filter::BoxMode::Contains:
+    case filter::FilterMode::Contains:
       return "contains";
-    case filter::BoxMode::Regex:
+    case filter::FilterMode::Regex:
       return "regex";
-    case filter::BoxMode::JsonPath:
+    case filter::FilterMode::JsonPath:
       return "jsonpath";
-    case filter::BoxMode::Script:
+    case filter::FilterMode::Script:
       return "script";
   }
   std::unreachable();
@@ -57,7 +57,7 @@ std::uint64_t fitted(std::uint64_t count) {
   return std::min<std::uint64_t>(count, std::numeric_limits<std::int64_t>::max());
 }
 
-json::Object range_of(const ReadFlags& flags, const scan::Request& request) {
+json::Object range_of(const ReadFlags& flags, const scan::ReadRequest& request) {
   json::Object range;
   range.add("topics", request.topics).add("partitions", request.partitions);
   if (const auto* start = std::get_if<scan::StartOffset>(&request.start))
@@ -112,7 +112,7 @@ json::Object search_of(const ReadFlags& flags, const RemoteSearch& search) {
       .add_if("maxRate", request.max_rate);
 }
 
-EventCall call_for(const ReadFlags& flags, json::Object body, const output::Choice& choice) {
+EventCall call_for(const ReadFlags& flags, json::Object body, const output::OutputChoice& choice) {
   const bool lossless = choice.name == "export";
   if (lossless && !flags.count)
     return {.path = "/exports", .body = body.add("form", "export").add("events", true).text()};
@@ -162,7 +162,7 @@ scan::RecordPlace record_place(Members& item) {
 /// Turns a read's events back into calls of its sink, and its summary.
 class Listener {
  public:
-  Listener(const ReadFlags& flags, const scan::Request& request, StreamSink& sink)
+  Listener(const ReadFlags& flags, const scan::ReadRequest& request, StreamSink& sink)
       : flags_(flags), request_(request), sink_(sink) {}
 
   Result<RemoteEnding> run(const Remote& remote, EventCall call) {
@@ -275,7 +275,7 @@ class Listener {
   }
 
   const ReadFlags& flags_;
-  const scan::Request& request_;
+  const scan::ReadRequest& request_;
   StreamSink& sink_;
   /// As of the last event. Its cursor lasts only until more output comes.
   scan::Summary summary_;
@@ -289,7 +289,7 @@ class Listener {
 }  // namespace
 
 Result<RemoteEnding> read_through_server(const ReadFlags& flags, const RemoteSearch& search,
-                                         const output::Choice& choice, StreamSink& sink) {
+                                         const output::OutputChoice& choice, StreamSink& sink) {
   SLUICE_TRY(require_utf8(flags, search.filter));
   const auto remote = SLUICE_TRY(flags.remote.open(flags.connection));
   return Listener(flags, search.request, sink)

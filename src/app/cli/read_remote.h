@@ -20,6 +20,6 @@ struct RemoteEnding {
 /// Has the server of --server run `search` and render it as `choice`, and gives `sink` the output
 /// and the progress. As with `scan::read`, an error means that nothing was read.
 Result<RemoteEnding> read_through_server(const ReadFlags& flags, const RemoteSearch& search,
-                                         const output::Choice& choice, StreamSink& sink);
+                                         const output::OutputChoice& choice, StreamSink& sink);
 
 }  // namespace sluice::cli

@@ -55,7 +55,7 @@ Result<scan::RecordPlace> parse_place(std::string_view text) {
   return fail(Fault::Invalid, "expected TOPIC:PARTITION:OFFSET, such as orders:0:1234");
 }
 
-Result<> resolve_range(const ReadFlags& flags, scan::Request& request) {
+Result<> resolve_range(const ReadFlags& flags, scan::ReadRequest& request) {
   request.topics = flags.topics;
   for (const auto& list : flags.partitions) {
     for (const auto item : split(list, ',')) {
@@ -89,7 +89,7 @@ Result<> resolve_range(const ReadFlags& flags, scan::Request& request) {
   return {};
 }
 
-Result<> resolve_limits(const ReadFlags& flags, scan::Request& request) {
+Result<> resolve_limits(const ReadFlags& flags, scan::ReadRequest& request) {
   request.limit = SLUICE_TRY(parse_flag("--limit", flags.limit, parse_count));
   if (!is_none(flags.max_scan))
     request.max_scan = SLUICE_TRY(parse_flag("--max-scan", flags.max_scan, parse_count));
@@ -105,11 +105,11 @@ Result<> resolve_limits(const ReadFlags& flags, scan::Request& request) {
 Result<filter::FilterSpec> resolve_filter(const ReadFlags& flags) {
   filter::FilterSpec spec{.conditions = flags.conditions, .anywhere = flags.anywhere};
   const Text script = SLUICE_TRY(parse_flag("--script", flags.script, text_or_file));
-  const std::pair<const Text&, filter::BoxMode> boxes[] = {
-      {flags.contains, filter::BoxMode::Contains},
-      {flags.regex, filter::BoxMode::Regex},
-      {flags.jsonpath, filter::BoxMode::JsonPath},
-      {script, filter::BoxMode::Script}};
+  const std::pair<const Text&, filter::FilterMode> boxes[] = {
+      {flags.contains, filter::FilterMode::Contains},
+      {flags.regex, filter::FilterMode::Regex},
+      {flags.jsonpath, filter::FilterMode::JsonPath},
+      {script, filter::FilterMode::Script}};
   for (const auto& [text, mode] : boxes) {
     if (!text) continue;
     if (spec.box) {
@@ -141,7 +141,7 @@ Result<schema::Style> resolve_style(const ReadFlags& flags) {
 }
 
 Result<> resolve_decoding(const ReadFlags& flags, const ClusterChoice& cluster,
-                          scan::Request& request) {
+                          scan::ReadRequest& request) {
   const schema::Style style = SLUICE_TRY(resolve_style(flags));
   const serde::Catalog catalog = SLUICE_TRY(flags.serdes.resolve(cluster));
   request.decoding = [catalog, style](const std::string& topic) {
@@ -151,9 +151,9 @@ Result<> resolve_decoding(const ReadFlags& flags, const ClusterChoice& cluster,
 }
 
 /// All but the serdes and the filter.
-Result<scan::Request> resolve_common(const ReadFlags& flags,
+Result<scan::ReadRequest> resolve_common(const ReadFlags& flags,
                                      std::optional<client::Isolation> usual_isolation) {
-  scan::Request request{.key = flags.key, .key_partition = flags.key_partition};
+  scan::ReadRequest request{.key = flags.key, .key_partition = flags.key_partition};
   SLUICE_TRY(resolve_range(flags, request));
   SLUICE_TRY(resolve_limits(flags, request));
   const auto isolation = SLUICE_TRY(parse_flag("--isolation", flags.isolation, parse_isolation));
@@ -206,14 +206,14 @@ Result<RemoteSearch> resolve_remote_search(const ReadFlags& flags) {
   filter::FilterSpec checked = search.filter;
   // Compiling a script takes a sandbox, which this machine may lack.
   if (flags.script) checked.box.reset();
-  search.request.filter = SLUICE_TRY(filter::Filter::compile(checked));
+  search.request.filter = SLUICE_TRY(filter::CompiledFilter::compile(checked));
   return search;
 }
 
-Result<scan::Request> resolve_request(const ReadFlags& flags, const ClusterChoice& cluster) {
-  scan::Request request = SLUICE_TRY(resolve_common(flags, cluster.settings.isolation));
+Result<scan::ReadRequest> resolve_request(const ReadFlags& flags, const ClusterChoice& cluster) {
+  scan::ReadRequest request = SLUICE_TRY(resolve_common(flags, cluster.settings.isolation));
   SLUICE_TRY(resolve_decoding(flags, cluster, request));
-  request.filter = SLUICE_TRY(filter::Filter::compile(SLUICE_TRY(resolve_filter(flags))));
+  request.filter = SLUICE_TRY(filter::CompiledFilter::compile(SLUICE_TRY(resolve_filter(flags))));
   // An export is raw bytes, so only a search needs serdes, or the registry that picks them.
   if (flags.output == "export" && request.filter.empty() && !flags.key)
     request.decoding = [](const std::string&) { return scan::Decoding{.value_chosen = true}; };

@@ -149,7 +149,7 @@ std::string Report::way_into(const scan::Unsearched& unsearched) const {
 }
 
 std::vector<std::string> Report::warnings() const {
-  const scan::Tally& tally = summary_.tally;
+  const scan::ReadCounts& tally = summary_.tally;
   std::vector<std::string> warnings;
   if (!summary_.lost.empty()) {
     warnings.push_back(formatted("records were lost to retention before they were read ({})",
@@ -198,7 +198,7 @@ std::vector<std::string> Report::warnings() const {
 }
 
 std::string Report::text() const {
-  const scan::Tally& tally = summary_.tally;
+  const scan::ReadCounts& tally = summary_.tally;
   std::string counts = counted(tally.scanned, "record", "records");
   if (filtered() || request_.key)
     counts = counted(tally.matched, "match", "matches") + " in " + counts;
@@ -216,7 +216,7 @@ std::string Report::text() const {
 }
 
 std::string Report::json(std::string_view fetcher) const {
-  const scan::Tally& tally = summary_.tally;
+  const scan::ReadCounts& tally = summary_.tally;
   std::vector<std::string> notes = warnings();
   for (auto& note : notes) note = json_string(note);
   std::vector<std::string> passed;

@@ -21,7 +21,7 @@ struct RemoteFacts {
 /// How a read ended, for a person, a program and the shell. It views its arguments.
 class Report {
  public:
-  Report(const scan::Request& request, const scan::Summary& summary,
+  Report(const scan::ReadRequest& request, const scan::Summary& summary,
          std::optional<RemoteFacts> remote)
       : request_(request), summary_(summary), remote_(remote) {}
 
@@ -41,7 +41,7 @@ class Report {
   [[nodiscard]] std::string way_into(const scan::Unsearched& unsearched) const;
   [[nodiscard]] std::vector<std::string> warnings() const;
 
-  const scan::Request& request_;
+  const scan::ReadRequest& request_;
   const scan::Summary& summary_;
   std::optional<RemoteFacts> remote_;
 };

@@ -16,9 +16,9 @@
 namespace sluice::cli {
 namespace {
 
-using registry::Registry;
-using registry::Schema;
-using Found = Result<std::optional<Schema>>;
+using registry::RegistryClient;
+using registry::RegisteredSchema;
+using Found = Result<std::optional<RegisteredSchema>>;
 
 /// A listing takes a request for each subject, and this many run at once.
 constexpr std::size_t max_requests = 8;
@@ -36,7 +36,7 @@ bool ends_listing(const Found& found) {
 }
 
 /// Each subject's latest version, without its text. It stops at the first failure.
-std::vector<Found> latest_versions(const Registry& registry,
+std::vector<Found> latest_versions(const RegistryClient& registry,
                                    const std::vector<std::string>& subjects) {
   std::vector<Found> found(subjects.size());
   std::atomic<std::size_t> next = 0;
@@ -54,7 +54,7 @@ std::vector<Found> latest_versions(const Registry& registry,
   return found;
 }
 
-Result<Listing> list_subjects(const Registry& registry) {
+Result<Listing> list_subjects(const RegistryClient& registry) {
   const auto subjects = SLUICE_TRY(registry.subjects());
   const auto found = latest_versions(registry, subjects);
   Listing listing({"subject", "type", "version", "id"});
@@ -80,7 +80,7 @@ void append_lines(std::string& out, std::string_view text) {
   }
 }
 
-std::string as_tables(const Schema& schema, const std::vector<std::int32_t>& versions) {
+std::string as_tables(const RegisteredSchema& schema, const std::vector<std::int32_t>& versions) {
   Listing facts({"subject", "type", "version", "id", "versions"});
   facts.add({schema.subject, std::string(type_name(schema.type)), schema.version,
              Listing::Number(schema.id), registry::comma_separated(versions)});
@@ -95,7 +95,7 @@ std::string as_tables(const Schema& schema, const std::vector<std::int32_t>& ver
   return out;
 }
 
-Result<std::string> show_subject(const Registry& registry, const std::string& subject,
+Result<std::string> show_subject(const RegistryClient& registry, const std::string& subject,
                                  std::optional<std::int32_t> version, ListingFormat format) {
   const auto found = SLUICE_TRY(registry::find_version(registry, subject, version));
   if (format == ListingFormat::Json) return found.json().text() + '\n';
@@ -127,7 +127,7 @@ Result<int> run_schemas(const SchemasFlags& flags) {
 
 }  // namespace
 
-Action declare_schemas(Command& command) {
+CommandAction declare_schemas(Command& command) {
   auto flags = std::make_shared<SchemasFlags>();
   command.argument("SUBJECT", flags->subject, "Show this subject's schema");
   command.option("--version", flags->version, "N", "That version of it (default: the latest)");

@@ -6,7 +6,7 @@ namespace sluice::cli {
 namespace {
 
 /// Names the flag that errors in the choice are put down to.
-serde::Choice with_origin(serde::Choice choice, std::string_view side) {
+serde::SerdeChoice with_origin(serde::SerdeChoice choice, std::string_view side) {
   const char* const what = choice.schema ? "schema" : choice.subject ? "subject" : "serde";
   choice.origin = formatted("--{}-{}", side, what);
   return choice;

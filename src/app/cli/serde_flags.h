@@ -14,8 +14,8 @@ namespace sluice::cli {
 /// The flags that choose serdes, as typed. This object must stay where it is until the command line
 /// has been parsed.
 struct SerdeFlags {
-  serde::Choice key;
-  serde::Choice value;
+  serde::SerdeChoice key;
+  serde::SerdeChoice value;
   std::vector<std::string> proto_paths;
 
   /// Adds --key-serde, --value-serde, --key-schema, --value-schema and --proto-path, under their

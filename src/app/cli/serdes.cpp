@@ -39,7 +39,7 @@ Result<int> list_serdes(const SerdesFlags& flags) {
 
 }  // namespace
 
-Action declare_serdes(Command& command) {
+CommandAction declare_serdes(Command& command) {
   auto flags = std::make_shared<SerdesFlags>();
   command.argument("TOPIC", flags->topic, "The topic, which need not exist yet");
   flags->output.declare(command);

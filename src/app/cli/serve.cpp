@@ -28,15 +28,15 @@ Result<std::string> usual_data_dir() {
   return fail(Fault::Invalid, "there is no home folder to keep data in; give --data-dir DIR");
 }
 
-Result<server::Settings> settings_from_flags(const ServeFlags& flags) {
-  server::Settings settings;
+Result<server::ServerSettings> settings_from_flags(const ServeFlags& flags) {
+  server::ServerSettings settings;
   ClusterChoice choice = SLUICE_TRY(flags.connection.resolve());
   settings.clusters.push_back({.place = {"default"}, .connection = std::move(choice.settings)});
   if (!flags.data_dir) settings.data_dir = SLUICE_TRY(usual_data_dir());
   return settings;
 }
 
-Result<server::Settings> load(const ServeFlags& flags) {
+Result<server::ServerSettings> load(const ServeFlags& flags) {
   const auto& file = flags.connection.config;
   auto settings =
       SLUICE_TRY(file ? config::read_checked_settings(*file) : settings_from_flags(flags));
@@ -65,14 +65,14 @@ Result<> check(const ServeFlags& flags) {
 Result<int> serve(const ServeFlags& flags) {
   hold_signals();
   SLUICE_TRY(check(flags));
-  const auto running = SLUICE_TRY(server::Server::start(SLUICE_TRY(load(flags))));
+  const auto running = SLUICE_TRY(server::ApiServer::start(SLUICE_TRY(load(flags))));
   wait_for_stop([&] { running->reload(load(flags)); });
   return status_done;
 }
 
 }  // namespace
 
-Action declare_serve(Command& command) {
+CommandAction declare_serve(Command& command) {
   auto flags = std::make_shared<ServeFlags>();
   command.option("--listen", flags->listen, "HOST:PORT",
                  "Where to listen (default: the file's, else 127.0.0.1:8080)");

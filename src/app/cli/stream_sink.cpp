@@ -22,7 +22,7 @@ std::string describe(const scan::Progress& progress, bool with_rate) {
     const std::string done(static_cast<std::size_t>(share * width), '=');
     line = formatted("[{:{}}] {:3}%", done, width, static_cast<int>(share * 100));
   }
-  const scan::Tally& tally = progress.tally;
+  const scan::ReadCounts& tally = progress.tally;
   line += formatted("  {} scanned  {} matched", format_count(tally.scanned),
                     format_count(tally.matched));
   if (!with_rate) return line;
@@ -32,10 +32,10 @@ std::string describe(const scan::Progress& progress, bool with_rate) {
 
 }  // namespace
 
-StreamSink::StreamSink(output::Form form)
+StreamSink::StreamSink(output::OutputFormat form)
     : form_(std::move(form)),
-      shows_bar_(is_terminal(Stream::Err)),
-      shares_screen_(shows_bar_ && is_terminal(Stream::Out)) {}
+      shows_bar_(is_terminal(StandardStream::Err)),
+      shares_screen_(shows_bar_ && is_terminal(StandardStream::Out)) {}
 
 std::unique_ptr<scan::Renderer> StreamSink::renderer() {
   return form_.renderer ? form_.renderer() : nullptr;
@@ -45,8 +45,8 @@ Result<> StreamSink::write(std::string_view rendered) {
   // A program at the end of a pipe may print to the same screen.
   clear_bar();
   mid_line_ = shares_screen_ && !rendered.ends_with('\n');
-  SLUICE_TRY(write_all(Stream::Out, std::exchange(form_.heading, {})));
-  return write_all(Stream::Out, rendered);
+  SLUICE_TRY(write_all(StandardStream::Out, std::exchange(form_.heading, {})));
+  return write_all(StandardStream::Out, rendered);
 }
 
 bool StreamSink::tick(const scan::Progress& progress) {
@@ -54,24 +54,24 @@ bool StreamSink::tick(const scan::Progress& progress) {
   if (shows_bar_ && !mid_line_ && progress.seconds >= next_bar_) {
     next_bar_ = progress.seconds + bar_interval;
     // A line that wraps could not be erased.
-    const std::size_t width = terminal_width(Stream::Err);
+    const std::size_t width = terminal_width(StandardStream::Err);
     const std::string line = describe(progress, shows_rate_);
     bar_visible_ =
-        write_all(Stream::Err,
+        write_all(StandardStream::Err,
                   formatted("{}{}", erase_line, text::fit_width(line, width > 1 ? width - 1 : 79)))
             .has_value();
   }
-  return caught_signal() == 0 && !reader_left(Stream::Out);
+  return caught_signal() == 0 && !reader_left(StandardStream::Out);
 }
 
 Result<> StreamSink::finish() {
   clear_bar();
-  if (mid_line_) std::ignore = write_all(Stream::Err, "\n");
-  return write_all(Stream::Out, form_.heading_when_empty ? form_.heading : "");
+  if (mid_line_) std::ignore = write_all(StandardStream::Err, "\n");
+  return write_all(StandardStream::Out, form_.heading_when_empty ? form_.heading : "");
 }
 
 void StreamSink::clear_bar() {
-  if (std::exchange(bar_visible_, false)) std::ignore = write_all(Stream::Err, erase_line);
+  if (std::exchange(bar_visible_, false)) std::ignore = write_all(StandardStream::Err, erase_line);
 }
 
 }  // namespace sluice::cli

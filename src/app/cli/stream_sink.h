@@ -9,7 +9,7 @@ namespace sluice::cli {
 /// From the first tick on, SIGINT and SIGTERM cancel the read; a second one ends the process.
 class StreamSink final : public scan::Sink {
  public:
-  explicit StreamSink(output::Form form);
+  explicit StreamSink(output::OutputFormat form);
 
   std::unique_ptr<scan::Renderer> renderer() override;
   Result<> write(std::string_view rendered) override;
@@ -24,7 +24,7 @@ class StreamSink final : public scan::Sink {
  private:
   void clear_bar();
 
-  output::Form form_;
+  output::OutputFormat form_;
   const bool shows_bar_;
   const bool shares_screen_;
   bool shows_rate_ = true;

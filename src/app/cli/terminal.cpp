@@ -13,7 +13,7 @@
 namespace sluice::cli {
 namespace {
 
-int descriptor(Stream stream) { return static_cast<int>(stream); }
+int descriptor(StandardStream stream) { return static_cast<int>(stream); }
 
 std::string_view variable_or_empty(const char* name) {
   const char* const value = std::getenv(name);
@@ -22,19 +22,19 @@ std::string_view variable_or_empty(const char* name) {
 
 }  // namespace
 
-bool is_terminal(Stream stream) { return isatty(descriptor(stream)) == 1; }
+bool is_terminal(StandardStream stream) { return isatty(descriptor(stream)) == 1; }
 
-bool wants_colour(Stream stream) {
+bool wants_colour(StandardStream stream) {
   return is_terminal(stream) && variable_or_empty("NO_COLOR").empty() &&
          variable_or_empty("TERM") != "dumb";
 }
 
-std::size_t terminal_width(Stream stream) {
+std::size_t terminal_width(StandardStream stream) {
   winsize size{};
   return ioctl(descriptor(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
-Result<> write_all(Stream stream, std::string_view bytes) {
+Result<> write_all(StandardStream stream, std::string_view bytes) {
   while (!bytes.empty()) {
     const auto written = write(descriptor(stream), std::to_address(bytes.begin()), bytes.size());
     if (written >= 0) {
@@ -53,11 +53,11 @@ Result<> write_all(Stream stream, std::string_view bytes) {
 }
 
 Result<> print_answer(std::string_view text) {
-  const auto written = write_all(Stream::Out, text);
+  const auto written = write_all(StandardStream::Out, text);
   return written || written.error().fault == Fault::Cancelled ? Result<>() : written;
 }
 
-bool reader_left(Stream stream) {
+bool reader_left(StandardStream stream) {
   pollfd state{.fd = descriptor(stream)};
   return poll(&state, 1, 0) == 1 && (state.revents & POLLERR) != 0;
 }
@@ -66,7 +66,7 @@ void say(std::string_view message) {
   std::string line = "sluice: ";
   text::append_printable(line, message);
   // There is nowhere left to report a failure.
-  std::ignore = write_all(Stream::Err, line + '\n');
+  std::ignore = write_all(StandardStream::Err, line + '\n');
 }
 
 }  // namespace sluice::cli

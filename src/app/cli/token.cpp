@@ -21,13 +21,13 @@ struct TokenFlags {
 
 Result<int> create(const TokenFlags& flags) {
   if (!flags.user) return fail(Fault::Invalid, "name the user whom the token stands for");
-  store::Token token{.user = *flags.user, .label = flags.label.value_or("")};
+  store::ApiToken token{.user = *flags.user, .label = flags.label.value_or("")};
   const auto life = SLUICE_TRY(parse_flag("--life", flags.life, store::parse_token_life));
   if (life) token.expires = current_time() + life->count();
   const auto opened = SLUICE_TRY(flags.store.open());
   auto entry = cli_entry("token.create");
   const auto made = SLUICE_TRY(store::create_token(*opened, std::move(token), entry));
-  const auto shown = write_all(Stream::Out, made.secret + '\n');
+  const auto shown = write_all(StandardStream::Out, made.secret + '\n');
   if (shown) return status_done;
   // Nobody could use it, and it would count towards the user's limit.
   auto undoing = cli_entry("token.revoke");
@@ -42,7 +42,7 @@ Result<int> list(const TokenFlags& flags) {
     return fail(Fault::NotFound, "there is no such user");
   const auto tokens = SLUICE_TRY(store::list_tokens(*opened, flags.user));
   Listing listing({"id", "user", "label", "created", "expires"});
-  for (const store::Token& token : tokens) {
+  for (const store::ApiToken& token : tokens) {
     listing.add({token.id, token.user, token.label, utc_time(token.created),
                  token.expires.transform(utc_time)});
   }
@@ -60,7 +60,7 @@ Result<int> revoke(const TokenFlags& flags) {
 
 }  // namespace
 
-Action declare_token_create(Command& command) {
+CommandAction declare_token_create(Command& command) {
   auto flags = std::make_shared<TokenFlags>();
   command.argument("NAME", flags->user, "The user whom it stands for");
   command.option("--label", flags->label, "TEXT", "What it is for");
@@ -71,7 +71,7 @@ Action declare_token_create(Command& command) {
   return [flags] { return create(*flags); };
 }
 
-Action declare_token_list(Command& command) {
+CommandAction declare_token_list(Command& command) {
   auto flags = std::make_shared<TokenFlags>();
   command.argument("NAME", flags->user, "Only this user's");
   flags->store.declare(command);
@@ -80,7 +80,7 @@ Action declare_token_list(Command& command) {
   return [flags] { return list(*flags); };
 }
 
-Action declare_token_revoke(Command& command) {
+CommandAction declare_token_revoke(Command& command) {
   auto flags = std::make_shared<TokenFlags>();
   command.argument("ID", flags->id, "As `sluice token list` shows it");
   flags->store.declare(command);

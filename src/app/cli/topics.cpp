@@ -57,7 +57,7 @@ Result<int> list_topics(const TopicsFlags& flags) {
 
 }  // namespace
 
-Action declare_topics(Command& command) {
+CommandAction declare_topics(Command& command) {
   auto flags = std::make_shared<TopicsFlags>();
   command.argument("TOPIC", flags->patterns, "Only these names or globs");
   flags->output.declare(command);

@@ -105,7 +105,7 @@ void declare_role(Command& command, UserFlags& flags) {
 
 }  // namespace
 
-Action declare_user_add(Command& command) {
+CommandAction declare_user_add(Command& command) {
   auto flags = declare_name(command);
   declare_role(command, *flags);
   command.flag("--no-password", flags->no_password, "For a user with only tokens or a proxy");
@@ -115,7 +115,7 @@ Action declare_user_add(Command& command) {
   return [flags] { return add(*flags); };
 }
 
-Action declare_user_list(Command& command) {
+CommandAction declare_user_list(Command& command) {
   auto flags = std::make_shared<UserFlags>();
   flags->store.declare(command);
   flags->output.declare(command);
@@ -123,12 +123,12 @@ Action declare_user_list(Command& command) {
   return [flags] { return list(*flags); };
 }
 
-Action declare_user_remove(Command& command) {
+CommandAction declare_user_remove(Command& command) {
   command.examples({"sluice user remove intern --config sluice.yaml"});
   return [flags = declare_name(command)] { return remove(*flags); };
 }
 
-Action declare_user_roles(Command& command) {
+CommandAction declare_user_roles(Command& command) {
   auto flags = declare_name(command);
   declare_role(command, *flags);
   command.flag("--none", flags->no_roles, "Take every role away");
@@ -137,7 +137,7 @@ Action declare_user_roles(Command& command) {
   return [flags] { return set_roles(*flags); };
 }
 
-Action declare_user_password(Command& command) {
+CommandAction declare_user_password(Command& command) {
   command.examples({"sluice user password ada --config sluice.yaml"});
   return [flags = declare_name(command)] { return set_password(*flags); };
 }

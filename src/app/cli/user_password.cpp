@@ -27,11 +27,11 @@ Result<std::string> ask(const termios& usual, std::string_view prompt) {
   quiet.c_cc[VEOL] = usual.c_cc[VINTR];
   if (::tcsetattr(STDIN_FILENO, TCSANOW, &quiet) != 0)
     return fail(Fault::Io, "cannot turn the terminal's echo off");
-  std::ignore = write_all(Stream::Err, prompt);
+  std::ignore = write_all(StandardStream::Err, prompt);
   Buffer buffer{};
   const ssize_t size = ::read(STDIN_FILENO, buffer.data(), buffer.size());
   ::tcsetattr(STDIN_FILENO, TCSANOW, &usual);
-  std::ignore = write_all(Stream::Err, "\n");
+  std::ignore = write_all(StandardStream::Err, "\n");
 
   const std::string_view line(buffer.data(), size > 0 ? static_cast<std::size_t>(size) : 0);
   if (!line.ends_with('\n')) return fail(Fault::Cancelled, "no password was given");

@@ -7,10 +7,10 @@ void StoreFlags::declare(Command& command) {
   command.option("--data-dir", data_dir, "DIR", "The server's data folder (default: the file's)");
 }
 
-Result<config::Access> StoreFlags::resolve() const {
+Result<config::AccessSettings> StoreFlags::resolve() const {
   if (!config && !data_dir) return fail(Fault::Invalid, "give --config FILE or --data-dir DIR");
   if (data_dir == "") return fail(Fault::Invalid, "--data-dir is empty");
-  config::Access access;
+  config::AccessSettings access;
   if (config) access = SLUICE_TRY(config::read_access(*config));
   if (data_dir) access.data_dir = *data_dir;
   return access;

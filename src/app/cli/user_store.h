@@ -21,7 +21,7 @@ struct StoreFlags {
   void declare(Command& command);
 
   /// `--data-dir` wins over the file's, as it does for `serve`. With no file there are no roles.
-  [[nodiscard]] Result<config::Access> resolve() const;
+  [[nodiscard]] Result<config::AccessSettings> resolve() const;
 
   /// It makes no store, so that a slip in a path does not pass for an empty one.
   [[nodiscard]] Result<std::shared_ptr<store::Store>> open() const;

@@ -19,12 +19,12 @@ using Level = Finding::Level;
 
 /// A store that is damaged is an error. One that is missing or out of reach is not, as a file is
 /// usually checked before its first user is added, or on another machine.
-Result<> check_sign_in(const server::Settings& settings, const Node& root,
+Result<> check_sign_in(const server::ServerSettings& settings, const YamlNode& root,
                        std::vector<Finding>& findings) {
   const auto has_users = store::peek_for_users(settings.data_dir);
   if (!has_users && has_users.error().fault != Fault::Io) return fail(has_users.error());
-  const Node* const server = root.find("server");
-  const Node* const listen = server == nullptr ? nullptr : server->find("listen");
+  const YamlNode* const server = root.find("server");
+  const YamlNode* const listen = server == nullptr ? nullptr : server->find("listen");
   if (listen == nullptr || settings.sign_in.proxy || net::is_loopback(settings.listen.host))
     return {};
   if (!has_users) {
@@ -42,21 +42,21 @@ Result<> check_sign_in(const server::Settings& settings, const Node& root,
 }
 
 /// Checks `proxy:` too. With that section and no `server:`, the file may be for the proxy alone.
-Result<server::Settings> read_all(const Node& root, const std::string& path) {
+Result<server::ServerSettings> read_all(const YamlNode& root, const std::string& path) {
   if (SLUICE_TRY(proxy_section(root)) == nullptr) return read_settings(root, path);
-  const proxy::Settings settings = SLUICE_TRY(read_proxy_settings(root, path));
+  const proxy::ProxySettings settings = SLUICE_TRY(read_proxy_settings(root, path));
   SLUICE_TRY(proxy::Proxy::check(settings));
-  const Node* const server = root.find("server");
+  const YamlNode* const server = root.find("server");
   if (server == nullptr) return read_settings(root, path, settings.listeners);
-  server::Settings served = SLUICE_TRY(read_settings(root, path));
+  server::ServerSettings served = SLUICE_TRY(read_settings(root, path));
   if (const auto apart = check_server_port(served.listen, settings); !apart) {
-    const Node* const listen = server->find("listen");
+    const YamlNode* const listen = server->find("listen");
     return fail(apart.error().within((listen == nullptr ? server : listen)->origin));
   }
   return served;
 }
 
-Result<> insist_on_masks(const Node& root, std::span<const mask::MaskPtr> masks,
+Result<> insist_on_masks(const YamlNode& root, std::span<const mask::MaskPtr> masks,
                          std::span<const server::ClusterSettings> clusters) {
   std::vector<std::string> errors;
   for (auto& [level, message] : SLUICE_TRY(check_masks(root, masks, clusters, Depth::Brief))) {
@@ -72,11 +72,11 @@ Result<> insist_on_masks(const Node& root, std::span<const mask::MaskPtr> masks,
 
 }  // namespace
 
-Result<std::vector<Finding>> check_file(const std::string& path, Network network) {
-  const Node root = SLUICE_TRY(open_file(path));
+Result<std::vector<Finding>> check_file(const std::string& path, NetworkUse network) {
+  const YamlNode root = SLUICE_TRY(open_file(path));
   const auto setup = SLUICE_TRY(server::Setup::make(SLUICE_TRY(read_all(root, path))));
-  const server::Settings& settings = setup->settings;
-  const Depth depth = network == Network::Use ? Depth::Full : Depth::Offline;
+  const server::ServerSettings& settings = setup->settings;
+  const Depth depth = network == NetworkUse::Use ? Depth::Full : Depth::Offline;
   std::vector<Finding> findings;
   SLUICE_TRY(check_sign_in(settings, root, findings));
   std::ranges::move(SLUICE_TRY(check_masks(root, settings.masks, settings.clusters, depth)),
@@ -84,19 +84,19 @@ Result<std::vector<Finding>> check_file(const std::string& path, Network network
   return findings;
 }
 
-Result<server::Settings> read_checked_settings(const std::string& path) {
-  const Node root = SLUICE_TRY(open_file(path));
-  server::Settings settings = SLUICE_TRY(read_settings(root, path));
+Result<server::ServerSettings> read_checked_settings(const std::string& path) {
+  const YamlNode root = SLUICE_TRY(open_file(path));
+  server::ServerSettings settings = SLUICE_TRY(read_settings(root, path));
   SLUICE_TRY(insist_on_masks(root, settings.masks, settings.clusters));
   return settings;
 }
 
-Result<proxy::Settings> read_checked_proxy_settings(const std::string& path) {
-  const Node root = SLUICE_TRY(open_file(path));
-  proxy::Settings settings = SLUICE_TRY(read_proxy_settings(root, path));
+Result<proxy::ProxySettings> read_checked_proxy_settings(const std::string& path) {
+  const YamlNode root = SLUICE_TRY(open_file(path));
+  proxy::ProxySettings settings = SLUICE_TRY(read_proxy_settings(root, path));
   std::vector<server::ClusterSettings> clusters;
   for (const proxy::ListenerSettings& listener : settings.listeners) {
-    const proxy::ClusterSettings& its = listener.cluster;
+    const proxy::UpstreamSettings& its = listener.cluster;
     const auto is_same = [&](const auto& each) { return each.place.cluster == its.place.cluster; };
     if (listener.masks && std::ranges::none_of(clusters, is_same)) {
       clusters.push_back({its.place, its.connection, its.serdes});

@@ -6,26 +6,26 @@
 namespace sluice::config {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = YamlNode::Kind;
 
 /// Reads one cluster. For one that is not in use, it checks only the form.
 class ClusterReader {
  public:
   ClusterReader(const std::string& path, bool in_use)
-      : values_(path, in_use ? Values::Environment::Read : Values::Environment::Ignore),
+      : values_(path, in_use ? ValueReader::Environment::Read : ValueReader::Environment::Ignore),
         in_use_(in_use) {}
 
-  Result<Cluster> read(const Node& node) && {
+  Result<ClusterEntry> read(const YamlNode& node) && {
     SLUICE_TRY(node.expect_keys(
         {"bootstrap", "environment", "properties_file", "properties", "registry", "serdes"}));
     cluster_.name = node.key;
     cluster_.environment = SLUICE_TRY(values_.text_under(node, "environment")).value_or("");
     SLUICE_TRY(read_properties(node));
-    if (const Node* registry = node.find("registry")) SLUICE_TRY(read_registry(*registry));
-    if (const Node* bootstrap = node.find("bootstrap")) {
+    if (const YamlNode* registry = node.find("registry")) SLUICE_TRY(read_registry(*registry));
+    if (const YamlNode* bootstrap = node.find("bootstrap")) {
       add("bootstrap.servers", join(SLUICE_TRY(values_.texts(*bootstrap)), ","), *bootstrap);
     }
-    if (const Node* serdes = node.find("serdes")) SLUICE_TRY(read_serdes(*serdes));
+    if (const YamlNode* serdes = node.find("serdes")) SLUICE_TRY(read_serdes(*serdes));
     const bool has_brokers = std::ranges::any_of(cluster_.properties, [](const auto& property) {
       return property.name == "bootstrap.servers" || property.name == "metadata.broker.list";
     });
@@ -34,22 +34,22 @@ class ClusterReader {
   }
 
  private:
-  void add(std::string name, std::string value, const Node& from) {
+  void add(std::string name, std::string value, const YamlNode& from) {
     cluster_.properties.push_back(
         {std::move(name), std::move(value), from.origin, values_.directory()});
   }
 
-  Result<> read_properties(const Node& cluster) {
+  Result<> read_properties(const YamlNode& cluster) {
     if (const auto file = SLUICE_TRY(values_.text_under(cluster, "properties_file"));
         file && in_use_) {
       auto read = client::read_properties_file(values_.directory() / *file);
       if (!read) return fail(read.error().within(cluster.find("properties_file")->origin));
       cluster_.properties = *std::move(read);
     }
-    const Node* const properties = cluster.find("properties");
+    const YamlNode* const properties = cluster.find("properties");
     if (properties == nullptr) return {};
     SLUICE_TRY(properties->expect_map());
-    for (const Node& property : properties->children) {
+    for (const YamlNode& property : properties->children) {
       // An empty value means something: it switches the host name check off, for one.
       add(property.key,
           property.kind == Kind::Null ? "" : join(SLUICE_TRY(values_.texts(property)), ","),
@@ -58,8 +58,8 @@ class ClusterReader {
     return {};
   }
 
-  Result<> read_registry(const Node& registry) {
-    const Node* url = &registry;
+  Result<> read_registry(const YamlNode& registry) {
+    const YamlNode* url = &registry;
     if (registry.kind == Kind::Map) {
       SLUICE_TRY(registry.expect_keys({"url", "username", "password", "token"}));
       url = registry.find("url");
@@ -81,8 +81,8 @@ class ClusterReader {
     return {};
   }
 
-  [[nodiscard]] Result<serde::Choice> read_choice(const Node& rule, const std::string& side) const {
-    serde::Choice choice{.origin = rule.origin};
+  [[nodiscard]] Result<serde::SerdeChoice> read_choice(const YamlNode& rule, const std::string& side) const {
+    serde::SerdeChoice choice{.origin = rule.origin};
     choice.serde = SLUICE_TRY(values_.text_under(rule, side));
     choice.subject = SLUICE_TRY(values_.text_under(rule, side + "_subject"));
     if (const auto file = SLUICE_TRY(values_.text_under(rule, side + "_schema"))) {
@@ -91,24 +91,24 @@ class ClusterReader {
     return choice;
   }
 
-  Result<> read_serdes(const Node& serdes) {
+  Result<> read_serdes(const YamlNode& serdes) {
     if (serdes.kind != Kind::List && serdes.kind != Kind::Null) {
       return serdes.refuse("must be a list of {topics: ..., key: ..., value: ...}");
     }
-    for (const Node& node : serdes.children) {
+    for (const YamlNode& node : serdes.children) {
       SLUICE_TRY(node.expect_keys({"topics", "key", "value", "key_schema", "value_schema",
                                    "key_subject", "value_subject", "proto_path"}));
       serde::Rule rule{.key = SLUICE_TRY(read_choice(node, "key")),
                        .value = SLUICE_TRY(read_choice(node, "value"))};
-      const auto is_open = [](const serde::Choice& choice) {
+      const auto is_open = [](const serde::SerdeChoice& choice) {
         return !choice.serde && !choice.schema && !choice.subject;
       };
-      const Node* const topics = node.find("topics");
+      const YamlNode* const topics = node.find("topics");
       if (topics == nullptr || (is_open(rule.key) && is_open(rule.value))) {
         return node.refuse("needs topics, and a key or a value, in each rule");
       }
       rule.topics = SLUICE_TRY(values_.texts(*topics));
-      if (const Node* folders = node.find("proto_path")) {
+      if (const YamlNode* folders = node.find("proto_path")) {
         for (const auto& folder : SLUICE_TRY(values_.texts(*folders))) {
           rule.proto_paths.push_back(values_.directory() / folder);
         }
@@ -118,15 +118,15 @@ class ClusterReader {
     return {};
   }
 
-  Values values_;
+  ValueReader values_;
   bool in_use_;
-  Cluster cluster_;
+  ClusterEntry cluster_;
 };
 
 }  // namespace
 
-Result<std::span<const Node>> cluster_entries(const Node& root, const std::string& path) {
-  const Node* const clusters = root.find("clusters");
+Result<std::span<const YamlNode>> cluster_entries(const YamlNode& root, const std::string& path) {
+  const YamlNode* const clusters = root.find("clusters");
   if (clusters != nullptr) SLUICE_TRY(clusters->expect_map());
   if (clusters == nullptr || clusters->children.empty()) {
     return fail(Fault::Invalid, "{} has no clusters", path);
@@ -134,11 +134,11 @@ Result<std::span<const Node>> cluster_entries(const Node& root, const std::strin
   return clusters->children;
 }
 
-Result<Cluster> read_cluster_entry(const Node& entry, const std::string& path, bool in_use) {
+Result<ClusterEntry> read_cluster_entry(const YamlNode& entry, const std::string& path, bool in_use) {
   return ClusterReader(path, in_use).read(entry);
 }
 
-Error blame_cluster(const Error& error, const Node& entry, const std::string& path) {
+Error blame_cluster(const Error& error, const YamlNode& entry, const std::string& path) {
   return error.message.contains(path) ? error : error.within(entry.origin);
 }
 

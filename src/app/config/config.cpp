@@ -8,12 +8,12 @@
 namespace sluice::config {
 namespace {
 
-Result<server::ClusterSettings> read_served_cluster(const Node& entry, const std::string& path) {
+Result<server::ClusterSettings> read_served_cluster(const YamlNode& entry, const std::string& path) {
   if (!scan::is_topic_name(entry.key) || entry.key == "." || entry.key == "..") {
     return entry.refuse(
         "cannot go in a URL: a cluster's name has only letters, digits, '.', '_' and '-'");
   }
-  Cluster cluster = SLUICE_TRY(read_cluster_entry(entry, path, /*in_use=*/true));
+  ClusterEntry cluster = SLUICE_TRY(read_cluster_entry(entry, path, /*in_use=*/true));
   auto connection = client::resolve_settings(cluster.properties);
   if (!connection) return fail(blame_cluster(connection.error(), entry, path));
   return server::ClusterSettings{
@@ -22,21 +22,21 @@ Result<server::ClusterSettings> read_served_cluster(const Node& entry, const std
 
 }  // namespace
 
-Result<Node> open_file(const std::string& path) {
+Result<YamlNode> open_file(const std::string& path) {
   const std::string text = SLUICE_TRY(read_text_file(path));
-  Node root = SLUICE_TRY(parse_yaml(text, path));
+  YamlNode root = SLUICE_TRY(parse_yaml(text, path));
   SLUICE_TRY(root.expect_keys({"clusters", "masks", "roles", "server", "proxy"}));
   return root;
 }
 
-Result<Cluster> read_cluster(const std::string& path, const std::optional<std::string>& name) {
-  const Node root = SLUICE_TRY(open_file(path));
+Result<ClusterEntry> read_cluster(const std::string& path, const std::optional<std::string>& name) {
+  const YamlNode root = SLUICE_TRY(open_file(path));
   const auto entries = SLUICE_TRY(cluster_entries(root, path));
-  std::optional<Cluster> chosen;
+  std::optional<ClusterEntry> chosen;
   std::vector<std::string> names;
-  for (const Node& entry : entries) {
+  for (const YamlNode& entry : entries) {
     const bool in_use = name ? entry.key == *name : entries.size() == 1;
-    Cluster cluster = SLUICE_TRY(read_cluster_entry(entry, path, in_use));
+    ClusterEntry cluster = SLUICE_TRY(read_cluster_entry(entry, path, in_use));
     if (in_use) chosen = std::move(cluster);
     names.push_back(entry.key);
   }
@@ -48,39 +48,39 @@ Result<Cluster> read_cluster(const std::string& path, const std::optional<std::s
   return fail(Fault::NotFound, "{} has no cluster {}; it has: {}", path, *name, join(names, ", "));
 }
 
-Result<Access> read_access(const std::string& path) {
-  const Node root = SLUICE_TRY(open_file(path));
-  const Values values(path);
-  Access access;
+Result<AccessSettings> read_access(const std::string& path) {
+  const YamlNode root = SLUICE_TRY(open_file(path));
+  const ValueReader values(path);
+  AccessSettings access;
   access.data_dir = SLUICE_TRY(read_data_dir(root, values));
   access.roles = SLUICE_TRY(read_roles(root, values, std::nullopt));
   return access;
 }
 
-Result<server::Settings> read_settings(const Node& root, const std::string& path,
+Result<server::ServerSettings> read_settings(const YamlNode& root, const std::string& path,
                                        std::span<const proxy::ListenerSettings> proxied) {
   // A section that is indented by mistake must not vanish into this one.
   SLUICE_TRY(proxy_section(root));
-  server::Settings settings;
-  std::vector<access::Place> places;
-  for (const Node& entry : SLUICE_TRY(cluster_entries(root, path))) {
+  server::ServerSettings settings;
+  std::vector<access::ClusterScope> places;
+  for (const YamlNode& entry : SLUICE_TRY(cluster_entries(root, path))) {
     auto cluster = read_served_cluster(entry, path);
     for (const proxy::ListenerSettings& listener : proxied) {
-      const proxy::ClusterSettings& its = listener.cluster;
+      const proxy::UpstreamSettings& its = listener.cluster;
       if (cluster || its.place.cluster != entry.key) continue;
       cluster = server::ClusterSettings{its.place, its.connection, its.serdes};
     }
     settings.clusters.push_back(SLUICE_TRY(std::move(cluster)));
     places.push_back(settings.clusters.back().place);
   }
-  const Values values(path);
+  const ValueReader values(path);
   settings.masks = SLUICE_TRY(read_masks(root, values, places));
   settings.roles = SLUICE_TRY(read_roles(root, values, places));
   SLUICE_TRY(read_server(root, values, settings));
   return settings;
 }
 
-Result<server::Settings> read_settings(const std::string& path) {
+Result<server::ServerSettings> read_settings(const std::string& path) {
   return read_settings(SLUICE_TRY(open_file(path)), path);
 }
 

@@ -14,7 +14,7 @@
 namespace sluice::config {
 
 /// One entry of `clusters:`.
-struct Cluster {
+struct ClusterEntry {
   std::string name;
   std::string environment;
   /// For `client::resolve_settings`: the properties file, then `properties:`, `registry:` and
@@ -25,20 +25,20 @@ struct Cluster {
 
 /// Reads the cluster `name` from a configuration file; with no name, the only one there. The form
 /// of every cluster is checked, but only this one's files and environment variables are read.
-Result<Cluster> read_cluster(const std::string& path, const std::optional<std::string>& name);
+Result<ClusterEntry> read_cluster(const std::string& path, const std::optional<std::string>& name);
 
 /// What it takes to manage users, tokens and the trail.
-struct Access {
+struct AccessSettings {
   std::string data_dir;
   access::Roles roles;
 };
 
 /// Reads nothing else, so it needs no cluster's files or environment variables, and a mistake in a
 /// mask does not keep anyone from revoking a token.
-Result<Access> read_access(const std::string& path);
+Result<AccessSettings> read_access(const std::string& path);
 
 /// Everything, for `sluice serve`. It connects to nothing.
-Result<server::Settings> read_settings(const std::string& path);
+Result<server::ServerSettings> read_settings(const std::string& path);
 
 /// "HOST" or "HOST:PORT". Port 0 stands for any free one.
 Result<net::Address> parse_listen(std::string_view text);

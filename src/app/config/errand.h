@@ -20,10 +20,10 @@ void leave_errands_behind();
 /// A question to a broker or a registry, which its asker may stop waiting for. So `work` owns all
 /// that it uses.
 template <typename T>
-class Errand {
+class BackgroundCall {
  public:
   template <typename Work>
-  explicit Errand(Work work) {
+  explicit BackgroundCall(Work work) {
     auto task = std::make_unique<std::packaged_task<T()>>(std::move(work));
     answer_ = task->get_future();
     run_detached([task = std::move(task)] { (*task)(); });

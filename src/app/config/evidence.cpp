@@ -15,14 +15,14 @@ using TopicNames = std::vector<std::string>;
 constexpr std::size_t most_topics_named = 3;
 constexpr std::size_t most_clues_told = 10;
 
-void take_in(Evidence& evidence, const Sighting& sighting, bool from_schema) {
+void take_in(PathEvidence& evidence, const PathObservation& sighting, bool from_schema) {
   using enum NearField::Likeness;
   for (NearField field : sighting.near) {
     if (sighting.fit == PathFit::Declared) {
       evidence.neighbours.insert(field.path);
     } else if (field.hidden) {
       evidence.is_hidden_otherwise = evidence.is_hidden_otherwise || field.likeness != Faint;
-    } else if (std::ranges::none_of(evidence.clues, [&](const Evidence::Clue& clue) {
+    } else if (std::ranges::none_of(evidence.clues, [&](const PathEvidence::Clue& clue) {
                  return clue.field.path == field.path;
                })) {
       // The path may well be in that map or string, beside its namesake.
@@ -32,10 +32,10 @@ void take_in(Evidence& evidence, const Sighting& sighting, bool from_schema) {
   }
 }
 
-const Evidence::Clue* best_clue(const Evidence& evidence) {
+const PathEvidence::Clue* best_clue(const PathEvidence& evidence) {
   using enum NearField::Likeness;
-  const Evidence::Clue* best = nullptr;
-  for (const Evidence::Clue& clue : evidence.clues) {
+  const PathEvidence::Clue* best = nullptr;
+  for (const PathEvidence::Clue& clue : evidence.clues) {
     const NearField::Likeness likeness = clue.field.likeness;
     if (evidence.neighbours.contains(clue.field.path)) continue;
     if (likeness == Faint && (evidence.is_found() || evidence.is_hidden_otherwise)) continue;
@@ -44,12 +44,12 @@ const Evidence::Clue* best_clue(const Evidence& evidence) {
   return best;
 }
 
-bool proves_a_leak(const Evidence& evidence, const Evidence::Clue& clue, bool is_found_anywhere,
+bool proves_a_leak(const PathEvidence& evidence, const PathEvidence::Clue& clue, bool is_found_anywhere,
                    bool is_starting) {
   using enum NearField::Likeness;
   const NearField::Likeness likeness = clue.field.likeness;
   // Among all of a cluster's topics, a name that is spelt right may well be near another word.
-  if (evidence.claim == Claim::Everything && likeness == Misspelt && is_found_anywhere)
+  if (evidence.claim == TopicMatch::Everything && likeness == Misspelt && is_found_anywhere)
     return false;
   // The field that the path stands for is seen to, so this may well be another.
   if (evidence.is_hidden_otherwise) return false;
@@ -57,7 +57,7 @@ bool proves_a_leak(const Evidence& evidence, const Evidence::Clue& clue, bool is
   if (evidence.is_found() && !(clue.from_schema && evidence.in_schemas == PathFit::Declared)) {
     return false;
   }
-  const bool namesake_counts = evidence.claim == Claim::Name && (clue.from_schema || !is_starting);
+  const bool namesake_counts = evidence.claim == TopicMatch::Name && (clue.from_schema || !is_starting);
   return likeness >= (namesake_counts ? Namesake : Moved);
 }
 
@@ -73,9 +73,9 @@ std::string topic_list(const TopicNames& names) {
 /// Sorts a path's topics by what there is to say of them.
 class Verdicts {
  public:
-  Verdicts(std::span<const Evidence> topics, bool is_starting)
-      : is_found_(std::ranges::any_of(topics, &Evidence::is_found)), is_starting_(is_starting) {
-    for (const Evidence& evidence : topics) sort(evidence);
+  Verdicts(std::span<const PathEvidence> topics, bool is_starting)
+      : is_found_(std::ranges::any_of(topics, &PathEvidence::is_found)), is_starting_(is_starting) {
+    for (const PathEvidence& evidence : topics) sort(evidence);
   }
 
   void tell_of_clues(std::vector<Finding>& findings) const {
@@ -107,9 +107,9 @@ class Verdicts {
   }
 
  private:
-  void sort(const Evidence& evidence) {
+  void sort(const PathEvidence& evidence) {
     using enum NearField::Likeness;
-    if (const Evidence::Clue* const clue = best_clue(evidence)) {
+    if (const PathEvidence::Clue* const clue = best_clue(evidence)) {
       const auto level = proves_a_leak(evidence, *clue, is_found_, is_starting_)
                              ? Finding::Level::Error
                              : Finding::Level::Warning;
@@ -117,7 +117,7 @@ class Verdicts {
       clues_[{level, evidence.is_found(), is_spelling, clue->field.path}].push_back(evidence.topic);
       return;
     }
-    const bool is_expected = evidence.claim != Claim::Everything || !is_found_;
+    const bool is_expected = evidence.claim != TopicMatch::Everything || !is_found_;
     if (evidence.is_found() || evidence.is_hidden_otherwise || !is_expected) return;
     const bool has_schema = evidence.in_schemas && *evidence.in_schemas != PathFit::Open;
     if (evidence.has_documents || (has_schema && !evidence.schema_gap)) {
@@ -142,18 +142,18 @@ class Verdicts {
 
 }  // namespace
 
-void Evidence::add_schema(const Sighting& sighting) {
+void PathEvidence::add_schema(const PathObservation& sighting) {
   in_schemas = std::max(in_schemas.value_or(PathFit::Absent), sighting.fit);
   take_in(*this, sighting, /*from_schema=*/true);
 }
 
-void Evidence::add_document(const Sighting& sighting) {
+void PathEvidence::add_document(const PathObservation& sighting) {
   has_documents = true;
   in_documents = in_documents || sighting.fit == PathFit::Declared;
   take_in(*this, sighting, /*from_schema=*/false);
 }
 
-std::vector<Finding> judge_path(std::span<const Evidence> topics,
+std::vector<Finding> judge_path(std::span<const PathEvidence> topics,
                                 const std::optional<std::string>& gap, bool is_starting) {
   if (topics.empty()) {
     return {
@@ -162,7 +162,7 @@ std::vector<Finding> judge_path(std::span<const Evidence> topics,
   const Verdicts verdicts(topics, is_starting);
   std::vector<Finding> findings;
   verdicts.tell_of_clues(findings);
-  const bool is_ruled_out = !gap && std::ranges::all_of(topics, [](const Evidence& each) {
+  const bool is_ruled_out = !gap && std::ranges::all_of(topics, [](const PathEvidence& each) {
     return each.in_schemas == PathFit::Absent && !each.schema_gap && !each.in_documents;
   });
   if (!is_ruled_out) {

@@ -13,7 +13,7 @@
 namespace sluice::config {
 
 /// How a mask comes to take a topic, from the most deliberate to the least.
-enum class Claim {
+enum class TopicMatch {
   Name,
   Glob,
   /// Only by `*`, which says nothing of what one topic holds.
@@ -21,16 +21,16 @@ enum class Claim {
 };
 
 /// What one schema or one document says of a mask's path.
-struct Sighting {
+struct PathObservation {
   PathFit fit = PathFit::Absent;
   std::vector<NearField> near;
 };
 
 /// What one topic's schemas and records say of a mask's path.
-struct Evidence {
+struct PathEvidence {
   /// Schemas come before documents.
-  void add_schema(const Sighting& sighting);
-  void add_document(const Sighting& sighting);
+  void add_schema(const PathObservation& sighting);
+  void add_document(const PathObservation& sighting);
 
   [[nodiscard]] bool is_found() const { return in_schemas == PathFit::Declared || in_documents; }
 
@@ -41,7 +41,7 @@ struct Evidence {
   };
 
   std::string topic;
-  Claim claim = Claim::Name;
+  TopicMatch claim = TopicMatch::Name;
   /// The best fit. Nothing without a schema.
   std::optional<PathFit> in_schemas;
   bool has_documents = false;
@@ -62,7 +62,7 @@ struct Evidence {
 ///
 /// `is_starting` is set for a start or a reload. Records that only share the path's last name are
 /// then no error, as a run of another kind of record must not keep a sound file from loading.
-std::vector<Finding> judge_path(std::span<const Evidence> topics,
+std::vector<Finding> judge_path(std::span<const PathEvidence> topics,
                                 const std::optional<std::string>& gap, bool is_starting = false);
 
 }  // namespace sluice::config

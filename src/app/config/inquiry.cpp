@@ -13,34 +13,34 @@ constexpr std::size_t topics_in_a_round = 25;
 constexpr std::string_view left_for_later = "only `sluice config check` reads records for `*`";
 constexpr std::string_view out_of_time = "time ran out";
 
-Claim claim_on(const mask::Mask& mask, const std::string& topic) {
-  Claim claim = Claim::Everything;
+TopicMatch claim_on(const mask::Mask& mask, const std::string& topic) {
+  TopicMatch claim = TopicMatch::Everything;
   for (const std::string& glob : mask.topics) {
-    if (glob == topic && !is_glob(glob)) return Claim::Name;
+    if (glob == topic && !is_glob(glob)) return TopicMatch::Name;
     if (!takes_everything(glob) && (glob == topic || glob_matches(glob, topic)))
-      claim = Claim::Glob;
+      claim = TopicMatch::Glob;
   }
   return claim;
 }
 
 class Inquirer {
  public:
-  Inquirer(std::span<const mask::MaskPtr> masks, const std::string& cluster, Survey& survey,
-           Effort effort)
+  Inquirer(std::span<const mask::MaskPtr> masks, const std::string& cluster, ClusterSchemas& survey,
+           CheckBudget effort)
       : masks_(masks), cluster_(cluster), survey_(survey), effort_(effort) {}
 
-  std::vector<PathInquiry> run() && {
+  std::vector<PathCheck> run() && {
     for (const mask::MaskPtr& mask : masks_) {
       for (const serde::Side side : {serde::Side::Key, serde::Side::Value}) {
         const auto& paths = mask->part(side).paths;
         if (paths.empty()) continue;
-        const std::vector<Evidence> topics = topics_of(*mask, side);
+        const std::vector<PathEvidence> topics = topics_of(*mask, side);
         for (const auto& path : paths) inquiries_.push_back({mask.get(), side, &path, topics});
       }
     }
     begin_stage();
-    for (const Claim claim : {Claim::Name, Claim::Glob, Claim::Everything}) {
-      for (PathInquiry& inquiry : inquiries_) read_schemas(inquiry, claim);
+    for (const TopicMatch claim : {TopicMatch::Name, TopicMatch::Glob, TopicMatch::Everything}) {
+      for (PathCheck& inquiry : inquiries_) read_schemas(inquiry, claim);
     }
     begin_stage();
     read_records();
@@ -50,8 +50,8 @@ class Inquirer {
  private:
   using Hiding = std::vector<const mask::FieldPath*>;
   struct Want {
-    const PathInquiry* inquiry;
-    Evidence* evidence;
+    const PathCheck* inquiry;
+    PathEvidence* evidence;
   };
   using Wants = std::map<std::string, std::vector<Want>>;
 
@@ -63,23 +63,23 @@ class Inquirer {
   }
 
   /// Those that exist, that it names, or that have a schema waiting for them.
-  std::vector<Evidence> topics_of(const mask::Mask& mask, serde::Side side) {
+  std::vector<PathEvidence> topics_of(const mask::Mask& mask, serde::Side side) {
     std::set<std::string> names(mask.topics.begin(), mask.topics.end());
     for (std::string& name : survey_.foreseen_topics(side)) names.insert(std::move(name));
     if (survey_.topics()) {
       for (const auto& entry : *survey_.topics()) names.insert(entry.first);
     }
-    std::vector<Evidence> topics;
+    std::vector<PathEvidence> topics;
     for (const std::string& name : names) {
       if (!mask.applies_to(cluster_, name)) continue;
-      const Claim claim = claim_on(mask, name);
-      if (claim != Claim::Name && !exists(name)) {
-        const Survey::Sources sources = survey_.sources(name, side, /*unlisted=*/false);
+      const TopicMatch claim = claim_on(mask, name);
+      if (claim != TopicMatch::Name && !exists(name)) {
+        const ClusterSchemas::Sources sources = survey_.sources(name, side, /*unlisted=*/false);
         if (!sources.file && sources.subjects.empty()) continue;
       }
       topics.push_back({.topic = name, .claim = claim});
     }
-    std::ranges::stable_sort(topics, {}, &Evidence::claim);
+    std::ranges::stable_sort(topics, {}, &PathEvidence::claim);
     return topics;
   }
 
@@ -96,13 +96,13 @@ class Inquirer {
     return hiding;
   }
 
-  static Sighting sight(const mask::FieldPath& path, const schema::Shape& shape,
+  static PathObservation sight(const mask::FieldPath& path, const schema::Shape& shape,
                         const std::optional<Hiding>& hiding) {
     return {fit_of(path, shape),
             hiding ? near_fields(path, shape, *hiding) : std::vector<NearField>()};
   }
 
-  void weigh(const PathInquiry& inquiry, Evidence& evidence, const Result<schema::Shape>& schema) {
+  void weigh(const PathCheck& inquiry, PathEvidence& evidence, const Result<schema::Shape>& schema) {
     if (!schema) {
       evidence.schema_gap = schema.error().message;
       return;
@@ -113,12 +113,12 @@ class Inquirer {
     evidence.add_schema(entry->second);
   }
 
-  void read_schemas(PathInquiry& inquiry, Claim claim) {
-    const bool is_optional = claim == Claim::Everything && !effort_.covers_everything;
-    bool is_found = std::ranges::any_of(inquiry.topics, &Evidence::is_found);
-    for (Evidence& evidence : inquiry.topics) {
+  void read_schemas(PathCheck& inquiry, TopicMatch claim) {
+    const bool is_optional = claim == TopicMatch::Everything && !effort_.covers_everything;
+    bool is_found = std::ranges::any_of(inquiry.topics, &PathEvidence::is_found);
+    for (PathEvidence& evidence : inquiry.topics) {
       if (evidence.claim != claim || (is_optional && is_found)) continue;
-      const auto sources = survey_.sources(evidence.topic, inquiry.side, claim == Claim::Name);
+      const auto sources = survey_.sources(evidence.topic, inquiry.side, claim == TopicMatch::Name);
       evidence.schema_gap = sources.gap;
       if (sources.file) weigh(inquiry, evidence, survey_.file(*sources.file, inquiry.side));
       for (const std::string& subject : sources.subjects) read_subject(inquiry, evidence, subject);
@@ -127,9 +127,9 @@ class Inquirer {
   }
 
   /// Records that were written with an older version are still there to be masked.
-  void read_subject(const PathInquiry& inquiry, Evidence& evidence, const std::string& subject) {
+  void read_subject(const PathCheck& inquiry, PathEvidence& evidence, const std::string& subject) {
     const auto goes_on = [&] {
-      if (!is_late() || (evidence.claim == Claim::Name && !evidence.is_found())) return true;
+      if (!is_late() || (evidence.claim == TopicMatch::Name && !evidence.is_found())) return true;
       evidence.schema_gap = out_of_time;
       return false;
     };
@@ -144,12 +144,12 @@ class Inquirer {
 
   void read_records() {
     Wants wants;
-    std::set<std::pair<Claim, std::string>> order;
-    for (PathInquiry& inquiry : inquiries_) {
+    std::set<std::pair<TopicMatch, std::string>> order;
+    for (PathCheck& inquiry : inquiries_) {
       const bool takes_all = effort_.covers_everything || hangs_on_records(inquiry);
-      for (Evidence& evidence : inquiry.topics) {
+      for (PathEvidence& evidence : inquiry.topics) {
         if (evidence.is_found()) continue;
-        if (evidence.claim == Claim::Everything && !takes_all) {
+        if (evidence.claim == TopicMatch::Everything && !takes_all) {
           evidence.sample_gap = left_for_later;
         } else if (!exists(evidence.topic)) {
           evidence.sample_gap =
@@ -164,7 +164,7 @@ class Inquirer {
     for (const auto& [claim, topic] : order) {
       auto entry = wants.extract(topic);
       if (!entry) continue;
-      if (claim != Claim::Name && is_late()) {
+      if (claim != TopicMatch::Name && is_late()) {
         for (const Want& want : entry.mapped()) want.evidence->sample_gap = out_of_time;
         continue;
       }
@@ -175,8 +175,8 @@ class Inquirer {
   }
 
   /// Whether the schemas alone would refuse a path that some record may yet have.
-  static bool hangs_on_records(const PathInquiry& inquiry) {
-    return std::ranges::none_of(inquiry.topics, &Evidence::is_found) &&
+  static bool hangs_on_records(const PathCheck& inquiry) {
+    return std::ranges::none_of(inquiry.topics, &PathEvidence::is_found) &&
            std::ranges::contains(judge_path(inquiry.topics, std::nullopt), Finding::Level::Error,
                                  &Finding::level);
   }
@@ -201,13 +201,13 @@ class Inquirer {
 
   std::span<const mask::MaskPtr> masks_;
   const std::string& cluster_;
-  Survey& survey_;
-  Effort effort_;
+  ClusterSchemas& survey_;
+  CheckBudget effort_;
   Deadline stage_end_;
-  std::vector<PathInquiry> inquiries_;
+  std::vector<PathCheck> inquiries_;
   /// Thousands of topics may share a schema.
   std::map<std::tuple<const mask::FieldPath*, const schema::Shape*, std::optional<Hiding>>,
-           Sighting>
+           PathObservation>
       sightings_;
 };
 
@@ -217,8 +217,8 @@ bool takes_everything(const std::string& glob) {
   return glob.find_first_not_of('*') == std::string::npos;
 }
 
-std::vector<PathInquiry> inquire(std::span<const mask::MaskPtr> masks, const std::string& cluster,
-                                 Survey& survey, Effort effort) {
+std::vector<PathCheck> inquire(std::span<const mask::MaskPtr> masks, const std::string& cluster,
+                                 ClusterSchemas& survey, CheckBudget effort) {
   return Inquirer(masks, cluster, survey, effort).run();
 }
 

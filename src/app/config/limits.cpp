@@ -17,7 +17,7 @@ auto size_from(std::uint64_t least, std::string_view in_words) {
 
 /// Reads the ceiling `key`: the default, and the most that a read may ask for.
 template <typename T, typename Parse>
-Result<> read_ceiling(const Node& limits, std::string_view key, const Values& values,
+Result<> read_ceiling(const YamlNode& limits, std::string_view key, const ValueReader& values,
                       const Parse& parse, std::optional<T>& usual, std::optional<T>& most) {
   const auto or_none = [&](const std::string& text) -> Result<std::optional<T>> {
     if (ascii_lower(text) == "none") return std::nullopt;
@@ -26,23 +26,23 @@ Result<> read_ceiling(const Node& limits, std::string_view key, const Values& va
     return *value;
   };
   SLUICE_TRY(values.fill(limits, key, or_none, usual));
-  if (const Node* caps = limits.find("allow_up_to")) {
+  if (const YamlNode* caps = limits.find("allow_up_to")) {
     SLUICE_TRY(caps->expect_keys({"max_scan", "max_time"}));
     SLUICE_TRY(values.fill(*caps, key, or_none, most));
   }
   if (!most || (usual && *usual <= *most)) return {};
-  if (const Node* given = limits.find(key)) return given->refuse("is above allow_up_to");
+  if (const YamlNode* given = limits.find(key)) return given->refuse("is above allow_up_to");
   usual = most;
   return {};
 }
 
 }  // namespace
 
-Result<server::Limits> read_limits(const Node& node, const Values& values) {
+Result<server::ServerLimits> read_limits(const YamlNode& node, const ValueReader& values) {
   SLUICE_TRY(
       node.expect_keys({"max_scan", "max_time", "allow_up_to", "reads", "reads_per_user", "memory",
                         "disk", "max_record_body", "max_upload", "request_timeout"}));
-  server::Limits limits;
+  server::ServerLimits limits;
   SLUICE_TRY(read_ceiling(node, "max_scan", values, positive<std::uint64_t>, limits.usual.max_scan,
                           limits.allow_up_to.max_scan));
   SLUICE_TRY(read_ceiling(node, "max_time", values, positive_duration, limits.usual.max_time,
@@ -56,7 +56,7 @@ Result<server::Limits> read_limits(const Node& node, const Values& values) {
   limits.disk = std::max(limits.disk, limits.max_upload);
   SLUICE_TRY(values.fill(node, "disk", any_size, limits.disk));
   if (limits.disk < limits.max_upload) {
-    if (const Node* given = node.find("max_upload")) return given->refuse("is above disk");
+    if (const YamlNode* given = node.find("max_upload")) return given->refuse("is above disk");
     limits.max_upload = limits.disk;
   }
   SLUICE_TRY(values.fill(node, "request_timeout", positive_duration, limits.request_timeout));

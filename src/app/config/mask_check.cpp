@@ -33,17 +33,17 @@ struct ClusterReport {
   std::string cluster;
   Result<std::vector<std::string>> topics;
   std::optional<Error> subjects_error;
-  std::vector<PathInquiry> inquiries;
+  std::vector<PathCheck> inquiries;
 };
 
-Survey::Options survey_options(const server::Cluster& cluster,
+ClusterSchemas::Options survey_options(const server::ServedCluster& cluster,
                                const std::vector<serde::Rule>& rules,
                                std::span<const mask::MaskPtr> masks, Depth depth) {
   using namespace std::chrono_literals;
   const Deadline now = Deadline::clock::now();
   if (depth == Depth::Offline) return {"--offline was given", "--offline was given"};
   if (depth == Depth::Full) return {.patience = 12s, .deadline = now + 3min};
-  Survey::Options options{.patience = 3s, .deadline = now + 6s};
+  ClusterSchemas::Options options{.patience = 3s, .deadline = now + 6s};
   const bool has_paths = std::ranges::any_of(masks, [](const mask::MaskPtr& mask) {
     return !mask->key.paths.empty() || !mask->value.paths.empty();
   });
@@ -64,9 +64,9 @@ Result<ClusterReport> report_on(const server::ClusterSettings& settings,
                                 const std::vector<mask::MaskPtr>& masks, Depth depth) {
   using namespace std::chrono_literals;
   const auto registry = SLUICE_TRY(registry::open(settings.connection.registry));
-  const server::Cluster cluster{settings.place, settings.connection, registry,
+  const server::ServedCluster cluster{settings.place, settings.connection, registry,
                                 SLUICE_TRY(serde::Catalog::make(settings.serdes, registry))};
-  Survey survey(cluster, settings.serdes, survey_options(cluster, settings.serdes, masks, depth));
+  ClusterSchemas survey(cluster, settings.serdes, survey_options(cluster, settings.serdes, masks, depth));
   ClusterReport report{settings.place.cluster};
   const bool is_brief = depth == Depth::Brief;
   report.inquiries = inquire(masks, report.cluster, survey,
@@ -82,10 +82,10 @@ Result<ClusterReport> report_on(const server::ClusterSettings& settings,
 /// Puts what the clusters told of one mask, which `node` spells, into words.
 class MaskVerdict {
  public:
-  MaskVerdict(const mask::Mask& mask, const Node& node, const Node& clusters,
+  MaskVerdict(const mask::Mask& mask, const YamlNode& node, const YamlNode& clusters,
               std::span<const ClusterReport> reports, std::vector<Finding>& findings)
       : mask_(mask), node_(node), findings_(findings) {
-    for (const Node& entry : clusters.children) {
+    for (const YamlNode& entry : clusters.children) {
       if (!is_on(mask, entry.key)) continue;
       const auto report = std::ranges::find(reports, entry.key, &ClusterReport::cluster);
       if (report != reports.end()) {
@@ -145,11 +145,11 @@ class MaskVerdict {
                                [&](const std::string& glob) { return glob_matches(glob, topic); });
   }
 
-  [[nodiscard]] std::vector<Evidence> evidence_on(const mask::FieldPath& path) const {
-    std::vector<Evidence> all;
+  [[nodiscard]] std::vector<PathEvidence> evidence_on(const mask::FieldPath& path) const {
+    std::vector<PathEvidence> all;
     for (const ClusterReport* report : reports_) {
-      const auto inquiry = std::ranges::find(report->inquiries, &path, &PathInquiry::path);
-      for (const Evidence& evidence : inquiry->topics) {
+      const auto inquiry = std::ranges::find(report->inquiries, &path, &PathCheck::path);
+      for (const PathEvidence& evidence : inquiry->topics) {
         all.push_back(evidence);
         if (reports_.size() > 1) all.back().topic += " on " + report->cluster;
       }
@@ -169,22 +169,22 @@ class MaskVerdict {
   }
 
   void add(std::string_view key, std::size_t item, std::string_view what, Finding finding) {
-    const Node& list = *node_.find(key);
-    const Node& place = item < list.children.size() ? list.children[item] : list;
+    const YamlNode& list = *node_.find(key);
+    const YamlNode& place = item < list.children.size() ? list.children[item] : list;
     finding.message =
         formatted("{}: {} of the mask {} {}", place.origin, what, mask_.name, finding.message);
     findings_.push_back(std::move(finding));
   }
 
   const mask::Mask& mask_;
-  const Node& node_;
+  const YamlNode& node_;
   std::vector<const ClusterReport*> reports_;
   /// It also applies to a cluster that was not asked.
   std::optional<std::string> elsewhere_;
   std::vector<Finding>& findings_;
 };
 
-void note_outages(const ClusterReport& report, const Node& entry, Depth depth,
+void note_outages(const ClusterReport& report, const YamlNode& entry, Depth depth,
                   std::vector<Finding>& findings) {
   const auto note = [&](std::string_view what, const Error& error) {
     if (depth == Depth::Brief && error.fault == Fault::Cancelled) return;
@@ -198,7 +198,7 @@ void note_outages(const ClusterReport& report, const Node& entry, Depth depth,
 
 }  // namespace
 
-Result<std::vector<Finding>> check_masks(const Node& root, std::span<const mask::MaskPtr> masks,
+Result<std::vector<Finding>> check_masks(const YamlNode& root, std::span<const mask::MaskPtr> masks,
                                          std::span<const server::ClusterSettings> clusters,
                                          Depth depth) {
   // Side by side, so that a cluster that hangs takes no time from the others.
@@ -213,7 +213,7 @@ Result<std::vector<Finding>> check_masks(const Node& root, std::span<const mask:
   for (const auto& each : pending) each.wait();
   if (!pending.empty()) leave_errands_behind();
 
-  const Node& entries = *root.find("clusters");
+  const YamlNode& entries = *root.find("clusters");
   std::vector<Finding> findings;
   std::vector<ClusterReport> reports;
   for (auto& each : pending) {

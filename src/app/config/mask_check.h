@@ -22,7 +22,7 @@ enum class Depth {
 /// Holds the masks of the file at `root` against the topics, schemas and newest records of
 /// `clusters`, which may be only some of the file's. Each message starts with the file and line,
 /// and has nothing of a record but member names.
-Result<std::vector<Finding>> check_masks(const Node& root, std::span<const mask::MaskPtr> masks,
+Result<std::vector<Finding>> check_masks(const YamlNode& root, std::span<const mask::MaskPtr> masks,
                                          std::span<const server::ClusterSettings> clusters,
                                          Depth depth);
 

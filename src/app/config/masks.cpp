@@ -25,20 +25,20 @@ Result<std::string> shown_path(const std::string& text) {
 }
 
 /// The list in `key: {except: [...]}`. Empty when `key` has another form.
-Result<std::vector<std::string>> read_allow_list(const Node& mask, std::string_view key,
-                                                 const Values& values, const auto& parse) {
-  const Node* const node = mask.find(key);
-  if (node == nullptr || node->kind != Node::Kind::Map) return std::vector<std::string>();
+Result<std::vector<std::string>> read_allow_list(const YamlNode& mask, std::string_view key,
+                                                 const ValueReader& values, const auto& parse) {
+  const YamlNode* const node = mask.find(key);
+  if (node == nullptr || node->kind != YamlNode::Kind::Map) return std::vector<std::string>();
   SLUICE_TRY(node->expect_keys({"except"}));
   if (node->find("except") == nullptr) return node->refuse("needs except, with what to show");
   return values.each_under(*node, "except", parse);
 }
 
-Result<mask::MaskSpec::Part> read_part(const Node& mask, std::string_view side,
-                                         const Values& values) {
+Result<mask::MaskSpec::Part> read_part(const YamlNode& mask, std::string_view side,
+                                         const ValueReader& values) {
   auto except = SLUICE_TRY(read_allow_list(mask, side, values, shown_path));
   if (!except.empty()) return mask::MaskSpec::Part{.except = std::move(except)};
-  if (const Node* node = mask.find(side); node != nullptr && node->kind != Node::Kind::List) {
+  if (const YamlNode* node = mask.find(side); node != nullptr && node->kind != YamlNode::Kind::List) {
     const std::string word = ascii_lower(SLUICE_TRY(values.word(*node)));
     if (word == "true" || word == "false") return mask::MaskSpec::Part{.whole = word == "true"};
   }
@@ -55,9 +55,9 @@ Result<std::string> header_name(const std::string& name) {
   return name;
 }
 
-Result<> read_treatment(const Node& mask, const Values& values, mask::MaskSpec& spec) {
-  const Node* const with = mask.find("with");
-  const Node* const key = mask.find("hash_key");
+Result<> read_treatment(const YamlNode& mask, const ValueReader& values, mask::MaskSpec& spec) {
+  const YamlNode* const with = mask.find("with");
+  const YamlNode* const key = mask.find("hash_key");
   if (with != nullptr) spec.with = SLUICE_TRY(values.word(*with));
   if (key != nullptr) spec.hash_key = SLUICE_TRY(values.word(*key));
   if (const auto treatment = mask::Treatment::parse(spec.with, spec.hash_key); !treatment) {
@@ -69,11 +69,11 @@ Result<> read_treatment(const Node& mask, const Values& values, mask::MaskSpec& 
   return {};
 }
 
-Result<mask::MaskPtr> read_mask(const Node& node, const Values& values,
+Result<mask::MaskPtr> read_mask(const YamlNode& node, const ValueReader& values,
                                   const std::vector<std::string>& clusters) {
   SLUICE_TRY(node.expect_keys(
       {"name", "topics", "clusters", "key", "value", "except", "headers", "with", "hash_key"}));
-  const Node* const name = node.find("name");
+  const YamlNode* const name = node.find("name");
   if (name == nullptr || node.find("topics") == nullptr) {
     return node.refuse("needs a name and topics in each mask");
   }
@@ -84,7 +84,7 @@ Result<mask::MaskPtr> read_mask(const Node& node, const Values& values,
   spec.clusters = SLUICE_TRY(values.each_under(node, "clusters", cluster));
   spec.key = SLUICE_TRY(read_part(node, "key", values));
   spec.value = SLUICE_TRY(read_part(node, "value", values));
-  if (const Node* const except = node.find("except")) {
+  if (const YamlNode* const except = node.find("except")) {
     if (spec.value != mask::MaskSpec::Part() && !spec.value.whole)
       return except->refuse("hides all the rest of the value, so value takes no paths beside it");
     spec.value = {.except = SLUICE_TRY(values.each_under(node, "except", shown_path))};
@@ -99,17 +99,17 @@ Result<mask::MaskPtr> read_mask(const Node& node, const Values& values,
 
 }  // namespace
 
-Result<std::vector<mask::MaskPtr>> read_masks(const Node& root, const Values& values,
-                                                const std::vector<access::Place>& places) {
+Result<std::vector<mask::MaskPtr>> read_masks(const YamlNode& root, const ValueReader& values,
+                                                const std::vector<access::ClusterScope>& places) {
   std::vector<mask::MaskPtr> masks;
-  const Node* const section = root.find("masks");
-  if (section == nullptr || section->kind == Node::Kind::Null) return masks;
-  if (section->kind != Node::Kind::List) {
+  const YamlNode* const section = root.find("masks");
+  if (section == nullptr || section->kind == YamlNode::Kind::Null) return masks;
+  if (section->kind != YamlNode::Kind::List) {
     return section->refuse("must be a list, in which each mask starts with \"- \"");
   }
   std::vector<std::string> clusters;
-  std::ranges::transform(places, std::back_inserter(clusters), &access::Place::cluster);
-  for (const Node& node : section->children) {
+  std::ranges::transform(places, std::back_inserter(clusters), &access::ClusterScope::cluster);
+  for (const YamlNode& node : section->children) {
     mask::MaskPtr mask = SLUICE_TRY(read_mask(node, values, clusters));
     if (std::ranges::contains(masks, mask->name, &mask::Mask::name)) {
       return node.find("name")->refuse("is that of an earlier mask");

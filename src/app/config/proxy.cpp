@@ -23,8 +23,8 @@ Result<std::size_t> frame_size(const std::string& text) {
   return fail(Fault::Invalid, "expected a size above 0 and below 2GiB");
 }
 
-Result<proxy::Limits> read_proxy_limits(const Node& node, const Values& values) {
-  proxy::Limits limits;
+Result<proxy::ProxyLimits> read_proxy_limits(const YamlNode& node, const ValueReader& values) {
+  proxy::ProxyLimits limits;
   SLUICE_TRY(values.fill(node, "max_frame", frame_size, limits.max_frame));
   SLUICE_TRY(values.fill(node, "max_connections", positive<unsigned>, limits.max_connections));
   SLUICE_TRY(values.fill(node, "filter_timeout", positive_duration, limits.filter_timeout));
@@ -34,19 +34,19 @@ Result<proxy::Limits> read_proxy_limits(const Node& node, const Values& values) 
   return limits;
 }
 
-Result<std::vector<std::string>> read_plugins(const Node& list, const Values& values) {
+Result<std::vector<std::string>> read_plugins(const YamlNode& list, const ValueReader& values) {
   std::vector<std::string> paths;
-  if (list.kind != Node::Kind::Scalar && list.children.empty()) return paths;
-  for (const Node& item : SLUICE_TRY(list.items())) paths.push_back(SLUICE_TRY(values.path(item)));
+  if (list.kind != YamlNode::Kind::Scalar && list.children.empty()) return paths;
+  for (const YamlNode& item : SLUICE_TRY(list.items())) paths.push_back(SLUICE_TRY(values.path(item)));
   return paths;
 }
 
 /// Masks and grants may name any cluster of the file, of which this reads only the environment.
-Result<> read_policy(const Node& root, std::span<const Node> clusters, const Values& values,
-                     proxy::Settings& settings) {
-  std::vector<access::Place> places;
+Result<> read_policy(const YamlNode& root, std::span<const YamlNode> clusters, const ValueReader& values,
+                     proxy::ProxySettings& settings) {
+  std::vector<access::ClusterScope> places;
   bool all_known = true;
-  for (const Node& entry : clusters) {
+  for (const YamlNode& entry : clusters) {
     const auto environment = values.text_under(entry, "environment");
     all_known = all_known && environment.has_value();
     places.push_back({entry.key, environment.value_or(std::nullopt).value_or("")});
@@ -58,21 +58,21 @@ Result<> read_policy(const Node& root, std::span<const Node> clusters, const Val
 }
 
 /// Gives each listener its cluster. Listeners on one cluster share its login.
-Result<> read_clusters(const Node& listeners, std::span<const Node> clusters,
-                       const std::string& path, proxy::Settings& settings) {
+Result<> read_clusters(const YamlNode& listeners, std::span<const YamlNode> clusters,
+                       const std::string& path, proxy::ProxySettings& settings) {
   std::vector<std::string> names;
-  std::ranges::transform(clusters, std::back_inserter(names), &Node::key);
+  std::ranges::transform(clusters, std::back_inserter(names), &YamlNode::key);
   std::vector<std::string> chosen;
-  for (const Node& node : listeners.children) {
+  for (const YamlNode& node : listeners.children) {
     if (names.size() > 1 && node.find("cluster") == nullptr) {
       return node.refuse("needs cluster in each listener, as the file has several");
     }
     chosen.push_back(names.front());
-    SLUICE_TRY(Values(path).fill(node, "cluster", one_of(names, "cluster"), chosen.back()));
+    SLUICE_TRY(ValueReader(path).fill(node, "cluster", one_of(names, "cluster"), chosen.back()));
   }
-  for (const Node& entry : clusters) {
+  for (const YamlNode& entry : clusters) {
     const bool in_use = std::ranges::contains(chosen, entry.key);
-    Cluster cluster = SLUICE_TRY(read_cluster_entry(entry, path, in_use));
+    ClusterEntry cluster = SLUICE_TRY(read_cluster_entry(entry, path, in_use));
     if (!in_use) continue;
     const auto proxied = resolve_proxied(std::move(cluster));
     if (!proxied) return fail(blame_cluster(proxied.error(), entry, path));
@@ -84,10 +84,10 @@ Result<> read_clusters(const Node& listeners, std::span<const Node> clusters,
 }
 
 /// Tells the listeners of the cluster that `server.audit` names which topic holds the trail.
-Result<> read_audit_topic(const Node& root, std::span<const Node> clusters, const Values& values,
-                          proxy::Settings& settings) {
-  const Node* const server = root.find("server");
-  const Node* const audit = server == nullptr ? nullptr : server->find("audit");
+Result<> read_audit_topic(const YamlNode& root, std::span<const YamlNode> clusters, const ValueReader& values,
+                          proxy::ProxySettings& settings) {
+  const YamlNode* const server = root.find("server");
+  const YamlNode* const audit = server == nullptr ? nullptr : server->find("audit");
   if (audit == nullptr) return {};
   const auto cluster = SLUICE_TRY(values.text_under(*audit, "cluster"));
   const auto topic = SLUICE_TRY(values.text_under(*audit, "topic"));
@@ -100,8 +100,8 @@ Result<> read_audit_topic(const Node& root, std::span<const Node> clusters, cons
 
 }  // namespace
 
-Result<const Node*> proxy_section(const Node& root) {
-  const Node* const node = root.find("proxy");
+Result<const YamlNode*> proxy_section(const YamlNode& root) {
+  const YamlNode* const node = root.find("proxy");
   if (node == nullptr) return nullptr;
   SLUICE_TRY(node->expect_map());
   if (node->children.empty()) return nullptr;
@@ -109,38 +109,38 @@ Result<const Node*> proxy_section(const Node& root) {
     return node->refuse("is for the Kafka proxy; a reverse proxy goes under server.sign_in");
   }
   SLUICE_TRY(node->expect_keys({"listeners", "metrics", "plugins", "threads", "limits"}));
-  if (const Node* limits = node->find("limits")) {
+  if (const YamlNode* limits = node->find("limits")) {
     SLUICE_TRY(limits->expect_keys({"max_frame", "max_connections", "filter_timeout",
                                     "stall_timeout", "connect_timeout", "drain_timeout"}));
   }
-  const Node& listeners = *SLUICE_TRY(node->need("listeners"));
-  if (listeners.kind != Node::Kind::List) {
+  const YamlNode& listeners = *SLUICE_TRY(node->need("listeners"));
+  if (listeners.kind != YamlNode::Kind::List) {
     return listeners.refuse("must be a list, in which each listener starts with \"- \"");
   }
-  for (const Node& listener : SLUICE_TRY(listeners.items())) {
+  for (const YamlNode& listener : SLUICE_TRY(listeners.items())) {
     SLUICE_TRY(check_listener_form(listener));
   }
   return node;
 }
 
-Result<proxy::Settings> read_proxy_settings(const Node& root, const std::string& path) {
-  const Node* const node = SLUICE_TRY(proxy_section(root));
+Result<proxy::ProxySettings> read_proxy_settings(const YamlNode& root, const std::string& path) {
+  const YamlNode* const node = SLUICE_TRY(proxy_section(root));
   if (node == nullptr) return fail(Fault::Invalid, "{} has no proxy section with listeners", path);
   const auto clusters = SLUICE_TRY(cluster_entries(root, path));
-  const Values values(path);
-  proxy::Settings settings;
+  const ValueReader values(path);
+  proxy::ProxySettings settings;
   settings.directory = values.directory().empty() ? "." : values.directory().string();
   SLUICE_TRY(read_policy(root, clusters, values, settings));
   SLUICE_TRY(values.fill(*node, "metrics", parse_host_and_port, settings.metrics));
   SLUICE_TRY(values.fill(*node, "threads", thread_count, settings.threads));
-  if (const Node* plugins = node->find("plugins")) {
+  if (const YamlNode* plugins = node->find("plugins")) {
     settings.plugins = SLUICE_TRY(read_plugins(*plugins, values));
   }
-  if (const Node* limits = node->find("limits")) {
+  if (const YamlNode* limits = node->find("limits")) {
     settings.limits = SLUICE_TRY(read_proxy_limits(*limits, values));
   }
-  const Node& listeners = *node->find("listeners");
-  for (const Node& listener : listeners.children) {
+  const YamlNode& listeners = *node->find("listeners");
+  for (const YamlNode& listener : listeners.children) {
     settings.listeners.push_back(SLUICE_TRY(read_listener(listener, values, settings)));
   }
   SLUICE_TRY(read_clusters(listeners, clusters, path, settings));
@@ -148,7 +148,7 @@ Result<proxy::Settings> read_proxy_settings(const Node& root, const std::string&
   return settings;
 }
 
-Result<proxy::Settings> read_proxy_settings(const std::string& path) {
+Result<proxy::ProxySettings> read_proxy_settings(const std::string& path) {
   return read_proxy_settings(SLUICE_TRY(open_file(path)), path);
 }
 

@@ -15,10 +15,10 @@ namespace sluice::config {
 
 /// The `proxy:` section, the clusters that its listeners use, the roles and the masks. It connects
 /// to nothing.
-Result<proxy::Settings> read_proxy_settings(const std::string& path);
+Result<proxy::ProxySettings> read_proxy_settings(const std::string& path);
 
 /// Unlike a client, the proxy needs no SASL login. One that only librdkafka can make is left out.
-Result<proxy::ClusterSettings> resolve_proxied(Cluster cluster);
+Result<proxy::UpstreamSettings> resolve_proxied(ClusterEntry cluster);
 
 /// Like `parse_listen`, but the port has to be given.
 Result<net::Address> parse_host_and_port(std::string_view text);
@@ -31,9 +31,9 @@ Result<> add_node_ids(std::string_view text, std::vector<std::int32_t>& ids);
 
 /// Checks that the listener's ports, as bound and as advertised, end by 65535, and that `others`
 /// has none of them for its listeners or its metrics.
-Result<> check_ports(const proxy::ListenerSettings& listener, const proxy::Settings& others);
+Result<> check_ports(const proxy::ListenerSettings& listener, const proxy::ProxySettings& others);
 
 /// Checks that `proxy` leaves free the address that the same file gives the server.
-Result<> check_server_port(const net::Address& server, const proxy::Settings& proxy);
+Result<> check_server_port(const net::Address& server, const proxy::ProxySettings& proxy);
 
 }  // namespace sluice::config

@@ -15,7 +15,7 @@ bool is_credential(const client::Property& property) {
 
 }  // namespace
 
-Result<proxy::ClusterSettings> resolve_proxied(Cluster cluster) {
+Result<proxy::UpstreamSettings> resolve_proxied(ClusterEntry cluster) {
   std::vector<client::Property>& properties = cluster.properties;
   if (std::ranges::none_of(properties, is_credential)) {
     // The default is Kerberos, which asks for no credentials, and is left out below.
@@ -34,7 +34,7 @@ Result<proxy::ClusterSettings> resolve_proxied(Cluster cluster) {
     return fail(Fault::Unsupported, "the proxy cannot reach this cluster: {}",
                 *connection.librdkafka_only);
   }
-  return proxy::ClusterSettings{.place = {cluster.name, cluster.environment},
+  return proxy::UpstreamSettings{.place = {cluster.name, cluster.environment},
                                 .connection = std::move(connection),
                                 .wants_sasl = wants_sasl,
                                 .serdes = std::move(cluster.serdes)};

@@ -9,7 +9,7 @@
 namespace sluice::config {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = YamlNode::Kind;
 
 /// It goes into log lines and labels.
 Result<std::string> plain_name(const std::string& text) {
@@ -35,38 +35,38 @@ Result<bool> applies_masks(const std::string& text) {
 }
 
 /// A listener's `tls` section. Null when it has none, or says `tls: false`.
-const Node* tls_of(const Node& listener) {
-  const Node* const tls = listener.find("tls");
+const YamlNode* tls_of(const YamlNode& listener) {
+  const YamlNode* const tls = listener.find("tls");
   return tls != nullptr && ascii_lower(tls->scalar) == "false" ? nullptr : tls;
 }
 
-Result<proxy::ListenerTls> read_tls(const Node& node, const Values& values) {
+Result<proxy::ListenerTls> read_tls(const YamlNode& node, const ValueReader& values) {
   const http::TlsFiles files = SLUICE_TRY(read_tls_files(node, values));
   proxy::ListenerTls tls{.certificate = files.certificate, .key = files.key};
-  if (const Node* authority = node.find("client_ca")) {
+  if (const YamlNode* authority = node.find("client_ca")) {
     tls.client_ca = SLUICE_TRY(values.path(*authority));
     const auto read = read_file(*tls.client_ca);
     if (!read) return fail(read.error().within(authority->origin));
-  } else if (const Node* demand = node.find("client_certificate")) {
+  } else if (const YamlNode* demand = node.find("client_certificate")) {
     return demand->refuse("needs client_ca, which says whose certificates to trust");
   }
   SLUICE_TRY(values.fill(node, "client_certificate", is_optional, tls.client_certificate_optional));
   return tls;
 }
 
-Result<> read_addresses(const Node& node, const Values& values, proxy::ListenerSettings& listener) {
+Result<> read_addresses(const YamlNode& node, const ValueReader& values, proxy::ListenerSettings& listener) {
   SLUICE_TRY(values.fill(node, "listen", parse_host_and_port, listener.listen));
   SLUICE_TRY(values.fill(node, "advertise", parse_advertise, listener.advertise));
   if (listener.routes_by_sni() && tls_of(node) == nullptr) {
     return node.find("advertise")->refuse("has {node}, which routes by TLS SNI, so it needs tls");
   }
-  const Node* const ids = node.find("node_ids");
+  const YamlNode* const ids = node.find("node_ids");
   if (ids == nullptr) return {};
   if (listener.routes_by_sni()) {
     return ids->refuse("is not needed: with {node} in advertise, all brokers share one port");
   }
   listener.node_ids.clear();
-  for (const Node& item : SLUICE_TRY(ids->items())) {
+  for (const YamlNode& item : SLUICE_TRY(ids->items())) {
     SLUICE_TRY(values.parsed(item, [&](const std::string& text) {
       return add_node_ids(text, listener.node_ids).transform([] { return true; });
     }));
@@ -74,17 +74,17 @@ Result<> read_addresses(const Node& node, const Values& values, proxy::ListenerS
   return {};
 }
 
-Result<> read_identity(const Node& node, const Values& values, const access::Roles& roles,
+Result<> read_identity(const YamlNode& node, const ValueReader& values, const access::Roles& roles,
                        proxy::ListenerSettings& listener) {
   SLUICE_TRY(values.fill(node, "upstream_identity", is_shared, listener.shared_identity));
-  if (const Node* claim = node.find("principal_claim")) {
+  if (const YamlNode* claim = node.find("principal_claim")) {
     listener.principal_claim = SLUICE_TRY(values.word(*claim));
   }
   listener.default_roles = SLUICE_TRY(read_role_names(node, "default_roles", values, roles));
-  const Node* const principals = node.find("principals");
+  const YamlNode* const principals = node.find("principals");
   listener.gives_roles = principals != nullptr || node.find("default_roles") != nullptr;
   if (principals == nullptr) return {};
-  for (const Node& principal : principals->children) {
+  for (const YamlNode& principal : principals->children) {
     if (principal.key.empty()) {
       return fail(Fault::Invalid, "{}: a principal needs a name", principal.origin);
     }
@@ -94,18 +94,18 @@ Result<> read_identity(const Node& node, const Values& values, const access::Rol
   return {};
 }
 
-Result<> put_variables_in(Node& node, const Values& values) {
+Result<> put_variables_in(YamlNode& node, const ValueReader& values) {
   if (node.kind == Kind::Scalar) node.scalar = SLUICE_TRY(values.text(node));
-  for (Node& child : node.children) SLUICE_TRY(put_variables_in(child, values));
+  for (YamlNode& child : node.children) SLUICE_TRY(put_variables_in(child, values));
   return {};
 }
 
-Result<std::vector<proxy::FilterSettings>> read_filters(const Node& list, const Values& values) {
+Result<std::vector<proxy::FilterSettings>> read_filters(const YamlNode& list, const ValueReader& values) {
   std::vector<proxy::FilterSettings> filters;
   const auto is_taken = [&](const std::string& name) {
     return std::ranges::contains(filters, name, &proxy::FilterSettings::name);
   };
-  for (const Node& node : list.children) {
+  for (const YamlNode& node : list.children) {
     proxy::FilterSettings filter{.settings = node};
     SLUICE_TRY(values.fill(node, "type", plain_name, filter.type));
     SLUICE_TRY(values.fill(node, "name", plain_name, filter.name));
@@ -115,7 +115,7 @@ Result<std::vector<proxy::FilterSettings>> read_filters(const Node& list, const 
     // So that a factory's complaint reads "line 7: view needs topics".
     filter.settings.key = filter.type;
     std::erase_if(filter.settings.children,
-                  [](const Node& child) { return child.key == "type" || child.key == "name"; });
+                  [](const YamlNode& child) { return child.key == "type" || child.key == "name"; });
     SLUICE_TRY(put_variables_in(filter.settings, values));
     filters.push_back(std::move(filter));
   }
@@ -130,21 +130,21 @@ Result<std::vector<proxy::FilterSettings>> read_filters(const Node& list, const 
 
 }  // namespace
 
-Result<> check_listener_form(const Node& node) {
+Result<> check_listener_form(const YamlNode& node) {
   SLUICE_TRY(node.expect_keys({"name", "cluster", "listen", "node_ids", "advertise", "tls",
                                "upstream_identity", "principals", "default_roles",
                                "principal_claim", "masks", "filters"}));
   if (node.find("name") == nullptr || node.find("listen") == nullptr) {
     return node.refuse("needs a name and listen in each listener");
   }
-  if (const Node* tls = tls_of(node)) {
+  if (const YamlNode* tls = tls_of(node)) {
     SLUICE_TRY(tls->expect_keys({"certificate", "key", "client_ca", "client_certificate"}));
   }
-  if (const Node* principals = node.find("principals")) SLUICE_TRY(principals->expect_map());
-  const Node* const filters = node.find("filters");
+  if (const YamlNode* principals = node.find("principals")) SLUICE_TRY(principals->expect_map());
+  const YamlNode* const filters = node.find("filters");
   if (filters == nullptr || filters->kind == Kind::Null) return {};
   if (filters->kind != Kind::List) return filters->refuse("must be a list such as [{type: log}]");
-  for (const Node& filter : filters->children) {
+  for (const YamlNode& filter : filters->children) {
     if (filter.kind != Kind::Map || filter.find("type") == nullptr) {
       return filter.refuse("needs a type in each filter, as in {type: log}");
     }
@@ -152,8 +152,8 @@ Result<> check_listener_form(const Node& node) {
   return {};
 }
 
-Result<proxy::ListenerSettings> read_listener(const Node& node, const Values& values,
-                                              const proxy::Settings& others) {
+Result<proxy::ListenerSettings> read_listener(const YamlNode& node, const ValueReader& values,
+                                              const proxy::ProxySettings& others) {
   proxy::ListenerSettings listener;
   SLUICE_TRY(values.fill(node, "name", plain_name, listener.name));
   if (std::ranges::contains(others.listeners, listener.name, &proxy::ListenerSettings::name)) {
@@ -163,10 +163,10 @@ Result<proxy::ListenerSettings> read_listener(const Node& node, const Values& va
   if (const auto fits = check_ports(listener, others); !fits) {
     return fail(fits.error().within(node.find("listen")->origin));
   }
-  if (const Node* tls = tls_of(node)) listener.tls = SLUICE_TRY(read_tls(*tls, values));
+  if (const YamlNode* tls = tls_of(node)) listener.tls = SLUICE_TRY(read_tls(*tls, values));
   listener.declines_tls = !listener.tls && node.find("tls") != nullptr;
   SLUICE_TRY(read_identity(node, values, others.roles, listener));
-  if (const Node* filters = node.find("filters")) {
+  if (const YamlNode* filters = node.find("filters")) {
     listener.filters = SLUICE_TRY(read_filters(*filters, values));
   }
   SLUICE_TRY(values.fill(node, "masks", applies_masks, listener.masks));

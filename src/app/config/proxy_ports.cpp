@@ -49,7 +49,7 @@ Run run_of(const proxy::ListenerSettings& listener) {
 }
 
 /// `who` is the one that needs `own`.
-Result<> check_free(const Run& own, std::string_view who, const proxy::Settings& others) {
+Result<> check_free(const Run& own, std::string_view who, const proxy::ProxySettings& others) {
   const auto keep_clear = [&](const Run& other, std::string_view owner) -> Result<> {
     if (!own.meets(other)) return {};
     return fail(Fault::Invalid, "{} needs {}, but {} has {}", who, own.text(), owner, other.text());
@@ -107,7 +107,7 @@ Result<> add_node_ids(std::string_view text, std::vector<std::int32_t>& ids) {
   return {};
 }
 
-Result<> check_ports(const proxy::ListenerSettings& listener, const proxy::Settings& others) {
+Result<> check_ports(const proxy::ListenerSettings& listener, const proxy::ProxySettings& others) {
   for (const net::Address& address : {listener.listen, listener.advertise}) {
     const Run run{address, broker_ports(listener)};
     if (run.last() <= highest_port) continue;
@@ -117,7 +117,7 @@ Result<> check_ports(const proxy::ListenerSettings& listener, const proxy::Setti
   return check_free(run_of(listener), "listener " + listener.name, others);
 }
 
-Result<> check_server_port(const net::Address& server, const proxy::Settings& proxy) {
+Result<> check_server_port(const net::Address& server, const proxy::ProxySettings& proxy) {
   return check_free({server}, "the server", proxy);
 }
 

@@ -5,12 +5,12 @@
 namespace sluice::config {
 namespace {
 
-using Places = std::optional<std::vector<access::Place>>;
+using Places = std::optional<std::vector<access::ClusterScope>>;
 
 /// The globs under `key`, of which each has to fit the `field` of some place.
-Result<std::vector<std::string>> read_scope(const Node& grant, std::string_view key,
-                                            std::string access::Place::* field,
-                                            const Values& values, const Places& places) {
+Result<std::vector<std::string>> read_scope(const YamlNode& grant, std::string_view key,
+                                            std::string access::ClusterScope::* field,
+                                            const ValueReader& values, const Places& places) {
   std::vector<std::string> names;
   if (places) std::ranges::transform(*places, std::back_inserter(names), field);
   return values.each_under(grant, key, [&](const std::string& glob) {
@@ -18,14 +18,14 @@ Result<std::vector<std::string>> read_scope(const Node& grant, std::string_view 
   });
 }
 
-Result<access::Grant> read_grant(const Node& node, const Values& values, const Places& places) {
+Result<access::Grant> read_grant(const YamlNode& node, const ValueReader& values, const Places& places) {
   SLUICE_TRY(node.expect_keys({"allow", "environment", "cluster", "topics"}));
   if (node.find("allow") == nullptr) return node.refuse("needs allow in each grant");
   access::Grant grant;
   grant.allow = SLUICE_TRY(values.each_under(node, "allow", access::parse_permission));
   grant.environments =
-      SLUICE_TRY(read_scope(node, "environment", &access::Place::environment, values, places));
-  grant.clusters = SLUICE_TRY(read_scope(node, "cluster", &access::Place::cluster, values, places));
+      SLUICE_TRY(read_scope(node, "environment", &access::ClusterScope::environment, values, places));
+  grant.clusters = SLUICE_TRY(read_scope(node, "cluster", &access::ClusterScope::cluster, values, places));
   grant.topics = SLUICE_TRY(values.each_under(node, "topics", topic_glob));
 
   const access::Rights rights({grant});
@@ -35,7 +35,7 @@ Result<access::Grant> read_grant(const Node& node, const Values& values, const P
         "narrows admin, who can give anyone any role; put admin in a grant of its own, with no "
         "environment, cluster or topics");
   }
-  if (places && std::ranges::none_of(*places, [&](const access::Place& place) {
+  if (places && std::ranges::none_of(*places, [&](const access::ClusterScope& place) {
         return rights.allows_somewhere(grant.allow.front(), place);
       })) {
     return node.refuse("names a cluster that is not in the environment that it names");
@@ -45,29 +45,29 @@ Result<access::Grant> read_grant(const Node& node, const Values& values, const P
 
 }  // namespace
 
-Result<access::Roles> read_roles(const Node& root, const Values& values, const Places& places) {
+Result<access::Roles> read_roles(const YamlNode& root, const ValueReader& values, const Places& places) {
   access::Roles roles;
-  const Node* const section = root.find("roles");
+  const YamlNode* const section = root.find("roles");
   if (section == nullptr) return roles;
   SLUICE_TRY(section->expect_map());
-  for (const Node& role : section->children) {
+  for (const YamlNode& role : section->children) {
     if (role.key.empty()) return fail(Fault::Invalid, "{}: a role needs a name", role.origin);
-    if (role.kind != Node::Kind::List) {
+    if (role.kind != YamlNode::Kind::List) {
       return role.refuse("must be a list of grants such as {allow: [messages.read]}");
     }
     auto& grants = roles[role.key];
-    for (const Node& node : role.children) {
+    for (const YamlNode& node : role.children) {
       grants.push_back(SLUICE_TRY(read_grant(node, values, places)));
     }
   }
   return roles;
 }
 
-Result<std::vector<std::string>> read_role_names(const Node& map, std::string_view key,
-                                                 const Values& values, const access::Roles& roles) {
+Result<std::vector<std::string>> read_role_names(const YamlNode& map, std::string_view key,
+                                                 const ValueReader& values, const access::Roles& roles) {
   std::vector<std::string> names;
-  const Node* const given = map.find(key);
-  if (given == nullptr || (given->kind == Node::Kind::List && given->children.empty()))
+  const YamlNode* const given = map.find(key);
+  if (given == nullptr || (given->kind == YamlNode::Kind::List && given->children.empty()))
     return names;
   for (const auto& role : roles) names.push_back(role.first);
   return values.each_under(map, key, one_of(names, "role"));

@@ -63,7 +63,7 @@ class SampleMaker {
   Result<> add(Bytes bytes, const Tail& tail, wire::Decompressor& decompressor) {
     const wire::Batch batch = SLUICE_TRY(wire::parse_batch(bytes));
     wire::RecordReader reader(batch.header, SLUICE_TRY(decompressor.records(batch)));
-    record::Record record;
+    record::RecordView record;
     for (wire::RawRecord raw; reader.next(raw);) {
       if (raw.offset < tail.from || raw.offset >= tail.to) continue;
       record.reset(raw, tail.partition.topic, tail.partition.partition, serdes_);
@@ -76,9 +76,9 @@ class SampleMaker {
   TopicSample& sample() { return sample_; }
 
  private:
-  void add(record::Field& field, serde::Side side, const wire::RawRecord& raw) {
+  void add(record::Payload& field, serde::Side side, const wire::RawRecord& raw) {
     if (!field.bytes() || nodes_ > most_sampled_nodes) return;
-    if (!asks_registry_ && serde::Detector::is_framed({*field.bytes(), side, &raw})) return;
+    if (!asks_registry_ && serde::AutoSerde::is_framed({*field.bytes(), side, &raw})) return;
     const auto root = field.json().value_or(std::nullopt);
     auto document = root ? shape_of_document(*root) : std::nullopt;
     if (!document || !layouts_.emplace(side, std::move(document->layout)).second) return;

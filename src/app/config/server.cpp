@@ -31,7 +31,7 @@ Result<std::string> parse_header(const std::string& text) {
   return name;
 }
 
-Result<server::AuditCopy> read_audit(const Node& node, const Values& values,
+Result<server::AuditCopy> read_audit(const YamlNode& node, const ValueReader& values,
                                      const std::vector<server::ClusterSettings>& clusters) {
   SLUICE_TRY(node.expect_keys({"cluster", "topic"}));
   std::vector<std::string> names;
@@ -40,7 +40,7 @@ Result<server::AuditCopy> read_audit(const Node& node, const Values& values,
   if (names.size() > 1) SLUICE_TRY(node.need("cluster"));
   server::AuditCopy copy{.cluster = names.front()};
   SLUICE_TRY(values.fill(node, "cluster", one_of(names, "cluster"), copy.cluster));
-  const Node& topic = *SLUICE_TRY(node.need("topic"));
+  const YamlNode& topic = *SLUICE_TRY(node.need("topic"));
   copy.topic = SLUICE_TRY(values.word(topic));
   if (!scan::is_topic_name(copy.topic)) {
     return topic.refuse("may have only letters, digits, '.', '_' and '-'");
@@ -48,7 +48,7 @@ Result<server::AuditCopy> read_audit(const Node& node, const Values& values,
   return copy;
 }
 
-Result<server::TrustedProxy> read_proxy(const Node& node, const Values& values,
+Result<server::TrustedProxy> read_proxy(const YamlNode& node, const ValueReader& values,
                                         const access::Roles& roles) {
   SLUICE_TRY(node.expect_keys({"header", "from", "default_roles"}));
   server::TrustedProxy proxy;
@@ -59,21 +59,21 @@ Result<server::TrustedProxy> read_proxy(const Node& node, const Values& values,
   return proxy;
 }
 
-Result<server::SignIn> read_sign_in(const Node& node, const Values& values,
+Result<server::SignIn> read_sign_in(const YamlNode& node, const ValueReader& values,
                                     const access::Roles& roles) {
   SLUICE_TRY(node.expect_keys({"session_life", "proxy"}));
   server::SignIn sign_in;
   SLUICE_TRY(values.fill(node, "session_life", positive_duration, sign_in.session_life));
-  if (const Node* proxy = node.find("proxy")) {
+  if (const YamlNode* proxy = node.find("proxy")) {
     sign_in.proxy = SLUICE_TRY(read_proxy(*proxy, values, roles));
   }
   return sign_in;
 }
 
 /// With its keys checked. An absent section is an empty one.
-Result<const Node*> server_section(const Node& root) {
-  static const Node empty;
-  const Node* const node = root.find("server");
+Result<const YamlNode*> server_section(const YamlNode& root) {
+  static const YamlNode empty;
+  const YamlNode* const node = root.find("server");
   if (node == nullptr) return &empty;
   SLUICE_TRY(
       node->expect_keys({"listen", "data_dir", "public_url", "tls", "audit", "sign_in", "limits"}));
@@ -89,12 +89,12 @@ Result<net::Address> parse_listen(std::string_view text) {
   const bool any_port =
       text.ends_with("]:0") || (text.ends_with(":0") && std::ranges::count(text, ':') == 1);
   if (any_port) text.remove_suffix(2);
-  net::Address address = SLUICE_TRY(net::parse_address(text, server::Settings().listen.port));
+  net::Address address = SLUICE_TRY(net::parse_address(text, server::ServerSettings().listen.port));
   if (any_port) address.port = 0;
   return address;
 }
 
-Result<http::TlsFiles> read_tls_files(const Node& node, const Values& values) {
+Result<http::TlsFiles> read_tls_files(const YamlNode& node, const ValueReader& values) {
   http::TlsFiles files;
   files.certificate = SLUICE_TRY(values.path(*SLUICE_TRY(node.need("certificate"))));
   files.key = SLUICE_TRY(values.path(*SLUICE_TRY(node.need("key"))));
@@ -104,29 +104,29 @@ Result<http::TlsFiles> read_tls_files(const Node& node, const Values& values) {
   return files;
 }
 
-Result<std::string> read_data_dir(const Node& root, const Values& values) {
-  if (const Node* given = SLUICE_TRY(server_section(root))->find("data_dir")) {
+Result<std::string> read_data_dir(const YamlNode& root, const ValueReader& values) {
+  if (const YamlNode* given = SLUICE_TRY(server_section(root))->find("data_dir")) {
     return values.path(*given);
   }
   return (values.directory() / "sluice-data").string();
 }
 
-Result<> read_server(const Node& root, const Values& values, server::Settings& settings) {
-  const Node& node = *SLUICE_TRY(server_section(root));
+Result<> read_server(const YamlNode& root, const ValueReader& values, server::ServerSettings& settings) {
+  const YamlNode& node = *SLUICE_TRY(server_section(root));
   settings.data_dir = SLUICE_TRY(read_data_dir(root, values));
   SLUICE_TRY(values.fill(node, "listen", parse_listen, settings.listen));
   SLUICE_TRY(values.fill(node, "public_url", parse_origin, settings.public_url));
-  if (const Node* tls = node.find("tls")) {
+  if (const YamlNode* tls = node.find("tls")) {
     SLUICE_TRY(tls->expect_keys({"certificate", "key"}));
     settings.tls = SLUICE_TRY(read_tls_files(*tls, values));
   }
-  if (const Node* audit = node.find("audit")) {
+  if (const YamlNode* audit = node.find("audit")) {
     settings.audit_copy = SLUICE_TRY(read_audit(*audit, values, settings.clusters));
   }
-  if (const Node* sign_in = node.find("sign_in")) {
+  if (const YamlNode* sign_in = node.find("sign_in")) {
     settings.sign_in = SLUICE_TRY(read_sign_in(*sign_in, values, settings.roles));
   }
-  if (const Node* limits = node.find("limits")) {
+  if (const YamlNode* limits = node.find("limits")) {
     settings.limits = SLUICE_TRY(read_limits(*limits, values));
   }
   return {};

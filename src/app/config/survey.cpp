@@ -39,7 +39,7 @@ std::unexpected<Error> too_late(std::string_view who) {
   return fail(Fault::Unavailable, "the {} did not answer in time", who);
 }
 
-const serde::Choice& choice_of(const serde::Rule& rule, Side side) {
+const serde::SerdeChoice& choice_of(const serde::Rule& rule, Side side) {
   return side == Side::Key ? rule.key : rule.value;
 }
 
@@ -47,25 +47,25 @@ std::string suffix_of(Side side) { return side == Side::Key ? "-key" : "-value";
 
 }  // namespace
 
-Deadline Survey::next_deadline() const {
+Deadline ClusterSchemas::next_deadline() const {
   return std::min<Deadline>(Deadline::clock::now() + options_.patience, options_.deadline);
 }
 
 template <typename Question>
-auto Survey::ask_registry(const Question& question) {
-  using Answer = std::invoke_result_t<Question, const registry::Registry&>;
+auto ClusterSchemas::ask_registry(const Question& question) {
+  using Answer = std::invoke_result_t<Question, const registry::RegistryClient&>;
   if (registry_outage_) return Answer(fail(*registry_outage_));
-  Errand<Answer> errand([registry = cluster_.registry, question] { return question(*registry); });
+  BackgroundCall<Answer> errand([registry = cluster_.registry, question] { return question(*registry); });
   Answer answer = errand.answer_by(next_deadline()).value_or(Answer(too_late("registry")));
   if (!answer && answer.error().fault == Fault::Unavailable) registry_outage_ = answer.error();
   return answer;
 }
 
-Survey::Survey(const server::Cluster& cluster, const std::vector<serde::Rule>& rules,
+ClusterSchemas::ClusterSchemas(const server::ServedCluster& cluster, const std::vector<serde::Rule>& rules,
                Options options)
     : cluster_(cluster), rules_(rules), options_(std::move(options)) {
   const Deadline deadline = next_deadline();
-  std::optional<Errand<Result<TopicsAnswer>>> listing;
+  std::optional<BackgroundCall<Result<TopicsAnswer>>> listing;
   if (options_.skips_broker) {
     topics_ = fail(Fault::Cancelled, "{}", *options_.skips_broker);
   } else {
@@ -77,7 +77,7 @@ Survey::Survey(const server::Cluster& cluster, const std::vector<serde::Rule>& r
   if (cluster.registry && options_.skips_registry) {
     subjects_ = fail(Fault::Cancelled, "{}", *options_.skips_registry);
   } else if (cluster.registry) {
-    subjects_ = ask_registry([](const registry::Registry& asked) { return asked.subjects(); });
+    subjects_ = ask_registry([](const registry::RegistryClient& asked) { return asked.subjects(); });
   }
   if (!listing) return;
   topics_ = listing->answer_by(deadline)
@@ -88,7 +88,7 @@ Survey::Survey(const server::Cluster& cluster, const std::vector<serde::Rule>& r
                 });
 }
 
-std::vector<std::string> Survey::foreseen_topics(Side side) const {
+std::vector<std::string> ClusterSchemas::foreseen_topics(Side side) const {
   std::vector<std::string> names;
   for (const serde::Rule& rule : rules_) {
     names.insert(names.end(), rule.topics.begin(), rule.topics.end());
@@ -102,14 +102,14 @@ std::vector<std::string> Survey::foreseen_topics(Side side) const {
   return names;
 }
 
-Survey::Sources Survey::sources(const std::string& topic, Side side, bool unlisted) {
+ClusterSchemas::Sources ClusterSchemas::sources(const std::string& topic, Side side, bool unlisted) {
   const auto fits = [&](const auto& glob) { return glob == topic || glob_matches(glob, topic); };
   const auto rule = std::ranges::find_if(rules_, [&](const serde::Rule& each) {
-    const serde::Choice& choice = choice_of(each, side);
+    const serde::SerdeChoice& choice = choice_of(each, side);
     return (choice.serde || choice.schema || choice.subject) &&
            std::ranges::any_of(each.topics, fits);
   });
-  const serde::Choice choice = rule != rules_.end() ? choice_of(*rule, side) : serde::Choice();
+  const serde::SerdeChoice choice = rule != rules_.end() ? choice_of(*rule, side) : serde::SerdeChoice();
   if (choice.schema) return {.file = static_cast<std::size_t>(rule - rules_.begin())};
   if (!cluster_.registry || (choice.serde && *choice.serde != serde::registry_name)) return {};
   if (!subjects_) return {.gap = "the subjects are not known"};
@@ -124,7 +124,7 @@ Survey::Sources Survey::sources(const std::string& topic, Side side, bool unlist
   return {.subjects = std::move(names)};
 }
 
-const Result<schema::Shape>& Survey::file(std::size_t rule, Side side) {
+const Result<schema::Shape>& ClusterSchemas::file(std::size_t rule, Side side) {
   const auto [entry, is_new] = files_.try_emplace({rule, side});
   if (is_new) {
     entry->second =
@@ -135,12 +135,12 @@ const Result<schema::Shape>& Survey::file(std::size_t rule, Side side) {
   return entry->second;
 }
 
-const Result<schema::Shape>& Survey::subject(const std::string& name,
+const Result<schema::Shape>& ClusterSchemas::subject(const std::string& name,
                                             std::optional<std::int32_t> version) {
   const auto [entry, is_new] = versions_.try_emplace({name, version});
   if (!is_new) return entry->second;
   entry->second =
-      ask_registry([name, version](const registry::Registry& asked) -> Result<schema::Shape> {
+      ask_registry([name, version](const registry::RegistryClient& asked) -> Result<schema::Shape> {
         const auto schema = SLUICE_TRY(asked.by_subject(name, version));
         if (!schema) return registry::no_such_subject(name);
         const auto compiled = serde::compile(asked, *schema, name);
@@ -150,12 +150,12 @@ const Result<schema::Shape>& Survey::subject(const std::string& name,
   return entry->second;
 }
 
-const Result<std::vector<std::int32_t>>& Survey::older_versions(const std::string& subject) {
+const Result<std::vector<std::int32_t>>& ClusterSchemas::older_versions(const std::string& subject) {
   const auto [entry, is_new] = histories_.try_emplace(subject);
   auto& versions = entry->second;
   if (!is_new) return versions;
   versions =
-      ask_registry([subject](const registry::Registry& asked) { return asked.versions(subject); });
+      ask_registry([subject](const registry::RegistryClient& asked) { return asked.versions(subject); });
   if (versions && !versions->empty()) {
     versions->pop_back();
     std::ranges::reverse(*versions);
@@ -163,13 +163,13 @@ const Result<std::vector<std::int32_t>>& Survey::older_versions(const std::strin
   return versions;
 }
 
-Result<std::vector<TopicSample>> Survey::samples(std::vector<client::Topic> topics) {
+Result<std::vector<TopicSample>> ClusterSchemas::samples(std::vector<client::Topic> topics) {
   if (broker_outage_) return fail(*broker_outage_);
   const Deadline deadline = next_deadline();
   // It stops early enough to hand over what it has.
   const SampleRequest request{std::move(topics), deadline - options_.patience / 10,
                               subjects_.has_value() && !registry_outage_};
-  Errand<Result<std::vector<TopicSample>>> errand(
+  BackgroundCall<Result<std::vector<TopicSample>>> errand(
       [source = source_, catalog = cluster_.catalog, request] {
         return read_samples(*source, catalog, request);
       });

@@ -18,7 +18,7 @@ namespace sluice::config {
 /// What a cluster's broker, registry and serde rules tell of its topics. It asks for each schema
 /// once, and does not wait again for a broker or a registry that has let it down. It borrows the
 /// cluster and the rules.
-class Survey {
+class ClusterSchemas {
  public:
   struct Options {
     /// With a reason, the broker or the registry is not asked.
@@ -30,7 +30,7 @@ class Survey {
   };
 
   /// Lists the topics and the subjects.
-  Survey(const server::Cluster& cluster, const std::vector<serde::Rule>& rules, Options options);
+  ClusterSchemas(const server::ServedCluster& cluster, const std::vector<serde::Rule>& rules, Options options);
 
   /// An error says why they are not known.
   [[nodiscard]] const Result<std::map<std::string, client::Topic>>& topics() const {
@@ -67,7 +67,7 @@ class Survey {
   template <typename Question>
   auto ask_registry(const Question& question);
 
-  const server::Cluster& cluster_;
+  const server::ServedCluster& cluster_;
   const std::vector<serde::Rule>& rules_;
   Options options_;
   std::shared_ptr<client::Source> source_;

@@ -10,9 +10,9 @@
 
 namespace sluice::config {
 
-Result<std::string> Values::text(const Node& node) const {
-  if (node.kind == Node::Kind::Null) return node.refuse("has no value");
-  if (node.kind != Node::Kind::Scalar) return node.refuse("must be one value");
+Result<std::string> ValueReader::text(const YamlNode& node) const {
+  if (node.kind == YamlNode::Kind::Null) return node.refuse("has no value");
+  if (node.kind != YamlNode::Kind::Scalar) return node.refuse("must be one value");
   constexpr std::string_view opener = "${env:";
   std::string out;
   std::string_view rest = node.scalar;
@@ -38,21 +38,21 @@ Result<std::string> Values::text(const Node& node) const {
   return out += rest;
 }
 
-Result<std::optional<std::string>> Values::text_under(const Node& map, std::string_view key) const {
-  const Node* const node = map.find(key);
+Result<std::optional<std::string>> ValueReader::text_under(const YamlNode& map, std::string_view key) const {
+  const YamlNode* const node = map.find(key);
   if (node == nullptr) return std::nullopt;
   return text(*node);
 }
 
-Result<std::vector<std::string>> Values::texts(const Node& node) const {
+Result<std::vector<std::string>> ValueReader::texts(const YamlNode& node) const {
   const auto items = SLUICE_TRY(node.items());
   std::vector<std::string> all;
   all.reserve(items.size());
-  for (const Node& item : items) all.push_back(SLUICE_TRY(text(item)));
+  for (const YamlNode& item : items) all.push_back(SLUICE_TRY(text(item)));
   return all;
 }
 
-Result<std::string> Values::word(const Node& node) const {
+Result<std::string> ValueReader::word(const YamlNode& node) const {
   const std::string whole = SLUICE_TRY(text(node));
   // Taken as it stands, `${KEY}` would be a hash key that anyone can guess, or a header's name.
   const std::string_view typed = trim(node.scalar);
@@ -63,7 +63,7 @@ Result<std::string> Values::word(const Node& node) const {
   return std::string(trim(whole));
 }
 
-Result<std::string> Values::path(const Node& node) const {
+Result<std::string> ValueReader::path(const YamlNode& node) const {
   const std::string given = SLUICE_TRY(word(node));
   if (given.starts_with("~/")) return node.refuse("must say ${env:HOME} in place of ~");
   return (directory_ / given).string();

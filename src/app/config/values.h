@@ -18,30 +18,30 @@ namespace sluice::config {
 
 /// Reads the values of one file. In each, `${env:NAME}` is replaced, and `$${env:` stands for
 /// `${env:` itself.
-class Values {
+class ValueReader {
  public:
   /// `Ignore` takes every variable as empty, for a part of which only the form is checked.
   enum class Environment { Read, Ignore };
 
-  explicit Values(const std::string& path, Environment environment = Environment::Read)
+  explicit ValueReader(const std::string& path, Environment environment = Environment::Read)
       : directory_(std::filesystem::path(path).parent_path()), environment_(environment) {}
 
   /// What relative paths start from.
   [[nodiscard]] const std::filesystem::path& directory() const { return directory_; }
 
-  [[nodiscard]] Result<std::string> text(const Node& node) const;
-  [[nodiscard]] Result<std::optional<std::string>> text_under(const Node& map,
+  [[nodiscard]] Result<std::string> text(const YamlNode& node) const;
+  [[nodiscard]] Result<std::optional<std::string>> text_under(const YamlNode& map,
                                                               std::string_view key) const;
   /// One value, or a list of them.
-  [[nodiscard]] Result<std::vector<std::string>> texts(const Node& node) const;
+  [[nodiscard]] Result<std::vector<std::string>> texts(const YamlNode& node) const;
 
   /// Text that is not empty, without the blanks around it.
-  [[nodiscard]] Result<std::string> word(const Node& node) const;
-  [[nodiscard]] Result<std::string> path(const Node& node) const;
+  [[nodiscard]] Result<std::string> word(const YamlNode& node) const;
+  [[nodiscard]] Result<std::string> path(const YamlNode& node) const;
 
   /// A word, through `parse`, which gives a `Result`.
   template <typename Parse>
-  [[nodiscard]] std::invoke_result_t<Parse, std::string> parsed(const Node& node,
+  [[nodiscard]] std::invoke_result_t<Parse, std::string> parsed(const YamlNode& node,
                                                                 const Parse& parse) const {
     auto value = parse(SLUICE_TRY(word(node)));
     if (!value) return node.refuse("is wrong: " + value.error().message);
@@ -50,22 +50,22 @@ class Values {
 
   /// The same for the value under `key`. Without one, `into` stays as it is.
   template <typename Parse, typename T>
-  Result<> fill(const Node& map, std::string_view key, const Parse& parse, T& into) const {
-    if (const Node* node = map.find(key)) into = SLUICE_TRY(parsed(*node, parse));
+  Result<> fill(const YamlNode& map, std::string_view key, const Parse& parse, T& into) const {
+    if (const YamlNode* node = map.find(key)) into = SLUICE_TRY(parsed(*node, parse));
     return {};
   }
 
   /// One value or a list of them, each through `parse`. None when `map` lacks the key.
   template <typename Parse,
             typename T = typename std::invoke_result_t<Parse, std::string>::value_type>
-  [[nodiscard]] Result<std::vector<T>> each_under(const Node& map, std::string_view key,
+  [[nodiscard]] Result<std::vector<T>> each_under(const YamlNode& map, std::string_view key,
                                                   const Parse& parse) const {
     std::vector<T> all;
-    const Node* const node = map.find(key);
+    const YamlNode* const node = map.find(key);
     if (node == nullptr) return all;
     const auto items = SLUICE_TRY(node->items());
     all.reserve(items.size());
-    for (const Node& item : items) all.push_back(SLUICE_TRY(parsed(item, parse)));
+    for (const YamlNode& item : items) all.push_back(SLUICE_TRY(parsed(item, parse)));
     return all;
   }
 

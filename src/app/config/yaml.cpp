@@ -22,20 +22,20 @@ class Converter {
     return formatted("{}, line {}", path_, std::max(mark.line, 0) + 1);
   }
 
-  Result<Node> convert(const YAML::Node& from, const std::string& key, const YAML::Mark& mark,
+  Result<YamlNode> convert(const YAML::Node& from, const std::string& key, const YAML::Mark& mark,
                        int depth) {
-    Node node{.key = key, .origin = origin(mark)};
+    YamlNode node{.key = key, .origin = origin(mark)};
     if (depth > max_depth || ++nodes_ > max_nodes) return node.refuse("is too deep or too large");
     if (from.IsScalar()) {
-      node.kind = Node::Kind::Scalar;
+      node.kind = YamlNode::Kind::Scalar;
       node.scalar = from.Scalar();
     } else if (from.IsSequence()) {
-      node.kind = Node::Kind::List;
+      node.kind = YamlNode::Kind::List;
       for (const YAML::Node& item : from) {
         node.children.push_back(SLUICE_TRY(convert(item, key, item.Mark(), depth + 1)));
       }
     } else if (from.IsMap()) {
-      node.kind = Node::Kind::Map;
+      node.kind = YamlNode::Kind::Map;
       SLUICE_TRY(fill_map(from, node, depth));
     }
     // An unquoted value that starts with "!" is a tag, and would be lost in silence.
@@ -46,25 +46,25 @@ class Converter {
   }
 
  private:
-  Result<> fill_map(const YAML::Node& from, Node& map, int depth) {
-    std::vector<Node> merged;
+  Result<> fill_map(const YAML::Node& from, YamlNode& map, int depth) {
+    std::vector<YamlNode> merged;
     for (const auto& entry : from) {
       const YAML::Node& key = entry.first;
       if (!key.IsScalar())
         return fail(Fault::Invalid, "{}: a key must be text", origin(key.Mark()));
-      Node child = SLUICE_TRY(convert(entry.second, key.Scalar(), key.Mark(), depth + 1));
+      YamlNode child = SLUICE_TRY(convert(entry.second, key.Scalar(), key.Mark(), depth + 1));
       if (map.find(child.key) != nullptr) return child.refuse("is given twice");
       if (child.key != "<<") {
         map.children.push_back(std::move(child));
-      } else if (child.kind == Node::Kind::List) {
+      } else if (child.kind == YamlNode::Kind::List) {
         std::ranges::move(child.children, std::back_inserter(merged));
       } else {
         merged.push_back(std::move(child));
       }
     }
-    for (Node& source : merged) {
+    for (YamlNode& source : merged) {
       SLUICE_TRY(source.expect_map());
-      for (Node& child : source.children) {
+      for (YamlNode& child : source.children) {
         if (map.find(child.key) == nullptr) map.children.push_back(std::move(child));
       }
     }
@@ -98,12 +98,12 @@ Result<> check_blanks(const std::string& text, const std::string& path) {
 
 }  // namespace
 
-Result<Node> parse_yaml(const std::string& text, const std::string& path) {
+Result<YamlNode> parse_yaml(const std::string& text, const std::string& path) {
   if (text.contains('\0')) return fail(Fault::Invalid, "{} is not a text file", path);
   SLUICE_TRY(check_blanks(text, path));
   Converter converter(path);
   try {
-    std::optional<Node> root;
+    std::optional<YamlNode> root;
     for (const YAML::Node& document : YAML::LoadAll(text)) {
       if (document.IsNull()) continue;
       if (root) {
@@ -112,7 +112,7 @@ Result<Node> parse_yaml(const std::string& text, const std::string& path) {
       }
       root = SLUICE_TRY(converter.convert(document, "", document.Mark(), 0));
     }
-    return root.value_or(Node{.origin = path});
+    return root.value_or(YamlNode{.origin = path});
   } catch (const YAML::Exception& error) {
     // After a colon, the library's messages quote the file.
     return fail(Fault::Invalid, "{}: not valid YAML: {}", converter.origin(error.mark),

@@ -7,9 +7,9 @@
 
 namespace sluice::config {
 
-using Node = Setting;
+using YamlNode = Setting;
 
 /// `text` is UTF-8; `path` names it in errors.
-Result<Node> parse_yaml(const std::string& text, const std::string& path);
+Result<YamlNode> parse_yaml(const std::string& text, const std::string& path);
 
 }  // namespace sluice::config

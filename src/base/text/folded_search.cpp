@@ -70,7 +70,7 @@ void FoldedSearch::choose_sieves() {
   const std::size_t first = std::ranges::min(probes, {}, &Probe::offset).offset;
   const std::size_t last = std::ranges::max(probes, {}, &Probe::offset).offset;
   for (Probe& probe : probes) probe.offset -= first;
-  sieves_.emplace_back(probes, Sieve::Lead::Common);
+  sieves_.emplace_back(probes, ProbeScanner::Lead::Common);
 
   // An unusual spelling under or between the probes gets past them, so it needs a sieve of its own.
   std::map<std::string, std::vector<Probe>> unusual;
@@ -84,13 +84,13 @@ void FoldedSearch::choose_sieves() {
     }
     if (!character.unusual.empty()) lead_in_ = longest_match_;
   }
-  for (const auto& [start, group] : unusual) sieves_.emplace_back(group, Sieve::Lead::Rare);
+  for (const auto& [start, group] : unusual) sieves_.emplace_back(group, ProbeScanner::Lead::Rare);
 }
 
 std::size_t FoldedSearch::next_candidate(Bytes text, std::size_t from) const {
   if (sieves_.size() == 1) return sieves_.front().find(text, from, text.size());
   return find_by_blocks(from, text.size(), [&](std::size_t begin, std::size_t end) {
-    for (const Sieve& sieve : sieves_) end = sieve.find(text, begin, end);
+    for (const ProbeScanner& sieve : sieves_) end = sieve.find(text, begin, end);
     return end;
   });
 }

@@ -38,7 +38,7 @@ class FoldedSearch {
   /// For each count of characters matched, the count that still stands after a mismatch.
   std::vector<std::size_t> fallback_;
   /// One of them stops inside every match, at most `lead_in_` bytes from its start.
-  std::vector<Sieve> sieves_;
+  std::vector<ProbeScanner> sieves_;
   std::size_t lead_in_ = 0;
   std::size_t longest_match_ = 0;
 };

@@ -18,7 +18,7 @@ namespace sluice::text::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Probes = std::array<Probe, Sieve::width>;
+using Probes = std::array<Probe, ProbeScanner::width>;
 using Lanes = hn::ScalableTag<std::uint8_t>;
 
 HWY_INLINE hn::Mask<Lanes> passes(const Probe& probe, const std::uint8_t* at) {
@@ -58,7 +58,7 @@ HWY_INLINE std::size_t skip(const Gate& gate, const Probes& probes, const std::u
 }
 
 /// Every probe is inside the text for every place before `to`.
-std::size_t sift(const Probes& shared_probes, Sieve::Lead lead, const char* text, std::size_t from,
+std::size_t sift(const Probes& shared_probes, ProbeScanner::Lead lead, const char* text, std::size_t from,
                  std::size_t to) {
   const Probes probes = shared_probes;
   const std::size_t step = hn::Lanes(Lanes());
@@ -69,7 +69,7 @@ std::size_t sift(const Probes& shared_probes, Sieve::Lead lead, const char* text
   }
 
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text);
-  from = lead == Sieve::Lead::Rare ? skip(probes[0], probes, bytes, from, to)
+  from = lead == ProbeScanner::Lead::Rare ? skip(probes[0], probes, bytes, from, to)
                                    : skip(std::pair(probes[0], probes[1]), probes, bytes, from, to);
   for (; from < to; from += step) {
     // The last vector overlaps the one before, rather than run off the end.
@@ -115,7 +115,7 @@ std::vector<Probe> rarest(std::vector<Probe> probes) {
   };
   // Ties go to the later byte, because names and identifiers differ most at their ends.
   std::ranges::reverse(probes);
-  while (chosen.size() < Sieve::width && !probes.empty()) {
+  while (chosen.size() < ProbeScanner::width && !probes.empty()) {
     const auto best = std::ranges::min_element(probes, {}, weight);
     chosen.push_back(*best);
     probes.erase(best);
@@ -123,13 +123,13 @@ std::vector<Probe> rarest(std::vector<Probe> probes) {
   return chosen;
 }
 
-Sieve::Sieve(std::span<const Probe> probes, Lead lead) : lead_(lead) {
+ProbeScanner::ProbeScanner(std::span<const Probe> probes, Lead lead) : lead_(lead) {
   probes_.fill(probes.front());
   std::ranges::copy(probes, probes_.begin());
   last_offset_ = std::ranges::max(probes_, {}, &Probe::offset).offset;
 }
 
-std::size_t Sieve::find(Bytes text, std::size_t from, std::size_t to) const {
+std::size_t ProbeScanner::find(Bytes text, std::size_t from, std::size_t to) const {
   if (text.size() <= last_offset_) return to;
   const std::size_t stop = std::min(to, text.size() - last_offset_);
   if (from >= stop) return to;

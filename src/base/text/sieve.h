@@ -38,7 +38,7 @@ std::vector<Probe> rarest(std::vector<Probe> probes);
 
 /// Finds the places that pass a few probes at once, with the widest vector instructions that the
 /// processor has. It is the first stage of a search: the caller confirms each place. Immutable.
-class Sieve {
+class ProbeScanner {
  public:
   static constexpr std::size_t width = 4;
 
@@ -46,7 +46,7 @@ class Sieve {
   enum class Lead { Common, Rare };
 
   /// Takes from one to `width` probes, rarest first.
-  Sieve(std::span<const Probe> probes, Lead lead);
+  ProbeScanner(std::span<const Probe> probes, Lead lead);
 
   /// The first place in [from, to) where all probes pass, or `to`. A probe may look past `to`, but
   /// one that would fall outside `text` fails: nothing else is read.

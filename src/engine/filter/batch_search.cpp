@@ -11,11 +11,11 @@ namespace sluice::filter {
 namespace {
 
 /// It stops at every escape that `may_escape_ascii` looks for, and at a few other places.
-const text::Sieve& escape_sieve() {
-  static const text::Sieve sieve = [] {
+const text::ProbeScanner& escape_sieve() {
+  static const text::ProbeScanner sieve = [] {
     std::array probes{text::Probe::exact(0, '\\'), text::Probe::exact(1, 'u')};
     probes[1].widen('/');
-    return text::Sieve(probes, text::Sieve::Lead::Common);
+    return text::ProbeScanner(probes, text::ProbeScanner::Lead::Common);
   }();
   return sieve;
 }

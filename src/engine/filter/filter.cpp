@@ -12,29 +12,29 @@
 namespace sluice::filter {
 namespace {
 
-using Subject = Test::Subject;
+using Subject = Predicate::Subject;
 
 enum class Cost { Lookup, Text, Pattern, Path, PathAndPattern };
 
-Cost cost_of(const Test& test) {
+Cost cost_of(const Predicate& test) {
   const bool has_pattern = test.comparison.op() == Operator::Matches;
   if (test.path) return has_pattern ? Cost::PathAndPattern : Cost::Path;
   if (has_pattern) return Cost::Pattern;
   return test.subject == Subject::Header ? Cost::Lookup : Cost::Text;
 }
 
-Result<Test> compile_box(const Box& box, bool anywhere) {
-  if (box.mode == BoxMode::JsonPath) {
-    return Test{.subject = Subject::Document,
+Result<Predicate> compile_box(const MainFilter& box, bool anywhere) {
+  if (box.mode == FilterMode::JsonPath) {
+    return Predicate{.subject = Subject::Document,
                 .path = SLUICE_TRY(json::Path::compile(trim(box.text)))};
   }
-  const Operator op = box.mode == BoxMode::Regex ? Operator::Matches : Operator::Contains;
-  return Test{.subject = anywhere ? Subject::Anywhere : Subject::Value,
+  const Operator op = box.mode == FilterMode::Regex ? Operator::Matches : Operator::Contains;
+  return Predicate{.subject = anywhere ? Subject::Anywhere : Subject::Value,
               .comparison = SLUICE_TRY(Comparison::compile(op, box.text))};
 }
 
-Result<Test> compile_condition(const Condition& condition, std::size_t number) {
-  Test test{.subject = condition.scope == Scope::Key ? Subject::Key : Subject::Value,
+Result<Predicate> compile_condition(const Condition& condition, std::size_t number) {
+  Predicate test{.subject = condition.scope == Scope::Key ? Subject::Key : Subject::Value,
             .number = number};
   if (condition.scope == Scope::Header) {
     test.subject = Subject::Header;
@@ -47,10 +47,10 @@ Result<Test> compile_condition(const Condition& condition, std::size_t number) {
 }
 
 /// Adds a test for each of the conditions that `text` joins.
-Result<> add_conditions(std::string_view text, std::size_t number, std::vector<Test>& tests) {
+Result<> add_conditions(std::string_view text, std::size_t number, std::vector<Predicate>& tests) {
   const std::vector<Condition> conditions = SLUICE_TRY(parse_conditions(text));
   const auto earlier =
-      std::ranges::count_if(tests, [](const Test& test) { return test.number.has_value(); });
+      std::ranges::count_if(tests, [](const Predicate& test) { return test.number.has_value(); });
   if (static_cast<std::size_t>(earlier) + conditions.size() > max_conditions)
     return fail(Fault::Limit, "a filter takes at most {} conditions", max_conditions);
   for (const Condition& condition : conditions)
@@ -58,10 +58,10 @@ Result<> add_conditions(std::string_view text, std::size_t number, std::vector<T
   return {};
 }
 
-Projections projections_of(const std::vector<Test>& tests) {
+Projections projections_of(const std::vector<Predicate>& tests) {
   const auto key = std::make_shared<json::Projection>();
   const auto value = std::make_shared<json::Projection>();
-  for (const Test& test : tests) {
+  for (const Predicate& test : tests) {
     if (!test.path) continue;
     test.path->add_reads(test.subject == Subject::Key ? *key : *value,
                          /*reads_selected=*/test.subject != Subject::Document);
@@ -97,11 +97,11 @@ std::vector<text::Span> merged(std::vector<text::Span> spans) {
 
 }  // namespace
 
-Filter::Filter() : plan_(std::make_shared<const Plan>()) {}
+CompiledFilter::CompiledFilter() : plan_(std::make_shared<const FilterPlan>()) {}
 
-Result<Filter> Filter::compile(const FilterSpec& spec) {
-  const bool has_script = spec.box && spec.box->mode == BoxMode::Script;
-  const bool searches_text = spec.box && !has_script && spec.box->mode != BoxMode::JsonPath;
+Result<CompiledFilter> CompiledFilter::compile(const FilterSpec& spec) {
+  const bool has_script = spec.box && spec.box->mode == FilterMode::Script;
+  const bool searches_text = spec.box && !has_script && spec.box->mode != FilterMode::JsonPath;
   if (spec.anywhere && !searches_text) {
     return fail(Fault::Invalid, "searching anywhere needs a Contains or Regex filter");
   }
@@ -110,7 +110,7 @@ Result<Filter> Filter::compile(const FilterSpec& spec) {
                 max_conditions, spec.conditions.size());
   }
 
-  Plan plan;
+  FilterPlan plan;
   if (spec.box && !has_script)
     plan.tests.push_back(SLUICE_TRY(compile_box(*spec.box, spec.anywhere)));
   if (searches_text) plan.highlighted = plan.tests.back().comparison;
@@ -120,19 +120,19 @@ Result<Filter> Filter::compile(const FilterSpec& spec) {
   }
   if (has_script) plan.script = SLUICE_TRY(script::Script::compile(spec.box->text));
   std::ranges::stable_sort(plan.tests, {}, cost_of);
-  for (Test& test : plan.tests) test.hints = hints_of(test);
+  for (Predicate& test : plan.tests) test.hints = hints_of(test);
   plan.clues = clues_of(plan.tests);
   plan.projections = projections_of(plan.tests);
-  return Filter(std::make_shared<const Plan>(std::move(plan)));
+  return CompiledFilter(std::make_shared<const FilterPlan>(std::move(plan)));
 }
 
-bool Filter::empty() const { return plan_->tests.empty() && !plan_->script; }
+bool CompiledFilter::empty() const { return plan_->tests.empty() && !plan_->script; }
 
-std::span<const Test> Filter::tests() const { return plan_->tests; }
+std::span<const Predicate> CompiledFilter::tests() const { return plan_->tests; }
 
-const std::shared_ptr<const script::Script>& Filter::script() const { return plan_->script; }
+const std::shared_ptr<const script::Script>& CompiledFilter::script() const { return plan_->script; }
 
-std::vector<text::Span> Filter::highlights(std::string_view shown) const {
+std::vector<text::Span> CompiledFilter::highlights(std::string_view shown) const {
   const std::optional<Comparison>& box = plan_->highlighted;
   if (!box) return {};
   std::vector<text::Span> spans = find_all(*box, shown);

@@ -19,41 +19,41 @@ namespace sluice::filter {
 
 inline constexpr std::size_t max_conditions = 64;
 
-enum class BoxMode { Contains, Regex, JsonPath, Script };
+enum class FilterMode { Contains, Regex, JsonPath, Script };
 
 /// The one question that is asked of the whole decoded value.
-struct Box {
-  BoxMode mode = BoxMode::Contains;
+struct MainFilter {
+  FilterMode mode = FilterMode::Contains;
   std::string text;
 };
 
 /// A filter as the user gave it. A record has to pass every part.
 struct FilterSpec {
-  std::optional<Box> box;
+  std::optional<MainFilter> box;
   /// Each is `TARGET OP [VALUE]`.
   std::vector<std::string> conditions;
   /// A Contains or Regex box also searches the key, and the headers' names and values.
   bool anywhere = false;
 };
 
-struct Plan;
-struct Test;
+struct FilterPlan;
+struct Predicate;
 
 /// A checked and compiled filter. Immutable, cheap to copy, and safe to share between threads.
 /// Each thread judges records with a `Matcher` of its own.
-class Filter {
+class CompiledFilter {
  public:
   /// The filter that every record passes.
-  Filter();
+  CompiledFilter();
 
   /// A refusal names the part, a condition by its number, and never repeats its text.
-  static Result<Filter> compile(const FilterSpec& spec);
+  static Result<CompiledFilter> compile(const FilterSpec& spec);
 
   /// Whether there is nothing to test.
   [[nodiscard]] bool empty() const;
 
   /// Every part but a script: see filter/test.h.
-  [[nodiscard]] std::span<const Test> tests() const;
+  [[nodiscard]] std::span<const Predicate> tests() const;
 
   /// The Script box, or null. It is the last test, and a `Matcher` leaves it to its caller, as
   /// records go to a script in batches.
@@ -66,9 +66,9 @@ class Filter {
 
  private:
   friend class Matcher;
-  explicit Filter(std::shared_ptr<const Plan> plan) : plan_(std::move(plan)) {}
+  explicit CompiledFilter(std::shared_ptr<const FilterPlan> plan) : plan_(std::move(plan)) {}
 
-  std::shared_ptr<const Plan> plan_;
+  std::shared_ptr<const FilterPlan> plan_;
 };
 
 }  // namespace sluice::filter

@@ -62,58 +62,58 @@ bool starts_no_character(unsigned char byte) {
   return (byte >= 0x80 && byte < 0xC2) || byte > 0xF4;
 }
 
-Format guess_binary(Bytes bytes) {
-  constexpr std::array<std::pair<Bytes, Format>, 12> magic{{
-      {"\x1f\x8b"sv, Format::Gzip},
-      {"\x28\xb5\x2f\xfd"sv, Format::Zstd},
-      {"\x04\x22\x4d\x18"sv, Format::Lz4},
-      {"\x82SNAPPY"sv, Format::Snappy},
-      {"\xff\x06\0\0sNaPpY"sv, Format::Snappy},
-      {"\x78\x01"sv, Format::Zlib},
-      {"\x78\x9c"sv, Format::Zlib},
-      {"\x78\xda"sv, Format::Zlib},
-      {"\xff\xfe"sv, Format::Utf16},
-      {"\xfe\xff"sv, Format::Utf16},
-      {"\xac\xed\0\x05"sv, Format::Java},
-      {"Obj\x01"sv, Format::AvroFile},
+PayloadFormat guess_binary(Bytes bytes) {
+  constexpr std::array<std::pair<Bytes, PayloadFormat>, 12> magic{{
+      {"\x1f\x8b"sv, PayloadFormat::Gzip},
+      {"\x28\xb5\x2f\xfd"sv, PayloadFormat::Zstd},
+      {"\x04\x22\x4d\x18"sv, PayloadFormat::Lz4},
+      {"\x82SNAPPY"sv, PayloadFormat::Snappy},
+      {"\xff\x06\0\0sNaPpY"sv, PayloadFormat::Snappy},
+      {"\x78\x01"sv, PayloadFormat::Zlib},
+      {"\x78\x9c"sv, PayloadFormat::Zlib},
+      {"\x78\xda"sv, PayloadFormat::Zlib},
+      {"\xff\xfe"sv, PayloadFormat::Utf16},
+      {"\xfe\xff"sv, PayloadFormat::Utf16},
+      {"\xac\xed\0\x05"sv, PayloadFormat::Java},
+      {"Obj\x01"sv, PayloadFormat::AvroFile},
   }};
   for (const auto& [start, format] : magic) {
     if (bytes.starts_with(start)) return format;
   }
-  if (serde::looks_registry_framed(bytes)) return Format::Framed;
+  if (serde::looks_registry_framed(bytes)) return PayloadFormat::Framed;
   // ASCII in UTF-16 has a zero in every other byte.
   const auto is_zero = [bytes](std::size_t at) { return bytes[at] == 0; };
   const bool alternates = bytes.size() >= 4 && bytes.size() % 2 == 0 && is_zero(0) != is_zero(1) &&
                           is_zero(0) == is_zero(2) && is_zero(1) == is_zero(3);
-  return alternates ? Format::Utf16 : Format::Binary;
+  return alternates ? PayloadFormat::Utf16 : PayloadFormat::Binary;
 }
 
 }  // namespace
 
-std::string_view name_of(Format format) { return format_words.at(std::to_underlying(format)).name; }
+std::string_view name_of(PayloadFormat format) { return format_words.at(std::to_underlying(format)).name; }
 
-std::string_view reason_of(Format format) {
+std::string_view reason_of(PayloadFormat format) {
   return format_words.at(std::to_underlying(format)).reason;
 }
 
-std::optional<Format> format_named(std::string_view name) {
+std::optional<PayloadFormat> format_named(std::string_view name) {
   const auto* const found = std::ranges::find(format_words, name, &FormatWords::name);
   if (found == format_words.end()) return std::nullopt;
-  return static_cast<Format>(found - format_words.begin());
+  return static_cast<PayloadFormat>(found - format_words.begin());
 }
 
-Format guess_format(Bytes bytes) {
+PayloadFormat guess_format(Bytes bytes) {
   constexpr std::size_t looked_at = 64;
-  if (bytes.empty()) return Format::Plain;
+  if (bytes.empty()) return PayloadFormat::Plain;
   if (starts_no_character(static_cast<unsigned char>(bytes.front())) ||
       has_control(bytes.substr(0, looked_at))) {
     return guess_binary(bytes);
   }
-  if (bytes.starts_with("H4sI")) return Format::Base64Gzip;
+  if (bytes.starts_with("H4sI")) return PayloadFormat::Base64Gzip;
   constexpr Bytes byte_order_mark = "\xef\xbb\xbf";
   if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
   const bool padded = !bytes.empty() && (bytes.front() <= ' ' || bytes.back() <= ' ');
-  return is_bracketed(padded ? trim(bytes) : bytes) ? Format::Json : Format::Text;
+  return is_bracketed(padded ? trim(bytes) : bytes) ? PayloadFormat::Json : PayloadFormat::Text;
 }
 
 }  // namespace sluice::filter

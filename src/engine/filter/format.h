@@ -10,7 +10,7 @@
 namespace sluice::filter {
 
 /// What a search found a key or value to be. From `Text` on, it could not look into it.
-enum class Format : std::uint8_t {
+enum class PayloadFormat : std::uint8_t {
   /// Nothing to tell: it is null, empty, not searched, or text that was searched as text.
   Plain,
   Json,
@@ -35,14 +35,14 @@ enum class Format : std::uint8_t {
   Partial,
 };
 
-inline constexpr std::size_t formats = static_cast<std::size_t>(Format::Partial) + 1;
+inline constexpr std::size_t formats = static_cast<std::size_t>(PayloadFormat::Partial) + 1;
 
 /// As in the API, such as "broken-json".
-std::string_view name_of(Format format);
-std::optional<Format> format_named(std::string_view name);
+std::string_view name_of(PayloadFormat format);
+std::optional<PayloadFormat> format_named(std::string_view name);
 
 /// Why a search cannot look into it, such as "likely compressed with gzip".
-std::string_view reason_of(Format format);
+std::string_view reason_of(PayloadFormat format);
 
 /// Whether `bytes` have the brackets of a JSON object or array at both ends. It reads two bytes.
 inline bool is_bracketed(Bytes bytes) {
@@ -52,6 +52,6 @@ inline bool is_bracketed(Bytes bytes) {
 
 /// The likely format of bytes that no serde has read, by their start: `Json`, `Text`, or one that
 /// is binary.
-Format guess_format(Bytes bytes);
+PayloadFormat guess_format(Bytes bytes);
 
 }  // namespace sluice::filter

@@ -44,7 +44,7 @@ void add_pieces(std::string_view literal, bool whole, std::vector<std::string>& 
 
 }  // namespace
 
-std::vector<Hint> hints_of(const Test& test) {
+std::vector<RequiredLiteral> hints_of(const Predicate& test) {
   std::vector<std::string> pieces;
   if (test.path) {
     for (const auto& literal : test.path->required_literals()) add_pieces(literal, true, pieces);
@@ -56,19 +56,19 @@ std::vector<Hint> hints_of(const Test& test) {
     }
   }
   std::ranges::stable_sort(pieces, std::greater(), &std::string::size);
-  std::vector<Hint> hints;
+  std::vector<RequiredLiteral> hints;
   for (const std::string& piece : pieces) {
     if (hints.size() < most_hints) hints.emplace_back(piece, text::FoldedSearch(piece));
   }
   return hints;
 }
 
-const Hint* HintChooser::look_up(Question question, const serde::Lexicon& lexicon) {
+const RequiredLiteral* LiteralChooser::look_up(Question question, const serde::SchemaText& lexicon) {
   const auto [answer, is_new] = answers_.try_emplace(question);
   if (is_new) {
-    const std::vector<Hint>& hints = question.first->hints;
+    const std::vector<RequiredLiteral>& hints = question.first->hints;
     const auto best = std::ranges::find_if(
-        hints, [&](const Hint& hint) { return lexicon.only_stored(hint.piece); });
+        hints, [&](const RequiredLiteral& hint) { return lexicon.only_stored(hint.piece); });
     if (best != hints.end()) answer->second = &*best;
   }
   return answer->second;

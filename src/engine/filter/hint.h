@@ -12,13 +12,13 @@
 namespace sluice::filter {
 
 /// The hints of `test`, best first. There may be none.
-std::vector<Hint> hints_of(const Test& test);
+std::vector<RequiredLiteral> hints_of(const Predicate& test);
 
 /// Remembers which hint of a test holds under which schema. For one thread.
-class HintChooser {
+class LiteralChooser {
  public:
   /// The best hint that bytes of `schema` have to hold to pass `test`, or null.
-  const Hint* choose(const Test& test, const serde::Compiled& schema) {
+  const RequiredLiteral* choose(const Predicate& test, const serde::CompiledSchema& schema) {
     if (test.hints.empty() || !schema.lexicon) return nullptr;
     const Question question(&test, schema.serial);
     if (question != last_question_) {
@@ -29,13 +29,13 @@ class HintChooser {
   }
 
  private:
-  using Question = std::pair<const Test*, std::uint64_t>;
+  using Question = std::pair<const Predicate*, std::uint64_t>;
 
-  const Hint* look_up(Question question, const serde::Lexicon& lexicon);
+  const RequiredLiteral* look_up(Question question, const serde::SchemaText& lexicon);
 
   Question last_question_;
-  const Hint* last_answer_ = nullptr;
-  std::map<Question, const Hint*> answers_;
+  const RequiredLiteral* last_answer_ = nullptr;
+  std::map<Question, const RequiredLiteral*> answers_;
 };
 
 }  // namespace sluice::filter

@@ -16,7 +16,7 @@ namespace sluice::filter {
 namespace {
 
 /// Whether a key or value that spells a number is one. Under these serdes it is only digits.
-bool may_be_number(const record::Content& content) {
+bool may_be_number(const record::DecodedText& content) {
   constexpr std::array<std::string_view, 4> of_text{"string", "hex", "base64", "uuid"};
   return !std::ranges::contains(of_text, content.serde);
 }
@@ -38,13 +38,13 @@ bool leads_into_string(const json::Path& path, json::Node node) {
 
 }  // namespace
 
-using Subject = Test::Subject;
+using Subject = Predicate::Subject;
 
-Result<bool> Judge::passes(const Test& test, record::Record& record) {
+Result<bool> PredicateEvaluator::passes(const Predicate& test, record::RecordView& record) {
   return SLUICE_TRY(in_subject(test, record)) != (test.comparison.op() == Operator::Missing);
 }
 
-Result<bool> Judge::in_subject(const Test& test, record::Record& record) {
+Result<bool> PredicateEvaluator::in_subject(const Predicate& test, record::RecordView& record) {
   if (test.subject == Subject::Header) return in_headers(test, record);
   if (test.subject == Subject::Key) return in_field(test, record.key(), projections_.key);
   Result<bool> in_value = in_field(test, record.value(), projections_.value);
@@ -53,14 +53,14 @@ Result<bool> Judge::in_subject(const Test& test, record::Record& record) {
          SLUICE_TRY(in_headers(test, record));
 }
 
-Result<bool> Judge::in_field(const Test& test, record::Field& field,
+Result<bool> PredicateEvaluator::in_field(const Predicate& test, record::Payload& field,
                              const record::ProjectionPtr& projection) {
   if (!field.traits().projects || (!test.path && test.hints.empty())) {
     return test.path ? in_whole_document(test, field) : in_content(test.comparison, field);
   }
   SLUICE_TRY(field.skim(projection));
-  if (const serde::Compiled* const schema = field.schema()) {
-    const Hint* const hint = hints_.choose(test, *schema);
+  if (const serde::CompiledSchema* const schema = field.schema()) {
+    const RequiredLiteral* const hint = hints_.choose(test, *schema);
     if (hint != nullptr && !batch_.may_hold(*field.bytes(), hint->search)) return false;
   }
   if (!test.path) return in_content(test.comparison, field);
@@ -74,7 +74,7 @@ Result<bool> Judge::in_field(const Test& test, record::Field& field,
   return in_whole_document(test, field);
 }
 
-Result<bool> Judge::in_whole_document(const Test& test, record::Field& field) {
+Result<bool> PredicateEvaluator::in_whole_document(const Predicate& test, record::Payload& field) {
   const std::optional<json::Node> root = SLUICE_TRY(field.json());
   if ((!root || root->kind() == json::Kind::String) && test.subject != Subject::Key &&
       field.bytes()) [[unlikely]]
@@ -82,10 +82,10 @@ Result<bool> Judge::in_whole_document(const Test& test, record::Field& field) {
   return in_document(test, root);
 }
 
-Result<bool> Judge::in_content(const Comparison& comparison, record::Field& field) {
+Result<bool> PredicateEvaluator::in_content(const Comparison& comparison, record::Payload& field) {
   const Operator op = comparison.op();
   if (op == Operator::Exists || op == Operator::Missing) return field.bytes().has_value();
-  const record::Content& content = *SLUICE_TRY(field.decode());
+  const record::DecodedText& content = *SLUICE_TRY(field.decode());
   if (!content.text) return false;
   text::RegexBudget budget(content.text->size());
   if (comparison.compares_numbers() && may_be_number(content) && json::spells_number(*content.text))
@@ -105,7 +105,7 @@ Result<bool> Judge::in_content(const Comparison& comparison, record::Field& fiel
   return root ? in_string(comparison, root->text(), budget) : as_shown;
 }
 
-Result<bool> Judge::in_document(const Test& test, std::optional<json::Node> root) {
+Result<bool> PredicateEvaluator::in_document(const Predicate& test, std::optional<json::Node> root) {
   if (!root) return false;
   if (test.subject != Subject::Key && test.path->syntax().query.segments.size() > 1 &&
       root->text().contains("\\\"") && leads_into_string(*test.path, *root)) [[unlikely]]
@@ -115,7 +115,7 @@ Result<bool> Judge::in_document(const Test& test, std::optional<json::Node> root
   return test.path->selects_any(*root, path_scratch_);
 }
 
-Result<bool> Judge::in_nodes(const Comparison& comparison, const json::Path& path,
+Result<bool> PredicateEvaluator::in_nodes(const Comparison& comparison, const json::Path& path,
                              json::Node root) {
   const bool needs_text = comparison.op() != Operator::Exists &&
                           comparison.op() != Operator::Missing && !comparison.compares_numbers();
@@ -140,7 +140,7 @@ Result<bool> Judge::in_nodes(const Comparison& comparison, const json::Path& pat
   return outcome;
 }
 
-Result<bool> Judge::in_headers(const Test& test, record::Record& record) {
+Result<bool> PredicateEvaluator::in_headers(const Predicate& test, record::RecordView& record) {
   const std::span<const wire::RawHeader> headers = SLUICE_TRY(record.headers());
   std::size_t size = 0;
   for (const auto& [name, value] : headers) size += name.size() + value.value_or("").size();
@@ -158,13 +158,13 @@ Result<bool> Judge::in_headers(const Test& test, record::Record& record) {
 }
 
 /// A whole key, value or header may have white space around the number that it spells.
-Result<bool> Judge::in_text(const Comparison& comparison, std::string_view text,
+Result<bool> PredicateEvaluator::in_text(const Comparison& comparison, std::string_view text,
                             text::RegexBudget& budget) {
   return in_string(comparison, comparison.orders() ? trim(text) : text, budget);
 }
 
 /// A text is read as it is, and then with each level of its JSON escapes decoded.
-Result<bool> Judge::in_string(const Comparison& comparison, std::string_view text,
+Result<bool> PredicateEvaluator::in_string(const Comparison& comparison, std::string_view text,
                               text::RegexBudget& budget) {
   // A search is settled by any reading that finds, and `!=` by any that is equal.
   const bool settling = comparison.op() != Operator::NotEqual;

@@ -19,12 +19,12 @@
 namespace sluice::filter {
 
 /// Puts one test to one record at a time, in memory that it reuses. For one thread.
-class Judge {
+class PredicateEvaluator {
  public:
   /// `projections` keep all that the tests read. They and the tests outlive the judge.
-  explicit Judge(const Projections& projections) : projections_(projections) {}
+  explicit PredicateEvaluator(const Projections& projections) : projections_(projections) {}
 
-  Result<bool> passes(const Test& test, record::Record& record);
+  Result<bool> passes(const Predicate& test, record::RecordView& record);
 
   /// See `Matcher::start_batch`.
   void start_batch(Bytes records) { batch_.start(records); }
@@ -35,22 +35,22 @@ class Judge {
 
  private:
   // Each of these says whether any text that it is given satisfies the comparison.
-  Result<bool> in_subject(const Test& test, record::Record& record);
-  Result<bool> in_field(const Test& test, record::Field& field,
+  Result<bool> in_subject(const Predicate& test, record::RecordView& record);
+  Result<bool> in_field(const Predicate& test, record::Payload& field,
                         const record::ProjectionPtr& projection);
-  Result<bool> in_whole_document(const Test& test, record::Field& field);
-  Result<bool> in_document(const Test& test, std::optional<json::Node> root);
+  Result<bool> in_whole_document(const Predicate& test, record::Payload& field);
+  Result<bool> in_document(const Predicate& test, std::optional<json::Node> root);
   Result<bool> in_nodes(const Comparison& comparison, const json::Path& path, json::Node root);
-  Result<bool> in_content(const Comparison& comparison, record::Field& field);
-  Result<bool> in_headers(const Test& test, record::Record& record);
+  Result<bool> in_content(const Comparison& comparison, record::Payload& field);
+  Result<bool> in_headers(const Predicate& test, record::RecordView& record);
   Result<bool> in_text(const Comparison& comparison, std::string_view text,
                        text::RegexBudget& budget);
   Result<bool> in_string(const Comparison& comparison, std::string_view text,
                          text::RegexBudget& budget);
 
   const Projections& projections_;
-  HintChooser hints_;
-  Verdicts verdicts_;
+  LiteralChooser hints_;
+  VerdictCache verdicts_;
   json::PathScratch path_scratch_;
   std::string repaired_;
   std::string compact_;

@@ -8,23 +8,23 @@
 namespace sluice::filter {
 
 struct Matcher::State {
-  explicit State(std::shared_ptr<const Plan> of) : plan(std::move(of)), judge(plan->projections) {}
+  explicit State(std::shared_ptr<const FilterPlan> of) : plan(std::move(of)), judge(plan->projections) {}
 
-  std::shared_ptr<const Plan> plan;
-  Judge judge;
+  std::shared_ptr<const FilterPlan> plan;
+  PredicateEvaluator judge;
   Prefilter prefilter;
 };
 
-Matcher::Matcher(Filter filter) : state_(std::make_unique<State>(std::move(filter.plan_))) {}
+Matcher::Matcher(CompiledFilter filter) : state_(std::make_unique<State>(std::move(filter.plan_))) {}
 Matcher::Matcher(Matcher&& other) noexcept = default;
 Matcher& Matcher::operator=(Matcher&& other) noexcept = default;
 Matcher::~Matcher() = default;
 
-Result<bool> Matcher::matches(record::Record& record) {
+Result<bool> Matcher::matches(record::RecordView& record) {
   // One failed test settles a record even if another ran past a limit. Otherwise their order would
   // decide between an answer and an error.
   std::optional<Error> unjudged;
-  for (const Test& test : state_->plan->tests) {
+  for (const Predicate& test : state_->plan->tests) {
     const Result<bool> passed = state_->judge.passes(test, record);
     if (passed) [[likely]] {
       if (!*passed) return false;
@@ -43,7 +43,7 @@ Result<bool> Matcher::matches(record::Record& record) {
 
 void Matcher::start_batch(Bytes records) { state_->judge.start_batch(records); }
 
-bool Matcher::missed_broken_json(record::Record& record) {
+bool Matcher::missed_broken_json(record::RecordView& record) {
   return state_->judge.take_met_broken_json() &&
          !lacks_a_clue(state_->plan->clues, record).value_or(false);
 }

@@ -12,15 +12,15 @@ namespace sluice::filter {
 /// One thread's use of a filter. It keeps the filter alive, and allocates nothing per record.
 class Matcher {
  public:
-  explicit Matcher(Filter filter);
+  explicit Matcher(CompiledFilter filter);
   Matcher(Matcher&& other) noexcept;
   Matcher& operator=(Matcher&& other) noexcept;
   ~Matcher();
 
-  /// Whether `record` passes every test but `Filter::script`. A record that could not be judged,
+  /// Whether `record` passes every test but `CompiledFilter::script`. A record that could not be judged,
   /// because it is past a limit or a budget, is an error and never a non-match. The caller adds
   /// which record it was.
-  Result<bool> matches(record::Record& record);
+  Result<bool> matches(record::RecordView& record);
 
   /// Speeds up the tests of records that lie in `records`. Once it has been called, it has to be
   /// called for every batch.
@@ -28,7 +28,7 @@ class Matcher {
 
   /// After `matches`: whether a path found no JSON in a value that looks as if it holds a match,
   /// such as JSON that is cut short or follows other text.
-  bool missed_broken_json(record::Record& record);
+  bool missed_broken_json(record::RecordView& record);
 
   /// Readies `next_candidate` for records that `serdes` decode, and says whether it can rule any
   /// out. Cheap enough to call for every batch.

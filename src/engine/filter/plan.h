@@ -18,11 +18,11 @@ struct Projections {
 };
 
 /// What a `Filter` holds, and its matchers share.
-struct Plan {
+struct FilterPlan {
   /// Cheapest first.
-  std::vector<Test> tests;
+  std::vector<Predicate> tests;
   std::shared_ptr<const script::Script> script;
-  std::vector<Clue> clues;
+  std::vector<RequiredBytes> clues;
   Projections projections;
   /// The Contains or Regex box.
   std::optional<Comparison> highlighted;

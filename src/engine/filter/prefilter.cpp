@@ -13,7 +13,7 @@
 namespace sluice::filter {
 namespace {
 
-using Subject = Test::Subject;
+using Subject = Predicate::Subject;
 
 constexpr std::size_t most_clues_kept = 16;
 constexpr std::size_t most_clues_used = 3;
@@ -51,7 +51,7 @@ bool may_be_punctuation(std::string_view text, std::size_t at) {
   return std::string_view("{}[],").contains(text[at]);
 }
 
-void collect_literals(const Test& test, std::vector<Literal>& literals) {
+void collect_literals(const Predicate& test, std::vector<Literal>& literals) {
   const auto add = [&](std::string_view text, Rarity rarity) {
     text = longest_piece(text, is_replacement);
     if (!text.empty()) literals.emplace_back(std::string(text), rarity, test.subject);
@@ -79,7 +79,7 @@ void collect_literals(const Test& test, std::vector<Literal>& literals) {
   }
 }
 
-Clue clue_from(const Literal& literal) {
+RequiredBytes clue_from(const Literal& literal) {
   const Subject subject = literal.subject;
   return {.search = StoredTextSearch(literal.text),
           .needs_verbatim_key = subject == Subject::Key || subject == Subject::Anywhere,
@@ -88,36 +88,36 @@ Clue clue_from(const Literal& literal) {
 
 }  // namespace
 
-std::vector<Clue> clues_of(std::span<const Test> tests) {
+std::vector<RequiredBytes> clues_of(std::span<const Predicate> tests) {
   std::vector<Literal> literals;
-  for (const Test& test : tests) collect_literals(test, literals);
+  for (const Predicate& test : tests) collect_literals(test, literals);
   std::ranges::stable_sort(literals, std::greater(), [](const Literal& literal) {
     // A byte or two are found in most records, whatever they stand for.
     return std::tuple(literal.text.size() > 2, literal.rarity, literal.text.size());
   });
 
-  std::vector<Clue> clues;
+  std::vector<RequiredBytes> clues;
   for (const Literal& literal : literals) {
     if (clues.size() < most_clues_kept) clues.push_back(clue_from(literal));
   }
   return clues;
 }
 
-Result<bool> lacks_a_clue(std::span<const Clue> clues, record::Record& record) {
+Result<bool> lacks_a_clue(std::span<const RequiredBytes> clues, record::RecordView& record) {
   std::vector<Bytes> texts{SLUICE_TRY(record.key().decode())->text.value_or(""),
                            SLUICE_TRY(record.value().decode())->text.value_or("")};
   for (const auto& [name, value] : SLUICE_TRY(record.headers())) {
     texts.insert(texts.end(), {name, value.value_or("")});
   }
-  return std::ranges::any_of(clues, [&](const Clue& clue) {
+  return std::ranges::any_of(clues, [&](const RequiredBytes& clue) {
     return std::ranges::all_of(texts,
                                [&](Bytes text) { return clue.search.find(text) == text.size(); });
   });
 }
 
-bool Prefilter::select(std::span<const Clue> clues, const serde::Serdes& serdes) {
+bool Prefilter::select(std::span<const RequiredBytes> clues, const serde::Serdes& serdes) {
   selected_.clear();
-  for (const Clue& clue : clues) {
+  for (const RequiredBytes& clue : clues) {
     if (clue.needs_verbatim_key && !serdes.key->traits().verbatim) continue;
     if (clue.needs_verbatim_value && !serdes.value->traits().verbatim) continue;
     if (selected_.size() < most_clues_used) selected_.push_back(&clue);
@@ -129,7 +129,7 @@ bool Prefilter::select(std::span<const Clue> clues, const serde::Serdes& serdes)
 // end. A common clue is found at once and costs little, and whichever is rarest sets the pace.
 std::size_t Prefilter::next_candidate(Bytes stored) const {
   std::size_t furthest = 0;
-  for (const Clue* clue : selected_) {
+  for (const RequiredBytes* clue : selected_) {
     if (furthest == stored.size()) break;
     furthest = std::max(furthest, clue->search.find(stored));
   }

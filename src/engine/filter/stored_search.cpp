@@ -16,7 +16,7 @@ namespace sluice::filter {
 namespace {
 
 using text::Probe;
-using text::Sieve;
+using text::ProbeScanner;
 
 /// Any part of a literal will do, and a short one keeps the work at each place small. Identifiers
 /// differ most at their ends.
@@ -42,7 +42,7 @@ bool may_spell_an_escape(char32_t character, Bytes before) {
 
 /// One sieve for each block of 256 characters that the literal's spellings touch. An ASCII literal
 /// thus passes over the escapes of other scripts, and over `\u00e8`.
-std::vector<Sieve> unicode_escape_sieves(const std::u32string& literal) {
+std::vector<ProbeScanner> unicode_escape_sieves(const std::u32string& literal) {
   std::map<std::uint32_t, std::vector<Probe>> blocks;
   // These three widen the first block's sieve to the letters, the digits and the backslash.
   for (const char32_t character : literal + U"0Au") {
@@ -60,9 +60,9 @@ std::vector<Sieve> unicode_escape_sieves(const std::u32string& literal) {
       }
     }
   }
-  std::vector<Sieve> sieves;
+  std::vector<ProbeScanner> sieves;
   sieves.reserve(blocks.size());
-  for (const auto& [block, probes] : blocks) sieves.emplace_back(probes, Sieve::Lead::Rare);
+  for (const auto& [block, probes] : blocks) sieves.emplace_back(probes, ProbeScanner::Lead::Rare);
   return sieves;
 }
 
@@ -89,22 +89,22 @@ bool fills(char wanted, char byte) {
   return lower(wanted) == lower(byte);
 }
 
-Sieve sieve_for_stencil(std::string_view stencil) {
+ProbeScanner sieve_for_stencil(std::string_view stencil) {
   std::vector<Probe> probes;
   for (std::size_t at = 0; at < stencil.size(); ++at) {
     if (stencil[at] != text::any_digit) probes.push_back(*one_byte_probe(stencil[at], at));
   }
   probes = text::rarest(std::move(probes));
   // Digits are common, so they only take the places that are left.
-  for (auto at = stencil.size(); at-- > 0 && probes.size() < Sieve::width;) {
+  for (auto at = stencil.size(); at-- > 0 && probes.size() < ProbeScanner::width;) {
     if (stencil[at] == text::any_digit)
       probes.push_back({.offset = at, .value = 0x3F, .ignored = 0x0F});
   }
-  return {probes, Sieve::Lead::Common};
+  return {probes, ProbeScanner::Lead::Common};
 }
 
-std::vector<Sieve> short_escape_sieves(const std::u32string& literal) {
-  std::vector<Sieve> sieves;
+std::vector<ProbeScanner> short_escape_sieves(const std::u32string& literal) {
+  std::vector<ProbeScanner> sieves;
   for (std::size_t at = 0; at < literal.size(); ++at) {
     const std::optional<char> letter = short_escape_of(literal[at]);
     if (!letter) continue;
@@ -112,23 +112,23 @@ std::vector<Sieve> short_escape_sieves(const std::u32string& literal) {
     const std::size_t backslash = before ? 1 : 0;
     std::vector probes{Probe::exact(backslash, '\\'), Probe::exact(backslash + 1, *letter)};
     if (before) probes.push_back(*before);
-    for (std::size_t next = at + 1; next < literal.size() && probes.size() < Sieve::width; ++next) {
+    for (std::size_t next = at + 1; next < literal.size() && probes.size() < ProbeScanner::width; ++next) {
       const std::optional<Probe> after = one_byte_probe(literal[next], probes.size());
       if (!after) break;
       probes.push_back(*after);
     }
-    sieves.emplace_back(probes, Sieve::Lead::Rare);
+    sieves.emplace_back(probes, ProbeScanner::Lead::Rare);
     if (!before) continue;
     // Escaped more than once, it has another backslash in front.
     probes[2] = Probe::exact(0, '\\');
-    sieves.emplace_back(probes, Sieve::Lead::Rare);
+    sieves.emplace_back(probes, ProbeScanner::Lead::Rare);
   }
   return sieves;
 }
 
 /// The first place in [from, to) that passes both `sieve` and `confirm`, or `to`.
 template <typename Confirm>
-std::size_t find_confirmed(const Sieve& sieve, Bytes stored, std::size_t from, std::size_t to,
+std::size_t find_confirmed(const ProbeScanner& sieve, Bytes stored, std::size_t from, std::size_t to,
                            Confirm confirm) {
   std::size_t at = sieve.find(stored, from, to);
   while (at < to && !confirm(stored.substr(at))) at = sieve.find(stored, at + 1, to);
@@ -180,8 +180,8 @@ std::size_t StoredTextSearch::find_escaped(Bytes stored, std::size_t from, std::
     return character &&
            (may_spell_an_escape(*character, before) || folded_.contains(text::fold(*character)));
   };
-  for (const Sieve& sieve : short_escapes_) to = sieve.find(stored, from, to);
-  for (const Sieve& sieve : unicode_escapes_) {
+  for (const ProbeScanner& sieve : short_escapes_) to = sieve.find(stored, from, to);
+  for (const ProbeScanner& sieve : unicode_escapes_) {
     to = find_confirmed(sieve, stored, from, to, is_of_literal);
   }
   return to;

@@ -37,11 +37,11 @@ class StoredTextSearch {
   std::optional<text::FoldedSearch> plain_;
   /// Set for a stencil.
   std::string stencil_;
-  std::optional<text::Sieve> stencil_sieve_;
+  std::optional<text::ProbeScanner> stencil_sieve_;
   /// Stop at `\u` escapes that may be of a character of the literal.
-  std::vector<text::Sieve> unicode_escapes_;
+  std::vector<text::ProbeScanner> unicode_escapes_;
   /// Stop at escapes such as `\"` that have the same neighbours as in the literal.
-  std::vector<text::Sieve> short_escapes_;
+  std::vector<text::ProbeScanner> short_escapes_;
 };
 
 }  // namespace sluice::filter

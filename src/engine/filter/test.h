@@ -13,13 +13,13 @@ namespace sluice::filter {
 
 /// A text that lies within one name or value of every decoded document that satisfies a test. Where
 /// a schema cannot have supplied it, a record whose bytes lack it needs no more decoding.
-struct Hint {
+struct RequiredLiteral {
   std::string piece;
   text::FoldedSearch search;
 };
 
 /// One part of a filter, compiled: the box or a condition.
-struct Test {
+struct Predicate {
   enum class Subject {
     Header,    ///< The values of the headers called `name`.
     Key,       ///< The decoded text, or what `path` selects in it.
@@ -34,7 +34,7 @@ struct Test {
   Comparison comparison;
   /// A condition's number in the list, from 1.
   std::optional<std::size_t> number;
-  std::vector<Hint> hints;
+  std::vector<RequiredLiteral> hints;
 };
 
 }  // namespace sluice::filter

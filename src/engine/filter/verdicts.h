@@ -13,11 +13,11 @@ namespace sluice::filter {
 
 /// Remembers what tests made of some short documents. A projection to a status, a flag or a small
 /// count gives the same few again and again, which then need no parsing. For one thread.
-class Verdicts {
+class VerdictCache {
  public:
   /// What `judge()` gives, which has to depend on nothing but `test` and `document`.
   template <typename Judge>
-  Result<bool> recall(const Test& test, std::string_view document, const Judge& judge) {
+  Result<bool> recall(const Predicate& test, std::string_view document, const Judge& judge) {
     if (document.size() > longest) return judge();
     Entry& entry = entries_[place_of(test, document)];
     if (entry.test == &test && std::string_view(entry.text.data(), entry.size) == document) {
@@ -34,13 +34,13 @@ class Verdicts {
   static constexpr int place_bits = 7;
 
   struct Entry {
-    const Test* test = nullptr;
+    const Predicate* test = nullptr;
     std::array<char, longest> text{};
     std::uint8_t size = 0;
     bool verdict = false;
   };
 
-  static std::size_t place_of(const Test& test, std::string_view document) {
+  static std::size_t place_of(const Predicate& test, std::string_view document) {
     // The documents differ in their values, and one of those comes last.
     auto hash = reinterpret_cast<std::uintptr_t>(&test);
     const std::size_t start = document.size() > 10 ? document.size() - 10 : 0;

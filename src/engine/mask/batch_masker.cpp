@@ -17,13 +17,13 @@ using serde::SerdePtr;
 
 std::size_t place_of(serde::Side side) { return side == serde::Side::Key ? 0 : 1; }
 
-const serde::Detector* as_detector(const SerdePtr& serde) {
-  return dynamic_cast<const serde::Detector*>(serde.get());
+const serde::AutoSerde* as_detector(const SerdePtr& serde) {
+  return dynamic_cast<const serde::AutoSerde*>(serde.get());
 }
 
 /// What reads a record that is in the registry's framing, or one that is not.
 SerdePtr serde_for(const SerdePtr& serde, bool framed) {
-  const serde::Detector* const detector = as_detector(serde);
+  const serde::AutoSerde* const detector = as_detector(serde);
   if (detector == nullptr) return serde;
   return framed ? detector->framed() : serde::string_serde();
 }
@@ -56,7 +56,7 @@ class BatchMasker::StandIn final : public serde::Serde {
   [[nodiscard]] std::string_view name() const override { return name_; }
   [[nodiscard]] serde::Traits traits() const override { return {.verbatim = true}; }
 
-  [[nodiscard]] Result<serde::Decoded> decode(const serde::Input& input,
+  [[nodiscard]] Result<serde::Decoded> decode(const serde::DecodeInput& input,
                                               serde::Scratch& /*scratch*/) const override {
     const Row& row = masker_.row(input.record->offset);
     const std::size_t place = place_of(input.side);
@@ -76,7 +76,7 @@ class BatchMasker::Keyed final : public serde::Serde {
   [[nodiscard]] std::string_view name() const override { return plain_->name(); }
   [[nodiscard]] serde::Traits traits() const override { return plain_->traits(); }
 
-  [[nodiscard]] Result<serde::Decoded> decode(const serde::Input& input,
+  [[nodiscard]] Result<serde::Decoded> decode(const serde::DecodeInput& input,
                                               serde::Scratch& scratch) const override {
     const wire::RawRecord record{.key = masker_.row(input.record->offset).key_type};
     return plain_->decode({input.bytes, input.side, &record}, scratch);
@@ -117,8 +117,8 @@ class BatchMasker::Side {
   /// they are read as framed, and else 0.
   std::size_t mask(NullableBytes& bytes, const wire::RawRecord& record, Row& row) {
     if (!bytes) return 0;
-    const serde::Input input{*bytes, side_, marker_hidden_ && !masker_ ? nullptr : &record};
-    if (!masker_) return detects_ && serde::Detector::is_framed(input) ? 1 : 0;
+    const serde::DecodeInput input{*bytes, side_, marker_hidden_ && !masker_ ? nullptr : &record};
+    if (!masker_) return detects_ && serde::AutoSerde::is_framed(input) ? 1 : 0;
 
     using enum PartMasker::Refusal;
     std::size_t framed = 0;
@@ -130,7 +130,7 @@ class BatchMasker::Side {
       // Whether and how it decodes would tell which schema the hidden header names.
       framed = 1;
       refusal = Unreadable;
-    } else if (detects_ && serde::Detector::is_framed(input)) {
+    } else if (detects_ && serde::AutoSerde::is_framed(input)) {
       framed = 1;
     }
     if (!allowed_[framed]) refusal = OtherSerde;

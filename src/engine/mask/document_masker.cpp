@@ -41,7 +41,7 @@ Rewritten DocumentMasker::mask_text(Bytes bytes, HitSet& hits) {
   return out_;
 }
 
-Result<bool> DocumentMasker::splice_fitting(Node root, jsonschema::Concealer& schema,
+Result<bool> DocumentMasker::splice_fitting(Node root, jsonschema::JsonSchemaConcealer& schema,
                                             unsigned picks, HitSet& hits) {
   bool stuck = false;
   found_rules_.clear();
@@ -70,7 +70,7 @@ Result<bool> DocumentMasker::splice_fitting(Node root, jsonschema::Concealer& sc
   return !found_rules_.empty();
 }
 
-Rewritten DocumentMasker::mask_json(Bytes bytes, jsonschema::Concealer& schema, HitSet& hits) {
+Rewritten DocumentMasker::mask_json(Bytes bytes, jsonschema::JsonSchemaConcealer& schema, HitSet& hits) {
   const Node root = SLUICE_TRY(container_in(bytes));
   unsigned picks = 0;
   do {

@@ -27,7 +27,7 @@ class DocumentMasker {
 
   Rewritten mask_text(Bytes bytes, HitSet& hits);
   /// A result that differs is valid under the schema.
-  Rewritten mask_json(Bytes bytes, jsonschema::Concealer& schema, HitSet& hits);
+  Rewritten mask_json(Bytes bytes, jsonschema::JsonSchemaConcealer& schema, HitSet& hits);
   Rewritten mask_msgpack(Bytes bytes, const serde::Serde& msgpack, HitSet& hits);
 
  private:
@@ -35,7 +35,7 @@ class DocumentMasker {
   Result<json::Node> container_in(std::string_view text);
   /// Splices in what the schema takes for each field. `picks` has a digit for each of
   /// `found_rules_`, which says how many of its choices to pass over. False if there is no field.
-  Result<bool> splice_fitting(json::Node root, jsonschema::Concealer& schema, unsigned picks,
+  Result<bool> splice_fitting(json::Node root, jsonschema::JsonSchemaConcealer& schema, unsigned picks,
                               HitSet& hits);
 
   FieldWalk walk_;
@@ -43,7 +43,7 @@ class DocumentMasker {
   json::Parser parser_;
   Splicer splicer_;
   std::vector<const FieldWalk::Rule*> found_rules_;
-  std::vector<jsonschema::Concealer::Step> steps_;
+  std::vector<jsonschema::JsonSchemaConcealer::Step> steps_;
   std::vector<serde::MsgpackEdit> edits_;
   std::string out_;
 };

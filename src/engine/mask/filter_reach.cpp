@@ -48,7 +48,7 @@ class Reach {
           if (!are_shown_) picked[i] = uncovered(paths_[i], picked[i]);
           next[i] = {next[i].sure | picked[i].sure, next[i].possible | picked[i].possible};
         }
-        const auto* const filter = std::get_if<path::Filter>(&selector);
+        const auto* const filter = std::get_if<path::FilterSelector>(&selector);
         if (filter != nullptr && of(*filter->test, picked)) return true;
       }
       at = std::move(next);
@@ -99,7 +99,7 @@ class Reach {
               mask.into_element(at.possible, index->position)};
     }
     // Jayway's filter tests an object itself, and not its members.
-    const auto* const filter = std::get_if<path::Filter>(&selector);
+    const auto* const filter = std::get_if<path::FilterSelector>(&selector);
     const bool takes_members =
         filter != nullptr ? !filter->jayway : std::holds_alternative<path::Wildcard>(selector);
     return takes_members ? into_any(mask, at) : into_any_element(mask, at);
@@ -107,7 +107,7 @@ class Reach {
 
   [[nodiscard]] bool of(const path::Expression& expression, const Standings& at) const {
     const auto& form = expression.form;
-    if (const auto* comparison = std::get_if<path::Comparison>(&form)) {
+    if (const auto* comparison = std::get_if<path::ComparisonTest>(&form)) {
       return of(comparison->left, at) || of(comparison->right, at);
     }
     if (const auto* test = std::get_if<path::PatternTest>(&form)) {
@@ -121,7 +121,7 @@ class Reach {
   }
 
   [[nodiscard]] bool of(const path::Operand& operand, const Standings& at) const {
-    if (const auto* call = std::get_if<path::Call>(&operand.form)) return of(*call->argument, at);
+    if (const auto* call = std::get_if<path::FunctionCall>(&operand.form)) return of(*call->argument, at);
     const auto* const query = std::get_if<path::Query>(&operand.form);
     return query != nullptr && of(*query, at);
   }

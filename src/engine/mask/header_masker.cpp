@@ -13,10 +13,10 @@ HeaderMasker::HeaderMasker(std::span<const MaskPtr> masks) {
   for (const MaskPtr& mask : masks) {
     std::size_t place = mask->counts.size() - mask->header_rule_count();
     for (const std::string& name : mask->headers) {
-      rules_.push_back({fold_name(name), mask.get(), Counter(*mask, first, place++)});
+      rules_.push_back({fold_name(name), mask.get(), HitCounter(*mask, first, place++)});
     }
     if (!mask->spec.headers_except.empty())
-      rules_.push_back({std::nullopt, mask.get(), Counter(*mask, first, place)});
+      rules_.push_back({std::nullopt, mask.get(), HitCounter(*mask, first, place)});
     first += mask->counts.size();
   }
 }

@@ -31,7 +31,7 @@ class HeaderMasker {
     /// As `fold_name` gives it. None for an allow-list.
     std::optional<std::string> name;
     const Mask* mask;
-    Counter counter;
+    HitCounter counter;
   };
 
   std::vector<Rule> rules_;

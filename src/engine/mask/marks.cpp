@@ -40,7 +40,7 @@ class PartMarks {
   std::set<std::pair<std::string, std::string>> seen_;
 };
 
-Result<> mark_part(std::span<const MaskPtr> masks, serde::Side side, record::Field& field,
+Result<> mark_part(std::span<const MaskPtr> masks, serde::Side side, record::Payload& field,
                    PartMarks marks) {
   const auto covers = [&](const MaskPtr& mask) { return mask->part(side).any(); };
   if (!field.bytes() || std::ranges::none_of(masks, covers)) return {};
@@ -66,7 +66,7 @@ Result<> mark_part(std::span<const MaskPtr> masks, serde::Side side, record::Fie
 
 }  // namespace
 
-Result<std::vector<Mark>> find_marks(std::span<const MaskPtr> masks, record::Record& masked) {
+Result<std::vector<Mark>> find_marks(std::span<const MaskPtr> masks, record::RecordView& masked) {
   std::vector<Mark> marks;
   SLUICE_TRY(mark_part(masks, serde::Side::Key, masked.key(), {"key", marks}));
   SLUICE_TRY(mark_part(masks, serde::Side::Value, masked.value(), {"value", marks}));

@@ -20,6 +20,6 @@ struct Mark {
 
 /// Finds them in a record that is masked already, so it tells nothing more than that record does.
 /// What a mask removed has no place. A part that is withheld is marked whole.
-Result<std::vector<Mark>> find_marks(std::span<const MaskPtr> masks, record::Record& masked);
+Result<std::vector<Mark>> find_marks(std::span<const MaskPtr> masks, record::RecordView& masked);
 
 }  // namespace sluice::mask

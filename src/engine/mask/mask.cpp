@@ -13,7 +13,7 @@
 namespace sluice::mask {
 namespace {
 
-using Subject = filter::Test::Subject;
+using Subject = filter::Predicate::Subject;
 
 Result<std::vector<FieldPath>> compile_paths(const std::vector<std::string>& texts,
                                              FieldPath::Spelling spelling) {
@@ -41,7 +41,7 @@ const std::string* listed_header(const Mask& mask, Bytes header) {
 }
 
 /// What `test` names of what `mask` hides, in the mask's own words.
-std::optional<std::string> reached(const Mask& mask, const filter::Test& test) {
+std::optional<std::string> reached(const Mask& mask, const filter::Predicate& test) {
   if (test.subject == Subject::Header) {
     if (const std::string* const name = listed_header(mask, test.name))
       return "the header " + *name;
@@ -136,11 +136,11 @@ void Masking::count(const HitCounts& hits) const {
   }
 }
 
-Result<> Masking::check(const filter::Filter& filter, bool seeks_key) const {
+Result<> Masking::check(const filter::CompiledFilter& filter, bool seeks_key) const {
   for (const MaskPtr& mask : masks) {
     std::optional<std::string> what;
     if (seeks_key && mask->key.any()) what = "the key";
-    for (const filter::Test& test : filter.tests()) {
+    for (const filter::Predicate& test : filter.tests()) {
       if (!what) what = reached(*mask, test);
     }
     if (!what) continue;

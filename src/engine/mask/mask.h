@@ -118,10 +118,10 @@ struct HitCounts {
 };
 
 /// Counts for one path or header.
-class Counter {
+class HitCounter {
  public:
   /// The masks before `mask` have `first` counts, and this one is at `place` among its own.
-  Counter(const Mask& mask, std::size_t first, std::size_t place)
+  HitCounter(const Mask& mask, std::size_t first, std::size_t place)
       : count_(&mask.counts[place]),
         bit_(first + place < HitCounts::size ? HitSet{1} << (first + place) : 0) {}
 
@@ -147,7 +147,7 @@ struct Masking {
 
   /// Refuses, as `Fault::Denied`, a filter that names what is hidden. It would only see the
   /// masked form, and so mislead. The message has the rule's words, and none of the filter's.
-  [[nodiscard]] Result<> check(const filter::Filter& filter, bool seeks_key) const;
+  [[nodiscard]] Result<> check(const filter::CompiledFilter& filter, bool seeks_key) const;
 
   /// Adds to the masks' hits. Any thread may call it.
   void count(const HitCounts& hits) const;

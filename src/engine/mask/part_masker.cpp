@@ -54,7 +54,7 @@ std::optional<Node> PartMasker::parse(std::string_view text) {
   return parser_.parse(text).value_or(std::nullopt);
 }
 
-PartMasker::Label PartMasker::mask(const serde::Serde& own, const serde::Input& input,
+PartMasker::Label PartMasker::mask(const serde::Serde& own, const serde::DecodeInput& input,
                                    HitSet& hits) {
   if (hides_all()) {
     text_ = whole_->apply("");

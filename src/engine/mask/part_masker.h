@@ -53,7 +53,7 @@ class PartMasker {
 
   /// Masks what `own` makes of `input`, and adds to `hits`. It fails closed: what cannot be
   /// decoded, or is no JSON object or array where paths are to be hidden, is withheld.
-  Label mask(const serde::Serde& own, const serde::Input& input, HitSet& hits);
+  Label mask(const serde::Serde& own, const serde::DecodeInput& input, HitSet& hits);
 
   Label withhold(Refusal why);
 

@@ -17,9 +17,9 @@ PathAutomaton::PathAutomaton(std::span<const MaskPtr> masks, serde::Side side) {
     const Mask::Part& part = mask->part(side);
     std::size_t place = side == serde::Side::Key ? 0 : mask->key.rule_count();
     for (const FieldPath& path : part.paths)
-      rules_.push_back({mask.get(), {&path, 1}, false, Counter(*mask, first, place++)});
+      rules_.push_back({mask.get(), {&path, 1}, false, HitCounter(*mask, first, place++)});
     if (!part.except.empty())
-      rules_.push_back({mask.get(), part.except, true, Counter(*mask, first, place)});
+      rules_.push_back({mask.get(), part.except, true, HitCounter(*mask, first, place)});
     first += mask->counts.size();
   }
   std::vector<FieldPath::Progress> progress;

@@ -23,7 +23,7 @@ class PathAutomaton {
     const Mask* mask;
     std::span<const FieldPath> paths;
     bool is_allow_list;
-    Counter counter;
+    HitCounter counter;
   };
   using Rules = std::span<const Rule* const>;
 

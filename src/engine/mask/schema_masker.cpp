@@ -34,7 +34,7 @@ class Blanker final : public schema::Guide {
 
 }  // namespace
 
-SchemaMasker::SchemaMasker(serde::CompiledPtr schema, Format format, const Treatment* whole,
+SchemaMasker::SchemaMasker(serde::CompiledSchemaPtr schema, Format format, const Treatment* whole,
                            DocumentMasker& documents, PathGuide& guide)
     : schema_(std::move(schema)),
       format_(format),

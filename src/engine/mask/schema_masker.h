@@ -24,7 +24,7 @@ class SchemaMasker {
   };
 
   /// The others have to outlive it. `whole` is set when a mask covers all of the data.
-  SchemaMasker(serde::CompiledPtr schema, Format format, const Treatment* whole,
+  SchemaMasker(serde::CompiledSchemaPtr schema, Format format, const Treatment* whole,
                DocumentMasker& documents, PathGuide& guide);
 
   /// The result starts with `prefix`.
@@ -36,7 +36,7 @@ class SchemaMasker {
   Result<> mask_whole(Bytes data);
   Result<> put_blank();
 
-  serde::CompiledPtr schema_;
+  serde::CompiledSchemaPtr schema_;
   Format format_;
   const Treatment* whole_;
   DocumentMasker& documents_;
@@ -46,7 +46,7 @@ class SchemaMasker {
   json::Parser parser_;
   /// At most one of the two is set.
   std::unique_ptr<schema::Concealer> binary_;
-  std::optional<jsonschema::Concealer> json_;
+  std::optional<jsonschema::JsonSchemaConcealer> json_;
   /// What stands for any whole document, once it has been needed.
   std::optional<std::string> blank_;
   std::string out_;

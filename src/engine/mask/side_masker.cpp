@@ -38,7 +38,7 @@ SideMasker::SideMasker(std::span<const MaskPtr> masks, serde::Side side, serde::
     : side_(side),
       plain_(std::move(own)),
       subject_(serde::subject_read_by(*plain_)),
-      detects_(is<serde::Detector>(plain_)),
+      detects_(is<serde::AutoSerde>(plain_)),
       marker_hidden_(hides_marker(masks, side)),
       whole_(whole_treatment(masks, side)),
       schemas_(std::move(schemas)),
@@ -46,19 +46,19 @@ SideMasker::SideMasker(std::span<const MaskPtr> masks, serde::Side side, serde::
       guide_(documents_.walk()) {
   if (plain_->name() == serde::registry_name) {
     plain_ = detects_ ? serde::string_serde() : nullptr;
-  } else if (serde::CompiledPtr schema = serde::schema_of(*plain_)) {
+  } else if (serde::CompiledSchemaPtr schema = serde::schema_of(*plain_)) {
     const Format format = plain_->name() == "protobuf" ? Format::Protobuf : Format::Plain;
     from_file_.emplace(std::move(schema), format, whole_, documents_, guide_);
   }
 }
 
 Rewritten SideMasker::mask(Bytes bytes, const wire::RawRecord& record, HitSet& hits) {
-  const serde::Input input{bytes, side_, &record};
+  const serde::DecodeInput input{bytes, side_, &record};
   if (detects_ || !plain_) {
     // The form of the result would tell which schema the hidden header names.
     if (marker_hidden_ && has_marker(record.headers, side_))
       return fail(Fault::Invalid, "the header that names its schema is masked");
-    if (!plain_ || serde::Detector::is_framed(input)) return mask_framed(input, hits);
+    if (!plain_ || serde::AutoSerde::is_framed(input)) return mask_framed(input, hits);
   }
   if (from_file_) return from_file_->mask({}, bytes, hits);
   if (whole_ != nullptr) return mask_whole(input);
@@ -68,7 +68,7 @@ Rewritten SideMasker::mask(Bytes bytes, const wire::RawRecord& record, HitSet& h
   return fail(Fault::Invalid, "{} has no fields", plain_->name());
 }
 
-Rewritten SideMasker::mask_framed(const serde::Input& input, HitSet& hits) {
+Rewritten SideMasker::mask_framed(const serde::DecodeInput& input, HitSet& hits) {
   using serde::id_marker_size;
   if (!schemas_) return fail(Fault::Invalid, "it names a schema, and no registry is configured");
   const Bytes bytes = input.bytes;
@@ -102,7 +102,7 @@ Result<SideMasker::Known*> SideMasker::find(Bytes marker) {
   return &known;
 }
 
-Rewritten SideMasker::mask_whole(const serde::Input& input) {
+Rewritten SideMasker::mask_whole(const serde::DecodeInput& input) {
   schema::Warnings warnings;
   if (is<serde::ProtobufRawSerde>(plain_)) return Bytes("");
   if (plain_->traits().read_only) return read_only(*plain_);

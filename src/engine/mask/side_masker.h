@@ -32,9 +32,9 @@ class SideMasker {
     std::optional<SchemaMasker> masker;
   };
 
-  Rewritten mask_framed(const serde::Input& input, HitSet& hits);
+  Rewritten mask_framed(const serde::DecodeInput& input, HitSet& hits);
   Result<Known*> find(Bytes marker);
-  Rewritten mask_whole(const serde::Input& input);
+  Rewritten mask_whole(const serde::DecodeInput& input);
 
   serde::Side side_;
   /// It reads what is not in the registry's framing. Null when everything has to be.

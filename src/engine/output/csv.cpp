@@ -8,9 +8,9 @@ namespace {
 
 class CsvRenderer final : public scan::Renderer {
  public:
-  explicit CsvRenderer(Screen screen) : screen_(screen) {}
+  explicit CsvRenderer(Terminal screen) : screen_(screen) {}
 
-  Result<> render(record::Record& record, std::string& out) override {
+  Result<> render(record::RecordView& record, std::string& out) override {
     append_cell(out, record.topic());
     append_integer(out += ',', record.partition());
     append_integer(out += ',', record.offset());
@@ -28,8 +28,8 @@ class CsvRenderer final : public scan::Renderer {
   }
 
  private:
-  Result<> append_field(std::string& out, record::Field& field) const {
-    const record::Content& content = *SLUICE_TRY(field.decode());
+  Result<> append_field(std::string& out, record::Payload& field) const {
+    const record::DecodedText& content = *SLUICE_TRY(field.decode());
     if (is_repaired(field.bytes(), content)) {
       out.append(produce::binary_cell_mark).append(base64_encode(field.bytes().value_or("")));
     } else {
@@ -55,14 +55,14 @@ class CsvRenderer final : public scan::Renderer {
     if (quoted) out += '"';
   }
 
-  Screen screen_;
+  Terminal screen_;
   std::string headers_;
 };
 
 }  // namespace
 
-Form csv_form(Screen screen) {
-  Form form = form_of<CsvRenderer>(screen);
+OutputFormat csv_form(Terminal screen) {
+  OutputFormat form = form_of<CsvRenderer>(screen);
   form.heading = "topic,partition,offset,timestamp,key,value,headers\n";
   form.heading_when_empty = true;
   return form;

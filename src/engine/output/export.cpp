@@ -8,7 +8,7 @@ namespace {
 
 class ExportRenderer final : public scan::Renderer {
  public:
-  Result<> render(record::Record& record, std::string& out) override {
+  Result<> render(record::RecordView& record, std::string& out) override {
     produce::append_export(out, record.topic(), record.offset(),
                            {.partition = record.partition(),
                             .timestamp = record.timestamp(),
@@ -21,6 +21,6 @@ class ExportRenderer final : public scan::Renderer {
 
 }  // namespace
 
-Form export_form() { return form_of<ExportRenderer>(); }
+OutputFormat export_form() { return form_of<ExportRenderer>(); }
 
 }  // namespace sluice::output

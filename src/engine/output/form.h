@@ -14,7 +14,7 @@
 namespace sluice::output {
 
 /// A way of printing records.
-struct Form {
+struct OutputFormat {
   /// Printed before the first record.
   std::string heading;
   /// Whether the heading is printed even when no record follows.
@@ -24,31 +24,31 @@ struct Form {
 };
 
 /// Where the output goes. On a terminal, no control character from a record is printed raw.
-struct Screen {
+struct Terminal {
   bool terminal = false;
   bool colour = false;
 };
 
-Form json_form();
+OutputFormat json_form();
 /// The stored bytes, with no serde.
-Form export_form();
-Form value_form(Screen screen);
-Form csv_form(Screen screen);
+OutputFormat export_form();
+OutputFormat value_form(Terminal screen);
+OutputFormat csv_form(Terminal screen);
 /// `filter` says what to colour: in the value, or with `anywhere` in keys and headers too.
-Form table_form(Screen screen, const filter::Filter& filter, bool anywhere, bool show_topic);
+OutputFormat table_form(Terminal screen, const filter::CompiledFilter& filter, bool anywhere, bool show_topic);
 /// `format` has kcat's tokens and escapes.
-Result<Form> template_form(Screen screen, std::string_view format);
+Result<OutputFormat> template_form(Terminal screen, std::string_view format);
 
 /// A form as a user names it.
-struct Choice {
+struct OutputChoice {
   /// table, json, value, csv or export.
   std::string name;
   /// Stands in for the name.
   std::optional<std::string> format;
-  Screen screen;
+  Terminal screen;
 };
 
 /// The form for the matches of `request`. `anywhere` is as for `table_form`.
-Result<Form> choose_form(const Choice& choice, const scan::Request& request, bool anywhere);
+Result<OutputFormat> choose_form(const OutputChoice& choice, const scan::ReadRequest& request, bool anywhere);
 
 }  // namespace sluice::output

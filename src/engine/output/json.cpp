@@ -5,13 +5,13 @@
 namespace sluice::output {
 namespace {
 
-using record::Content;
+using record::DecodedText;
 
 class JsonRenderer final : public scan::Renderer {
  public:
-  Result<> render(record::Record& record, std::string& out) override {
-    const Content& key = *SLUICE_TRY(record.key().decode());
-    const Content& value = *SLUICE_TRY(record.value().decode());
+  Result<> render(record::RecordView& record, std::string& out) override {
+    const DecodedText& key = *SLUICE_TRY(record.key().decode());
+    const DecodedText& value = *SLUICE_TRY(record.value().decode());
     out += R"({"topic":)";
     json::append_string(out, record.topic());
     append_integer(out += R"(,"partition":)", record.partition());
@@ -39,7 +39,7 @@ class JsonRenderer final : public scan::Renderer {
   }
 
  private:
-  static void append_content(std::string& out, record::Field& field, const Content& content) {
+  static void append_content(std::string& out, record::Payload& field, const DecodedText& content) {
     if (!content.text) {
       out += "null";
     } else if (!append_if_container(out, field, *content.text)) {
@@ -47,7 +47,7 @@ class JsonRenderer final : public scan::Renderer {
     }
   }
 
-  static void append_schema_id(std::string& out, const Content& content) {
+  static void append_schema_id(std::string& out, const DecodedText& content) {
     if (content.schema_id) {
       append_integer(out, *content.schema_id);
     } else {
@@ -55,20 +55,20 @@ class JsonRenderer final : public scan::Renderer {
     }
   }
 
-  static void append_note(std::string& out, std::string_view side, const Content& content) {
+  static void append_note(std::string& out, std::string_view side, const DecodedText& content) {
     if (content.note.empty()) return;
     if (!out.ends_with('[')) out += ',';
     json::append_string(out, std::string(side).append(content.note));
   }
 
   static void append_raw(std::string& out, std::string_view name, NullableBytes bytes,
-                         const Content& content) {
+                         const DecodedText& content) {
     if (is_repaired(bytes, content)) append_base64_if_binary(out, name, bytes);
   }
 };
 
 }  // namespace
 
-Form json_form() { return form_of<JsonRenderer>(); }
+OutputFormat json_form() { return form_of<JsonRenderer>(); }
 
 }  // namespace sluice::output

@@ -24,7 +24,7 @@ char take_escape(std::string_view& rest) {
   return static_cast<char>(byte);
 }
 
-void append_for(Screen screen, std::string& out, Bytes bytes) {
+void append_for(Terminal screen, std::string& out, Bytes bytes) {
   if (screen.terminal) {
     text::append_printable(out, bytes);
   } else {
@@ -32,7 +32,7 @@ void append_for(Screen screen, std::string& out, Bytes bytes) {
   }
 }
 
-bool append_if_container(std::string& out, record::Field& field, std::string_view text) {
+bool append_if_container(std::string& out, record::Payload& field, std::string_view text) {
   const auto root =
       json::starts_like_container(text) ? field.json().value_or(std::nullopt) : std::nullopt;
   if (root) json::append_embedded(out, *root);

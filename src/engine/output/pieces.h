@@ -21,16 +21,16 @@ inline std::int64_t size_of(NullableBytes bytes) { return bytes ? std::ssize(*by
 char take_escape(std::string_view& rest);
 
 /// Appends a record's bytes: as they are, but made printable on a terminal.
-void append_for(Screen screen, std::string& out, Bytes bytes);
+void append_for(Terminal screen, std::string& out, Bytes bytes);
 
 /// Whether the text is the stored bytes with U+FFFD in place of those that are not UTF-8.
-inline bool is_repaired(NullableBytes bytes, const record::Content& content) {
+inline bool is_repaired(NullableBytes bytes, const record::DecodedText& content) {
   return bytes && content.text->data() != bytes->data() &&
          content.serde == serde::string_serde()->name() && content.text != bytes;
 }
 
 /// If the decoded text is a JSON object or array within the limits, appends it on one line.
-bool append_if_container(std::string& out, record::Field& field, std::string_view text);
+bool append_if_container(std::string& out, record::Payload& field, std::string_view text);
 
 /// Appends `[{"name":…,"value":…}]`. What is not UTF-8 also gets a member with its Base64.
 void append_json_headers(std::string& out, std::span<const wire::RawHeader> headers);
@@ -40,7 +40,7 @@ void append_base64_if_binary(std::string& out, std::string_view name, NullableBy
 
 /// A form whose renderers are made from `arguments`.
 template <typename Renderer>
-Form form_of(const auto&... arguments) {
+OutputFormat form_of(const auto&... arguments) {
   return {.renderer = [=] { return std::make_unique<Renderer>(arguments...); }};
 }
 

@@ -32,10 +32,10 @@ void pad(std::string& out, std::size_t used, std::size_t width) {
 
 class TableRenderer final : public scan::Renderer {
  public:
-  TableRenderer(Screen screen, filter::Filter filter, bool anywhere, bool show_topic)
+  TableRenderer(Terminal screen, filter::CompiledFilter filter, bool anywhere, bool show_topic)
       : screen_(screen), filter_(std::move(filter)), anywhere_(anywhere), show_topic_(show_topic) {}
 
-  Result<> render(record::Record& record, std::string& out) override {
+  Result<> render(record::RecordView& record, std::string& out) override {
     paint(out, faint);
     if (show_topic_) {
       text::append_printable(out, record.topic());
@@ -109,8 +109,8 @@ class TableRenderer final : public scan::Renderer {
     return {begin, begin + text::fit_width(cell.substr(begin), preview_width).size()};
   }
 
-  Screen screen_;
-  filter::Filter filter_;
+  Terminal screen_;
+  filter::CompiledFilter filter_;
   bool anywhere_;
   bool show_topic_;
   std::string scratch_;
@@ -118,8 +118,8 @@ class TableRenderer final : public scan::Renderer {
 
 }  // namespace
 
-Form table_form(Screen screen, const filter::Filter& filter, bool anywhere, bool show_topic) {
-  Form form = form_of<TableRenderer>(screen, filter, anywhere, show_topic);
+OutputFormat table_form(Terminal screen, const filter::CompiledFilter& filter, bool anywhere, bool show_topic) {
+  OutputFormat form = form_of<TableRenderer>(screen, filter, anywhere, show_topic);
   if (show_topic) form.heading = formatted("{:{}}  ", "TOPIC", topic_width);
   form.heading += formatted("{:>{}}  {:>{}}  {:{}}  {:{}}  VALUE\n", "PART", partition_width,
                             "OFFSET", offset_width, "TIME", time_width, "KEY", key_width);

@@ -35,10 +35,10 @@ Result<std::vector<Step>> parse(std::string_view rest) {
 
 class TemplateRenderer final : public scan::Renderer {
  public:
-  TemplateRenderer(Screen screen, std::vector<Step> steps)
+  TemplateRenderer(Terminal screen, std::vector<Step> steps)
       : screen_(screen), steps_(std::move(steps)) {}
 
-  Result<> render(record::Record& record, std::string& out) override {
+  Result<> render(record::RecordView& record, std::string& out) override {
     for (const Step& step : steps_) {
       out += step.text;
       SLUICE_TRY(append_token(step.token, record, out));
@@ -47,7 +47,7 @@ class TemplateRenderer final : public scan::Renderer {
   }
 
  private:
-  Result<> append_token(char token, record::Record& record, std::string& out) const {
+  Result<> append_token(char token, record::RecordView& record, std::string& out) const {
     switch (token) {
       case 's':
         return append_field(record.value(), out);
@@ -89,14 +89,14 @@ class TemplateRenderer final : public scan::Renderer {
   }
 
   /// As in kcat, a string is its stored bytes, even those that are not UTF-8.
-  Result<> append_field(record::Field& field, std::string& out) const {
-    const record::Content& content = *SLUICE_TRY(field.decode());
+  Result<> append_field(record::Payload& field, std::string& out) const {
+    const record::DecodedText& content = *SLUICE_TRY(field.decode());
     const bool is_string = content.serde == serde::string_serde()->name();
     append_for(screen_, out, (is_string ? field.bytes() : content.text).value_or(""));
     return {};
   }
 
-  Result<> append_headers(record::Record& record, std::string& out) const {
+  Result<> append_headers(record::RecordView& record, std::string& out) const {
     const auto headers = SLUICE_TRY(record.headers());
     for (const wire::RawHeader& header : headers) {
       if (&header != headers.data()) out += ',';
@@ -106,13 +106,13 @@ class TemplateRenderer final : public scan::Renderer {
     return {};
   }
 
-  Screen screen_;
+  Terminal screen_;
   std::vector<Step> steps_;
 };
 
 }  // namespace
 
-Result<Form> template_form(Screen screen, std::string_view format) {
+Result<OutputFormat> template_form(Terminal screen, std::string_view format) {
   return form_of<TemplateRenderer>(screen, SLUICE_TRY(parse(format)));
 }
 

@@ -6,10 +6,10 @@ namespace {
 
 class ValueRenderer final : public scan::Renderer {
  public:
-  explicit ValueRenderer(Screen screen) : screen_(screen) {}
+  explicit ValueRenderer(Terminal screen) : screen_(screen) {}
 
-  Result<> render(record::Record& record, std::string& out) override {
-    const record::Content& content = *SLUICE_TRY(record.value().decode());
+  Result<> render(record::RecordView& record, std::string& out) override {
+    const record::DecodedText& content = *SLUICE_TRY(record.value().decode());
     const NullableBytes bytes = record.value().bytes();
     // As with `-f`, bytes that are not UTF-8 are passed on as they are.
     const bool raw = is_repaired(bytes, content);
@@ -34,11 +34,11 @@ class ValueRenderer final : public scan::Renderer {
     append_for(screen_, out, text);
   }
 
-  Screen screen_;
+  Terminal screen_;
 };
 
 }  // namespace
 
-Form value_form(Screen screen) { return form_of<ValueRenderer>(screen); }
+OutputFormat value_form(Terminal screen) { return form_of<ValueRenderer>(screen); }
 
 }  // namespace sluice::output

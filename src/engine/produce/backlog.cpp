@@ -27,22 +27,22 @@ NullableBytes take_part(Bytes& rest) {
 
 }  // namespace
 
-Result<Origin> Origins::note(const Draft& draft) {
+Result<StoredPosition> Origins::note(const InputRecord& draft) {
   // A record that was never stored, and has no time, comes after all that were.
   if (!draft.offset)
-    return Origin{.time = draft.timestamp.value_or(std::numeric_limits<Timestamp>::max())};
+    return StoredPosition{.time = draft.timestamp.value_or(std::numeric_limits<Timestamp>::max())};
   const std::pair name(std::hash<std::string_view>()(draft.topic), draft.partition.value_or(-1));
   Progress& progress = logs_.try_emplace(name, std::ssize(logs_) + 1, 0).first->second;
   if (logs_.size() > most_logs)
     return fail(Fault::Limit, "the input has more than {} partitions", most_logs);
   progress.highest = std::max(progress.highest, *draft.offset);
-  return Origin{.log = progress.log,
+  return StoredPosition{.log = progress.log,
                 .offset = *draft.offset,
                 .time = draft.timestamp.value_or(-1),
                 .late = *draft.offset < progress.highest};
 }
 
-Result<> Backlog::add(const client::Outgoing& record, const Origin& origin) {
+Result<> Backlog::add(const client::Outgoing& record, const StoredPosition& origin) {
   any_late_ |= origin.late;
   if (!first_number_) first_number_ = record.number;
   SLUICE_TRY(by_offset_.add({origin.log, origin.offset, spool_.size(), origin.time}));

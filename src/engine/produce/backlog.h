@@ -16,7 +16,7 @@
 namespace sluice::produce {
 
 /// Where a record of an input was stored.
-struct Origin {
+struct StoredPosition {
   /// A number for its topic and partition. 0 when it has no offset.
   std::int64_t log = 0;
   client::Offset offset = 0;
@@ -28,7 +28,7 @@ struct Origin {
 /// Follows the offsets of an input, partition by partition.
 class Origins {
  public:
-  Result<Origin> note(const Draft& draft);
+  Result<StoredPosition> note(const InputRecord& draft);
 
  private:
   struct Progress {
@@ -46,9 +46,9 @@ class Origins {
 class Backlog {
  public:
   /// `keep` has to outlive it.
-  explicit Backlog(const Keep& keep) : keep_(keep), by_offset_(keep), by_time_(keep) {}
+  explicit Backlog(const SpoolWriter& keep) : keep_(keep), by_offset_(keep), by_time_(keep) {}
 
-  Result<> add(const client::Outgoing& record, const Origin& origin);
+  Result<> add(const client::Outgoing& record, const StoredPosition& origin);
 
   /// Called once, between the last `add` and the first `next`.
   Result<> sort(const Tick& tick);
@@ -70,7 +70,7 @@ class Backlog {
 
   Result<Bytes> view(std::uint64_t position, std::size_t size);
 
-  const Keep& keep_;
+  const SpoolWriter& keep_;
   Spool spool_;
   SortedIndex by_offset_;
   SortedIndex by_time_;

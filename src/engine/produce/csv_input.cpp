@@ -20,12 +20,12 @@ constexpr std::array<std::string_view, 7> column_names = {
 constexpr std::array<std::string_view, 7> printed_names = {
     "topic", "partition", "offset", "timestamp", "key", "value", "headers"};
 
-class CsvInput final : public Input {
+class CsvInput final : public RecordInput {
  public:
-  explicit CsvInput(const Intake& intake)
+  explicit CsvInput(const InputContext& intake)
       : table_(intake), warner_(intake.warner), options_(intake.options) {}
 
-  Result<bool> next(Draft& draft) override {
+  Result<bool> next(InputRecord& draft) override {
     if (!layout_) {
       if (!SLUICE_TRY(table_.read_heading())) return false;
       if (const auto placed = place_columns(); !placed)
@@ -34,7 +34,7 @@ class CsvInput final : public Input {
     if (!SLUICE_TRY(table_.read_row())) return false;
     draft.reset(table_.line());
     draft.last_line = table_.last_line();
-    const auto read = layout_ == Layout::Records ? read_record(draft) : read_value(draft);
+    const auto read = layout_ == InputLayout::Records ? read_record(draft) : read_value(draft);
     if (!read) return fail(at_line(draft.line, read.error()));
     return true;
   }
@@ -48,7 +48,7 @@ class CsvInput final : public Input {
     std::vector<std::string> names(given.size());
     std::ranges::transform(given, names.begin(), ascii_lower);
     layout_ = SLUICE_TRY(layout_of(names, options_));
-    if (layout_ == Layout::Values) return check_member_names();
+    if (layout_ == InputLayout::Values) return check_member_names();
 
     printed_ = std::ranges::equal(names, printed_names);
     const bool has_value = std::ranges::contains(names, column_names[Value]);
@@ -82,7 +82,7 @@ class CsvInput final : public Input {
     return fail(Fault::Invalid, "two columns are named {}", *twice);
   }
 
-  Result<> read_value(Draft& draft) {
+  Result<> read_value(InputRecord& draft) {
     value_ = '{';
     for (std::size_t i = 0; i < table_.names().size(); ++i) {
       if (table_.names()[i].empty()) continue;
@@ -110,7 +110,7 @@ class CsvInput final : public Input {
     return text && !trim(*text).empty() ? text : std::nullopt;
   }
 
-  Content content_of(Column column, std::string& scratch) {
+  InputPayload content_of(Column column, std::string& scratch) {
     NullableBytes text = cell(column);
     if (!text || !printed_) return {.bytes = text};
     if (text->starts_with(binary_cell_mark)) {
@@ -124,7 +124,7 @@ class CsvInput final : public Input {
     return {.bytes = text};
   }
 
-  Result<> read_record(Draft& draft) {
+  Result<> read_record(InputRecord& draft) {
     draft.key = content_of(Key, key_);
     draft.value = content_of(Value, value_);
     if (const auto text = filled_cell(Headers)) SLUICE_TRY(parser_.headers_of(*text, draft));
@@ -147,7 +147,7 @@ class CsvInput final : public Input {
   Warner& warner_;
   InputOptions options_;
   /// Unset until the heading has been read.
-  std::optional<Layout> layout_;
+  std::optional<InputLayout> layout_;
   std::array<std::optional<std::size_t>, column_names.size()> places_;
   bool printed_ = false;
   EnvelopeParser parser_;
@@ -157,7 +157,7 @@ class CsvInput final : public Input {
 
 }  // namespace
 
-std::unique_ptr<Input> csv_input(const Intake& intake) {
+std::unique_ptr<RecordInput> csv_input(const InputContext& intake) {
   return std::make_unique<CsvInput>(intake);
 }
 

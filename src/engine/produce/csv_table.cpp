@@ -45,7 +45,7 @@ bool names_value(std::string_view cell) {
 
 }  // namespace
 
-CsvTable::CsvTable(const Intake& intake)
+CsvTable::CsvTable(const InputContext& intake)
     : lines_(intake.feed, intake.tick, Splitting::Text, intake.options.encoding),
       warner_(intake.warner),
       options_(intake.options),

@@ -16,7 +16,7 @@ namespace sluice::produce {
 /// A CSV input as a heading and rows of the same width. Refusals name their line. Not thread-safe.
 class CsvTable {
  public:
-  explicit CsvTable(const Intake& intake);
+  explicit CsvTable(const InputContext& intake);
 
   /// Reads up to the row that names the columns. False when the input is empty.
   Result<bool> read_heading();

@@ -44,10 +44,10 @@ std::optional<std::size_t> ValueScanner::end_in(std::string_view line) {
   return std::nullopt;
 }
 
-Result<Document> take_document(LineReader& lines, std::string_view& rest, std::uint64_t number,
+Result<InputDocument> take_document(LineReader& lines, std::string_view& rest, std::uint64_t number,
                                std::string& scratch) {
   ValueScanner scanner;
-  Document document{.line = number, .last_line = number};
+  InputDocument document{.line = number, .last_line = number};
   scratch.clear();
   std::optional<std::size_t> end;
   while (!(end = scanner.end_in(rest))) {
@@ -68,11 +68,11 @@ Result<Document> take_document(LineReader& lines, std::string_view& rest, std::u
   return document;
 }
 
-Result<std::optional<Document>> DocumentReader::next() {
+Result<std::optional<InputDocument>> DocumentReader::next() {
   while (SLUICE_TRY(skip_blanks())) {
     if (SLUICE_TRY(take_punctuation())) continue;
     place_ = in_array() ? Place::AfterElement : Place::Loose;
-    const Document document = SLUICE_TRY(take_document(lines_, rest_, number_, scratch_));
+    const InputDocument document = SLUICE_TRY(take_document(lines_, rest_, number_, scratch_));
     number_ = document.last_line;
     return document;
   }

@@ -24,7 +24,7 @@ class ValueScanner {
 };
 
 /// The text of one JSON value. Its view ends when the next is read.
-struct Document {
+struct InputDocument {
   std::string_view text;
   std::uint64_t line = 0;
   std::uint64_t last_line = 0;
@@ -32,7 +32,7 @@ struct Document {
 
 /// Completes a value that starts with `rest`, at the end of line `number`, from as many more lines
 /// as it takes. `rest` becomes what follows the value on its last line.
-Result<Document> take_document(LineReader& lines, std::string_view& rest, std::uint64_t number,
+Result<InputDocument> take_document(LineReader& lines, std::string_view& rest, std::uint64_t number,
                                std::string& scratch);
 
 /// The JSON values of an input, whatever their layout: those that follow one another, or the
@@ -42,7 +42,7 @@ class DocumentReader {
   explicit DocumentReader(LineReader lines) : lines_(std::move(lines)) {}
 
   /// Nothing at the end. Only a line of `kcat -J` may give text that is not UTF-8.
-  Result<std::optional<Document>> next();
+  Result<std::optional<InputDocument>> next();
 
   [[nodiscard]] bool in_array() const { return place_ != Place::Start && place_ != Place::Loose; }
 

@@ -14,7 +14,7 @@
 namespace sluice::produce {
 
 /// A key or value as the input gives it.
-struct Content {
+struct InputPayload {
   /// Text for a serde, unless it is `exact`. A null skips the serde.
   NullableBytes bytes;
   bool exact = false;
@@ -28,12 +28,12 @@ struct Content {
 };
 
 /// A record as the input gives it. Its views end when the next one is read.
-struct Draft {
+struct InputRecord {
   /// The lines that it starts and ends on.
   std::uint64_t line = 0;
   std::uint64_t last_line = 0;
-  Content key;
-  Content value;
+  InputPayload key;
+  InputPayload value;
   std::vector<wire::RawHeader> headers;
   std::optional<Timestamp> timestamp;
   /// Where it was read from. The topic is empty when the input does not say.

@@ -20,7 +20,7 @@ Result<const serde::Serde*> Encoder::topic_serde() {
   return topic_serde_.get();
 }
 
-Result<const serde::Serde*> Encoder::serde_for(const Content& content) {
+Result<const serde::Serde*> Encoder::serde_for(const InputPayload& content) {
   if (writing_.chosen || content.serde.empty() || content.serde == "string") return topic_serde();
 
   // Hex digits or a number mean what their serde says. A document can go into the topic's format.
@@ -48,14 +48,14 @@ void Encoder::compare_schemas(std::int32_t read_with, Bytes written) {
 SchemaFit* Encoder::fit_for(const serde::Serde& serde) {
   if (&serde != topic_serde_.get()) return nullptr;
   if (!fit_) {
-    const serde::CompiledPtr schema = serde::schema_of(serde);
+    const serde::CompiledSchemaPtr schema = serde::schema_of(serde);
     if (!schema) return nullptr;
     fit_.emplace(schema->codec);
   }
   return &*fit_;
 }
 
-Result<> Encoder::apply_types(Content& content) {
+Result<> Encoder::apply_types(InputPayload& content) {
   if (!content.untyped) return {};
   SchemaFit* const fit = fit_for(*SLUICE_TRY(topic_serde()));
   if (fit == nullptr) return {};
@@ -65,14 +65,14 @@ Result<> Encoder::apply_types(Content& content) {
   return {};
 }
 
-Error Encoder::refusal_of(std::span<const schema::Stranger> strangers, Error first) const {
+Error Encoder::refusal_of(std::span<const schema::UnknownMember> strangers, Error first) const {
   // The codec's own refusal may say which field was meant.
-  const auto is_named = [&](const schema::Stranger& stranger) {
+  const auto is_named = [&](const schema::UnknownMember& stranger) {
     return first.message.starts_with(stranger.path + ':');
   };
   const bool names_one = std::ranges::any_of(strangers, is_named);
   std::vector<std::string> others;
-  for (const schema::Stranger& stranger : strangers) {
+  for (const schema::UnknownMember& stranger : strangers) {
     if (!is_named(stranger)) others.push_back(stranger.path);
   }
   if (others.size() > most_members_named) {
@@ -95,20 +95,20 @@ Result<std::string> Encoder::encode_document(const serde::Serde& serde, std::str
   auto encoded = serde.encode(text, warnings_);
   if (root) SLUICE_TRY(check_repeated_members(*root));
   if (SchemaFit* const fit = root && !encoded ? fit_for(serde) : nullptr) {
-    const std::vector<schema::Stranger> strangers = fit->strangers(*root);
+    const std::vector<schema::UnknownMember> strangers = fit->strangers(*root);
     if (strangers.empty()) return encoded;
     if (!writing_.lenient) return fail(refusal_of(strangers, std::move(encoded).error()));
     std::string known;
     append_without(known, *root, strangers);
     encoded = serde.encode(known, warnings_);
-    for (const schema::Stranger& stranger : strangers)
+    for (const schema::UnknownMember& stranger : strangers)
       warnings_.push_back(stranger.path + ": the schema has no such field, so it was left out");
   }
   if (encoded && encoded->contains("\uFFFD")) SLUICE_TRY(check_surrogates(text));
   return encoded;
 }
 
-Result<NullableBytes> Encoder::encode(const Content& content) {
+Result<NullableBytes> Encoder::encode(const InputPayload& content) {
   vouched_for_ = writing_.chosen;
   if (!content.bytes) return std::nullopt;
   Bytes bytes = *content.bytes;

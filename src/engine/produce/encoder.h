@@ -16,7 +16,7 @@
 namespace sluice::produce {
 
 /// How a topic's keys, or its values, are written.
-struct Writing {
+struct EncoderSettings {
   /// Asked at most once, and only when there is text to encode.
   std::function<Result<serde::SerdePtr>()> serde = [] { return serde::string_serde(); };
   /// The user chose it for this write, so it holds even for text that another serde once read.
@@ -29,7 +29,7 @@ struct Writing {
 class Encoder {
  public:
   /// `writing` and `warner` have to outlive it.
-  Encoder(serde::Side side, const Writing& writing, Warner& warner, Wording wording)
+  Encoder(serde::Side side, const EncoderSettings& writing, Warner& warner, Wording wording)
       : side_(side),
         name_(side == serde::Side::Key ? "key" : "value"),
         writing_(writing),
@@ -38,14 +38,14 @@ class Encoder {
 
   [[nodiscard]] serde::Side side() const { return side_; }
 
-  /// What `Writing::serde` gives.
+  /// What `EncoderSettings::serde` gives.
   Result<const serde::Serde*> topic_serde();
 
   /// Gives a CSV row the types of the schema, if there is one. Its view lasts until the next call.
-  Result<> apply_types(Content& content);
+  Result<> apply_types(InputPayload& content);
 
   /// The view points into `content` or lasts until the next call.
-  Result<NullableBytes> encode(const Content& content);
+  Result<NullableBytes> encode(const InputPayload& content);
 
   /// Whether the last bytes are in a format that the user or the topic's own serde chose.
   [[nodiscard]] bool was_vouched_for() const { return vouched_for_; }
@@ -54,16 +54,16 @@ class Encoder {
   [[nodiscard]] bool has_judged() const { return has_judged_; }
 
  private:
-  Result<const serde::Serde*> serde_for(const Content& content);
+  Result<const serde::Serde*> serde_for(const InputPayload& content);
   /// Null unless `serde` is the topic's, and has a schema.
   SchemaFit* fit_for(const serde::Serde& serde);
   Result<std::string> encode_document(const serde::Serde& serde, std::string_view text);
-  [[nodiscard]] Error refusal_of(std::span<const schema::Stranger> strangers, Error first) const;
+  [[nodiscard]] Error refusal_of(std::span<const schema::UnknownMember> strangers, Error first) const;
   void compare_schemas(std::int32_t read_with, Bytes written);
 
   serde::Side side_;
   std::string_view name_;
-  const Writing& writing_;
+  const EncoderSettings& writing_;
   Warner& warner_;
   Wording wording_;
   serde::SerdePtr topic_serde_;

@@ -17,7 +17,7 @@ using json::Kind;
 
 /// Where a member belongs. Null for one that says nothing about what to send, and nothing for a
 /// stranger.
-std::optional<Member*> slot_for(std::string_view name, Envelope& envelope) {
+std::optional<JsonMember*> slot_for(std::string_view name, Envelope& envelope) {
   if (name == "format") return &envelope.format;
   if (name == "topic") return &envelope.topic;
   if (name == "partition") return &envelope.partition;
@@ -29,7 +29,7 @@ std::optional<Member*> slot_for(std::string_view name, Envelope& envelope) {
   if (name == "tstype" || name == "broker") return nullptr;
   for (const std::string_view side : {"key", "value", "payload"}) {
     if (!name.starts_with(side)) continue;
-    Carrier& carrier = side == "key" ? envelope.key : envelope.value;
+    PayloadMembers& carrier = side == "key" ? envelope.key : envelope.value;
     const std::string_view rest = name.substr(side.size());
     if (rest.empty()) return &carrier.text;
     if (rest == "Base64") return &carrier.base64;
@@ -42,7 +42,7 @@ std::optional<Member*> slot_for(std::string_view name, Envelope& envelope) {
   return std::nullopt;
 }
 
-bool is_given(const Member& member) { return member && member->kind() != Kind::Null; }
+bool is_given(const JsonMember& member) { return member && member->kind() != Kind::Null; }
 
 NullableBytes text_or_null(json::Node node) {
   return node.kind() == Kind::Null ? NullableBytes() : node.text();
@@ -143,7 +143,7 @@ Result<const Envelope*> EnvelopeParser::open(json::Node root) {
   return &envelope_;
 }
 
-Result<> EnvelopeParser::read_details(const Envelope& envelope, Draft& draft) {
+Result<> EnvelopeParser::read_details(const Envelope& envelope, InputRecord& draft) {
   if (is_given(envelope.topic)) draft.topic = envelope.topic->text();
   if (is_given(envelope.partition))
     draft.partition = SLUICE_TRY(parse_partition(envelope.partition->text()));
@@ -154,7 +154,7 @@ Result<> EnvelopeParser::read_details(const Envelope& envelope, Draft& draft) {
   return is_given(envelope.headers) ? read_headers(*envelope.headers, draft) : Result<>();
 }
 
-Result<NullableBytes> EnvelopeParser::bytes_of(const Carrier& carrier, std::string_view name) {
+Result<NullableBytes> EnvelopeParser::bytes_of(const PayloadMembers& carrier, std::string_view name) {
   if (!carrier.base64) return carrier.text.and_then(text_or_null);
   auto bytes =
       carrier.base64->kind() == Kind::String ? base64_decode(carrier.base64->text()) : std::nullopt;
@@ -175,14 +175,14 @@ Result<bool> EnvelopeParser::shows(json::Node node, Bytes bytes) {
   return document && are_alike(node, *document);
 }
 
-Result<> EnvelopeParser::headers_of(std::string_view text, Draft& draft) {
+Result<> EnvelopeParser::headers_of(std::string_view text, InputRecord& draft) {
   kept_.clear();
   const auto root = SLUICE_TRY(parser_.parse(text));
   SLUICE_TRY(check_surrogates(text));
   return root ? read_headers(*root, draft) : bad_headers();
 }
 
-Result<> EnvelopeParser::read_headers(json::Node list, Draft& draft) {
+Result<> EnvelopeParser::read_headers(json::Node list, InputRecord& draft) {
   if (!list.is_container()) return bad_headers();
   // kcat writes names and values by turns.
   NullableBytes name;
@@ -201,11 +201,11 @@ Result<> EnvelopeParser::read_headers(json::Node list, Draft& draft) {
 
 Result<wire::RawHeader> EnvelopeParser::read_header(json::Node object) {
   if (object.kind() != Kind::Object) return bad_headers();
-  Carrier name;
-  Carrier value;
+  PayloadMembers name;
+  PayloadMembers value;
   for (const json::Node member : object.children()) {
     const std::string_view label = member.name().text();
-    Member* const slot = label == "name" || label == "key" ? &name.text
+    JsonMember* const slot = label == "name" || label == "key" ? &name.text
                          : label == "value"                ? &value.text
                          : label == "nameBase64"           ? &name.base64
                          : label == "valueBase64"          ? &value.base64

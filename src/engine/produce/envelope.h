@@ -14,13 +14,13 @@
 
 namespace sluice::produce {
 
-using Member = std::optional<json::Node>;
+using JsonMember = std::optional<json::Node>;
 
 /// The members that carry a key, a value or a header's name.
-struct Carrier {
-  Member text, base64;
+struct PayloadMembers {
+  JsonMember text, base64;
   /// Only `read --output json` and kcat write these.
-  Member serde, size, schema, kcat_schema, kcat_error;
+  JsonMember serde, size, schema, kcat_schema, kcat_error;
 
   [[nodiscard]] bool present() const { return text || base64; }
 };
@@ -28,8 +28,8 @@ struct Carrier {
 /// The members of a JSON line that describes a record: in an export, from `read --output json`, or
 /// from `kcat -J`.
 struct Envelope {
-  Member format, topic, partition, offset, timestamp, headers, notes, masked;
-  Carrier key, value;
+  JsonMember format, topic, partition, offset, timestamp, headers, notes, masked;
+  PayloadMembers key, value;
   /// The names of the members that none of those forms has.
   std::vector<std::string_view> strangers;
 };
@@ -45,20 +45,20 @@ class EnvelopeParser {
   Result<const Envelope*> open(json::Node root);
 
   /// Fills in the topic, partition, offset, timestamp and headers, as far as they are given.
-  Result<> read_details(const Envelope& envelope, Draft& draft);
+  Result<> read_details(const Envelope& envelope, InputRecord& draft);
 
   /// The carrier's Base64 if it has any, or else its text. A document is its text as written.
   /// A text that is not the Base64's own is refused.
-  Result<NullableBytes> bytes_of(const Carrier& carrier, std::string_view name);
+  Result<NullableBytes> bytes_of(const PayloadMembers& carrier, std::string_view name);
 
   /// Parses a text that holds only the headers.
-  Result<> headers_of(std::string_view text, Draft& draft);
+  Result<> headers_of(std::string_view text, InputRecord& draft);
 
   /// Keeps bytes as long as the rest.
   Bytes keep(std::string bytes) { return kept_.emplace_back(std::move(bytes)); }
 
  private:
-  Result<> read_headers(json::Node list, Draft& draft);
+  Result<> read_headers(json::Node list, InputRecord& draft);
   Result<wire::RawHeader> read_header(json::Node object);
   Result<bool> shows(json::Node node, Bytes bytes);
 

@@ -30,7 +30,7 @@ void append_member(std::string& out, std::string_view name, NullableBytes bytes)
   }
 }
 
-Result<> check_format(const Member& member) {
+Result<> check_format(const JsonMember& member) {
   if (!member) {
     return fail(Fault::Invalid,
                 R"(this is not an export, as it has no "format": read --output export writes one)");
@@ -46,14 +46,14 @@ Result<> check_format(const Member& member) {
   return fail(Fault::Invalid, "format: expected the number {}", format);
 }
 
-Result<Content> read_content(EnvelopeParser& parser, const Carrier& carrier,
+Result<InputPayload> read_content(EnvelopeParser& parser, const PayloadMembers& carrier,
                              std::string_view name) {
   if (carrier.text.has_value() == carrier.base64.has_value())
     return fail(Fault::Invalid, "an export has either {0} or {0}Base64", name);
   const json::Kind kind = carrier.text ? carrier.text->kind() : json::Kind::String;
   if (kind != json::Kind::String && kind != json::Kind::Null)
     return fail(Fault::Invalid, "{}: expected a string or null", name);
-  return Content{.bytes = SLUICE_TRY(parser.bytes_of(carrier, name)), .exact = true};
+  return InputPayload{.bytes = SLUICE_TRY(parser.bytes_of(carrier, name)), .exact = true};
 }
 
 }  // namespace
@@ -76,7 +76,7 @@ void append_export(std::string& out, std::string_view topic, std::optional<clien
   out += "]}\n";
 }
 
-Result<> read_export(EnvelopeParser& parser, const Envelope& envelope, Draft& draft) {
+Result<> read_export(EnvelopeParser& parser, const Envelope& envelope, InputRecord& draft) {
   SLUICE_TRY(check_format(envelope.format));
   if (!envelope.strangers.empty())
     return fail(Fault::Invalid, "an export has no member {}", envelope.strangers.front());

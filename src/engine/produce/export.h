@@ -19,6 +19,6 @@ void append_export(std::string& out, std::string_view topic, std::optional<clien
                    const client::Outgoing& record);
 
 /// Reads a line that `parser` has opened into a draft that has been reset.
-Result<> read_export(EnvelopeParser& parser, const Envelope& envelope, Draft& draft);
+Result<> read_export(EnvelopeParser& parser, const Envelope& envelope, InputRecord& draft);
 
 }  // namespace sluice::produce

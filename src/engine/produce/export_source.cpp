@@ -22,7 +22,7 @@ constexpr std::int64_t most_partitions = 200'000;
 struct Partition {
   SortedLog log;
   /// Records that have not gone into the log yet.
-  std::vector<Entry> held;
+  std::vector<ExportedRecord> held;
 };
 
 struct StoredTopic {
@@ -39,8 +39,8 @@ struct StoredTopic {
 /// The records of an export, by topic and partition.
 class Store {
  public:
-  Result<> load(Input& input, std::size_t memory, Warner& warner) {
-    for (Draft draft; SLUICE_TRY(input.next(draft));) {
+  Result<> load(RecordInput& input, std::size_t memory, Warner& warner) {
+    for (InputRecord draft; SLUICE_TRY(input.next(draft));) {
       if (const auto held = hold(draft); !held) return fail(at_line(draft.line, held.error()));
       if (held_size_ >= memory) SLUICE_TRY(spill());
     }
@@ -71,7 +71,7 @@ class Store {
   }
 
  private:
-  Result<> hold(const Draft& draft) {
+  Result<> hold(const InputRecord& draft) {
     if (draft.topic.empty() || !draft.partition || !draft.offset || !draft.timestamp)
       return fail(Fault::Invalid,
                   "a record to read needs a topic, partition, offset and timestamp");
@@ -99,7 +99,7 @@ class Store {
     topic.partitions.try_emplace(*draft.partition, SortedLog(spool_))
         .first->second.held.push_back({*draft.offset, *draft.timestamp, draft.line,
                                        copy(draft.key.bytes), copy(draft.value.bytes), headers});
-    held_size_ += sizeof(Entry);
+    held_size_ += sizeof(ExportedRecord);
     return {};
   }
 
@@ -142,10 +142,10 @@ class ExportFetcher final : public client::Fetcher {
   explicit ExportFetcher(const Store& store) : store_(store) {}
 
   void start(client::JobId id, const TopicPartition& partition, Offset from, Offset to) override {
-    std::span<const Block> blocks;
+    std::span<const SpooledBatch> blocks;
     if (const SortedLog* const log = store_.log_of(partition)) blocks = log->blocks();
-    const auto first = std::ranges::lower_bound(blocks, from, {}, &Block::last);
-    const auto last = std::ranges::lower_bound(blocks, to, {}, &Block::first);
+    const auto first = std::ranges::lower_bound(blocks, from, {}, &SpooledBatch::last);
+    const auto last = std::ranges::lower_bound(blocks, to, {}, &SpooledBatch::first);
     jobs_.push_back({id, {first, last}, to});
   }
 
@@ -160,7 +160,7 @@ class ExportFetcher final : public client::Fetcher {
     client::Chunk chunk{.job = job.id, .next = job.to};
     if (job.blocks.empty()) return chunk;
 
-    const Block& block = job.blocks.front();
+    const SpooledBatch& block = job.blocks.front();
     const auto bytes = std::make_shared<std::string>();
     bytes->reserve(block.size + buffer_padding);
     if (auto read = store_.spool().read(block.position, block.size, *bytes); !read)
@@ -179,7 +179,7 @@ class ExportFetcher final : public client::Fetcher {
  private:
   struct Job {
     client::JobId id;
-    std::span<const Block> blocks;
+    std::span<const SpooledBatch> blocks;
     Offset to;
   };
 
@@ -228,7 +228,7 @@ class ExportSource final : public client::Source {
       } else if (time == client::latest_time) {
         found.push_back(log->blocks().back().last + 1);
       } else if (time == client::newest_stamp) {
-        found.push_back(std::ranges::max(log->blocks(), {}, &Block::newest).newest);
+        found.push_back(std::ranges::max(log->blocks(), {}, &SpooledBatch::newest).newest);
       } else {
         found.push_back(SLUICE_TRY(log->offset_at(time)));
       }

@@ -37,10 +37,10 @@ class Feed {
   [[nodiscard]] virtual std::size_t longest_line() const { return usual_longest_line; }
 };
 
-enum class Reads { Once, Twice };
+enum class Passes { Once, Twice };
 
 /// Opens a file or a pipe. "-" is standard input, which is only ever read once. A pipe that is to
 /// be read twice is spooled.
-Result<std::unique_ptr<Feed>> open_feed(const std::string& path, Reads reads);
+Result<std::unique_ptr<Feed>> open_feed(const std::string& path, Passes reads);
 
 }  // namespace sluice::produce

@@ -68,7 +68,7 @@ bool FormatGuard::has_subject(Side side) const {
 }
 
 FormatGuard::Holds FormatGuard::judge_by_records(Side side) {
-  const Formats& formats = formats_of(side);
+  const FormatCensus& formats = formats_of(side);
   if (formats.all == 0) {
     const auto is_own = [this](const auto& each) { return is_topic_record_subject(each, topic_); };
     const bool framed = side == Side::Value && std::ranges::any_of(visible_subjects(), is_own);
@@ -126,7 +126,7 @@ bool FormatGuard::is_topics_schema(Expectation& expected, Side side, Bytes bytes
   return formats_of(side).ids.contains(id.value_or(0));
 }
 
-const Formats& FormatGuard::formats_of(Side side) {
+const FormatCensus& FormatGuard::formats_of(Side side) {
   if (!recent_) recent_ = evidence_.recent();
   return side == Side::Key ? recent_->keys : recent_->values;
 }

@@ -19,14 +19,14 @@
 namespace sluice::produce {
 
 /// Where a write learns what its topic holds.
-struct Evidence {
+struct TopicFormatSources {
   /// Null when there is none.
-  std::shared_ptr<const registry::Registry> registry;
+  std::shared_ptr<const registry::RegistryClient> registry;
   /// Whether the writer may know of a subject.
   std::function<bool(const std::string&)> visible = [](const std::string&) { return true; };
   /// Asked at most once. It finds nothing for a writer who may not read the topic, so that no
   /// refusal tells them of its records.
-  std::function<Recent()> recent = [] { return Recent(); };
+  std::function<RecentFormats()> recent = [] { return RecentFormats(); };
 };
 
 /// Holds the keys and values of a write against what their topic holds: the format of its subject
@@ -35,7 +35,7 @@ struct Evidence {
 class FormatGuard {
  public:
   /// `evidence` has to outlive it.
-  FormatGuard(std::string topic, const Evidence& evidence, Wording wording)
+  FormatGuard(std::string topic, const TopicFormatSources& evidence, Wording wording)
       : topic_(std::move(topic)), evidence_(evidence), wording_(wording) {}
 
   /// For bytes that the topic's own serde did not make. `encoder` is that side's.
@@ -62,15 +62,15 @@ class FormatGuard {
   /// What is wrong with the bytes, or an empty text.
   std::string fault_in(Expectation& expected, serde::Side side, Bytes bytes, bool marked);
   bool is_topics_schema(Expectation& expected, serde::Side side, Bytes bytes);
-  const Formats& formats_of(serde::Side side);
+  const FormatCensus& formats_of(serde::Side side);
   [[nodiscard]] std::vector<std::string> visible_subjects() const;
   std::vector<std::string> candidates(serde::Side side);
   std::string advice(Holds holds, serde::Side side, bool from_text);
 
   std::string topic_;
-  const Evidence& evidence_;
+  const TopicFormatSources& evidence_;
   Wording wording_;
-  std::optional<Recent> recent_;
+  std::optional<RecentFormats> recent_;
   std::optional<Expectation> keys_;
   std::optional<Expectation> values_;
   json::Parser parser_;

@@ -14,12 +14,12 @@
 namespace sluice::produce {
 
 /// Records, one after another. One thread calls it.
-class Input {
+class RecordInput {
  public:
-  virtual ~Input() = default;
+  virtual ~RecordInput() = default;
 
   /// False at the end. A refusal names its line.
-  virtual Result<bool> next(Draft& draft) = 0;
+  virtual Result<bool> next(InputRecord& draft) = 0;
 };
 
 /// What an empty cell in a CSV column of values stands for.
@@ -50,7 +50,7 @@ struct InputOptions {
 };
 
 /// What an input is read with. What it refers to has to outlive the input.
-struct Intake {
+struct InputContext {
   Feed& feed;
   const Tick& tick;
   Warner& warner;
@@ -58,16 +58,16 @@ struct Intake {
 };
 
 /// A value on each line.
-std::unique_ptr<Input> line_input(const Intake& intake);
+std::unique_ptr<RecordInput> line_input(const InputContext& intake);
 
 /// The objects of `read --output json`, `kcat -J` or an export, or else plain JSON values.
-std::unique_ptr<Input> json_input(const Intake& intake);
+std::unique_ptr<RecordInput> json_input(const InputContext& intake);
 
-std::unique_ptr<Input> export_input(const Intake& intake);
+std::unique_ptr<RecordInput> export_input(const InputContext& intake);
 
 /// The columns of `read --output csv`, of which only `value` is needed, or else rows that each
 /// become an object.
-std::unique_ptr<Input> csv_input(const Intake& intake);
+std::unique_ptr<RecordInput> csv_input(const InputContext& intake);
 
 /// What a CSV cell starts with when it is the Base64 of bytes that are not UTF-8.
 inline constexpr std::string_view binary_cell_mark = "base64:";

@@ -11,11 +11,11 @@
 namespace sluice::produce {
 namespace {
 
-class ExportInput final : public Input {
+class ExportInput final : public RecordInput {
  public:
-  explicit ExportInput(const Intake& intake) : lines_(intake.feed, intake.tick) {}
+  explicit ExportInput(const InputContext& intake) : lines_(intake.feed, intake.tick) {}
 
-  Result<bool> next(Draft& draft) override {
+  Result<bool> next(InputRecord& draft) override {
     const auto line = SLUICE_TRY(lines_.next_filled());
     if (!line) return false;
     draft.reset(line->number);
@@ -25,7 +25,7 @@ class ExportInput final : public Input {
   }
 
  private:
-  Result<> parse(std::string_view text, Draft& draft) {
+  Result<> parse(std::string_view text, InputRecord& draft) {
     if (!text::is_utf8(text)) {
       return fail(Fault::Invalid,
                   "an export is UTF-8, and this is not: it may be compressed, or saved in another "
@@ -38,14 +38,14 @@ class ExportInput final : public Input {
   EnvelopeParser parser_;
 };
 
-class JsonInput final : public Input {
+class JsonInput final : public RecordInput {
  public:
-  explicit JsonInput(const Intake& intake)
+  explicit JsonInput(const InputContext& intake)
       : documents_({intake.feed, intake.tick, Splitting::Text, intake.options.encoding}),
         warner_(intake.warner),
         options_(intake.options) {}
 
-  Result<bool> next(Draft& draft) override {
+  Result<bool> next(InputRecord& draft) override {
     const auto document = SLUICE_TRY(documents_.next());
     if (!document) return false;
     draft.reset(document->line);
@@ -56,10 +56,10 @@ class JsonInput final : public Input {
   }
 
  private:
-  Result<> parse(std::string_view text, Draft& draft) {
+  Result<> parse(std::string_view text, InputRecord& draft) {
     // The raw bytes in a line of kcat's are parsed with one character for each.
     widened_.clear();
-    if (layout_ != Layout::Values && !text::is_utf8(text)) {
+    if (layout_ != InputLayout::Values && !text::is_utf8(text)) {
       for (const char byte : text) text::append_utf8(widened_, static_cast<unsigned char>(byte));
     }
     const json::Node root = SLUICE_TRY(parser_.parse(widened_.empty() ? text : widened_));
@@ -68,7 +68,7 @@ class JsonInput final : public Input {
                   "this is not a JSON object; --input lines sends each line as a value");
     }
     if (!layout_) layout_ = SLUICE_TRY(layout_of(names_in(root), options_));
-    if (layout_ == Layout::Records) return read_record(*SLUICE_TRY(parser_.open(root)), draft);
+    if (layout_ == InputLayout::Records) return read_record(*SLUICE_TRY(parser_.open(root)), draft);
 
     draft.value.bytes = text;
     if (!text.contains('\n')) return {};
@@ -97,8 +97,8 @@ class JsonInput final : public Input {
     return {};
   }
 
-  Result<> narrow(Draft& draft) {
-    for (Content* const content : {&draft.key, &draft.value}) {
+  Result<> narrow(InputRecord& draft) {
+    for (InputPayload* const content : {&draft.key, &draft.value}) {
       if (!content->bytes) continue;
       SLUICE_TRY(narrow(*content->bytes));
       content->exact = !text::is_utf8(*content->bytes);
@@ -110,7 +110,7 @@ class JsonInput final : public Input {
     return {};
   }
 
-  Result<> read_record(const Envelope& envelope, Draft& draft) {
+  Result<> read_record(const Envelope& envelope, InputRecord& draft) {
     if (!envelope.value.present()) {
       return fail(Fault::Invalid,
                   R"(there is no "value" or "payload", as there is in the first object; )"
@@ -124,14 +124,14 @@ class JsonInput final : public Input {
     return widened_.empty() ? Result<>() : narrow(draft);
   }
 
-  Result<Content> read_content(const Envelope& envelope, const Carrier& carrier,
+  Result<InputPayload> read_content(const Envelope& envelope, const PayloadMembers& carrier,
                                std::string_view name) {
     // The null in its place would be sent as a tombstone.
     if (carrier.kcat_error) return fail(Fault::Invalid, "kcat could not decode this {}", name);
-    Content content{.bytes = SLUICE_TRY(parser_.bytes_of(carrier, name))};
+    InputPayload content{.bytes = SLUICE_TRY(parser_.bytes_of(carrier, name))};
     if (carrier.serde && carrier.serde->kind() == json::Kind::String)
       content.serde = carrier.serde->text();
-    if (const Member& id = carrier.schema ? carrier.schema : carrier.kcat_schema)
+    if (const JsonMember& id = carrier.schema ? carrier.schema : carrier.kcat_schema)
       content.schema_id = parse_integer<std::int32_t>(id->text());
     if (carrier.kcat_schema && content.schema_id >= 0) content.serde = "registry";
     if (carrier.size) content.size = parse_integer<std::int64_t>(carrier.size->text());
@@ -148,7 +148,7 @@ class JsonInput final : public Input {
   Warner& warner_;
   InputOptions options_;
   /// The first object decides it.
-  std::optional<Layout> layout_;
+  std::optional<InputLayout> layout_;
   EnvelopeParser parser_;
   std::string widened_;
   std::string compact_;
@@ -156,11 +156,11 @@ class JsonInput final : public Input {
 
 }  // namespace
 
-std::unique_ptr<Input> json_input(const Intake& intake) {
+std::unique_ptr<RecordInput> json_input(const InputContext& intake) {
   return std::make_unique<JsonInput>(intake);
 }
 
-std::unique_ptr<Input> export_input(const Intake& intake) {
+std::unique_ptr<RecordInput> export_input(const InputContext& intake) {
   return std::make_unique<ExportInput>(intake);
 }
 

@@ -20,16 +20,16 @@ const std::vector<std::string>& part_names() {
 
 }  // namespace
 
-Result<Layout> layout_of(std::span<const std::string> names, const InputOptions& options) {
-  if (options.as_values) return Layout::Values;
+Result<InputLayout> layout_of(std::span<const std::string> names, const InputOptions& options) {
+  if (options.as_values) return InputLayout::Values;
   const auto is_value = [](const std::string& name) {
     return name == "value" || name == "payload" || name == "valueBase64" || name == "payloadBase64";
   };
-  if (std::ranges::any_of(names, is_value)) return Layout::Records;
+  if (std::ranges::any_of(names, is_value)) return InputLayout::Records;
   const auto is_part = [](const std::string& name) {
     return near_name(name, part_names()).has_value();
   };
-  if (names.empty() || !std::ranges::all_of(names, is_part)) return Layout::Values;
+  if (names.empty() || !std::ranges::all_of(names, is_part)) return InputLayout::Values;
   return fail(Fault::Invalid,
               R"(there is no "value", though the other names are those of a record's parts; )"
               "--as-values sends each object or row whole, as a value");

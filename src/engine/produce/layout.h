@@ -9,7 +9,7 @@
 namespace sluice::produce {
 
 /// What the objects of a JSON input, or the rows of a CSV one, stand for.
-enum class Layout {
+enum class InputLayout {
   /// Each has a record's parts: its value, and perhaps its key, headers and more.
   Records,
   /// Each is a value.
@@ -18,7 +18,7 @@ enum class Layout {
 
 /// Goes by the names of the first object's members, or of the columns. Names that could be a
 /// record's with its value missing or misspelt are refused.
-Result<Layout> layout_of(std::span<const std::string> names, const InputOptions& options);
+Result<InputLayout> layout_of(std::span<const std::string> names, const InputOptions& options);
 
 /// Refuses members or columns (`what`) that are no part of a record, or warns of them if lenient.
 Result<> check_strangers(std::string_view what, std::span<const std::string_view> names,

@@ -36,7 +36,7 @@ std::optional<OtherForm> other_form(std::string_view text) {
   if (!opened) return std::nullopt;
   const Envelope& envelope = **opened;
   if (!envelope.topic || !envelope.partition || !envelope.offset) return std::nullopt;
-  if (Draft draft; read_export(parser, envelope, draft))
+  if (InputRecord draft; read_export(parser, envelope, draft))
     return OtherForm{"read --output export", "export"};
   if (envelope.key.serde && envelope.value.serde) return OtherForm{"read --output json", "json"};
   if (envelope.strangers.empty() && text.contains(R"("payload":)"))
@@ -44,14 +44,14 @@ std::optional<OtherForm> other_form(std::string_view text) {
   return std::nullopt;
 }
 
-class LineInput final : public Input {
+class LineInput final : public RecordInput {
  public:
-  explicit LineInput(const Intake& intake)
+  explicit LineInput(const InputContext& intake)
       : options_(intake.options),
         lines_(intake.feed, intake.tick, options_.binary ? Splitting::Binary : Splitting::Text,
                options_.encoding) {}
 
-  Result<bool> next(Draft& draft) override {
+  Result<bool> next(InputRecord& draft) override {
     const std::string& delimiter = options_.key_delimiter;
     const auto line = SLUICE_TRY(lines_.next_filled(delimiter));
     if (!line) return false;
@@ -90,7 +90,7 @@ class LineInput final : public Input {
   }
 
   /// The object that starts on this line and ends on a later one, without its layout.
-  Result<std::string_view> take_spread_object(std::string_view rest, Draft& draft) {
+  Result<std::string_view> take_spread_object(std::string_view rest, InputRecord& draft) {
     const auto refuse = [&](std::string_view why) {
       return fail(Fault::Invalid, "line {}: {}; --input lines sends each line as a value",
                   draft.line, why);
@@ -100,7 +100,7 @@ class LineInput final : public Input {
           "this looks like a JSON array over several lines: --input json sends each element, and "
           "--value @FILE the whole");
     }
-    const Document document = SLUICE_TRY(take_document(lines_, rest, draft.line, spread_));
+    const InputDocument document = SLUICE_TRY(take_document(lines_, rest, draft.line, spread_));
     draft.last_line = document.last_line;
     const auto root = parse_input(document.text, parser_);
     if (!root) return refuse(root.error().message);
@@ -133,7 +133,7 @@ class LineInput final : public Input {
 
 }  // namespace
 
-std::unique_ptr<Input> line_input(const Intake& intake) {
+std::unique_ptr<RecordInput> line_input(const InputContext& intake) {
   return std::make_unique<LineInput>(intake);
 }
 

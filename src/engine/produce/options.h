@@ -8,7 +8,7 @@ namespace sluice::produce {
 enum class Wording { Flags, Members };
 
 /// An option that a refusal suggests.
-struct Option {
+struct SuggestedOption {
   std::string_view flag;
   std::string_view member;
 
@@ -17,8 +17,8 @@ struct Option {
   }
 };
 
-inline constexpr Option force_option{"--force", "force"};
-inline constexpr Option lenient_option{"--lenient", "lenient"};
-inline constexpr Option keep_timestamps_option{"--keep-timestamps", "keepTimestamps"};
+inline constexpr SuggestedOption force_option{"--force", "force"};
+inline constexpr SuggestedOption lenient_option{"--lenient", "lenient"};
+inline constexpr SuggestedOption keep_timestamps_option{"--keep-timestamps", "keepTimestamps"};
 
 }  // namespace sluice::produce

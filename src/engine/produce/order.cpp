@@ -9,14 +9,14 @@ namespace sluice::produce {
 namespace {
 
 template <typename T = void>
-using Checked = std::expected<T, Order::Refusal>;
+using Checked = std::expected<T, WriteOptions::Refusal>;
 
-bool is_made(const serde::Choice& choice) {
+bool is_made(const serde::SerdeChoice& choice) {
   return choice.serde || choice.schema || choice.subject;
 }
 
 /// An order that has only the members of typed records breaks none of the rules that name flags.
-Checked<> check_combination(const Order& order) {
+Checked<> check_combination(const WriteOptions& order) {
   struct Rule {
     bool broken;
     const char* member;
@@ -60,12 +60,12 @@ Checked<> check_combination(const Order& order) {
        "input", "an export is sent as the bytes that it holds, so it takes no --key and no serde"},
   };
   for (const auto& [broken, member, message] : rules) {
-    if (broken) return std::unexpected(Order::Refusal{member, {Fault::Invalid, message}});
+    if (broken) return std::unexpected(WriteOptions::Refusal{member, {Fault::Invalid, message}});
   }
   return {};
 }
 
-InputOptions input_options(const Order& order) {
+InputOptions input_options(const WriteOptions& order) {
   InputOptions options{.encoding = order.encoding,
                        .key_delimiter = order.key_delimiter.value_or(""),
                        .binary = order.binary,
@@ -79,28 +79,28 @@ InputOptions input_options(const Order& order) {
   return options;
 }
 
-Checked<Reading> choose_input(const Order& order) {
+Checked<StreamedRecords> choose_input(const WriteOptions& order) {
   if (order.encoding) {
     if (const auto known = TextDecoder::open(*order.encoding); !known)
-      return std::unexpected(Order::Refusal{"encoding", known.error().within("--encoding")});
+      return std::unexpected(WriteOptions::Refusal{"encoding", known.error().within("--encoding")});
   }
   const std::string form = order.input.value_or("lines");
-  Reading reading{.options = input_options(order), .stream = order.stream};
+  StreamedRecords reading{.options = input_options(order), .stream = order.stream};
   if (form == "lines") reading.open = line_input;
   if (form == "json") reading.open = json_input;
   if (form == "csv") reading.open = csv_input;
   if (form == "export") reading.open = export_input;
   if (reading.open) return reading;
   return std::unexpected(
-      Order::Refusal{"input", {Fault::Invalid, "--input: expected lines, json, csv or export"}});
+      WriteOptions::Refusal{"input", {Fault::Invalid, "--input: expected lines, json, csv or export"}});
 }
 
 }  // namespace
 
-Checked<Request> Order::request(Wording wording) const {
+Checked<WriteRequest> WriteOptions::request(Wording wording) const {
   SLUICE_TRY(check_combination(*this));
   const auto parse = [&](const Text& text, const std::string& member,
-                         std::string_view flag) -> Checked<Typed> {
+                         std::string_view flag) -> Checked<TypedText> {
     if (!text) return std::nullopt;
     auto parsed = Template::parse(*text);
     if (parsed) return *std::move(parsed);
@@ -108,7 +108,7 @@ Checked<Request> Order::request(Wording wording) const {
         Refusal{member, parsed.error().within(wording == Wording::Flags ? flag : member)});
   };
 
-  Request made{.topic = sending.topic,
+  WriteRequest made{.topic = sending.topic,
                .force = force,
                .partition = partition,
                .keep_partitions = keep_partitions,
@@ -124,20 +124,20 @@ Checked<Request> Order::request(Wording wording) const {
   }
   if (wording == Wording::Members) made.restamp_option = {};
   if (typed()) {
-    made.records = Repetition{SLUICE_TRY(parse(value, "value", "--value")), repeat.value_or(1)};
+    made.records = TypedRecords{SLUICE_TRY(parse(value, "value", "--value")), repeat.value_or(1)};
   } else {
     made.records = SLUICE_TRY(choose_input(*this));
   }
   if (key || null_key) made.key.emplace(SLUICE_TRY(parse(key, "key", "--key")));
   for (const Header& header : headers) {
-    Typed text =
+    TypedText text =
         SLUICE_TRY(parse(header.value, formatted("headers[{}]", made.headers.size()), "-H"));
     made.headers.emplace_back(header.name, std::move(text));
   }
   return made;
 }
 
-Writing Order::writing(const serde::Catalog& catalog, serde::Side side,
+EncoderSettings WriteOptions::writing(const serde::Catalog& catalog, serde::Side side,
                        serde::SubjectHints hints) const {
   return {[catalog, topic = sending.topic, side, hints = std::move(hints)] {
             return catalog.writer(topic, side, hints);

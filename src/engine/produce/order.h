@@ -17,7 +17,7 @@ namespace sluice::produce {
 
 /// What a user asks of a write, with its texts as they were typed. The command line and the API
 /// both make one.
-struct Order {
+struct WriteOptions {
   using Text = std::optional<std::string>;
 
   struct Header {
@@ -32,22 +32,22 @@ struct Order {
   };
 
   /// Reads the API's `ProduceRequest`.
-  static Order take_typed(json::Members& members, std::int64_t most_repeats);
+  static WriteOptions take_typed(json::Members& members, std::int64_t most_repeats);
   /// Reads the API's `UploadOptions`.
-  static Order take_upload(json::Members& members, std::int64_t most_repeats);
+  static WriteOptions take_upload(json::Members& members, std::int64_t most_repeats);
   /// As `UploadOptions`, which have no schema files.
   [[nodiscard]] json::Object upload_json() const;
 
   [[nodiscard]] bool typed() const { return value || null_value; }
 
   /// Checks it. The feed, the serdes and the evidence are left unset.
-  [[nodiscard]] std::expected<Request, Refusal> request(Wording wording) const;
+  [[nodiscard]] std::expected<WriteRequest, Refusal> request(Wording wording) const;
 
   /// One side's serde, from a catalog that has this order's choices in it already.
-  [[nodiscard]] Writing writing(const serde::Catalog& catalog, serde::Side side,
+  [[nodiscard]] EncoderSettings writing(const serde::Catalog& catalog, serde::Side side,
                                 serde::SubjectHints hints = {}) const;
 
-  [[nodiscard]] const serde::Choice& choice(serde::Side side) const {
+  [[nodiscard]] const serde::SerdeChoice& choice(serde::Side side) const {
     return side == serde::Side::Key ? key_serde : value_serde;
   }
 
@@ -82,8 +82,8 @@ struct Order {
   bool keep_timestamps = false;
   bool force = false;
   bool lenient = false;
-  serde::Choice key_serde;
-  serde::Choice value_serde;
+  serde::SerdeChoice key_serde;
+  serde::SerdeChoice value_serde;
   std::optional<double> rate;
   bool dry_run = false;
 };

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t most_headers = 10'000;
 
 /// Reads a text that is Base64 if `encoded`.
-Order::Text take_text(json::Members& members, std::string_view name, bool encoded) {
+WriteOptions::Text take_text(json::Members& members, std::string_view name, bool encoded) {
   if (!encoded) return members.text(name);
   return members.parsed(name, [](const std::string& text) -> Result<std::string> {
     if (auto bytes = base64_decode(text)) return *std::move(bytes);
@@ -34,7 +34,7 @@ std::optional<T> take_scalar(json::Members& members, std::string_view name,
 
 Result<Timestamp> parse_stamp(std::string_view text) { return parse_time(text, current_time()); }
 
-void take_timestamp(json::Members& members, Order& order) {
+void take_timestamp(json::Members& members, WriteOptions& order) {
   const auto node = members.node("timestamp");
   if (!node) return;
   order.restamp = node->text() == "now";
@@ -42,8 +42,8 @@ void take_timestamp(json::Members& members, Order& order) {
   if (!order.timestamp) order.timestamp = take_scalar(members, "timestamp", parse_stamp);
 }
 
-Order take_common(json::Members& members, std::int64_t most_repeats, bool encoded) {
-  Order order;
+WriteOptions take_common(json::Members& members, std::int64_t most_repeats, bool encoded) {
+  WriteOptions order;
   order.key = take_text(members, "key", encoded);
   order.value = take_text(members, "value", encoded);
   const auto listed = members.node("headers");
@@ -72,23 +72,23 @@ Order take_common(json::Members& members, std::int64_t most_repeats, bool encode
   return order;
 }
 
-Order::Text encode(const Order::Text& text) {
+WriteOptions::Text encode(const WriteOptions::Text& text) {
   return text.transform([](const std::string& bytes) { return base64_encode(bytes); });
 }
 
 }  // namespace
 
-Order Order::take_typed(json::Members& members, std::int64_t most_repeats) {
-  Order order = take_common(members, most_repeats, false);
+WriteOptions WriteOptions::take_typed(json::Members& members, std::int64_t most_repeats) {
+  WriteOptions order = take_common(members, most_repeats, false);
   // A tombstone deletes, so it has to be asked for.
   if (!members.has("value")) members.refuse("value", "it is required; null sends a tombstone");
   order.null_value = !order.value;
   return order;
 }
 
-Order Order::take_upload(json::Members& members, std::int64_t most_repeats) {
+WriteOptions WriteOptions::take_upload(json::Members& members, std::int64_t most_repeats) {
   const bool encoded = members.flag("base64");
-  Order order = take_common(members, most_repeats, encoded);
+  WriteOptions order = take_common(members, most_repeats, encoded);
   order.null_key = members.flag("nullKey");
   order.null_value = members.flag("nullValue");
   order.input = members.text("input");
@@ -110,7 +110,7 @@ Order Order::take_upload(json::Members& members, std::int64_t most_repeats) {
   return order;
 }
 
-json::Object Order::upload_json() const {
+json::Object WriteOptions::upload_json() const {
   std::vector<json::Object> listed(headers.size());
   for (std::size_t i = 0; i < headers.size(); ++i)
     listed[i].add("name", base64_encode(headers[i].name)).add("value", encode(headers[i].value));

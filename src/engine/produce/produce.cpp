@@ -29,10 +29,10 @@ constexpr std::uint64_t record_cost = 1'000'000;
 /// How much of an overlong sleep the rate makes up for.
 constexpr auto rate_slack = 10ms;
 
-bool varies(const Typed& typed) { return typed && typed->varies(); }
+bool varies(const TypedText& typed) { return typed && typed->varies(); }
 
-using Part = Culprit::Part;
-using Doubt = Culprit::Doubt;
+using Part = RefusedPart::Part;
+using Doubt = RefusedPart::Doubt;
 
 Part largest_part(const client::Outgoing& record) {
   const auto size_of = [](NullableBytes bytes) { return bytes.value_or("").size(); };
@@ -45,7 +45,7 @@ Part largest_part(const client::Outgoing& record) {
 /// One call of `write`.
 class Run {
  public:
-  Run(const Request& request, client::Producer& producer, const Observer& observer)
+  Run(const WriteRequest& request, client::Producer& producer, const WriteObserver& observer)
       : request_(request),
         producer_(producer),
         observer_(observer),
@@ -58,7 +58,7 @@ class Run {
           return static_cast<std::uint64_t>(std::ceil(rate * record_cost));
         })) {}
 
-  Outcome run() {
+  WriteOutcome run() {
     Result<> result = check().and_then(observer_.checked).and_then([this] {
       sending_ = true;
       return pass();
@@ -69,12 +69,12 @@ class Run {
       result = std::move(settled);
       culprit_.reset();
     }
-    Outcome outcome{.taken = taken_, .deliveries = producer_.close()};
+    WriteOutcome outcome{.taken = taken_, .deliveries = producer_.close()};
     if (result) return outcome;
     outcome.error = std::move(result).error();
     if (const auto number = outcome.deliveries.refused) {
-      const auto* const reading = std::get_if<Reading>(&request_.records);
-      if (reading != nullptr || std::get<Repetition>(request_.records).times > 1)
+      const auto* const reading = std::get_if<StreamedRecords>(&request_.records);
+      if (reading != nullptr || std::get<TypedRecords>(request_.records).times > 1)
         outcome.error = outcome.error->within(
             formatted("{} {}", reading != nullptr ? reading->unit : "record", *number));
     }
@@ -98,14 +98,14 @@ class Run {
     if (request_.partition)
       SLUICE_TRY(
           blame(Part::Partition, producer_.check({.partition = request_.partition, .key = ""})));
-    if (const auto* const reading = std::get_if<Reading>(&request_.records)) {
+    if (const auto* const reading = std::get_if<StreamedRecords>(&request_.records)) {
       streams_ = !reading->feed->rewinds();
       if (streams_) return {};
       SLUICE_TRY(pass());
       reading->feed->rewind();
       return {};
     }
-    const auto& repetition = std::get<Repetition>(request_.records);
+    const auto& repetition = std::get<TypedRecords>(request_.records);
     variables_ = start_;
     SLUICE_TRY(take_typed(repetition));
     if (!varies(repetition.value) && !varies(request_.key.value_or(std::nullopt)) &&
@@ -123,17 +123,17 @@ class Run {
   Result<> pass() {
     culprit_.reset();
     variables_ = start_;
-    if (const auto* const repetition = std::get_if<Repetition>(&request_.records)) {
+    if (const auto* const repetition = std::get_if<TypedRecords>(&request_.records)) {
       while (variables_.counter() < repetition->times) {
         SLUICE_TRY(make_way());
         SLUICE_TRY(take_typed(*repetition));
       }
       return {};
     }
-    return take_input(std::get<Reading>(request_.records));
+    return take_input(std::get<StreamedRecords>(request_.records));
   }
 
-  Result<> take_input(const Reading& reading) {
+  Result<> take_input(const StreamedRecords& reading) {
     const Tick on_tick = [this] { return tick(0ms); };
     const auto input = reading.open({*reading.feed, on_tick, warner_, reading.options});
     Origins origins;
@@ -194,7 +194,7 @@ class Run {
     return {};
   }
 
-  Result<> take_typed(const Repetition& repetition) {
+  Result<> take_typed(const TypedRecords& repetition) {
     variables_.advance();
     draft_.reset(variables_.counter());
     draft_.value.bytes = expand(repetition.value, value_text_);
@@ -204,7 +204,7 @@ class Run {
     return fail(record.error().within(formatted("record {}", draft_.line)));
   }
 
-  NullableBytes expand(const Typed& typed, std::string& scratch) {
+  NullableBytes expand(const TypedText& typed, std::string& scratch) {
     return typed ? typed->expand(variables_, scratch) : NullableBytes();
   }
 
@@ -248,7 +248,7 @@ class Run {
                 force_option.in(request_.wording));
   }
 
-  Result<> check_format(Encoder& encoder, const Content& content, NullableBytes bytes) {
+  Result<> check_format(Encoder& encoder, const InputPayload& content, NullableBytes bytes) {
     if (!bytes || request_.force || encoder.was_vouched_for()) return {};
     return guard_.check(encoder, *bytes, !content.exact, draft_.headers);
   }
@@ -365,9 +365,9 @@ class Run {
 
   static Result<> cancellation() { return fail(Fault::Cancelled, "cancelled"); }
 
-  const Request& request_;
+  const WriteRequest& request_;
   client::Producer& producer_;
-  const Observer& observer_;
+  const WriteObserver& observer_;
   Warner warner_;
   Encoder keys_;
   Encoder values_;
@@ -387,7 +387,7 @@ class Run {
   std::optional<std::uint64_t> releasing_;
   const Variables start_;
   Variables variables_ = start_;
-  Draft draft_;
+  InputRecord draft_;
   std::string key_text_;
   std::string value_text_;
   std::vector<std::string> header_texts_;
@@ -397,13 +397,13 @@ class Run {
   std::uint64_t taken_ = 0;
   /// Where the last record that was taken ends.
   std::uint64_t last_taken_ = 0;
-  std::optional<Culprit> culprit_;
+  std::optional<RefusedPart> culprit_;
   std::string shown_;
 };
 
 }  // namespace
 
-Outcome write(const Request& request, client::Producer& producer, const Observer& observer) {
+WriteOutcome write(const WriteRequest& request, client::Producer& producer, const WriteObserver& observer) {
   return Run(request, producer, observer).run();
 }
 

@@ -22,24 +22,24 @@
 namespace sluice::produce {
 
 /// Typed text, or a null.
-using Typed = std::optional<Template>;
+using TypedText = std::optional<Template>;
 
 struct TypedHeader {
   std::string name;
-  Typed value;
+  TypedText value;
 };
 
 /// Records made of typed text.
-struct Repetition {
-  Typed value;
+struct TypedRecords {
+  TypedText value;
   std::uint64_t times = 1;
 };
 
 /// Records from a file or a stream.
-struct Reading {
+struct StreamedRecords {
   /// Has to outlive the write.
   Feed* feed = nullptr;
-  std::function<std::unique_ptr<Input>(const Intake&)> open;
+  std::function<std::unique_ptr<RecordInput>(const InputContext&)> open;
   /// What a record's refusal calls its line.
   std::string_view unit = "line";
   InputOptions options;
@@ -49,18 +49,18 @@ struct Reading {
 };
 
 /// Everything that a write is asked to do.
-struct Request {
+struct WriteRequest {
   std::string topic;
-  std::variant<Repetition, Reading> records;
+  std::variant<TypedRecords, StreamedRecords> records;
 
   /// Replaces each record's key.
-  std::optional<Typed> key;
+  std::optional<TypedText> key;
   std::optional<KeyField> key_field;
   /// Added after each record's own.
   std::vector<TypedHeader> headers;
-  Writing keys;
-  Writing values;
-  Evidence evidence;
+  EncoderSettings keys;
+  EncoderSettings values;
+  TopicFormatSources evidence;
   /// Keys and values are not held against what the topic holds.
   bool force = false;
 
@@ -81,7 +81,7 @@ struct Request {
 };
 
 /// How a write reaches its caller. These are called on the caller's thread.
-struct Observer {
+struct WriteObserver {
   /// Called once for each distinct warning.
   std::function<void(std::string_view)> warn;
   /// Asked many times a second.
@@ -93,13 +93,13 @@ struct Observer {
   /// When set, nothing is sent, and this gets the records as lines of an export.
   std::function<Result<>(std::string_view)> preview;
   /// Takes what has to wait for the end of the input.
-  Keep keep = [](Spool& spool, Bytes bytes) { return spool.append(bytes); };
+  SpoolWriter keep = [](Spool& spool, Bytes bytes) { return spool.append(bytes); };
 };
 
 /// The part of a record that it was refused for.
-struct Culprit {
+struct RefusedPart {
   enum class Part { Key, Value, Headers, Partition, Timestamp };
-  /// A cause that the writer can overrule: with `Request::force` and `Request::keep_timestamps`.
+  /// A cause that the writer can overrule: with `WriteRequest::force` and `WriteRequest::keep_timestamps`.
   enum class Doubt { None, Mismatch, Expired };
 
   Part part;
@@ -108,7 +108,7 @@ struct Culprit {
   Doubt doubt = Doubt::None;
 };
 
-struct Outcome {
+struct WriteOutcome {
   /// The records that went to the producer, or to the preview.
   std::uint64_t taken = 0;
   /// Records are numbered by their line, and typed ones by their counter. After a failure, the
@@ -117,13 +117,13 @@ struct Outcome {
   /// Without one, every record was acknowledged.
   std::optional<Error> error;
   /// Set when that is a record's refusal.
-  std::optional<Culprit> culprit;
+  std::optional<RefusedPart> culprit;
 };
 
 /// Encodes and sends the records. Typed text, and a feed that rewinds, are checked whole before
 /// anything is sent. Any other feed is sent as it comes, up to its first bad line or its first
 /// record with an offset. Those are sent in their stored order, which only the end of the input
 /// shows. The producer is closed afterwards.
-Outcome write(const Request& request, client::Producer& producer, const Observer& observer);
+WriteOutcome write(const WriteRequest& request, client::Producer& producer, const WriteObserver& observer);
 
 }  // namespace sluice::produce

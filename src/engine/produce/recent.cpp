@@ -19,7 +19,7 @@ enum Sign : std::int32_t { NullSign = -3, OtherSign = -2, JsonSign = -1, HeaderS
 
 class SignRenderer final : public scan::Renderer {
  public:
-  Result<> render(record::Record& record, std::string& out) override {
+  Result<> render(record::RecordView& record, std::string& out) override {
     const auto headers = SLUICE_TRY(record.headers());
     append_big_endian(out, sign_of(record.key().bytes(), headers, serde::Side::Key));
     append_big_endian(out, sign_of(record.value().bytes(), headers, serde::Side::Value));
@@ -56,10 +56,10 @@ class SignCounter final : public scan::Sink {
 
   bool tick(const scan::Progress& /*progress*/) override { return !cancelled_(); }
 
-  Recent recent;
+  RecentFormats recent;
 
  private:
-  static void count(std::int32_t sign, Formats& formats) {
+  static void count(std::int32_t sign, FormatCensus& formats) {
     if (sign != NullSign) ++formats.all;
     if (sign == JsonSign) ++formats.json;
     if (sign >= HeaderSign) ++formats.framed;
@@ -75,13 +75,13 @@ bool has_marker_header(std::span<const wire::RawHeader> headers, serde::Side sid
   return std::ranges::contains(headers, serde::marker_header_name(side), &wire::RawHeader::name);
 }
 
-Recent sample_recent(const client::ConnectionSettings& settings, const std::string& topic,
+RecentFormats sample_recent(const client::ConnectionSettings& settings, const std::string& topic,
                      const std::function<bool()>& cancelled, std::optional<std::size_t> memory) {
   const scan::SourceOpener librdkafka = [&] { return client::open_rdkafka_source(settings); };
   const auto source =
       settings.librdkafka_only ? librdkafka() : client::open_direct_source(settings);
   if (!source) return {};
-  scan::Request request;
+  scan::ReadRequest request;
   request.topics = {topic};
   request.newest = true;
   request.recent = sample_size;

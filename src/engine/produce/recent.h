@@ -15,7 +15,7 @@
 namespace sluice::produce {
 
 /// The formats of some keys, or of some values. Nulls are not counted.
-struct Formats {
+struct FormatCensus {
   std::size_t all = 0;
   /// In the Schema Registry's framing, and the schema ids that those name.
   std::size_t framed = 0;
@@ -25,9 +25,9 @@ struct Formats {
 };
 
 /// The formats of a topic's newest records, and nothing else of them.
-struct Recent {
-  Formats keys;
-  Formats values;
+struct RecentFormats {
+  FormatCensus keys;
+  FormatCensus values;
 };
 
 /// Whether one of `headers` names the schema of that side, in place of a prefix.
@@ -35,7 +35,7 @@ bool has_marker_header(std::span<const wire::RawHeader> headers, serde::Side sid
 
 /// Reads the last few records. It finds none when the broker does not allow that, or is slow to, as
 /// a writer need not be a reader. `memory` is as for `scan::Request`.
-Recent sample_recent(const client::ConnectionSettings& settings, const std::string& topic,
+RecentFormats sample_recent(const client::ConnectionSettings& settings, const std::string& topic,
                      const std::function<bool()>& cancelled,
                      std::optional<std::size_t> memory = {});
 

@@ -12,7 +12,7 @@
 namespace sluice::produce {
 namespace {
 
-using schema::Place;
+using schema::DocumentPath;
 using schema::Shape;
 using Branches = std::vector<const Shape::Node*>;
 
@@ -58,7 +58,7 @@ std::optional<std::vector<Shape::Id>> member_shapes(const Branches& branches,
 }
 
 void find_strangers(const Shape& shape, std::vector<Shape::Id> ids, json::Node value,
-                    const Place& place, std::vector<schema::Stranger>& found) {
+                    const DocumentPath& place, std::vector<schema::UnknownMember>& found) {
   if (!value.is_container()) return;
   Branches branches = branches_of(shape, std::move(ids));
   if (std::ranges::contains(branches, Shape::Kind::Any, &Shape::Node::kind)) return;
@@ -70,7 +70,7 @@ void find_strangers(const Shape& shape, std::vector<Shape::Id> ids, json::Node v
   std::size_t index = 0;
   for (const json::Node child : value.children()) {
     if (object) {
-      const Place here = place.member(child.name().text());
+      const DocumentPath here = place.member(child.name().text());
       const auto inner = member_shapes(branches, child.name().text());
       if (inner && inner->empty()) found.push_back({child, here.spelled()});
       if (inner) find_strangers(shape, *inner, child, here, found);
@@ -105,7 +105,7 @@ void append_kept(std::string& out, json::Node value, const std::set<const json::
   out += object ? '}' : ']';
 }
 
-Result<> check_repeats_at(json::Node value, const Place& place,
+Result<> check_repeats_at(json::Node value, const DocumentPath& place,
                           std::vector<std::string_view>& names) {
   const bool object = value.kind() == json::Kind::Object;
   if (object) {
@@ -118,7 +118,7 @@ Result<> check_repeats_at(json::Node value, const Place& place,
   std::size_t index = 0;
   for (const json::Node child : value.children()) {
     if (child.is_container()) {
-      const Place here = object ? place.member(child.name().text()) : place.element(index);
+      const DocumentPath here = object ? place.member(child.name().text()) : place.element(index);
       SLUICE_TRY(check_repeats_at(child, here, names));
     }
     ++index;
@@ -206,24 +206,24 @@ void SchemaFit::append_typed(std::string& out, json::Node row) {
   out += '}';
 }
 
-std::vector<schema::Stranger> SchemaFit::strangers(json::Node value) const {
-  if (const auto* const closed = dynamic_cast<const schema::Closed*>(codec_.get()))
+std::vector<schema::UnknownMember> SchemaFit::strangers(json::Node value) const {
+  if (const auto* const closed = dynamic_cast<const schema::ClosedCodec*>(codec_.get()))
     return closed->strangers(value);
-  std::vector<schema::Stranger> found;
-  find_strangers(shape_, {shape_.roots.front()}, value, Place(), found);
+  std::vector<schema::UnknownMember> found;
+  find_strangers(shape_, {shape_.roots.front()}, value, DocumentPath(), found);
   return found;
 }
 
 void append_without(std::string& out, json::Node value,
-                    std::span<const schema::Stranger> strangers) {
+                    std::span<const schema::UnknownMember> strangers) {
   std::set<const json::Token*> dropped;
-  for (const schema::Stranger& stranger : strangers) dropped.insert(stranger.value.token());
+  for (const schema::UnknownMember& stranger : strangers) dropped.insert(stranger.value.token());
   append_kept(out, value, dropped);
 }
 
 Result<> check_repeated_members(json::Node value) {
   std::vector<std::string_view> names;
-  return check_repeats_at(value, Place(), names);
+  return check_repeats_at(value, DocumentPath(), names);
 }
 
 }  // namespace sluice::produce

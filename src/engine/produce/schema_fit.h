@@ -23,7 +23,7 @@ class SchemaFit {
   void append_typed(std::string& out, json::Node row);
 
   /// The members of `value` that the schema forbids.
-  [[nodiscard]] std::vector<schema::Stranger> strangers(json::Node value) const;
+  [[nodiscard]] std::vector<schema::UnknownMember> strangers(json::Node value) const;
 
  private:
   /// What the field of one column takes.
@@ -50,7 +50,7 @@ class SchemaFit {
 };
 
 /// Appends `value` without the members that `strangers` lists.
-void append_without(std::string& out, json::Node value, std::span<const schema::Stranger> strangers);
+void append_without(std::string& out, json::Node value, std::span<const schema::UnknownMember> strangers);
 
 /// Refuses a document in which an object has two members of one name.
 Result<> check_repeated_members(json::Node value);

@@ -13,7 +13,7 @@
 namespace sluice::produce {
 
 /// Appends to a spool, within whatever limit its owner sets on the disk.
-using Keep = std::function<Result<>(Spool&, Bytes)>;
+using SpoolWriter = std::function<Result<>(Spool&, Bytes)>;
 
 /// Sorts any number of small entries, by an external merge sort. Not thread-safe.
 class SortedIndex {
@@ -29,7 +29,7 @@ class SortedIndex {
   };
 
   /// `keep` has to outlive it. It holds `run_size` items in memory.
-  explicit SortedIndex(const Keep& keep, std::size_t run_size = 65'536)
+  explicit SortedIndex(const SpoolWriter& keep, std::size_t run_size = 65'536)
       : keep_(keep), run_size_(run_size) {}
 
   Result<> add(const Item& item);
@@ -50,7 +50,7 @@ class SortedIndex {
   Result<> spill();
   Result<> advance(std::size_t run);
 
-  const Keep& keep_;
+  const SpoolWriter& keep_;
   std::size_t run_size_;
   std::vector<Item> held_;
   Spool spool_;

@@ -20,7 +20,7 @@ class RunWriter {
  public:
   explicit RunWriter(Spool& spool) : spool_(spool) {}
 
-  Result<> add(const Entry& entry) {
+  Result<> add(const ExportedRecord& entry) {
     if (builder_.size() >= block_size || !builder_.accepts(entry.offset)) SLUICE_TRY(seal());
     if (builder_.empty()) block_ = {.first = entry.offset, .newest = entry.timestamp};
     builder_.add(entry.offset, entry.timestamp, entry.key, entry.value, entry.headers);
@@ -31,7 +31,7 @@ class RunWriter {
     return {};
   }
 
-  Result<std::vector<Block>> finish() {
+  Result<std::vector<SpooledBatch>> finish() {
     if (!builder_.empty()) SLUICE_TRY(seal());
     return std::move(blocks_);
   }
@@ -49,14 +49,14 @@ class RunWriter {
   Spool& spool_;
   wire::BatchBuilder builder_;
   std::string lines_;
-  Block block_;
-  std::vector<Block> blocks_;
+  SpooledBatch block_;
+  std::vector<SpooledBatch> blocks_;
 };
 
 /// Reads the entries of blocks back. It may not be moved once it has advanced.
 class RunReader {
  public:
-  RunReader(const Spool& spool, std::span<const Block> blocks) : spool_(spool), blocks_(blocks) {}
+  RunReader(const Spool& spool, std::span<const SpooledBatch> blocks) : spool_(spool), blocks_(blocks) {}
 
   /// False at the end.
   Result<bool> advance() {
@@ -77,10 +77,10 @@ class RunReader {
   }
 
   /// Lasts until the next `advance`.
-  [[nodiscard]] const Entry& entry() const { return entry_; }
+  [[nodiscard]] const ExportedRecord& entry() const { return entry_; }
 
  private:
-  Result<> load(const Block& block) {
+  Result<> load(const SpooledBatch& block) {
     SLUICE_TRY(
         spool_.read(block.position, block.size + block.records * sizeof(std::uint64_t), bytes_));
     const wire::Batch batch = SLUICE_TRY(wire::parse_batch(Bytes(bytes_).substr(0, block.size)));
@@ -90,20 +90,20 @@ class RunReader {
   }
 
   const Spool& spool_;
-  std::span<const Block> blocks_;
+  std::span<const SpooledBatch> blocks_;
   std::string bytes_;
   std::optional<wire::RecordReader> records_;
   std::size_t next_line_ = 0;
   std::vector<wire::RawHeader> headers_;
-  Entry entry_;
+  ExportedRecord entry_;
 };
 
 /// Lines the blocks up in as few runs as they allow. An export in either order makes just one.
-std::deque<std::vector<Block>> runs_of(std::vector<Block> blocks) {
-  std::ranges::sort(blocks, {}, &Block::first);
-  std::deque<std::vector<Block>> runs;
-  std::multimap<client::Offset, std::vector<Block>*> by_end;
-  for (const Block& block : blocks) {
+std::deque<std::vector<SpooledBatch>> runs_of(std::vector<SpooledBatch> blocks) {
+  std::ranges::sort(blocks, {}, &SpooledBatch::first);
+  std::deque<std::vector<SpooledBatch>> runs;
+  std::multimap<client::Offset, std::vector<SpooledBatch>*> by_end;
+  for (const SpooledBatch& block : blocks) {
     const bool fits = !by_end.empty() && by_end.begin()->first < block.first;
     auto* const run = fits ? by_end.extract(by_end.begin()).mapped() : &runs.emplace_back();
     run->push_back(block);
@@ -114,12 +114,12 @@ std::deque<std::vector<Block>> runs_of(std::vector<Block> blocks) {
 
 }  // namespace
 
-Result<> SortedLog::add(std::span<Entry> entries) {
-  if (!std::ranges::is_sorted(entries, {}, &Entry::offset))
-    std::ranges::sort(entries, {}, &Entry::offset);
+Result<> SortedLog::add(std::span<ExportedRecord> entries) {
+  if (!std::ranges::is_sorted(entries, {}, &ExportedRecord::offset))
+    std::ranges::sort(entries, {}, &ExportedRecord::offset);
   RunWriter writer(*spool_);
-  const Entry* previous = nullptr;
-  for (const Entry& entry : entries) {
+  const ExportedRecord* previous = nullptr;
+  for (const ExportedRecord& entry : entries) {
     const bool repeated = previous != nullptr && previous->offset == entry.offset;
     SLUICE_TRY(repeated ? note_repeat(*previous, entry) : writer.add(entry));
     previous = &entry;
@@ -131,7 +131,7 @@ Result<> SortedLog::add(std::span<Entry> entries) {
 Result<> SortedLog::finish() {
   auto runs = runs_of(std::exchange(blocks_, {}));
   while (runs.size() > 1) {
-    std::vector<std::vector<Block>> some;
+    std::vector<std::vector<SpooledBatch>> some;
     for (; !runs.empty() && some.size() < merge_width; runs.pop_front())
       some.push_back(std::move(runs.front()));
     runs.push_back(SLUICE_TRY(merge(some)));
@@ -140,7 +140,7 @@ Result<> SortedLog::finish() {
   return {};
 }
 
-Result<std::vector<Block>> SortedLog::merge(std::span<const std::vector<Block>> runs) {
+Result<std::vector<SpooledBatch>> SortedLog::merge(std::span<const std::vector<SpooledBatch>> runs) {
   std::deque<RunReader> readers;
   std::vector<RunReader*> open;
   for (const auto& run : runs) {
@@ -163,7 +163,7 @@ Result<std::vector<Block>> SortedLog::merge(std::span<const std::vector<Block>> 
   return writer.finish();
 }
 
-Result<> SortedLog::note_repeat(const Entry& one, const Entry& other) {
+Result<> SortedLog::note_repeat(const ExportedRecord& one, const ExportedRecord& other) {
   ++repeats_;
   if (one.timestamp == other.timestamp && one.key == other.key && one.value == other.value &&
       std::ranges::equal(one.headers, other.headers)) {
@@ -176,7 +176,7 @@ Result<> SortedLog::note_repeat(const Entry& one, const Entry& other) {
 }
 
 Result<client::Offset> SortedLog::offset_at(Timestamp time) const {
-  const auto recent = [&](const Block& block) { return block.newest >= time; };
+  const auto recent = [&](const SpooledBatch& block) { return block.newest >= time; };
   RunReader reader(*spool_, {std::ranges::find_if(blocks_, recent), blocks_.end()});
   while (SLUICE_TRY(reader.advance())) {
     if (reader.entry().timestamp >= time) return reader.entry().offset;

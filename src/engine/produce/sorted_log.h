@@ -14,7 +14,7 @@
 namespace sluice::produce {
 
 /// A record of an export, as views.
-struct Entry {
+struct ExportedRecord {
   client::Offset offset = 0;
   Timestamp timestamp = 0;
   std::uint64_t line = 0;
@@ -24,7 +24,7 @@ struct Entry {
 };
 
 /// One record batch in a spool. The line of each of its records follows it there.
-struct Block {
+struct SpooledBatch {
   client::Offset first = 0;
   client::Offset last = 0;
   Timestamp newest = 0;
@@ -41,13 +41,13 @@ class SortedLog {
   explicit SortedLog(Spool& spool) : spool_(&spool) {}
 
   /// Sorts some records, and copies them to the spool.
-  Result<> add(std::span<Entry> entries);
+  Result<> add(std::span<ExportedRecord> entries);
 
   /// Merges all that was added.
   Result<> finish();
 
   /// After `finish`: in offset order, and none overlaps another.
-  [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
+  [[nodiscard]] const std::vector<SpooledBatch>& blocks() const { return blocks_; }
 
   /// How many entries only repeated another.
   [[nodiscard]] std::uint64_t repeats() const { return repeats_; }
@@ -56,11 +56,11 @@ class SortedLog {
   [[nodiscard]] Result<client::Offset> offset_at(Timestamp time) const;
 
  private:
-  Result<> note_repeat(const Entry& one, const Entry& other);
-  Result<std::vector<Block>> merge(std::span<const std::vector<Block>> runs);
+  Result<> note_repeat(const ExportedRecord& one, const ExportedRecord& other);
+  Result<std::vector<SpooledBatch>> merge(std::span<const std::vector<SpooledBatch>> runs);
 
   Spool* spool_;
-  std::vector<Block> blocks_;
+  std::vector<SpooledBatch> blocks_;
   std::uint64_t repeats_ = 0;
 };
 

@@ -48,7 +48,7 @@ T take(wire::Reader& reader) {
 
 Cursor take_cursor(wire::Reader& reader) {
   Cursor cursor;
-  Course& course = cursor.course;
+  ScanSettings& course = cursor.course;
   const auto flags = take<unsigned>(reader);
   course.newest = (flags & newest_flag) != 0;
   course.follow = (flags & follow_flag) != 0;
@@ -80,7 +80,7 @@ Cursor take_cursor(wire::Reader& reader) {
 }  // namespace
 
 std::string encode_cursor(const Cursor& cursor) {
-  const Course& course = cursor.course;
+  const ScanSettings& course = cursor.course;
   std::string bytes;
   put(bytes, (course.newest ? newest_flag : 0) | (course.follow ? follow_flag : 0) |
                  (course.isolation == client::Isolation::Uncommitted ? uncommitted_flag : 0) |

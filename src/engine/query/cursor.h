@@ -26,16 +26,16 @@ struct TimeRange {
 
 /// The offsets of a partition that are still to be read, from `from` up to but without `to`.
 /// Going forward raises `from`; going newest first lowers `to`.
-struct Range {
+struct OffsetSpan {
   Offset from = 0;
   Offset to = 0;
 
   [[nodiscard]] bool empty() const { return from >= to; }
-  bool operator==(const Range&) const = default;
+  bool operator==(const OffsetSpan&) const = default;
 };
 
 /// The settings that decide which records a read covers, and in what order.
-struct Course {
+struct ScanSettings {
   bool newest = false;
   bool follow = false;
   client::Isolation isolation = client::Isolation::Committed;
@@ -45,14 +45,14 @@ struct Course {
   /// How many more records a read of the most recent ones looks at.
   std::optional<std::uint64_t> window;
 
-  bool operator==(const Course&) const = default;
+  bool operator==(const ScanSettings&) const = default;
 };
 
 /// What is left of a read that stopped early. It holds no filter text.
 struct Cursor {
   struct Partition {
     client::PartitionId id = 0;
-    Range range;
+    OffsetSpan range;
 
     bool operator==(const Partition&) const = default;
   };
@@ -65,7 +65,7 @@ struct Cursor {
     bool operator==(const Topic&) const = default;
   };
 
-  Course course;
+  ScanSettings course;
   std::vector<Topic> topics;
 
   bool operator==(const Cursor&) const = default;

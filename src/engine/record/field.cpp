@@ -2,10 +2,10 @@
 
 namespace sluice::record {
 
-Result<> Field::run_serde() {
+Result<> Payload::run_serde() {
   content_ = {.serde = serde_->name()};
   if (bytes_) {
-    const serde::Input input{.bytes = *bytes_, .side = side_, .record = record_};
+    const serde::DecodeInput input{.bytes = *bytes_, .side = side_, .record = record_};
     const serde::Decoded decoded = SLUICE_TRY(serde_->decode(input, scratch_));
     content_.text = decoded.text;
     content_.note = decoded.note;
@@ -23,7 +23,7 @@ Result<> Field::run_serde() {
   return {};
 }
 
-Result<std::optional<json::Node>> Field::json() {
+Result<std::optional<json::Node>> Payload::json() {
   if (!parsed_) {
     const std::optional<std::string_view> text = SLUICE_TRY(decode())->text;
     root_.reset();
@@ -33,7 +33,7 @@ Result<std::optional<json::Node>> Field::json() {
   return root_;
 }
 
-Result<> Field::skim(const ProjectionPtr& projection) {
+Result<> Payload::skim(const ProjectionPtr& projection) {
   if (projection != part_.projection) [[unlikely]] {
     part_.projection = projection;
     part_.scratch.memo.reset();
@@ -41,7 +41,7 @@ Result<> Field::skim(const ProjectionPtr& projection) {
   }
   if (decoded_ || !part_text_.empty()) return {};
   if (!bytes_ || projection->is_whole()) return run_serde();
-  const serde::Input input{*bytes_, side_, record_, projection.get()};
+  const serde::DecodeInput input{*bytes_, side_, record_, projection.get()};
   const Result<serde::Decoded> decoded = serde_->decode(input, part_.scratch);
   if (!decoded) return fail(decoded.error());
   if (!decoded->text) return run_serde();
@@ -52,7 +52,7 @@ Result<> Field::skim(const ProjectionPtr& projection) {
   return {};
 }
 
-Result<std::optional<json::Node>> Field::part_json() {
+Result<std::optional<json::Node>> Payload::part_json() {
   if (!part_.parsed) {
     part_.root = SLUICE_TRY(part_.parser.parse(part_text_));
     part_.parsed = true;

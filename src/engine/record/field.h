@@ -15,7 +15,7 @@
 namespace sluice::record {
 
 /// A key or value after its serde.
-struct Content {
+struct DecodedText {
   /// Valid UTF-8. Absent for a null, which skips the serde.
   std::optional<std::string_view> text;
   /// The name of the serde that gave the text, or that a null would have gone through.
@@ -31,13 +31,13 @@ using ProjectionPtr = std::shared_ptr<const json::Projection>;
 
 /// A record's key or value, decoded and parsed on first use and only once. Whatever it returns ends
 /// when its record is reset.
-class Field {
+class Payload {
  public:
   /// As stored.
   [[nodiscard]] NullableBytes bytes() const { return bytes_; }
 
   /// Never null. Fails only when the serde could not tell whether the bytes are its own.
-  Result<const Content*> decode() {
+  Result<const DecodedText*> decode() {
     if (!decoded_) SLUICE_TRY(run_serde());
     return &content_;
   }
@@ -51,7 +51,7 @@ class Field {
   Result<> skim(const ProjectionPtr& projection);
 
   /// After `skim` or `decode`: the schema that read the bytes, or null.
-  [[nodiscard]] const serde::Compiled* schema() const { return schema_; }
+  [[nodiscard]] const serde::CompiledSchema* schema() const { return schema_; }
 
   /// What the serde has said so far, if it is one that can fail or leave something out.
   [[nodiscard]] std::string_view remark() const { return remark_; }
@@ -99,11 +99,11 @@ class Field {
   const wire::RawRecord* record_ = nullptr;
   const serde::Serde* serde_ = nullptr;
   serde::Traits traits_;
-  const serde::Compiled* schema_ = nullptr;
+  const serde::CompiledSchema* schema_ = nullptr;
   std::string_view remark_;
   bool decoded_ = false;
   bool parsed_ = false;
-  Content content_;
+  DecodedText content_;
   std::optional<json::Node> root_;
   serde::Scratch scratch_;
   serde::Scratch fallback_scratch_;

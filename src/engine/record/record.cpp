@@ -2,7 +2,7 @@
 
 namespace sluice::record {
 
-Result<std::span<const wire::RawHeader>> Record::headers() {
+Result<std::span<const wire::RawHeader>> RecordView::headers() {
   if (!has_headers_) {
     headers_.clear();
     wire::HeaderReader reader(raw_.headers);

@@ -14,7 +14,7 @@ namespace sluice::record {
 
 /// A record as filters and sinks see it. A worker thread keeps one and resets it for each record,
 /// so that its buffers are reused. Nothing is decoded until it is asked for.
-class Record {
+class RecordView {
  public:
   /// Ends all earlier views. The bytes that `raw` points into, `topic` and the serdes have to last
   /// until the next reset, and the record may not be moved before then.
@@ -38,8 +38,8 @@ class Record {
   [[nodiscard]] bool masked() const { return masked_; }
   void set_masked(bool masked) { masked_ = masked; }
 
-  Field& key() { return key_; }
-  Field& value() { return value_; }
+  Payload& key() { return key_; }
+  Payload& value() { return value_; }
 
   /// In stored order, repeats included. Names and values are bytes, and need not be UTF-8.
   Result<std::span<const wire::RawHeader>> headers();
@@ -55,8 +55,8 @@ class Record {
   std::int32_t partition_ = 0;
   bool has_headers_ = false;
   bool masked_ = false;
-  Field key_;
-  Field value_;
+  Payload key_;
+  Payload value_;
   std::vector<wire::RawHeader> headers_;
 };
 

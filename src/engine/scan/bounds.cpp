@@ -9,10 +9,10 @@ using client::Isolation;
 using client::TopicPartition;
 using Offsets = std::vector<Offset>;
 
-std::vector<TopicPartition> partitions_of(const Plan& plan) {
+std::vector<TopicPartition> partitions_of(const ReadPlan& plan) {
   std::vector<TopicPartition> partitions;
   partitions.reserve(plan.parts.size());
-  for (const Part& part : plan.parts) partitions.push_back(part.partition);
+  for (const PlannedPartition& part : plan.parts) partitions.push_back(part.partition);
   return partitions;
 }
 
@@ -46,10 +46,10 @@ Result<Offsets> offsets_at(Timestamp time, const std::vector<TopicPartition>& pa
 
 /// Moves the starts to a group's positions. One that retention has passed is kept, so that the
 /// fetch reports the loss.
-Result<> apply_commits(Plan& plan, const std::string& group, const Offsets& committed,
+Result<> apply_commits(ReadPlan& plan, const std::string& group, const Offsets& committed,
                        bool only_forward) {
   for (std::size_t i = 0; i < committed.size(); ++i) {
-    Part& part = plan.parts[i];
+    PlannedPartition& part = plan.parts[i];
     if (committed[i] < 0) continue;
     SLUICE_TRY(check_reached(part, committed[i], "the position of group " + group));
     part.range.from = only_forward ? std::max(part.range.from, committed[i]) : committed[i];
@@ -59,7 +59,7 @@ Result<> apply_commits(Plan& plan, const std::string& group, const Offsets& comm
 
 }  // namespace
 
-Result<> check_reached(const Part& part, Offset position, std::string_view whose) {
+Result<> check_reached(const PlannedPartition& part, Offset position, std::string_view whose) {
   if (position <= part.written) return {};
   return fail(
       Fault::Invalid,
@@ -67,7 +67,7 @@ Result<> check_reached(const Part& part, Offset position, std::string_view whose
       part.partition.topic, part.partition.partition, part.written, whose, position);
 }
 
-Result<> find_ends(Plan& plan, client::Source& source) {
+Result<> find_ends(ReadPlan& plan, client::Source& source) {
   const auto partitions = partitions_of(plan);
   // The high watermark comes first, so that records written in between do not look held back.
   const auto written =
@@ -77,7 +77,7 @@ Result<> find_ends(Plan& plan, client::Source& source) {
     ends = SLUICE_TRY(source.offsets(partitions, client::latest_time, Isolation::Committed));
   }
   for (std::size_t i = 0; i < partitions.size(); ++i) {
-    Part& part = plan.parts[i];
+    PlannedPartition& part = plan.parts[i];
     part.end = ends[i];
     part.written = written[i];
     if (plan.course.follow) continue;
@@ -88,7 +88,7 @@ Result<> find_ends(Plan& plan, client::Source& source) {
   return {};
 }
 
-Result<> find_bounds(Plan& plan, const Request& request, client::Source& source) {
+Result<> find_bounds(ReadPlan& plan, const ReadRequest& request, client::Source& source) {
   const auto partitions = partitions_of(plan);
   const auto* const time = std::get_if<StartTime>(&request.start);
   const auto* const watched = std::get_if<StartGroup>(&request.start);
@@ -114,7 +114,7 @@ Result<> find_bounds(Plan& plan, const Request& request, client::Source& source)
       std::ranges::any_of(own_commits, [](Offset position) { return position >= 0; });
   const bool from_end = by_default && plan.course.follow && !resumed;
   for (std::size_t i = 0; i < partitions.size(); ++i) {
-    Part& part = plan.parts[i];
+    PlannedPartition& part = plan.parts[i];
     // A start that is not written yet is left to the course, so that a range is always fetchable.
     part.range.from = from_end || starts[i] < 0
                           ? part.end

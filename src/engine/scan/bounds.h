@@ -10,12 +10,12 @@
 namespace sluice::scan {
 
 /// Looks up the parts' end offsets. Unless the read follows, their ranges end there.
-Result<> find_ends(Plan& plan, client::Source& source);
+Result<> find_ends(ReadPlan& plan, client::Source& source);
 
 /// Likewise, and starts each range where the request says.
-Result<> find_bounds(Plan& plan, const Request& request, client::Source& source);
+Result<> find_bounds(ReadPlan& plan, const ReadRequest& request, client::Source& source);
 
 /// Refuses a position, named by `whose`, that is past the end of its partition.
-Result<> check_reached(const Part& part, Offset position, std::string_view whose);
+Result<> check_reached(const PlannedPartition& part, Offset position, std::string_view whose);
 
 }  // namespace sluice::scan

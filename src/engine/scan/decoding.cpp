@@ -15,29 +15,29 @@ bool covers(const std::vector<mask::MaskPtr>& masks, Side side) {
   return std::ranges::any_of(masks, [&](const auto& mask) { return mask->part(side).any(); });
 }
 
-Result<serde::Reading> reader(const serde::Catalog& catalog, const std::string& topic, Side side,
+Result<serde::ReadSerde> reader(const serde::Catalog& catalog, const std::string& topic, Side side,
                               schema::Style style, const std::vector<mask::MaskPtr>& masks) {
   serde::SerdePtr own = SLUICE_TRY(catalog.own(topic, side, style));
-  const auto* const detector = dynamic_cast<const serde::Detector*>(own.get());
+  const auto* const detector = dynamic_cast<const serde::AutoSerde*>(own.get());
   if (masks.empty()) {
-    serde::Reading reading = SLUICE_TRY(catalog.reader(topic, side, style));
+    serde::ReadSerde reading = SLUICE_TRY(catalog.reader(topic, side, style));
     if (reading.chosen || detector == nullptr || !detector->has_registry()) return reading;
     // Unlike `own`, this one fails a read whose registry is down.
-    const serde::Choice by_registry{.serde = std::string(serde::registry_name)};
+    const serde::SerdeChoice by_registry{.serde = std::string(serde::registry_name)};
     const serde::Catalog framed = SLUICE_TRY(catalog.with(by_registry, by_registry));
     reading = SLUICE_TRY(framed.reader(topic, side, style));
-    return serde::Reading{std::make_shared<serde::Detector>(std::move(reading.serde))};
+    return serde::ReadSerde{std::make_shared<serde::AutoSerde>(std::move(reading.serde))};
   }
   // With nothing to hide and no registry, there is nothing to detect.
   if (detector != nullptr && !detector->has_registry() && !covers(masks, side))
-    return serde::Reading{serde::string_serde()};
-  return serde::Reading{std::move(own), detector == nullptr};
+    return serde::ReadSerde{serde::string_serde()};
+  return serde::ReadSerde{std::move(own), detector == nullptr};
 }
 
 }  // namespace
 
 Result<Decoding> choose_decoding(const serde::Catalog& catalog, const std::string& topic,
-                                 const Asked& asked, std::vector<mask::MaskPtr> masks) {
+                                 const SerdeOverrides& asked, std::vector<mask::MaskPtr> masks) {
   const serde::Catalog chosen =
       SLUICE_TRY(catalog.with({.serde = asked.key_serde}, {.serde = asked.value_serde}));
   const auto in_style = [&](schema::Style style) -> Result<Decoding> {

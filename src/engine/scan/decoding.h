@@ -13,7 +13,7 @@
 namespace sluice::scan {
 
 /// The serdes that a reader names, in place of the topic's own.
-struct Asked {
+struct SerdeOverrides {
   std::optional<std::string> key_serde;
   std::optional<std::string> value_serde;
   schema::Style style;
@@ -24,6 +24,6 @@ struct Asked {
 /// decodes: the one that `catalog` configures, else the registry's for a record in its framing,
 /// else text. With masks, a registry that is down does not refuse the read.
 Result<Decoding> choose_decoding(const serde::Catalog& catalog, const std::string& topic,
-                                 const Asked& asked, std::vector<mask::MaskPtr> masks = {});
+                                 const SerdeOverrides& asked, std::vector<mask::MaskPtr> masks = {});
 
 }  // namespace sluice::scan

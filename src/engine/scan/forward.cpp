@@ -17,8 +17,8 @@ constexpr auto group_interval = 200ms;
 constexpr Offset picks_gap = 1000;
 
 /// What to fetch next of a part. One that has picks is first moved on to the next of them.
-Range next_stretch(Part& part) {
-  Range& range = part.range;
+OffsetSpan next_stretch(PlannedPartition& part) {
+  OffsetSpan& range = part.range;
   if (part.picks.empty() || range.empty()) return range;
   auto pick = std::ranges::lower_bound(part.picks, range.from);
   range.from = pick == part.picks.end() ? range.to : std::min(*pick, range.to);
@@ -30,7 +30,7 @@ Range next_stretch(Part& part) {
 
 class ForwardRead {
  public:
-  ForwardRead(Run& run, client::Source& source, Pipeline& pipeline)
+  ForwardRead(ReadState& run, client::Source& source, ScanPipeline& pipeline)
       : run_(run), parts_(run.plan.parts), source_(source), pipeline_(pipeline) {}
 
   /// Nothing when a group has to be joined again, because more topics fit the globs.
@@ -42,7 +42,7 @@ class ForwardRead {
       if (SLUICE_TRY(covered())) return left_early_ ? Stop::Lateness : Stop::End;
       if (const auto stop = run_.check()) return *stop;
       const auto event = SLUICE_TRY(pipeline_.next());
-      if (auto* const* const work = std::get_if<Work*>(&event)) {
+      if (auto* const* const work = std::get_if<QueuedTask*>(&event)) {
         if (const auto stop = SLUICE_TRY(deliver(**work))) return *stop;
       } else if (const auto* const assigned = std::get_if<client::Assigned>(&event)) {
         SLUICE_TRY(take_on(*assigned));
@@ -59,13 +59,13 @@ class ForwardRead {
 
   void start_parts(std::size_t first) {
     for (auto index = first; index < parts_.size(); ++index) {
-      const Range range = next_stretch(parts_[index]);
+      const OffsetSpan range = next_stretch(parts_[index]);
       if (!range.empty()) pipeline_.start(index, range);
     }
   }
 
-  Result<std::optional<Stop>> deliver(Work& work) {
-    Outcome& outcome = work.outcome;
+  Result<std::optional<Stop>> deliver(QueuedTask& work) {
+    TaskResult& outcome = work.outcome;
     const Quota quota = run_.quota();
     // The worker could not know how much the tasks before this one would use.
     if (outcome.tally.scanned >= quota.scanned || outcome.tally.matched >= quota.matched) {
@@ -73,7 +73,7 @@ class ForwardRead {
     }
     SLUICE_TRY(run_.deliver(outcome.rendered));
 
-    Part& part = parts_[work.task.part_index];
+    PlannedPartition& part = parts_[work.task.part_index];
     run_.summary.tally += outcome.tally;
     run_.formats[part.subject] += outcome.formats;
     if (const auto& masking = part.subject->decoding.masking) masking->count(outcome.hits);
@@ -83,23 +83,23 @@ class ForwardRead {
     part.range.from = outcome.next;
     if (in_group()) pipeline_.fetcher().store(part.partition, outcome.next);
 
-    left_early_ = left_early_ || outcome.ending == Ending::Late;
-    if (outcome.ending == Ending::Failed) return pass_or_fail(work);
-    if (outcome.ending == Ending::MatchedQuota) return Stop::Limit;
-    if (outcome.ending == Ending::ScannedQuota) return Stop::ScanCeiling;
+    left_early_ = left_early_ || outcome.ending == TaskEnd::Late;
+    if (outcome.ending == TaskEnd::Failed) return pass_or_fail(work);
+    if (outcome.ending == TaskEnd::MatchedQuota) return Stop::Limit;
+    if (outcome.ending == TaskEnd::ScannedQuota) return Stop::ScanCeiling;
     return std::nullopt;
   }
 
-  Result<std::optional<Stop>> pass_or_fail(const Work& work) {
+  Result<std::optional<Stop>> pass_or_fail(const QueuedTask& work) {
     const auto next = run_.passing.pass(work.task, work.outcome);
     if (!next) {
       run_.summary.failed_at = run_.passing.place_of_failure(work.task, work.outcome);
       return fail(*work.outcome.error);
     }
-    Part& part = parts_[work.task.part_index];
+    PlannedPartition& part = parts_[work.task.part_index];
     part.range.from = std::min(*next, part.range.to);
     if (in_group()) pipeline_.fetcher().store(part.partition, part.range.from);
-    if (const Range rest = next_stretch(part); !rest.empty())
+    if (const OffsetSpan rest = next_stretch(part); !rest.empty())
       pipeline_.start(work.task.part_index, rest);
     return std::nullopt;
   }
@@ -120,7 +120,7 @@ class ForwardRead {
   }
 
   [[nodiscard]] std::optional<std::size_t> index_of(const client::TopicPartition& partition) const {
-    const auto part = std::ranges::find(parts_, partition, &Part::partition);
+    const auto part = std::ranges::find(parts_, partition, &PlannedPartition::partition);
     if (part == parts_.end()) return std::nullopt;
     return static_cast<std::size_t>(part - parts_.begin());
   }
@@ -138,7 +138,7 @@ class ForwardRead {
     }
     if (!index) return {};
 
-    Range& range = parts_[*index].range;
+    OffsetSpan& range = parts_[*index].range;
     range.from = std::max(range.from, assigned.committed.value_or(0));
     // So that the next owner starts here even if no record arrives meanwhile.
     pipeline_.fetcher().store(assigned.partition, range.from);
@@ -156,7 +156,7 @@ class ForwardRead {
 
     std::vector<client::TopicPartition> open;
     std::vector<Offset> ends;
-    for (const Part& part : parts_) {
+    for (const PlannedPartition& part : parts_) {
       if (part.range.empty()) continue;
       open.push_back(part.partition);
       ends.push_back(part.range.to);
@@ -171,10 +171,10 @@ class ForwardRead {
     return std::ranges::equal(committed, ends, std::greater_equal());
   }
 
-  Run& run_;
-  std::deque<Part>& parts_;
+  ReadState& run_;
+  std::deque<PlannedPartition>& parts_;
   client::Source& source_;
-  Pipeline& pipeline_;
+  ScanPipeline& pipeline_;
   bool left_early_ = false;
   int failed_discoveries_ = 0;
   Clock::time_point next_discovery_ = Clock::now() + discovery_interval;
@@ -183,9 +183,9 @@ class ForwardRead {
 
 }  // namespace
 
-Result<Stop> read_forward(Run& run, client::Source& source) {
+Result<Stop> read_forward(ReadState& run, client::Source& source) {
   for (;;) {
-    const auto pipeline = SLUICE_TRY(Pipeline::open(run, source));
+    const auto pipeline = SLUICE_TRY(ScanPipeline::open(run, source));
     const auto stop = ForwardRead(run, source, *pipeline).read();
     const auto committed = pipeline->fetcher().commit();
     if (!stop) return fail(stop.error());

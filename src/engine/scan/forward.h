@@ -6,6 +6,6 @@
 namespace sluice::scan {
 
 /// Delivers what is left of a run, each partition in offset order.
-Result<Stop> read_forward(Run& run, client::Source& source);
+Result<Stop> read_forward(ReadState& run, client::Source& source);
 
 }  // namespace sluice::scan

@@ -18,14 +18,14 @@ FormatCounts& FormatCounts::operator+=(const FormatCounts& more) {
   return *this;
 }
 
-Inspector::Inspector(const Request& request) {
-  using Target = filter::Test::Subject;
+FormatInspector::FormatInspector(const ReadRequest& request) {
+  using Target = filter::Predicate::Subject;
   key_.content = request.key.has_value();
   if (const auto& script = request.filter.script()) {
     key_.content = key_.content || script->reads.key.any();
     value_.content = script->reads.value.any();
   }
-  for (const filter::Test& test : request.filter.tests()) {
+  for (const filter::Predicate& test : request.filter.tests()) {
     const filter::Operator op = test.comparison.op();
     const bool tests_for_null =
         !test.path && (op == filter::Operator::Exists || op == filter::Operator::Missing);
@@ -40,7 +40,7 @@ Inspector::Inspector(const Request& request) {
   }
 }
 
-Format Inspector::of_other_text(Bytes bytes, Side side, bool chosen) const {
+Format FormatInspector::of_other_text(Bytes bytes, Side side, bool chosen) const {
   if (chosen && !need(side).document) return Format::Plain;
   const Format format = filter::guess_format(bytes);
   if (format == Format::Text) return need(side).document ? format : Format::Plain;
@@ -50,7 +50,7 @@ Format Inspector::of_other_text(Bytes bytes, Side side, bool chosen) const {
              : format;
 }
 
-Format Inspector::of_flawed(record::Field& field, Side side) const {
+Format FormatInspector::of_flawed(record::Payload& field, Side side) const {
   if (!field.fell_back()) return Format::Partial;
   // Where documents are expected, one that is stored as JSON text is searched as well as any.
   const Format format = filter::guess_format(*field.bytes());
@@ -62,7 +62,7 @@ Format Inspector::of_flawed(record::Field& field, Side side) const {
              : format;
 }
 
-void Inspector::report(const std::string& topic, const FormatCounts& counts,
+void FormatInspector::report(const std::string& topic, const FormatCounts& counts,
                        std::vector<Unsearched>& unsearched) const {
   for (const Side side : {Side::Key, Side::Value}) {
     if (!searches(side)) continue;

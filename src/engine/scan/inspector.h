@@ -12,7 +12,7 @@
 namespace sluice::scan {
 
 /// The formats of one record's key and value.
-struct Formats {
+struct RecordFormats {
   Format key = Format::Plain;
   Format value = Format::Plain;
 };
@@ -22,7 +22,7 @@ struct FormatCounts {
   std::array<std::uint64_t, filter::formats> keys{};
   std::array<std::uint64_t, filter::formats> values{};
 
-  void add(Formats record) {
+  void add(RecordFormats record) {
     if (record.key != Format::Plain) ++keys[static_cast<std::size_t>(record.key)];
     if (record.value != Format::Plain) ++values[static_cast<std::size_t>(record.value)];
   }
@@ -32,9 +32,9 @@ struct FormatCounts {
 
 /// Tells whether a read's tests can look into a key or value, so that a search which could not
 /// does not pass for one that found nothing. Immutable.
-class Inspector {
+class FormatInspector {
  public:
-  explicit Inspector(const Request& request);
+  explicit FormatInspector(const ReadRequest& request);
 
   /// Whether a test reads what is in that side.
   [[nodiscard]] bool searches(serde::Side side) const { return need(side).content; }
@@ -51,7 +51,7 @@ class Inspector {
   }
 
   /// For a field that has been through the tests.
-  [[nodiscard]] Format of_tested(record::Field& field, serde::Side side, bool chosen) const {
+  [[nodiscard]] Format of_tested(record::Payload& field, serde::Side side, bool chosen) const {
     if (field.traits().verbatim) return of_text(field.bytes(), side, chosen);
     if (!searches(side) || !field.bytes()) return Format::Plain;
     if (field.fell_back() || !field.remark().empty()) [[unlikely]]
@@ -75,7 +75,7 @@ class Inspector {
     return side == serde::Side::Key ? key_ : value_;
   }
   [[nodiscard]] Format of_other_text(Bytes bytes, serde::Side side, bool chosen) const;
-  [[nodiscard]] Format of_flawed(record::Field& field, serde::Side side) const;
+  [[nodiscard]] Format of_flawed(record::Payload& field, serde::Side side) const;
 
   Need key_;
   Need value_;

@@ -10,7 +10,7 @@ namespace {
 
 using serde::Side;
 
-Timestamp late_after(const Request& request, TimeRange times) {
+Timestamp late_after(const ReadRequest& request, TimeRange times) {
   const Timestamp never = TimeRange().last;
   if (!request.lateness || times.last > never - request.lateness->count()) return never;
   return times.last + request.lateness->count();
@@ -18,11 +18,11 @@ Timestamp late_after(const Request& request, TimeRange times) {
 
 std::size_t size_of(NullableBytes bytes) { return bytes ? bytes->size() : 0; }
 
-std::string describe(const Part& part) {
+std::string describe(const PlannedPartition& part) {
   return formatted("{} partition {}", part.partition.topic, part.partition.partition);
 }
 
-void note_failure(Error error, Bytes batch, Outcome& outcome) {
+void note_failure(Error error, Bytes batch, TaskResult& outcome) {
   outcome.error = std::move(error);
   if (outcome.error_time) return;
   if (const auto parsed = wire::parse_batch(batch))
@@ -31,7 +31,7 @@ void note_failure(Error error, Bytes batch, Outcome& outcome) {
 
 }  // namespace
 
-Judge::Judge(const Request& request, const Course& course, Remarks& remarks,
+TaskRunner::TaskRunner(const ReadRequest& request, const ScanSettings& course, DecodeNotes& remarks,
              std::unique_ptr<Renderer> renderer, const Budget& budget,
              MemoryPool::Patience patience)
     : traces_(course.newest),
@@ -52,7 +52,7 @@ Judge::Judge(const Request& request, const Course& course, Remarks& remarks,
   if (request.filter.script()) script_.emplace(request.filter.script(), interrupted_);
 }
 
-void Judge::run(const Task& task, Quota quota, Outcome& outcome) {
+void TaskRunner::run(const Task& task, Quota quota, TaskResult& outcome) {
   outcome = {.next = task.range.from,
              .rendered = std::move(outcome.rendered),
              .traces = std::move(outcome.traces)};
@@ -64,28 +64,28 @@ void Judge::run(const Task& task, Quota quota, Outcome& outcome) {
     if (auto judged = run_batch(task, *batch, quota, outcome); !judged)
       note_failure(std::move(judged).error(), *batch, outcome);
     if (borrows() && LargeBatchMemory::shared().unpacked.waiting() > 0) give_back();
-    if (outcome.ending == Ending::Full && outcome.next == task.range.to)
-      outcome.ending = Ending::Covered;
-    if (outcome.ending != Ending::Covered) return;
+    if (outcome.ending == TaskEnd::Full && outcome.next == task.range.to)
+      outcome.ending = TaskEnd::Covered;
+    if (outcome.ending != TaskEnd::Covered) return;
   }
   if (outcome.error) {
-    outcome.ending = Ending::Failed;
+    outcome.ending = TaskEnd::Failed;
   } else {
     outcome.next = task.range.to;
   }
 }
 
-void Judge::run_again(const Task& task, Quota quota, Outcome& outcome) {
+void TaskRunner::run_again(const Task& task, Quota quota, TaskResult& outcome) {
   const std::vector<Offset> accepted = std::move(outcome.accepted);
   if (script_) script_->replay(&accepted);
   run(task, quota, outcome);
   if (script_) script_->replay(nullptr);
 }
 
-void Judge::look_ahead(const Part& part, wire::RawRecord raw, wire::RecordReader reader, Offset end,
+void TaskRunner::look_ahead(const PlannedPartition& part, wire::RawRecord raw, wire::RecordReader reader, Offset end,
                        const auto& wanted) {
   script_->clear();
-  const auto remarks = [&](RemarkCounts& counts) { inspect_tested(*part.subject, counts); };
+  const auto remarks = [&](NoteCounts& counts) { inspect_tested(*part.subject, counts); };
   for (;;) {
     load(part, raw);
     if (!script_->add(record_, test(*part.subject), remarks)) return;
@@ -96,8 +96,8 @@ void Judge::look_ahead(const Part& part, wire::RawRecord raw, wire::RecordReader
   }
 }
 
-Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& outcome) {
-  const Part& part = *task.part;
+Result<> TaskRunner::run_batch(const Task& task, Bytes bytes, Quota quota, TaskResult& outcome) {
+  const PlannedPartition& part = *task.part;
   const auto in_part = [&](const Error& error) { return error.within(describe(part)); };
   const auto batch = SLUICE_TRY(wire::parse_batch(bytes).transform_error(in_part));
   if (batch.header.last_offset() < task.range.from || batch.header.base_offset >= task.range.to)
@@ -119,27 +119,27 @@ Result<> Judge::run_batch(const Task& task, Bytes bytes, Quota quota, Outcome& o
       run_records(task, masked.header, masked.records, *masked.serdes, quota, outcome);
   if (masked.records.size() > own_batch_ || records.size() > own_batch_) masker_->forget();
   SLUICE_TRY(judged);
-  return outcome.ending == Ending::Covered ? masked.damage.transform_error(in_part) : Result<>();
+  return outcome.ending == TaskEnd::Covered ? masked.damage.transform_error(in_part) : Result<>();
 }
 
 // Going on in the middle of a batch means decompressing it again, so a large one pauses rarely. A
 // buffer may grow to twice its content.
-std::size_t Judge::allow_output(std::size_t batch_size, Outcome& outcome) const {
+std::size_t TaskRunner::allow_output(std::size_t batch_size, TaskResult& outcome) const {
   if (batch_size <= own_batch_) return std::max(output_size_, batch_size / 2);
   if (outcome.loan.size() == 0 && (renderer_ || traces_))
     outcome.loan = LargeBatchMemory::shared().output.borrow_spare(batch_size);
   return std::max({output_size_, own_batch_ / 2, outcome.loan.size() / 2});
 }
 
-Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, Bytes records,
-                            const serde::Serdes& serdes, Quota quota, Outcome& outcome) {
-  const Part& part = *task.part;
-  const Subject& subject = *part.subject;
+Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& header, Bytes records,
+                            const serde::Serdes& serdes, Quota quota, TaskResult& outcome) {
+  const PlannedPartition& part = *task.part;
+  const PlannedTopic& subject = *part.subject;
   const bool prefilters = !trial_.resting() && matcher_.select_prefilter(serdes);
   matcher_.start_batch(records);
   filter::Candidates candidates(matcher_, records);
   const std::size_t output_size = allow_output(records.size(), outcome);
-  const Range range{std::max(task.range.from, first_offset_), task.range.to};
+  const OffsetSpan range{std::max(task.range.from, first_offset_), task.range.to};
   const bool detects = masker_ == nullptr &&
                        (subject.tested.detects(Side::Key) || subject.tested.detects(Side::Value));
   // In the usual search, a look at two bytes says all there is to know of a skipped record.
@@ -161,24 +161,24 @@ Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, B
   if (script_) script_->clear();
 
   // Locals, so that the loop keeps them in registers.
-  Tally tally = outcome.tally;
+  ReadCounts tally = outcome.tally;
   Offset next = outcome.next;
   std::uint64_t tested = 0;
   std::uint64_t skipped_json = 0;
-  Ending ending = Ending::Covered;
+  TaskEnd ending = TaskEnd::Covered;
   Result<> failure;
 
   wire::RecordReader reader(header, records);
   for (wire::RawRecord raw;
-       ending == Ending::Covered && reader.next(raw) && raw.offset < range.to;) {
+       ending == TaskEnd::Covered && reader.next(raw) && raw.offset < range.to;) {
     const bool candidate = may_match(candidates, raw);
     if (raw.offset < range.from) continue;
     next = raw.offset;
     if (tally.scanned == quota.scanned) {
-      ending = Ending::ScannedQuota;
+      ending = TaskEnd::ScannedQuota;
       break;
     }
-    Trace trace{.offset = raw.offset,
+    RecordTrace trace{.offset = raw.offset,
                 .timestamp = raw.timestamp,
                 .bytes = static_cast<std::uint32_t>(size_of(raw.key) + size_of(raw.value))};
 
@@ -201,7 +201,7 @@ Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, B
       trace.rendered = static_cast<std::uint32_t>(outcome.rendered.size() - before);
       if (outcome.rendered.size() > output_size || interrupted_.load(std::memory_order_relaxed) ||
           (script_ && script_->should_pause()))
-        ending = Ending::Full;
+        ending = TaskEnd::Full;
       outcome.formats.add(trace.remarks.formats);
     } else if (is_usual(raw)) [[likely]] {
       trace.remarks.formats.value = Format::Json;
@@ -216,10 +216,10 @@ Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, B
     next = raw.offset + 1;
     if (traces_) {
       outcome.traces.push_back(trace);
-      if (outcome.traces.size() * sizeof(Trace) > output_size) ending = Ending::Full;
+      if (outcome.traces.size() * sizeof(RecordTrace) > output_size) ending = TaskEnd::Full;
     }
-    if (raw.timestamp > late_after_) ending = Ending::Late;
-    if (tally.matched == quota.matched) ending = Ending::MatchedQuota;
+    if (raw.timestamp > late_after_) ending = TaskEnd::Late;
+    if (tally.matched == quota.matched) ending = TaskEnd::MatchedQuota;
   }
 
   trial_.weigh(prefilters, tally.scanned - outcome.tally.scanned, tested);
@@ -232,7 +232,7 @@ Result<> Judge::run_records(const Task& task, const wire::BatchHeader& header, B
       [&](const Error& error) { return error.within(describe(part)); });
 }
 
-inline void Judge::load(const Part& part, const wire::RawRecord& raw, bool shown) {
+inline void TaskRunner::load(const PlannedPartition& part, const wire::RawRecord& raw, bool shown) {
   const serde::Serdes* serdes = nullptr;
   if (masker_ != nullptr) [[unlikely]] {
     const auto& reading = masker_->reading(raw.offset);
@@ -243,7 +243,7 @@ inline void Judge::load(const Part& part, const wire::RawRecord& raw, bool shown
   record_.reset(raw, part.partition.topic, part.partition.partition, *serdes);
 }
 
-void Judge::count_masking(Trace& trace, Outcome& outcome) {
+void TaskRunner::count_masking(RecordTrace& trace, TaskResult& outcome) {
   const auto& reading = masker_->reading(trace.offset);
   trace.hits = reading.hits;
   outcome.hits.add(reading.hits);
@@ -254,14 +254,14 @@ void Judge::count_masking(Trace& trace, Outcome& outcome) {
   }
 }
 
-Result<bool> Judge::test(const Subject& subject) {
+Result<bool> TaskRunner::test(const PlannedTopic& subject) {
   if (subject.key && !SLUICE_TRY(subject.key->holds(record_.key(), key_memory_))) return false;
   return matcher_.matches(record_);
 }
 
-Result<> Judge::judge(const Part& part, const wire::RawRecord& raw, Trace& trace,
-                      Outcome& outcome) {
-  const serde::Picker& tested = part.subject->tested;
+Result<> TaskRunner::judge(const PlannedPartition& part, const wire::RawRecord& raw, RecordTrace& trace,
+                      TaskResult& outcome) {
+  const serde::SerdePicker& tested = part.subject->tested;
   // The framing of a key that no test reads is looked for only in a match.
   const bool defers_key =
       tested.detects(Side::Key) && masker_ == nullptr && !inspector_.searches(Side::Key);
@@ -280,16 +280,16 @@ Result<> Judge::judge(const Part& part, const wire::RawRecord& raw, Trace& trace
   }
   if (!trace.matched || !renderer_) return {};
   const bool restyled = part.subject->decoding.shown.has_value();
-  if (script_ || restyled || (defers_key && serde::Picker::is_framed(raw, Side::Key)))
+  if (script_ || restyled || (defers_key && serde::SerdePicker::is_framed(raw, Side::Key)))
     load(part, raw, restyled);
   SLUICE_TRY(renderer_->render(record_, outcome.rendered));
   count_remarks(trace.remarks);
   return {};
 }
 
-void Judge::inspect_tested(const Subject& subject, RemarkCounts& counts) {
+void TaskRunner::inspect_tested(const PlannedTopic& subject, NoteCounts& counts) {
   count_remarks(counts);
-  Formats& found = counts.formats;
+  RecordFormats& found = counts.formats;
   found.key = inspector_.of_tested(record_.key(), Side::Key, subject.decoding.key_chosen);
   found.value = inspector_.of_tested(record_.value(), Side::Value, subject.decoding.value_chosen);
   if (matcher_.missed_broken_json(record_) &&
@@ -297,15 +297,15 @@ void Judge::inspect_tested(const Subject& subject, RemarkCounts& counts) {
     found.value = Format::BrokenJson;
 }
 
-Formats Judge::inspect_skipped(const Part& part, const wire::RawRecord& raw,
+RecordFormats TaskRunner::inspect_skipped(const PlannedPartition& part, const wire::RawRecord& raw,
                                const serde::Serdes& serdes) const {
-  const Subject& subject = *part.subject;
+  const PlannedTopic& subject = *part.subject;
   if (!times_.holds(raw.timestamp) ||
       (!part.picks.empty() && !std::ranges::binary_search(part.picks, raw.offset))) {
     return {};
   }
   const serde::Serdes& own = masker_ != nullptr ? *masker_->reading(raw.offset).serdes : serdes;
-  Formats found;
+  RecordFormats found;
   if (inspector_.searches(Side::Key) && own.key->traits().verbatim)
     found.key = inspector_.of_text(raw.key, Side::Key, subject.decoding.key_chosen);
   if (subject.key && !subject.key->may_hold(raw)) return found;
@@ -317,18 +317,18 @@ Formats Judge::inspect_skipped(const Part& part, const wire::RawRecord& raw,
   return found;
 }
 
-bool Judge::needs_decoding(const Subject& subject, const wire::RawRecord& raw) const {
+bool TaskRunner::needs_decoding(const PlannedTopic& subject, const wire::RawRecord& raw) const {
   const auto is_framed = [&](Side side) {
     return inspector_.searches(side) && subject.tested.detects(side) &&
-           serde::Picker::is_framed(raw, side);
+           serde::SerdePicker::is_framed(raw, side);
   };
   return is_framed(Side::Value) || is_framed(Side::Key);
 }
 
-void Judge::count_remarks(RemarkCounts& counts) {
+void TaskRunner::count_remarks(NoteCounts& counts) {
   unsigned fallbacks = 0;
   unsigned partial = 0;
-  for (const record::Field* field : {&record_.key(), &record_.value()}) {
+  for (const record::Payload* field : {&record_.key(), &record_.value()}) {
     if (field->remark().empty() && !field->fell_back()) [[likely]]
       continue;
     ++(field->fell_back() ? fallbacks : partial);

@@ -21,7 +21,7 @@ struct Trail {
   Window current;
   /// The records before those, while `asked` is set. They are all there once `ready` is too.
   Window ahead;
-  std::optional<Range> asked;
+  std::optional<OffsetSpan> asked;
   bool ready = false;
   /// How many offsets to ask for next.
   Offset span = 0;
@@ -45,7 +45,7 @@ struct Head {
   }
 };
 
-void count_hits(const Part& part, const Trace& trace) {
+void count_hits(const PlannedPartition& part, const RecordTrace& trace) {
   mask::HitCounts hits;
   hits.add(trace.hits);
   part.subject->decoding.masking->count(hits);
@@ -53,7 +53,7 @@ void count_hits(const Part& part, const Trace& trace) {
 
 class NewestRead {
  public:
-  NewestRead(Run& run, Pipeline& pipeline)
+  NewestRead(ReadState& run, ScanPipeline& pipeline)
       : run_(run), parts_(run.plan.parts), pipeline_(pipeline), trails_(parts_.size()) {}
 
   Result<Stop> read() {
@@ -72,7 +72,7 @@ class NewestRead {
       if (headless_ > 0) {
         SLUICE_TRY(flush());
         const auto event = SLUICE_TRY(pipeline_.next());
-        if (auto* const* const work = std::get_if<Work*>(&event)) SLUICE_TRY(absorb(**work));
+        if (auto* const* const work = std::get_if<QueuedTask*>(&event)) SLUICE_TRY(absorb(**work));
         continue;
       }
       if (const auto stop = SLUICE_TRY(take_some())) return *stop;
@@ -82,7 +82,7 @@ class NewestRead {
 
   void begin() {
     const auto open =
-        std::ranges::count_if(parts_, [](const Part& part) { return !part.range.empty(); });
+        std::ranges::count_if(parts_, [](const PlannedPartition& part) { return !part.range.empty(); });
     const auto shares = static_cast<std::size_t>(std::max<std::ptrdiff_t>(open, 1));
     window_bytes_ = std::clamp(run_.budget.windows / 2 / shares, 4 * kib, 8 * mib);
     const Quota quota = run_.quota();
@@ -112,7 +112,7 @@ class NewestRead {
         return fail(*trail.error);
       }
 
-      const Trace& trace = trail.current.newest();
+      const RecordTrace& trace = trail.current.newest();
       run_.summary.tally += trace;
       trail.formats->add(trace.remarks.formats);
       if (trace.hits != 0) count_hits(parts_[index], trace);
@@ -133,7 +133,7 @@ class NewestRead {
   /// Puts a partition that has no head back into the merge, or sends for what it needs.
   void find_head(std::size_t index) {
     Trail& trail = trails_[index];
-    Part& part = parts_[index];
+    PlannedPartition& part = parts_[index];
     const bool in_use = !trail.current.empty();
     while (trail.current.empty()) {
       part.range.to = trail.current.from();
@@ -175,21 +175,21 @@ class NewestRead {
   /// Takes in what has arrived meanwhile, so that fetching goes on beside the merge.
   Result<> keep_fetching() {
     while (headless_ == 0) {
-      const auto event = SLUICE_TRY(pipeline_.next(Pipeline::Wait::No));
-      auto* const* const work = std::get_if<Work*>(&event);
+      const auto event = SLUICE_TRY(pipeline_.next(ScanPipeline::Wait::No));
+      auto* const* const work = std::get_if<QueuedTask*>(&event);
       if (work == nullptr) break;
       SLUICE_TRY(absorb(**work));
     }
     return {};
   }
 
-  Result<> absorb(const Work& work) {
+  Result<> absorb(const QueuedTask& work) {
     const std::size_t index = work.task.part_index;
-    const Outcome& outcome = work.outcome;
+    const TaskResult& outcome = work.outcome;
     Trail& trail = trails_[index];
-    const Range asked = *trail.asked;
+    const OffsetSpan asked = *trail.asked;
 
-    const bool failed = outcome.ending == Ending::Failed;
+    const bool failed = outcome.ending == TaskEnd::Failed;
     const auto past_failure = failed ? run_.passing.pass(work.task, outcome) : std::nullopt;
     if (failed && !past_failure) {
       const auto place = run_.passing.place_of_failure(work.task, outcome);
@@ -219,7 +219,7 @@ class NewestRead {
       trail.ahead.append(outcome);
       const Offset next = past_failure.value_or(outcome.next);
       if (past_failure && next < asked.to) pipeline_.start(index, {next, asked.to});
-      if (outcome.ending == Ending::Full || next < asked.to) return {};
+      if (outcome.ending == TaskEnd::Full || next < asked.to) return {};
       trail.ready = true;
       if (trail.ahead.from() > asked.from) {
         trail.span = std::max<Offset>(asked.to - trail.ahead.from(), 1);
@@ -240,9 +240,9 @@ class NewestRead {
     return written;
   }
 
-  Run& run_;
-  std::deque<Part>& parts_;
-  Pipeline& pipeline_;
+  ReadState& run_;
+  std::deque<PlannedPartition>& parts_;
+  ScanPipeline& pipeline_;
   std::vector<Trail> trails_;
   std::priority_queue<Head> heads_;
   /// Partitions that may have more, but whose head is not known yet.
@@ -253,8 +253,8 @@ class NewestRead {
 
 }  // namespace
 
-Result<Stop> read_newest(Run& run, client::Source& source) {
-  const auto pipeline = SLUICE_TRY(Pipeline::open(run, source));
+Result<Stop> read_newest(ReadState& run, client::Source& source) {
+  const auto pipeline = SLUICE_TRY(ScanPipeline::open(run, source));
   return NewestRead(run, *pipeline).read();
 }
 

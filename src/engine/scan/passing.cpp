@@ -4,8 +4,8 @@
 
 namespace sluice::scan {
 
-std::optional<RecordPlace> Passing::place_of_failure(const Task& task,
-                                                     const Outcome& outcome) const {
+std::optional<RecordPlace> FailureSkipper::place_of_failure(const Task& task,
+                                                     const TaskResult& outcome) const {
   const Fault fault = outcome.error->fault;
   if (task.failure && fault != Fault::Corrupt && fault != Fault::Limit) return std::nullopt;
   // A record can be the death of a script's worker. Anything else that is unavailable is a peer.
@@ -13,14 +13,14 @@ std::optional<RecordPlace> Passing::place_of_failure(const Task& task,
   return RecordPlace{task.part->partition, outcome.next};
 }
 
-std::optional<Offset> Passing::pass(const Task& task, const Outcome& outcome) {
+std::optional<Offset> FailureSkipper::pass(const Task& task, const TaskResult& outcome) {
   const auto place = place_of_failure(task, outcome);
   if (!place || request_.pass.empty()) return std::nullopt;
-  Range failed{outcome.next, std::max(outcome.next + 1, outcome.damaged_to)};
-  const auto touches = [&failed](Range other) {
+  OffsetSpan failed{outcome.next, std::max(outcome.next + 1, outcome.damaged_to)};
+  const auto touches = [&failed](OffsetSpan other) {
     return other.from <= failed.to && failed.from <= other.to;
   };
-  std::vector<Range>& ranges = left_out_[task.part_index];
+  std::vector<OffsetSpan>& ranges = left_out_[task.part_index];
   const auto named = request_.pass.lower_bound(*place);
   const bool allowed =
       (named != request_.pass.end() && *named < RecordPlace{place->partition, failed.to}) ||
@@ -29,19 +29,19 @@ std::optional<Offset> Passing::pass(const Task& task, const Outcome& outcome) {
   if (!allowed) return std::nullopt;
 
   const Offset next = failed.to;
-  for (const Range other : ranges) {
+  for (const OffsetSpan other : ranges) {
     if (touches(other)) failed = {std::min(failed.from, other.from), std::max(failed.to, other.to)};
   }
   std::erase_if(ranges, touches);
-  ranges.insert(std::ranges::upper_bound(ranges, failed.from, {}, &Range::from), failed);
+  ranges.insert(std::ranges::upper_bound(ranges, failed.from, {}, &OffsetSpan::from), failed);
   return next;
 }
 
-std::vector<Passed> Passing::passed(const Plan& plan) const {
+std::vector<Passed> FailureSkipper::passed(const ReadPlan& plan) const {
   std::vector<Passed> passed;
   for (const auto& [index, ranges] : left_out_) {
-    const Part& part = plan.parts[index];
-    for (Range range : ranges) {
+    const PlannedPartition& part = plan.parts[index];
+    for (OffsetSpan range : ranges) {
       if (plan.course.newest) range.from = std::max(range.from, part.range.to);
       if (!range.empty()) passed.push_back({{part.partition, range.from}, range.to - 1});
     }

@@ -12,27 +12,27 @@
 namespace sluice::scan {
 
 /// Takes a read past the failures that its request names, and remembers what that left out.
-class Passing {
+class FailureSkipper {
  public:
   /// It views `request`.
-  explicit Passing(const Request& request) : request_(request) {}
+  explicit FailureSkipper(const ReadRequest& request) : request_(request) {}
 
   /// The record that a task failed at. Nothing when no record is the cause, as when a broker or the
   /// registry is out of reach.
   [[nodiscard]] std::optional<RecordPlace> place_of_failure(const Task& task,
-                                                            const Outcome& outcome) const;
+                                                            const TaskResult& outcome) const;
 
   /// The offset to go on from after a failed task. Nothing if the failure has to end the read.
-  std::optional<Offset> pass(const Task& task, const Outcome& outcome);
+  std::optional<Offset> pass(const Task& task, const TaskResult& outcome);
 
   /// What was left out of the ranges that `plan` has moved past. A read that goes newest first
   /// works ahead, and may stop before it comes to the rest.
-  [[nodiscard]] std::vector<Passed> passed(const Plan& plan) const;
+  [[nodiscard]] std::vector<Passed> passed(const ReadPlan& plan) const;
 
  private:
-  const Request& request_;
+  const ReadRequest& request_;
   /// By the part's place in the plan. The ranges of one part neither overlap nor touch.
-  std::map<std::size_t, std::vector<Range>> left_out_;
+  std::map<std::size_t, std::vector<OffsetSpan>> left_out_;
 };
 
 }  // namespace sluice::scan

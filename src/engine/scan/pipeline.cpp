@@ -11,16 +11,16 @@ namespace {
 /// What a compressed byte is taken to weigh.
 constexpr std::size_t usual_compression = 5;
 
-std::vector<std::unique_ptr<Judge>> repeat(std::size_t times, const auto& make) {
-  std::vector<std::unique_ptr<Judge>> judges(times);
+std::vector<std::unique_ptr<TaskRunner>> repeat(std::size_t times, const auto& make) {
+  std::vector<std::unique_ptr<TaskRunner>> judges(times);
   std::ranges::generate(judges, make);
   return judges;
 }
 
 }  // namespace
 
-Result<std::unique_ptr<Pipeline>> Pipeline::open(Run& run, client::Source& source) try {
-  auto pipeline = std::make_unique<Pipeline>(run);
+Result<std::unique_ptr<ScanPipeline>> ScanPipeline::open(ReadState& run, client::Source& source) try {
+  auto pipeline = std::make_unique<ScanPipeline>(run);
   client::FetchOptions options{.isolation = run.plan.course.isolation,
                                .follow = run.plan.course.follow,
                                .max_rate = run.request.max_rate,
@@ -28,26 +28,26 @@ Result<std::unique_ptr<Pipeline>> Pipeline::open(Run& run, client::Source& sourc
                                .group = run.request.group,
                                .memory = run.budget.fetching,
                                .wake = [self = pipeline.get()] { self->wake(); }};
-  for (const Subject& subject : run.plan.subjects) options.topics.push_back(subject.topic);
+  for (const PlannedTopic& subject : run.plan.subjects) options.topics.push_back(subject.topic);
   pipeline->fetcher_ = SLUICE_TRY(source.fetcher(std::move(options)));
   return pipeline;
 } catch (...) {
   return fail(current_failure());
 }
 
-Pipeline::Pipeline(Run& run)
+ScanPipeline::ScanPipeline(ReadState& run)
     : run_(run),
       // Going newest first, only the merge knows which records count against the quota.
       workers_(repeat(run.budget.threads, [this] { return make_judge(); }), run.budget,
                run.plan.course.newest ? Quota{} : run.quota(), [this] { wake(); }) {}
 
-std::unique_ptr<Judge> Pipeline::make_judge(MemoryPool::Patience patience) const {
-  return std::make_unique<Judge>(run_.request, run_.plan.course, run_.remarks, run_.sink.renderer(),
+std::unique_ptr<TaskRunner> ScanPipeline::make_judge(MemoryPool::Patience patience) const {
+  return std::make_unique<TaskRunner>(run_.request, run_.plan.course, run_.remarks, run_.sink.renderer(),
                                  run_.budget, std::move(patience));
 }
 
-void Pipeline::start(std::size_t index, Range range) {
-  const Part& part = run_.plan.parts[index];
+void ScanPipeline::start(std::size_t index, OffsetSpan range) {
+  const PlannedPartition& part = run_.plan.parts[index];
   jobs_[++last_job_] = {index, range};
   job_of_part_[index] = last_job_;
   try {
@@ -57,18 +57,18 @@ void Pipeline::start(std::size_t index, Range range) {
   }
 }
 
-void Pipeline::cancel(std::size_t index) {
+void ScanPipeline::cancel(std::size_t index) {
   const auto entry = job_of_part_.extract(index);
   if (entry.empty()) return;
   if (!jobs_.extract(entry.mapped()).mapped().fetched) fetcher_->cancel(entry.mapped());
 }
 
-Result<Pipeline::Event> Pipeline::next(Wait wait) {
+Result<ScanPipeline::Event> ScanPipeline::next(Wait wait) {
   SLUICE_TRY(started_);
   return or_failure([&] { return advance(wait); });
 }
 
-Result<Pipeline::Event> Pipeline::advance(Wait wait) {
+Result<ScanPipeline::Event> ScanPipeline::advance(Wait wait) {
   if (current_) workers_.recycle(std::move(current_));
   for (;;) {
     while (workers_.hungry()) {
@@ -85,7 +85,7 @@ Result<Pipeline::Event> Pipeline::advance(Wait wait) {
     }
     if (auto finished = workers_.take()) {
       current_ = std::move(finished);
-      if (Work* const work = take_finished()) return work;
+      if (QueuedTask* const work = take_finished()) return work;
       current_.reset();
       continue;
     }
@@ -95,22 +95,22 @@ Result<Pipeline::Event> Pipeline::advance(Wait wait) {
   }
 }
 
-Work* Pipeline::take_finished() {
+QueuedTask* ScanPipeline::take_finished() {
   const Task& task = current_->task;
-  const Outcome& outcome = current_->outcome;
+  const TaskResult& outcome = current_->outcome;
   const auto job = jobs_.find(task.job);
   if (job == jobs_.end()) return nullptr;
-  if (outcome.ending == Ending::Full) {
+  if (outcome.ending == TaskEnd::Full) {
     Task rest = task;
     rest.range.from = outcome.next;
     workers_.push_front(std::move(rest));
-  } else if (outcome.ending != Ending::Covered || outcome.next >= job->second.unfetched.to) {
+  } else if (outcome.ending != TaskEnd::Covered || outcome.next >= job->second.unfetched.to) {
     cancel(task.part_index);
   }
   return current_.get();
 }
 
-Result<std::optional<Stop>> Pipeline::rejudge(Work& work, Quota quota) try {
+Result<std::optional<Stop>> ScanPipeline::rejudge(QueuedTask& work, Quota quota) try {
   if (!own_judge_) {
     own_judge_ = make_judge([this]() -> Result<> {
       stopped_ = run_.check();
@@ -126,14 +126,14 @@ Result<std::optional<Stop>> Pipeline::rejudge(Work& work, Quota quota) try {
   return fail(current_failure());
 }
 
-Task& Pipeline::add_task(client::JobId id, Job& job, Offset next) {
-  Range& left = job.unfetched;
-  const Range range{left.from, std::clamp(next, left.from, left.to)};
+Task& ScanPipeline::add_task(client::JobId id, Job& job, Offset next) {
+  OffsetSpan& left = job.unfetched;
+  const OffsetSpan range{left.from, std::clamp(next, left.from, left.to)};
   left.from = range.to;
   return backlog_.emplace_back(&run_.plan.parts[job.index], job.index, id, range);
 }
 
-void Pipeline::accept(client::Chunk& chunk) {
+void ScanPipeline::accept(client::Chunk& chunk) {
   Job& job = jobs_.at(chunk.job);
   job.fetched = chunk.next >= job.unfetched.to;
   auto first = chunk.batches.begin();
@@ -147,7 +147,7 @@ void Pipeline::accept(client::Chunk& chunk) {
         next = batch->header.base_offset;
         break;
       }
-      weight += last->size() * (batch->header.codec() == wire::Codec::None ? 1 : usual_compression);
+      weight += last->size() * (batch->header.codec() == wire::Compression::None ? 1 : usual_compression);
     }
     Task& task = add_task(chunk.job, job, next);
     task.batches.assign(first, last);
@@ -156,7 +156,7 @@ void Pipeline::accept(client::Chunk& chunk) {
   } while (first != chunk.batches.end());
 }
 
-Result<Pipeline::Event> Pipeline::accept(client::FetchEvent event) {
+Result<ScanPipeline::Event> ScanPipeline::accept(client::FetchEvent event) {
   if (auto* const assigned = std::get_if<client::Assigned>(&event)) return std::move(*assigned);
   if (auto* const revoked = std::get_if<client::Revoked>(&event)) return std::move(*revoked);
   if (auto* const chunk = std::get_if<client::Chunk>(&event)) {
@@ -178,7 +178,7 @@ Result<Pipeline::Event> Pipeline::accept(client::FetchEvent event) {
   return Event{};
 }
 
-void Pipeline::wake() {
+void ScanPipeline::wake() {
   {
     const std::lock_guard lock(mutex_);
     awake_ = true;
@@ -186,7 +186,7 @@ void Pipeline::wake() {
   woken_.notify_one();
 }
 
-void Pipeline::sleep() {
+void ScanPipeline::sleep() {
   std::unique_lock lock(mutex_);
   woken_.wait_until(lock, run_.next_check(), [this] { return awake_; });
   awake_ = false;

@@ -15,19 +15,19 @@ namespace sluice::scan {
 
 /// Fetches ranges of a run's partitions and judges them on every core. It gives each partition's
 /// outcomes back in offset order, with no holes. One thread calls it.
-class Pipeline {
+class ScanPipeline {
  public:
   /// A judged stretch, which lasts until the next call of `next`; a change in a group's assignment;
-  /// or nothing, when it is time for `Run::check` or the caller will not wait.
-  using Event = std::variant<std::monostate, Work*, client::Assigned, client::Revoked>;
+  /// or nothing, when it is time for `ReadState::check` or the caller will not wait.
+  using Event = std::variant<std::monostate, QueuedTask*, client::Assigned, client::Revoked>;
 
-  static Result<std::unique_ptr<Pipeline>> open(Run& run, client::Source& source);
+  static Result<std::unique_ptr<ScanPipeline>> open(ReadState& run, client::Source& source);
 
-  explicit Pipeline(Run& run);
+  explicit ScanPipeline(ReadState& run);
 
   /// Starts on a range of the plan's part at `index`, which has no other range under way. The
   /// range is over with the outcome that reaches its end, is late or fails.
-  void start(std::size_t index, Range range);
+  void start(std::size_t index, OffsetSpan range);
 
   /// Gives up the part's range, if it has one. No more of its outcomes arrive.
   void cancel(std::size_t index);
@@ -40,7 +40,7 @@ class Pipeline {
 
   /// Judges `work` again on this thread, to find where a quota runs out in it. If the read has to
   /// stop while that waits for memory, it says why, and `work` must not be delivered.
-  Result<std::optional<Stop>> rejudge(Work& work, Quota quota);
+  Result<std::optional<Stop>> rejudge(QueuedTask& work, Quota quota);
 
   client::Fetcher& fetcher() { return *fetcher_; }
 
@@ -48,21 +48,21 @@ class Pipeline {
   struct Job {
     std::size_t index = 0;
     /// The offsets that have not yet become tasks.
-    Range unfetched;
+    OffsetSpan unfetched;
     /// The fetcher has reported the end of the job.
     bool fetched = false;
   };
 
-  [[nodiscard]] std::unique_ptr<Judge> make_judge(MemoryPool::Patience patience = {}) const;
+  [[nodiscard]] std::unique_ptr<TaskRunner> make_judge(MemoryPool::Patience patience = {}) const;
   Result<Event> advance(Wait wait);
   Task& add_task(client::JobId id, Job& job, Offset next);
   void accept(client::Chunk& chunk);
   Result<Event> accept(client::FetchEvent event);
-  Work* take_finished();
+  QueuedTask* take_finished();
   void wake();
   void sleep();
 
-  Run& run_;
+  ReadState& run_;
 
   std::mutex mutex_;
   std::condition_variable woken_;
@@ -72,8 +72,8 @@ class Pipeline {
   std::unordered_map<client::JobId, Job> jobs_;
   std::unordered_map<std::size_t, client::JobId> job_of_part_;
   std::deque<Task> backlog_;
-  std::unique_ptr<Work> current_;
-  std::unique_ptr<Judge> own_judge_;
+  std::unique_ptr<QueuedTask> current_;
+  std::unique_ptr<TaskRunner> own_judge_;
   /// What ended the wait of `own_judge_` for memory.
   std::optional<Stop> stopped_;
   /// A range could not be started.

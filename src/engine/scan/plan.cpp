@@ -13,18 +13,18 @@ namespace {
 using client::PartitionId;
 
 /// The exclusive end that the request asks for, whatever the partitions hold.
-Offset wanted_end(const Request& request) {
+Offset wanted_end(const ReadRequest& request) {
   return request.to_offset ? std::min(*request.to_offset, client::no_end - 1) + 1 : client::no_end;
 }
 
-Result<Subject*> add_subject(Plan& plan, const Request& request, const client::Topic& topic) {
-  Subject subject{.topic = topic, .decoding = SLUICE_TRY(request.decoding(topic.name))};
+Result<PlannedTopic*> add_subject(ReadPlan& plan, const ReadRequest& request, const client::Topic& topic) {
+  PlannedTopic subject{.topic = topic, .decoding = SLUICE_TRY(request.decoding(topic.name))};
   if (request.key_partition && !subject.decoding.masking) {
     // Only as text has a key one stored form, and so one partition.
-    subject.decoding.serdes.key = serde::Picker(subject.decoding.serdes).plain().key;
+    subject.decoding.serdes.key = serde::SerdePicker(subject.decoding.serdes).plain().key;
   }
-  subject.tested = serde::Picker(subject.decoding.serdes);
-  if (subject.decoding.shown) subject.shown = serde::Picker(*subject.decoding.shown);
+  subject.tested = serde::SerdePicker(subject.decoding.serdes);
+  if (subject.decoding.shown) subject.shown = serde::SerdePicker(*subject.decoding.shown);
   if (const auto& masking = subject.decoding.masking) {
     SLUICE_TRY(masking->check(request.filter, request.key.has_value()));
   }
@@ -43,13 +43,13 @@ Result<Subject*> add_subject(Plan& plan, const Request& request, const client::T
   return &plan.subjects.emplace_back(std::move(subject));
 }
 
-bool wanted(const Request& request, const Subject& subject, PartitionId id) {
+bool wanted(const ReadRequest& request, const PlannedTopic& subject, PartitionId id) {
   if (request.key_partition)
     return id == java_partition(*subject.key->bytes(), subject.topic.partitions);
   return request.partitions.empty() || std::ranges::contains(request.partitions, id);
 }
 
-void add_parts(Plan& plan, const Request& request, const Subject& subject, PartitionId first) {
+void add_parts(ReadPlan& plan, const ReadRequest& request, const PlannedTopic& subject, PartitionId first) {
   for (PartitionId id = first; id < subject.topic.partitions; ++id) {
     if (!wanted(request, subject, id)) continue;
     plan.parts.push_back({&subject, {subject.topic.name, id}, {0, wanted_end(request)}});
@@ -57,8 +57,8 @@ void add_parts(Plan& plan, const Request& request, const Subject& subject, Parti
   }
 }
 
-Result<Plan> plan_afresh(const Request& request, client::Source& source) {
-  Plan plan{.course = {.newest = request.newest || request.recent.has_value(),
+Result<ReadPlan> plan_afresh(const ReadRequest& request, client::Source& source) {
+  ReadPlan plan{.course = {.newest = request.newest || request.recent.has_value(),
                        .follow = request.follow,
                        .isolation = request.isolation,
                        .window = request.recent}};
@@ -82,7 +82,7 @@ Result<Plan> plan_afresh(const Request& request, client::Source& source) {
 }
 
 /// A request that repeats its range beside a cursor must not name anything that the cursor lacks.
-Result<> check_cursor_fits(const Request& request) {
+Result<> check_cursor_fits(const ReadRequest& request) {
   const Cursor& cursor = *request.cursor;
   std::set<PartitionId> partitions;
   for (const auto& topic : cursor.topics) {
@@ -108,10 +108,10 @@ Result<> check_cursor_fits(const Request& request) {
   return {};
 }
 
-Result<Plan> plan_from_cursor(const Request& request, client::Source& source) {
+Result<ReadPlan> plan_from_cursor(const ReadRequest& request, client::Source& source) {
   SLUICE_TRY(check_cursor_fits(request));
   const Cursor& cursor = *request.cursor;
-  Plan plan{.course = cursor.course};
+  ReadPlan plan{.course = cursor.course};
   plan.course.follow = request.follow;
 
   std::vector<std::string> names;
@@ -129,7 +129,7 @@ Result<Plan> plan_from_cursor(const Request& request, client::Source& source) {
                   "another cluster",
                   was.name);
     }
-    Subject* const subject = SLUICE_TRY(add_subject(plan, request, topics[i]));
+    PlannedTopic* const subject = SLUICE_TRY(add_subject(plan, request, topics[i]));
     subject->topic.partitions = was.partition_count;
     for (auto [id, range] : was.partitions) {
       reached.push_back(cursor.course.follow ? range.from : range.to);
@@ -147,17 +147,17 @@ Result<Plan> plan_from_cursor(const Request& request, client::Source& source) {
 
 }  // namespace
 
-Result<Plan> make_plan(const Request& request, client::Source& source) {
+Result<ReadPlan> make_plan(const ReadRequest& request, client::Source& source) {
   return request.cursor ? plan_from_cursor(request, source) : plan_afresh(request, source);
 }
 
-Result<> extend_plan(Plan& plan, const Request& request, client::Source& source,
+Result<> extend_plan(ReadPlan& plan, const ReadRequest& request, client::Source& source,
                      std::chrono::milliseconds wait) {
   std::vector<std::string> patterns = request.topics;
-  for (const Subject& subject : plan.subjects) patterns.push_back(subject.topic.name);
+  for (const PlannedTopic& subject : plan.subjects) patterns.push_back(subject.topic.name);
   for (const auto& topic : SLUICE_TRY(find_topics(patterns, source, wait))) {
     const auto known = std::ranges::find_if(
-        plan.subjects, [&](const Subject& subject) { return subject.topic.name == topic.name; });
+        plan.subjects, [&](const PlannedTopic& subject) { return subject.topic.name == topic.name; });
     if (known == plan.subjects.end()) {
       add_parts(plan, request, *SLUICE_TRY(add_subject(plan, request, topic)), 0);
     } else if (topic.partitions > known->topic.partitions) {
@@ -171,9 +171,9 @@ Result<> extend_plan(Plan& plan, const Request& request, client::Source& source,
   return {};
 }
 
-Result<> add_other_partitions(Plan& plan, const Request& request, client::Source& source) {
-  Plan others{.course = plan.course};
-  for (const Subject& subject : plan.subjects) {
+Result<> add_other_partitions(ReadPlan& plan, const ReadRequest& request, client::Source& source) {
+  ReadPlan others{.course = plan.course};
+  for (const PlannedTopic& subject : plan.subjects) {
     for (PartitionId id = 0; id < subject.topic.partitions; ++id) {
       if (wanted(request, subject, id)) continue;
       others.parts.push_back({&subject, {subject.topic.name, id}, {0, wanted_end(request)}});
@@ -186,14 +186,14 @@ Result<> add_other_partitions(Plan& plan, const Request& request, client::Source
   return {};
 }
 
-Cursor cursor_of(const Plan& plan) {
+Cursor cursor_of(const ReadPlan& plan) {
   Cursor cursor{.course = plan.course};
-  std::map<const Subject*, std::size_t> places;
-  for (const Subject& subject : plan.subjects) {
+  std::map<const PlannedTopic*, std::size_t> places;
+  for (const PlannedTopic& subject : plan.subjects) {
     places[&subject] = cursor.topics.size();
     cursor.topics.push_back({subject.topic.name, subject.topic.id, subject.topic.partitions});
   }
-  for (const Part& part : plan.parts) {
+  for (const PlannedPartition& part : plan.parts) {
     cursor.topics[places[part.subject]].partitions.push_back(
         {part.partition.partition, part.range});
   }

@@ -17,21 +17,21 @@
 namespace sluice::scan {
 
 /// A topic, and what judging its records takes. Worker threads read all but `topic.partitions`.
-struct Subject {
+struct PlannedTopic {
   client::Topic topic;
   Decoding decoding;
   std::optional<WantedKey> key;
   /// Of `decoding.serdes`, and of `decoding.shown`.
-  serde::Picker tested;
-  serde::Picker shown;
+  serde::SerdePicker tested;
+  serde::SerdePicker shown;
 };
 
 /// One partition's part of a read. Worker threads read only `subject`, `partition` and `picks`.
-struct Part {
-  const Subject* subject = nullptr;
+struct PlannedPartition {
+  const PlannedTopic* subject = nullptr;
   client::TopicPartition partition;
   /// What is left. It shrinks as records are delivered, so a cursor is just a copy of it.
-  Range range;
+  OffsetSpan range;
   /// The partition's end offset when it was planned.
   Offset end = 0;
   /// Its high watermark then, which is past `end` while a transaction is open.
@@ -42,23 +42,23 @@ struct Part {
 
 /// A request resolved against a cluster. Its deques grow while following, and never move an
 /// element.
-struct Plan {
-  Course course;
-  std::deque<Subject> subjects;
-  std::deque<Part> parts;
+struct ReadPlan {
+  ScanSettings course;
+  std::deque<PlannedTopic> subjects;
+  std::deque<PlannedPartition> parts;
   OffsetCounts held_back;
 };
 
-Result<Plan> make_plan(const Request& request, client::Source& source);
+Result<ReadPlan> make_plan(const ReadRequest& request, client::Source& source);
 
 /// Adds the partitions, and the topics that fit a glob, that have appeared since the plan was made.
 /// They are read from their first offset.
-Result<> extend_plan(Plan& plan, const Request& request, client::Source& source,
+Result<> extend_plan(ReadPlan& plan, const ReadRequest& request, client::Source& source,
                      std::chrono::milliseconds wait = client::usual_wait);
 
 /// For a plan that has only the key's partition of each topic: adds all their other partitions.
-Result<> add_other_partitions(Plan& plan, const Request& request, client::Source& source);
+Result<> add_other_partitions(ReadPlan& plan, const ReadRequest& request, client::Source& source);
 
-Cursor cursor_of(const Plan& plan);
+Cursor cursor_of(const ReadPlan& plan);
 
 }  // namespace sluice::scan

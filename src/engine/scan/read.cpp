@@ -12,7 +12,7 @@
 namespace sluice::scan {
 namespace {
 
-Result<> check(const Request& request) {
+Result<> check(const ReadRequest& request) {
   const bool newest = request.newest || request.recent;
   const auto* const start_time = std::get_if<StartTime>(&request.start);
   const auto* const start_offset = std::get_if<StartOffset>(&request.start);
@@ -44,7 +44,7 @@ bool unsupported(const Result<T>& result) {
   return !result && result.error().fault == Fault::Unsupported;
 }
 
-Result<Stop> read_on(Run& run, client::Source& source) try {
+Result<Stop> read_on(ReadState& run, client::Source& source) try {
   return run.plan.course.newest ? read_newest(run, source) : read_forward(run, source);
 } catch (...) {
   run.lose_place();
@@ -53,7 +53,7 @@ Result<Stop> read_on(Run& run, client::Source& source) try {
 
 }  // namespace
 
-Result<Summary> read(const Request& request, client::Source& source, Sink& sink,
+Result<Summary> read(const ReadRequest& request, client::Source& source, Sink& sink,
                      const SourceOpener& fallback) {
   const auto began = Clock::now();
   SLUICE_TRY(check(request));
@@ -73,7 +73,7 @@ Result<Summary> read(const Request& request, client::Source& source, Sink& sink,
     // Memory may not allow a script one worker for each core.
     threads = std::min(threads, admission->workers());
   }
-  Run run(request, *std::move(plan), Budget::of(request.memory, threads), sink, began);
+  ReadState run(request, *std::move(plan), Budget::of(request.memory, threads), sink, began);
   auto stop = read_on(run, source);
   if (unsupported(stop) && fallback) {
     run.summary.fell_back = true;

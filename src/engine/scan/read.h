@@ -18,7 +18,7 @@ using SourceOpener = std::function<Result<std::unique_ptr<client::Source>>()>;
 ///
 /// An error means that the read was refused and nothing was read. A read that fails later gives a
 /// summary that says so.
-Result<Summary> read(const Request& request, client::Source& source, Sink& sink,
+Result<Summary> read(const ReadRequest& request, client::Source& source, Sink& sink,
                      const SourceOpener& fallback = {});
 
 }  // namespace sluice::scan

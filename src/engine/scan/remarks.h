@@ -28,7 +28,7 @@ class FirstNote {
 };
 
 /// What serdes said of a read's keys and values.
-struct Remarks {
+struct DecodeNotes {
   FirstNote fallback;
   FirstNote partial;
 };

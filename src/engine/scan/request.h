@@ -48,7 +48,7 @@ struct Decoding {
 };
 
 /// Everything that a read is asked to do.
-struct Request {
+struct ReadRequest {
   std::vector<std::string> topics;              ///< Names or globs.
   std::vector<client::PartitionId> partitions;  ///< Empty for all.
   /// When it has any, only these offsets are read, and the gaps between them are mostly not
@@ -76,7 +76,7 @@ struct Request {
   std::optional<std::string> key;
   /// Only the partition that Java's default partitioner gives `key`.
   bool key_partition = false;
-  filter::Filter filter;
+  filter::CompiledFilter filter;
   std::function<Result<Decoding>(const std::string& topic)> decoding = [](const std::string&) {
     return Decoding();
   };

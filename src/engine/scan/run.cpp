@@ -9,7 +9,7 @@ constexpr std::chrono::milliseconds check_interval(50);
 
 }  // namespace
 
-Run::Run(const Request& asked, Plan planned, const Budget& given, Sink& output,
+ReadState::ReadState(const ReadRequest& asked, ReadPlan planned, const Budget& given, Sink& output,
          Clock::time_point began)
     : request(asked),
       plan(std::move(planned)),
@@ -18,19 +18,19 @@ Run::Run(const Request& asked, Plan planned, const Budget& given, Sink& output,
       began_(began),
       offsets_at_start_(offsets_left()) {}
 
-Quota Run::quota() const {
+Quota ReadState::quota() const {
   Quota quota;
   if (request.max_scan) quota.scanned = *request.max_scan - summary.tally.scanned;
   if (request.limit && !plan.course.follow) quota.matched = *request.limit - summary.tally.matched;
   return quota;
 }
 
-std::optional<Stop> Run::check(bool delivered) {
+std::optional<Stop> ReadState::check(bool delivered) {
   const auto now = Clock::now();
   if (now < next_check_) return std::nullopt;
   next_check_ = now + check_interval;
 
-  const auto is_behind = [](const Part& part) {
+  const auto is_behind = [](const PlannedPartition& part) {
     return part.range.from < std::min(part.end, part.range.to);
   };
   caught_up_ = caught_up_ || (plan.course.follow && std::ranges::none_of(plan.parts, is_behind));
@@ -52,7 +52,7 @@ std::optional<Stop> Run::check(bool delivered) {
   return std::nullopt;
 }
 
-Result<> Run::deliver(std::string_view rendered) {
+Result<> ReadState::deliver(std::string_view rendered) {
   if (rendered.empty()) return {};
   auto written = sink.write(rendered);
   sink_failed_ = sink_failed_ || !written;
@@ -61,7 +61,7 @@ Result<> Run::deliver(std::string_view rendered) {
   return written;
 }
 
-Summary Run::finish(const Result<Stop>& stop) && {
+Summary ReadState::finish(const Result<Stop>& stop) && {
   summary.seconds = seconds();
   summary.fallback_note = remarks.fallback.get();
   summary.partial_note = remarks.partial.get();
@@ -84,29 +84,29 @@ Summary Run::finish(const Result<Stop>& stop) && {
   return std::move(summary);
 }
 
-bool Run::masked() const {
+bool ReadState::masked() const {
   return std::ranges::any_of(
-      plan.subjects, [](const Subject& subject) { return subject.decoding.masking != nullptr; });
+      plan.subjects, [](const PlannedTopic& subject) { return subject.decoding.masking != nullptr; });
 }
 
-std::vector<Unsearched> Run::unsearched() const {
-  const Inspector inspector(request);
+std::vector<Unsearched> ReadState::unsearched() const {
+  const FormatInspector inspector(request);
   std::vector<Unsearched> found;
-  for (const Subject& subject : plan.subjects) {
+  for (const PlannedTopic& subject : plan.subjects) {
     if (const auto counts = formats.find(&subject); counts != formats.end())
       inspector.report(subject.topic.name, counts->second, found);
   }
   return found;
 }
 
-double Run::offsets_left() const {
+double ReadState::offsets_left() const {
   double left = 0;
-  for (const Part& part : plan.parts) {
+  for (const PlannedPartition& part : plan.parts) {
     if (!part.range.empty()) left += static_cast<double>(part.range.to - part.range.from);
   }
   return left;
 }
 
-double Run::seconds() const { return std::chrono::duration<double>(Clock::now() - began_).count(); }
+double ReadState::seconds() const { return std::chrono::duration<double>(Clock::now() - began_).count(); }
 
 }  // namespace sluice::scan

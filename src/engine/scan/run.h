@@ -20,21 +20,21 @@ using Clock = std::chrono::steady_clock;
 
 /// The books of a read in progress: what is left, what was done, and whether it may go on. They
 /// last when the read moves to another source.
-class Run {
+class ReadState {
  public:
-  Run(const Request& asked, Plan planned, const Budget& given, Sink& output,
+  ReadState(const ReadRequest& asked, ReadPlan planned, const Budget& given, Sink& output,
       Clock::time_point began);
 
-  const Request& request;
-  Plan plan;
+  const ReadRequest& request;
+  ReadPlan plan;
   Sink& sink;
   Summary summary;
-  Passing passing{request};
+  FailureSkipper passing{request};
   /// Of the scanned records.
-  std::map<const Subject*, FormatCounts> formats;
+  std::map<const PlannedTopic*, FormatCounts> formats;
   const Budget budget;
   /// The only member that workers write.
-  Remarks remarks;
+  DecodeNotes remarks;
 
   /// What the limit and the scan ceiling still allow.
   [[nodiscard]] Quota quota() const;

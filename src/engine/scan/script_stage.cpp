@@ -12,7 +12,7 @@ void ScriptStage::clear() {
   failure_.reset();
 }
 
-Result<bool> ScriptStage::take(Trace& trace) {
+Result<bool> ScriptStage::take(RecordTrace& trace) {
   const Entry& entry = entries_[taken_++];
   if (failure_ && empty()) return fail(*failure_);
   trace.remarks = entry.remarks;

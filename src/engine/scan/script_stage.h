@@ -37,7 +37,7 @@ class ScriptStage {
   /// Adds the next record, with the outcome of its cheaper tests. False when it should be the last.
   /// `remarks` is called once all that the script needs has been decoded.
   template <typename Remarks>
-  bool add(record::Record& record, Result<bool> cheaper, const Remarks& remarks) {
+  bool add(record::RecordView& record, Result<bool> cheaper, const Remarks& remarks) {
     if (cheaper.value_or(false)) cheaper = runner_.add(record).transform([] { return true; });
     Entry& entry = entries_.emplace_back(cheaper.value_or(false));
     asked_ += entry.asked ? 1 : 0;
@@ -50,7 +50,7 @@ class ScriptStage {
   [[nodiscard]] bool empty() const { return taken_ == entries_.size(); }
 
   /// Whether the next record passes the whole filter. It puts that record's remarks into `trace`.
-  Result<bool> take(Trace& trace);
+  Result<bool> take(RecordTrace& trace);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -60,7 +60,7 @@ class ScriptStage {
 
   struct Entry {
     bool asked = false;
-    RemarkCounts remarks;
+    NoteCounts remarks;
   };
 
   script::Runner runner_;

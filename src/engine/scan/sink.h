@@ -10,7 +10,7 @@
 #include "sluice/result.h"
 
 namespace sluice::record {
-class Record;
+class RecordView;
 }
 
 namespace sluice::scan {
@@ -21,11 +21,11 @@ class Renderer {
  public:
   virtual ~Renderer() = default;
 
-  virtual Result<> render(record::Record& record, std::string& out) = 0;
+  virtual Result<> render(record::RecordView& record, std::string& out) = 0;
 };
 
 struct Progress {
-  Tally tally;
+  ReadCounts tally;
   double seconds = 0;
   /// How much of the range is covered, from 0 to 1. Nothing while following.
   std::optional<double> share;

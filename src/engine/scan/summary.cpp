@@ -30,7 +30,7 @@ bool Summary::thorough(bool filtered, bool by_key) const {
   return !misread && !withheld && lost.empty() && unsearched.empty();
 }
 
-Tally& Tally::operator+=(const Tally& more) {
+ReadCounts& ReadCounts::operator+=(const ReadCounts& more) {
   scanned += more.scanned;
   matched += more.matched;
   bytes += more.bytes;

@@ -19,7 +19,7 @@ enum class Stop { End, Limit, Lateness, ScanCeiling, TimeCeiling, Cancelled, Err
 
 std::string_view name_of(Stop stop);
 
-struct Tally {
+struct ReadCounts {
   std::uint64_t scanned = 0;
   std::uint64_t matched = 0;
   /// The sizes of the scanned keys and values.
@@ -31,7 +31,7 @@ struct Tally {
   /// Values that look registry-framed and were taken as text, with no serde chosen.
   std::uint64_t framed = 0;
 
-  Tally& operator+=(const Tally& more);
+  ReadCounts& operator+=(const ReadCounts& more);
 };
 
 /// A number of offsets for each of some partitions.
@@ -54,7 +54,7 @@ struct Passed {
 };
 
 struct Summary {
-  Tally tally;
+  ReadCounts tally;
   /// An example of the notes behind each of those two counts.
   std::string fallback_note;
   std::string partial_note;

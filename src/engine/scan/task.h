@@ -28,11 +28,11 @@ struct Quota {
 /// A stretch of one partition for one worker: about a millisecond's work. What the fetcher has to
 /// report travels as a task with no batches, so that it keeps its place among the records.
 struct Task {
-  const Part* part = nullptr;
+  const PlannedPartition* part = nullptr;
   std::size_t part_index = 0;
   client::JobId job = 0;
   /// The offsets that this task accounts for. Its batches may hold others, which it ignores.
-  Range range;
+  OffsetSpan range;
   std::vector<Bytes> batches;
   std::shared_ptr<const void> owner;
   /// Retention deleted the whole range.
@@ -43,25 +43,25 @@ struct Task {
 
 /// How many of one record's key and value fell back to text, and were not decoded exactly, and what
 /// the tests found them to be.
-struct RemarkCounts {
+struct NoteCounts {
   std::uint8_t fallbacks : 4 = 0;
   std::uint8_t partial : 4 = 0;
-  Formats formats;
+  RecordFormats formats;
 };
 
 /// What became of one scanned record.
-struct Trace {
+struct RecordTrace {
   Offset offset = 0;
   Timestamp timestamp = 0;
   /// The length of its output, which follows that of the traces before it.
   std::uint32_t rendered = 0;
   std::uint32_t bytes = 0;
-  RemarkCounts remarks;
+  NoteCounts remarks;
   bool matched = false;
   mask::HitSet hits = 0;
 };
 
-inline Tally& operator+=(Tally& tally, const Trace& trace) {
+inline ReadCounts& operator+=(ReadCounts& tally, const RecordTrace& trace) {
   ++tally.scanned;
   tally.matched += trace.matched ? 1 : 0;
   tally.bytes += trace.bytes;
@@ -71,7 +71,7 @@ inline Tally& operator+=(Tally& tally, const Trace& trace) {
   return tally;
 }
 
-enum class Ending {
+enum class TaskEnd {
   Covered,       ///< The whole range was judged.
   Full,          ///< It grew too large or took too long, and the rest is still to do.
   ScannedQuota,  ///< The record at `next` would have passed the quota.
@@ -81,17 +81,17 @@ enum class Ending {
 };
 
 /// What came of a task. It accounts for exactly the offsets before `next`.
-struct Outcome {
-  Ending ending = Ending::Covered;
+struct TaskResult {
+  TaskEnd ending = TaskEnd::Covered;
   Offset next = 0;
-  Tally tally;
+  ReadCounts tally;
   mask::HitCounts hits;
   FormatCounts formats;
   /// For output beyond the usual amount, which a large batch may give.
   MemoryPool::Loan loan;
   std::string rendered;
   /// Every scanned record, when going newest first.
-  std::vector<Trace> traces;
+  std::vector<RecordTrace> traces;
   /// The offsets of the matches, when the filter has a script.
   std::vector<Offset> accepted;
   std::optional<Error> error;

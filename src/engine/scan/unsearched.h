@@ -8,13 +8,13 @@
 
 namespace sluice::scan {
 
-using filter::Format;
+using filter::PayloadFormat;
 
 /// The keys, or the values, of one topic and format that a search could not look into.
 struct Unsearched {
   std::string topic;
   serde::Side side = serde::Side::Value;
-  Format format = Format::Binary;
+  PayloadFormat format = PayloadFormat::Binary;
   std::uint64_t count = 0;
 
   /// "key" or "value".

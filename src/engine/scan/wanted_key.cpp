@@ -72,7 +72,7 @@ Result<WantedKey> WantedKey::make(const std::string& typed, const serde::Serde& 
   const auto document = std::make_shared<Document>(typed);
   const Result<Node> root = schema::parse_document(document->typed, document->parser);
   // Where the serde goes by the record, a key that is text may start in any way.
-  const bool may_be_text = dynamic_cast<const serde::Detector*>(&serde) != nullptr;
+  const bool may_be_text = dynamic_cast<const serde::AutoSerde*>(&serde) != nullptr;
   if (!root && json::starts_like_container(typed) && !may_be_text) return fail(root.error());
   if (may_be_text) test.unframed_ = typed;
   if (root) document->root = *root;
@@ -80,7 +80,7 @@ Result<WantedKey> WantedKey::make(const std::string& typed, const serde::Serde& 
   return test;
 }
 
-Result<bool> WantedKey::holds(record::Field& key, Memory& memory) const {
+Result<bool> WantedKey::holds(record::Payload& key, Memory& memory) const {
   if (!document_) return true;
   if (!key.traits().documents || SLUICE_TRY(key.decode())->fell_back)
     return key.bytes() == document_->typed;
@@ -92,7 +92,7 @@ Result<bool> WantedKey::holds(record::Field& key, Memory& memory) const {
   if (!document_->root || (is_string && document_->root->kind() != Kind::String)) return false;
   if (same(*document_->root, *root)) return true;
 
-  const serde::Compiled* const schema = key.schema();
+  const serde::CompiledSchema* const schema = key.schema();
   if (schema == nullptr) return false;
   const auto [known, is_new] = memory.try_emplace({document_.get(), schema->serial});
   if (const auto text = is_new ? schema->restate(*document_->root) : std::nullopt) {

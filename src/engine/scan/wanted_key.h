@@ -33,17 +33,17 @@ class WantedKey {
     if (!record.key) return false;
     if (bytes_) return *record.key == *bytes_;
     return !unframed_ || *record.key == *unframed_ ||
-           serde::Picker::is_framed(record, serde::Side::Key);
+           serde::SerdePicker::is_framed(record, serde::Side::Key);
   }
 
   /// The rest of it. A key holds when it equals what was typed, or that as its schema would write
   /// it. Documents are equal when they have the same members in any order. A member
   /// that is null, zero or empty may be missing, and a number may be text that spells it.
-  Result<bool> holds(record::Field& key, Memory& memory) const;
+  Result<bool> holds(record::Payload& key, Memory& memory) const;
 
  private:
   std::optional<std::string> bytes_;
-  /// Under a `serde::Detector`, the key as it is stored when it has no framing.
+  /// Under a `serde::AutoSerde`, the key as it is stored when it has no framing.
   std::optional<std::string> unframed_;
   std::shared_ptr<const Document> document_;
 };

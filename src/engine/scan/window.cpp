@@ -6,11 +6,11 @@ namespace {
 
 /// The first of the newest traces that fit `most_bytes` with their output, and at least one; and
 /// the length of that output.
-auto newest_within(const std::vector<Trace>& traces, std::size_t most_bytes) {
+auto newest_within(const std::vector<RecordTrace>& traces, std::size_t most_bytes) {
   auto kept = traces.end() - 1;
   std::size_t text = kept->rendered;
-  for (std::size_t size = sizeof(Trace) + text; kept != traces.begin(); --kept) {
-    size += sizeof(Trace) + kept[-1].rendered;
+  for (std::size_t size = sizeof(RecordTrace) + text; kept != traces.begin(); --kept) {
+    size += sizeof(RecordTrace) + kept[-1].rendered;
     if (size > most_bytes) break;
     text += kept[-1].rendered;
   }
@@ -19,9 +19,9 @@ auto newest_within(const std::vector<Trace>& traces, std::size_t most_bytes) {
 
 }  // namespace
 
-void Window::append(const Outcome& outcome) {
+void Window::append(const TaskResult& outcome) {
   // Keeping half leaves room to append for a while before the next copy.
-  const auto keep_newest = [this](const std::vector<Trace>& traces, const std::string& rendered) {
+  const auto keep_newest = [this](const std::vector<RecordTrace>& traces, const std::string& rendered) {
     const auto [kept, text] = newest_within(traces, most_bytes_ / 2);
     from_ = kept->offset;
     traces_ = std::vector(kept, traces.end());

@@ -16,7 +16,7 @@ class Window {
   Window() = default;
   Window(Offset from, std::size_t most_bytes) : from_(from), most_bytes_(most_bytes) {}
 
-  void append(const Outcome& outcome);
+  void append(const TaskResult& outcome);
 
   /// Forgets every record, and the offsets before `from`.
   void restart_at(Offset from);
@@ -24,11 +24,11 @@ class Window {
   /// The first offset that it accounts for.
   [[nodiscard]] Offset from() const { return from_; }
   [[nodiscard]] std::size_t bytes() const {
-    return traces_.size() * sizeof(Trace) + rendered_.size();
+    return traces_.size() * sizeof(RecordTrace) + rendered_.size();
   }
   [[nodiscard]] bool empty() const { return traces_.empty(); }
 
-  [[nodiscard]] const Trace& newest() const { return traces_.back(); }
+  [[nodiscard]] const RecordTrace& newest() const { return traces_.back(); }
   /// The output of `newest`.
   [[nodiscard]] std::string_view rendered() const {
     return std::string_view(rendered_).substr(rendered_.size() - newest().rendered);
@@ -41,7 +41,7 @@ class Window {
  private:
   Offset from_ = 0;
   std::size_t most_bytes_ = 0;
-  std::vector<Trace> traces_;
+  std::vector<RecordTrace> traces_;
   std::string rendered_;
 };
 

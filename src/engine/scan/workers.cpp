@@ -11,13 +11,13 @@ namespace {
 /// How long a thread with no task keeps the buffer that it borrowed for a large batch.
 constexpr std::chrono::milliseconds idle_loan_time(100);
 
-std::size_t footprint(const Outcome& outcome) {
-  return outcome.rendered.capacity() + outcome.traces.capacity() * sizeof(Trace);
+std::size_t footprint(const TaskResult& outcome) {
+  return outcome.rendered.capacity() + outcome.traces.capacity() * sizeof(RecordTrace);
 }
 
 }  // namespace
 
-Workers::Workers(std::vector<std::unique_ptr<Judge>> judges, const Budget& budget, Quota quota,
+Workers::Workers(std::vector<std::unique_ptr<TaskRunner>> judges, const Budget& budget, Quota quota,
                  std::function<void()> wake)
     : budget_(budget), quota_(quota), wake_(std::move(wake)), judges_(std::move(judges)) {
   try {
@@ -48,7 +48,7 @@ void Workers::push_back(Task task) { push(std::move(task), false); }
 void Workers::push_front(Task task) { push(std::move(task), true); }
 
 void Workers::push(Task task, bool front) {
-  Slot slot{std::make_unique<Work>(std::move(task))};
+  Slot slot{std::make_unique<QueuedTask>(std::move(task))};
   {
     const std::lock_guard lock(mutex_);
     if (front) {
@@ -60,7 +60,7 @@ void Workers::push(Task task, bool front) {
   ready_.notify_one();
 }
 
-std::unique_ptr<Work> Workers::take() {
+std::unique_ptr<QueuedTask> Workers::take() {
   const std::lock_guard lock(mutex_);
   if (slots_.empty() || slots_.front().state != State::Finished) return nullptr;
   auto work = std::move(slots_.front().work);
@@ -76,7 +76,7 @@ Result<> Workers::status() {
   return {};
 }
 
-void Workers::recycle(std::unique_ptr<Work> work) {
+void Workers::recycle(std::unique_ptr<QueuedTask> work) {
   work->outcome.loan = {};
   const std::lock_guard lock(mutex_);
   // A buffer that one huge record stretched is not worth keeping.
@@ -98,7 +98,7 @@ Workers::Slot* Workers::claim() {
   return &*slot;
 }
 
-void Workers::run(Judge& judge) {
+void Workers::run(TaskRunner& judge) {
   try {
     serve(judge);
   } catch (...) {
@@ -111,7 +111,7 @@ void Workers::run(Judge& judge) {
   judge.give_back();
 }
 
-void Workers::serve(Judge& judge) {
+void Workers::serve(TaskRunner& judge) {
   std::unique_lock lock(mutex_);
   while (!closing_) {
     Slot* const slot = claim();
@@ -125,7 +125,7 @@ void Workers::serve(Judge& judge) {
       }
       continue;
     }
-    Work& work = *slot->work;
+    QueuedTask& work = *slot->work;
     lock.unlock();
     judge.run(work.task, quota_, work.outcome);
     work.outcome.loan.shrink_to(footprint(work.outcome));

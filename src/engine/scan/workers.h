@@ -16,9 +16,9 @@
 namespace sluice::scan {
 
 /// A task on its way through the workers.
-struct Work {
+struct QueuedTask {
   Task task;
-  Outcome outcome;
+  TaskResult outcome;
 };
 
 /// Judges tasks on several threads, and gives them back in the order that they were handed in. One
@@ -26,7 +26,7 @@ struct Work {
 class Workers {
  public:
   /// Each judge gets a thread. `wake` is called, from a worker, when `take` has something new.
-  Workers(std::vector<std::unique_ptr<Judge>> judges, const Budget& budget, Quota quota,
+  Workers(std::vector<std::unique_ptr<TaskRunner>> judges, const Budget& budget, Quota quota,
           std::function<void()> wake);
   ~Workers();
 
@@ -38,37 +38,37 @@ class Workers {
   void push_front(Task task);
 
   /// The oldest task, if it is finished.
-  std::unique_ptr<Work> take();
+  std::unique_ptr<QueuedTask> take();
 
   /// Fails once a thread has run out of memory. Its task never finishes.
   Result<> status();
 
   /// Gives back what `take` gave, so that its output buffer is used again.
-  void recycle(std::unique_ptr<Work> work);
+  void recycle(std::unique_ptr<QueuedTask> work);
 
  private:
   enum class State { Waiting, Running, Finished };
   struct Slot {
-    std::unique_ptr<Work> work;
+    std::unique_ptr<QueuedTask> work;
     State state = State::Waiting;
   };
 
   void push(Task task, bool front);
   Slot* claim();
-  void run(Judge& judge);
-  void serve(Judge& judge);
+  void run(TaskRunner& judge);
+  void serve(TaskRunner& judge);
   void close();
 
   const Budget budget_;
   const Quota quota_;
   const std::function<void()> wake_;
-  std::vector<std::unique_ptr<Judge>> judges_;
+  std::vector<std::unique_ptr<TaskRunner>> judges_;
 
   std::mutex mutex_;
   std::condition_variable ready_;
   std::deque<Slot> slots_;
   /// Outcomes that have been delivered, kept for their buffers.
-  std::vector<Outcome> spares_;
+  std::vector<TaskResult> spares_;
   std::size_t finished_bytes_ = 0;
   bool closing_ = false;
   std::optional<Error> failure_;

@@ -85,7 +85,7 @@ class Engine::State {
     return {};
   }
 
-  Result<bool> run(const Subject& subject) {
+  Result<bool> run(const ScriptRecord& subject) {
     if (reads_.key.parsed) SLUICE_TRY(key_.take(subject.key, reads_.key.need));
     if (reads_.value.parsed) SLUICE_TRY(value_.take(subject.value, reads_.value.need));
     if (const std::optional<bool> known = verdicts_.recall(key_, value_)) return *known;
@@ -102,7 +102,7 @@ class Engine::State {
   }
 
  private:
-  Result<bool> call(const Subject& subject) {
+  Result<bool> call(const ScriptRecord& subject) {
     heap_.rewind();
     const auto& [key, value] = std::tie(subject.key, subject.value);
     std::array arguments{SLUICE_TRY(values_.parsed(key_, reads_.key.need)),
@@ -260,10 +260,10 @@ class Engine::State {
   }
 
   Abandon abandon_;
-  Reads reads_;
+  RecordReads reads_;
   Outline key_;
   Outline value_;
-  Verdicts verdicts_;
+  ScriptVerdictCache verdicts_;
   /// Until a run reaches the clock or the generator.
   bool repeatable_ = true;
   Heap heap_;
@@ -272,7 +272,7 @@ class Engine::State {
   JSContext* context_;
   JSValue function_ = JS_UNDEFINED;
 
-  Values values_;
+  JsValues values_;
   long lines_;
   std::uint64_t instructions_left_ = instruction_budget(0);
   std::mt19937_64 generator_{
@@ -289,6 +289,6 @@ Result<Engine> Engine::compile(const std::string& body, Abandon abandon, std::si
   return Engine(std::move(state));
 }
 
-Result<bool> Engine::run(const Subject& subject) { return state_->run(subject); }
+Result<bool> Engine::run(const ScriptRecord& subject) { return state_->run(subject); }
 
 }  // namespace sluice::script

@@ -24,7 +24,7 @@ std::optional<Node> member_named(Node object, std::string_view name) {
 
 }  // namespace
 
-Result<> Outline::take(const Subject::Field& field, const Need& need) {
+Result<> Outline::take(const ScriptRecord::Field& field, const ValueReads& need) {
   pieces_.assign(1, {field.text ? Form::Text : Form::Null, field.text.value_or("")});
   if (!field.text) return {};
   const bool is_string = field.is_document && field.text->starts_with('"');
@@ -40,18 +40,18 @@ Result<> Outline::take(const Subject::Field& field, const Need& need) {
   return {};
 }
 
-void Outline::gather(Node node, const Need& need) {
+void Outline::gather(Node node, const ValueReads& need) {
   const Piece whole{Form::Whole, node.text(), node};
   if (need.whole || !node.is_container()) return pieces_.push_back(whole);
   if (node.kind() == Kind::Array) {
-    const auto is_length = [](const Need& member) { return member.name == "length"; };
+    const auto is_length = [](const ValueReads& member) { return member.name == "length"; };
     if (!std::ranges::all_of(need.members, is_length)) return pieces_.push_back(whole);
     return pieces_.push_back({.form = Form::Length, .length = node.children().count()});
   }
 
   const std::size_t start = pieces_.size();
   pieces_.push_back({.form = Form::Object});
-  for (const Need& member : need.members) {
+  for (const ValueReads& member : need.members) {
     const std::optional<Node> found = member_named(node, member.name);
     if (!found) {
       // It may be inherited, and then be handed the object.

@@ -34,7 +34,7 @@ class Outline {
   };
 
   /// Text that is no object or array stays text. Fails for JSON past the parser's limits.
-  Result<> take(const Subject::Field& field, const Need& need);
+  Result<> take(const ScriptRecord::Field& field, const ValueReads& need);
 
   /// They last until the next `take`, and as long as the field's text.
   [[nodiscard]] std::span<const Piece> pieces() const { return pieces_; }
@@ -44,7 +44,7 @@ class Outline {
   bool spell(std::string& out, std::size_t most) const;
 
  private:
-  void gather(json::Node node, const Need& need);
+  void gather(json::Node node, const ValueReads& need);
 
   json::Parser parser_;
   std::vector<Piece> pieces_{Piece()};

@@ -87,10 +87,10 @@ bool is_only_tested(Text before, Text rest) {
          std::ranges::any_of(std::array<Text, 4>{"return", "(", "&&", "||"}, ends);
 }
 
-Need& member_of(Need& need, Text name) {
-  const auto known = std::ranges::find(need.members, name, &Need::name);
+ValueReads& member_of(ValueReads& need, Text name) {
+  const auto known = std::ranges::find(need.members, name, &ValueReads::name);
   if (known != need.members.end()) return *known;
-  return need.members.emplace_back(Need{.name = std::string(name)});
+  return need.members.emplace_back(ValueReads{.name = std::string(name)});
 }
 
 FieldReads reads_of_field(const std::string& name, Text body) {
@@ -98,8 +98,8 @@ FieldReads reads_of_field(const std::string& name, Text body) {
   for (const std::size_t at : places_of(name, body)) {
     reads.parsed = true;
     Text rest = body.substr(at + name.size());
-    Need* owner = &reads.need;
-    Need* need = owner;
+    ValueReads* owner = &reads.need;
+    ValueReads* need = owner;
     // What is deeper than this is simply needed whole, which bounds the tree.
     constexpr int deepest = 32;
     for (int depth = 0; depth < deepest; ++depth) {
@@ -118,7 +118,7 @@ FieldReads reads_of_field(const std::string& name, Text body) {
 
 }  // namespace
 
-Reads reads_of(std::string_view body) {
+RecordReads reads_of(std::string_view body) {
   // Each of these can reach an argument without its name.
   if (mentions("arguments", body) || mentions("eval", body) || body.contains("\\u")) {
     const FieldReads all{.parsed = true, .text = true, .need = {.whole = true}};

@@ -9,10 +9,10 @@
 namespace sluice::script {
 
 /// What a script can observe of one JSON value.
-struct Need {
+struct ValueReads {
   /// Otherwise it is only tested for truth, and `members` are read from it.
   bool whole = false;
-  std::vector<Need> members;
+  std::vector<ValueReads> members;
   /// As a member.
   std::string name;
 };
@@ -21,13 +21,13 @@ struct Need {
 struct FieldReads {
   bool parsed = false;
   bool text = false;
-  Need need;
+  ValueReads need;
 
   [[nodiscard]] bool any() const { return parsed || text; }
 };
 
 /// What a script can observe of a record. It may be more than the script reads, and never less.
-struct Reads {
+struct RecordReads {
   FieldReads key;
   FieldReads value;
   bool headers = false;
@@ -37,9 +37,9 @@ struct Reads {
 /// arguments. It does not parse: a word in a string or a comment counts too, and any other use of a
 /// name needs all of it.
 ///
-/// An object that lacks a member of its `Need` has to be built whole, as an inherited getter or
+/// An object that lacks a member of its `ValueReads` has to be built whole, as an inherited getter or
 /// setter would be handed it.
-Reads reads_of(std::string_view body);
+RecordReads reads_of(std::string_view body);
 
 /// `body` with each `return` that has no value replaced by an expression of the same length.
 std::string without_bare_returns(std::string body);

@@ -25,7 +25,7 @@ Result<std::shared_ptr<const Script>> Script::compile(std::string body) {
   }
   const std::atomic<bool> never = false;
   SLUICE_TRY(Process::start(body, never));
-  Reads reads = reads_of(body);
+  RecordReads reads = reads_of(body);
   return std::make_shared<const Script>(std::move(body), std::move(reads));
 }
 
@@ -42,7 +42,7 @@ void Runner::clear() {
   sent_ = false;
 }
 
-Result<> Runner::add(record::Record& record) {
+Result<> Runner::add(record::RecordView& record) {
   SLUICE_TRY(append_subject(batch_, record, script_->reads));
   ++waiting_;
   return {};

@@ -21,7 +21,7 @@ struct Script {
   static Result<std::shared_ptr<const Script>> compile(std::string body);
 
   std::string body;
-  Reads reads;
+  RecordReads reads;
 };
 
 /// One thread's use of a script. Records go to a worker in batches, and their verdicts come back in
@@ -38,7 +38,7 @@ class Runner {
   void clear();
 
   /// Decodes and copies what the script can read of `record`.
-  Result<> add(record::Record& record);
+  Result<> add(record::RecordView& record);
 
   [[nodiscard]] bool full() const;
 

@@ -38,8 +38,8 @@ void append_text(std::string& out, std::optional<std::string_view> text) {
   if (text) out.append(*text);
 }
 
-Result<Subject::Field> describe(record::Field& field, const FieldReads& reads) {
-  Subject::Field described{.size = static_cast<std::int32_t>(size_of(field.bytes()))};
+Result<ScriptRecord::Field> describe(record::Payload& field, const FieldReads& reads) {
+  ScriptRecord::Field described{.size = static_cast<std::int32_t>(size_of(field.bytes()))};
   if (!reads.any()) return described;
   described.text = SLUICE_TRY(field.decode())->text;
   described.is_document = field.traits().documents && !field.fell_back();
@@ -48,9 +48,9 @@ Result<Subject::Field> describe(record::Field& field, const FieldReads& reads) {
 
 }  // namespace
 
-Result<> append_subject(std::string& batch, record::Record& record, const Reads& reads) {
-  const Subject::Field key = SLUICE_TRY(describe(record.key(), reads.key));
-  const Subject::Field value = SLUICE_TRY(describe(record.value(), reads.value));
+Result<> append_subject(std::string& batch, record::RecordView& record, const RecordReads& reads) {
+  const ScriptRecord::Field key = SLUICE_TRY(describe(record.key(), reads.key));
+  const ScriptRecord::Field value = SLUICE_TRY(describe(record.value(), reads.value));
   std::span<const wire::RawHeader> headers;
   if (reads.headers) headers = SLUICE_TRY(record.headers());
 
@@ -71,7 +71,7 @@ Result<> append_subject(std::string& batch, record::Record& record, const Reads&
   return {};
 }
 
-Subject take_subject(Bytes& batch) {
+ScriptRecord take_subject(Bytes& batch) {
   const auto numbers = take<Numbers>(batch);
   return {.offset = numbers.offset,
           .timestamp = numbers.timestamp,

@@ -14,7 +14,7 @@ namespace sluice::script {
 
 /// What a script is told of one record, as it crosses to a worker. Both ends are the same program,
 /// so numbers travel as they lie in memory. Its views point into the batch.
-struct Subject {
+struct ScriptRecord {
   struct Field {
     /// Valid UTF-8. Absent for a null, and when the script cannot read it.
     std::optional<std::string_view> text;
@@ -34,12 +34,12 @@ struct Subject {
 
 /// Appends what `reads` can observe of `record`, decoding no more. After a failure `batch` is as
 /// it was.
-Result<> append_subject(std::string& batch, record::Record& record, const Reads& reads);
+Result<> append_subject(std::string& batch, record::RecordView& record, const RecordReads& reads);
 
 /// Takes the next off the front of a batch that is not empty.
-Subject take_subject(Bytes& batch);
+ScriptRecord take_subject(Bytes& batch);
 
-/// Takes a text, or a null, off the front of `Subject::headers`.
+/// Takes a text, or a null, off the front of `ScriptRecord::headers`.
 std::optional<std::string_view> take_text(Bytes& from);
 
 }  // namespace sluice::script

@@ -20,18 +20,18 @@ double number_of(std::string_view digits) {
 
 }  // namespace
 
-Result<JSValue> Values::parsed(const Outline& outline, const Need& need) {
+Result<JSValue> JsValues::parsed(const Outline& outline, const ValueReads& need) {
   const Outline::Piece* next = outline.pieces().data();
   const JSValue value = part(next, need);
   if (JS_IsException(value) != 0) return fail(Fault::Limit, "the JSON is too deep for a script");
   return value;
 }
 
-JSValue Values::text(std::optional<std::string_view> text) {
+JSValue JsValues::text(std::optional<std::string_view> text) {
   return text ? JS_NewStringLen(context_, text->data(), text->size()) : JS_NULL;
 }
 
-JSValue Values::headers(Bytes headers) {
+JSValue JsValues::headers(Bytes headers) {
   const JSValue object = JS_NewObject(context_);
   while (!headers.empty()) {
     const std::string_view name = take_text(headers).value_or("");
@@ -40,7 +40,7 @@ JSValue Values::headers(Bytes headers) {
   return object;
 }
 
-JSValue Values::whole(Node node) {
+JSValue JsValues::whole(Node node) {
   switch (node.kind()) {
     case Kind::Null:
       return JS_NULL;
@@ -67,7 +67,7 @@ JSValue Values::whole(Node node) {
   std::unreachable();
 }
 
-JSValue Values::part(const Outline::Piece*& next, const Need& need) {
+JSValue JsValues::part(const Outline::Piece*& next, const ValueReads& need) {
   const Outline::Piece& piece = *next++;
   switch (piece.form) {
     case Outline::Form::Null:
@@ -86,7 +86,7 @@ JSValue Values::part(const Outline::Piece*& next, const Need& need) {
     }
     case Outline::Form::Object: {
       const JSValue object = JS_NewObject(context_);
-      for (const Need& member : need.members) define(object, member.name, part(next, member));
+      for (const ValueReads& member : need.members) define(object, member.name, part(next, member));
       return object;
     }
   }
@@ -94,7 +94,7 @@ JSValue Values::part(const Outline::Piece*& next, const Need& need) {
 }
 
 // Defining, unlike setting, makes `__proto__` a member like any other.
-void Values::define(JSValue object, std::string_view name, JSValue value) {
+void JsValues::define(JSValue object, std::string_view name, JSValue value) {
   // The quick way compares bytes with names that the engine keeps as Latin-1.
   const bool ascii = std::ranges::none_of(name, [](char byte) { return (byte & 0x80) != 0; });
   const JSAtom atom = ascii ? JS_NewAtomLen(context_, name.data(), name.size())

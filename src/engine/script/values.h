@@ -12,19 +12,19 @@ namespace sluice::script {
 
 /// Makes the values that a script is handed. Nothing is ever freed, as the heap is rewound instead,
 /// and running out of memory does not return.
-class Values {
+class JsValues {
  public:
-  explicit Values(JSContext* context) : context_(context) {}
+  explicit JsValues(JSContext* context) : context_(context) {}
 
   /// What `JSON.parse` would give, as far as the outline's `need` can tell.
-  Result<JSValue> parsed(const Outline& outline, const Need& need);
+  Result<JSValue> parsed(const Outline& outline, const ValueReads& need);
 
   JSValue text(std::optional<std::string_view> text);
   JSValue headers(Bytes headers);
 
  private:
   JSValue whole(json::Node node);
-  JSValue part(const Outline::Piece*& next, const Need& need);
+  JSValue part(const Outline::Piece*& next, const ValueReads& need);
   void define(JSValue object, std::string_view name, JSValue value);
 
   JSContext* context_;

@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t longest_outlines = 96;
 constexpr std::size_t most_known = 1024;
 
-bool reads_more(std::string_view body, const Reads& reads) {
+bool reads_more(std::string_view body, const RecordReads& reads) {
   constexpr std::array others{"offset", "partition", "timestamp", "keySize", "valueSize"};
   return reads.headers || reads.key.text || reads.value.text ||
          std::ranges::any_of(others, [&](const char* name) { return body.contains(name); });
@@ -17,9 +17,9 @@ bool reads_more(std::string_view body, const Reads& reads) {
 
 }  // namespace
 
-Verdicts::Verdicts(std::string_view body, const Reads& reads) : active_(!reads_more(body, reads)) {}
+ScriptVerdictCache::ScriptVerdictCache(std::string_view body, const RecordReads& reads) : active_(!reads_more(body, reads)) {}
 
-std::optional<bool> Verdicts::recall(const Outline& key, const Outline& value) {
+std::optional<bool> ScriptVerdictCache::recall(const Outline& key, const Outline& value) {
   asked_.clear();
   if (!active_) return std::nullopt;
   active_ = ++misses_ <= most_known;
@@ -33,7 +33,7 @@ std::optional<bool> Verdicts::recall(const Outline& key, const Outline& value) {
   return found->second;
 }
 
-void Verdicts::remember(bool passed) {
+void ScriptVerdictCache::remember(bool passed) {
   if (!asked_.empty() && known_.size() < most_known) known_.emplace(asked_, passed);
 }
 

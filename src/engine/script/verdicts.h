@@ -11,10 +11,10 @@ namespace sluice::script {
 
 /// Remembers what a script made of short outlines. Every run starts from the same heap, so a script
 /// that is handed the same values says the same again.
-class Verdicts {
+class ScriptVerdictCache {
  public:
   /// It remembers nothing for a script that may read more than the outlines.
-  Verdicts(std::string_view body, const Reads& reads);
+  ScriptVerdictCache(std::string_view body, const RecordReads& reads);
 
   std::optional<bool> recall(const Outline& key, const Outline& value);
 

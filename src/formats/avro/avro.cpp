@@ -16,18 +16,18 @@ namespace {
 
 /// Bytes and fixed need no entry: their ASCII is stored as it shows, and their other bytes show as
 /// characters that are not ASCII in any case.
-schema::Vocabulary vocabulary_of(const Type& root) {
+schema::Vocabulary vocabulary_of(const AvroType& root) {
   std::set<std::string_view> words;
   std::set<std::string_view> alphabets;
-  std::set<const Type*> seen;
-  for (std::vector<const Type*> waiting = {&root}; !waiting.empty();) {
-    const Type& type = *waiting.back();
+  std::set<const AvroType*> seen;
+  for (std::vector<const AvroType*> waiting = {&root}; !waiting.empty();) {
+    const AvroType& type = *waiting.back();
     waiting.pop_back();
     if (!seen.insert(&type).second) continue;
     words.insert(type.symbols.begin(), type.symbols.end());
     if (!alphabet_of(type).empty()) alphabets.insert(alphabet_of(type));
     waiting.insert(waiting.end(), type.inner.begin(), type.inner.end());
-    for (const Field& field : type.fields) {
+    for (const AvroField& field : type.fields) {
       words.insert(field.name);
       waiting.push_back(field.type);
     }
@@ -35,7 +35,7 @@ schema::Vocabulary vocabulary_of(const Type& root) {
   return {{words.begin(), words.end()}, {alphabets.begin(), alphabets.end()}};
 }
 
-class AvroCodec final : public schema::ShapedCodec, public schema::Concealing, public schema::Closed {
+class AvroCodec final : public schema::ShapedCodec, public schema::Concealing, public schema::ClosedCodec {
  public:
   explicit AvroCodec(SchemaPtr schema) : schema_(std::move(schema)) {}
 
@@ -48,7 +48,7 @@ class AvroCodec final : public schema::ShapedCodec, public schema::Concealing, p
     return avro::encode(*schema_->root, value, out, warnings);
   }
 
-  [[nodiscard]] std::vector<schema::Stranger> strangers(json::Node value) const override {
+  [[nodiscard]] std::vector<schema::UnknownMember> strangers(json::Node value) const override {
     return strangers_in(*schema_->root, value);
   }
 
@@ -68,16 +68,16 @@ class AvroCodec final : public schema::ShapedCodec, public schema::Concealing, p
 
 }  // namespace
 
-Result<schema::CodecPtr> compile(const schema::Source& schema,
-                                std::span<const schema::Source> references) {
+Result<schema::CodecPtr> compile(const schema::SchemaSource& schema,
+                                std::span<const schema::SchemaSource> references) {
   return std::make_shared<const AvroCodec>(SLUICE_TRY(parse_schema(schema, references)));
 }
 
-Result<schema::CodecPtr> compile_framed(const schema::Source& schema,
-                                       std::span<const schema::Source> references) {
+Result<schema::CodecPtr> compile_framed(const schema::SchemaSource& schema,
+                                       std::span<const schema::SchemaSource> references) {
   const SchemaPtr parsed = SLUICE_TRY(parse_schema(schema, references));
   const schema::CodecPtr sized = std::make_shared<const AvroCodec>(parsed);
-  return parsed->root->kind == Kind::Bytes ? without_length(sized) : sized;
+  return parsed->root->kind == AvroKind::Bytes ? without_length(sized) : sized;
 }
 
 }  // namespace sluice::avro

@@ -12,15 +12,15 @@ namespace {
 
 using namespace std::string_view_literals;
 
-bool is_empty_enum(const Type& type) { return type.kind == Kind::Enum && type.symbols.empty(); }
+bool is_empty_enum(const AvroType& type) { return type.kind == AvroKind::Enum && type.symbols.empty(); }
 
 /// A branch whose blank needs no other type's.
-std::optional<std::size_t> simple_branch(const Type& either) {
+std::optional<std::size_t> simple_branch(const AvroType& either) {
   const auto& branches = either.inner;
-  auto found = std::ranges::find(branches, Kind::Null, &Type::kind);
+  auto found = std::ranges::find(branches, AvroKind::Null, &AvroType::kind);
   if (found == branches.end()) {
-    found = std::ranges::find_if(branches, [](const Type* branch) {
-      return branch->kind != Kind::Record && !is_empty_enum(*branch);
+    found = std::ranges::find_if(branches, [](const AvroType* branch) {
+      return branch->kind != AvroKind::Record && !is_empty_enum(*branch);
     });
   }
   if (found == branches.end()) return std::nullopt;
@@ -37,71 +37,71 @@ Bytes blank_content(Logical logical) {
 
 }  // namespace
 
-Blanks::Blanks(const Schema& schema) {
+Blanks::Blanks(const AvroSchema& schema) {
   // A record waits for all its fields, and a union for any branch. So no blank contains itself.
   struct Holder {
-    const Type* type;
+    const AvroType* type;
     std::size_t position;
   };
-  std::map<const Type*, std::vector<Holder>> holders;
-  std::map<const Type*, std::size_t> missing;
-  std::deque<const Type*> ready;
-  for (const Type& type : schema.types) {
-    for (const Field& field : type.fields) holders[field.type].push_back({&type, missing[&type]++});
-    if (type.kind != Kind::Union) {
+  std::map<const AvroType*, std::vector<Holder>> holders;
+  std::map<const AvroType*, std::size_t> missing;
+  std::deque<const AvroType*> ready;
+  for (const AvroType& type : schema.types) {
+    for (const AvroField& field : type.fields) holders[field.type].push_back({&type, missing[&type]++});
+    if (type.kind != AvroKind::Union) {
       if (type.fields.empty() && !is_empty_enum(type)) ready.push_back(&type);
     } else if (const auto branch = simple_branch(type)) {
       branches_[&type] = *branch;
       ready.push_back(&type);
     } else {
       std::size_t position = 0;
-      for (const Type* const record : type.inner) holders[record].push_back({&type, position++});
+      for (const AvroType* const record : type.inner) holders[record].push_back({&type, position++});
     }
   }
   for (; !ready.empty(); ready.pop_front()) {
     for (const auto [holder, position] : holders[ready.front()]) {
-      const bool settled = holder->kind == Kind::Union ? branches_.emplace(holder, position).second
+      const bool settled = holder->kind == AvroKind::Union ? branches_.emplace(holder, position).second
                                                        : --missing[holder] == 0;
       if (settled) ready.push_back(holder);
     }
   }
 }
 
-bool Blanks::append(const Type& type, std::size_t levels, std::uint64_t& budget,
+bool Blanks::append(const AvroType& type, std::size_t levels, std::uint64_t& budget,
                     std::string& out) const {
   if (type.size >= budget || type.depth > levels) return false;
   budget -= type.size + 1;
   switch (type.kind) {
-    case Kind::Null:
+    case AvroKind::Null:
       break;
-    case Kind::Boolean:
-    case Kind::Int:
-    case Kind::Long:
-    case Kind::Enum:
-    case Kind::Array:
-    case Kind::Map:
+    case AvroKind::Boolean:
+    case AvroKind::Int:
+    case AvroKind::Long:
+    case AvroKind::Enum:
+    case AvroKind::Array:
+    case AvroKind::Map:
       out += '\0';
       break;
-    case Kind::Float:
+    case AvroKind::Float:
       append_stored(out, 0.0F);
       break;
-    case Kind::Double:
+    case AvroKind::Double:
       append_stored(out, 0.0);
       break;
-    case Kind::Fixed:
+    case AvroKind::Fixed:
       out.append(type.size, '\0');
       break;
-    case Kind::Bytes:
-    case Kind::String:
+    case AvroKind::Bytes:
+    case AvroKind::String:
       append_bytes(out, blank_content(type.logical));
       break;
-    case Kind::Union: {
+    case AvroKind::Union: {
       const std::size_t branch = branches_.at(&type);
       append_size(out, branch);
       return append(*type.inner[branch], levels, budget, out);
     }
-    case Kind::Record:
-      return std::ranges::all_of(type.fields, [&](const Field& field) {
+    case AvroKind::Record:
+      return std::ranges::all_of(type.fields, [&](const AvroField& field) {
         return append(*field.type, levels - 1, budget, out);
       });
   }

@@ -15,15 +15,15 @@ namespace sluice::avro {
 class Blanks {
  public:
   /// `schema` has to outlive it.
-  explicit Blanks(const Schema& schema);
+  explicit Blanks(const AvroSchema& schema);
 
   /// `type` must be one that has values. Each value and each byte of a fixed takes one from
   /// `budget`. False when that runs out, or the value nests more than `levels` deep.
-  bool append(const Type& type, std::size_t levels, std::uint64_t& budget, std::string& out) const;
+  bool append(const AvroType& type, std::size_t levels, std::uint64_t& budget, std::string& out) const;
 
  private:
   /// For each union.
-  std::map<const Type*, std::size_t> branches_;
+  std::map<const AvroType*, std::size_t> branches_;
 };
 
 }  // namespace sluice::avro

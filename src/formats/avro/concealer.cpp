@@ -17,18 +17,18 @@ namespace {
 
 using schema::Guide;
 
-bool is_plain_string(const Type* type) {
-  return type->kind == Kind::String && type->logical == Logical::None;
+bool is_plain_string(const AvroType* type) {
+  return type->kind == AvroKind::String && type->logical == Logical::None;
 }
 
 /// Only these show as objects or arrays. Every logical type shows as a string or a number.
-bool is_container(const Type* type) {
-  return type->kind == Kind::Record || type->kind == Kind::Array || type->kind == Kind::Map;
+bool is_container(const AvroType* type) {
+  return type->kind == AvroKind::Record || type->kind == AvroKind::Array || type->kind == AvroKind::Map;
 }
 
 /// A type at one of the guide's places, with what has been learnt about it.
 struct Spot {
-  const Type* type = nullptr;
+  const AvroType* type = nullptr;
   const Routine* routine = nullptr;
   Guide::Next next;
   /// Of a hidden union: the branch that is a plain string, if there is one.
@@ -72,12 +72,12 @@ class AvroConcealer final : public schema::Concealer {
   }
 
  private:
-  Spot& spot_for(const Type& type, Guide::Next next) {
+  Spot& spot_for(const AvroType& type, Guide::Next next) {
     const auto [found, is_new] = spots_.try_emplace({&type, next.step, next.place});
     Spot& spot = found->second;
     if (!is_new) return spot;
     spot = {.type = &type, .routine = &skipper_->routine_for(type), .next = next};
-    if (type.kind == Kind::Union) {
+    if (type.kind == AvroKind::Union) {
       const auto text = std::ranges::find_if(type.inner, is_plain_string);
       if (text != type.inner.end()) spot.text_branch = text - type.inner.begin();
     }
@@ -86,10 +86,10 @@ class AvroConcealer final : public schema::Concealer {
 
   std::span<Spot* const> parts_of(Spot& spot) {
     if (spot.parts.empty()) [[unlikely]] {
-      for (const Type* const branch : spot.type->inner) {
+      for (const AvroType* const branch : spot.type->inner) {
         spot.parts.push_back(&spot_for(*branch, spot.next));
       }
-      for (const Field& field : spot.type->fields) {
+      for (const AvroField& field : spot.type->fields) {
         const Guide::Next next = guide_->into_member(spot.next.place, field.name);
         spot.parts.push_back(&spot_for(*field.type, next));
         if (next.step != Guide::Step::Clear) spot.telling = spot.parts.size();
@@ -120,10 +120,10 @@ class AvroConcealer final : public schema::Concealer {
   }
 
   /// The type of the value that comes next: for a union, its branch.
-  const Type* type_at(const Type* type) {
-    if (type->kind != Kind::Union) return type;
+  const AvroType* type_at(const AvroType* type) {
+    if (type->kind != AvroKind::Union) return type;
     const char* const start = at_;
-    const Type* const branch = type->inner[take_long()];
+    const AvroType* const branch = type->inner[take_long()];
     at_ = start;
     return branch;
   }
@@ -134,10 +134,10 @@ class AvroConcealer final : public schema::Concealer {
   bool walk(Spot& spot, std::size_t levels) {
     if (spot.next.step == Guide::Step::Hidden) return hide(spot, levels);
     if (spot.next.step == Guide::Step::Inside) {
-      const Kind kind = spot.type->kind;
+      const AvroKind kind = spot.type->kind;
       if (!is_container(type_at(spot.type))) return walk_scalar(spot, levels);
-      if (kind == Kind::Record) return walk_all(parts_of(spot), levels - 1);
-      if (kind == Kind::Union) return walk(*parts_of(spot)[take_long()], levels);
+      if (kind == AvroKind::Record) return walk_all(parts_of(spot), levels - 1);
+      if (kind == AvroKind::Union) return walk(*parts_of(spot)[take_long()], levels);
       return walk_items(spot, levels - 1);
     }
     at_ = skipper_->skip(*spot.routine, at_);
@@ -147,14 +147,14 @@ class AvroConcealer final : public schema::Concealer {
   /// What the guide makes of the scalar that comes next. If it gives a new text, this has been
   /// written.
   Guide::Scalar ask_scalar(const Spot& spot) {
-    const Type* const type = type_at(spot.type);
-    if (type->kind == Kind::Null) return {};
-    const bool is_text = type->kind == Kind::String || type->kind == Kind::Bytes;
+    const AvroType* const type = type_at(spot.type);
+    if (type->kind == AvroKind::Null) return {};
+    const bool is_text = type->kind == AvroKind::String || type->kind == AvroKind::Bytes;
     if (!is_text || type->logical != Logical::None)
       return guide_->into_scalar(spot.next.place, std::nullopt);
 
     const char* const start = at_;
-    if (spot.type->kind == Kind::Union) take_long();
+    if (spot.type->kind == AvroKind::Union) take_long();
     const char* const size = at_;
     Bytes content;
     read_bytes(at_, end_, content);
@@ -182,7 +182,7 @@ class AvroConcealer final : public schema::Concealer {
 
   /// The value's end is known, so the clear fields that come last need no second pass.
   bool walk_root() {
-    if (root_->type->kind != Kind::Record) return walk(*root_, json::max_depth);
+    if (root_->type->kind != AvroKind::Record) return walk(*root_, json::max_depth);
     const auto fields = parts_of(*root_);
     return walk_all(fields.first(root_->telling), json::max_depth - 1);
   }
@@ -202,7 +202,7 @@ class AvroConcealer final : public schema::Concealer {
     while (const std::int64_t count = take_block_head()) {
       for (const std::int64_t after = index + count; index < after; ++index) {
         const char* const start = at_;
-        const Guide::Next next = spot.type->kind == Kind::Map
+        const Guide::Next next = spot.type->kind == AvroKind::Map
                                      ? guide_->into_member(place, take_text())
                                      : guide_->into_element(place, index);
         Spot& item = item_of(spot, next);
@@ -244,10 +244,10 @@ class AvroConcealer final : public schema::Concealer {
   bool hide(const Spot& spot, std::size_t levels) {
     copy_so_far();
     changed_ = true;
-    const Type& type = *spot.type;
+    const AvroType& type = *spot.type;
     std::optional<std::string_view> text;
     if (is_plain_string(type_at(&type))) {
-      if (type.kind == Kind::Union) take_long();
+      if (type.kind == AvroKind::Union) take_long();
       text = take_text();
     } else {
       at_ = skipper_->skip(*spot.routine, at_);
@@ -267,7 +267,7 @@ class AvroConcealer final : public schema::Concealer {
 
   std::unique_ptr<Skipper> skipper_;
   Blanks blanks_;
-  std::map<std::tuple<const Type*, Guide::Step, Guide::Place>, Spot> spots_;
+  std::map<std::tuple<const AvroType*, Guide::Step, Guide::Place>, Spot> spots_;
   Spot* root_;
   std::string scratch_;
 

@@ -49,7 +49,7 @@ void drop_comma(schema::Writer& out) {
 /// take a position return the one after what they read, or null when the data does not fit.
 class PlanDecoder final : public schema::Decoder {
  public:
-  PlanDecoder(SchemaPtr schema, std::unique_ptr<const Plan> plan)
+  PlanDecoder(SchemaPtr schema, std::unique_ptr<const DecodePlan> plan)
       : schema_(std::move(schema)), plan_(std::move(plan)) {}
 
   bool decode(Bytes bytes, schema::Writer& out, std::string& note) override {
@@ -75,7 +75,7 @@ class PlanDecoder final : public schema::Decoder {
     return run(routine, 1, at, json::max_depth);
   }
 
-  [[nodiscard]] const Plan& plan() const { return *plan_; }
+  [[nodiscard]] const DecodePlan& plan() const { return *plan_; }
 
  private:
   [[gnu::cold]] void explain(const char* at, std::string& note) const {
@@ -159,7 +159,7 @@ class PlanDecoder final : public schema::Decoder {
     return true;
   }
 
-  [[gnu::noinline]] void integer(const Type& type, std::int64_t value) {
+  [[gnu::noinline]] void integer(const AvroType& type, std::int64_t value) {
     if (type.logical == Logical::None) return out_->integer(value);
     show_time(type, value, *out_);
   }
@@ -175,66 +175,66 @@ class PlanDecoder final : public schema::Decoder {
       std::size_t index = 0;
       Bytes bytes;
       switch (step.action) {
-        case Action::Boolean:
+        case StepAction::Boolean:
           if (at == end) return refuse(ends_early, step.field);
           index = static_cast<std::uint8_t>(*at++);
           if (index > 1) return refuse("a boolean is neither 0 nor 1", step.field);
           if (step.shown) put({booleans[index].data(), 5 - index}, out);
           break;
-        case Action::Int:
+        case StepAction::Int:
           if (!read_int(at, end, number)) return refuse(bad_number, step.field);
           if (step.shown) integer(*step.type, number);
           break;
-        case Action::Long:
+        case StepAction::Long:
           if (!read_long(at, end, number)) return refuse(bad_number, step.field);
           if (step.shown) integer(*step.type, number);
           break;
-        case Action::Float:
+        case StepAction::Float:
           if (!read_fixed(at, end, sizeof(float), bytes)) return refuse(ends_early, step.field);
           if (step.shown) out.real(load<float>(bytes));
           break;
-        case Action::Double:
+        case StepAction::Double:
           if (!read_fixed(at, end, sizeof(double), bytes)) return refuse(ends_early, step.field);
           if (step.shown) out.real(load<double>(bytes));
           break;
-        case Action::String:
+        case StepAction::String:
           if (!read_bytes(at, end, bytes)) return refuse(bad_length, step.field);
           if (step.shown && !out.string(bytes)) repaired_ = true;
           break;
-        case Action::Bytes:
+        case StepAction::Bytes:
           if (!read_bytes(at, end, bytes)) return refuse(bad_length, step.field);
           if (!binary(step, bytes)) return refuse("a decimal is malformed or too long", step.field);
           break;
-        case Action::Fixed:
+        case StepAction::Fixed:
           if (!read_fixed(at, end, step.size, bytes)) return refuse(ends_early, step.field);
           if (step.shown) binary(step, bytes);
           break;
-        case Action::Enum:
+        case StepAction::Enum:
           if (!read_index(at, end, step.size, index)) return refuse(bad_symbol, step.field);
           if (step.shown) put(step.symbols[index], out);
           break;
-        case Action::Blocks:
+        case StepAction::Blocks:
           at = blocks(*step.routines[0], at, levels - step.level);
           if (at == nullptr) return refused_within(step);
           if (step.shown) drop_comma(out);
           break;
-        case Action::Union:
+        case StepAction::Union:
           if (!read_index(at, end, step.size, index)) return refuse(bad_branch, step.field);
           at = enter(*step.routines[index], 1, at, levels - step.level);
           if (at == nullptr) return refused_within(step);
           break;
-        case Action::Call:
+        case StepAction::Call:
           // The weight and depth of this routine cover those of the record.
           at = run(*step.routines[0], 1, at, levels - step.level);
           if (at == nullptr) return refused_within(step);
           break;
-        case Action::DropNull:
+        case StepAction::DropNull:
           if (out.text().ends_with("null,")) out.truncate(out.size() - step.size);
           break;
-        case Action::DropComma:
+        case StepAction::DropComma:
           drop_comma(out);
           break;
-        case Action::End:
+        case StepAction::End:
           if (--count == 0) return at;
           next = routine.steps.data();
           break;
@@ -245,7 +245,7 @@ class PlanDecoder final : public schema::Decoder {
   }
 
   SchemaPtr schema_;
-  std::unique_ptr<const Plan> plan_;
+  std::unique_ptr<const DecodePlan> plan_;
   std::string scratch_;
 
   // The current call.
@@ -263,7 +263,7 @@ class PlanSkipper final : public Skipper {
 
   const char* check(Bytes bytes) override { return decoder_.read(bytes, unused_); }
 
-  [[nodiscard]] const Routine& routine_for(const Type& type) const override {
+  [[nodiscard]] const Routine& routine_for(const AvroType& type) const override {
     return *decoder_.plan().by_type.at(&type);
   }
 

@@ -22,7 +22,7 @@ class Skipper {
   /// empty `bytes` must point somewhere.
   virtual const char* check(Bytes bytes) = 0;
 
-  [[nodiscard]] virtual const Routine& routine_for(const Type& type) const = 0;
+  [[nodiscard]] virtual const Routine& routine_for(const AvroType& type) const = 0;
 
   /// The end of a value of the routine's type, within the bytes that `check` has just accepted.
   virtual const char* skip(const Routine& routine, const char* at) = 0;

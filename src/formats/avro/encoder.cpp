@@ -14,7 +14,7 @@
 namespace sluice::avro {
 namespace {
 
-using schema::Place;
+using schema::DocumentPath;
 using json::Node;
 
 /// The most values that one default may grow to, through the defaults of its own fields.
@@ -54,14 +54,14 @@ struct Reading {
   Cost cost;
 };
 
-bool has_shape(const Type& type, Node value) {
+bool has_shape(const AvroType& type, Node value) {
   switch (type.kind) {
-    case Kind::Null:
+    case AvroKind::Null:
       return value.kind() == json::Kind::Null;
-    case Kind::Array:
+    case AvroKind::Array:
       return value.kind() == json::Kind::Array;
-    case Kind::Map:
-    case Kind::Record:
+    case AvroKind::Map:
+    case AvroKind::Record:
       return value.kind() == json::Kind::Object;
     default:
       return !value.is_container() && value.kind() != json::Kind::Null;
@@ -69,25 +69,25 @@ bool has_shape(const Type& type, Node value) {
 }
 
 /// The readings worth trying, wrapped ones first.
-std::vector<Reading> readings_of(const Type& type, Node value, Origin origin) {
+std::vector<Reading> readings_of(const AvroType& type, Node value, ValueOrigin origin) {
   std::vector<Reading> readings;
   std::string_view name;
-  if (origin == Origin::Input && value.kind() == json::Kind::Object &&
+  if (origin == ValueOrigin::Input && value.kind() == json::Kind::Object &&
       value.children().count() == 1) {
     name = (*value.children().begin()).name().text();
-    const bool full = std::ranges::contains(type.inner, name, &Type::name);
+    const bool full = std::ranges::contains(type.inner, name, &AvroType::name);
     for (std::size_t index = 0; index < type.inner.size(); ++index) {
-      const Type& branch = *type.inner[index];
+      const AvroType& branch = *type.inner[index];
       // A null is never wrapped, so a member called "null" is a field or a key.
-      if (branch.kind == Kind::Null) continue;
+      if (branch.kind == AvroKind::Null) continue;
       if (name == (full ? branch.name : branch.short_name())) readings.push_back({index, true});
     }
   }
   const bool wrapped = !readings.empty();
   for (std::size_t index = 0; index < type.inner.size(); ++index) {
-    const Type& branch = *type.inner[index];
+    const AvroType& branch = *type.inner[index];
     // A record must not swallow a faulty wrapped value as a field that it lacks.
-    if (wrapped && branch.kind == Kind::Record && !branch.positions.contains(name)) continue;
+    if (wrapped && branch.kind == AvroKind::Record && !branch.positions.contains(name)) continue;
     if (has_shape(branch, value)) readings.push_back({index, false});
   }
   return readings;
@@ -100,29 +100,29 @@ bool is_better(const Reading& later, const Reading& earlier) {
 }
 
 /// Of readings that all failed, the one with the highest is likeliest to be what was meant.
-std::size_t likeness(const Type& branch, const Reading& reading, Node value) {
+std::size_t likeness(const AvroType& branch, const Reading& reading, Node value) {
   if (reading.wrapped) return std::numeric_limits<std::size_t>::max();
-  if (branch.kind != Kind::Record) return 0;
+  if (branch.kind != AvroKind::Record) return 0;
   return std::ranges::count_if(value.children(), [&](Node member) {
     return branch.positions.contains(member.name().text());
   });
 }
 
-[[gnu::noinline]] std::unexpected<Error> required(const Type& type, const Place& place) {
+[[gnu::noinline]] std::unexpected<Error> required(const AvroType& type, const DocumentPath& place) {
   return place.refuse("{} is required", describe(type));
 }
 
-[[gnu::noinline]] std::unexpected<Error> no_field(const Type& type, std::string_view name,
-                                                  const Place& place) {
+[[gnu::noinline]] std::unexpected<Error> no_field(const AvroType& type, std::string_view name,
+                                                  const DocumentPath& place) {
   std::vector<std::string> names;
   names.reserve(type.fields.size());
-  for (const Field& field : type.fields) names.emplace_back(field.name);
+  for (const AvroField& field : type.fields) names.emplace_back(field.name);
   const auto near = near_name(name, names);
   return place.member(name).refuse("{} has no such field{}", type.name,
                                    near ? formatted("; did you mean {}?", *near) : "");
 }
 
-[[gnu::noinline]] std::unexpected<Error> given_twice(std::string_view name, const Place& place) {
+[[gnu::noinline]] std::unexpected<Error> given_twice(std::string_view name, const DocumentPath& place) {
   return place.member(name).refuse("the field is given twice");
 }
 
@@ -130,19 +130,19 @@ class Encoder {
  public:
   /// With `strangers`, members that the schema lacks are listed there and left out.
   Encoder(std::string& out, schema::Warnings& warnings,
-          std::vector<schema::Stranger>* strangers = nullptr)
+          std::vector<schema::UnknownMember>* strangers = nullptr)
       : out_(out), warnings_(warnings), strangers_(strangers) {}
 
   /// `depth` counts as the decoder does, so that what is written is not too deep to read.
-  Result<Cost> write(const Type& type, Node value, const Place& place, std::size_t depth) {
-    if (origin_ == Origin::Default && ++default_values_ > max_default_values) {
+  Result<Cost> write(const AvroType& type, Node value, const DocumentPath& place, std::size_t depth) {
+    if (origin_ == ValueOrigin::Default && ++default_values_ > max_default_values) {
       return fail(Fault::Limit, "a default is too large");
     }
-    if (type.kind == Kind::Union) return write_union(type, value, place, depth);
+    if (type.kind == AvroKind::Union) return write_union(type, value, place, depth);
     if (!has_shape(type, value)) return required(type, place);
     if (!value.is_container()) return write_scalar(type, value, place);
     if (depth >= json::max_depth) return too_deep();
-    if (type.kind == Kind::Record) return write_record(type, value, place, depth + 1);
+    if (type.kind == AvroKind::Record) return write_record(type, value, place, depth + 1);
     return write_collection(type, value, place, depth + 1);
   }
 
@@ -151,57 +151,57 @@ class Encoder {
     return fail(Fault::Limit, "$: the value is nested too deeply");
   }
 
-  [[gnu::noinline]] Result<Cost> write_scalar(const Type& type, Node value, const Place& place) {
+  [[gnu::noinline]] Result<Cost> write_scalar(const AvroType& type, Node value, const DocumentPath& place) {
     const auto match = append_scalar(type, value, origin_, out_);
     if (!match) return required(type, place);
-    if (type.kind == Kind::String && type.logical == Logical::Uuid && !parse_uuid(value.text())) {
+    if (type.kind == AvroKind::String && type.logical == Logical::Uuid && !parse_uuid(value.text())) {
       warn(type, place, "the string is not a UUID, and was written as it is");
     }
     return cost_of(*match);
   }
 
-  [[gnu::noinline]] void note_stranger(Node member, const Place& place) {
+  [[gnu::noinline]] void note_stranger(Node member, const DocumentPath& place) {
     strangers_->push_back({member, place.member(member.name().text()).spelled()});
   }
 
   /// Once for each type, however many items of an array repeat the mistake.
-  [[gnu::noinline]] void warn(const Type& type, const Place& place, std::string_view text) {
-    if (trying_ || origin_ == Origin::Default || !warned_.insert(&type).second) return;
+  [[gnu::noinline]] void warn(const AvroType& type, const DocumentPath& place, std::string_view text) {
+    if (trying_ || origin_ == ValueOrigin::Default || !warned_.insert(&type).second) return;
     warnings_.push_back(formatted("{}: {}", place.spelled(), text));
   }
 
-  Result<Cost> write_collection(const Type& type, Node value, const Place& place,
+  Result<Cost> write_collection(const AvroType& type, Node value, const DocumentPath& place,
                                 std::size_t depth) {
     if (!value.children().empty()) append_size(out_, value.children().count());
     Cost cost;
     std::size_t index = 0;
     for (const Node item : value.children()) {
-      const bool keyed = type.kind == Kind::Map;
+      const bool keyed = type.kind == AvroKind::Map;
       if (keyed) append_bytes(out_, item.name().text());
-      const Place here = keyed ? place.member(item.name().text()) : place.element(index++);
+      const DocumentPath here = keyed ? place.member(item.name().text()) : place.element(index++);
       cost += SLUICE_TRY(write(*type.inner.front(), item, here, depth));
     }
     append_size(out_, 0);
     return cost;
   }
 
-  Result<Cost> write_record(const Type& type, Node value, const Place& place, std::size_t depth) {
+  Result<Cost> write_record(const AvroType& type, Node value, const DocumentPath& place, std::size_t depth) {
     Cost cost;
     std::vector<std::optional<Node>> members(type.fields.size());
     for (const Node member : value.children()) {
       const std::string_view name = member.name().text();
       if (const auto found = type.positions.find(name); found != type.positions.end()) {
-        if (members[found->second] && origin_ == Origin::Input) return given_twice(name, place);
+        if (members[found->second] && origin_ == ValueOrigin::Input) return given_twice(name, place);
         members[found->second] = member;
-      } else if (origin_ == Origin::Input) {
+      } else if (origin_ == ValueOrigin::Input) {
         if (strangers_ == nullptr) return no_field(type, name, place);
         cost.lost += member.token()->extent();
         if (!trying_) note_stranger(member, place);
       }
     }
     for (std::size_t index = 0; index < members.size(); ++index) {
-      const Field& field = type.fields[index];
-      const Place here = place.member(field.name);
+      const AvroField& field = type.fields[index];
+      const DocumentPath here = place.member(field.name);
       cost += SLUICE_TRY(members[index] ? write(*field.type, *members[index], here, depth)
                                         : write_omitted(field, here, depth));
     }
@@ -209,27 +209,27 @@ class Encoder {
   }
 
   /// Null comes before a default, so that text with its nulls hidden writes back the same.
-  Result<Cost> write_omitted(const Field& field, const Place& place, std::size_t depth) {
-    const Type& type = *field.type;
-    if (origin_ == Origin::Default && field.preset) return write(type, *field.preset, place, depth);
-    if (type.kind == Kind::Null) return Cost{.nulled = 1};
-    const auto null = std::ranges::find(type.inner, Kind::Null, &Type::kind);
-    if (type.kind == Kind::Union && null != type.inner.end()) {
+  Result<Cost> write_omitted(const AvroField& field, const DocumentPath& place, std::size_t depth) {
+    const AvroType& type = *field.type;
+    if (origin_ == ValueOrigin::Default && field.preset) return write(type, *field.preset, place, depth);
+    if (type.kind == AvroKind::Null) return Cost{.nulled = 1};
+    const auto null = std::ranges::find(type.inner, AvroKind::Null, &AvroType::kind);
+    if (type.kind == AvroKind::Union && null != type.inner.end()) {
       append_size(out_, null - type.inner.begin());
       return Cost{.nulled = 1};
     }
     if (!field.preset) return required(type, place);
 
-    origin_ = Origin::Default;
+    origin_ = ValueOrigin::Default;
     default_values_ = 0;
     const auto written = write(type, *field.preset, place, depth);
-    origin_ = Origin::Input;
+    origin_ = ValueOrigin::Input;
     if (written) return Cost{.changed = 1};
     return place.refuse("{} is required, as the schema's default is {}", describe(type),
                         written.error().fault == Fault::Limit ? "too large" : "not one");
   }
 
-  Result<Cost> write_union(const Type& type, Node value, const Place& place, std::size_t depth) {
+  Result<Cost> write_union(const AvroType& type, Node value, const DocumentPath& place, std::size_t depth) {
     const std::vector<Reading> readings = readings_of(type, value, origin_);
     if (readings.empty()) return required(type, place);
     if (readings.size() == 1) return write_branch(type, readings.front(), value, place, depth);
@@ -246,8 +246,8 @@ class Encoder {
     return write_branch(type, *choice, value, place, depth);
   }
 
-  Result<Reading> choose(const Type& type, std::span<const Reading> readings, Node value,
-                         const Place& place, std::size_t depth) {
+  Result<Reading> choose(const AvroType& type, std::span<const Reading> readings, Node value,
+                         const DocumentPath& place, std::size_t depth) {
     const bool was_trying = std::exchange(trying_, true);
     const std::size_t size = out_.size();
     std::optional<Reading> best;
@@ -260,7 +260,7 @@ class Encoder {
         reading.cost = *cost;
         if (!best || is_better(reading, *best)) best = reading;
         // A default is of the first branch that can take it.
-        if (origin_ == Origin::Default || best->cost == Cost()) break;
+        if (origin_ == ValueOrigin::Default || best->cost == Cost()) break;
       } else if (const std::size_t like = likeness(*type.inner[reading.branch], reading, value);
                  !nearest || like > nearest_likeness) {
         nearest = std::move(cost).error();
@@ -273,10 +273,10 @@ class Encoder {
     return fail(*std::move(nearest));
   }
 
-  Result<Cost> write_branch(const Type& type, const Reading& reading, Node value,
-                            const Place& place, std::size_t depth) {
-    const Type& branch = *type.inner[reading.branch];
-    if (branch.kind != Kind::Null && ++depth > json::max_depth) return too_deep();
+  Result<Cost> write_branch(const AvroType& type, const Reading& reading, Node value,
+                            const DocumentPath& place, std::size_t depth) {
+    const AvroType& branch = *type.inner[reading.branch];
+    if (branch.kind != AvroKind::Null && ++depth > json::max_depth) return too_deep();
     append_size(out_, reading.branch);
     if (!reading.wrapped) return write(branch, value, place, depth);
     const Node member = *value.children().begin();
@@ -285,32 +285,32 @@ class Encoder {
 
   std::string& out_;
   schema::Warnings& warnings_;
-  std::vector<schema::Stranger>* strangers_;
+  std::vector<schema::UnknownMember>* strangers_;
   /// Whether only the cost is wanted, and the bytes will be taken back.
   bool trying_ = false;
-  Origin origin_ = Origin::Input;
+  ValueOrigin origin_ = ValueOrigin::Input;
   std::size_t default_values_ = 0;
-  std::map<std::pair<const Type*, const json::Token*>, Result<Reading>> choices_;
-  std::set<const Type*> warned_;
+  std::map<std::pair<const AvroType*, const json::Token*>, Result<Reading>> choices_;
+  std::set<const AvroType*> warned_;
 };
 
 }  // namespace
 
-Result<> encode(const Type& type, Node value, std::string& out, schema::Warnings& warnings) {
+Result<> encode(const AvroType& type, Node value, std::string& out, schema::Warnings& warnings) {
   const std::size_t size = out.size();
   const std::size_t warned = warnings.size();
-  auto written = Encoder(out, warnings).write(type, value, Place(), 0);
+  auto written = Encoder(out, warnings).write(type, value, DocumentPath(), 0);
   if (written) return {};
   out.resize(size);
   warnings.resize(warned);
   return fail(std::move(written).error());
 }
 
-std::vector<schema::Stranger> strangers_in(const Type& type, Node value) {
+std::vector<schema::UnknownMember> strangers_in(const AvroType& type, Node value) {
   std::string out;
   schema::Warnings warnings;
-  std::vector<schema::Stranger> strangers;
-  std::ignore = Encoder(out, warnings, &strangers).write(type, value, Place(), 0);
+  std::vector<schema::UnknownMember> strangers;
+  std::ignore = Encoder(out, warnings, &strangers).write(type, value, DocumentPath(), 0);
   return strangers;
 }
 

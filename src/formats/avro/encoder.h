@@ -12,9 +12,9 @@
 namespace sluice::avro {
 
 /// As `schema::Codec::encode`. A refusal leaves `out` and `warnings` as they were.
-Result<> encode(const Type& type, json::Node value, std::string& out, schema::Warnings& warnings);
+Result<> encode(const AvroType& type, json::Node value, std::string& out, schema::Warnings& warnings);
 
-/// As `schema::Closed::strangers`.
-std::vector<schema::Stranger> strangers_in(const Type& type, json::Node value);
+/// As `schema::ClosedCodec::strangers`.
+std::vector<schema::UnknownMember> strangers_in(const AvroType& type, json::Node value);
 
 }  // namespace sluice::avro

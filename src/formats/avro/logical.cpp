@@ -137,7 +137,7 @@ class Scanner {
 
 }  // namespace
 
-void show_time(const Type& type, std::int64_t value, schema::Writer& out) {
+void show_time(const AvroType& type, std::int64_t value, schema::Writer& out) {
   if (type.scale == 3) return show_ticks<3>(type.logical, value, out);
   if (type.scale == 6) return show_ticks<6>(type.logical, value, out);
   if (type.scale == 9) return show_ticks<9>(type.logical, value, out);
@@ -146,7 +146,7 @@ void show_time(const Type& type, std::int64_t value, schema::Writer& out) {
   out.raw('"');
 }
 
-std::optional<std::int64_t> parse_time(const Type& type, std::string_view text) {
+std::optional<std::int64_t> parse_time(const AvroType& type, std::string_view text) {
   Scanner scanner(text);
   Wide value = type.logical == Logical::Time ? scanner.clock(type.scale) : scanner.date();
   if (type.logical == Logical::Timestamp || type.logical == Logical::LocalTimestamp) {
@@ -216,7 +216,7 @@ std::optional<std::string> parse_bytes(std::string_view text) {
   return bytes;
 }
 
-std::string_view alphabet_of(const Type& type) {
+std::string_view alphabet_of(const AvroType& type) {
   switch (type.logical) {
     case Logical::Date:
     case Logical::Time:
@@ -226,7 +226,7 @@ std::string_view alphabet_of(const Type& type) {
     case Logical::Duration:
       return "0123456789.PMDTS";
     case Logical::Uuid:
-      return type.kind == Kind::Fixed ? "0123456789abcdef-" : "";
+      return type.kind == AvroKind::Fixed ? "0123456789abcdef-" : "";
     case Logical::None:
     case Logical::Decimal:
     case Logical::BigDecimal:

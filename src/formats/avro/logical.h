@@ -14,11 +14,11 @@ namespace sluice::avro {
 
 /// A date, time or timestamp as an ISO 8601 string with all the digits of its unit. A time outside
 /// the day, or a year outside 0000 to 9999, shows as the bare number.
-void show_time(const Type& type, std::int64_t value, schema::Writer& out);
+void show_time(const AvroType& type, std::int64_t value, schema::Writer& out);
 
 /// Also takes other zones, a space for the `T`, and fewer digits. Nothing when `type` cannot hold
 /// the time exactly.
-std::optional<std::int64_t> parse_time(const Type& type, std::string_view text);
+std::optional<std::int64_t> parse_time(const AvroType& type, std::string_view text);
 
 /// Twelve bytes as `"P14M3DT4.500S"`. The three counts are independent, so none is carried over.
 void show_duration(Bytes bytes, schema::Writer& out);
@@ -33,6 +33,6 @@ void show_bytes(Bytes bytes, std::string& scratch, schema::Writer& out);
 std::optional<std::string> parse_bytes(std::string_view text);
 
 /// Every character of the computed strings that `type` shows. Empty when it has none.
-std::string_view alphabet_of(const Type& type);
+std::string_view alphabet_of(const AvroType& type);
 
 }  // namespace sluice::avro

@@ -14,6 +14,6 @@ namespace sluice::avro {
 constexpr std::uint64_t allowance(std::size_t size) { return 8 * mib + 128 * size; }
 
 /// Sets the `weight` and `depth` of all of a schema's types, in linear time.
-void measure(std::deque<Type>& types);
+void measure(std::deque<AvroType>& types);
 
 }  // namespace sluice::avro

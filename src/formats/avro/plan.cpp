@@ -15,7 +15,7 @@ using Kept = const json::Projection*;
 /// A record of at most this weight is laid out wherever it is used.
 constexpr std::uint64_t flat_weight = 1024;
 
-const Type map_key{.kind = Kind::String};
+const AvroType map_key{.kind = AvroKind::String};
 
 std::string in_quotes(std::string_view name) {
   std::string text;
@@ -23,31 +23,31 @@ std::string in_quotes(std::string_view name) {
   return text;
 }
 
-Shortcut shortcut_for(const Type& type) {
+Shortcut shortcut_for(const AvroType& type) {
   constexpr std::uint16_t one_byte = 0x80;
   constexpr std::uint16_t any = 0x100;
   constexpr std::uint8_t sign = 1;
   switch (type.kind) {
-    case Kind::Boolean:
+    case AvroKind::Boolean:
       return {.limit = 2};
-    case Kind::Int:
-    case Kind::Long:
+    case AvroKind::Int:
+    case AvroKind::Long:
       return {.limit = one_byte};
-    case Kind::Float:
+    case AvroKind::Float:
       return {.limit = any, .width = sizeof(float)};
-    case Kind::Double:
+    case AvroKind::Double:
       return {.limit = any, .width = sizeof(double)};
-    case Kind::Fixed:
+    case AvroKind::Fixed:
       return {.limit = any, .width = static_cast<std::uint32_t>(type.size)};
-    case Kind::Bytes:
-    case Kind::String:
+    case AvroKind::Bytes:
+    case AvroKind::String:
       if (type.logical == Logical::BigDecimal) return {};
       return {.limit = one_byte, .zeros = sign, .is_length = true};
-    case Kind::Enum:
+    case AvroKind::Enum:
       return {static_cast<std::uint16_t>(std::min<std::size_t>(one_byte, 2 * type.symbols.size())),
               sign};
-    case Kind::Union:
-      if (type.inner.empty() || type.inner.front()->kind != Kind::Null) return {};
+    case AvroKind::Union:
+      if (type.inner.empty() || type.inner.front()->kind != AvroKind::Null) return {};
       return {.limit = 1};
     default:
       return {};
@@ -56,9 +56,9 @@ Shortcut shortcut_for(const Type& type) {
 
 class Planner {
  public:
-  Planner(Plan& plan, schema::Style style) : plan_(plan), style_(style) {}
+  Planner(DecodePlan& plan, schema::Style style) : plan_(plan), style_(style) {}
 
-  const Routine* plan(const Type& type, Kept kept) {
+  const Routine* plan(const AvroType& type, Kept kept) {
     const Routine& first = order({.type = &type, .kept = kept});
     while (!jobs_.empty()) {
       const auto [job, routine] = jobs_.back();
@@ -73,7 +73,7 @@ class Planner {
   enum class Role { Alone, Element, Entry, Branch };
 
   struct Job {
-    const Type* type;
+    const AvroType* type;
     Kept kept;
     Role role = Role::Alone;
     /// The member that wraps a branch, if one does.
@@ -94,12 +94,12 @@ class Planner {
     return std::string_view(plan_.texts.emplace_back(std::move(text))).substr(0, size);
   }
 
-  Step& add(Action action, const Type& type, Kept kept) {
+  Step& add(StepAction action, const AvroType& type, Kept kept) {
     // Text waits for the next step that writes, so that skipping never touches the output.
     const bool shown = kept != nullptr;
     return steps_.emplace_back(
         Step{.action = action,
-             .shortcut = shown || action == Action::End ? Shortcut() : shortcut_for(type),
+             .shortcut = shown || action == StepAction::End ? Shortcut() : shortcut_for(type),
              .shown = shown,
              .level = level_,
              .text = shown ? keep(std::exchange(text_, {})) : "",
@@ -112,8 +112,8 @@ class Planner {
   }
 
   void lay_out(const Job& job, Routine& routine) {
-    const Type& type = *job.type;
-    const bool wrappable = job.role == Role::Branch && type.kind != Kind::Null;
+    const AvroType& type = *job.type;
+    const bool wrappable = job.role == Role::Branch && type.kind != AvroKind::Null;
     level_ = wrappable ? 1 : 0;
     routine.depth = type.depth + level_;
     routine.weight = type.weight + (wrappable ? type.name.size() : 0);
@@ -123,10 +123,10 @@ class Planner {
     const bool wrapped = wrappable && !job.wrapper.empty();
     if (wrapped) write(job.kept, "{" + in_quotes(job.wrapper) + ":");
     if (job.role == Role::Entry) {
-      add(Action::String, map_key, job.kept);
+      add(StepAction::String, map_key, job.kept);
       write(job.kept, ":");
     }
-    if (type.kind == Kind::Record) {
+    if (type.kind == AvroKind::Record) {
       add_record(type, job.kept);
     } else {
       add_value(type, job.kept);
@@ -134,67 +134,67 @@ class Planner {
     if (wrapped) write(job.kept, "}");
     if (job.role == Role::Element || job.role == Role::Entry) write(job.kept, ",");
     routine.idle = steps_.empty() && job.kept == nullptr;
-    add(Action::End, type, job.kept);
+    add(StepAction::End, type, job.kept);
     routine.steps = std::exchange(steps_, {});
   }
 
-  void add_value(const Type& type, Kept kept) {
+  void add_value(const AvroType& type, Kept kept) {
     switch (type.kind) {
-      case Kind::Null:
+      case AvroKind::Null:
         return write(kept, "null");
-      case Kind::Boolean:
-        return add_scalar(Action::Boolean, type, kept);
-      case Kind::Int:
-        return add_scalar(Action::Int, type, kept);
-      case Kind::Long:
-        return add_scalar(Action::Long, type, kept);
-      case Kind::Float:
-        return add_scalar(Action::Float, type, kept);
-      case Kind::Double:
-        return add_scalar(Action::Double, type, kept);
-      case Kind::Bytes:
-        return add_scalar(Action::Bytes, type, kept);
-      case Kind::String:
-        return add_scalar(Action::String, type, kept);
-      case Kind::Fixed:
-        return add_scalar(Action::Fixed, type, kept);
-      case Kind::Enum:
+      case AvroKind::Boolean:
+        return add_scalar(StepAction::Boolean, type, kept);
+      case AvroKind::Int:
+        return add_scalar(StepAction::Int, type, kept);
+      case AvroKind::Long:
+        return add_scalar(StepAction::Long, type, kept);
+      case AvroKind::Float:
+        return add_scalar(StepAction::Float, type, kept);
+      case AvroKind::Double:
+        return add_scalar(StepAction::Double, type, kept);
+      case AvroKind::Bytes:
+        return add_scalar(StepAction::Bytes, type, kept);
+      case AvroKind::String:
+        return add_scalar(StepAction::String, type, kept);
+      case AvroKind::Fixed:
+        return add_scalar(StepAction::Fixed, type, kept);
+      case AvroKind::Enum:
         return add_enum(type, kept);
-      case Kind::Array:
-      case Kind::Map:
+      case AvroKind::Array:
+      case AvroKind::Map:
         return add_collection(type, kept);
-      case Kind::Union:
-        return add_nested(Action::Union, type, kept);
-      case Kind::Record:
+      case AvroKind::Union:
+        return add_nested(StepAction::Union, type, kept);
+      case AvroKind::Record:
         if (type.weight <= flat_weight) return add_record(type, kept);
-        return add_nested(Action::Call, type, kept);
+        return add_nested(StepAction::Call, type, kept);
     }
   }
 
-  void add_scalar(Action action, const Type& type, Kept kept) {
+  void add_scalar(StepAction action, const AvroType& type, Kept kept) {
     add(action, type, kept).size = type.size;
   }
 
-  void add_enum(const Type& type, Kept kept) {
+  void add_enum(const AvroType& type, Kept kept) {
     auto& list = symbols_[&type];
     if (list == nullptr) {
       list = &plan_.symbol_lists.emplace_back();
       for (const std::string_view symbol : type.symbols) list->push_back(keep(in_quotes(symbol)));
     }
-    Step& step = add(Action::Enum, type, kept);
+    Step& step = add(StepAction::Enum, type, kept);
     step.symbols = list->data();
     step.size = list->size();
   }
 
-  void add_collection(const Type& type, Kept kept) {
-    write(kept, type.kind == Kind::Map ? "{" : "[");
+  void add_collection(const AvroType& type, Kept kept) {
+    write(kept, type.kind == AvroKind::Map ? "{" : "[");
     ++level_;
-    add_nested(Action::Blocks, type, whole_of(kept));
+    add_nested(StepAction::Blocks, type, whole_of(kept));
     --level_;
-    write(kept, type.kind == Kind::Map ? "}" : "]");
+    write(kept, type.kind == AvroKind::Map ? "}" : "]");
   }
 
-  void add_nested(Action action, const Type& type, Kept kept) {
+  void add_nested(StepAction action, const AvroType& type, Kept kept) {
     if (kept != nullptr && kept->is_whole()) kept = whole_of(kept);
     auto& list = lists_[{&type, kept}];
     if (list == nullptr) {
@@ -206,15 +206,15 @@ class Planner {
     step.size = list->size();
   }
 
-  [[nodiscard]] std::vector<Job> jobs_within(const Type& type, Kept kept) const {
-    if (type.kind == Kind::Record) return {{&type, kept}};
-    if (type.kind == Kind::Array) return {{type.inner.front(), kept, Role::Element}};
-    if (type.kind == Kind::Map) return {{type.inner.front(), kept, Role::Entry}};
+  [[nodiscard]] std::vector<Job> jobs_within(const AvroType& type, Kept kept) const {
+    if (type.kind == AvroKind::Record) return {{&type, kept}};
+    if (type.kind == AvroKind::Array) return {{type.inner.front(), kept, Role::Element}};
+    if (type.kind == AvroKind::Map) return {{type.inner.front(), kept, Role::Entry}};
 
     std::map<std::string_view, std::size_t> namesakes;
-    for (const Type* const branch : type.inner) ++namesakes[branch->short_name()];
+    for (const AvroType* const branch : type.inner) ++namesakes[branch->short_name()];
     std::vector<Job> jobs;
-    for (const Type* const branch : type.inner) {
+    for (const AvroType* const branch : type.inner) {
       Job& job = jobs.emplace_back(Job{branch, kept, Role::Branch});
       if (style_.unions == schema::Unions::Plain) continue;
       const bool brief =
@@ -225,41 +225,41 @@ class Planner {
     return jobs;
   }
 
-  void add_record(const Type& record, Kept kept) {
+  void add_record(const AvroType& record, Kept kept) {
     const std::string_view outer = field_;
     write(kept, "{");
     ++level_;
-    for (const Field& field : record.fields) {
+    for (const AvroField& field : record.fields) {
       field_ = field.name;
       add_field(field, kept == nullptr ? nullptr : kept->member(field.name));
     }
     --level_;
     field_ = outer;
     if (kept == nullptr) return;
-    if (text_.empty()) add(Action::DropComma, record, kept);
+    if (text_.empty()) add(StepAction::DropComma, record, kept);
     if (text_.ends_with(',')) text_.pop_back();
     text_ += '}';
   }
 
-  void add_field(const Field& field, Kept kept) {
+  void add_field(const AvroField& field, Kept kept) {
     if (kept == nullptr) return add_value(*field.type, kept);
-    if (style_.hide_nulls && field.type->kind == Kind::Null) return;
+    if (style_.hide_nulls && field.type->kind == AvroKind::Null) return;
     const std::string name = in_quotes(field.name) + ":";
     text_ += name;
     add_value(*field.type, kept);
     text_ += ',';
-    if (style_.hide_nulls && field.type->kind == Kind::Union) {
-      add(Action::DropNull, *field.type, kept).size = (name + "null,").size();
+    if (style_.hide_nulls && field.type->kind == AvroKind::Union) {
+      add(StepAction::DropNull, *field.type, kept).size = (name + "null,").size();
     }
   }
 
   static Kept whole_of(Kept kept) { return kept == nullptr ? nullptr : &json::Projection::whole(); }
 
-  Plan& plan_;
+  DecodePlan& plan_;
   schema::Style style_;
   std::vector<std::pair<Job, Routine*>> jobs_;
-  std::map<std::pair<const Type*, Kept>, std::vector<const Routine*>*> lists_;
-  std::map<const Type*, std::vector<std::string_view>*> symbols_;
+  std::map<std::pair<const AvroType*, Kept>, std::vector<const Routine*>*> lists_;
+  std::map<const AvroType*, std::vector<std::string_view>*> symbols_;
 
   // The routine that is being laid out.
   std::vector<Step> steps_;
@@ -270,17 +270,17 @@ class Planner {
 
 }  // namespace
 
-std::unique_ptr<const Plan> make_plan(const Type& root, schema::Style style,
+std::unique_ptr<const DecodePlan> make_plan(const AvroType& root, schema::Style style,
                                       const json::Projection& projection) {
-  auto plan = std::make_unique<Plan>();
+  auto plan = std::make_unique<DecodePlan>();
   plan->root = Planner(*plan, style).plan(root, &projection);
   return plan;
 }
 
-std::unique_ptr<const Plan> make_skipping_plan(const Schema& schema) {
-  auto plan = std::make_unique<Plan>();
+std::unique_ptr<const DecodePlan> make_skipping_plan(const AvroSchema& schema) {
+  auto plan = std::make_unique<DecodePlan>();
   Planner planner(*plan, {});
-  for (const Type& type : schema.types) plan->by_type[&type] = planner.plan(type, nullptr);
+  for (const AvroType& type : schema.types) plan->by_type[&type] = planner.plan(type, nullptr);
   plan->root = plan->by_type.at(schema.root);
   return plan;
 }

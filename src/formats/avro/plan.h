@@ -19,7 +19,7 @@ namespace sluice::avro {
 inline constexpr std::size_t text_padding = 32;
 
 /// What a step reads.
-enum class Action : std::uint8_t {
+enum class StepAction : std::uint8_t {
   Boolean,
   Int,
   Long,
@@ -57,7 +57,7 @@ struct Shortcut {
 
 /// Writes `text`, reads a value, and writes that too if it is `shown`.
 struct Step {
-  Action action;
+  StepAction action;
   Shortcut shortcut;
   bool shown = false;
   /// How many objects and arrays of its routine are open around `routines`.
@@ -69,7 +69,7 @@ struct Step {
   const Routine* const* routines = nullptr;
   /// Quoted.
   const std::string_view* symbols = nullptr;
-  const Type* type = nullptr;
+  const AvroType* type = nullptr;
   /// The innermost field of its routine, for notes.
   std::string_view field;
 };
@@ -78,7 +78,7 @@ struct Step {
 struct Routine {
   /// The last is `End`.
   std::vector<Step> steps;
-  /// As for `Type`. They are those of the longest style, so limits fall alike in all of them.
+  /// As for `AvroType`. They are those of the longest style, so limits fall alike in all of them.
   std::uint64_t weight = 0;
   std::uint64_t depth = 0;
   /// Whether it neither reads nor writes.
@@ -86,10 +86,10 @@ struct Routine {
 };
 
 /// How to decode a schema's data in one style and projection. It points into the schema.
-struct Plan {
+struct DecodePlan {
   const Routine* root = nullptr;
   /// Only from `make_skipping_plan`.
-  std::map<const Type*, const Routine*> by_type;
+  std::map<const AvroType*, const Routine*> by_type;
   std::deque<Routine> routines;
   std::deque<std::string> texts;
   std::deque<std::vector<const Routine*>> routine_lists;
@@ -98,10 +98,10 @@ struct Plan {
 
 /// Takes time in proportion to the schema's text, even where its data would be exponentially
 /// larger.
-std::unique_ptr<const Plan> make_plan(const Type& root, schema::Style style,
+std::unique_ptr<const DecodePlan> make_plan(const AvroType& root, schema::Style style,
                                       const json::Projection& projection);
 
 /// Shows nothing, and has a routine for each of the schema's types.
-std::unique_ptr<const Plan> make_skipping_plan(const Schema& schema);
+std::unique_ptr<const DecodePlan> make_skipping_plan(const AvroSchema& schema);
 
 }  // namespace sluice::avro

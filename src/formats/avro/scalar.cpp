@@ -41,12 +41,12 @@ std::optional<std::int64_t> whole_number(std::string_view text) {
   return parse_integer<std::int64_t>((number.negative ? "-0" : "0") + number.digits);
 }
 
-std::optional<Match> append_integer(const Type& type, Node value, std::string& out) {
+std::optional<Match> append_integer(const AvroType& type, Node value, std::string& out) {
   const bool time = type.logical != Logical::None;
   std::optional<std::int64_t> number;
   if (is_number(value)) number = whole_number(value.text());
   if (is_string(value) && time) number = parse_time(type, value.text());
-  if (!number || (type.kind == Kind::Int && !std::in_range<std::int32_t>(*number))) {
+  if (!number || (type.kind == AvroKind::Int && !std::in_range<std::int32_t>(*number))) {
     return std::nullopt;
   }
   append_long(out, *number);
@@ -83,7 +83,7 @@ struct Content {
   Match match;
 };
 
-std::optional<Content> decimal_content(const Type& type, Node value) {
+std::optional<Content> decimal_content(const AvroType& type, Node value) {
   TypedDecimal number(value.text());
   const bool big = type.logical == Logical::BigDecimal;
   if (big ? !std::in_range<std::int32_t>(number.scale)
@@ -112,7 +112,7 @@ std::optional<Content> text_content(std::optional<std::string> bytes, Node value
   return Content{*bytes, compare_shown(value, [&](auto& shown) { show(*bytes, shown); })};
 }
 
-std::optional<Content> base_content(const Type& type, Node value) {
+std::optional<Content> base_content(const AvroType& type, Node value) {
   auto bytes = parse_bytes(value.text());
   if (!bytes || (type.logical == Logical::Decimal && bytes->size() > max_decimal_size) ||
       (type.logical == Logical::BigDecimal && !read_big_decimal(*bytes))) {
@@ -122,11 +122,11 @@ std::optional<Content> base_content(const Type& type, Node value) {
                  type.logical == Logical::None ? Match::Secondary : Match::Respelled};
 }
 
-std::optional<Content> content_of(const Type& type, Node value, Origin origin) {
+std::optional<Content> content_of(const AvroType& type, Node value, ValueOrigin origin) {
   const bool decimal = type.logical == Logical::Decimal || type.logical == Logical::BigDecimal;
   if (decimal && is_number(value)) return decimal_content(type, value);
   if (!is_string(value)) return std::nullopt;
-  if (type.logical == Logical::None || origin == Origin::Default) return base_content(type, value);
+  if (type.logical == Logical::None || origin == ValueOrigin::Default) return base_content(type, value);
 
   // Printable text is meant as the readable form. To take a mistyped one such as "12,05" as the
   // bytes themselves would write nonsense.
@@ -139,10 +139,10 @@ std::optional<Content> content_of(const Type& type, Node value, Origin origin) {
   return text_content(parse_duration(text), value, show_duration);
 }
 
-std::optional<Match> append_binary(const Type& type, Node value, Origin origin, std::string& out) {
+std::optional<Match> append_binary(const AvroType& type, Node value, ValueOrigin origin, std::string& out) {
   const auto content = content_of(type, value, origin);
   if (!content) return std::nullopt;
-  if (type.kind == Kind::Bytes) {
+  if (type.kind == AvroKind::Bytes) {
     append_size(out, content->bytes.size());
   } else if (content->bytes.size() != type.size) {
     return std::nullopt;
@@ -163,7 +163,7 @@ std::string either(const Items& items, Spell spell) {
   return text;
 }
 
-std::string describe_logical(const Type& type) {
+std::string describe_logical(const AvroType& type) {
   const std::string clock = "08:53:20." + std::string("119000000", std::min(type.scale, 9));
   switch (type.logical) {
     case Logical::Decimal:
@@ -191,30 +191,30 @@ std::string describe_logical(const Type& type) {
 
 }  // namespace
 
-std::optional<Match> append_scalar(const Type& type, Node value, Origin origin, std::string& out) {
+std::optional<Match> append_scalar(const AvroType& type, Node value, ValueOrigin origin, std::string& out) {
   switch (type.kind) {
-    case Kind::Null:
+    case AvroKind::Null:
       if (value.kind() != json::Kind::Null) return std::nullopt;
       return Match::Exact;
-    case Kind::Boolean:
+    case AvroKind::Boolean:
       if (value.kind() != json::Kind::Boolean) return std::nullopt;
       out += static_cast<char>(value.text() == "true");
       return Match::Exact;
-    case Kind::Int:
-    case Kind::Long:
+    case AvroKind::Int:
+    case AvroKind::Long:
       return append_integer(type, value, out);
-    case Kind::Float:
+    case AvroKind::Float:
       return append_real<float>(value, out);
-    case Kind::Double:
+    case AvroKind::Double:
       return append_real<double>(value, out);
-    case Kind::Bytes:
-    case Kind::Fixed:
+    case AvroKind::Bytes:
+    case AvroKind::Fixed:
       return append_binary(type, value, origin, out);
-    case Kind::String:
+    case AvroKind::String:
       if (!is_string(value)) return std::nullopt;
       append_bytes(out, value.text());
       return Match::Exact;
-    case Kind::Enum:
+    case AvroKind::Enum:
       if (!is_string(value) || !type.positions.contains(value.text())) return std::nullopt;
       append_size(out, type.positions.at(value.text()));
       return Match::Exact;
@@ -223,38 +223,38 @@ std::optional<Match> append_scalar(const Type& type, Node value, Origin origin, 
   }
 }
 
-std::string describe(const Type& type) {
+std::string describe(const AvroType& type) {
   if (type.logical != Logical::None) return describe_logical(type);
   switch (type.kind) {
-    case Kind::Null:
+    case AvroKind::Null:
       return "null";
-    case Kind::Boolean:
+    case AvroKind::Boolean:
       return "a boolean";
-    case Kind::Int:
+    case AvroKind::Int:
       return "a 32-bit integer";
-    case Kind::Long:
+    case AvroKind::Long:
       return "a 64-bit integer";
-    case Kind::Float:
+    case AvroKind::Float:
       return "a number that a float can hold";
-    case Kind::Double:
+    case AvroKind::Double:
       return "a number that a double can hold";
-    case Kind::Bytes:
+    case AvroKind::Bytes:
       return "a string of characters up to U+00FF";
-    case Kind::Fixed:
+    case AvroKind::Fixed:
       return formatted("a string of {} characters up to U+00FF", type.size);
-    case Kind::String:
+    case AvroKind::String:
       return "a string";
-    case Kind::Enum:
+    case AvroKind::Enum:
       return formatted("a symbol of {} ({})", type.name, either(type.symbols, std::identity()));
-    case Kind::Array:
+    case AvroKind::Array:
       return "an array";
-    case Kind::Map:
+    case AvroKind::Map:
       return "an object";
-    case Kind::Record:
+    case AvroKind::Record:
       return formatted("an object for {}", type.name);
-    case Kind::Union:
+    case AvroKind::Union:
       if (type.inner.empty()) return "a branch of an empty union";
-      return either(type.inner, [](const Type* branch) { return describe(*branch); });
+      return either(type.inner, [](const AvroType* branch) { return describe(*branch); });
   }
   std::unreachable();
 }

@@ -17,14 +17,14 @@ enum class Match {
 };
 
 /// Where a value comes from. A default gives a logical type as its base type.
-enum class Origin { Input, Default };
+enum class ValueOrigin { Input, Default };
 
 /// Appends `value` as a type that holds no other. Nothing, with `out` in any state, when the type
 /// cannot take it.
-std::optional<Match> append_scalar(const Type& type, json::Node value, Origin origin,
+std::optional<Match> append_scalar(const AvroType& type, json::Node value, ValueOrigin origin,
                                    std::string& out);
 
 /// What any type takes, for a message: "a string".
-std::string describe(const Type& type);
+std::string describe(const AvroType& type);
 
 }  // namespace sluice::avro

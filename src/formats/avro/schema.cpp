@@ -13,38 +13,38 @@
 namespace sluice::avro {
 namespace {
 
-using schema::Place;
+using schema::DocumentPath;
 using json::Node;
 
 /// Types written inside each other. Named ones can go deeper, by referring to each other.
 constexpr std::size_t max_nesting = 256;
 
-/// In the order of `Kind`.
+/// In the order of `AvroKind`.
 constexpr std::array<std::string_view, 8> primitives = {"null",  "boolean", "int",   "long",
                                                         "float", "double",  "bytes", "string"};
 
 struct LogicalName {
   std::string_view name;
-  Kind kind;
+  AvroKind kind;
   Logical logical;
   int scale = 0;
   std::size_t size = 0;
 };
 
 constexpr auto logical_names = std::to_array<LogicalName>({
-    {"big-decimal", Kind::Bytes, Logical::BigDecimal},
-    {"uuid", Kind::String, Logical::Uuid},
-    {"uuid", Kind::Fixed, Logical::Uuid, 0, 16},
-    {"duration", Kind::Fixed, Logical::Duration, 0, 12},
-    {"date", Kind::Int, Logical::Date},
-    {"time-millis", Kind::Int, Logical::Time, 3},
-    {"time-micros", Kind::Long, Logical::Time, 6},
-    {"timestamp-millis", Kind::Long, Logical::Timestamp, 3},
-    {"timestamp-micros", Kind::Long, Logical::Timestamp, 6},
-    {"timestamp-nanos", Kind::Long, Logical::Timestamp, 9},
-    {"local-timestamp-millis", Kind::Long, Logical::LocalTimestamp, 3},
-    {"local-timestamp-micros", Kind::Long, Logical::LocalTimestamp, 6},
-    {"local-timestamp-nanos", Kind::Long, Logical::LocalTimestamp, 9},
+    {"big-decimal", AvroKind::Bytes, Logical::BigDecimal},
+    {"uuid", AvroKind::String, Logical::Uuid},
+    {"uuid", AvroKind::Fixed, Logical::Uuid, 0, 16},
+    {"duration", AvroKind::Fixed, Logical::Duration, 0, 12},
+    {"date", AvroKind::Int, Logical::Date},
+    {"time-millis", AvroKind::Int, Logical::Time, 3},
+    {"time-micros", AvroKind::Long, Logical::Time, 6},
+    {"timestamp-millis", AvroKind::Long, Logical::Timestamp, 3},
+    {"timestamp-micros", AvroKind::Long, Logical::Timestamp, 6},
+    {"timestamp-nanos", AvroKind::Long, Logical::Timestamp, 9},
+    {"local-timestamp-millis", AvroKind::Long, Logical::LocalTimestamp, 3},
+    {"local-timestamp-micros", AvroKind::Long, Logical::LocalTimestamp, 6},
+    {"local-timestamp-nanos", AvroKind::Long, Logical::LocalTimestamp, 9},
 });
 
 /// Blanks `//` and `/* */` comments out, so that the rest keeps its lines and columns.
@@ -90,25 +90,25 @@ int count_attribute(Node object, std::string_view name, int absent = -1) {
   return found ? parse_integer<int>(found->text()).value_or(-1) : absent;
 }
 
-Result<Node> list_attribute(Node object, std::string_view name, const Place& place) {
+Result<Node> list_attribute(Node object, std::string_view name, const DocumentPath& place) {
   const auto found = attribute(object, name);
   if (found && found->kind() == json::Kind::Array) return *found;
   return place.refuse("\"{}\" is required, as an array", name);
 }
 
-Result<std::string_view> name_attribute(Node object, const Place& place) {
+Result<std::string_view> name_attribute(Node object, const DocumentPath& place) {
   const auto name = text_attribute(object, "name");
   if (name && !name->empty()) return *name;
   return place.refuse("\"name\" is required, as a string");
 }
 
-void set_decimal(Type& type, Node object) {
+void set_decimal(AvroType& type, Node object) {
   const int precision = count_attribute(object, "precision");
   const int scale = count_attribute(object, "scale", 0);
   const double digits_held = (8 * static_cast<double>(type.size) - 1) * std::log10(2.0);
   const bool held =
-      type.kind == Kind::Bytes ||
-      (type.kind == Kind::Fixed && type.size <= max_decimal_size && precision <= digits_held);
+      type.kind == AvroKind::Bytes ||
+      (type.kind == AvroKind::Fixed && type.size <= max_decimal_size && precision <= digits_held);
   if (!held || precision < 1 || scale < 0 || scale > precision) return;
   type.logical = Logical::Decimal;
   type.precision = precision;
@@ -116,7 +116,7 @@ void set_decimal(Type& type, Node object) {
 }
 
 /// A logical type that is unknown or wrongly used leaves the base type.
-void set_logical(Type& type, Node object) {
+void set_logical(AvroType& type, Node object) {
   const auto name = text_attribute(object, "logicalType");
   if (name == "decimal") set_decimal(type, object);
   for (const LogicalName& known : logical_names) {
@@ -136,7 +136,7 @@ std::string_view namespace_of(std::string_view name) {
   return name.contains('.') ? name.substr(0, name.rfind('.')) : std::string_view();
 }
 
-Result<> read_symbols(Type& type, Node object, const Place& place) {
+Result<> read_symbols(AvroType& type, Node object, const DocumentPath& place) {
   const Node symbols = SLUICE_TRY(list_attribute(object, "symbols", place));
   for (const Node symbol : symbols.children()) {
     if (symbol.kind() != json::Kind::String) return place.refuse("each symbol must be a string");
@@ -148,19 +148,19 @@ Result<> read_symbols(Type& type, Node object, const Place& place) {
 
 class SchemaReader {
  public:
-  explicit SchemaReader(Schema& schema) : schema_(schema) {}
+  explicit SchemaReader(AvroSchema& schema) : schema_(schema) {}
 
   /// A name means its latest definition, so a source may restate a type of an earlier one.
-  Result<const Type*> read(const schema::Source& source) {
+  Result<const AvroType*> read(const schema::SchemaSource& source) {
     const std::string& text = schema_.texts.emplace_back(without_comments(source.text));
     const Node root = SLUICE_TRY(schema::parse_document(text, schema_.parsers.emplace_back()));
     defined_here_.clear();
     const std::size_t first = schema_.types.size();
-    const Type* type = SLUICE_TRY(read_type(root, {}, Place()));
+    const AvroType* type = SLUICE_TRY(read_type(root, {}, DocumentPath()));
     SLUICE_TRY(resolve(type));
     for (std::size_t index = first; index < schema_.types.size(); ++index) {
-      for (Field& field : schema_.types[index].fields) SLUICE_TRY(resolve(field.type));
-      for (const Type*& inner : schema_.types[index].inner) SLUICE_TRY(resolve(inner));
+      for (AvroField& field : schema_.types[index].fields) SLUICE_TRY(resolve(field.type));
+      for (const AvroType*& inner : schema_.types[index].inner) SLUICE_TRY(resolve(inner));
     }
     return type;
   }
@@ -173,33 +173,33 @@ class SchemaReader {
     std::string place;
   };
 
-  Type& add(Kind kind, std::string_view name) {
-    return schema_.types.emplace_back(Type{.kind = kind, .name = std::string(name)});
+  AvroType& add(AvroKind kind, std::string_view name) {
+    return schema_.types.emplace_back(AvroType{.kind = kind, .name = std::string(name)});
   }
 
-  Type* add_primitive(std::string_view name) {
+  AvroType* add_primitive(std::string_view name) {
     const auto* const found = std::ranges::find(primitives, name);
     if (found == primitives.end()) return nullptr;
-    return &add(static_cast<Kind>(found - primitives.begin()), name);
+    return &add(static_cast<AvroKind>(found - primitives.begin()), name);
   }
 
   /// As in Java, a bare name may also mean a type with no namespace.
-  [[nodiscard]] const Type* find(std::string_view name, std::string_view space) const {
+  [[nodiscard]] const AvroType* find(std::string_view name, std::string_view space) const {
     auto found = named_.find(full_name(name, space));
     if (found == named_.end()) found = named_.find(name);
     return found == named_.end() ? nullptr : found->second;
   }
 
-  const Type* refer(std::string_view name, std::string_view space, const Place& place) {
-    if (const Type* const primitive = add_primitive(name)) return primitive;
-    if (const Type* const known = find(name, space)) return known;
-    const Type* const stand_in = &add(Kind::Null, name);
+  const AvroType* refer(std::string_view name, std::string_view space, const DocumentPath& place) {
+    if (const AvroType* const primitive = add_primitive(name)) return primitive;
+    if (const AvroType* const known = find(name, space)) return known;
+    const AvroType* const stand_in = &add(AvroKind::Null, name);
     forward_.emplace(stand_in, Forward{name, space, place.spelled()});
     return stand_in;
   }
 
   /// Replaces a stand-in from `refer`.
-  Result<> resolve(const Type*& type) const {
+  Result<> resolve(const AvroType*& type) const {
     const auto found = forward_.find(type);
     if (found == forward_.end()) return {};
     const auto& [name, space, place] = found->second;
@@ -208,7 +208,7 @@ class SchemaReader {
     return fail(Fault::Invalid, "{}: the type \"{}\" is not defined", place, name);
   }
 
-  Result<const Type*> read_type(Node node, std::string_view space, const Place& place) {
+  Result<const AvroType*> read_type(Node node, std::string_view space, const DocumentPath& place) {
     // `{"type":{...}}` and `{"type":[...]}` mean what they hold.
     if (node.kind() == json::Kind::Object) {
       const auto inner = attribute(node, "type");
@@ -223,7 +223,7 @@ class SchemaReader {
     return place.refuse("a type is required, as a name, an object or an array");
   }
 
-  Result<const Type*> read_nested(Node node, std::string_view space, const Place& place) {
+  Result<const AvroType*> read_nested(Node node, std::string_view space, const DocumentPath& place) {
     if (++nesting_ > max_nesting) {
       return fail(Fault::Limit, "types are nested more than {} deep", max_nesting);
     }
@@ -232,51 +232,51 @@ class SchemaReader {
     return type;
   }
 
-  Result<const Type*> read_member(Node object, std::string_view name, std::string_view space,
-                                  const Place& place) {
+  Result<const AvroType*> read_member(Node object, std::string_view name, std::string_view space,
+                                  const DocumentPath& place) {
     const auto member = attribute(object, name);
     if (!member) return place.refuse("\"{}\" is required", name);
     return read_nested(*member, space, place.member(name));
   }
 
-  Result<const Type*> read_union(Node list, std::string_view space, const Place& place) {
-    Type& type = add(Kind::Union, "union");
+  Result<const AvroType*> read_union(Node list, std::string_view space, const DocumentPath& place) {
+    AvroType& type = add(AvroKind::Union, "union");
     for (const Node node : list.children()) {
-      const Place here = place.element(type.inner.size());
+      const DocumentPath here = place.element(type.inner.size());
       type.inner.push_back(SLUICE_TRY(read_nested(node, space, here)));
-      if (type.inner.back()->kind == Kind::Union) return here.refuse("a union cannot hold a union");
+      if (type.inner.back()->kind == AvroKind::Union) return here.refuse("a union cannot hold a union");
     }
     return &type;
   }
 
-  Result<const Type*> read_object(std::string_view word, Node object, std::string_view space,
-                                  const Place& place) {
-    if (word == "record" || word == "error") return read_named(Kind::Record, object, space, place);
-    if (word == "enum") return read_named(Kind::Enum, object, space, place);
-    if (word == "fixed") return read_named(Kind::Fixed, object, space, place);
+  Result<const AvroType*> read_object(std::string_view word, Node object, std::string_view space,
+                                  const DocumentPath& place) {
+    if (word == "record" || word == "error") return read_named(AvroKind::Record, object, space, place);
+    if (word == "enum") return read_named(AvroKind::Enum, object, space, place);
+    if (word == "fixed") return read_named(AvroKind::Fixed, object, space, place);
     if (word == "array" || word == "map") {
-      Type& type = add(word == "map" ? Kind::Map : Kind::Array, word);
+      AvroType& type = add(word == "map" ? AvroKind::Map : AvroKind::Array, word);
       const std::string_view member = word == "map" ? "values" : "items";
       type.inner.push_back(SLUICE_TRY(read_member(object, member, space, place)));
       return &type;
     }
-    Type* const primitive = add_primitive(word);
+    AvroType* const primitive = add_primitive(word);
     if (primitive == nullptr) return refer(word, space, place);
     set_logical(*primitive, object);
     return primitive;
   }
 
-  Result<const Type*> read_named(Kind kind, Node object, std::string_view space,
-                                 const Place& place) {
+  Result<const AvroType*> read_named(AvroKind kind, Node object, std::string_view space,
+                                 const DocumentPath& place) {
     const std::string_view name = SLUICE_TRY(name_attribute(object, place));
-    Type& type = add(kind, full_name(name, text_attribute(object, "namespace").value_or(space)));
+    AvroType& type = add(kind, full_name(name, text_attribute(object, "namespace").value_or(space)));
     if (defined_here_.emplace(type.name, object.text()).first->second != object.text()) {
       return place.refuse("the type \"{}\" is defined twice", type.name);
     }
     named_[type.name] = &type;
-    if (kind == Kind::Record) SLUICE_TRY(read_fields(type, object, place));
-    if (kind == Kind::Enum) SLUICE_TRY(read_symbols(type, object, place));
-    if (kind == Kind::Fixed) {
+    if (kind == AvroKind::Record) SLUICE_TRY(read_fields(type, object, place));
+    if (kind == AvroKind::Enum) SLUICE_TRY(read_symbols(type, object, place));
+    if (kind == AvroKind::Fixed) {
       const int size = count_attribute(object, "size");
       if (size < 0) return place.refuse("\"size\" is required, as a count of bytes");
       type.size = static_cast<std::size_t>(size);
@@ -285,38 +285,38 @@ class SchemaReader {
     return &type;
   }
 
-  Result<> read_fields(Type& record, Node object, const Place& place) {
+  Result<> read_fields(AvroType& record, Node object, const DocumentPath& place) {
     const Node fields = SLUICE_TRY(list_attribute(object, "fields", place));
-    const Place list = place.member("fields");
+    const DocumentPath list = place.member("fields");
     for (const Node field : fields.children()) {
-      const Place here = list.element(record.fields.size());
+      const DocumentPath here = list.element(record.fields.size());
       if (field.kind() != json::Kind::Object) return here.refuse("a field must be an object");
       const std::string_view name = SLUICE_TRY(name_attribute(field, here));
       if (!record.positions.emplace(name, record.fields.size()).second) {
         return here.refuse("the field \"{}\" is defined twice", name);
       }
-      const Type* const type =
+      const AvroType* const type =
           SLUICE_TRY(read_member(field, "type", namespace_of(record.name), here));
       record.fields.push_back({name, type, attribute(field, "default")});
     }
     return {};
   }
 
-  Schema& schema_;
-  std::map<std::string_view, const Type*> named_;
+  AvroSchema& schema_;
+  std::map<std::string_view, const AvroType*> named_;
   /// The text of each definition in the current source.
   std::map<std::string_view, std::string_view> defined_here_;
-  std::map<const Type*, Forward> forward_;
+  std::map<const AvroType*, Forward> forward_;
   std::size_t nesting_ = 0;
 };
 
 }  // namespace
 
-Result<SchemaPtr> parse_schema(const schema::Source& source,
-                               std::span<const schema::Source> references) {
-  auto schema = std::make_shared<Schema>();
+Result<SchemaPtr> parse_schema(const schema::SchemaSource& source,
+                               std::span<const schema::SchemaSource> references) {
+  auto schema = std::make_shared<AvroSchema>();
   SchemaReader reader(*schema);
-  for (const schema::Source& reference : references) {
+  for (const schema::SchemaSource& reference : references) {
     const auto read = reader.read(reference);
     if (!read) return fail(read.error().within(formatted("reference {}", reference.name)));
   }

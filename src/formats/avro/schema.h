@@ -18,7 +18,7 @@
 
 namespace sluice::avro {
 
-enum class Kind : std::uint8_t {
+enum class AvroKind : std::uint8_t {
   Null,
   Boolean,
   Int,
@@ -47,18 +47,18 @@ enum class Logical : std::uint8_t {
   LocalTimestamp,
 };
 
-struct Type;
+struct AvroType;
 
-struct Field {
+struct AvroField {
   std::string_view name;
-  const Type* type;
+  const AvroType* type;
   /// The default as the schema has it, which need not fit the type.
   std::optional<json::Node> preset;
 };
 
-/// Its views and pointers live as long as its `Schema`.
-struct Type {
-  Kind kind = Kind::Null;
+/// Its views and pointers live as long as its `AvroSchema`.
+struct AvroType {
+  AvroKind kind = AvroKind::Null;
   Logical logical = Logical::None;
   /// What a union calls it: a named type's full name, or a word such as `int` or `map`.
   std::string name;
@@ -70,11 +70,11 @@ struct Type {
   int scale = 0;
 
   std::vector<std::string_view> symbols;
-  std::vector<Field> fields;
+  std::vector<AvroField> fields;
   /// The index of each symbol or field.
   std::map<std::string_view, std::size_t> positions;
   /// A union's branches, or the one type that an array or map holds.
-  std::vector<const Type*> inner;
+  std::vector<const AvroType*> inner;
 
   /// About how much text the schema alone makes a value show, and how deep that nests. Neither
   /// counts what the data chooses: a union's branch and a collection's items. Both are huge for a
@@ -89,16 +89,16 @@ struct Type {
 };
 
 /// A parsed schema, with all that its types point into.
-struct Schema {
-  const Type* root = nullptr;
-  std::deque<Type> types;
+struct AvroSchema {
+  const AvroType* root = nullptr;
+  std::deque<AvroType> types;
   std::deque<std::string> texts;
   std::deque<json::Parser> parsers;
 };
 
-using SchemaPtr = std::shared_ptr<const Schema>;
+using SchemaPtr = std::shared_ptr<const AvroSchema>;
 
-Result<SchemaPtr> parse_schema(const schema::Source& source,
-                               std::span<const schema::Source> references);
+Result<SchemaPtr> parse_schema(const schema::SchemaSource& source,
+                               std::span<const schema::SchemaSource> references);
 
 }  // namespace sluice::avro

@@ -8,7 +8,7 @@ namespace sluice::avro {
 namespace {
 
 using schema::Shape;
-using Builder = schema::ShapeBuilder<const Type*>;
+using Builder = schema::ShapeBuilder<const AvroType*>;
 
 std::string_view logical_example(Logical logical) {
   switch (logical) {
@@ -29,55 +29,55 @@ std::string_view logical_example(Logical logical) {
   }
 }
 
-Shape::Node describe_union(const Type& type, Builder& builder) {
+Shape::Node describe_union(const AvroType& type, Builder& builder) {
   // A sample takes the first branch, and a null shows nothing.
-  std::vector<const Type*> branches = type.inner;
+  std::vector<const AvroType*> branches = type.inner;
   std::ranges::stable_partition(branches,
-                                [](const Type* each) { return each->kind != Kind::Null; });
+                                [](const AvroType* each) { return each->kind != AvroKind::Null; });
   Shape::Node node{.kind = Shape::Kind::Choice};
-  for (const Type* branch : branches) node.inner.push_back(builder.id_of(branch));
+  for (const AvroType* branch : branches) node.inner.push_back(builder.id_of(branch));
   return node;
 }
 
-Shape::Node describe_shape(const Type* type, Builder& builder) {
+Shape::Node describe_shape(const AvroType* type, Builder& builder) {
   if (type->logical != Logical::None) {
     return Shape::scalar({std::string(logical_example(type->logical))});
   }
   std::string text;
   switch (type->kind) {
-    case Kind::Null:
+    case AvroKind::Null:
       return Shape::scalar({"null"});
-    case Kind::Boolean:
+    case AvroKind::Boolean:
       return Shape::scalar({"false"});
-    case Kind::Int:
-    case Kind::Long:
+    case AvroKind::Int:
+    case AvroKind::Long:
       return Shape::scalar({"0"});
-    case Kind::Float:
-    case Kind::Double:
+    case AvroKind::Float:
+    case AvroKind::Double:
       return Shape::scalar({"0.0"});
-    case Kind::Bytes:
-    case Kind::String:
+    case AvroKind::Bytes:
+    case AvroKind::String:
       return Shape::scalar({R"("")"});
-    case Kind::Fixed:
+    case AvroKind::Fixed:
       json::append_string(text, std::string(std::min<std::size_t>(type->size, 4096), '0'));
       return Shape::scalar({text});
-    case Kind::Enum:
+    case AvroKind::Enum:
       if (type->symbols.empty()) return {.kind = Shape::Kind::Choice};
       json::append_string(text, type->symbols.front());
       return Shape::scalar({text});
-    case Kind::Array:
+    case AvroKind::Array:
       return {.kind = Shape::Kind::Array, .inner = {builder.id_of(type->inner.front())}};
-    case Kind::Map:
+    case AvroKind::Map:
       return {.kind = Shape::Kind::Object,
               .entries = {builder.id_of(type->inner.front())},
               .entry_name = "key"};
-    case Kind::Union:
+    case AvroKind::Union:
       return describe_union(*type, builder);
-    case Kind::Record:
+    case AvroKind::Record:
       break;
   }
   Shape::Node node{.kind = Shape::Kind::Object};
-  for (const Field& field : type->fields) {
+  for (const AvroField& field : type->fields) {
     node.members.push_back({std::string(field.name), builder.id_of(field.type), !field.preset});
   }
   return node;
@@ -85,6 +85,6 @@ Shape::Node describe_shape(const Type* type, Builder& builder) {
 
 }  // namespace
 
-Shape shape_of(const Type& root) { return Builder::build({&root}, describe_shape); }
+Shape shape_of(const AvroType& root) { return Builder::build({&root}, describe_shape); }
 
 }  // namespace sluice::avro

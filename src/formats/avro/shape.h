@@ -5,6 +5,6 @@
 
 namespace sluice::avro {
 
-schema::Shape shape_of(const Type& root);
+schema::Shape shape_of(const AvroType& root);
 
 }  // namespace sluice::avro

@@ -20,7 +20,7 @@ constexpr std::size_t most_blank_size = 65'536;
 /// Spells the least documents of a shape: only required members, and as few elements as will do.
 class Least {
  public:
-  explicit Least(const Schema& schema) : shape_(shape_of(schema)) {}
+  explicit Least(const Subschema& schema) : shape_(shape_of(schema)) {}
 
   std::vector<std::string> all() { return of(shape_.roots.front(), 0); }
 
@@ -76,13 +76,13 @@ class Least {
 };
 
 /// The `enum` value that is written first. A plan keeps them in another order.
-std::optional<json::Node> first_choice(const Schema& schema, unsigned hops) {
+std::optional<json::Node> first_choice(const Subschema& schema, unsigned hops) {
   if (schema.choices && !schema.choices->empty())
     return std::ranges::min(*schema.choices, {}, &json::Node::token);
   if (!schema.combination || hops == 0) return std::nullopt;
   const Combination& with = *schema.combination;
   for (const Schemas* parts : {&with.all, &with.any, &with.one}) {
-    for (const Schema* part : *parts) {
+    for (const Subschema* part : *parts) {
       if (const auto first = first_choice(*part, hops - 1)) return first;
     }
   }
@@ -90,7 +90,7 @@ std::optional<json::Node> first_choice(const Schema& schema, unsigned hops) {
 }
 
 /// Calls `visit` with each schema, or null, that `schema` itself gives the child at `step`.
-void for_each_inner(const Schema& schema, Concealer::Step step, const auto& visit) {
+void for_each_inner(const Subschema& schema, JsonSchemaConcealer::Step step, const auto& visit) {
   if (step.index >= 0) {
     const auto index = static_cast<std::size_t>(step.index);
     if (const auto& rules = schema.array)
@@ -112,7 +112,7 @@ void for_each_inner(const Schema& schema, Concealer::Step step, const auto& visi
 }
 
 /// Whether `schema` itself may not do without the child at `step`.
-bool insists_on(const Schema& schema, Concealer::Step step) {
+bool insists_on(const Subschema& schema, JsonSchemaConcealer::Step step) {
   if (step.index >= 0) {
     return schema.array && std::cmp_less(step.index, std::max(schema.array->size.least,
                                                               schema.array->first.size()));
@@ -126,9 +126,9 @@ bool insists_on(const Schema& schema, Concealer::Step step) {
 
 }  // namespace
 
-Concealer::Concealer(const Plan* plan) : plan_(plan) {}
+JsonSchemaConcealer::JsonSchemaConcealer(const ValidationPlan* plan) : plan_(plan) {}
 
-bool Concealer::admits(const Schema* schema, std::span<const Step> way, json::Node value,
+bool JsonSchemaConcealer::admits(const Subschema* schema, std::span<const Step> way, json::Node value,
                        unsigned depth) {
   if (schema == nullptr || depth == deepest_stand_in || steps_left_ == 0) return true;
   --steps_left_;
@@ -139,14 +139,14 @@ bool Concealer::admits(const Schema* schema, std::span<const Step> way, json::No
   if ((schema->types & (way.front().index < 0 ? type::object : type::array)) == 0) return false;
   // Nothing is cut short, so that every schema of the field is met.
   bool admitted = true;
-  for_each_inner(*schema, way.front(), [&](const Schema* inner) {
+  for_each_inner(*schema, way.front(), [&](const Subschema* inner) {
     admitted &= admits(inner, way.subspan(1), value, depth + 1);
   });
   if (!schema->combination) return admitted;
   const Combination& with = *schema->combination;
-  const auto count = [&](std::span<const Schema* const> parts) {
+  const auto count = [&](std::span<const Subschema* const> parts) {
     return std::ranges::count_if(
-        parts, [&](const Schema* part) { return admits(part, way, value, depth + 1); });
+        parts, [&](const Subschema* part) { return admits(part, way, value, depth + 1); });
   };
   admitted &= count(with.all) == std::ssize(with.all);
   admitted &= with.any.empty() || count(with.any) > 0;
@@ -156,36 +156,36 @@ bool Concealer::admits(const Schema* schema, std::span<const Step> way, json::No
   return admitted;
 }
 
-bool Concealer::admits(std::span<const Step> way, json::Node value) {
+bool JsonSchemaConcealer::admits(std::span<const Step> way, json::Node value) {
   steps_left_ = most_steps;
   return plan_ == nullptr || admits(&plan_->schemas.front(), way, value, 0);
 }
 
-bool Concealer::needs(const Schema* schema, std::span<const Step> way, unsigned depth) {
+bool JsonSchemaConcealer::needs(const Subschema* schema, std::span<const Step> way, unsigned depth) {
   if (schema == nullptr || depth == deepest_stand_in || steps_left_ == 0) return false;
   --steps_left_;
   bool needed = way.size() == 1 && insists_on(*schema, way.front());
   if (way.size() > 1) {
-    for_each_inner(*schema, way.front(), [&](const Schema* inner) {
+    for_each_inner(*schema, way.front(), [&](const Subschema* inner) {
       needed = needed || needs(inner, way.subspan(1), depth + 1);
     });
   }
   if (needed || !schema->combination) return needed;
   const Combination& with = *schema->combination;
-  const auto any = [&](std::span<const Schema* const> parts) {
+  const auto any = [&](std::span<const Subschema* const> parts) {
     return std::ranges::any_of(parts,
-                               [&](const Schema* part) { return needs(part, way, depth + 1); });
+                               [&](const Subschema* part) { return needs(part, way, depth + 1); });
   };
   return any(with.all) || any(with.any) || any(with.one) ||
          any(std::array{with.dynamic_default, with.then, with.otherwise});
 }
 
-bool Concealer::needs(std::span<const Step> way) {
+bool JsonSchemaConcealer::needs(std::span<const Step> way) {
   steps_left_ = most_steps;
   return plan_ != nullptr && needs(&plan_->schemas.front(), way, 0);
 }
 
-const std::deque<Concealer::Blank>& Concealer::blanks_of(const Schema& schema) {
+const std::deque<JsonSchemaConcealer::Blank>& JsonSchemaConcealer::blanks_of(const Subschema& schema) {
   const auto [entry, is_new] = blanks_.try_emplace(&schema);
   if (!is_new) return entry->second;
   std::vector<std::string> texts = Least(schema).all();
@@ -199,7 +199,7 @@ const std::deque<Concealer::Blank>& Concealer::blanks_of(const Schema& schema) {
   return entry->second;
 }
 
-std::optional<std::string_view> Concealer::choose(std::span<const Step> way,
+std::optional<std::string_view> JsonSchemaConcealer::choose(std::span<const Step> way,
                                                   std::optional<std::string_view> text,
                                                   unsigned passed) {
   met_.clear();
@@ -225,7 +225,7 @@ std::optional<std::string_view> Concealer::choose(std::span<const Step> way,
   return chosen;
 }
 
-bool Concealer::is_valid(std::string_view document) {
+bool JsonSchemaConcealer::is_valid(std::string_view document) {
   const auto root = parser_.parse(document).value_or(std::nullopt);
   return root && (plan_ == nullptr || validate(*plan_, *root));
 }

@@ -13,8 +13,8 @@
 
 namespace sluice::jsonschema {
 
-struct Plan;
-struct Schema;
+struct ValidationPlan;
+struct Subschema;
 
 /// What a JSON Schema's codec also inherits.
 class Planned {
@@ -22,11 +22,11 @@ class Planned {
   virtual ~Planned() = default;
 
   /// Null when everything fits. It lasts as long as the codec.
-  [[nodiscard]] virtual const Plan* plan() const = 0;
+  [[nodiscard]] virtual const ValidationPlan* plan() const = 0;
 };
 
 /// Chooses what stands for a hidden field. It is never shown what was there. For one thread.
-class Concealer {
+class JsonSchemaConcealer {
  public:
   /// Into a member, or with an `index` that is not negative, into an element.
   struct Step {
@@ -35,7 +35,7 @@ class Concealer {
   };
 
   /// `plan` may be null, and has to outlive it.
-  explicit Concealer(const Plan* plan);
+  explicit JsonSchemaConcealer(const ValidationPlan* plan);
 
   /// The JSON of the first of these that the field at the end of `way` may hold: the string `text`,
   /// null, its first `enum` value, and the least value of each of its types. It passes over
@@ -59,14 +59,14 @@ class Concealer {
   };
 
   /// Also adds the schemas that it meets at the end of `way` to `met_`.
-  bool admits(const Schema* schema, std::span<const Step> way, json::Node value, unsigned depth);
+  bool admits(const Subschema* schema, std::span<const Step> way, json::Node value, unsigned depth);
   bool admits(std::span<const Step> way, json::Node value);
-  bool needs(const Schema* schema, std::span<const Step> way, unsigned depth);
-  const std::deque<Blank>& blanks_of(const Schema& schema);
+  bool needs(const Subschema* schema, std::span<const Step> way, unsigned depth);
+  const std::deque<Blank>& blanks_of(const Subschema& schema);
 
-  const Plan* plan_;
-  std::map<const Schema*, std::deque<Blank>> blanks_;
-  std::vector<const Schema*> met_;
+  const ValidationPlan* plan_;
+  std::map<const Subschema*, std::deque<Blank>> blanks_;
+  std::vector<const Subschema*> met_;
   std::size_t steps_left_ = 0;
   json::Parser parser_;
   std::string json_;

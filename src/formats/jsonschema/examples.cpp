@@ -95,7 +95,7 @@ class Speller {
   std::string_view rest_;
 };
 
-std::string_view example_of(const Format& format) {
+std::string_view example_of(const StringFormat& format) {
   constexpr std::string_view tries[] = {"",
                                         "2025-01-01T12:00:00Z",
                                         "2025-01-01",
@@ -133,12 +133,12 @@ bool fits(const NumberRules& rules, const std::string& text) {
 
 std::optional<std::vector<std::string>> listed_examples(const Schemas& schemas, Types types) {
   const auto first =
-      std::ranges::find_if(schemas, [](const Schema* each) { return each->choices.has_value(); });
+      std::ranges::find_if(schemas, [](const Subschema* each) { return each->choices.has_value(); });
   if (first == schemas.end()) return std::nullopt;
   std::vector<std::string> examples;
   ValueOrder order;
   for (const json::Node choice : *(*first)->choices) {
-    const auto lists_it = [&](const Schema* schema) {
+    const auto lists_it = [&](const Subschema* schema) {
       return !schema->choices || std::ranges::binary_search(*schema->choices, choice, order.less());
     };
     if ((type_of(choice) & types) == 0 || !std::ranges::all_of(schemas, lists_it)) continue;
@@ -151,7 +151,7 @@ std::optional<std::vector<std::string>> listed_examples(const Schemas& schemas, 
 std::vector<std::string> string_examples(const Schemas& schemas) {
   std::string text;
   std::size_t least = 0;
-  for (const Schema* schema : schemas) {
+  for (const Subschema* schema : schemas) {
     const StringRules* const rules = schema->string.get();
     if (rules == nullptr) continue;
     if (rules->pattern) text = Speller(rules->pattern->source).branches(0);
@@ -172,7 +172,7 @@ std::vector<std::string> string_examples(const Schemas& schemas) {
 std::vector<std::string> number_examples(const Schemas& schemas, Types types) {
   double step = 1;
   std::vector<double> marks{0};
-  for (const Schema* schema : schemas) {
+  for (const Subschema* schema : schemas) {
     if (!schema->number) continue;
     if (schema->number->divisor) step = to_double(schema->number->divisor->text());
     for (const auto& bound : schema->number->bounds) marks.push_back(to_double(bound.number));
@@ -187,7 +187,7 @@ std::vector<std::string> number_examples(const Schemas& schemas, Types types) {
   for (const double number : tries) {
     const bool is_whole = number == std::round(number);
     const std::string text = is_whole ? formatted("{:.0f}", number) : formatted("{:.15g}", number);
-    const auto takes_it = [&](const Schema* each) {
+    const auto takes_it = [&](const Subschema* each) {
       return !each->number || fits(*each->number, text);
     };
     if (std::isfinite(number) && (is_whole || (types & type::fraction) != 0) &&

@@ -31,7 +31,7 @@ struct Failure {
   Reason reason;
   std::string_view text = {};
   std::size_t number = 0;
-  const Schema* schema = nullptr;
+  const Subschema* schema = nullptr;
 };
 
 }  // namespace sluice::jsonschema

@@ -244,7 +244,7 @@ bool is_regex(Text text) { return compile_pattern(text).has_value(); }
 
 constexpr Text idna = "IDNA's rules for characters beyond ASCII";
 
-constexpr Format formats[] = {
+constexpr StringFormat formats[] = {
     {"date-time", is_date_time},
     {"date", is_date},
     {"time", is_time},
@@ -268,8 +268,8 @@ constexpr Format formats[] = {
 
 }  // namespace
 
-const Format* find_format(std::string_view name) {
-  const Format* const found = std::ranges::find(formats, name, &Format::name);
+const StringFormat* find_format(std::string_view name) {
+  const StringFormat* const found = std::ranges::find(formats, name, &StringFormat::name);
   return found == std::end(formats) ? nullptr : found;
 }
 

@@ -6,7 +6,7 @@
 namespace sluice::jsonschema {
 
 /// A value of the `format` keyword.
-struct Format {
+struct StringFormat {
   std::string_view name;
   bool (*fits)(std::string_view text);
   /// The rules that `fits` does not apply, if there are any.
@@ -16,6 +16,6 @@ struct Format {
 };
 
 /// Null when no draft defines it.
-const Format* find_format(std::string_view name);
+const StringFormat* find_format(std::string_view name);
 
 }  // namespace sluice::jsonschema

@@ -40,7 +40,7 @@ class JsonDecoder final : public schema::Decoder {
 class JsonCodec final : public schema::ShapedCodec, public Planned {
  public:
   /// Without a plan, everything fits.
-  explicit JsonCodec(std::unique_ptr<const Plan> plan) : plan_(std::move(plan)) {}
+  explicit JsonCodec(std::unique_ptr<const ValidationPlan> plan) : plan_(std::move(plan)) {}
 
   [[nodiscard]] std::unique_ptr<schema::Decoder> decoder(schema::Style,
                                                         const json::Projection&) const override {
@@ -63,20 +63,20 @@ class JsonCodec final : public schema::ShapedCodec, public Planned {
     return std::nullopt;
   }
 
-  [[nodiscard]] const Plan* plan() const override { return plan_.get(); }
+  [[nodiscard]] const ValidationPlan* plan() const override { return plan_.get(); }
 
   [[nodiscard]] schema::Shape shape() const override {
-    return plan_ ? shape_of(plan_->schemas.front()) : shape_of(Schema());
+    return plan_ ? shape_of(plan_->schemas.front()) : shape_of(Subschema());
   }
 
  private:
-  std::unique_ptr<const Plan> plan_;
+  std::unique_ptr<const ValidationPlan> plan_;
 };
 
 }  // namespace
 
-Result<schema::CodecPtr> compile(const schema::Source& schema,
-                                std::span<const schema::Source> references) {
+Result<schema::CodecPtr> compile(const schema::SchemaSource& schema,
+                                std::span<const schema::SchemaSource> references) {
   return std::make_shared<const JsonCodec>(SLUICE_TRY(make_plan(schema, references)));
 }
 

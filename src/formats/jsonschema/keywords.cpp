@@ -19,82 +19,82 @@ using vocabulary::core;
 using vocabulary::validation;
 
 constexpr Keyword keywords[] = {
-    {"type", Key::Type, Shape::TypeNames, validation},
-    {"enum", Key::Enum, Shape::Choices, validation},
-    {"const", Key::Const, Shape::Any, validation, V6},
+    {"type", Key::Type, KeywordShape::TypeNames, validation},
+    {"enum", Key::Enum, KeywordShape::Choices, validation},
+    {"const", Key::Const, KeywordShape::Any, validation, V6},
 
-    {"$schema", Key::Inert, Shape::String, core},
-    {"id", Key::Inert, Shape::String, core, V4, V4},
-    {"$id", Key::Inert, Shape::Id, core, V6},
-    {"$anchor", Key::Inert, Shape::Anchor, core, V2019},
-    {"$dynamicAnchor", Key::Inert, Shape::Anchor, core, V2020},
-    {"$recursiveAnchor", Key::Inert, Shape::Boolean, core, V2019, V2019},
-    {"$vocabulary", Key::Inert, Shape::BooleanMap, core, V2019},
-    {"$comment", Key::Inert, Shape::String, core, V7},
-    {"definitions", Key::Inert, Shape::SchemaMap, core},
-    {"$defs", Key::Inert, Shape::SchemaMap, core, V2019},
-    {"$ref", Key::Ref, Shape::String, core},
-    {"$dynamicRef", Key::DynamicRef, Shape::String, core, V2020},
-    {"$recursiveRef", Key::RecursiveRef, Shape::String, core, V2019, V2019},
+    {"$schema", Key::Inert, KeywordShape::String, core},
+    {"id", Key::Inert, KeywordShape::String, core, V4, V4},
+    {"$id", Key::Inert, KeywordShape::Id, core, V6},
+    {"$anchor", Key::Inert, KeywordShape::Anchor, core, V2019},
+    {"$dynamicAnchor", Key::Inert, KeywordShape::Anchor, core, V2020},
+    {"$recursiveAnchor", Key::Inert, KeywordShape::Boolean, core, V2019, V2019},
+    {"$vocabulary", Key::Inert, KeywordShape::BooleanMap, core, V2019},
+    {"$comment", Key::Inert, KeywordShape::String, core, V7},
+    {"definitions", Key::Inert, KeywordShape::SchemaMap, core},
+    {"$defs", Key::Inert, KeywordShape::SchemaMap, core, V2019},
+    {"$ref", Key::Ref, KeywordShape::String, core},
+    {"$dynamicRef", Key::DynamicRef, KeywordShape::String, core, V2020},
+    {"$recursiveRef", Key::RecursiveRef, KeywordShape::String, core, V2019, V2019},
 
-    {"allOf", Key::AllOf, Shape::Schemas, applicator},
-    {"anyOf", Key::AnyOf, Shape::Schemas, applicator},
-    {"oneOf", Key::OneOf, Shape::Schemas, applicator},
-    {"not", Key::Not, Shape::Schema, applicator},
-    {"if", Key::If, Shape::Schema, applicator, V7},
-    {"then", Key::Then, Shape::Schema, applicator, V7},
-    {"else", Key::Else, Shape::Schema, applicator, V7},
+    {"allOf", Key::AllOf, KeywordShape::Schemas, applicator},
+    {"anyOf", Key::AnyOf, KeywordShape::Schemas, applicator},
+    {"oneOf", Key::OneOf, KeywordShape::Schemas, applicator},
+    {"not", Key::Not, KeywordShape::Schema, applicator},
+    {"if", Key::If, KeywordShape::Schema, applicator, V7},
+    {"then", Key::Then, KeywordShape::Schema, applicator, V7},
+    {"else", Key::Else, KeywordShape::Schema, applicator, V7},
 
-    {"minimum", Key::Minimum, Shape::Number, validation},
-    {"maximum", Key::Maximum, Shape::Number, validation},
-    {"exclusiveMinimum", Key::ExclusiveMinimum, Shape::Boolean, validation, V4, V4},
-    {"exclusiveMaximum", Key::ExclusiveMaximum, Shape::Boolean, validation, V4, V4},
-    {"exclusiveMinimum", Key::ExclusiveMinimum, Shape::Number, validation, V6},
-    {"exclusiveMaximum", Key::ExclusiveMaximum, Shape::Number, validation, V6},
-    {"multipleOf", Key::MultipleOf, Shape::Positive, validation},
+    {"minimum", Key::Minimum, KeywordShape::Number, validation},
+    {"maximum", Key::Maximum, KeywordShape::Number, validation},
+    {"exclusiveMinimum", Key::ExclusiveMinimum, KeywordShape::Boolean, validation, V4, V4},
+    {"exclusiveMaximum", Key::ExclusiveMaximum, KeywordShape::Boolean, validation, V4, V4},
+    {"exclusiveMinimum", Key::ExclusiveMinimum, KeywordShape::Number, validation, V6},
+    {"exclusiveMaximum", Key::ExclusiveMaximum, KeywordShape::Number, validation, V6},
+    {"multipleOf", Key::MultipleOf, KeywordShape::Positive, validation},
 
-    {"minLength", Key::MinLength, Shape::Count, validation},
-    {"maxLength", Key::MaxLength, Shape::Count, validation},
-    {"pattern", Key::Pattern, Shape::String, validation},
-    {"format", Key::Format, Shape::String, core},
+    {"minLength", Key::MinLength, KeywordShape::Count, validation},
+    {"maxLength", Key::MaxLength, KeywordShape::Count, validation},
+    {"pattern", Key::Pattern, KeywordShape::String, validation},
+    {"format", Key::Format, KeywordShape::String, core},
 
-    {"items", Key::Items, Shape::SchemaOrSchemas, applicator, V4, V2019},
-    {"items", Key::Items, Shape::Schema, applicator, V2020},
-    {"prefixItems", Key::PrefixItems, Shape::Schemas, applicator, V2020},
-    {"additionalItems", Key::AdditionalItems, Shape::SchemaOrBoolean, applicator, V4, V2019},
-    {"unevaluatedItems", Key::UnevaluatedItems, Shape::Schema, vocabulary::unevaluated, V2019},
-    {"minItems", Key::MinItems, Shape::Count, validation},
-    {"maxItems", Key::MaxItems, Shape::Count, validation},
-    {"uniqueItems", Key::UniqueItems, Shape::Boolean, validation},
-    {"contains", Key::Contains, Shape::Schema, applicator, V6},
-    {"minContains", Key::MinContains, Shape::Count, validation, V2019},
-    {"maxContains", Key::MaxContains, Shape::Count, validation, V2019},
+    {"items", Key::Items, KeywordShape::SchemaOrSchemas, applicator, V4, V2019},
+    {"items", Key::Items, KeywordShape::Schema, applicator, V2020},
+    {"prefixItems", Key::PrefixItems, KeywordShape::Schemas, applicator, V2020},
+    {"additionalItems", Key::AdditionalItems, KeywordShape::SchemaOrBoolean, applicator, V4, V2019},
+    {"unevaluatedItems", Key::UnevaluatedItems, KeywordShape::Schema, vocabulary::unevaluated, V2019},
+    {"minItems", Key::MinItems, KeywordShape::Count, validation},
+    {"maxItems", Key::MaxItems, KeywordShape::Count, validation},
+    {"uniqueItems", Key::UniqueItems, KeywordShape::Boolean, validation},
+    {"contains", Key::Contains, KeywordShape::Schema, applicator, V6},
+    {"minContains", Key::MinContains, KeywordShape::Count, validation, V2019},
+    {"maxContains", Key::MaxContains, KeywordShape::Count, validation, V2019},
 
-    {"properties", Key::Properties, Shape::SchemaMap, applicator},
-    {"patternProperties", Key::PatternProperties, Shape::SchemaMap, applicator},
-    {"additionalProperties", Key::AdditionalProperties, Shape::SchemaOrBoolean, applicator},
-    {"unevaluatedProperties", Key::UnevaluatedProperties, Shape::Schema, vocabulary::unevaluated,
+    {"properties", Key::Properties, KeywordShape::SchemaMap, applicator},
+    {"patternProperties", Key::PatternProperties, KeywordShape::SchemaMap, applicator},
+    {"additionalProperties", Key::AdditionalProperties, KeywordShape::SchemaOrBoolean, applicator},
+    {"unevaluatedProperties", Key::UnevaluatedProperties, KeywordShape::Schema, vocabulary::unevaluated,
      V2019},
-    {"propertyNames", Key::PropertyNames, Shape::Schema, applicator, V6},
-    {"required", Key::Required, Shape::Names, validation},
-    {"minProperties", Key::MinProperties, Shape::Count, validation},
-    {"maxProperties", Key::MaxProperties, Shape::Count, validation},
-    {"dependencies", Key::Dependencies, Shape::SchemaOrNamesMap, applicator, V4, V7},
-    {"dependentRequired", Key::Dependencies, Shape::NamesMap, validation, V2019},
-    {"dependentSchemas", Key::Dependencies, Shape::SchemaMap, applicator, V2019},
+    {"propertyNames", Key::PropertyNames, KeywordShape::Schema, applicator, V6},
+    {"required", Key::Required, KeywordShape::Names, validation},
+    {"minProperties", Key::MinProperties, KeywordShape::Count, validation},
+    {"maxProperties", Key::MaxProperties, KeywordShape::Count, validation},
+    {"dependencies", Key::Dependencies, KeywordShape::SchemaOrNamesMap, applicator, V4, V7},
+    {"dependentRequired", Key::Dependencies, KeywordShape::NamesMap, validation, V2019},
+    {"dependentSchemas", Key::Dependencies, KeywordShape::SchemaMap, applicator, V2019},
 
-    {"title", Key::Inert, Shape::String, annotation},
-    {"description", Key::Inert, Shape::String, annotation},
-    {"default", Key::Inert, Shape::Any, annotation},
-    {"examples", Key::Inert, Shape::Array, annotation, V6},
-    {"readOnly", Key::Inert, Shape::Boolean, annotation, V7},
-    {"writeOnly", Key::Inert, Shape::Boolean, annotation, V7},
-    {"deprecated", Key::Inert, Shape::Boolean, annotation, V2019},
-    {"contentEncoding", Key::Content, Shape::String, annotation, V7, V7},
-    {"contentMediaType", Key::Content, Shape::String, annotation, V7, V7},
-    {"contentEncoding", Key::Inert, Shape::String, annotation, V2019},
-    {"contentMediaType", Key::Inert, Shape::String, annotation, V2019},
-    {"contentSchema", Key::Inert, Shape::Schema, annotation, V2019},
+    {"title", Key::Inert, KeywordShape::String, annotation},
+    {"description", Key::Inert, KeywordShape::String, annotation},
+    {"default", Key::Inert, KeywordShape::Any, annotation},
+    {"examples", Key::Inert, KeywordShape::Array, annotation, V6},
+    {"readOnly", Key::Inert, KeywordShape::Boolean, annotation, V7},
+    {"writeOnly", Key::Inert, KeywordShape::Boolean, annotation, V7},
+    {"deprecated", Key::Inert, KeywordShape::Boolean, annotation, V2019},
+    {"contentEncoding", Key::Content, KeywordShape::String, annotation, V7, V7},
+    {"contentMediaType", Key::Content, KeywordShape::String, annotation, V7, V7},
+    {"contentEncoding", Key::Inert, KeywordShape::String, annotation, V2019},
+    {"contentMediaType", Key::Inert, KeywordShape::String, annotation, V2019},
+    {"contentSchema", Key::Inert, KeywordShape::Schema, annotation, V2019},
 };
 
 struct DraftNames {
@@ -134,74 +134,74 @@ class Inspector {
  public:
   Inspector(Draft draft, std::vector<Node>& inner) : draft_(draft), inner_(inner) {}
 
-  std::optional<Flaw> check(Shape shape, Node value) {
+  std::optional<SchemaFlaw> check(KeywordShape shape, Node value) {
     const Kind kind = value.kind();
     const auto need = [value](bool holds, std::string_view required) {
-      return holds ? std::nullopt : std::optional(Flaw{value, required});
+      return holds ? std::nullopt : std::optional(SchemaFlaw{value, required});
     };
     switch (shape) {
-      case Shape::Any:
+      case KeywordShape::Any:
         return std::nullopt;
-      case Shape::Boolean:
+      case KeywordShape::Boolean:
         return need(kind == Kind::Boolean, "true or false");
-      case Shape::Id:
+      case KeywordShape::Id:
         if (kind == Kind::String && draft_ >= V2019) {
           return need(value.text().find('#') >= value.text().size() - 1, "a URI with no fragment");
         }
         [[fallthrough]];
-      case Shape::String:
+      case KeywordShape::String:
         return need(kind == Kind::String, "a string");
-      case Shape::Anchor:
+      case KeywordShape::Anchor:
         return need(kind == Kind::String && is_anchor(value.text(), draft_), "a plain name");
-      case Shape::Number:
+      case KeywordShape::Number:
         return need(kind == Kind::Number, "a number");
-      case Shape::Positive:
+      case KeywordShape::Positive:
         return need(kind == Kind::Number && json::compare_numbers(value.text(), "0") > 0,
                     "a number above 0");
-      case Shape::Count:
+      case KeywordShape::Count:
         return need((type_of(value) & (draft_ == V4 ? type::plain_integer : type::integer)) != 0 &&
                         json::compare_numbers(value.text(), "0") >= 0,
                     "an integer of 0 or more");
-      case Shape::Choices:
+      case KeywordShape::Choices:
         if (draft_ == V4) return need(is_set(value), "an array of one or more different values");
         [[fallthrough]];
-      case Shape::Array:
+      case KeywordShape::Array:
         return need(kind == Kind::Array, "an array");
-      case Shape::TypeNames:
+      case KeywordShape::TypeNames:
         return need(is_type_name(value) ||
                         (is_set(value) && std::ranges::all_of(value.children(), is_type_name)),
                     "a type's name (object, array, string, number, integer, boolean or null) or an "
                     "array of different ones");
-      case Shape::Names:
+      case KeywordShape::Names:
         return need(is_names(value), draft_ == V4 ? "an array of one or more different strings"
                                                   : "an array of different strings");
-      case Shape::SchemaOrBoolean:
-        return kind == Kind::Boolean ? std::nullopt : check(Shape::Schema, value);
-      case Shape::Schema:
+      case KeywordShape::SchemaOrBoolean:
+        return kind == Kind::Boolean ? std::nullopt : check(KeywordShape::Schema, value);
+      case KeywordShape::Schema:
         inner_.push_back(value);
         return std::nullopt;
-      case Shape::Schemas:
-        if (kind == Kind::Array) each(value, Shape::Schema);
+      case KeywordShape::Schemas:
+        if (kind == Kind::Array) each(value, KeywordShape::Schema);
         return need(kind == Kind::Array && !value.children().empty(),
                     "an array of one or more schemas");
-      case Shape::SchemaOrSchemas:
-        return check(kind == Kind::Array ? Shape::Schemas : Shape::Schema, value);
-      case Shape::SchemaMap:
-      case Shape::NamesMap:
-      case Shape::SchemaOrNamesMap:
-      case Shape::BooleanMap:
-        return kind == Kind::Object ? each(value, shape) : Flaw{value, "an object"};
+      case KeywordShape::SchemaOrSchemas:
+        return check(kind == Kind::Array ? KeywordShape::Schemas : KeywordShape::Schema, value);
+      case KeywordShape::SchemaMap:
+      case KeywordShape::NamesMap:
+      case KeywordShape::SchemaOrNamesMap:
+      case KeywordShape::BooleanMap:
+        return kind == Kind::Object ? each(value, shape) : SchemaFlaw{value, "an object"};
     }
     return std::nullopt;
   }
 
  private:
-  std::optional<Flaw> each(Node container, Shape outer) {
+  std::optional<SchemaFlaw> each(Node container, KeywordShape outer) {
     for (const Node child : container.children()) {
-      const bool names = outer == Shape::NamesMap ||
-                         (outer == Shape::SchemaOrNamesMap && child.kind() == Kind::Array);
-      const Shape other = outer == Shape::BooleanMap ? Shape::Boolean : Shape::Schema;
-      if (const auto flaw = check(names ? Shape::Names : other, child)) return flaw;
+      const bool names = outer == KeywordShape::NamesMap ||
+                         (outer == KeywordShape::SchemaOrNamesMap && child.kind() == Kind::Array);
+      const KeywordShape other = outer == KeywordShape::BooleanMap ? KeywordShape::Boolean : KeywordShape::Schema;
+      if (const auto flaw = check(names ? KeywordShape::Names : other, child)) return flaw;
     }
     return std::nullopt;
   }
@@ -273,11 +273,11 @@ bool can_refuse(std::string_view name) {
   });
 }
 
-std::optional<Flaw> inspect(Node schema, Dialect dialect, std::vector<Node>& inner) {
+std::optional<SchemaFlaw> inspect(Node schema, Dialect dialect, std::vector<Node>& inner) {
   const bool is_draft_4 = dialect.draft == V4;
   if (schema.kind() == Kind::Boolean && !is_draft_4) return std::nullopt;
   if (schema.kind() != Kind::Object) {
-    return Flaw{schema, is_draft_4 ? "a schema (an object)" : "a schema (an object or a boolean)"};
+    return SchemaFlaw{schema, is_draft_4 ? "a schema (an object)" : "a schema (an object or a boolean)"};
   }
   Inspector inspector(dialect.draft, inner);
   for (const Node value : schema.children()) {
@@ -286,16 +286,16 @@ std::optional<Flaw> inspect(Node schema, Dialect dialect, std::vector<Node>& inn
     if (const auto flaw = inspector.check(keyword->shape, value)) return flaw;
     if (!is_draft_4) continue;
     if (keyword->key == Key::ExclusiveMinimum && !find_member(schema, "minimum")) {
-      return Flaw{value, "a \"minimum\" beside it"};
+      return SchemaFlaw{value, "a \"minimum\" beside it"};
     }
     if (keyword->key == Key::ExclusiveMaximum && !find_member(schema, "maximum")) {
-      return Flaw{value, "a \"maximum\" beside it"};
+      return SchemaFlaw{value, "a \"maximum\" beside it"};
     }
   }
   return std::nullopt;
 }
 
-std::optional<Flaw> find_flaw(Node schema, Draft draft) {
+std::optional<SchemaFlaw> find_flaw(Node schema, Draft draft) {
   for (std::vector<Node> waiting{schema}; !waiting.empty();) {
     const Node next = waiting.back();
     waiting.pop_back();

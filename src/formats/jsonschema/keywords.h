@@ -54,7 +54,7 @@ enum class Key {
   Required, MinProperties, MaxProperties, Dependencies,
 };
 
-enum class Shape {
+enum class KeywordShape {
   Any, Boolean, String, Id, Anchor, Number, Positive, Count, Array, Choices, TypeNames, Names,
   Schema, SchemaOrBoolean, Schemas, SchemaOrSchemas,
   SchemaMap, NamesMap, SchemaOrNamesMap, BooleanMap,
@@ -64,7 +64,7 @@ enum class Shape {
 struct Keyword {
   std::string_view name;
   Key key;
-  Shape shape;
+  KeywordShape shape;
   Vocabularies vocabulary;
   Draft first = Draft::V4;
   Draft last = Draft::V2020;
@@ -77,15 +77,15 @@ const Keyword* find_keyword(std::string_view name, Dialect dialect);
 bool can_refuse(std::string_view name);
 
 /// A value in a schema that is not what its place requires.
-struct Flaw {
+struct SchemaFlaw {
   json::Node at;
   std::string_view required;
 };
 
 /// Checks the values of one schema's keywords, and appends the schemas that they hold.
-std::optional<Flaw> inspect(json::Node schema, Dialect dialect, std::vector<json::Node>& inner);
+std::optional<SchemaFlaw> inspect(json::Node schema, Dialect dialect, std::vector<json::Node>& inner);
 
 /// The same at every depth, which is what the draft's meta-schema asks.
-std::optional<Flaw> find_flaw(json::Node schema, Draft draft);
+std::optional<SchemaFlaw> find_flaw(json::Node schema, Draft draft);
 
 }  // namespace sluice::jsonschema

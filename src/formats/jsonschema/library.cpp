@@ -50,7 +50,7 @@ std::optional<Node> find_child(Node parent, std::string_view step) {
 
 }  // namespace
 
-Library::Library(std::deque<Document>& documents)
+Library::Library(std::deque<SchemaDocument>& documents)
     : documents_(documents), shelves_(documents.size()) {}
 
 Result<Node> Library::open_root() {
@@ -100,9 +100,9 @@ Result<Node> Library::index_document(std::size_t document) {
   return root;
 }
 
-Result<> Library::index(Node top, Setting outer) {
+Result<> Library::index(Node top, InheritedScope outer) {
   std::vector<Node> inner;
-  for (std::vector<std::pair<Node, Setting>> waiting{{top, outer}}; !waiting.empty();) {
+  for (std::vector<std::pair<Node, InheritedScope>> waiting{{top, outer}}; !waiting.empty();) {
     auto [schema, setting] = waiting.back();
     waiting.pop_back();
     if (settings_.contains(schema.token())) continue;
@@ -127,7 +127,7 @@ Result<> Library::index(Node top, Setting outer) {
   return {};
 }
 
-void Library::add_names(Node schema, Setting& setting) {
+void Library::add_names(Node schema, InheritedScope& setting) {
   const Draft draft = setting.dialect.draft;
   const auto keyword = [&](std::string_view name) {
     return find_keyword(name, setting.dialect) != nullptr ? find_member(schema, name)
@@ -239,7 +239,7 @@ Result<Node> Library::find_resource(const Resource& from, Node reference) {
 
 Result<Node> Library::follow_pointer(Node root, std::string_view pointer, Node reference) {
   Node at = root;
-  Setting nearest = setting_of(root);
+  InheritedScope nearest = setting_of(root);
   for (const std::string_view step : split(pointer.substr(1), '/')) {
     const auto child = find_child(at, step);
     if (!child) return unresolved(reference, "there is nothing at that pointer");

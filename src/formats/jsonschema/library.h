@@ -16,8 +16,8 @@
 namespace sluice::jsonschema {
 
 /// The text of a schema or a reference, and its values once it has been parsed. It must not move.
-struct Document {
-  schema::Source source;
+struct SchemaDocument {
+  schema::SchemaSource source;
   json::Parser parser;
   std::optional<json::Node> root;
 };
@@ -36,7 +36,7 @@ struct Resource {
 };
 
 /// What a schema has from the schemas around it.
-struct Setting {
+struct InheritedScope {
   Resource* resource;
   Dialect dialect;
 };
@@ -46,7 +46,7 @@ struct Setting {
 /// keywords at every depth. It borrows the documents.
 class Library {
  public:
-  explicit Library(std::deque<Document>& documents);
+  explicit Library(std::deque<SchemaDocument>& documents);
 
   Result<json::Node> open_root();
 
@@ -54,7 +54,7 @@ class Library {
   Result<json::Node> resolve(json::Node schema, json::Node reference);
 
   /// Only for a schema that came from here, or is inside one that did.
-  [[nodiscard]] Setting setting_of(json::Node schema) const { return settings_.at(schema.token()); }
+  [[nodiscard]] InheritedScope setting_of(json::Node schema) const { return settings_.at(schema.token()); }
 
   /// The path of a value in any of the documents, after the name if that is a reference.
   [[nodiscard]] std::string where(json::Node value) const;
@@ -77,8 +77,8 @@ class Library {
   Result<json::Node> parse(std::size_t document);
   Result<json::Node> open(std::size_t document);
   Result<json::Node> index_document(std::size_t document);
-  Result<> index(json::Node top, Setting outer);
-  void add_names(json::Node schema, Setting& setting);
+  Result<> index(json::Node top, InheritedScope outer);
+  void add_names(json::Node schema, InheritedScope& setting);
 
   Result<Dialect> dialect_at(json::Node address, std::size_t hops);
   std::optional<json::Node> find_meta_schema(std::string_view uri);
@@ -91,10 +91,10 @@ class Library {
   Result<json::Node> only(std::optional<json::Node> named, json::Node reference) const;
   [[nodiscard]] std::unexpected<Error> unresolved(json::Node reference, std::string_view why) const;
 
-  std::deque<Document>& documents_;
+  std::deque<SchemaDocument>& documents_;
   std::vector<Shelf> shelves_;
   std::deque<Resource> resources_;
-  std::unordered_map<const json::Token*, Setting> settings_;
+  std::unordered_map<const json::Token*, InheritedScope> settings_;
   /// For references that name no draft.
   Dialect root_dialect_;
 };

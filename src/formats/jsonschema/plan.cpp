@@ -35,7 +35,7 @@ Types types_of(Node names, Draft draft) {
   return types;
 }
 
-void limit_choices(Schema& schema, std::vector<Node> choices) {
+void limit_choices(Subschema& schema, std::vector<Node> choices) {
   ValueOrder order;
   std::ranges::sort(choices, order.less());
   if (schema.choices) {
@@ -58,7 +58,7 @@ void index_members(ObjectRules& rules) {
 }
 
 /// The schemas that `schema` applies to its own value, but for dynamic references.
-Schemas applied_in_place(const Schema& schema) {
+Schemas applied_in_place(const Subschema& schema) {
   Schemas applied;
   if (const Combination* const with = schema.combination.get()) {
     applied = {with->negated, with->condition, with->then, with->otherwise};
@@ -76,7 +76,7 @@ Schemas applied_in_place(const Schema& schema) {
 /// Compiles the schemas that the root can reach, one after another and without recursion.
 class Planner {
  public:
-  explicit Planner(Plan& plan) : plan_(plan), library_(plan.documents) {}
+  explicit Planner(ValidationPlan& plan) : plan_(plan), library_(plan.documents) {}
 
   Result<> run() {
     schema_for(SLUICE_TRY(library_.open_root()));
@@ -89,7 +89,7 @@ class Planner {
 
  private:
   /// Its content comes later.
-  const Schema* schema_for(Node node) {
+  const Subschema* schema_for(Node node) {
     const auto [entry, is_new] = schemas_.try_emplace(node.token());
     if (is_new) {
       entry->second = &plan_.schemas.emplace_back();
@@ -118,7 +118,7 @@ class Planner {
     plan_.warnings.push_back(formatted("in the schema, {} {}", library_.where(value), reason));
   }
 
-  Result<> fill(Schema& schema, Node node) {
+  Result<> fill(Subschema& schema, Node node) {
     if (node.kind() == Kind::Boolean) {
       if (!is_true(node)) schema.types = 0;
       return {};
@@ -152,7 +152,7 @@ class Planner {
   }
 
   /// `value` is a member of `node`.
-  Result<> add(Schema& schema, Key key, Node value, Node node, Dialect dialect) {
+  Result<> add(Subschema& schema, Key key, Node value, Node node, Dialect dialect) {
     switch (key) {
       case Key::Inert:
         return {};
@@ -330,10 +330,10 @@ class Planner {
 
   [[nodiscard]] Result<> refuse_cycles() const {
     enum class State { New, OnPath, Done };
-    std::unordered_map<const Schema*, State> states;
+    std::unordered_map<const Subschema*, State> states;
     // Each schema on the path, with what it has left to visit.
-    std::vector<std::pair<const Schema*, Schemas>> path(1);
-    for (const Schema& schema : plan_.schemas) path.front().second.push_back(&schema);
+    std::vector<std::pair<const Subschema*, Schemas>> path(1);
+    for (const Subschema& schema : plan_.schemas) path.front().second.push_back(&schema);
     while (!path.empty()) {
       Schemas& left = path.back().second;
       if (left.empty()) {
@@ -341,7 +341,7 @@ class Planner {
         path.pop_back();
         continue;
       }
-      const Schema* const next = left.back();
+      const Subschema* const next = left.back();
       left.pop_back();
       if (states[next] == State::OnPath) {
         const auto entry =
@@ -356,11 +356,11 @@ class Planner {
     return {};
   }
 
-  Plan& plan_;
+  ValidationPlan& plan_;
   Library library_;
   /// Where each of the plan's schemas is written.
   std::vector<Node> nodes_;
-  std::unordered_map<const json::Token*, const Schema*> schemas_;
+  std::unordered_map<const json::Token*, const Subschema*> schemas_;
   std::map<const Resource*, DynamicAnchors*> anchors_;
   std::map<std::string_view, text::Regex> regexes_;
   std::set<std::pair<std::string_view, std::string>> warned_;
@@ -369,11 +369,11 @@ class Planner {
 
 }  // namespace
 
-Result<std::unique_ptr<const Plan>> make_plan(const schema::Source& schema,
-                                              std::span<const schema::Source> references) {
-  auto plan = std::make_unique<Plan>();
+Result<std::unique_ptr<const ValidationPlan>> make_plan(const schema::SchemaSource& schema,
+                                              std::span<const schema::SchemaSource> references) {
+  auto plan = std::make_unique<ValidationPlan>();
   plan->documents.emplace_back().source = schema;
-  for (const schema::Source& reference : references) {
+  for (const schema::SchemaSource& reference : references) {
     plan->documents.emplace_back().source = reference;
   }
   SLUICE_TRY(Planner(*plan).run());

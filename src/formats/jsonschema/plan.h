@@ -22,11 +22,11 @@
 namespace sluice::jsonschema {
 
 // A compiled schema, in which the drafts no longer differ. Every pointer, node and view leads into
-// the same `Plan`. A null schema is a keyword that was not given.
+// the same `ValidationPlan`. A null schema is a keyword that was not given.
 
-struct Schema;
-using Schemas = std::vector<const Schema*>;
-using DynamicAnchors = std::map<std::string_view, const Schema*>;
+struct Subschema;
+using Schemas = std::vector<const Subschema*>;
+using DynamicAnchors = std::map<std::string_view, const Subschema*>;
 
 struct CountRange {
   std::size_t least = 0;
@@ -52,15 +52,15 @@ struct Pattern {
 struct StringRules {
   std::optional<CountRange> length;
   std::optional<Pattern> pattern;
-  const Format* format = nullptr;
+  const StringFormat* format = nullptr;
 };
 
 struct ArrayRules {
   CountRange size;
   Schemas first;
-  const Schema* rest = nullptr;
+  const Subschema* rest = nullptr;
   bool unique = false;
-  const Schema* contains = nullptr;
+  const Subschema* contains = nullptr;
   CountRange contained{.least = 1};
   /// Whether `contains` hides an element from `unevaluatedItems`, as it does from 2020-12 on.
   bool contains_evaluates = false;
@@ -69,7 +69,7 @@ struct ArrayRules {
 struct ObjectRules {
   struct Member {
     std::string_view name;
-    const Schema* schema = nullptr;
+    const Subschema* schema = nullptr;
     bool required = false;
   };
 
@@ -77,7 +77,7 @@ struct ObjectRules {
   struct Dependency {
     std::string_view name;
     std::vector<std::string_view> required;
-    const Schema* schema = nullptr;
+    const Subschema* schema = nullptr;
   };
 
   /// The order of `members`, which seldom has to look at a name's bytes.
@@ -88,9 +88,9 @@ struct ObjectRules {
   CountRange size;
   std::vector<Member> members;
   std::vector<std::string_view> required;
-  std::vector<std::pair<Pattern, const Schema*>> patterns;
-  const Schema* others = nullptr;
-  const Schema* names = nullptr;
+  std::vector<std::pair<Pattern, const Subschema*>> patterns;
+  const Subschema* others = nullptr;
+  const Subschema* names = nullptr;
   std::vector<Dependency> dependencies;
 };
 
@@ -100,18 +100,18 @@ struct Combination {
   Schemas all;
   Schemas any;
   Schemas one;
-  const Schema* negated = nullptr;
-  const Schema* condition = nullptr;
-  const Schema* then = nullptr;
-  const Schema* otherwise = nullptr;
+  const Subschema* negated = nullptr;
+  const Subschema* condition = nullptr;
+  const Subschema* then = nullptr;
+  const Subschema* otherwise = nullptr;
   /// The outermost dynamic anchor of this name applies, and `dynamic_default` when there is none.
   std::string_view dynamic_anchor;
-  const Schema* dynamic_default = nullptr;
+  const Subschema* dynamic_default = nullptr;
   /// The value must itself be a schema of this draft.
   std::optional<Draft> meta_schema;
 };
 
-struct Schema {
+struct Subschema {
   /// Empty for the schema `false`.
   Types types = type::any;
   /// From `enum` and `const`, sorted by `ValueOrder`.
@@ -121,23 +121,23 @@ struct Schema {
   std::unique_ptr<ArrayRules> array;
   std::unique_ptr<ObjectRules> object;
   std::unique_ptr<Combination> combination;
-  const Schema* unevaluated_elements = nullptr;
-  const Schema* unevaluated_members = nullptr;
+  const Subschema* unevaluated_elements = nullptr;
+  const Subschema* unevaluated_members = nullptr;
   /// Those of the schema's resource, or null when it has none.
   const DynamicAnchors* dynamic_anchors = nullptr;
 };
 
 /// Immutable, and safe to share between threads.
-struct Plan {
-  std::deque<Document> documents;
+struct ValidationPlan {
+  std::deque<SchemaDocument> documents;
   /// The first is the root.
-  std::deque<Schema> schemas;
+  std::deque<Subschema> schemas;
   std::deque<DynamicAnchors> dynamic_anchors;
   /// What looks like a rule and is not enforced.
   schema::Warnings warnings;
 };
 
-Result<std::unique_ptr<const Plan>> make_plan(const schema::Source& schema,
-                                              std::span<const schema::Source> references);
+Result<std::unique_ptr<const ValidationPlan>> make_plan(const schema::SchemaSource& schema,
+                                              std::span<const schema::SchemaSource> references);
 
 }  // namespace sluice::jsonschema

@@ -14,9 +14,9 @@ constexpr std::size_t max_first_elements = 64;
 
 /// Schemas that all apply to one value, and how many of their forks have been settled.
 struct Conjunction {
-  void add(const Schema* schema) {
+  void add(const Subschema* schema) {
     for (Schemas waiting{schema}; !waiting.empty() && schemas.size() <= max_schemas;) {
-      const Schema* const next = waiting.back();
+      const Subschema* const next = waiting.back();
       waiting.pop_back();
       if (next == nullptr || std::ranges::contains(schemas, next)) continue;
       schemas.push_back(next);
@@ -30,7 +30,7 @@ struct Conjunction {
   /// add to the end of it.
   [[nodiscard]] std::vector<Schemas> forks() const {
     std::vector<Schemas> all;
-    for (const Schema* schema : schemas) {
+    for (const Subschema* schema : schemas) {
       if (const auto& parts = schema->combination) {
         if (!parts->any.empty()) all.push_back(parts->any);
         if (!parts->one.empty()) all.push_back(parts->one);
@@ -52,7 +52,7 @@ struct Conjunction {
 
 using Builder = schema::ShapeBuilder<Conjunction>;
 
-Conjunction only(const Schema* schema) {
+Conjunction only(const Subschema* schema) {
   Conjunction one;
   one.add(schema);
   return one;
@@ -60,7 +60,7 @@ Conjunction only(const Schema* schema) {
 
 Conjunction rules_of_member(const Schemas& schemas, std::string_view name) {
   Conjunction value;
-  for (const Schema* schema : schemas) {
+  for (const Subschema* schema : schemas) {
     if (!schema->object) continue;
     const auto& members = schema->object->members;
     const auto own = std::ranges::find(members, name, &ObjectRules::Member::name);
@@ -77,12 +77,12 @@ schema::Shape::Node describe_object(const Schemas& schemas, Builder& builder) {
   schema::Shape::Node node{.kind = schema::Shape::Kind::Object, .tolerant = true};
   // Whether each member is required.
   std::map<std::string_view, bool> names;
-  const auto allow_others = [&](const Schema* others) {
+  const auto allow_others = [&](const Subschema* others) {
     if (others == nullptr) return;
     node.tolerant = false;
     if (others->types != 0) node.entries.push_back(builder.id_of(only(others)));
   };
-  for (const Schema* schema : schemas) {
+  for (const Subschema* schema : schemas) {
     allow_others(schema->unevaluated_members);
     if (!schema->object) continue;
     allow_others(schema->object->others);
@@ -105,7 +105,7 @@ schema::Shape::Node describe_array(const Schemas& schemas, Builder& builder) {
   schema::Shape::Node node{.kind = schema::Shape::Kind::Array};
   std::size_t first = 0;
   Conjunction contained;
-  for (const Schema* schema : schemas) {
+  for (const Subschema* schema : schemas) {
     if (!schema->array) continue;
     node.least = std::max(node.least, schema->array->size.least);
     first = std::max(first, schema->array->first.size());
@@ -116,7 +116,7 @@ schema::Shape::Node describe_array(const Schemas& schemas, Builder& builder) {
   }
   for (std::size_t i = 0; i <= std::min(first, max_first_elements); ++i) {
     Conjunction element = i < first ? Conjunction() : contained;
-    for (const Schema* schema : schemas) {
+    for (const Subschema* schema : schemas) {
       const ArrayRules* const rules = schema->array.get();
       if (rules != nullptr) element.add(i < rules->first.size() ? rules->first[i] : rules->rest);
       if (i == first) element.add(schema->unevaluated_elements);
@@ -132,7 +132,7 @@ schema::Shape::Node describe_array(const Schemas& schemas, Builder& builder) {
 Types likely_types(const Schemas& schemas) {
   Types types = type::any;
   Types ruled = 0;
-  for (const Schema* schema : schemas) {
+  for (const Subschema* schema : schemas) {
     types &= schema->types;
     if (schema->object) ruled |= type::object;
     if (schema->array) ruled |= type::array;
@@ -169,8 +169,8 @@ schema::Shape::Node node_of(const Conjunction& rules, Builder& builder) {
   Schemas branches = forks[rules.settled];
   // A sample takes the first branch, and a null shows nothing.
   std::ranges::stable_partition(
-      branches, [](const Schema* each) { return each == nullptr || each->types != type::null; });
-  for (const Schema* branch : branches) {
+      branches, [](const Subschema* each) { return each == nullptr || each->types != type::null; });
+  for (const Subschema* branch : branches) {
     Conjunction more = rules;
     more.add(branch);
     ++more.settled;
@@ -181,6 +181,6 @@ schema::Shape::Node node_of(const Conjunction& rules, Builder& builder) {
 
 }  // namespace
 
-schema::Shape shape_of(const Schema& root) { return Builder::build({only(&root)}, node_of); }
+schema::Shape shape_of(const Subschema& root) { return Builder::build({only(&root)}, node_of); }
 
 }  // namespace sluice::jsonschema

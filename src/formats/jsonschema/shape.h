@@ -7,6 +7,6 @@ namespace sluice::jsonschema {
 
 /// It has every member that `root` declares, and may allow more than `root` does: `not`, `if` and
 /// the counts of members are not weighed.
-schema::Shape shape_of(const Schema& root);
+schema::Shape shape_of(const Subschema& root);
 
 }  // namespace sluice::jsonschema

@@ -48,7 +48,7 @@ class Validation {
         regex_budget_(std::max(root.text().size(), least_regex_record)),
         failure_{root, Reason::Type} {}
 
-  std::optional<Failure> run(const Schema& schema, Node root) {
+  std::optional<Failure> run(const Subschema& schema, Node root) {
     const bool fitted = fits(schema, root);
     return stop_ || fitted ? stop_ : failure_;
   }
@@ -60,7 +60,7 @@ class Validation {
   static constexpr Marks unmarked = -1;
 
   bool refuse(Node at, Reason reason, std::string_view text = {}, std::size_t number = 0,
-              const Schema* schema = nullptr) {
+              const Subschema* schema = nullptr) {
     failure_ = {at, reason, text, number, schema};
     return false;
   }
@@ -80,7 +80,7 @@ class Validation {
     if (marks != unmarked) evaluated_[marks + child] = true;
   }
 
-  bool fits(const Schema& schema, Node value, Marks marks = unmarked) {
+  bool fits(const Subschema& schema, Node value, Marks marks = unmarked) {
     if (!spend(value, value.is_container() ? 1 : 1 + (value.text().size() / bytes_per_step))) {
       return false;
     }
@@ -97,7 +97,7 @@ class Validation {
     const bool enters = schema.dynamic_anchors != nullptr &&
                         (scopes_.empty() || scopes_.back() != schema.dynamic_anchors);
     if (enters) scopes_.push_back(schema.dynamic_anchors);
-    const Schema* const leftovers =
+    const Subschema* const leftovers =
         value.kind() == Kind::Object ? schema.unevaluated_members : schema.unevaluated_elements;
     const bool fitted = value.is_container() && (leftovers != nullptr || marks != unmarked)
                             ? fits_marking(schema, value, leftovers, marks)
@@ -107,7 +107,7 @@ class Validation {
     return fitted;
   }
 
-  bool fits_inner(const Schema& schema, Node value, Marks marks) {
+  bool fits_inner(const Subschema& schema, Node value, Marks marks) {
     return (!schema.object || value.kind() != Kind::Object || fits(*schema.object, value, marks)) &&
            (!schema.array || value.kind() != Kind::Array || fits(*schema.array, value, marks)) &&
            (!schema.combination || fits(*schema.combination, value, marks));
@@ -115,7 +115,7 @@ class Validation {
 
   /// A schema gets flags of its own, because it sees none from outside and passes on none if it
   /// fails.
-  bool fits_marking(const Schema& schema, Node value, const Schema* leftovers, Marks outer) {
+  bool fits_marking(const Subschema& schema, Node value, const Subschema* leftovers, Marks outer) {
     const Marks own = evaluated_.size();
     const std::size_t count = value.children().count();
     evaluated_.resize(own + count);
@@ -133,7 +133,7 @@ class Validation {
     return fitted;
   }
 
-  [[gnu::noinline]] bool is_choice(const Schema& schema, Node value) {
+  [[gnu::noinline]] bool is_choice(const Subschema& schema, Node value) {
     return (!value.is_container() || spend(value, value.text().size() / bytes_per_step)) &&
            std::ranges::binary_search(*schema.choices, value, order_.less());
   }
@@ -179,7 +179,7 @@ class Validation {
     std::size_t count = 0;
     std::size_t contained = 0;
     for (const Node element : array.children()) {
-      if (const Schema* schema = count < rules.first.size() ? rules.first[count] : rules.rest) {
+      if (const Subschema* schema = count < rules.first.size() ? rules.first[count] : rules.rest) {
         ++progress_;
         if (!fits(*schema, element)) return false;
         mark(marks, count);
@@ -267,7 +267,7 @@ class Validation {
   }
 
   bool fits(const Combination& with, Node value, Marks marks) {
-    for (const Schema* schema : with.all) {
+    for (const Subschema* schema : with.all) {
       if (!fits(*schema, value, marks)) return false;
     }
     if (with.dynamic_default != nullptr && !fits(dynamic_target(with, value), value, marks)) {
@@ -283,11 +283,11 @@ class Validation {
       return refuse(value, Reason::Negated);
     }
     if (with.condition == nullptr) return true;
-    const Schema* const next = fits(*with.condition, value, marks) ? with.then : with.otherwise;
+    const Subschema* const next = fits(*with.condition, value, marks) ? with.then : with.otherwise;
     return next == nullptr || fits(*next, value, marks);
   }
 
-  [[gnu::noinline]] const Schema& dynamic_target(const Combination& with, Node value) {
+  [[gnu::noinline]] const Subschema& dynamic_target(const Combination& with, Node value) {
     for (const DynamicAnchors* anchors : scopes_) {
       if (!spend(value, 1)) break;
       const auto found = anchors->find(with.dynamic_anchor);
@@ -323,7 +323,7 @@ class Validation {
     const std::size_t start = progress_;
     std::size_t count = 0;
     std::optional<Miss> closest;
-    for (const Schema* branch : branches) {
+    for (const Subschema* branch : branches) {
       progress_ = start;
       if (fits(*branch, value, marks)) {
         if (++count == enough && marks == unmarked) break;
@@ -339,7 +339,7 @@ class Validation {
     return count;
   }
 
-  [[gnu::noinline]] void keep_closest(std::optional<Miss>& closest, const Schema& branch,
+  [[gnu::noinline]] void keep_closest(std::optional<Miss>& closest, const Subschema& branch,
                                       Node value) {
     const bool takes_type = failure_.reason != Reason::Type || failure_.at.token() != value.token();
     const Miss miss{{takes_type, takes_type && !is_other_variant(branch, value, 4), progress_},
@@ -352,7 +352,7 @@ class Validation {
   }
 
   /// Whether a member that `schema` fixes to one value, such as a "kind", has another.
-  bool is_other_variant(const Schema& schema, Node value, std::size_t hops) {
+  bool is_other_variant(const Subschema& schema, Node value, std::size_t hops) {
     if (value.kind() != Kind::Object || !spend(value, 1)) return false;
     const auto differs = [&](Node member) {
       const auto* const rule = find_rule(*schema.object, member.name().text());
@@ -362,7 +362,7 @@ class Validation {
     };
     if (schema.object && std::ranges::any_of(value.children(), differs)) return true;
     return hops > 0 && schema.combination &&
-           std::ranges::any_of(schema.combination->all, [&](const Schema* part) {
+           std::ranges::any_of(schema.combination->all, [&](const Subschema* part) {
              return is_other_variant(*part, value, hops - 1);
            });
   }
@@ -382,14 +382,14 @@ class Validation {
 
 }  // namespace
 
-bool fits(const Schema& schema, Node value) { return !Validation(value, false).run(schema, value); }
+bool fits(const Subschema& schema, Node value) { return !Validation(value, false).run(schema, value); }
 
-Result<> validate(const Plan& plan, Node value) {
+Result<> validate(const ValidationPlan& plan, Node value) {
   // Readers disagree on which of the two counts, so no verdict would hold for all of them.
   if (const auto member = find_repeated_member(value)) {
     return fail(Failure{*member, Reason::RepeatedMember}.explain(value));
   }
-  const Schema& root = plan.schemas.front();
+  const Subschema& root = plan.schemas.front();
   std::optional<Failure> failure = Validation(value, false).run(root, value);
   if (!failure) return {};
   if (failure->reason < Reason::TooDeep) failure = Validation(value, true).run(root, value);

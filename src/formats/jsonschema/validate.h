@@ -7,9 +7,9 @@
 namespace sluice::jsonschema {
 
 /// Time and stack are bounded by the value's size. Running out of either fails with `Fault::Limit`.
-Result<> validate(const Plan& plan, json::Node value);
+Result<> validate(const ValidationPlan& plan, json::Node value);
 
 /// The same for one of a plan's schemas, with no reason given.
-bool fits(const Schema& schema, json::Node value);
+bool fits(const Subschema& schema, json::Node value);
 
 }  // namespace sluice::jsonschema

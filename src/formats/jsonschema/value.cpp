@@ -91,7 +91,7 @@ std::optional<Node> repeated_in(Node object) {
   return std::nullopt;
 }
 
-void locate(Node parent, Node value, const schema::Place& place, Location& location) {
+void locate(Node parent, Node value, const schema::DocumentPath& place, Location& location) {
   if (value.token() <= parent.token()) {
     location.path = place.spelled();
     return;
@@ -103,7 +103,7 @@ void locate(Node parent, Node value, const schema::Place& place, Location& locat
       ++index;
       continue;
     }
-    const schema::Place next = in_object ? place.member(member_name(child)) : place.element(index);
+    const schema::DocumentPath next = in_object ? place.member(member_name(child)) : place.element(index);
     location.role = in_object ? Location::Role::Member : Location::Role::Element;
     if (value.token() < child.token()) location.role = Location::Role::Name;
     locate(child, value, next, location);
@@ -177,7 +177,7 @@ std::size_t to_count(std::string_view number) {
   return count;
 }
 
-Location::Location(Node root, Node value) { locate(root, value, schema::Place(), *this); }
+Location::Location(Node root, Node value) { locate(root, value, schema::DocumentPath(), *this); }
 
 std::optional<Divisor> Divisor::parse(std::string_view number) {
   const Magnitude magnitude(number);

@@ -22,9 +22,9 @@ constexpr Next clear;
 enum class Blank { Absent, Zero };
 
 /// The field in which a message that JSON can show as a plain string stores that, or null.
-const Field* text_field(const Message& type) {
-  if (type.form == Form::Value) return &type.fields[2];
-  const bool wraps = type.form == Form::Bare && type.fields.front().type == Type::String;
+const ProtoField* text_field(const ProtoMessage& type) {
+  if (type.form == JsonForm::Value) return &type.fields[2];
+  const bool wraps = type.form == JsonForm::Bare && type.fields.front().type == ProtoType::String;
   return wraps ? &type.fields.front() : nullptr;
 }
 
@@ -32,12 +32,12 @@ const Field* text_field(const Message& type) {
 /// What is dropped is first written as if it were clear, since damage in it makes the record unfit.
 class Concealer final : public schema::Concealer {
  public:
-  Concealer(std::shared_ptr<const Plan> plan, const Message* type)
+  Concealer(std::shared_ptr<const ProtoPlan> plan, const ProtoMessage* type)
       : plan_(std::move(plan)), type_(type) {}
 
   Outcome conceal(Bytes bytes, Guide& guide, std::string& out) override {
     Bytes message = bytes;
-    const Message* type = type_ != nullptr ? type_ : read_indexes(*plan_, message);
+    const ProtoMessage* type = type_ != nullptr ? type_ : read_indexes(*plan_, message);
     if (type == nullptr) return Outcome::Unfit;
     const std::size_t start = out.size();
     guide_ = &guide;
@@ -57,7 +57,7 @@ class Concealer final : public schema::Concealer {
   }
 
  private:
-  View& view_of(const Message& type) { return views_.of(type, json::Projection::whole()); }
+  ProjectedMessage& view_of(const ProtoMessage& type) { return views_.of(type, json::Projection::whole()); }
 
   Next member(Next at, std::string_view name) {
     return at.step == Step::Inside ? guide_->into_member(at.place, name) : clear;
@@ -89,7 +89,7 @@ class Concealer final : public schema::Concealer {
   }
 
   /// False when the guide wants a blank.
-  bool write_stand_in(const Field& field, NullableBytes content, Next at) {
+  bool write_stand_in(const ProtoField& field, NullableBytes content, Next at) {
     hid_ = true;
     if (content) content = text::as_utf8(*content, scratch_);
     const auto stand_in = guide_->conceal(at.place, content);
@@ -97,14 +97,14 @@ class Concealer final : public schema::Concealer {
     return stand_in.has_value();
   }
 
-  bool write_message(View& view, Run parts, Next at, int depth, Blank blank = Blank::Zero) {
-    Run fields;
+  bool write_message(ProjectedMessage& view, EntryRun parts, Next at, int depth, Blank blank = Blank::Zero) {
+    EntryRun fields;
     if (depth > max_nesting || !reader_.gather(view, parts, depth, fields)) return false;
     // No path can be followed in a document that is a single string or number.
     if (depth == 0 && !is_container(view, fields)) return false;
     Guide::Scalar scalar;
     // A wrapper leaves the question to the field that it wraps.
-    const bool wraps_scalar = view.type->form == Form::Bare && !is_container(view, fields);
+    const bool wraps_scalar = view.type->form == JsonForm::Bare && !is_container(view, fields);
     if (at.step == Step::Inside && !wraps_scalar && !is_container(view, fields)) {
       scalar = guide_->into_scalar(
           at.place, text_field(*view.type) != nullptr ? text_of(view, fields) : std::nullopt);
@@ -122,34 +122,34 @@ class Concealer final : public schema::Concealer {
     return fits;
   }
 
-  void write_masked_text(const Field& field, Bytes text) {
+  void write_masked_text(const ProtoField& field, Bytes text) {
     hid_ = true;
     append_text(*out_, field, text);
   }
 
   /// Whether JSON shows the message as an object or an array.
-  bool is_container(const View& view, Run fields) {
+  bool is_container(const ProjectedMessage& view, EntryRun fields) {
     switch (view.type->form) {
-      case Form::Timestamp:
-      case Form::Duration:
+      case JsonForm::Timestamp:
+      case JsonForm::Duration:
         spelling_.truncate();
         return !write_time(spelling_, view.type->form, reader_.time_in(fields));
-      case Form::FieldMask:
+      case JsonForm::FieldMask:
         return false;
-      case Form::Bare:
+      case JsonForm::Bare:
         return view.type->fields.front().repeated;
-      case Form::Value:
+      case JsonForm::Value:
         return !fields.empty() && view.slots[reader_[fields.first].slot].field->message != nullptr;
       default:
         return true;
     }
   }
 
-  bool hide_message(View& view, Run fields, Next at, int depth, Blank blank) {
+  bool hide_message(ProjectedMessage& view, EntryRun fields, Next at, int depth, Blank blank) {
     const std::size_t start = out_->size();
     if (!write_fields(view, fields, clear, depth)) return false;
     out_->resize(start);
-    if (const Field* field = text_field(*view.type); field == nullptr) {
+    if (const ProtoField* field = text_field(*view.type); field == nullptr) {
       hide(at);
     } else if (write_stand_in(*field, text_of(view, fields), at)) {
       return true;
@@ -158,25 +158,25 @@ class Concealer final : public schema::Concealer {
   }
 
   /// Of a message with a `text_field`. Nothing for a `Value` that is no string or number.
-  NullableBytes text_of(const View& view, Run fields) {
-    if (fields.empty()) return view.type->form == Form::Value ? NullableBytes() : Bytes("");
-    const Reader::Entry& last = reader_[fields.last - 1];
-    const Type type = view.slots[last.slot].field->type;
-    if (type == Type::String) return last.item.bytes();
-    if (type != Type::Double) return std::nullopt;
+  NullableBytes text_of(const ProjectedMessage& view, EntryRun fields) {
+    if (fields.empty()) return view.type->form == JsonForm::Value ? NullableBytes() : Bytes("");
+    const MessageReader::Entry& last = reader_[fields.last - 1];
+    const ProtoType type = view.slots[last.slot].field->type;
+    if (type == ProtoType::String) return last.item.bytes();
+    if (type != ProtoType::Double) return std::nullopt;
     spelling_.truncate();
     spelling_.real(std::bit_cast<double>(last.item.value));
     return spelling_.text();
   }
 
-  bool write_fields(View& view, Run fields, Next at, int depth) {
-    const Form form = view.type->form;
-    if (form == Form::Any) return write_any(*view.type, fields, at, depth);
-    const bool named = form != Form::Bare && form != Form::Value;
+  bool write_fields(ProjectedMessage& view, EntryRun fields, Next at, int depth) {
+    const JsonForm form = view.type->form;
+    if (form == JsonForm::Any) return write_any(*view.type, fields, at, depth);
+    const bool named = form != JsonForm::Bare && form != JsonForm::Value;
     std::uint32_t index = 0;
     for (Slot& slot : view.slots) {
-      const Field& field = *slot.field;
-      const Run run = reader_.take(fields, index++);
+      const ProtoField& field = *slot.field;
+      const EntryRun run = reader_.take(fields, index++);
       // Whether a field that is always shown is stored tells of its content, so it is hidden alike.
       const bool shown = !run.empty() || field.always_shown;
       if (run.empty() && (at.step == Step::Clear || !(shown || field.required))) continue;
@@ -189,8 +189,8 @@ class Concealer final : public schema::Concealer {
     return true;
   }
 
-  bool write_field(const Message& type, Slot& slot, Run run, Next at, int depth) {
-    const Field& field = *slot.field;
+  bool write_field(const ProtoMessage& type, Slot& slot, EntryRun run, Next at, int depth) {
+    const ProtoField& field = *slot.field;
     if (!field.repeated) {
       return write_value(slot, run, at, depth, field.required ? Blank::Zero : Blank::Absent);
     }
@@ -204,14 +204,14 @@ class Concealer final : public schema::Concealer {
   }
 
   /// Puts a message's stored bytes in place of what was written of it from `start` on.
-  void copy_stored(Run parts, std::size_t start) {
+  void copy_stored(EntryRun parts, std::size_t start) {
     out_->resize(start);
     for (std::size_t i = parts.first; i < parts.last; ++i) *out_ += reader_[i].item.bytes();
   }
 
   /// A single field, an element, or a map's key or value.
-  bool write_value(Slot& slot, Run run, Next at, int depth, Blank blank) {
-    const Field& field = *slot.field;
+  bool write_value(Slot& slot, EntryRun run, Next at, int depth, Blank blank) {
+    const ProtoField& field = *slot.field;
     bool hidden = at.step == Step::Hidden;
     hid_scalar_ = false;
     if (field.message != nullptr) {
@@ -228,7 +228,7 @@ class Concealer final : public schema::Concealer {
       return true;
     }
     if (at.step == Step::Inside) {
-      const bool is_text = field.type == Type::String || field.type == Type::Bytes;
+      const bool is_text = field.type == ProtoType::String || field.type == ProtoType::Bytes;
       const Guide::Scalar scalar = guide_->into_scalar(
           at.place, is_text && !run.empty() ? reader_[run.last - 1].item.bytes() : NullableBytes());
       if (scalar.text) {
@@ -241,7 +241,7 @@ class Concealer final : public schema::Concealer {
       if (!run.empty()) append_scalar(*out_, field, reader_[run.last - 1].item);
       return true;
     }
-    if (field.type == Type::String) {
+    if (field.type == ProtoType::String) {
       const Bytes text = run.empty() ? field.default_text : reader_[run.last - 1].item.bytes();
       if (write_stand_in(field, text, at)) return true;
     } else {
@@ -250,7 +250,7 @@ class Concealer final : public schema::Concealer {
     return blank == Blank::Absent || append_zero(*out_, field, depth, limit_);
   }
 
-  bool write_list(Slot& slot, Run run, Next at, int depth) {
+  bool write_list(Slot& slot, EntryRun run, Next at, int depth) {
     std::int64_t index = 0;
     for (std::size_t i = run.first; i < run.last; ++i) {
       const Next inner = element(at, index++);
@@ -262,8 +262,8 @@ class Concealer final : public schema::Concealer {
     return true;
   }
 
-  bool write_numbers(const Message& type, const Field& field, Run run, Next at) {
-    const Wire wire = wire_of(field.type);
+  bool write_numbers(const ProtoMessage& type, const ProtoField& field, EntryRun run, Next at) {
+    const WireType wire = wire_of(field.type);
     std::optional<Enclosure> pack;
     if (field.packed) pack.emplace(*out_, field);
     std::int64_t index = 0;
@@ -280,7 +280,7 @@ class Concealer final : public schema::Concealer {
       append_bits(*out_, wire, bits);
     };
     for (std::size_t i = run.first; i < run.last; ++i) {
-      if (const Item& item = reader_[i].item; item.wire() != Wire::Sized) {
+      if (const Item& item = reader_[i].item; item.wire() != WireType::Sized) {
         write(item.value);
       } else if (!reader_.unpack(type, field, item.bytes(), write)) {
         return false;
@@ -290,9 +290,9 @@ class Concealer final : public schema::Concealer {
     return true;
   }
 
-  bool write_map(Slot& slot, Run run, Next at, int depth) {
-    View& entry = views_.inside(slot);
-    const Field& key_field = *entry.slots.front().field;
+  bool write_map(Slot& slot, EntryRun run, Next at, int depth) {
+    ProjectedMessage& entry = views_.inside(slot);
+    const ProtoField& key_field = *entry.slots.front().field;
     const std::size_t first_key = keys_.size();
     for (std::size_t i = run.first; i < run.last; ++i) {
       keys_.emplace_back(key_field, reader_[i].item.bytes(), i);
@@ -303,11 +303,11 @@ class Concealer final : public schema::Concealer {
       const bool asks = at.step == Step::Inside && !key.displaced;
       const Next inner = asks ? member(at, key.name(key_field.type, scratch_)) : clear;
       const bool removed = is_removed(inner);
-      Run fields;
+      EntryRun fields;
       if (!reader_.gather(entry, {i, i + 1}, depth, fields)) return false;
       const std::size_t start = out_->size();
       Enclosure enclosure(*out_, *slot.field);
-      Run rest = fields;
+      EntryRun rest = fields;
       write_value(entry.slots.front(), reader_.take(rest, 0), clear, depth, Blank::Zero);
       if (!write_value(entry.slots.back(), rest, removed ? clear : inner, depth, Blank::Zero))
         return false;
@@ -319,13 +319,13 @@ class Concealer final : public schema::Concealer {
     return true;
   }
 
-  bool write_any(const Message& any, Run fields, Next at, int depth) {
+  bool write_any(const ProtoMessage& any, EntryRun fields, Next at, int depth) {
     const Bytes url = reader_.take_last(fields, 0).bytes();
     const Bytes content = reader_.take_last(fields, 1).bytes();
     if (url.empty() && content.empty()) return true;
-    const Message* type = plan_->type_at(url);
+    const ProtoMessage* type = plan_->type_at(url);
     const Next at_url = member(at, "@type");
-    const Next inner = type != nullptr && type->form == Form::Object ? at : member(at, "value");
+    const Next inner = type != nullptr && type->form == JsonForm::Object ? at : member(at, "value");
     const std::size_t start = out_->size();
     if (!url.empty()) append_text(*out_, any.fields.front(), url);
     Enclosure enclosure(*out_, any.fields.back());
@@ -347,10 +347,10 @@ class Concealer final : public schema::Concealer {
     return true;
   }
 
-  std::shared_ptr<const Plan> plan_;
-  const Message* type_;
-  Views views_;
-  Reader reader_;
+  std::shared_ptr<const ProtoPlan> plan_;
+  const ProtoMessage* type_;
+  ProjectedMessages views_;
+  MessageReader reader_;
   Guide* guide_ = nullptr;
   std::string* out_ = nullptr;
   /// How far zero values may make `out_` grow.
@@ -366,8 +366,8 @@ class Concealer final : public schema::Concealer {
 
 }  // namespace
 
-std::unique_ptr<schema::Concealer> make_concealer(std::shared_ptr<const Plan> plan,
-                                                 const Message* type) {
+std::unique_ptr<schema::Concealer> make_concealer(std::shared_ptr<const ProtoPlan> plan,
+                                                 const ProtoMessage* type) {
   return std::make_unique<Concealer>(std::move(plan), type);
 }
 

@@ -21,11 +21,11 @@ void write_quoted(schema::Writer& out, T value) {
 
 class Decoder final : public schema::Decoder {
  public:
-  Decoder(std::shared_ptr<const Plan> plan, const Message* type, json::Projection projection)
+  Decoder(std::shared_ptr<const ProtoPlan> plan, const ProtoMessage* type, json::Projection projection)
       : plan_(std::move(plan)), type_(type), projection_(std::move(projection)) {}
 
   bool decode(Bytes bytes, schema::Writer& out, std::string& note) override {
-    const Message* type = type_ != nullptr ? type_ : read_indexes(*plan_, bytes);
+    const ProtoMessage* type = type_ != nullptr ? type_ : read_indexes(*plan_, bytes);
     if (type == nullptr) [[unlikely]] {
       note = follow_indexes(*plan_, bytes).flaw();
       return false;
@@ -73,22 +73,22 @@ class Decoder final : public schema::Decoder {
   }
 
   /// With `opened`, an object's brace and some members are already written.
-  bool write_message(View& view, Run parts, int depth, bool opened = false) {
-    Run fields;
+  bool write_message(ProjectedMessage& view, EntryRun parts, int depth, bool opened = false) {
+    EntryRun fields;
     if (!reader_.gather(view, parts, depth, fields)) return false;
-    const bool fits = view.type->form == Form::Object ? write_object(view, fields, depth, opened)
+    const bool fits = view.type->form == JsonForm::Object ? write_object(view, fields, depth, opened)
                                                       : write_well_known(view, fields, depth);
     reader_.drop(fields);
     return fits;
   }
 
-  bool write_object(View& view, Run fields, int depth, bool opened) {
+  bool write_object(ProjectedMessage& view, EntryRun fields, int depth, bool opened) {
     schema::Writer& out = *out_;
     if (!opened) out.raw('{');
     std::uint32_t index = 0;
     for (Slot& slot : view.slots) {
-      const Field& field = *slot.field;
-      const Run run = reader_.take(fields, index++);
+      const ProtoField& field = *slot.field;
+      const EntryRun run = reader_.take(fields, index++);
       if (run.empty() && !field.always_shown) {
         remarks_.incomplete |= field.required;
         continue;
@@ -101,8 +101,8 @@ class Decoder final : public schema::Decoder {
     return true;
   }
 
-  [[gnu::always_inline]] bool write_field(const Message& type, Slot& slot, Run run, int depth) {
-    const Field& field = *slot.field;
+  [[gnu::always_inline]] bool write_field(const ProtoMessage& type, Slot& slot, EntryRun run, int depth) {
+    const ProtoField& field = *slot.field;
     if (field.repeated) {
       return field.map ? write_map(views_.inside(slot), run, depth + 1)
                        : write_array(type, slot, run, depth);
@@ -117,41 +117,41 @@ class Decoder final : public schema::Decoder {
   }
 
   /// `write_field` for the callers that are not worth a copy of it.
-  bool write_slot(View& view, std::uint32_t index, Run run, int depth) {
+  bool write_slot(ProjectedMessage& view, std::uint32_t index, EntryRun run, int depth) {
     return write_field(*view.type, view.slots[index], run, depth);
   }
 
   void write_string(Bytes bytes) { remarks_.repaired |= !out_->string(bytes); }
 
-  void write_scalar(const Field& field, const Item& item) {
+  void write_scalar(const ProtoField& field, const Item& item) {
     schema::Writer& out = *out_;
     const std::uint64_t bits = item.value;
     const auto low = static_cast<std::uint32_t>(bits);
     switch (field.type) {
-      case Type::String:
+      case ProtoType::String:
         return write_string(item.bytes());
-      case Type::Bytes:
+      case ProtoType::Bytes:
         return out.base64(item.bytes());
-      case Type::Double:
+      case ProtoType::Double:
         return out.real(std::bit_cast<double>(bits));
-      case Type::Float:
+      case ProtoType::Float:
         return out.real(std::bit_cast<float>(low));
-      case Type::Bool:
+      case ProtoType::Bool:
         return out.raw(bits != 0 ? std::string_view("true") : std::string_view("false"));
-      case Type::Int64:
-      case Type::Sfixed64:
+      case ProtoType::Int64:
+      case ProtoType::Sfixed64:
         return write_quoted(out, static_cast<std::int64_t>(bits));
-      case Type::Uint64:
-      case Type::Fixed64:
+      case ProtoType::Uint64:
+      case ProtoType::Fixed64:
         return write_quoted(out, bits);
-      case Type::Sint64:
+      case ProtoType::Sint64:
         return write_quoted(out, wire::unzigzag(bits));
-      case Type::Uint32:
-      case Type::Fixed32:
+      case ProtoType::Uint32:
+      case ProtoType::Fixed32:
         return out.integer(low);
-      case Type::Sint32:
+      case ProtoType::Sint32:
         return out.integer(wire::unzigzag(low));
-      case Type::Enum:
+      case ProtoType::Enum:
         if (const auto* symbol = field.enumeration->find(static_cast<std::int32_t>(low))) {
           return out.raw(symbol->json);
         }
@@ -162,13 +162,13 @@ class Decoder final : public schema::Decoder {
     }
   }
 
-  bool write_array(const Message& type, Slot& slot, Run run, int depth) {
-    const Field& field = *slot.field;
+  bool write_array(const ProtoMessage& type, Slot& slot, EntryRun run, int depth) {
+    const ProtoField& field = *slot.field;
     out_->raw('[');
     for (std::size_t i = run.first; i < run.last; ++i) {
       if (field.message != nullptr) {
         if (!write_message(views_.inside(slot), {i, i + 1}, depth + 1)) return false;
-      } else if (const Item& item = reader_[i].item; field.nests && item.wire() == Wire::Sized) {
+      } else if (const Item& item = reader_[i].item; field.nests && item.wire() == WireType::Sized) {
         if (!write_packed(type, field, item.bytes())) return false;
         continue;
       } else {
@@ -180,23 +180,23 @@ class Decoder final : public schema::Decoder {
     return true;
   }
 
-  bool write_packed(const Message& type, const Field& field, Bytes bytes) {
+  bool write_packed(const ProtoMessage& type, const ProtoField& field, Bytes bytes) {
     return reader_.unpack(type, field, bytes, [&](std::uint64_t bits) {
       write_scalar(field, {.value = bits});
       out_->raw(',');
     });
   }
 
-  bool write_map(View& entry, Run run, int depth) {
+  bool write_map(ProjectedMessage& entry, EntryRun run, int depth) {
     schema::Writer& out = *out_;
-    const Type key_type = entry.slots.front().field->type;
-    const std::string_view quote = key_type == Type::String || is_long(key_type) ? "" : "\"";
+    const ProtoType key_type = entry.slots.front().field->type;
+    const std::string_view quote = key_type == ProtoType::String || is_long(key_type) ? "" : "\"";
     const std::size_t first_member = members_.size();
     out.raw('{');
     for (std::size_t i = run.first; i < run.last; ++i) {
-      Run fields;
+      EntryRun fields;
       if (!reader_.gather(entry, {i, i + 1}, depth, fields)) return false;
-      Run rest = fields;
+      EntryRun rest = fields;
       const std::size_t start = out.size();
       out.raw(quote);
       write_slot(entry, 0, reader_.take(rest, 0), depth);
@@ -237,14 +237,14 @@ class Decoder final : public schema::Decoder {
     out_->raw(spare_);
   }
 
-  bool write_well_known(View& view, Run fields, int depth) {
+  bool write_well_known(ProjectedMessage& view, EntryRun fields, int depth) {
     switch (view.type->form) {
-      case Form::Any:
+      case JsonForm::Any:
         return write_any(fields, depth);
-      case Form::Timestamp:
-      case Form::Duration:
+      case JsonForm::Timestamp:
+      case JsonForm::Duration:
         return write_time(view, fields, depth);
-      case Form::FieldMask:
+      case JsonForm::FieldMask:
         spare_.clear();
         for (std::size_t i = fields.first; i < fields.last; ++i) {
           if (!spare_.empty() && reader_[i].item.value > 0) spare_ += ',';
@@ -252,7 +252,7 @@ class Decoder final : public schema::Decoder {
         }
         write_string(spare_);
         return true;
-      case Form::Value:
+      case JsonForm::Value:
         if (!fields.empty()) return write_slot(view, reader_[fields.first].slot, fields, depth);
         out_->raw("null");
         return true;
@@ -261,13 +261,13 @@ class Decoder final : public schema::Decoder {
     }
   }
 
-  bool write_time(View& view, Run fields, int depth) {
+  bool write_time(ProjectedMessage& view, EntryRun fields, int depth) {
     if (protobuf::write_time(*out_, view.type->form, reader_.time_in(fields))) return true;
     remarks_.odd_time = true;
     return write_object(view, fields, depth, false);
   }
 
-  bool write_any(Run fields, int depth) {
+  bool write_any(EntryRun fields, int depth) {
     schema::Writer& out = *out_;
     const Bytes url = reader_.take_last(fields, 0).bytes();
     const Bytes content = reader_.take_last(fields, 1).bytes();
@@ -278,8 +278,8 @@ class Decoder final : public schema::Decoder {
     out.raw(R"({"@type":)");
     write_string(url);
     out.raw(',');
-    const Message* type = plan_->type_at(url);
-    const bool merges = type != nullptr && type->form == Form::Object;
+    const ProtoMessage* type = plan_->type_at(url);
+    const bool merges = type != nullptr && type->form == JsonForm::Object;
     if (!merges) out.raw(R"("value":)");
     if (type == nullptr) {
       remarks_.foreign = true;
@@ -292,13 +292,13 @@ class Decoder final : public schema::Decoder {
     return true;
   }
 
-  std::shared_ptr<const Plan> plan_;
-  const Message* type_;
+  std::shared_ptr<const ProtoPlan> plan_;
+  const ProtoMessage* type_;
   json::Projection projection_;
-  Views views_;
+  ProjectedMessages views_;
   /// The view of the last record's type.
-  View* root_ = nullptr;
-  Reader reader_;
+  ProjectedMessage* root_ = nullptr;
+  MessageReader reader_;
   schema::Writer* out_ = nullptr;
   Remarks remarks_;
   /// Those of every map that is open.
@@ -308,7 +308,7 @@ class Decoder final : public schema::Decoder {
 
 }  // namespace
 
-std::unique_ptr<schema::Decoder> make_decoder(std::shared_ptr<const Plan> plan, const Message* type,
+std::unique_ptr<schema::Decoder> make_decoder(std::shared_ptr<const ProtoPlan> plan, const ProtoMessage* type,
                                              const json::Projection& projection) {
   return std::make_unique<Decoder>(std::move(plan), type, projection);
 }

@@ -15,7 +15,7 @@
 namespace sluice::protobuf {
 namespace {
 
-using schema::Place;
+using schema::DocumentPath;
 using json::Kind;
 using json::Node;
 
@@ -25,25 +25,25 @@ constexpr std::string_view type_member = "@type";
 enum class Zero { Stored, Omitted };
 
 /// Whether null is one of the field's values. Otherwise it stands for none.
-bool takes_null(const Field& field) {
-  return (field.message != nullptr && field.message->form == Form::Value) ||
+bool takes_null(const ProtoField& field) {
+  return (field.message != nullptr && field.message->form == JsonForm::Value) ||
          (field.enumeration != nullptr && field.enumeration->is_null);
 }
 
-Result<const Field*> find_field(const Message& type, std::string_view name, const Place& place) {
-  for (const auto spelling : {&Field::name, &Field::camel_name}) {
+Result<const ProtoField*> find_field(const ProtoMessage& type, std::string_view name, const DocumentPath& place) {
+  for (const auto spelling : {&ProtoField::name, &ProtoField::camel_name}) {
     const auto field = std::ranges::find(type.fields, name, spelling);
     if (field != type.fields.end()) return &*field;
   }
   std::vector<std::string> names;
   names.reserve(type.fields.size());
-  for (const Field& field : type.fields) names.push_back(field.name);
+  for (const ProtoField& field : type.fields) names.push_back(field.name);
   const auto near = near_name(name, names);
   return place.member(name).refuse("{} has no such field{}", type.name,
                                    near ? formatted("; did you mean {}?", *near) : "");
 }
 
-Result<std::string> bytes_of(Node value, const Place& place) {
+Result<std::string> bytes_of(Node value, const DocumentPath& place) {
   auto bytes = value.kind() == Kind::String ? base64_decode(value.text()) : std::nullopt;
   if (!bytes) return place.refuse("a string of Base64 is required");
   return *std::move(bytes);
@@ -59,36 +59,36 @@ std::size_t value_field(Kind kind) {
 class Encoder {
  public:
   /// With `strangers`, members that the schema lacks are listed there and left out.
-  Encoder(const Plan& plan, std::string& out, std::vector<schema::Stranger>* strangers = nullptr)
+  Encoder(const ProtoPlan& plan, std::string& out, std::vector<schema::UnknownMember>* strangers = nullptr)
       : plan_(plan), out_(out), strangers_(strangers) {}
 
-  Result<> message(const Message& type, Node value, const Place& place, int depth) {
-    if (depth > max_nesting) return place.refuse("{}", describe(Flaw::Deep));
+  Result<> message(const ProtoMessage& type, Node value, const DocumentPath& place, int depth) {
+    if (depth > max_nesting) return place.refuse("{}", describe(WireFlaw::Deep));
     switch (type.form) {
-      case Form::Any:
+      case JsonForm::Any:
         return any(value, place, depth);
-      case Form::Timestamp:
-      case Form::Duration:
+      case JsonForm::Timestamp:
+      case JsonForm::Duration:
         if (value.kind() == Kind::Object) break;
         return time(type.form, value, place);
-      case Form::FieldMask:
+      case JsonForm::FieldMask:
         if (value.kind() != Kind::String) return place.refuse("a string of paths is required");
         for (const std::string_view path : split(value.text(), ',')) {
           put_bytes(1, snake_case(path), Zero::Omitted);
         }
         return {};
-      case Form::Bare:
+      case JsonForm::Bare:
         return field(type.fields.front(), value, place, depth);
-      case Form::Value:
+      case JsonForm::Value:
         return field(type.fields[value_field(value.kind())], value, place, depth);
-      case Form::Object:
+      case JsonForm::Object:
         break;
     }
     return object(type, value, place, depth, false);
   }
 
  private:
-  void put_number(std::uint32_t number, Wire wire, std::uint64_t bits, Zero zero) {
+  void put_number(std::uint32_t number, WireType wire, std::uint64_t bits, Zero zero) {
     if (bits == 0 && zero == Zero::Omitted) return;
     append_tag(out_, number, wire);
     append_bits(out_, wire, bits);
@@ -104,16 +104,16 @@ class Encoder {
   void enclose(std::uint32_t number, std::size_t start, Zero zero) {
     if (out_.size() == start && zero == Zero::Omitted) return;
     std::string head;
-    append_varint(head, make_tag(number, Wire::Sized));
+    append_varint(head, make_tag(number, WireType::Sized));
     append_varint(head, out_.size() - start);
     out_.insert(start, head);
   }
 
   /// With `typed`, the object is an `Any`, whose `@type` is no field.
-  Result<> object(const Message& type, Node value, const Place& place, int depth, bool typed) {
+  Result<> object(const ProtoMessage& type, Node value, const DocumentPath& place, int depth, bool typed) {
     if (value.kind() != Kind::Object) return place.refuse("an object is required");
     std::vector<std::optional<Node>> given(type.fields.size());
-    std::vector<const Field*> chosen(type.oneofs);
+    std::vector<const ProtoField*> chosen(type.oneofs);
     for (const Node member : value.children()) {
       const std::string_view name = member.name().text();
       if (typed && name == type_member) continue;
@@ -123,17 +123,17 @@ class Encoder {
         strangers_->push_back({member, place.member(name).spelled()});
         continue;
       }
-      const Field& known = **found;
+      const ProtoField& known = **found;
       if (member.kind() == Kind::Null && (known.repeated || !takes_null(known))) continue;
       if (given[known.index]) return place.member(name).refuse("the field is given twice");
       given[known.index] = member;
       if (known.oneof == no_oneof) continue;
-      if (const Field* rival = std::exchange(chosen[known.oneof], &known)) {
+      if (const ProtoField* rival = std::exchange(chosen[known.oneof], &known)) {
         return place.member(name).refuse("{} is given too, and a oneof takes only one of them",
                                          rival->name);
       }
     }
-    for (const Field& known : type.fields) {
+    for (const ProtoField& known : type.fields) {
       if (const std::optional<Node> member = given[known.index]) {
         SLUICE_TRY(field(known, *member, place.member(member->name().text()), depth));
       } else if (known.required) {
@@ -143,7 +143,7 @@ class Encoder {
     return {};
   }
 
-  Result<> field(const Field& known, Node value, const Place& place, int depth) {
+  Result<> field(const ProtoField& known, Node value, const DocumentPath& place, int depth) {
     if (known.map) return map(known, value, place, depth + 1);
     if (!known.repeated) {
       return single(known, value, place, depth, known.presence ? Zero::Stored : Zero::Omitted);
@@ -152,7 +152,7 @@ class Encoder {
     const std::size_t start = out_.size();
     std::size_t index = 0;
     for (const Node element : value.children()) {
-      const Place here = place.element(index++);
+      const DocumentPath here = place.element(index++);
       if (known.packed) {
         append_bits(out_, wire_of(known.type), SLUICE_TRY(stored_bits(known, element, here)));
       } else {
@@ -163,23 +163,23 @@ class Encoder {
     return {};
   }
 
-  Result<> single(const Field& known, Node value, const Place& place, int depth, Zero zero) {
+  Result<> single(const ProtoField& known, Node value, const DocumentPath& place, int depth, Zero zero) {
     const std::size_t start = out_.size();
     switch (known.type) {
-      case Type::Message:
+      case ProtoType::Message:
         SLUICE_TRY(message(*known.message, value, place, depth + 1));
         enclose(known.number, start, Zero::Stored);
         break;
-      case Type::Group:
-        append_tag(out_, known.number, Wire::Group);
+      case ProtoType::Group:
+        append_tag(out_, known.number, WireType::Group);
         SLUICE_TRY(message(*known.message, value, place, depth + 1));
-        append_tag(out_, known.number, Wire::GroupEnd);
+        append_tag(out_, known.number, WireType::GroupEnd);
         break;
-      case Type::String:
+      case ProtoType::String:
         if (value.kind() != Kind::String) return place.refuse("a string is required");
         put_bytes(known.number, value.text(), zero);
         break;
-      case Type::Bytes:
+      case ProtoType::Bytes:
         put_bytes(known.number, SLUICE_TRY(bytes_of(value, place)), zero);
         break;
       default:
@@ -189,12 +189,12 @@ class Encoder {
     return {};
   }
 
-  Result<> map(const Field& known, Node value, const Place& place, int depth) {
+  Result<> map(const ProtoField& known, Node value, const DocumentPath& place, int depth) {
     if (value.kind() != Kind::Object) return place.refuse("an object is required");
-    const std::vector<Field>& parts = known.message->fields;
+    const std::vector<ProtoField>& parts = known.message->fields;
     for (const Node member : value.children()) {
-      if (depth > max_nesting) return place.refuse("{}", describe(Flaw::Deep));
-      const Place here = place.member(member.name().text());
+      if (depth > max_nesting) return place.refuse("{}", describe(WireFlaw::Deep));
+      const DocumentPath here = place.member(member.name().text());
       const std::size_t start = out_.size();
       if (auto key = single(parts.front(), member.name(), here, depth, Zero::Stored); !key) {
         return fail(key.error().fault, "{} as the key", key.error().message);
@@ -205,19 +205,19 @@ class Encoder {
     return {};
   }
 
-  Result<> time(Form form, Node value, const Place& place) {
-    const bool moment = form == Form::Timestamp;
+  Result<> time(JsonForm form, Node value, const DocumentPath& place) {
+    const bool moment = form == JsonForm::Timestamp;
     const auto parsed = moment ? parse_timestamp(value.text()) : parse_duration(value.text());
     if (!parsed) {
       return place.refuse("{} is required", moment ? R"(a time such as "2025-10-09T08:53:20Z")"
                                                    : R"(a duration such as "1.5s")");
     }
-    put_number(1, Wire::Varint, static_cast<std::uint64_t>(parsed->seconds), Zero::Omitted);
-    put_number(2, Wire::Varint, static_cast<std::uint64_t>(parsed->nanos), Zero::Omitted);
+    put_number(1, WireType::Varint, static_cast<std::uint64_t>(parsed->seconds), Zero::Omitted);
+    put_number(2, WireType::Varint, static_cast<std::uint64_t>(parsed->nanos), Zero::Omitted);
     return {};
   }
 
-  Result<> any(Node value, const Place& place, int depth) {
+  Result<> any(Node value, const DocumentPath& place, int depth) {
     if (value.kind() != Kind::Object) return place.refuse("an object is required");
     if (value.children().empty()) return {};
     std::optional<Node> url;
@@ -232,9 +232,9 @@ class Encoder {
     put_bytes(1, url->text(), Zero::Omitted);
 
     const std::size_t start = out_.size();
-    const Message* type = plan_.type_at(url->text());
-    if (type != nullptr && type->form == Form::Object) {
-      if (depth >= max_nesting) return place.refuse("{}", describe(Flaw::Deep));
+    const ProtoMessage* type = plan_.type_at(url->text());
+    if (type != nullptr && type->form == JsonForm::Object) {
+      if (depth >= max_nesting) return place.refuse("{}", describe(WireFlaw::Deep));
       SLUICE_TRY(object(*type, value, place, depth + 1, true));
     } else if (!content || value.children().count() != 2) {
       return place.refuse(
@@ -249,21 +249,21 @@ class Encoder {
     return {};
   }
 
-  const Plan& plan_;
+  const ProtoPlan& plan_;
   std::string& out_;
-  std::vector<schema::Stranger>* strangers_;
+  std::vector<schema::UnknownMember>* strangers_;
 };
 
 }  // namespace
 
-Result<> encode_message(const Plan& plan, const Message& type, Node value, std::string& out) {
-  return Encoder(plan, out).message(type, value, Place(), 0);
+Result<> encode_message(const ProtoPlan& plan, const ProtoMessage& type, Node value, std::string& out) {
+  return Encoder(plan, out).message(type, value, DocumentPath(), 0);
 }
 
-std::vector<schema::Stranger> strangers_in(const Plan& plan, const Message& type, Node value) {
+std::vector<schema::UnknownMember> strangers_in(const ProtoPlan& plan, const ProtoMessage& type, Node value) {
   std::string out;
-  std::vector<schema::Stranger> strangers;
-  std::ignore = Encoder(plan, out, &strangers).message(type, value, Place(), 0);
+  std::vector<schema::UnknownMember> strangers;
+  std::ignore = Encoder(plan, out, &strangers).message(type, value, DocumentPath(), 0);
   return strangers;
 }
 

@@ -12,9 +12,9 @@ namespace sluice::protobuf {
 
 /// Appends `value` as a message of `type`, which is one of `plan`'s. After a refusal, `out` may
 /// have gained a part of it.
-Result<> encode_message(const Plan& plan, const Message& type, json::Node value, std::string& out);
+Result<> encode_message(const ProtoPlan& plan, const ProtoMessage& type, json::Node value, std::string& out);
 
-/// As `schema::Closed::strangers`.
-std::vector<schema::Stranger> strangers_in(const Plan& plan, const Message& type, json::Node value);
+/// As `schema::ClosedCodec::strangers`.
+std::vector<schema::UnknownMember> strangers_in(const ProtoPlan& plan, const ProtoMessage& type, json::Node value);
 
 }  // namespace sluice::protobuf

@@ -19,7 +19,7 @@ bool take_index(Bytes& bytes, std::size_t& index) {
 
 /// Calls `each` with every type that the next `left` indexes can lead to from `type`, and with the
 /// bytes after them.
-void each_meant(const Message& type, std::size_t left, Bytes bytes, const auto& each) {
+void each_meant(const ProtoMessage& type, std::size_t left, Bytes bytes, const auto& each) {
   if (left == 0) return each(type, bytes);
   std::size_t index = 0;
   if (!take_index(bytes, index)) return;
@@ -28,12 +28,12 @@ void each_meant(const Message& type, std::size_t left, Bytes bytes, const auto& 
   }
 }
 
-bool fits_exactly(const Message& type, Bytes message) {
+bool fits_exactly(const ProtoMessage& type, Bytes message) {
   static const json::Projection nothing;
-  Views views;
-  Reader reader;
+  ProjectedMessages views;
+  MessageReader reader;
   reader.start(message.size());
-  Run fields;
+  EntryRun fields;
   return reader.gather(views.of(type, nothing), reader.push(message), 0, fields) &&
          !reader.met_unknown();
 }
@@ -48,7 +48,7 @@ std::string Reached::flaw() const {
       type->name, rival->name);
 }
 
-Reached follow_indexes(const Plan& plan, Bytes data) {
+Reached follow_indexes(const ProtoPlan& plan, Bytes data) {
   std::size_t count = 0;
   std::size_t first = 0;
   if (!take_index(data, count)) return {};
@@ -57,14 +57,14 @@ Reached follow_indexes(const Plan& plan, Bytes data) {
 
   const auto gather = [&](const auto& wanted) {
     Reached reached;
-    each_meant(*plan.top[first], count - 1, data, [&](const Message& type, Bytes message) {
+    each_meant(*plan.top[first], count - 1, data, [&](const ProtoMessage& type, Bytes message) {
       if (!wanted(type, message)) return;
       (reached.type == nullptr ? reached.type : reached.rival) = &type;
       reached.message = message;
     });
     return reached;
   };
-  const Reached all = gather([](const Message& /*type*/, Bytes /*message*/) { return true; });
+  const Reached all = gather([](const ProtoMessage& /*type*/, Bytes /*message*/) { return true; });
   if (all.rival == nullptr) return all;
   const Reached fitting = gather(fits_exactly);
   return fitting.type != nullptr ? fitting : all;

@@ -12,15 +12,15 @@ struct Reached {
   /// Why the data cannot be read: there is no `type`, or there is a `rival`.
   [[nodiscard]] std::string flaw() const;
 
-  const Message* type = nullptr;
+  const ProtoMessage* type = nullptr;
   /// Another type that they can mean, when the message does not tell which was written.
-  const Message* rival = nullptr;
+  const ProtoMessage* rival = nullptr;
   /// What follows the indexes.
   Bytes message;
 };
 
 /// Of several types that the indexes can mean, it takes the only one that the message fits with no
 /// unknown field.
-Reached follow_indexes(const Plan& plan, Bytes data);
+Reached follow_indexes(const ProtoPlan& plan, Bytes data);
 
 }  // namespace sluice::protobuf

@@ -12,48 +12,48 @@ namespace {
 
 namespace pb = google::protobuf;
 
-static_assert(static_cast<int>(Type::Sint64) == pb::FieldDescriptor::TYPE_SINT64);
+static_assert(static_cast<int>(ProtoType::Sint64) == pb::FieldDescriptor::TYPE_SINT64);
 
 struct WellKnown {
   std::string_view name;
   /// The types of its fields 1, 2 and so on. A schema may give the name to something else.
   std::string_view shape;
-  Form form;
+  JsonForm form;
 };
 
 constexpr auto well_known = std::to_array<WellKnown>({
-    {"Any", "string bytes ", Form::Any},
-    {"Timestamp", "int64 int32 ", Form::Timestamp},
-    {"Duration", "int64 int32 ", Form::Duration},
-    {"FieldMask", "repeated string ", Form::FieldMask},
-    {"Value", "enum double string bool message message ", Form::Value},
-    {"Struct", "repeated message ", Form::Bare},
-    {"ListValue", "repeated message ", Form::Bare},
-    {"DoubleValue", "double ", Form::Bare},
-    {"FloatValue", "float ", Form::Bare},
-    {"Int64Value", "int64 ", Form::Bare},
-    {"UInt64Value", "uint64 ", Form::Bare},
-    {"Int32Value", "int32 ", Form::Bare},
-    {"UInt32Value", "uint32 ", Form::Bare},
-    {"BoolValue", "bool ", Form::Bare},
-    {"StringValue", "string ", Form::Bare},
-    {"BytesValue", "bytes ", Form::Bare},
+    {"Any", "string bytes ", JsonForm::Any},
+    {"Timestamp", "int64 int32 ", JsonForm::Timestamp},
+    {"Duration", "int64 int32 ", JsonForm::Duration},
+    {"FieldMask", "repeated string ", JsonForm::FieldMask},
+    {"Value", "enum double string bool message message ", JsonForm::Value},
+    {"Struct", "repeated message ", JsonForm::Bare},
+    {"ListValue", "repeated message ", JsonForm::Bare},
+    {"DoubleValue", "double ", JsonForm::Bare},
+    {"FloatValue", "float ", JsonForm::Bare},
+    {"Int64Value", "int64 ", JsonForm::Bare},
+    {"UInt64Value", "uint64 ", JsonForm::Bare},
+    {"Int32Value", "int32 ", JsonForm::Bare},
+    {"UInt32Value", "uint32 ", JsonForm::Bare},
+    {"BoolValue", "bool ", JsonForm::Bare},
+    {"StringValue", "string ", JsonForm::Bare},
+    {"BytesValue", "bytes ", JsonForm::Bare},
 });
 
-Form form_of(const pb::Descriptor& type) {
+JsonForm form_of(const pb::Descriptor& type) {
   const auto known = std::ranges::find(well_known, type.name(), &WellKnown::name);
   if (known == well_known.end() || type.extension_range_count() > 0 ||
       type.full_name() != "google.protobuf." + std::string(known->name)) {
-    return Form::Object;
+    return JsonForm::Object;
   }
   std::string shape;
   for (int i = 0; i < type.field_count(); ++i) {
     const pb::FieldDescriptor& field = *type.field(i);
     const bool chosen = field.containing_oneof() != nullptr;
-    if (field.number() != i + 1 || chosen != (known->form == Form::Value)) return Form::Object;
+    if (field.number() != i + 1 || chosen != (known->form == JsonForm::Value)) return JsonForm::Object;
     shape.append(field.is_repeated() ? "repeated " : "").append(field.type_name()).append(" ");
   }
-  return shape == known->shape ? known->form : Form::Object;
+  return shape == known->shape ? known->form : JsonForm::Object;
 }
 
 std::string json_string(std::string_view text) {
@@ -62,7 +62,7 @@ std::string json_string(std::string_view text) {
   return std::string(out.text());
 }
 
-std::string default_json(const pb::FieldDescriptor& from, const Field& field) {
+std::string default_json(const pb::FieldDescriptor& from, const ProtoField& field) {
   if (field.repeated) return field.map ? "{}" : "[]";
   schema::Writer out;
   switch (from.cpp_type()) {
@@ -85,7 +85,7 @@ std::string default_json(const pb::FieldDescriptor& from, const Field& field) {
       out.real(from.default_value_float());
       break;
     case pb::FieldDescriptor::CPPTYPE_STRING:
-      if (field.type == Type::String) return json_string(from.default_value_string());
+      if (field.type == ProtoType::String) return json_string(from.default_value_string());
       out.base64(from.default_value_string());
       break;
     case pb::FieldDescriptor::CPPTYPE_MESSAGE:
@@ -96,11 +96,11 @@ std::string default_json(const pb::FieldDescriptor& from, const Field& field) {
 
 class Lowering {
  public:
-  Lowering(Plan& plan, Entries entries) : plan_(plan), entries_(entries) {}
+  Lowering(ProtoPlan& plan, Entries entries) : plan_(plan), entries_(entries) {}
 
   /// The type's place in the plan. `fill` gives it its content.
-  const Message* declare(const pb::Descriptor* type) {
-    Message*& message = messages_[type];
+  const ProtoMessage* declare(const pb::Descriptor* type) {
+    ProtoMessage*& message = messages_[type];
     if (message == nullptr) {
       message = &plan_.messages.emplace_back();
       unfilled_.push_back(type);
@@ -117,7 +117,7 @@ class Lowering {
   }
 
  private:
-  void fill(const pb::Descriptor& type, Message& message) {
+  void fill(const pb::Descriptor& type, ProtoMessage& message) {
     message.name = type.full_name();
     message.form = form_of(type);
     message.is_entry = type.map_key() != nullptr;
@@ -139,9 +139,9 @@ class Lowering {
     }
   }
 
-  Field lower_field(const pb::FieldDescriptor& from) {
-    Field field{.number = static_cast<std::uint32_t>(from.number()),
-                .type = static_cast<Type>(from.type()),
+  ProtoField lower_field(const pb::FieldDescriptor& from) {
+    ProtoField field{.number = static_cast<std::uint32_t>(from.number()),
+                .type = static_cast<ProtoType>(from.type()),
                 .repeated = from.is_repeated(),
                 .map = from.is_map(),
                 .packed = from.is_packed(),
@@ -162,7 +162,7 @@ class Lowering {
     }
     field.label = json_string(field.name) + ':';
     field.default_json = default_json(from, field);
-    if (field.type == Type::String && !field.repeated) {
+    if (field.type == ProtoType::String && !field.repeated) {
       field.default_text = from.default_value_string();
     }
     return field;
@@ -186,23 +186,23 @@ class Lowering {
     return made;
   }
 
-  Plan& plan_;
+  ProtoPlan& plan_;
   Entries entries_;
-  std::map<const pb::Descriptor*, Message*> messages_;
+  std::map<const pb::Descriptor*, ProtoMessage*> messages_;
   std::map<const pb::EnumDescriptor*, Enum*> enums_;
   std::vector<const pb::Descriptor*> unfilled_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Plan> lower(const pb::FileDescriptor& root,
+std::shared_ptr<const ProtoPlan> lower(const pb::FileDescriptor& root,
                                   std::span<const pb::FileDescriptor* const> files,
                                   Entries entries) {
-  auto plan = std::make_shared<Plan>();
+  auto plan = std::make_shared<ProtoPlan>();
   Lowering lowering(*plan, entries);
   for (const pb::FileDescriptor* file : files) {
     for (int i = 0; i < file->message_type_count(); ++i) {
-      const Message* message = lowering.declare(file->message_type(i));
+      const ProtoMessage* message = lowering.declare(file->message_type(i));
       if (file == &root) plan->top.push_back(message);
     }
   }

@@ -9,16 +9,16 @@
 namespace sluice::protobuf {
 namespace {
 
-std::uint64_t number_of(Type type, std::uint64_t bits) {
+std::uint64_t number_of(ProtoType type, std::uint64_t bits) {
   const auto low = static_cast<std::uint32_t>(bits);
   switch (type) {
-    case Type::Bool:
+    case ProtoType::Bool:
       return bits != 0 ? 1 : 0;
-    case Type::Int32:
-    case Type::Sfixed32:
+    case ProtoType::Int32:
+    case ProtoType::Sfixed32:
       return static_cast<std::uint64_t>(static_cast<std::int32_t>(low));
-    case Type::Sint32:
-    case Type::Sint64:
+    case ProtoType::Sint32:
+    case ProtoType::Sint64:
       return static_cast<std::uint64_t>(wire::unzigzag(is_long(type) ? bits : low));
     default:
       return is_long(type) ? bits : low;
@@ -27,13 +27,13 @@ std::uint64_t number_of(Type type, std::uint64_t bits) {
 
 }  // namespace
 
-MapKey::MapKey(const Field& field, Bytes entry, std::size_t at) : position(at) {
+MapKey::MapKey(const ProtoField& field, Bytes entry, std::size_t at) : position(at) {
   const std::uint32_t tag = make_tag(field.number, wire_of(field.type));
   const char* next = std::to_address(entry.begin());
   const char* const end = std::to_address(entry.end());
-  for (Item item; next != end && read_item(next, end, item) == Flaw::None;) {
+  for (Item item; next != end && read_item(next, end, item) == WireFlaw::None;) {
     if (item.tag != tag) continue;
-    if (field.type == Type::String) {
+    if (field.type == ProtoType::String) {
       text = item.bytes();
     } else {
       number = number_of(field.type, item.value);
@@ -41,16 +41,16 @@ MapKey::MapKey(const Field& field, Bytes entry, std::size_t at) : position(at) {
   }
 }
 
-std::string_view MapKey::name(Type type, std::string& scratch) const {
-  if (type == Type::String) return text::as_utf8(text, scratch);
-  if (type == Type::Bool) return number != 0 ? "true" : "false";
+std::string_view MapKey::name(ProtoType type, std::string& scratch) const {
+  if (type == ProtoType::String) return text::as_utf8(text, scratch);
+  if (type == ProtoType::Bool) return number != 0 ? "true" : "false";
   constexpr std::size_t most_digits = 20;
   scratch.resize(most_digits);
   char* const first = scratch.data();
   const auto spell = [&](auto value) {
     return std::string_view(first, std::to_chars(first, first + most_digits, value).ptr);
   };
-  return type == Type::Uint64 || type == Type::Fixed64 ? spell(number)
+  return type == ProtoType::Uint64 || type == ProtoType::Fixed64 ? spell(number)
                                                        : spell(static_cast<std::int64_t>(number));
 }
 

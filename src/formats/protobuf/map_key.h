@@ -13,10 +13,10 @@ namespace sluice::protobuf {
 /// The key of a map's entry, as readers take it.
 struct MapKey {
   /// Damage in `entry` ends the search for its key.
-  MapKey(const Field& field, Bytes entry, std::size_t at);
+  MapKey(const ProtoField& field, Bytes entry, std::size_t at);
 
   /// The member's name in JSON, which may be in `scratch`.
-  [[nodiscard]] std::string_view name(Type type, std::string& scratch) const;
+  [[nodiscard]] std::string_view name(ProtoType type, std::string& scratch) const;
 
   /// Where its entry is among the others.
   std::size_t position;

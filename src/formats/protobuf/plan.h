@@ -14,7 +14,7 @@
 namespace sluice::protobuf {
 
 /// In the order of `FieldDescriptorProto.Type`.
-enum class Type : std::uint8_t {
+enum class ProtoType : std::uint8_t {
   Double = 1,
   Float,
   Int64,
@@ -36,13 +36,13 @@ enum class Type : std::uint8_t {
 };
 
 /// How one value of `type` is stored.
-Wire wire_of(Type type);
+WireType wire_of(ProtoType type);
 
 /// Whether JSON has the type's numbers in quotes.
-bool is_long(Type type);
+bool is_long(ProtoType type);
 
 /// How a message is written in JSON. All but `Object` are well-known types.
-enum class Form : std::uint8_t {
+enum class JsonForm : std::uint8_t {
   Object,
   Any,
   Timestamp,
@@ -73,15 +73,15 @@ struct Enum {
   bool is_null = false;
 };
 
-struct Message;
+struct ProtoMessage;
 
 inline constexpr int no_oneof = -1;
 
-struct Field {
-  /// Its place in `Message::fields`.
+struct ProtoField {
+  /// Its place in `ProtoMessage::fields`.
   std::uint32_t index = 0;
   std::uint32_t number = 0;
-  Type type = Type::Int32;
+  ProtoType type = ProtoType::Int32;
   bool repeated = false;
   /// Repeated, with a `message` of a key and a value.
   bool map = false;
@@ -95,7 +95,7 @@ struct Field {
   /// Whether a sized item of this field holds more than plain bytes.
   bool nests = false;
   int oneof = no_oneof;
-  const Message* message = nullptr;
+  const ProtoMessage* message = nullptr;
   const Enum* enumeration = nullptr;
 
   /// An extension's is its full name in square brackets.
@@ -116,26 +116,26 @@ using Skips = std::array<Skip, 256>;
 /// A type inside another, and the message indexes that writers give it. They differ on whether the
 /// entry types of maps take up indexes, and a schema's text need not keep those in their places.
 struct Nested {
-  const Message* type = nullptr;
+  const ProtoMessage* type = nullptr;
   std::size_t least_index = 0;
   std::size_t most_index = 0;
 };
 
-struct Message {
+struct ProtoMessage {
   /// The field that is stored with `tag`, or null. A wrong wire type makes a field unknown.
-  [[nodiscard]] const Field* field_of(std::uint32_t tag) const {
+  [[nodiscard]] const ProtoField* field_of(std::uint32_t tag) const {
     return tag < by_tag.size() ? by_tag[tag] : search(tag);
   }
-  [[nodiscard]] const Field* search(std::uint32_t tag) const;
+  [[nodiscard]] const ProtoField* search(std::uint32_t tag) const;
 
   /// With its package.
   std::string name;
-  Form form = Form::Object;
+  JsonForm form = JsonForm::Object;
   /// Whether it is a map's key and value.
   bool is_entry = false;
   /// By number.
-  std::vector<Field> fields;
-  std::vector<const Field*> by_tag;
+  std::vector<ProtoField> fields;
+  std::vector<const ProtoField*> by_tag;
   Skips skips{};
   std::size_t oneofs = 0;
   /// The text that one costs whatever it holds.
@@ -147,23 +147,23 @@ struct Message {
 };
 
 /// The types of a file and its imports. They point at each other, so a plan is never copied.
-struct Plan {
-  Plan() = default;
-  Plan(const Plan&) = delete;
-  Plan& operator=(const Plan&) = delete;
+struct ProtoPlan {
+  ProtoPlan() = default;
+  ProtoPlan(const ProtoPlan&) = delete;
+  ProtoPlan& operator=(const ProtoPlan&) = delete;
 
   /// Derives the tables of every message from its fields.
   void finish();
 
   /// The type that an `Any` with this URL holds, or null.
-  [[nodiscard]] const Message* type_at(std::string_view url) const;
+  [[nodiscard]] const ProtoMessage* type_at(std::string_view url) const;
 
-  std::deque<Message> messages;
+  std::deque<ProtoMessage> messages;
   std::deque<Enum> enums;
   /// All but the entries of maps.
-  std::map<std::string, const Message*, std::less<>> by_name;
+  std::map<std::string, const ProtoMessage*, std::less<>> by_name;
   /// The top-level types of the file, or of the one that it only stands for, in order.
-  std::vector<const Message*> top;
+  std::vector<const ProtoMessage*> top;
 };
 
 }  // namespace sluice::protobuf

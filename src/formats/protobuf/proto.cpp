@@ -21,12 +21,12 @@ namespace fs = std::filesystem;
 
 /// One of a file's own types, and the message indexes that lead to it.
 struct Indexed {
-  const Message* type;
+  const ProtoMessage* type;
   std::vector<std::size_t> indexes;
 };
 
 /// Where writers differ, the indexes are those of Confluent's Java library.
-void list_types(const Message& type, std::size_t index, std::vector<std::size_t> path,
+void list_types(const ProtoMessage& type, std::size_t index, std::vector<std::size_t> path,
                 std::vector<Indexed>& found) {
   path.push_back(index);
   found.push_back({&type, path});
@@ -34,7 +34,7 @@ void list_types(const Message& type, std::size_t index, std::vector<std::size_t>
 }
 
 /// In the order of the file, so never empty.
-std::vector<Indexed> own_types(const Plan& plan) {
+std::vector<Indexed> own_types(const ProtoPlan& plan) {
   std::vector<Indexed> found;
   for (std::size_t i = 0; i < plan.top.size(); ++i) list_types(*plan.top[i], i, {}, found);
   return found;
@@ -50,10 +50,10 @@ std::string stored_indexes(const std::vector<std::size_t>& indexes) {
   return out;
 }
 
-class Codec final : public schema::ShapedCodec, public schema::Concealing, public schema::Closed {
+class Codec final : public schema::ShapedCodec, public schema::Concealing, public schema::ClosedCodec {
  public:
   /// It writes `type`. With no `indexes`, messages are bare, and it reads no other.
-  Codec(std::shared_ptr<const Plan> plan, const Message& type, std::string indexes = {})
+  Codec(std::shared_ptr<const ProtoPlan> plan, const ProtoMessage& type, std::string indexes = {})
       : plan_(std::move(plan)), type_(type), indexes_(std::move(indexes)) {}
 
   [[nodiscard]] std::unique_ptr<schema::Decoder> decoder(
@@ -80,7 +80,7 @@ class Codec final : public schema::ShapedCodec, public schema::Concealing, publi
     return {};
   }
 
-  [[nodiscard]] std::vector<schema::Stranger> strangers(json::Node value) const override {
+  [[nodiscard]] std::vector<schema::UnknownMember> strangers(json::Node value) const override {
     return strangers_in(*plan_, type_, value);
   }
 
@@ -92,16 +92,16 @@ class Codec final : public schema::ShapedCodec, public schema::Concealing, publi
 
  private:
   /// The one that it writes is first.
-  [[nodiscard]] std::vector<const Message*> readable_types() const {
-    std::vector<const Message*> types{&type_};
+  [[nodiscard]] std::vector<const ProtoMessage*> readable_types() const {
+    std::vector<const ProtoMessage*> types{&type_};
     if (!indexes_.empty()) {
       for (const Indexed& own : own_types(*plan_)) types.push_back(own.type);
     }
     return types;
   }
 
-  std::shared_ptr<const Plan> plan_;
-  const Message& type_;
+  std::shared_ptr<const ProtoPlan> plan_;
+  const ProtoMessage& type_;
   std::string indexes_;
 };
 
@@ -110,7 +110,7 @@ bool is_named_after(std::string_view subject, const std::string& type) {
 }
 
 /// The type with the full name `name`, or the only one of the file's own whose name ends so.
-Result<const Message*> choose_type(const Plan& plan, std::string_view name,
+Result<const ProtoMessage*> choose_type(const ProtoPlan& plan, std::string_view name,
                                    const std::string& path) {
   if (name.empty()) return plan.top.front();
   if (name.starts_with('.')) name.remove_prefix(1);
@@ -127,7 +127,7 @@ Result<const Message*> choose_type(const Plan& plan, std::string_view name,
   }
   // An outer type is meant ahead of a nested one of the same name.
   const std::string& shortest = *std::ranges::min_element(fitting, {}, &std::string::size);
-  const Message* type = plan.by_name.find(shortest)->second;
+  const ProtoMessage* type = plan.by_name.find(shortest)->second;
   if (fitting.size() == 1 || std::ranges::contains(plan.top, type)) return type;
   return fail(Fault::Invalid, "{} has several message types called {}: {}", path, name,
               join(fitting, ", "));
@@ -146,11 +146,11 @@ std::vector<fs::path> import_folders(const std::string& path,
 
 }  // namespace
 
-Result<schema::CodecPtr> compile_indexed(const schema::Source& schema,
-                                        std::span<const schema::Source> references,
+Result<schema::CodecPtr> compile_indexed(const schema::SchemaSource& schema,
+                                        std::span<const schema::SchemaSource> references,
                                         std::string_view subject) {
-  const auto find = [&](const std::string& name) -> Result<std::optional<schema::Source>> {
-    const auto found = std::ranges::find(references, name, &schema::Source::name);
+  const auto find = [&](const std::string& name) -> Result<std::optional<schema::SchemaSource>> {
+    const auto found = std::ranges::find(references, name, &schema::SchemaSource::name);
     return found != references.end() ? std::optional(*found) : std::nullopt;
   };
   auto plan = SLUICE_TRY(load_schema(schema, {find, "is not among the schema's references"}));
@@ -164,12 +164,12 @@ Result<schema::CodecPtr> compile_indexed(const schema::Source& schema,
 Result<schema::CodecPtr> compile_file(const std::string& path, std::string_view message,
                                      std::span<const std::string> folders) {
   const std::vector<fs::path> places = import_folders(path, folders);
-  const auto find = [&](const std::string& name) -> Result<std::optional<schema::Source>> {
+  const auto find = [&](const std::string& name) -> Result<std::optional<schema::SchemaSource>> {
     for (const fs::path& folder : places) {
       const std::string file = (folder / name).string();
       if (std::error_code ignored; !fs::is_regular_file(file, ignored)) continue;
       std::string text = SLUICE_TRY(read_text_file(file));
-      return schema::Source{file, std::move(text)};
+      return schema::SchemaSource{file, std::move(text)};
     }
     return std::nullopt;
   };
@@ -177,7 +177,7 @@ Result<schema::CodecPtr> compile_file(const std::string& path, std::string_view 
   auto plan = SLUICE_TRY(
       load_schema({path, text},
                   {find, "was not found; name the folder that it starts from with --proto-path"}));
-  const Message& type = *SLUICE_TRY(choose_type(*plan, message, path));
+  const ProtoMessage& type = *SLUICE_TRY(choose_type(*plan, message, path));
   return std::make_shared<Codec>(std::move(plan), type);
 }
 

@@ -13,8 +13,8 @@ namespace sluice::protobuf {
 /// type in `schema`, then such a message. `references` are the files that it imports, at any depth;
 /// the well-known ones are built in. It writes the type that `subject` is named after, alone or
 /// behind `TOPIC-`, and otherwise the file's first.
-Result<schema::CodecPtr> compile_indexed(const schema::Source& schema,
-                                        std::span<const schema::Source> references = {},
+Result<schema::CodecPtr> compile_indexed(const schema::SchemaSource& schema,
+                                        std::span<const schema::SchemaSource> references = {},
                                         std::string_view subject = {});
 
 /// The codec of bare messages of one type of a local file: `message`, or else the file's first.

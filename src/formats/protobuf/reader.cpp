@@ -35,7 +35,7 @@ namespace {
 
 }  // namespace
 
-const Message* read_indexes(const Plan& plan, Bytes& bytes) {
+const ProtoMessage* read_indexes(const ProtoPlan& plan, Bytes& bytes) {
   if (bytes.starts_with('\0')) [[likely]] {
     bytes.remove_prefix(1);
     return plan.top.front();
@@ -47,52 +47,52 @@ const Message* read_indexes(const Plan& plan, Bytes& bytes) {
 }
 
 template <bool Gathers>
-bool Reader::scan(const Message& type, const View* view, Bytes bytes, int depth) {
+bool MessageReader::scan(const ProtoMessage& type, const ProjectedMessage* view, Bytes bytes, int depth) {
   if (depth > max_nesting) [[unlikely]]
-    return refuse(Flaw::Deep, type);
+    return refuse(WireFlaw::Deep, type);
   room_ -= static_cast<std::int64_t>(type.weight);
   if (room_ < 0) [[unlikely]]
-    return refuse(Flaw::Large, type);
+    return refuse(WireFlaw::Large, type);
 
   const char* at = std::to_address(bytes.begin());
   const char* const end = std::to_address(bytes.end());
   const Skips& skips = Gathers ? view->skips : type.skips;
   while ((at = skip_plain(skips, at, end)) != end) {
     Item item;
-    if (const Flaw flaw = read_item(at, end, item); flaw != Flaw::None) [[unlikely]]
+    if (const WireFlaw flaw = read_item(at, end, item); flaw != WireFlaw::None) [[unlikely]]
       return refuse(flaw, type);
-    const Field* const field = type.field_of(item.tag);
+    const ProtoField* const field = type.field_of(item.tag);
     if (field == nullptr) [[unlikely]] {
       meet_unknown(type, item.number());
       continue;
     }
     if constexpr (Gathers) {
-      if (const std::uint32_t slot = view->slot_of[field->index]; slot != View::no_slot) {
-        if (item.wire() != Wire::Varint || admits(type, *field, item.value)) push(item, slot);
+      if (const std::uint32_t slot = view->slot_of[field->index]; slot != ProjectedMessage::no_slot) {
+        if (item.wire() != WireType::Varint || admits(type, *field, item.value)) push(item, slot);
         continue;
       }
     }
     if (!field->nests) continue;
     if (field->message != nullptr) {
       if (!scan<false>(*field->message, nullptr, item.bytes(), depth + 1)) return false;
-    } else if (item.wire() == Wire::Sized && !check_packed(type, *field, item.bytes())) {
+    } else if (item.wire() == WireType::Sized && !check_packed(type, *field, item.bytes())) {
       return false;
     }
   }
   return true;
 }
 
-bool Reader::check_packed(const Message& type, const Field& field, Bytes bytes) {
-  const Wire wire = wire_of(field.type);
+bool MessageReader::check_packed(const ProtoMessage& type, const ProtoField& field, Bytes bytes) {
+  const WireType wire = wire_of(field.type);
   const char* const end = std::to_address(bytes.end());
   std::uint64_t bits = 0;
   for (const char* at = std::to_address(bytes.begin()); at != end;) {
-    if (!read_number(wire, at, end, bits)) return refuse(Flaw::Cut, type);
+    if (!read_number(wire, at, end, bits)) return refuse(WireFlaw::Cut, type);
   }
   return true;
 }
 
-bool Reader::gather(const View& view, Run parts, int depth, Run& fields) {
+bool MessageReader::gather(const ProjectedMessage& view, EntryRun parts, int depth, EntryRun& fields) {
   const std::size_t first = size_;
   for (std::size_t part = parts.first; part < parts.last; ++part) {
     if (!scan<true>(*view.type, &view, entries_[part].item.bytes(), depth)) {
@@ -111,38 +111,38 @@ bool Reader::gather(const View& view, Run parts, int depth, Run& fields) {
   return true;
 }
 
-bool Reader::settle_oneofs(const View& view, std::size_t first, int depth) {
+bool MessageReader::settle_oneofs(const ProjectedMessage& view, std::size_t first, int depth) {
   choices_.assign(view.type->oneofs, {});
   const std::span entries = std::span(entries_).subspan(first, size_ - first);
   for (std::size_t i = entries.size(); i-- > 0;) {
     Entry& entry = entries[i];
-    const Field& field = *view.slots[entry.slot].field;
+    const ProtoField& field = *view.slots[entry.slot].field;
     if (field.oneof == no_oneof) continue;
     Choice& choice = choices_[field.oneof];
-    if (choice.slot == View::no_slot) choice.slot = entry.slot;
+    if (choice.slot == ProjectedMessage::no_slot) choice.slot = entry.slot;
     choice.settled = choice.settled || choice.slot != entry.slot;
     if (!choice.settled) continue;
-    entry.slot = View::no_slot;
+    entry.slot = ProjectedMessage::no_slot;
     if (field.message != nullptr &&
         !scan<false>(*field.message, nullptr, entry.item.bytes(), depth + 1)) {
       return false;
     }
   }
-  size_ -= std::ranges::remove(entries, View::no_slot, &Entry::slot).size();
+  size_ -= std::ranges::remove(entries, ProjectedMessage::no_slot, &Entry::slot).size();
   return true;
 }
 
-bool Reader::refuse(Flaw flaw, const Message& type) {
+bool MessageReader::refuse(WireFlaw flaw, const ProtoMessage& type) {
   flaw_ = flaw;
   flawed_ = &type;
   return false;
 }
 
-void Reader::explain_refusal(std::string& note) const {
+void MessageReader::explain_refusal(std::string& note) const {
   note.append("not a valid ").append(flawed_->name).append(": ").append(describe(flaw_));
 }
 
-void Reader::explain_unknown(std::string& note) const {
+void MessageReader::explain_unknown(std::string& note) const {
   note.append("left out what the schema does not define, first at field ")
       .append(std::to_string(unknown_number_))
       .append(" of ")

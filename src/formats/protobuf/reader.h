@@ -13,10 +13,10 @@
 namespace sluice::protobuf {
 
 /// Reads the message indexes off the front of `bytes`. Null when they lead to no type.
-const Message* read_indexes(const Plan& plan, Bytes& bytes);
+const ProtoMessage* read_indexes(const ProtoPlan& plan, Bytes& bytes);
 
-/// Consecutive entries of a `Reader`.
-struct Run {
+/// Consecutive entries of a `MessageReader`.
+struct EntryRun {
   [[nodiscard]] bool empty() const { return first == last; }
 
   std::size_t first = 0;
@@ -25,7 +25,7 @@ struct Run {
 
 /// Walks stored messages. It stacks up the fields that a view wants and checks the others, which
 /// is all that decides whether bytes fit. For one thread.
-class Reader {
+class MessageReader {
  public:
   struct Entry {
     Item item;
@@ -40,54 +40,54 @@ class Reader {
   }
 
   /// Stacks a message's bytes, to be gathered.
-  Run push(Bytes bytes) {
+  EntryRun push(Bytes bytes) {
     push({.start = bytes.data(), .value = bytes.size()}, 0);
     return {size_ - 1, size_};
   }
 
   /// Stacks the fields of the message that `parts` merge into, by slot and then in stored order,
   /// without those that a oneof displaced.
-  bool gather(const View& view, Run parts, int depth, Run& fields);
+  bool gather(const ProjectedMessage& view, EntryRun parts, int depth, EntryRun& fields);
 
   /// Unstacks `run` and all above it.
-  void drop(Run run) { size_ = run.first; }
+  void drop(EntryRun run) { size_ = run.first; }
 
   /// Ends with the next `gather` or `push`.
   [[nodiscard]] const Entry& operator[](std::size_t index) const { return entries_[index]; }
 
   /// Takes the entries of `slot` off the front of `fields`.
-  Run take(Run& fields, std::uint32_t slot) const {
+  EntryRun take(EntryRun& fields, std::uint32_t slot) const {
     const std::size_t first = fields.first;
     while (!fields.empty() && entries_[fields.first].slot == slot) ++fields.first;
     return {first, fields.first};
   }
 
   /// The item that counts of a scalar field, which is zero or empty when there is none.
-  Item take_last(Run& fields, std::uint32_t slot) const {
-    const Run run = take(fields, slot);
+  Item take_last(EntryRun& fields, std::uint32_t slot) const {
+    const EntryRun run = take(fields, slot);
     return run.empty() ? Item() : entries_[run.last - 1].item;
   }
 
   /// Of the fields of a `Timestamp` or a `Duration`.
-  [[nodiscard]] Time time_in(Run fields) const {
+  [[nodiscard]] Time time_in(EntryRun fields) const {
     return {.seconds = static_cast<std::int64_t>(take_last(fields, 0).value),
             .nanos = static_cast<std::int32_t>(take_last(fields, 1).value)};
   }
 
   /// Calls `each` with the bits of every value in a packed item that is shown.
-  bool unpack(const Message& type, const Field& field, Bytes bytes, const auto& each) {
-    const Wire wire = wire_of(field.type);
+  bool unpack(const ProtoMessage& type, const ProtoField& field, Bytes bytes, const auto& each) {
+    const WireType wire = wire_of(field.type);
     const char* const end = std::to_address(bytes.end());
     for (const char* at = std::to_address(bytes.begin()); at != end;) {
       std::uint64_t bits = 0;
-      if (!read_number(wire, at, end, bits)) return refuse(Flaw::Cut, type);
+      if (!read_number(wire, at, end, bits)) return refuse(WireFlaw::Cut, type);
       if (admits(type, field, bits)) each(bits);
     }
     return true;
   }
 
   /// Whether a value of `field` is shown. One that a closed enum lacks counts as unknown.
-  bool admits(const Message& type, const Field& field, std::uint64_t bits) {
+  bool admits(const ProtoMessage& type, const ProtoField& field, std::uint64_t bits) {
     const Enum* symbols = field.enumeration;
     if (symbols == nullptr || !symbols->closed ||
         symbols->find(static_cast<std::int32_t>(bits)) != nullptr) [[likely]]
@@ -97,7 +97,7 @@ class Reader {
   }
 
   /// Always false.
-  [[gnu::cold]] bool refuse(Flaw flaw, const Message& type);
+  [[gnu::cold]] bool refuse(WireFlaw flaw, const ProtoMessage& type);
 
   /// Appends why the record was refused.
   void explain_refusal(std::string& note) const;
@@ -109,7 +109,7 @@ class Reader {
  private:
   /// Where a walk back through the entries is with one oneof.
   struct Choice {
-    std::uint32_t slot = View::no_slot;
+    std::uint32_t slot = ProjectedMessage::no_slot;
     bool settled = false;
   };
 
@@ -119,16 +119,16 @@ class Reader {
     entries_[size_++] = {item, slot};
   }
 
-  void meet_unknown(const Message& type, std::uint32_t number) {
+  void meet_unknown(const ProtoMessage& type, std::uint32_t number) {
     if (unknown_in_ != nullptr) return;
     unknown_in_ = &type;
     unknown_number_ = number;
   }
 
   template <bool Gathers>
-  bool scan(const Message& type, const View* view, Bytes bytes, int depth);
-  bool check_packed(const Message& type, const Field& field, Bytes bytes);
-  bool settle_oneofs(const View& view, std::size_t first, int depth);
+  bool scan(const ProtoMessage& type, const ProjectedMessage* view, Bytes bytes, int depth);
+  bool check_packed(const ProtoMessage& type, const ProtoField& field, Bytes bytes);
+  bool settle_oneofs(const ProjectedMessage& view, std::size_t first, int depth);
 
   /// The first `size_` are in use.
   std::vector<Entry> entries_;
@@ -136,9 +136,9 @@ class Reader {
   std::vector<Choice> choices_;
   /// What is left for the weights of messages, whether they are written or not.
   std::int64_t room_ = 0;
-  Flaw flaw_ = Flaw::None;
-  const Message* flawed_ = nullptr;
-  const Message* unknown_in_ = nullptr;
+  WireFlaw flaw_ = WireFlaw::None;
+  const ProtoMessage* flawed_ = nullptr;
+  const ProtoMessage* unknown_in_ = nullptr;
   std::uint32_t unknown_number_ = 0;
 };
 

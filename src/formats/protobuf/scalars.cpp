@@ -11,7 +11,7 @@
 namespace sluice::protobuf {
 namespace {
 
-using schema::Place;
+using schema::DocumentPath;
 
 /// The text of a number, which may be in quotes. Empty for other kinds.
 std::string_view number_text(json::Node value) {
@@ -38,7 +38,7 @@ std::optional<T> whole_number(std::string_view text) {
 }
 
 template <std::integral T>
-Result<std::uint64_t> integer_bits(json::Node value, const Place& place) {
+Result<std::uint64_t> integer_bits(json::Node value, const DocumentPath& place) {
   if (const auto number = whole_number<T>(number_text(value))) {
     return static_cast<std::uint64_t>(*number);
   }
@@ -47,7 +47,7 @@ Result<std::uint64_t> integer_bits(json::Node value, const Place& place) {
 }
 
 template <std::floating_point T, typename Bits>
-Result<std::uint64_t> real_bits(json::Node value, const Place& place) {
+Result<std::uint64_t> real_bits(json::Node value, const DocumentPath& place) {
   std::string_view text = number_text(value);
   if (!json::spells_number(text) && text != "NaN" && text != "Infinity" && text != "-Infinity") {
     return place.refuse("a number is required");
@@ -64,7 +64,7 @@ Result<std::uint64_t> real_bits(json::Node value, const Place& place) {
   return std::bit_cast<Bits>(number);
 }
 
-Result<std::uint64_t> enum_bits(const Enum& type, json::Node value, const Place& place) {
+Result<std::uint64_t> enum_bits(const Enum& type, json::Node value, const DocumentPath& place) {
   if (type.is_null && value.kind() == json::Kind::Null) return 0;
   const auto named = std::ranges::find(type.symbols, value.text(), &Enum::Symbol::name);
   const auto number = value.kind() == json::Kind::String && named != type.symbols.end()
@@ -88,29 +88,29 @@ std::uint64_t zigzag_bits(std::uint64_t bits) {
 
 }  // namespace
 
-Result<std::uint64_t> stored_bits(const Field& field, json::Node value, const Place& place) {
+Result<std::uint64_t> stored_bits(const ProtoField& field, json::Node value, const DocumentPath& place) {
   switch (field.type) {
-    case Type::Double:
+    case ProtoType::Double:
       return real_bits<double, std::uint64_t>(value, place);
-    case Type::Float:
+    case ProtoType::Float:
       return real_bits<float, std::uint32_t>(value, place);
-    case Type::Bool:
+    case ProtoType::Bool:
       if (value.text() == "true" || value.text() == "false") return value.text() == "true" ? 1 : 0;
       return place.refuse("true or false is required");
-    case Type::Enum:
+    case ProtoType::Enum:
       return enum_bits(*field.enumeration, value, place);
-    case Type::Int64:
-    case Type::Sfixed64:
+    case ProtoType::Int64:
+    case ProtoType::Sfixed64:
       return integer_bits<std::int64_t>(value, place);
-    case Type::Uint64:
-    case Type::Fixed64:
+    case ProtoType::Uint64:
+    case ProtoType::Fixed64:
       return integer_bits<std::uint64_t>(value, place);
-    case Type::Uint32:
-    case Type::Fixed32:
+    case ProtoType::Uint32:
+    case ProtoType::Fixed32:
       return integer_bits<std::uint32_t>(value, place);
-    case Type::Sint64:
+    case ProtoType::Sint64:
       return integer_bits<std::int64_t>(value, place).transform(zigzag_bits);
-    case Type::Sint32:
+    case ProtoType::Sint32:
       return integer_bits<std::int32_t>(value, place).transform(zigzag_bits);
     default:
       return integer_bits<std::int32_t>(value, place);

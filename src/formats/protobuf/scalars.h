@@ -10,6 +10,6 @@
 namespace sluice::protobuf {
 
 /// The bits that are stored for `value` in a field of a number, Boolean or enum type.
-Result<std::uint64_t> stored_bits(const Field& field, json::Node value, const schema::Place& place);
+Result<std::uint64_t> stored_bits(const ProtoField& field, json::Node value, const schema::DocumentPath& place);
 
 }  // namespace sluice::protobuf

@@ -155,7 +155,7 @@ class Loader {
  public:
   explicit Loader(const Imports& imports) : imports_(imports) {}
 
-  Result<std::shared_ptr<const Plan>> load(const schema::Source& source) {
+  Result<std::shared_ptr<const ProtoPlan>> load(const schema::SchemaSource& source) {
     const std::string shown_name = source.name.empty() ? "the schema" : source.name;
     Draft draft(shown_name);
     SLUICE_TRY(draft.parse(source.text));
@@ -191,7 +191,7 @@ class Loader {
     if (open_.size() > max_import_depth) {
       return fail(importer.at_import(name, "is too many imports deep"));
     }
-    const std::optional<schema::Source> source = SLUICE_TRY(imports_.find(name));
+    const std::optional<schema::SchemaSource> source = SLUICE_TRY(imports_.find(name));
     Draft draft(source ? source->name : name);
     if (const auto text = source ? source->text : common_file(name)) {
       SLUICE_TRY(draft.parse(*text));
@@ -244,7 +244,7 @@ class Loader {
 
 }  // namespace
 
-Result<std::shared_ptr<const Plan>> load_schema(const schema::Source& root, const Imports& imports) {
+Result<std::shared_ptr<const ProtoPlan>> load_schema(const schema::SchemaSource& root, const Imports& imports) {
   // The library would otherwise print warnings, such as for a file without `syntax`.
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
   return Loader(imports).load(root);

@@ -4,52 +4,52 @@ namespace sluice::protobuf {
 namespace {
 
 using schema::Shape;
-using Builder = schema::ShapeBuilder<const Message*>;
+using Builder = schema::ShapeBuilder<const ProtoMessage*>;
 
-std::string example_of(const Field& field) {
+std::string example_of(const ProtoField& field) {
   if (field.enumeration != nullptr) {
     return field.enumeration->is_null ? "null" : field.enumeration->symbols.front().json;
   }
-  if (field.type == Type::String || field.type == Type::Bytes) return R"("")";
-  if (field.type == Type::Bool) return "false";
+  if (field.type == ProtoType::String || field.type == ProtoType::Bytes) return R"("")";
+  if (field.type == ProtoType::Bool) return "false";
   return is_long(field.type) ? R"("0")" : "0";
 }
 
-Shape::Id one_value(const Field& field, Builder& builder) {
+Shape::Id one_value(const ProtoField& field, Builder& builder) {
   if (field.message != nullptr) return builder.id_of(field.message);
   return builder.add(Shape::scalar({example_of(field)}));
 }
 
-Shape::Id whole_value(const Field& field, Builder& builder) {
+Shape::Id whole_value(const ProtoField& field, Builder& builder) {
   if (field.map) {
-    const Type key = field.message->fields.front().type;
-    const char* const other_name = key == Type::Bool ? "false" : "0";
+    const ProtoType key = field.message->fields.front().type;
+    const char* const other_name = key == ProtoType::Bool ? "false" : "0";
     return builder.add({.kind = Shape::Kind::Object,
                         .entries = {one_value(field.message->fields.back(), builder)},
-                        .entry_name = key == Type::String ? "key" : other_name});
+                        .entry_name = key == ProtoType::String ? "key" : other_name});
   }
   const Shape::Id value = one_value(field, builder);
   return field.repeated ? builder.add({.kind = Shape::Kind::Array, .inner = {value}}) : value;
 }
 
-Shape::Node node_of(const Message* type, Builder& builder) {
+Shape::Node node_of(const ProtoMessage* type, Builder& builder) {
   switch (type->form) {
-    case Form::Any:
-    case Form::Value:
+    case JsonForm::Any:
+    case JsonForm::Value:
       return Shape::any();
-    case Form::Timestamp:
+    case JsonForm::Timestamp:
       return Shape::scalar({R"("2025-01-01T12:00:00Z")"});
-    case Form::Duration:
+    case JsonForm::Duration:
       return Shape::scalar({R"("1s")"});
-    case Form::FieldMask:
+    case JsonForm::FieldMask:
       return Shape::scalar({R"("")"});
-    case Form::Bare:
+    case JsonForm::Bare:
       return {.kind = Shape::Kind::Choice, .inner = {whole_value(type->fields.front(), builder)}};
-    case Form::Object:
+    case JsonForm::Object:
       break;
   }
   Shape::Node node{.kind = Shape::Kind::Object};
-  for (const Field& field : type->fields) {
+  for (const ProtoField& field : type->fields) {
     node.members.push_back({field.name, whole_value(field, builder), field.required,
                             field.oneof != no_oneof ? std::optional(field.oneof) : std::nullopt});
   }
@@ -58,6 +58,6 @@ Shape::Node node_of(const Message* type, Builder& builder) {
 
 }  // namespace
 
-Shape shape_of(const std::vector<const Message*>& roots) { return Builder::build(roots, node_of); }
+Shape shape_of(const std::vector<const ProtoMessage*>& roots) { return Builder::build(roots, node_of); }
 
 }  // namespace sluice::protobuf

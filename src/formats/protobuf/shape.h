@@ -7,6 +7,6 @@
 
 namespace sluice::protobuf {
 
-schema::Shape shape_of(const std::vector<const Message*>& roots);
+schema::Shape shape_of(const std::vector<const ProtoMessage*>& roots);
 
 }  // namespace sluice::protobuf

@@ -10,21 +10,21 @@
 
 namespace sluice::protobuf {
 
-struct View;
+struct ProjectedMessage;
 
 /// A field that a view writes.
 struct Slot {
-  const Field* field;
+  const ProtoField* field;
   const json::Projection* keeps;
-  /// The view of the field's message, once `Views::inside` has been asked.
-  View* inner = nullptr;
+  /// The view of the field's message, once `ProjectedMessages::inside` has been asked.
+  ProjectedMessage* inner = nullptr;
 };
 
 /// A message type as a projection leaves it. Its other fields are only checked.
-struct View {
+struct ProjectedMessage {
   static constexpr std::uint32_t no_slot = -1;
 
-  const Message* type = nullptr;
+  const ProtoMessage* type = nullptr;
   /// By field number.
   std::vector<Slot> slots;
   /// For each of the type's fields.
@@ -36,18 +36,18 @@ struct View {
 
 /// Makes each view when it is first needed, and owns it. For one thread. The types and projections
 /// must outlive it.
-class Views {
+class ProjectedMessages {
  public:
-  View& of(const Message& type, const json::Projection& keeps);
+  ProjectedMessage& of(const ProtoMessage& type, const json::Projection& keeps);
 
-  View& inside(Slot& slot) {
+  ProjectedMessage& inside(Slot& slot) {
     if (slot.inner == nullptr) [[unlikely]]
       slot.inner = &of(*slot.field->message, *slot.keeps);
     return *slot.inner;
   }
 
  private:
-  std::map<std::pair<const Message*, const json::Projection*>, View> views_;
+  std::map<std::pair<const ProtoMessage*, const json::Projection*>, ProjectedMessage> views_;
 };
 
 }  // namespace sluice::protobuf

@@ -13,9 +13,9 @@ namespace {
 constexpr std::string_view integer_alphabet = "0123456789-";
 
 struct Gathered {
-  void add(const Message& type, const Field& field) {
+  void add(const ProtoMessage& type, const ProtoField& field) {
     const bool named =
-        type.form == Form::Object || type.form == Form::Timestamp || type.form == Form::Duration;
+        type.form == JsonForm::Object || type.form == JsonForm::Timestamp || type.form == JsonForm::Duration;
     if (named && !type.is_entry) words.insert(field.name);
     if (std::string spare; !field.default_text.empty()) {
       words.emplace(text::as_utf8(field.default_text, spare));
@@ -25,11 +25,11 @@ struct Gathered {
         if (field.enumeration->find(symbol.number) == &symbol) words.insert(symbol.name);
       }
     }
-    if (field.type == Type::Bytes) alphabets.emplace(schema::base64_alphabet);
+    if (field.type == ProtoType::Bytes) alphabets.emplace(schema::base64_alphabet);
     const bool is_key = type.is_entry && field.index == 0;
-    if (is_key && field.type == Type::Bool) {
+    if (is_key && field.type == ProtoType::Bool) {
       words.insert({"true", "false"});
-    } else if (is_long(field.type) || (is_key && field.type != Type::String)) {
+    } else if (is_long(field.type) || (is_key && field.type != ProtoType::String)) {
       alphabets.emplace(integer_alphabet);
     }
   }
@@ -40,22 +40,22 @@ struct Gathered {
 
 }  // namespace
 
-std::optional<schema::Vocabulary> vocabulary_of(const Plan& plan,
-                                               std::vector<const Message*> types) {
+std::optional<schema::Vocabulary> vocabulary_of(const ProtoPlan& plan,
+                                               std::vector<const ProtoMessage*> types) {
   Gathered all;
-  std::set<const Message*> seen;
+  std::set<const ProtoMessage*> seen;
   while (!types.empty()) {
-    const Message& type = *types.back();
+    const ProtoMessage& type = *types.back();
     types.pop_back();
     if (!seen.insert(&type).second) continue;
-    if (type.form == Form::FieldMask) return std::nullopt;
-    if (type.form == Form::Timestamp) all.alphabets.emplace(timestamp_alphabet);
-    if (type.form == Form::Duration) all.alphabets.emplace(duration_alphabet);
-    if (type.form == Form::Any) {
+    if (type.form == JsonForm::FieldMask) return std::nullopt;
+    if (type.form == JsonForm::Timestamp) all.alphabets.emplace(timestamp_alphabet);
+    if (type.form == JsonForm::Duration) all.alphabets.emplace(duration_alphabet);
+    if (type.form == JsonForm::Any) {
       all.words.insert({"@type", "value"});
       for (const auto& [name, content] : plan.by_name) types.push_back(content);
     }
-    for (const Field& field : type.fields) {
+    for (const ProtoField& field : type.fields) {
       all.add(type, field);
       if (field.message != nullptr) types.push_back(field.message);
     }

@@ -10,6 +10,6 @@ namespace sluice::protobuf {
 
 /// What decoding any of `types` can write. Nothing when that includes a `FieldMask`, whose text is
 /// neither in the bytes nor from a short list.
-std::optional<schema::Vocabulary> vocabulary_of(const Plan& plan, std::vector<const Message*> types);
+std::optional<schema::Vocabulary> vocabulary_of(const ProtoPlan& plan, std::vector<const ProtoMessage*> types);
 
 }  // namespace sluice::protobuf

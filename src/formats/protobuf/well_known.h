@@ -24,8 +24,8 @@ inline constexpr std::string_view duration_alphabet = "0123456789-.s";
 bool write_timestamp(schema::Writer& out, Time time);
 bool write_duration(schema::Writer& out, Time time);
 
-inline bool write_time(schema::Writer& out, Form form, Time time) {
-  return form == Form::Timestamp ? write_timestamp(out, time) : write_duration(out, time);
+inline bool write_time(schema::Writer& out, JsonForm form, Time time) {
+  return form == JsonForm::Timestamp ? write_timestamp(out, time) : write_duration(out, time);
 }
 
 /// RFC 3339, with any offset.

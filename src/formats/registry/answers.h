@@ -13,7 +13,7 @@
 namespace sluice::registry {
 
 struct SchemaAnswer {
-  Schema schema;
+  RegisteredSchema schema;
   /// False for a format that some registries also hold, such as XML Schema.
   bool has_known_type = true;
 };

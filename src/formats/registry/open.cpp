@@ -11,7 +11,7 @@
 namespace sluice::registry {
 namespace {
 
-using Found = Result<std::optional<Schema>>;
+using Found = Result<std::optional<RegisteredSchema>>;
 
 /// A registry cuts a long list of subjects off at a multiple of this.
 constexpr std::size_t page_unit = 1000;
@@ -39,9 +39,9 @@ Result<T> content_of(const Reply& reply, std::optional<T> (*read)(std::string_vi
   return *std::move(content);
 }
 
-class RestRegistry final : public Registry {
+class RestRegistry final : public RegistryClient {
  public:
-  explicit RestRegistry(Settings settings) : transport_(std::move(settings)) {}
+  explicit RestRegistry(RegistrySettings settings) : transport_(std::move(settings)) {}
 
   [[nodiscard]] Found by_id(std::int32_t id, const std::string& subject) const override {
     const std::string query = subject.empty() ? "" : "?subject=" + net::url_encode(subject);
@@ -99,7 +99,7 @@ class RestRegistry final : public Registry {
   }
 
   /// `subject`, in the context where the registry found `schema` for it.
-  static std::string home_of(const Schema& schema, const std::string& subject) {
+  static std::string home_of(const RegisteredSchema& schema, const std::string& subject) {
     return context_of(schema.stored_under).empty() ? subject : schema.stored_under;
   }
 
@@ -163,7 +163,7 @@ class RestRegistry final : public Registry {
 
 }  // namespace
 
-Result<std::shared_ptr<const Registry>> open(const Settings& settings) {
+Result<std::shared_ptr<const RegistryClient>> open(const RegistrySettings& settings) {
   if (settings.urls.empty()) return nullptr;
   // A line break would end the header that it is sent in.
   const std::string sent =
@@ -176,7 +176,7 @@ Result<std::shared_ptr<const Registry>> open(const Settings& settings) {
   return std::make_shared<RestRegistry>(settings);
 }
 
-bool is_same_registry(const Settings& one, const Settings& other) {
+bool is_same_registry(const RegistrySettings& one, const RegistrySettings& other) {
   return one.logical_cluster == other.logical_cluster &&
          std::ranges::find_first_of(one.urls, other.urls) != one.urls.end();
 }

@@ -9,9 +9,9 @@
 namespace sluice::registry {
 
 /// The registry behind Confluent's REST API, or null when no URL is set. It connects to nothing.
-Result<std::shared_ptr<const Registry>> open(const Settings& settings);
+Result<std::shared_ptr<const RegistryClient>> open(const RegistrySettings& settings);
 
 /// Whether both name one registry, whose ids therefore mean the same. Their logins may differ.
-bool is_same_registry(const Settings& one, const Settings& other);
+bool is_same_registry(const RegistrySettings& one, const RegistrySettings& other);
 
 }  // namespace sluice::registry

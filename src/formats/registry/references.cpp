@@ -10,13 +10,13 @@ constexpr std::size_t max_references = 10'000;
 
 /// A schema whose references are being fetched.
 struct Visit {
-  schema::Source source;
+  schema::SchemaSource source;
   std::vector<Reference> references;
   std::size_t next = 0;
 };
 
 /// Those of `schema`, each with its context.
-std::vector<Reference> qualified_references(const Schema& schema) {
+std::vector<Reference> qualified_references(const RegisteredSchema& schema) {
   const std::string_view context =
       context_of(schema.stored_under.empty() ? schema.subject : schema.stored_under);
   std::vector<Reference> references = schema.references;
@@ -26,7 +26,7 @@ std::vector<Reference> qualified_references(const Schema& schema) {
   return references;
 }
 
-Result<Visit> visit(const Registry& registry, const Reference& reference) {
+Result<Visit> visit(const RegistryClient& registry, const Reference& reference) {
   // Confluent's API spells "latest" as -1.
   const auto version = reference.version > 0 ? std::optional(reference.version) : std::nullopt;
   const auto found = SLUICE_TRY(registry.by_subject(reference.subject, version));
@@ -47,9 +47,9 @@ std::string_view context_of(std::string_view subject) {
                                                                     : std::string_view();
 }
 
-Result<std::vector<schema::Source>> resolve_references(const Registry& registry,
-                                                      const Schema& schema) {
-  std::vector<schema::Source> sources;
+Result<std::vector<schema::SchemaSource>> resolve_references(const RegistryClient& registry,
+                                                      const RegisteredSchema& schema) {
+  std::vector<schema::SchemaSource> sources;
   // A name can mean only one text. As in Confluent's clients, the first use decides.
   std::set<std::string> names;
   // Avro finds types by what a text defines, so it needs one text once under any number of names.

@@ -27,7 +27,7 @@ struct WriteRule {
   std::string type;
 };
 
-struct Schema {
+struct RegisteredSchema {
   SchemaType type = SchemaType::Avro;
   std::string text;
   std::vector<Reference> references;
@@ -49,19 +49,19 @@ std::string_view context_of(std::string_view subject);
 /// is cached. "Nothing" means that the registry said that it has no such thing. Any other failure
 /// is an error that names the registry and the cause. It comes within about ten seconds, or forty
 /// when the registry asks its clients to wait.
-class Registry {
+class RegistryClient {
  public:
-  virtual ~Registry() = default;
+  virtual ~RegistryClient() = default;
 
   /// Each context counts its own ids. `subject` tells the registry which is meant: it is a subject,
   /// a context alone, or empty for the default context.
-  [[nodiscard]] virtual Result<std::optional<Schema>> by_id(std::int32_t id,
+  [[nodiscard]] virtual Result<std::optional<RegisteredSchema>> by_id(std::int32_t id,
                                                             const std::string& subject) const = 0;
-  [[nodiscard]] Result<std::optional<Schema>> by_id(std::int32_t id) const { return by_id(id, ""); }
+  [[nodiscard]] Result<std::optional<RegisteredSchema>> by_id(std::int32_t id) const { return by_id(id, ""); }
   /// `guid` is in the usual form, with hyphens.
-  [[nodiscard]] virtual Result<std::optional<Schema>> by_guid(std::string_view guid) const = 0;
+  [[nodiscard]] virtual Result<std::optional<RegisteredSchema>> by_guid(std::string_view guid) const = 0;
   /// With no version, the highest. A numbered version is found even when it is soft-deleted.
-  [[nodiscard]] virtual Result<std::optional<Schema>> by_subject(
+  [[nodiscard]] virtual Result<std::optional<RegisteredSchema>> by_subject(
       const std::string& subject, std::optional<std::int32_t> version) const = 0;
 
   /// Sorted. A registry may leave some out, as it does aliases.
@@ -78,7 +78,7 @@ class Registry {
 /// The texts that `schema` refers to at any depth, each once and after those that it refers to. One
 /// that the registry lacks is an error that names it. A reference that names no context is in that
 /// of the schema that has it.
-Result<std::vector<schema::Source>> resolve_references(const Registry& registry,
-                                                      const Schema& schema);
+Result<std::vector<schema::SchemaSource>> resolve_references(const RegistryClient& registry,
+                                                      const RegisteredSchema& schema);
 
 }  // namespace sluice::registry

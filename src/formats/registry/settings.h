@@ -14,7 +14,7 @@ namespace sluice::registry {
 
 /// How to reach a Schema Registry, checked, and with every key store read. Empty members were not
 /// given. Any number of threads may read it. It holds secrets: never print it.
-struct Settings {
+struct RegistrySettings {
   /// Servers of one registry, with no login in them and no slash at the end. These may be shown.
   std::vector<std::string> urls;
 

@@ -20,7 +20,7 @@ json::Object SubjectVersion::json() const {
       .add("schema", schema.text);
 }
 
-Result<SubjectVersion> find_version(const Registry& registry, const std::string& subject,
+Result<SubjectVersion> find_version(const RegistryClient& registry, const std::string& subject,
                                     std::optional<std::int32_t> version) {
   auto schema = SLUICE_TRY(registry.by_subject(subject, version));
   auto versions = SLUICE_TRY(registry.versions(subject));

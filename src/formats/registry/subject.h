@@ -16,13 +16,13 @@ namespace sluice::registry {
 struct SubjectVersion {
   [[nodiscard]] json::Object json() const;
 
-  Schema schema;
+  RegisteredSchema schema;
   /// All that the subject has.
   std::vector<std::int32_t> versions;
 };
 
 /// With no version, the latest. A missing subject or version is `Fault::NotFound`.
-Result<SubjectVersion> find_version(const Registry& registry, const std::string& subject,
+Result<SubjectVersion> find_version(const RegistryClient& registry, const std::string& subject,
                                     std::optional<std::int32_t> version);
 
 /// What `find_version` says of a missing subject.

@@ -34,7 +34,7 @@ Error at_server(std::string_view server, const Error& error) {
 
 bool is_passing(long status) { return status >= 500 || status == 408 || status == 429; }
 
-std::string_view why_refused(const Settings& settings, const net::HttpResponse& response) {
+std::string_view why_refused(const RegistrySettings& settings, const net::HttpResponse& response) {
   if (response.from_elsewhere) {
     return "it redirects to another server, which wants a login; name that server in the URL";
   }
@@ -50,7 +50,7 @@ std::unexpected<Error> Reply::failure(Fault fault, std::string cause) const {
   return fail(at_server(server, {fault, std::move(cause)}));
 }
 
-Transport::Transport(Settings settings)
+Transport::Transport(RegistrySettings settings)
     : settings_(std::move(settings)), http_(settings_.tls, "schema.registry.", settings_.proxy) {}
 
 Result<Reply> Transport::get(std::string_view path) const {

@@ -28,7 +28,7 @@ struct Reply {
 class Transport {
  public:
   /// `settings` has at least one URL.
-  explicit Transport(Settings settings);
+  explicit Transport(RegistrySettings settings);
 
   /// `path` starts with a slash. A refused login is an error. When no server answers and one asks
   /// for a wait, it waits and asks again.
@@ -43,7 +43,7 @@ class Transport {
   [[nodiscard]] Result<net::HttpResponse> send(std::string url, const std::string& token,
                                                Clock::time_point deadline) const;
 
-  Settings settings_;
+  RegistrySettings settings_;
   net::HttpClient http_;
   net::CancelSignal never_;
   mutable std::atomic<std::size_t> preferred_ = 0;

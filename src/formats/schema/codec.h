@@ -14,7 +14,7 @@
 namespace sluice::schema {
 
 /// A schema's text, and the name that other schemas know it by.
-struct Source {
+struct SchemaSource {
   std::string name;
   std::string text;
 };

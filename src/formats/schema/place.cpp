@@ -15,7 +15,7 @@ bool is_identifier(std::string_view name) {
 
 }  // namespace
 
-std::string Place::spelled() const {
+std::string DocumentPath::spelled() const {
   if (parent_ == nullptr) return "$";
   std::string path = parent_->spelled();
   if (index_ != no_index) {

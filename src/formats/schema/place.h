@@ -11,13 +11,13 @@ namespace sluice::schema {
 
 /// Where a walk is in a document, for messages. It borrows its parent and its name, so each level
 /// of the walk keeps one on its stack.
-class Place {
+class DocumentPath {
  public:
   /// The root.
-  Place() = default;
+  DocumentPath() = default;
 
-  [[nodiscard]] Place member(std::string_view name) const { return {this, name, no_index}; }
-  [[nodiscard]] Place element(std::size_t index) const { return {this, {}, index}; }
+  [[nodiscard]] DocumentPath member(std::string_view name) const { return {this, name, no_index}; }
+  [[nodiscard]] DocumentPath element(std::size_t index) const { return {this, {}, index}; }
 
   /// As a JSONPath: `$.items[2].sku`, `$["unit price"]`.
   [[nodiscard]] std::string spelled() const;
@@ -33,10 +33,10 @@ class Place {
  private:
   static constexpr std::size_t no_index = -1;
 
-  Place(const Place* parent, std::string_view name, std::size_t index)
+  DocumentPath(const DocumentPath* parent, std::string_view name, std::size_t index)
       : parent_(parent), name_(name), index_(index) {}
 
-  const Place* parent_ = nullptr;
+  const DocumentPath* parent_ = nullptr;
   std::string_view name_;
   std::size_t index_ = no_index;
 };

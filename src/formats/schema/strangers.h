@@ -8,19 +8,19 @@
 namespace sluice::schema {
 
 /// A member of a document that its schema has no field for.
-struct Stranger {
+struct UnknownMember {
   json::Node value;
   /// As `Place::spelled` gives it.
   std::string path;
 };
 
 /// A codec that refuses such members, and can list them all.
-class Closed {
+class ClosedCodec {
  public:
-  virtual ~Closed() = default;
+  virtual ~ClosedCodec() = default;
 
   /// Those that `encode` would meet in `value` before any other fault.
-  [[nodiscard]] virtual std::vector<Stranger> strangers(json::Node value) const = 0;
+  [[nodiscard]] virtual std::vector<UnknownMember> strangers(json::Node value) const = 0;
 };
 
 }  // namespace sluice::schema

@@ -13,7 +13,7 @@ class Base64Serde final : public Serde {
  public:
   [[nodiscard]] std::string_view name() const override { return "base64"; }
 
-  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override {
+  [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override {
     scratch.text.clear();
     append_base64(scratch.text, input.bytes);
     return Decoded{.text = scratch.text};

@@ -46,7 +46,7 @@ bool is_listed(const std::vector<std::string>& subjects, const std::string& subj
 struct Pick {
   std::string serde;
   /// For `avro` and `protobuf`.
-  CompiledPtr schema;
+  CompiledSchemaPtr schema;
   std::optional<std::string> subject;
 };
 
@@ -78,7 +78,7 @@ Error no_file(std::string_view serde) {
 }
 
 /// It leaves a missing schema file to the caller.
-Result<std::optional<Pick>> check(const Choice& choice, const Rule& rule, bool has_registry) {
+Result<std::optional<Pick>> check(const SerdeChoice& choice, const Rule& rule, bool has_registry) {
   Pick pick{.subject = choice.subject};
   if (choice.serde) {
     pick.serde = *choice.serde;
@@ -109,7 +109,7 @@ Result<std::optional<Pick>> check(const Choice& choice, const Rule& rule, bool h
     return fail(Fault::Invalid, "only avro and protobuf take a schema file, and this serde is {}",
                 pick.serde);
   }
-  pick.schema = std::make_shared<const Compiled>(
+  pick.schema = std::make_shared<const CompiledSchema>(
       SLUICE_TRY(load_schema(pick.serde, *choice.schema, rule.proto_paths)),
       pick.serde == avro_name);
   return pick;
@@ -202,11 +202,11 @@ class Catalog::State {
 };
 
 Result<Catalog> Catalog::make(const std::vector<Rule>& rules,
-                              std::shared_ptr<const registry::Registry> registry) {
+                              std::shared_ptr<const registry::RegistryClient> registry) {
   auto state = std::make_shared<State>();
   for (const Rule& rule : rules) {
     for (const Side side : {Side::Key, Side::Value}) {
-      const Choice& choice = side == Side::Key ? rule.key : rule.value;
+      const SerdeChoice& choice = side == Side::Key ? rule.key : rule.value;
       auto pick = check(choice, rule, registry != nullptr);
       if (!pick) return fail(pick.error().within(choice.origin));
       if (!*pick) continue;
@@ -225,7 +225,7 @@ void Catalog::inherit(const Catalog& earlier) const {
     state_->schemas->inherit(*earlier.state_->schemas);
 }
 
-Result<Catalog> Catalog::with(const Choice& key, const Choice& value) const {
+Result<Catalog> Catalog::with(const SerdeChoice& key, const SerdeChoice& value) const {
   auto state = std::make_shared<State>(*state_);
   for (const auto& [choice, asked] :
        {std::pair(&key, &state->asked_key), {&value, &state->asked_value}}) {
@@ -237,9 +237,9 @@ Result<Catalog> Catalog::with(const Choice& key, const Choice& value) const {
   return Catalog(std::move(state));
 }
 
-Result<Reading> Catalog::reader(const std::string& topic, Side side, schema::Style style) const {
+Result<ReadSerde> Catalog::reader(const std::string& topic, Side side, schema::Style style) const {
   const auto pick = SLUICE_TRY(state_->pick(topic, side));
-  return Reading{.serde = state_->serde(pick, topic, side, style), .chosen = pick.has_value()};
+  return ReadSerde{.serde = state_->serde(pick, topic, side, style), .chosen = pick.has_value()};
 }
 
 Result<SerdePtr> Catalog::own(const std::string& topic, Side side, schema::Style style) const {
@@ -248,7 +248,7 @@ Result<SerdePtr> Catalog::own(const std::string& topic, Side side, schema::Style
   SerdePtr registry = state_->schemas ? registry_serde(state_->schemas, style, Outage::Passes,
                                                        subject_of(pick, topic, side))
                                       : nullptr;
-  return pick ? registry : std::make_shared<Detector>(std::move(registry));
+  return pick ? registry : std::make_shared<AutoSerde>(std::move(registry));
 }
 
 Result<SerdePtr> Catalog::writer(const std::string& topic, Side side,

@@ -14,7 +14,7 @@
 namespace sluice::serde {
 
 /// What a user fixed for keys, or for values. Any of it may be left open.
-struct Choice {
+struct SerdeChoice {
   std::optional<std::string> serde;
   /// `FILE.avsc` or `FILE.proto[:Message]`. It implies the serde.
   std::optional<std::string> schema;
@@ -27,14 +27,14 @@ struct Choice {
 /// The choices for the topics that fit any of the globs.
 struct Rule {
   std::vector<std::string> topics;
-  Choice key;
-  Choice value;
+  SerdeChoice key;
+  SerdeChoice value;
   /// Where `.proto` imports are looked for.
   std::vector<std::string> proto_paths;
 };
 
 /// A serde for reading.
-struct Reading {
+struct ReadSerde {
   SerdePtr serde;
   /// False when it is only the default.
   bool chosen = false;
@@ -54,7 +54,7 @@ class Catalog {
   /// Checks the rules and compiles their schema files. For each side, the first rule that fits a
   /// topic and makes a choice wins. `registry` may be null, and is not asked yet.
   static Result<Catalog> make(const std::vector<Rule>& rules,
-                              std::shared_ptr<const registry::Registry> registry);
+                              std::shared_ptr<const registry::RegistryClient> registry);
 
   /// Takes the registry's schemas that `earlier` knows. Both have the same registry.
   void inherit(const Catalog& earlier) const;
@@ -62,10 +62,10 @@ class Catalog {
   /// The same, with a request's choices in front of the rules for every topic. It shares the cache
   /// of schemas. To name the serde that a rule has already is to take that rule's schema or
   /// subject.
-  [[nodiscard]] Result<Catalog> with(const Choice& key, const Choice& value) const;
+  [[nodiscard]] Result<Catalog> with(const SerdeChoice& key, const SerdeChoice& value) const;
 
   /// The serde that a rule chooses, or else the preselected one.
-  [[nodiscard]] Result<Reading> reader(const std::string& topic, Side side,
+  [[nodiscard]] Result<ReadSerde> reader(const std::string& topic, Side side,
                                        schema::Style style = {}) const;
 
   /// The serde that a rule chooses, or else a `Detector`. It does not ask the registry now, and a

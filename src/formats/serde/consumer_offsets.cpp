@@ -228,7 +228,7 @@ Decoded decode_value(const RecordType& type, Bytes bytes, Scratch& scratch) {
 }  // namespace
 }  // namespace offsets
 
-Result<Decoded> ConsumerOffsetsSerde::decode(const Input& input, Scratch& scratch) const {
+Result<Decoded> ConsumerOffsetsSerde::decode(const DecodeInput& input, Scratch& scratch) const {
   const bool is_key = input.side == Side::Key;
   if (!is_key && (input.record == nullptr || !input.record->key)) {
     return Decoded{.note = "consumer-offsets cannot read a value that has no key"};

@@ -10,7 +10,7 @@ class ConsumerOffsetsSerde final : public Serde {
  public:
   [[nodiscard]] std::string_view name() const override { return "consumer-offsets"; }
   [[nodiscard]] Traits traits() const override { return {.documents = true, .read_only = true}; }
-  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override;
+  [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override;
 };
 
 }  // namespace sluice::serde

@@ -12,33 +12,33 @@
 
 namespace sluice::serde::offsets {
 
-enum class Kind : std::uint8_t { Int8, Int16, Uint16, Int32, Int64, Uuid, String, Bytes, Struct };
+enum class OffsetsKind : std::uint8_t { Int8, Int16, Uint16, Int32, Int64, Uuid, String, Bytes, Struct };
 
-struct Layout;
+struct OffsetsLayout;
 
-struct Field {
+struct OffsetsField {
   std::string_view name;
-  Kind kind;
+  OffsetsKind kind;
   bool is_array;
   wire::Versions versions;
   wire::Versions nullable;
   std::optional<std::uint32_t> tag;
   /// A struct's layout, or what bytes hold when the group's members are consumers.
-  const Layout* inner;
+  const OffsetsLayout* inner;
 };
 
-struct Layout {
+struct OffsetsLayout {
   wire::Versions versions;
   wire::Version first_flexible_version;
-  std::span<const Field> fields;
+  std::span<const OffsetsField> fields;
 };
 
 struct RecordType {
   std::int16_t number;
   std::string_view name;
-  const Layout* key;
+  const OffsetsLayout* key;
   /// More than one where Kafka changed a value without a new version. The first that fits is right.
-  std::span<const Layout* const> values;
+  std::span<const OffsetsLayout* const> values;
 };
 
 }  // namespace sluice::serde::offsets

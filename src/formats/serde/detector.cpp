@@ -11,7 +11,7 @@ class NoRegistry final : public Serde {
  public:
   [[nodiscard]] std::string_view name() const override { return registry_name; }
 
-  [[nodiscard]] Result<Decoded> decode(const Input& /*input*/,
+  [[nodiscard]] Result<Decoded> decode(const DecodeInput& /*input*/,
                                        Scratch& /*scratch*/) const override {
     return Decoded{.note = "no registry is configured"};
   }
@@ -19,15 +19,15 @@ class NoRegistry final : public Serde {
 
 }  // namespace
 
-Detector::Detector(SerdePtr registry)
+AutoSerde::AutoSerde(SerdePtr registry)
     : has_registry_(registry != nullptr),
       framed_(registry ? std::move(registry) : std::make_shared<NoRegistry>()) {}
 
-bool Detector::is_framed(const Input& input) {
+bool AutoSerde::is_framed(const DecodeInput& input) {
   return looks_registry_framed(input.bytes) || !marker_header(input).empty();
 }
 
-Result<Decoded> Detector::decode(const Input& input, Scratch& scratch) const {
+Result<Decoded> AutoSerde::decode(const DecodeInput& input, Scratch& scratch) const {
   return (is_framed(input) ? framed_ : string_serde())->decode(input, scratch);
 }
 

@@ -9,19 +9,19 @@ namespace sluice::serde {
 /// The serde of a topic that has none configured, decided record by record: `registry` for one in
 /// the registry's framing, by its prefix or by a header, and `string` for the rest. Its name and
 /// traits are those of the first, so whoever reports or relies on them picks with `is_framed`.
-class Detector final : public Serde {
+class AutoSerde final : public Serde {
  public:
   /// `registry` is null when there is none. Framed records then cannot be read.
-  explicit Detector(SerdePtr registry);
+  explicit AutoSerde(SerdePtr registry);
 
-  static bool is_framed(const Input& input);
+  static bool is_framed(const DecodeInput& input);
 
   [[nodiscard]] const SerdePtr& framed() const { return framed_; }
   [[nodiscard]] bool has_registry() const { return has_registry_; }
 
   [[nodiscard]] std::string_view name() const override { return framed_->name(); }
   [[nodiscard]] Traits traits() const override { return {.documents = true}; }
-  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override;
+  [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override;
 
  private:
   bool has_registry_;

@@ -16,7 +16,7 @@ class FixedSizeSerde : public Serde {
  public:
   [[nodiscard]] std::string_view name() const final { return name_; }
 
-  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override {
+  [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override {
     const std::size_t found = input.bytes.size();
     scratch.note.clear();
     if (found < size_) {

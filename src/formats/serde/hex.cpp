@@ -10,7 +10,7 @@ constexpr std::string_view separators = " \t\r\n:,#";
 
 }  // namespace
 
-Result<Decoded> HexSerde::decode(const Input& input, Scratch& scratch) const {
+Result<Decoded> HexSerde::decode(const DecodeInput& input, Scratch& scratch) const {
   std::string& text = scratch.text;
   text.assign(input.bytes.empty() ? 0 : (3 * input.bytes.size()) - 1, ' ');
   for (std::size_t i = 0; i < input.bytes.size(); ++i) {

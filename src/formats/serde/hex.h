@@ -9,7 +9,7 @@ namespace sluice::serde {
 class HexSerde final : public Serde {
  public:
   [[nodiscard]] std::string_view name() const override { return "hex"; }
-  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override;
+  [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override;
   [[nodiscard]] Result<std::string> encode(std::string_view text,
                                            schema::Warnings& warnings) const override;
 };

@@ -9,9 +9,9 @@
 namespace sluice::serde {
 
 /// What a schema's decoded text can hold that its bytes do not. Immutable.
-class Lexicon {
+class SchemaText {
  public:
-  explicit Lexicon(const schema::Vocabulary& vocabulary);
+  explicit SchemaText(const schema::Vocabulary& vocabulary);
 
   /// Whether decoded text can hold `piece`, in any case, only where the bytes hold it too. `piece`
   /// is printable ASCII with none of JSON's punctuation, and cannot start inside an escape.

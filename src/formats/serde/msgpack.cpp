@@ -179,7 +179,7 @@ struct Output {
 
 using Packer = msgpack::packer<Output>;
 
-Result<> pack_number(Packer& packer, std::string_view text, const schema::Place& place) {
+Result<> pack_number(Packer& packer, std::string_view text, const schema::DocumentPath& place) {
   if (text.find_first_of(".eE") != std::string_view::npos) {
     double value = 0;
     const auto read =
@@ -203,7 +203,7 @@ void pack_string(Packer& packer, json::Node string) {
   packer.pack_str(token.size).pack_str_body(token.data, token.size);
 }
 
-Result<> pack(Packer& packer, json::Node node, const schema::Place& place) {
+Result<> pack(Packer& packer, json::Node node, const schema::DocumentPath& place) {
   const auto count = static_cast<std::uint32_t>(node.children().count());
   switch (node.kind()) {
     case json::Kind::Null:
@@ -236,7 +236,7 @@ Result<> pack(Packer& packer, json::Node node, const schema::Place& place) {
 
 }  // namespace
 
-Result<Decoded> MsgpackSerde::decode(const Input& input, Scratch& scratch) const {
+Result<Decoded> MsgpackSerde::decode(const DecodeInput& input, Scratch& scratch) const {
   const Bytes bytes = input.bytes;
   std::string& note = scratch.note;
   note.clear();
@@ -267,7 +267,7 @@ Result<std::string> MsgpackSerde::encode(std::string_view text,
   const json::Node root = SLUICE_TRY(schema::parse_document(text, parser));
   Output output;
   Packer packer(output);
-  SLUICE_TRY(pack(packer, root, schema::Place()));
+  SLUICE_TRY(pack(packer, root, schema::DocumentPath()));
   return std::move(output.bytes);
 }
 

@@ -10,7 +10,7 @@ class MsgpackSerde final : public Serde {
  public:
   [[nodiscard]] std::string_view name() const override { return "msgpack"; }
   [[nodiscard]] Traits traits() const override { return {.documents = true}; }
-  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override;
+  [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override;
   [[nodiscard]] Result<std::string> encode(std::string_view text,
                                            schema::Warnings& warnings) const override;
 };

@@ -2,9 +2,9 @@
 
 namespace sluice::serde {
 
-Picker::Picker(const Serdes& serdes) {
-  const auto* const key = dynamic_cast<const Detector*>(serdes.key.get());
-  const auto* const value = dynamic_cast<const Detector*>(serdes.value.get());
+SerdePicker::SerdePicker(const Serdes& serdes) {
+  const auto* const key = dynamic_cast<const AutoSerde*>(serdes.key.get());
+  const auto* const value = dynamic_cast<const AutoSerde*>(serdes.value.get());
   keys_ = key != nullptr;
   values_ = value != nullptr;
   for (std::size_t index = 0; index < serdes_.size(); ++index) {

@@ -9,12 +9,12 @@
 
 namespace sluice::serde {
 
-/// Gives each record the serdes that a topic's `Detector`s stand for, so that text keeps the
+/// Gives each record the serdes that a topic's `AutoSerde`s stand for, so that text keeps the
 /// traits, and with them the shortcuts, of `string`. Immutable.
-class Picker {
+class SerdePicker {
  public:
-  Picker() = default;
-  explicit Picker(const Serdes& serdes);
+  SerdePicker() = default;
+  explicit SerdePicker(const Serdes& serdes);
 
   [[nodiscard]] bool detects(Side side) const { return side == Side::Key ? keys_ : values_; }
 
@@ -28,7 +28,7 @@ class Picker {
 
   static bool is_framed(const wire::RawRecord& record, Side side) {
     const NullableBytes& bytes = side == Side::Key ? record.key : record.value;
-    return bytes && Detector::is_framed({*bytes, side, &record});
+    return bytes && AutoSerde::is_framed({*bytes, side, &record});
   }
 
  private:

@@ -12,9 +12,9 @@
 namespace sluice::serde {
 namespace {
 
-using protobuf::Flaw;
+using protobuf::WireFlaw;
 using protobuf::Item;
-using protobuf::Wire;
+using protobuf::WireType;
 
 /// The fields of every message that is open.
 struct Stack final : Memo {
@@ -23,7 +23,7 @@ struct Stack final : Memo {
 
 /// Fields are printed by number, then by wire type in this order, then as they are stored.
 auto print_order(const Item& item) {
-  constexpr std::array wires{Wire::Varint, Wire::Fixed32, Wire::Fixed64, Wire::Sized, Wire::Group};
+  constexpr std::array wires{WireType::Varint, WireType::Fixed32, WireType::Fixed64, WireType::Sized, WireType::Group};
   return std::tuple(item.number(), std::ranges::find(wires, item.wire()) - wires.begin(),
                     item.start);
 }
@@ -57,42 +57,42 @@ class Printer {
       : items_(items), out_(out), most_(most) {}
 
   /// Stacks the fields of `bytes`, or none when they are no message.
-  Flaw split(Bytes bytes) {
+  WireFlaw split(Bytes bytes) {
     const std::size_t first = items_.size();
     const char* const end = std::to_address(bytes.end());
     for (const char* at = std::to_address(bytes.begin()); at != end;) {
-      if (const Flaw flaw = protobuf::read_item(at, end, items_.emplace_back()); flaw != Flaw::None) {
+      if (const WireFlaw flaw = protobuf::read_item(at, end, items_.emplace_back()); flaw != WireFlaw::None) {
         items_.resize(first);
         return flaw;
       }
     }
     std::ranges::sort(std::span(items_).subspan(first), {}, print_order);
-    return Flaw::None;
+    return WireFlaw::None;
   }
 
   /// Prints and unstacks the fields from `first` on.
-  Flaw print(std::size_t first, std::size_t depth) {
-    if (depth > protobuf::max_nesting) return Flaw::Deep;
+  WireFlaw print(std::size_t first, std::size_t depth) {
+    if (depth > protobuf::max_nesting) return WireFlaw::Deep;
     for (std::size_t i = first, last = items_.size(); i < last; ++i) {
-      if (out_.size() > most_) return Flaw::Large;
+      if (out_.size() > most_) return WireFlaw::Large;
       const Item item = items_[i];
       append_number(out_.append(2 * depth, ' '), item.number());
-      const Wire wire = item.wire();
-      if (wire == Wire::Varint) {
+      const WireType wire = item.wire();
+      if (wire == WireType::Varint) {
         append_number(out_ += ": ", item.value);
-      } else if (wire == Wire::Fixed32 || wire == Wire::Fixed64) {
-        append_number(out_ += ": 0x", item.value, 16, wire == Wire::Fixed32 ? 8 : 16);
-      } else if (split(item.bytes()) != Flaw::None) {
+      } else if (wire == WireType::Fixed32 || wire == WireType::Fixed64) {
+        append_number(out_ += ": 0x", item.value, 16, wire == WireType::Fixed32 ? 8 : 16);
+      } else if (split(item.bytes()) != WireFlaw::None) {
         append_quoted(out_ += ": ", item.bytes());
       } else {
-        out_ += wire == Wire::Group ? " {\n" : ": {\n";
-        if (const Flaw flaw = print(last, depth + 1); flaw != Flaw::None) return flaw;
+        out_ += wire == WireType::Group ? " {\n" : ": {\n";
+        if (const WireFlaw flaw = print(last, depth + 1); flaw != WireFlaw::None) return flaw;
         out_.append(2 * depth, ' ') += '}';
       }
       out_ += '\n';
     }
     items_.resize(first);
-    return Flaw::None;
+    return WireFlaw::None;
   }
 
  private:
@@ -103,15 +103,15 @@ class Printer {
 
 }  // namespace
 
-Result<Decoded> ProtobufRawSerde::decode(const Input& input, Scratch& scratch) const {
+Result<Decoded> ProtobufRawSerde::decode(const DecodeInput& input, Scratch& scratch) const {
   if (dynamic_cast<Stack*>(scratch.memo.get()) == nullptr) scratch.memo = std::make_unique<Stack>();
   std::vector<Item>& items = static_cast<Stack&>(*scratch.memo).items;
   items.clear();
   scratch.text.clear();
   Printer printer(items, scratch.text, protobuf::max_text_size(input.bytes.size()));
-  Flaw flaw = printer.split(input.bytes);
-  if (flaw == Flaw::None) flaw = printer.print(0, 0);
-  if (flaw != Flaw::None) {
+  WireFlaw flaw = printer.split(input.bytes);
+  if (flaw == WireFlaw::None) flaw = printer.print(0, 0);
+  if (flaw != WireFlaw::None) {
     return Decoded{.note = scratch.note.assign("not Protobuf: ").append(protobuf::describe(flaw))};
   }
   if (!scratch.text.empty()) scratch.text.pop_back();

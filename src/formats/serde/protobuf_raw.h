@@ -9,7 +9,7 @@ class ProtobufRawSerde final : public Serde {
  public:
   [[nodiscard]] std::string_view name() const override { return "protobuf-raw"; }
   [[nodiscard]] Traits traits() const override { return {.escapes = true, .read_only = true}; }
-  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override;
+  [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override;
 };
 
 }  // namespace sluice::serde

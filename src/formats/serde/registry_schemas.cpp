@@ -25,10 +25,10 @@ constexpr int longest_pause = 30;
 /// Data in another format can name any number of schemas, so misses are swept out this often.
 constexpr std::size_t most_misses = 16'384;
 
-Result<schema::CodecPtr> compile_with(const registry::Schema& schema,
-                                     std::span<const schema::Source> references,
+Result<schema::CodecPtr> compile_with(const registry::RegisteredSchema& schema,
+                                     std::span<const schema::SchemaSource> references,
                                      const std::string& subject) {
-  const schema::Source source{.name = "schema", .text = schema.text};
+  const schema::SchemaSource source{.name = "schema", .text = schema.text};
   switch (schema.type) {
     case SchemaType::Avro:
       return avro::compile_framed(source, references);
@@ -40,11 +40,11 @@ Result<schema::CodecPtr> compile_with(const registry::Schema& schema,
   std::unreachable();
 }
 
-bool has_rule(const registry::Schema& schema, std::string_view type) {
+bool has_rule(const registry::RegisteredSchema& schema, std::string_view type) {
   return std::ranges::contains(schema.rules, type, &registry::WriteRule::type);
 }
 
-std::string meaning_of(const registry::Schema& schema) {
+std::string meaning_of(const registry::RegisteredSchema& schema) {
   std::string key = formatted("{} {}\n", std::to_underlying(schema.type),
                               registry::context_of(schema.stored_under));
   for (const auto& [name, subject, version] : schema.references)
@@ -63,7 +63,7 @@ std::unexpected<Error> cannot_run(const registry::WriteRule& rule, std::string_v
 
 }  // namespace
 
-Result<schema::CodecPtr> compile(const registry::Registry& registry, const registry::Schema& schema,
+Result<schema::CodecPtr> compile(const registry::RegistryClient& registry, const registry::RegisteredSchema& schema,
                                 const std::string& subject) {
   return compile_with(schema, SLUICE_TRY(registry::resolve_references(registry, schema)), subject);
 }
@@ -77,12 +77,12 @@ struct RegistrySchemas::Slot {
   std::atomic<bool> compiled = false;
 };
 
-RegistrySchemas::RegistrySchemas(std::shared_ptr<const registry::Registry> registry,
+RegistrySchemas::RegistrySchemas(std::shared_ptr<const registry::RegistryClient> registry,
                                  Clock::duration miss_life)
     : registry_(std::move(registry)), miss_life_(miss_life), finder_(*registry_, miss_life) {}
 
-RegistrySchemas::RegistrySchemas(std::shared_ptr<const registry::Registry> registry,
-                                 Purpose purpose)
+RegistrySchemas::RegistrySchemas(std::shared_ptr<const registry::RegistryClient> registry,
+                                 SchemaUse purpose)
     : RegistrySchemas(std::move(registry)) {
   purpose_ = purpose;
 }
@@ -101,13 +101,13 @@ std::shared_ptr<RegistrySchemas::Slot> RegistrySchemas::slot_of(Bytes marker,
 
 Result<RegistrySchemas::Found> RegistrySchemas::find(Bytes marker, const std::string& subject) {
   const std::shared_ptr<Slot> slot = slot_of(marker, subject);
-  if (purpose_ == Purpose::Rewriting && !slot->compiled) {
+  if (purpose_ == SchemaUse::Rewriting && !slot->compiled) {
     if (auto note = excuse()) return fail(Error{Fault::Unavailable, *std::move(note)});
   }
   const std::scoped_lock lock(slot->mutex);
   if (const auto began = Clock::now(); began >= slot->expiry) {
     slot->found = fetch(marker, subject);
-    if (purpose_ == Purpose::Rewriting && !slot->found &&
+    if (purpose_ == SchemaUse::Rewriting && !slot->found &&
         slot->found.error().fault == Fault::Unsupported)
       slot->found = Found{.note = slot->found.error().message, .expiry = Clock::now() + miss_life_};
     note_attempt(slot->found ? nullptr : &slot->found.error(), began);
@@ -159,7 +159,7 @@ Result<RegistrySchemas::Found> RegistrySchemas::fetch(Bytes marker, const std::s
   if (marker.size() == id_marker_size) id = load_big_endian<std::int32_t>(&marker[1]);
   const std::string name =
       id ? std::to_string(*id) : std::string(std::string_view(spell_uuid(marker.substr(1))));
-  std::optional<registry::Schema> schema;
+  std::optional<registry::RegisteredSchema> schema;
   if (id.value_or(0) >= 0) {
     schema = SLUICE_TRY(id ? finder_.by_id(*id, subject) : finder_.by_guid(name, subject));
   }
@@ -185,14 +185,14 @@ Result<RegistrySchemas::Found> RegistrySchemas::fetch(Bytes marker, const std::s
   return found;
 }
 
-Result<CompiledPtr> RegistrySchemas::compile_once(const registry::Schema& schema) {
+Result<CompiledSchemaPtr> RegistrySchemas::compile_once(const registry::RegisteredSchema& schema) {
   std::string key = meaning_of(schema);
   {
     const std::scoped_lock lock(compiled_mutex_);
     if (const auto known = compiled_.find(key); known != compiled_.end()) return known->second;
   }
   Result<schema::CodecPtr> codec = jsonschema::any_json();
-  if (purpose_ == Purpose::Rewriting) {
+  if (purpose_ == SchemaUse::Rewriting) {
     const auto references = registry::resolve_references(*registry_, schema);
     if (!references && references.error().fault != Fault::NotFound) return fail(references.error());
     codec = references.and_then(
@@ -201,7 +201,7 @@ Result<CompiledPtr> RegistrySchemas::compile_once(const registry::Schema& schema
   } else if (schema.type != SchemaType::Json) {
     codec = compile(*registry_, schema, /*subject=*/"");
   }
-  auto compiled = std::make_shared<const Compiled>(SLUICE_TRY(std::move(codec)));
+  auto compiled = std::make_shared<const CompiledSchema>(SLUICE_TRY(std::move(codec)));
   const std::scoped_lock lock(compiled_mutex_);
   return compiled_.try_emplace(std::move(key), std::move(compiled)).first->second;
 }
@@ -235,7 +235,7 @@ Result<std::optional<SerdePtr>> RegistrySchemas::writer(const std::string& subje
   append_big_endian(marker, *schema->id);
   return schema_serde(
       std::string(registry_name),
-      std::make_shared<const Compiled>(*std::move(codec), schema->type == SchemaType::Avro), {},
+      std::make_shared<const CompiledSchema>(*std::move(codec), schema->type == SchemaType::Avro), {},
       std::move(marker));
 }
 

@@ -21,10 +21,10 @@ inline constexpr std::size_t id_marker_size = 5;
 inline constexpr std::size_t guid_marker_size = 17;
 
 /// Fetches what `schema` refers to. `subject` chooses the Protobuf type that is written.
-Result<schema::CodecPtr> compile(const registry::Registry& registry, const registry::Schema& schema,
+Result<schema::CodecPtr> compile(const registry::RegistryClient& registry, const registry::RegisteredSchema& schema,
                                 const std::string& subject);
 
-enum class Purpose {
+enum class SchemaUse {
   Reading,
   /// A JSON Schema has its rules, which reading does not need. A schema that cannot be understood
   /// is a miss, so an error only ever means that the registry gave no answer. It comes at once when
@@ -40,7 +40,7 @@ class RegistrySchemas {
   /// What a marker stands for.
   struct Found {
     /// Null when the registry has no such schema, or its data cannot be read.
-    CompiledPtr schema;
+    CompiledSchemaPtr schema;
     /// Why it is null, or else what every record of this schema keeps from a reader.
     std::string note;
     std::optional<std::int32_t> id;
@@ -51,9 +51,9 @@ class RegistrySchemas {
   };
 
   /// A schema that the registry lacks is asked for again after `miss_life`.
-  explicit RegistrySchemas(std::shared_ptr<const registry::Registry> registry,
+  explicit RegistrySchemas(std::shared_ptr<const registry::RegistryClient> registry,
                            Clock::duration miss_life = std::chrono::seconds(30));
-  RegistrySchemas(std::shared_ptr<const registry::Registry> registry, Purpose purpose);
+  RegistrySchemas(std::shared_ptr<const registry::RegistryClient> registry, SchemaUse purpose);
 
   /// `marker` has one of the two forms. `subject` is that of the topic's keys or values, whether or
   /// not the registry has it, and decides which context an id belongs to. A schema that cannot be
@@ -94,11 +94,11 @@ class RegistrySchemas {
   void note_attempt(const Error* error, Clock::time_point began);
   std::shared_ptr<Slot> slot_of(Bytes marker, const std::string& subject);
   Result<Found> fetch(Bytes marker, const std::string& subject);
-  Result<CompiledPtr> compile_once(const registry::Schema& schema);
+  Result<CompiledSchemaPtr> compile_once(const registry::RegisteredSchema& schema);
 
-  const std::shared_ptr<const registry::Registry> registry_;
+  const std::shared_ptr<const registry::RegistryClient> registry_;
   const Clock::duration miss_life_;
-  Purpose purpose_ = Purpose::Reading;
+  SchemaUse purpose_ = SchemaUse::Reading;
   SchemaFinder finder_;
 
   std::mutex slots_mutex_;
@@ -108,7 +108,7 @@ class RegistrySchemas {
 
   std::mutex compiled_mutex_;
   /// By all that decides what a schema means, so that the subjects of one context share it.
-  std::map<std::string, CompiledPtr> compiled_;
+  std::map<std::string, CompiledSchemaPtr> compiled_;
 
   std::mutex trouble_mutex_;
   std::optional<Trouble> trouble_;

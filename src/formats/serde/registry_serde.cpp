@@ -10,7 +10,7 @@
 
 namespace sluice::serde {
 
-Bytes marker_header(const Input& input) {
+Bytes marker_header(const DecodeInput& input) {
   const auto name = marker_header_name(input.side);
   if (input.record == nullptr || input.record->headers.size() <= name.size()) return {};
   Bytes value;
@@ -131,7 +131,7 @@ class Readers final : public Memo {
                                             : schemas->find(marker, subject));
     Entry& entry = entries_[std::string(marker)];
     entry.found = std::move(found);
-    if (const CompiledPtr& schema = entry.found.schema)
+    if (const CompiledSchemaPtr& schema = entry.found.schema)
       entry.reader =
           &readers_.try_emplace(schema->serial, schema, style, projection_).first->second;
     return &entry;
@@ -173,7 +173,7 @@ class RegistrySerde final : public Serde {
   [[nodiscard]] std::string_view name() const override { return registry_name; }
   [[nodiscard]] Traits traits() const override { return {.documents = true, .projects = true}; }
 
-  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override {
+  [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override {
     Readers& readers = readers_in(scratch, scope_, input.projection);
     const Bytes bytes = input.bytes;
     const bool prefixed = has_prefix(bytes);
@@ -196,7 +196,7 @@ class RegistrySerde final : public Serde {
 }  // namespace
 
 Result<bool> goes_by_prefix(const std::shared_ptr<RegistrySchemas>& schemas,
-                            const std::string& subject, const Input& input, Scratch& scratch) {
+                            const std::string& subject, const DecodeInput& input, Scratch& scratch) {
   if (!has_prefix(input.bytes)) return false;
   const Bytes header = marker_header(input);
   if (header.empty()) return true;
@@ -215,7 +215,7 @@ SerdePtr registry_serde(std::shared_ptr<RegistrySchemas> schemas, schema::Style 
 }
 
 std::string subject_read_by(const Serde& serde) {
-  const auto* const detector = dynamic_cast<const Detector*>(&serde);
+  const auto* const detector = dynamic_cast<const AutoSerde*>(&serde);
   const auto* const own =
       dynamic_cast<const RegistrySerde*>(detector != nullptr ? detector->framed().get() : &serde);
   return own != nullptr ? own->subject() : "";

@@ -19,7 +19,7 @@ constexpr std::string_view marker_header_name(Side side) {
 }
 
 /// The value of the last such header, if it is well-formed.
-Bytes marker_header(const Input& input);
+Bytes marker_header(const DecodeInput& input);
 
 /// The parts of such a value.
 struct MarkerHeader {
@@ -31,7 +31,7 @@ MarkerHeader split_marker_header(Bytes header);
 
 /// Whether the registry's serde reads `input` by a prefix, and not by a header or not at all.
 Result<bool> goes_by_prefix(const std::shared_ptr<RegistrySchemas>& schemas,
-                            const std::string& subject, const Input& input, Scratch& scratch);
+                            const std::string& subject, const DecodeInput& input, Scratch& scratch);
 
 /// What it means that a schema cannot be had: the end of the read, or a record that gives no text.
 enum class Outage { Fails, Passes };

@@ -33,7 +33,7 @@ SchemaFinder::Answer SchemaFinder::by_guid(std::string_view guid, const std::str
   return placed(SLUICE_TRY(registry_.by_guid(guid)), subject);
 }
 
-SchemaFinder::Answer SchemaFinder::placed(std::optional<registry::Schema> schema,
+SchemaFinder::Answer SchemaFinder::placed(std::optional<registry::RegisteredSchema> schema,
                                           const std::string& subject) {
   if (schema && schema->stored_under.empty() && !schema->references.empty())
     schema->stored_under = SLUICE_TRY(context_of(subject));

@@ -19,10 +19,10 @@ namespace sluice::serde {
 class SchemaFinder {
  public:
   using Clock = std::chrono::steady_clock;
-  using Answer = Result<std::optional<registry::Schema>>;
+  using Answer = Result<std::optional<registry::RegisteredSchema>>;
 
   /// `registry` has to outlive it. A subject's context is asked for again after `life`.
-  SchemaFinder(const registry::Registry& registry, Clock::duration life)
+  SchemaFinder(const registry::RegistryClient& registry, Clock::duration life)
       : registry_(registry), life_(life) {}
 
   Answer by_id(std::int32_t id, const std::string& subject);
@@ -37,9 +37,9 @@ class SchemaFinder {
   /// Empty for the default context, and for a subject that the registry lacks.
   Result<std::string> context_of(const std::string& subject);
   /// `schema`, placed in the subject's context if it has references and says nothing of its own.
-  Answer placed(std::optional<registry::Schema> schema, const std::string& subject);
+  Answer placed(std::optional<registry::RegisteredSchema> schema, const std::string& subject);
 
-  const registry::Registry& registry_;
+  const registry::RegistryClient& registry_;
   const Clock::duration life_;
   std::mutex mutex_;
   /// By subject.

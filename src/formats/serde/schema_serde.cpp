@@ -15,17 +15,17 @@ std::atomic<std::uint64_t> last_serial = 0;
 
 class SchemaSerde final : public Serde, public std::enable_shared_from_this<SchemaSerde> {
  public:
-  SchemaSerde(std::string name, CompiledPtr schema, schema::Style style, std::string prefix)
+  SchemaSerde(std::string name, CompiledSchemaPtr schema, schema::Style style, std::string prefix)
       : name_(std::move(name)),
         schema_(std::move(schema)),
         style_(style),
         prefix_(std::move(prefix)) {}
 
   [[nodiscard]] std::string_view name() const override { return name_; }
-  [[nodiscard]] const CompiledPtr& schema() const { return schema_; }
+  [[nodiscard]] const CompiledSchemaPtr& schema() const { return schema_; }
   [[nodiscard]] Traits traits() const override { return {.documents = true, .projects = true}; }
 
-  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override {
+  [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override {
     if (!input.bytes.starts_with(prefix_)) return Decoded{.note = "it names another schema"};
     auto* own = dynamic_cast<Own*>(scratch.memo.get());
     if (own == nullptr || own->owner.get() != this) [[unlikely]] {
@@ -64,19 +64,19 @@ class SchemaSerde final : public Serde, public std::enable_shared_from_this<Sche
   };
 
   std::string name_;
-  CompiledPtr schema_;
+  CompiledSchemaPtr schema_;
   schema::Style style_;
   std::string prefix_;
 };
 
 }  // namespace
 
-Compiled::Compiled(schema::CodecPtr of, bool is_avro)
+CompiledSchema::CompiledSchema(schema::CodecPtr of, bool is_avro)
     : serial(++last_serial), codec(std::move(of)), takes_bare_text(is_avro) {
   if (const auto vocabulary = codec->vocabulary()) lexicon.emplace(*vocabulary);
 }
 
-std::optional<std::string> Compiled::restate(json::Node typed) const {
+std::optional<std::string> CompiledSchema::restate(json::Node typed) const {
   std::string bytes;
   schema::Warnings warnings;
   if (!codec->encode(typed, bytes, warnings) || !warnings.empty()) return std::nullopt;
@@ -87,20 +87,20 @@ std::optional<std::string> Compiled::restate(json::Node typed) const {
   return std::string(text.text());
 }
 
-SchemaReader::SchemaReader(CompiledPtr schema, schema::Style style,
+SchemaReader::SchemaReader(CompiledSchemaPtr schema, schema::Style style,
                            const json::Projection* projection)
     : schema_(std::move(schema)),
       decoder_(schema_->codec->decoder(
           style, projection != nullptr ? *projection : json::Projection::whole())),
       in_default_style_(style == schema::Style() ? schema_.get() : nullptr) {}
 
-SerdePtr schema_serde(std::string name, CompiledPtr schema, schema::Style style,
+SerdePtr schema_serde(std::string name, CompiledSchemaPtr schema, schema::Style style,
                       std::string prefix) {
   return std::make_shared<SchemaSerde>(std::move(name), std::move(schema), style,
                                        std::move(prefix));
 }
 
-CompiledPtr schema_of(const Serde& serde) {
+CompiledSchemaPtr schema_of(const Serde& serde) {
   const auto* const own = dynamic_cast<const SchemaSerde*>(&serde);
   return own != nullptr ? own->schema() : nullptr;
 }

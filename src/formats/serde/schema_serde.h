@@ -13,8 +13,8 @@
 namespace sluice::serde {
 
 /// A schema that is ready to read with. Immutable.
-struct Compiled {
-  explicit Compiled(schema::CodecPtr of, bool is_avro = false);
+struct CompiledSchema {
+  explicit CompiledSchema(schema::CodecPtr of, bool is_avro = false);
 
   /// Typed text as this schema would show it after writing it whole. Nothing if it would not.
   [[nodiscard]] std::optional<std::string> restate(json::Node typed) const;
@@ -22,18 +22,18 @@ struct Compiled {
   /// No two schemas of a process have the same, so answers can be remembered by it.
   std::uint64_t serial;
   schema::CodecPtr codec;
-  std::optional<Lexicon> lexicon;
+  std::optional<SchemaText> lexicon;
   /// Whether text that is not JSON may be written as a string, as many Avro keys are. A JSON Schema
   /// that names no type would take any mistake so.
   bool takes_bare_text;
 };
 
-using CompiledPtr = std::shared_ptr<const Compiled>;
+using CompiledSchemaPtr = std::shared_ptr<const CompiledSchema>;
 
 /// One thread's use of a schema, in one style and under one projection.
 class SchemaReader {
  public:
-  SchemaReader(CompiledPtr schema, schema::Style style, const json::Projection* projection);
+  SchemaReader(CompiledSchemaPtr schema, schema::Style style, const json::Projection* projection);
 
   /// It never fails. The result is built in place, as copying it would cost more than a short
   /// decode.
@@ -54,16 +54,16 @@ class SchemaReader {
   }
 
  private:
-  CompiledPtr schema_;
+  CompiledSchemaPtr schema_;
   std::unique_ptr<schema::Decoder> decoder_;
-  const Compiled* in_default_style_;
+  const CompiledSchema* in_default_style_;
 };
 
 /// A serde of data that is nothing but `prefix` and then what `schema` describes.
-SerdePtr schema_serde(std::string name, CompiledPtr schema, schema::Style style = {},
+SerdePtr schema_serde(std::string name, CompiledSchemaPtr schema, schema::Style style = {},
                       std::string prefix = {});
 
 /// The schema of such a serde, and null for any other.
-CompiledPtr schema_of(const Serde& serde);
+CompiledSchemaPtr schema_of(const Serde& serde);
 
 }  // namespace sluice::serde

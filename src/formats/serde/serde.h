@@ -15,12 +15,12 @@
 
 namespace sluice::serde {
 
-struct Compiled;
+struct CompiledSchema;
 
 enum class Side { Key, Value };
 
 /// A key or value to decode. A null never gets here.
-struct Input {
+struct DecodeInput {
   Bytes bytes;
   Side side = Side::Value;
   /// For a format that needs the record's key or headers.
@@ -52,7 +52,7 @@ struct Decoded {
   std::string_view note;
   std::optional<std::int32_t> schema_id;
   /// The schema that gave the text in the default style, if one did. It lasts as long as the serde.
-  const Compiled* schema = nullptr;
+  const CompiledSchema* schema = nullptr;
 };
 
 /// What callers may rely on, or have to mind.
@@ -62,7 +62,7 @@ struct Traits {
   bool verbatim = false;
   /// The text is always JSON, and equal documents may be stored as different bytes.
   bool documents = false;
-  /// It reads by a schema, so it heeds `Input::projection` and gives `Decoded::schema`.
+  /// It reads by a schema, so it heeds `DecodeInput::projection` and gives `Decoded::schema`.
   bool projects = false;
   /// The text spells strings with escapes that are not JSON's, so a search tries the bytes too.
   bool escapes = false;
@@ -80,7 +80,7 @@ class Serde {
 
   /// Bytes in some other format are no error: they give no text, and the caller falls back to
   /// `string`. An error means that the serde could not tell, and it ends the read.
-  [[nodiscard]] virtual Result<Decoded> decode(const Input& input, Scratch& scratch) const = 0;
+  [[nodiscard]] virtual Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const = 0;
 
   /// A refusal repeats no value from `text`. Without an override, it says that the serde only
   /// reads.

@@ -9,7 +9,7 @@ class StringSerde final : public Serde {
  public:
   [[nodiscard]] std::string_view name() const override { return "string"; }
 
-  [[nodiscard]] Result<Decoded> decode(const Input& input, Scratch& scratch) const override {
+  [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override {
     const std::string_view text = text::as_utf8(input.bytes, scratch.text);
     if (text.data() == input.bytes.data()) return Decoded{.text = text};
     return Decoded{.text = text, .note = repaired_note};

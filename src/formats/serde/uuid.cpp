@@ -10,7 +10,7 @@ namespace sluice::serde {
 
 UuidSerde::UuidSerde() : FixedSizeSerde("uuid", uuid_size) {}
 
-Result<Decoded> UuidSerde::decode(const Input& input, Scratch& scratch) const {
+Result<Decoded> UuidSerde::decode(const DecodeInput& input, Scratch& scratch) const {
   // Kafka's UUIDSerializer writes this, and its first 16 characters would pass for another UUID.
   if (parse_uuid(input.bytes)) {
     return Decoded{.note = "uuid needs 16 bytes and found a UUID that is stored as text"};

@@ -95,7 +95,7 @@ class BrokerConnection {
     wire::Version last;
   };
 
-  BrokerConnection(Peer peer, net::Stream stream)
+  BrokerConnection(Peer peer, net::BlockingStream stream)
       : peer_(std::move(peer)), stream_(std::move(stream)) {}
 
   /// `call`, with no login before it and no explanation after it.
@@ -130,7 +130,7 @@ class BrokerConnection {
   static constexpr std::int32_t max_correlation_id = 1 << 30;
 
   Peer peer_;
-  net::Stream stream_;
+  net::BlockingStream stream_;
   /// Empty until the broker has shown that it is one.
   std::map<wire::ApiKey, VersionRange> versions_;
   std::string request_;

@@ -55,7 +55,7 @@ ProvenPorts& proven_ports() {
 }
 
 /// The failure of a connection to a broker that has answered before.
-Error relapse(const Error& error, const net::Stream& stream) {
+Error relapse(const Error& error, const net::BlockingStream& stream) {
   if (stream.timed_out()) return error.within("it stopped answering");
   return with_hint(error, "it may be restarting");
 }
@@ -114,7 +114,7 @@ Result<std::unique_ptr<BrokerConnection>> BrokerConnection::open(const net::Addr
 }
 
 Result<BrokerConnection> BrokerConnection::dial(const Peer& peer, Timeout timeout) {
-  auto stream = SLUICE_TRY(net::Stream::connect(peer.address, *peer.cancel, timeout));
+  auto stream = SLUICE_TRY(net::BlockingStream::connect(peer.address, *peer.cancel, timeout));
   return BrokerConnection(peer, std::move(stream));
 }
 

@@ -41,7 +41,7 @@ struct ConnectionSettings {
 
   /// The user's `isolation.level`: the default of `--isolation`.
   std::optional<Isolation> isolation;
-  registry::Settings registry;
+  registry::RegistrySettings registry;
 };
 
 /// Checks Java and librdkafka properties, of which later ones win, and reads the files that they

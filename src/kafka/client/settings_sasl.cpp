@@ -42,7 +42,7 @@ Result<std::string> choose_mechanism(PropertyTable& table) {
 
 Result<> resolve_password(const std::string& mechanism, PropertyTable& table,
                           ConnectionSettings& settings) {
-  const net::Credentials credentials{table.take_value({"sasl.username", "jaas.username"}),
+  const net::SaslCredentials credentials{table.take_value({"sasl.username", "jaas.username"}),
                                      table.take_value({"sasl.password", "jaas.password"})};
   if (credentials.username.empty() || credentials.password.empty()) {
     return fail(Fault::Invalid,

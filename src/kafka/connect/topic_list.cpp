@@ -38,7 +38,7 @@ std::optional<std::int64_t> estimate_records(const Topic& topic, const Bounds& b
 }
 
 /// As many as the leader tells in time.
-Bounds ask_leader(direct::Cluster& cluster, const net::Address& leader,
+Bounds ask_leader(direct::BrokerPool& cluster, const net::Address& leader,
                   std::span<const direct::OffsetQuery> queries) {
   Bounds bounds;
   const auto deadline = Clock::now() + offsets_wait;
@@ -56,7 +56,7 @@ Bounds ask_leader(direct::Cluster& cluster, const net::Address& leader,
   return bounds;
 }
 
-Bounds ask_leaders(direct::Cluster& cluster, const direct::Layout& layout) {
+Bounds ask_leaders(direct::BrokerPool& cluster, const direct::ClusterMetadata& layout) {
   std::map<net::Address, std::vector<direct::OffsetQuery>> shares;
   for (const auto& [name, each] : layout) {
     for (PartitionId id = 0; id < each.topic.partitions; ++id) {
@@ -83,7 +83,7 @@ Bounds ask_leaders(direct::Cluster& cluster, const direct::Layout& layout) {
 std::optional<Summaries> list_directly(const ConnectionSettings& settings,
                                        const std::vector<std::string>& names,
                                        const TopicTest& wanted) {
-  direct::Cluster cluster(settings);
+  direct::BrokerPool cluster(settings);
   for (const auto deadline = Clock::now() + settle_time;; cluster.signal().sleep(200ms)) {
     auto layout = cluster.layout({}, layout_wait);
     if (!layout) return std::nullopt;

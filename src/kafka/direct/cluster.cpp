@@ -13,8 +13,8 @@ constexpr std::int16_t metadata_cap = 12;
 /// Brokers and firewalls drop connections that have been idle for some minutes.
 constexpr std::chrono::seconds longest_idle(60);
 
-TopicLayout read_topic(const auto& reply, const std::map<std::int32_t, net::Address>& nodes) {
-  TopicLayout layout{.topic = {.name = reply.name.value_or(""),
+TopicMetadata read_topic(const auto& reply, const std::map<std::int32_t, net::Address>& nodes) {
+  TopicMetadata layout{.topic = {.name = reply.name.value_or(""),
                                .partitions = static_cast<PartitionId>(reply.partitions.size()),
                                .internal = reply.is_internal}};
   if (!reply.topic_id.is_zero()) layout.topic.id = reply.topic_id.view();
@@ -40,7 +40,7 @@ TopicLayout read_topic(const auto& reply, const std::map<std::int32_t, net::Addr
 
 }  // namespace
 
-Result<Leader> TopicLayout::leader_of(PartitionId partition) const {
+Result<Leader> TopicMetadata::leader_of(PartitionId partition) const {
   if (error) return fail(*error);
   const auto index = static_cast<std::size_t>(partition);
   if (index >= leaders.size() || !leaders[index])
@@ -59,12 +59,12 @@ Error leader_error(ErrorCode code) {
   return error;
 }
 
-Cluster::Cluster(ConnectionSettings settings, std::vector<net::Address> brokers)
+BrokerPool::BrokerPool(ConnectionSettings settings, std::vector<net::Address> brokers)
     : settings_(std::move(settings)), brokers_(std::move(brokers)) {
   if (brokers_.empty()) brokers_ = settings_.bootstrap;
 }
 
-Result<std::unique_ptr<BrokerConnection>> Cluster::connect(const net::Address& address,
+Result<std::unique_ptr<BrokerConnection>> BrokerPool::connect(const net::Address& address,
                                                            milliseconds timeout) {
   {
     const std::lock_guard lock(mutex_);
@@ -76,7 +76,7 @@ Result<std::unique_ptr<BrokerConnection>> Cluster::connect(const net::Address& a
   return BrokerConnection::open(address, settings_, signal_, timeout);
 }
 
-void Cluster::release(std::unique_ptr<BrokerConnection> connection) {
+void BrokerPool::release(std::unique_ptr<BrokerConnection> connection) {
   const std::lock_guard lock(mutex_);
   const net::Address address = connection->address();
   const std::chrono::nanoseconds last = connection->last_call().first_byte;
@@ -85,13 +85,13 @@ void Cluster::release(std::unique_ptr<BrokerConnection> connection) {
   idle_.emplace(address, Idle{std::move(connection), Clock::now()});
 }
 
-bool Cluster::is_far(const net::Address& address) const {
+bool BrokerPool::is_far(const net::Address& address) const {
   const std::lock_guard lock(mutex_);
   const auto known = round_trips_.find(address);
   return known != round_trips_.end() && known->second > slow_round_trip;
 }
 
-Result<Layout> Cluster::layout(std::span<const std::string> names, milliseconds timeout) {
+Result<ClusterMetadata> BrokerPool::layout(std::span<const std::string> names, milliseconds timeout) {
   wire::MetadataRequest request;
   request.allow_auto_topic_creation = false;
   request.topics.reset();
@@ -109,7 +109,7 @@ Result<Layout> Cluster::layout(std::span<const std::string> names, milliseconds 
       if (!std::ranges::contains(brokers_, address)) brokers_.push_back(address);
     }
   }
-  Layout layout;
+  ClusterMetadata layout;
   for (const auto& reply : response.topics)
     layout[reply.name.value_or("")] = read_topic(reply, nodes);
   for (const auto& name : names) {
@@ -119,16 +119,16 @@ Result<Layout> Cluster::layout(std::span<const std::string> names, milliseconds 
   return layout;
 }
 
-std::vector<net::Address> Cluster::brokers() const {
+std::vector<net::Address> BrokerPool::brokers() const {
   const std::lock_guard lock(mutex_);
   return brokers_;
 }
 
-milliseconds Cluster::share_of(milliseconds timeout, std::size_t brokers) {
+milliseconds BrokerPool::share_of(milliseconds timeout, std::size_t brokers) {
   return timeout / std::min<std::size_t>(brokers, 4);
 }
 
-void Cluster::demote(const net::Address& address) {
+void BrokerPool::demote(const net::Address& address) {
   const std::lock_guard lock(mutex_);
   std::ranges::stable_partition(brokers_,
                                 [&](const net::Address& other) { return other != address; });

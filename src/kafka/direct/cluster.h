@@ -29,7 +29,7 @@ struct Leader {
   std::int32_t epoch = -1;
 };
 
-struct TopicLayout {
+struct TopicMetadata {
   Topic topic;
   /// Why the topic cannot be read, if it cannot.
   std::optional<Error> error;
@@ -42,7 +42,7 @@ struct TopicLayout {
 };
 
 /// Topics by name.
-using Layout = std::map<std::string, TopicLayout>;
+using ClusterMetadata = std::map<std::string, TopicMetadata>;
 
 /// "orders partition 3".
 std::string describe(const TopicPartition& partition);
@@ -53,9 +53,9 @@ Error leader_error(wire::ErrorCode code);
 
 /// The brokers of a cluster, and the connections to them that nobody is using. Any thread may call
 /// it. Nothing here tries twice.
-class Cluster {
+class BrokerPool {
  public:
-  explicit Cluster(ConnectionSettings settings, std::vector<net::Address> brokers = {});
+  explicit BrokerPool(ConnectionSettings settings, std::vector<net::Address> brokers = {});
 
   /// An idle connection, or a new one. It must not outlive this object.
   Result<std::unique_ptr<BrokerConnection>> connect(const net::Address& address,
@@ -98,7 +98,7 @@ class Cluster {
   }
 
   /// The named topics, or all with no names.
-  Result<Layout> layout(std::span<const std::string> names, milliseconds timeout);
+  Result<ClusterMetadata> layout(std::span<const std::string> names, milliseconds timeout);
 
   /// Every known broker, the likeliest to answer first.
   [[nodiscard]] std::vector<net::Address> brokers() const;

@@ -38,11 +38,11 @@ constexpr unsigned most_far_lanes = 12;
 constexpr milliseconds unknown_topic_patience = 3s;
 
 struct Lane {
-  Link link;
+  FetchConnection link;
   /// The jobs that waited longest come first.
-  std::list<Job> queue;
+  std::list<FetchJob> queue;
   /// The jobs of the fetch in flight.
-  std::list<Job> flying;
+  std::list<FetchJob> flying;
   std::size_t fetch_size = usual_fetch;
   double bytes_per_offset = 256;
   std::condition_variable has_work;
@@ -58,7 +58,7 @@ std::shared_ptr<Buffer> with_loan(std::shared_ptr<Buffer> buffer, MemoryPool::Lo
 
 class DirectFetcher final : public Fetcher {
  public:
-  DirectFetcher(std::unique_ptr<Cluster> cluster, Layout layout, FetchOptions options)
+  DirectFetcher(std::unique_ptr<BrokerPool> cluster, ClusterMetadata layout, FetchOptions options)
       : cluster_(std::move(cluster)),
         options_(std::move(options)),
         timeout_(std::max<milliseconds>(options_.patience / 2, 1s)),
@@ -88,18 +88,18 @@ class DirectFetcher final : public Fetcher {
 
   void start(JobId id, const TopicPartition& partition, Offset from, Offset to) override {
     const Lock lock(mutex_);
-    Job job{.ask = {.job = id, .partition = partition, .from = from, .to = to}};
+    FetchJob job{.ask = {.job = id, .partition = partition, .from = from, .to = to}};
     if (!route(job)) add_stray(std::move(job));
   }
 
   void cancel(JobId id) override {
     const Lock lock(mutex_);
-    const auto is_it = [id](const Job& job) { return job.ask.job == id; };
+    const auto is_it = [id](const FetchJob& job) { return job.ask.job == id; };
     strays_.remove_if(is_it);
     for (auto& [address, lanes] : lanes_) {
       for (const auto& lane : lanes) {
         lane->queue.remove_if(is_it);
-        for (Job& job : lane->flying) job.cancelled = job.cancelled || is_it(job);
+        for (FetchJob& job : lane->flying) job.cancelled = job.cancelled || is_it(job);
       }
     }
   }
@@ -129,7 +129,7 @@ class DirectFetcher final : public Fetcher {
   // Everything below runs with `mutex_` held, but for the stretches that unlock it.
 
   /// Moves a job into a lane of its partition's leader, if `layout_` knows one.
-  Result<> route(Job& job) {
+  Result<> route(FetchJob& job) {
     const TopicPartition& partition = job.ask.partition;
     const auto topic = layout_.find(partition.topic);
     if (topic == layout_.end()) return fail(Fault::Unavailable, "it has no leader");
@@ -160,26 +160,26 @@ class DirectFetcher final : public Fetcher {
     if (least != lanes.end() && (load(*least) == 0 || enough)) return **least;
 
     Lane& lane = *lanes.emplace_back(
-        std::make_unique<Lane>(Link(*cluster_, address, options_.isolation, timeout_)));
+        std::make_unique<Lane>(FetchConnection(*cluster_, address, options_.isolation, timeout_)));
     if (far) lane.fetch_size = first_far_fetch;
     ++lane_count_;
     lane.thread = std::jthread([this, &lane] { guard([&] { drive(lane); }); });
     return lane;
   }
 
-  void add_stray(Job job) {
+  void add_stray(FetchJob job) {
     strays_.push_back(std::move(job));
     strays_waiting_.notify_one();
   }
 
   /// Notes a failed attempt that began at `began`, and says whether the job lives on.
-  bool survives(Job& job, const Error& error, Clock::time_point began, milliseconds patience) {
+  bool survives(FetchJob& job, const Error& error, Clock::time_point began, milliseconds patience) {
     if (!job.failing_since) job.failing_since = began;
     return outlasts(job, error, *job.failing_since, patience);
   }
 
   /// Fails the job once `error` has lasted for `patience`.
-  bool outlasts(const Job& job, const Error& error, Clock::time_point since,
+  bool outlasts(const FetchJob& job, const Error& error, Clock::time_point since,
                 milliseconds patience) {
     if (Clock::now() - since < patience) return true;
     Error last =
@@ -207,7 +207,7 @@ class DirectFetcher final : public Fetcher {
       if (strays_waiting_.wait_for(lock, pause, [this] { return closing_; })) return;
 
       std::set<std::string> topics;
-      for (const Job& job : strays_) topics.insert(job.ask.partition.topic);
+      for (const FetchJob& job : strays_) topics.insert(job.ask.partition.topic);
       if (topics.empty()) continue;
       const auto began = Clock::now();
       lock.unlock();
@@ -215,8 +215,8 @@ class DirectFetcher final : public Fetcher {
       lock.lock();
       if (closing_) return;
 
-      for (const auto& [name, topic] : layout.value_or(Layout())) layout_[name] = topic;
-      for (Job& job : std::exchange(strays_, {})) {
+      for (const auto& [name, topic] : layout.value_or(ClusterMetadata())) layout_[name] = topic;
+      for (FetchJob& job : std::exchange(strays_, {})) {
         const auto routed = layout ? route(job) : fail(layout.error());
         if (routed) continue;
         const bool unknown = routed.error().fault == Fault::NotFound;
@@ -245,8 +245,8 @@ class DirectFetcher final : public Fetcher {
       if (chosen == 0) continue;
       lane.flying.splice(lane.flying.end(), lane.queue, lane.queue.begin(),
                          std::next(lane.queue.begin(), static_cast<std::ptrdiff_t>(chosen)));
-      std::vector<Ask> asks;
-      for (const Job& job : lane.flying) asks.push_back(job.ask);
+      std::vector<PartitionRequest> asks;
+      for (const FetchJob& job : lane.flying) asks.push_back(job.ask);
 
       const auto began = Clock::now();
       lock.unlock();
@@ -283,14 +283,14 @@ class DirectFetcher final : public Fetcher {
   }
 
   /// Turns the answers to a lane's fetch into events, and queues the jobs that go on.
-  void settle(Lane& lane, std::vector<Answer>& answers, const std::shared_ptr<Buffer>& buffer,
+  void settle(Lane& lane, std::vector<PartitionResponse>& answers, const std::shared_ptr<Buffer>& buffer,
               Clock::time_point began) {
     const bool any_data =
-        std::ranges::any_of(answers, [](const Answer& answer) { return answer.sifted.size > 0; });
-    std::list<Job> crowded_out;
+        std::ranges::any_of(answers, [](const PartitionResponse& answer) { return answer.sifted.size > 0; });
+    std::list<FetchJob> crowded_out;
     auto answer = answers.begin();
-    for (Job& job : std::exchange(lane.flying, {})) {
-      Answer& got = *answer++;
+    for (FetchJob& job : std::exchange(lane.flying, {})) {
+      PartitionResponse& got = *answer++;
       if (job.cancelled) continue;
       const bool moved = got.sifted.next > job.ask.from;
       if (moved) advance(lane, job, got, buffer);
@@ -316,7 +316,7 @@ class DirectFetcher final : public Fetcher {
   }
 
   /// An empty answer is never taken for the end.
-  bool survives_silence(Job& job, bool at_end, Clock::time_point began) {
+  bool survives_silence(FetchJob& job, bool at_end, Clock::time_point began) {
     if (at_end) {
       const Error cut{Fault::Unavailable, "the partition now ends there, so its log was truncated"};
       return survives(job, cut, began, options_.patience);
@@ -327,8 +327,8 @@ class DirectFetcher final : public Fetcher {
                     loading_patience(options_.patience));
   }
 
-  void advance(Lane& lane, Job& job, Answer& answer, const std::shared_ptr<Buffer>& buffer) {
-    Sifted& sifted = answer.sifted;
+  void advance(Lane& lane, FetchJob& job, PartitionResponse& answer, const std::shared_ptr<Buffer>& buffer) {
+    VisibleBatches& sifted = answer.sifted;
     if (answer.lost) {
       events_.emplace_back(Lost{job.ask.job, job.ask.from, sifted.next});
     } else {
@@ -348,7 +348,7 @@ class DirectFetcher final : public Fetcher {
     job.failing_since.reset();
   }
 
-  const std::unique_ptr<Cluster> cluster_;
+  const std::unique_ptr<BrokerPool> cluster_;
   const FetchOptions options_;
   const milliseconds timeout_;
   const unsigned cores_;
@@ -358,13 +358,13 @@ class DirectFetcher final : public Fetcher {
   std::mutex mutex_;
   bool closing_ = false;
   std::optional<Error> failure_;
-  Layout layout_;
+  ClusterMetadata layout_;
   /// Each topic's id when it was first seen.
   std::map<std::string, std::string> topic_ids_;
   RateLimiter rate_;
   std::deque<FetchEvent> events_;
   /// Jobs whose leader has to be looked up.
-  std::list<Job> strays_;
+  std::list<FetchJob> strays_;
   std::condition_variable strays_waiting_;
   std::map<net::Address, std::vector<std::unique_ptr<Lane>>> lanes_;
   std::size_t lane_count_ = 0;
@@ -373,7 +373,7 @@ class DirectFetcher final : public Fetcher {
 
 }  // namespace
 
-std::unique_ptr<Fetcher> open_fetcher(std::unique_ptr<Cluster> cluster, Layout layout,
+std::unique_ptr<Fetcher> open_fetcher(std::unique_ptr<BrokerPool> cluster, ClusterMetadata layout,
                                       FetchOptions options) {
   return std::make_unique<DirectFetcher>(std::move(cluster), std::move(layout), std::move(options));
 }

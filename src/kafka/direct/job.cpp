@@ -4,13 +4,13 @@
 
 namespace sluice::client::direct {
 
-std::size_t size_jobs(std::list<Job>& queue, std::size_t size, double bytes_per_offset) {
+std::size_t size_jobs(std::list<FetchJob>& queue, std::size_t size, double bytes_per_offset) {
   constexpr double margin = 1.25;
   constexpr std::size_t least = 4 * kib;
   std::size_t chosen = 0;
   std::size_t expected = 0;
   for (auto job = queue.begin(); job != queue.end() && expected < size; ++job, ++chosen) {
-    Ask& ask = job->ask;
+    PartitionRequest& ask = job->ask;
     ask.max_bytes = size;
     // Until a follower has heard where its partition ends, it may well be there already.
     const Offset end = std::min(ask.to, job->end);

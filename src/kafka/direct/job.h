@@ -10,9 +10,9 @@
 namespace sluice::client::direct {
 
 /// A range that is being fetched.
-struct Job {
+struct FetchJob {
   /// Its next fetch.
-  Ask ask;
+  PartitionRequest ask;
   /// The partition's readable end, as the last answer gave it.
   Offset end = no_end;
   /// The size of its next batch, when a response showed that and cut it short.
@@ -27,6 +27,6 @@ struct Job {
 /// Chooses the jobs of one fetch of about `size` bytes, from the front of `queue`, and sets their
 /// sizes. A short range asks for little, so that many fit in and little comes that is not wanted.
 /// Jobs that wait for new records take no room. Returns how many were chosen.
-std::size_t size_jobs(std::list<Job>& queue, std::size_t size, double bytes_per_offset);
+std::size_t size_jobs(std::list<FetchJob>& queue, std::size_t size, double bytes_per_offset);
 
 }  // namespace sluice::client::direct

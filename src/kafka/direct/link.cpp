@@ -25,7 +25,7 @@ constexpr milliseconds stall_pause(20);
 /// for.
 constexpr std::size_t usual_excess = 4 * mib;
 
-Answer failure(const Ask& ask, Error error) {
+PartitionResponse failure(const PartitionRequest& ask, Error error) {
   return {.sifted = {.next = ask.from, .error = std::move(error)}};
 }
 
@@ -34,14 +34,14 @@ Error truncated() {
           "the log was truncated, so it no longer holds the records that were being read"};
 }
 
-wire::FetchRequest make_request(std::span<const Ask> asks, std::size_t max_bytes,
+wire::FetchRequest make_request(std::span<const PartitionRequest> asks, std::size_t max_bytes,
                                 Isolation isolation, milliseconds poll) {
   wire::FetchRequest request;
   request.max_wait_ms = static_cast<std::int32_t>(poll.count());
   request.min_bytes = 1;
   request.max_bytes = static_cast<std::int32_t>(max_bytes);
   request.isolation_level = isolation == Isolation::Committed ? 1 : 0;
-  for (const Ask& ask : asks) {
+  for (const PartitionRequest& ask : asks) {
     // The broker fills the response in this order, so a topic may have to be named twice.
     if (request.topics.empty() || request.topics.back().topic != ask.partition.topic) {
       auto& topic = request.topics.emplace_back();
@@ -58,14 +58,14 @@ wire::FetchRequest make_request(std::span<const Ask> asks, std::size_t max_bytes
   return request;
 }
 
-Answer read_answer(const Ask& ask, const auto& reply, Isolation isolation) {
+PartitionResponse read_answer(const PartitionRequest& ask, const auto& reply, Isolation isolation) {
   if (reply.error_code == ErrorCode::CorruptMessage) {
     return failure(ask, {Fault::Corrupt, "the broker found its own copy of the batch corrupt"});
   }
   if (reply.error_code != ErrorCode::None) return failure(ask, leader_error(reply.error_code));
   if (reply.diverging_epoch.end_offset >= 0) return failure(ask, truncated());
 
-  Fetched fetched{.records = reply.records.value_or(Bytes()),
+  PartitionData fetched{.records = reply.records.value_or(Bytes()),
                   .high_watermark = reply.high_watermark};
   const bool committed = isolation == Isolation::Committed;
   if (committed && reply.aborted_transactions) {
@@ -77,7 +77,7 @@ Answer read_answer(const Ask& ask, const auto& reply, Isolation isolation) {
           .end = committed ? reply.last_stable_offset : reply.high_watermark};
 }
 
-bool is_stall(std::span<const Ask> asks, std::span<const Answer> answers) {
+bool is_stall(std::span<const PartitionRequest> asks, std::span<const PartitionResponse> answers) {
   bool behind = false;
   for (std::size_t i = 0; i < asks.size(); ++i) {
     if (answers[i].sifted.next > asks[i].from) return false;
@@ -88,7 +88,7 @@ bool is_stall(std::span<const Ask> asks, std::span<const Answer> answers) {
 
 }  // namespace
 
-std::vector<Answer> Link::fetch(std::span<const Ask> asks, std::size_t max_bytes, Buffer& buffer) {
+std::vector<PartitionResponse> FetchConnection::fetch(std::span<const PartitionRequest> asks, std::size_t max_bytes, Buffer& buffer) {
   // A broker that enforces a quota does not listen until the time is up.
   if (throttled()) cluster_.signal().sleep(std::exchange(throttle_, {}));
   if (stalls_ > 1) cluster_.signal().sleep(stall_pause);
@@ -98,15 +98,15 @@ std::vector<Answer> Link::fetch(std::span<const Ask> asks, std::size_t max_bytes
   if (answers) return *std::move(answers);
 
   connection_.reset();
-  std::vector<Answer> failures;
-  for (const Ask& ask : asks) failures.push_back(failure(ask, answers.error()));
+  std::vector<PartitionResponse> failures;
+  for (const PartitionRequest& ask : asks) failures.push_back(failure(ask, answers.error()));
   return failures;
 }
 
-Result<std::vector<Answer>> Link::exchange(std::span<const Ask> asks, std::size_t max_bytes,
+Result<std::vector<PartitionResponse>> FetchConnection::exchange(std::span<const PartitionRequest> asks, std::size_t max_bytes,
                                            Buffer& buffer) {
   if (!connection_) connection_ = SLUICE_TRY(cluster_.connect(address_, timeout_));
-  const bool have_ids = std::ranges::none_of(asks, &std::string::empty, &Ask::topic_id);
+  const bool have_ids = std::ranges::none_of(asks, &std::string::empty, &PartitionRequest::topic_id);
   const auto version = SLUICE_TRY(
       connection_->version<wire::FetchRequest>(have_ids ? fetch_cap : first_with_topic_ids - 1));
   if (version < first_with_batches)
@@ -124,8 +124,8 @@ Result<std::vector<Answer>> Link::exchange(std::span<const Ask> asks, std::size_
 
   const bool by_id = version >= first_with_topic_ids;
   std::map<std::pair<Bytes, PartitionId>, std::size_t> places;
-  std::vector<Answer> answers;
-  for (const Ask& ask : asks) {
+  std::vector<PartitionResponse> answers;
+  for (const PartitionRequest& ask : asks) {
     places[{by_id ? ask.topic_id : ask.partition.topic, ask.partition.partition}] = answers.size();
     // A partition that the response leaves out has simply made no progress.
     answers.push_back({.sifted = {.next = ask.from}, .end = no_end});
@@ -135,7 +135,7 @@ Result<std::vector<Answer>> Link::exchange(std::span<const Ask> asks, std::size_
     for (const auto& reply : topic.partitions) {
       const auto place = places.find({name, reply.partition_index});
       if (place == places.end()) continue;
-      const Ask& ask = asks[place->second];
+      const PartitionRequest& ask = asks[place->second];
       answers[place->second] = reply.error_code == ErrorCode::OffsetOutOfRange
                                    ? out_of_range(ask)
                                    : read_answer(ask, reply, isolation_);
@@ -144,7 +144,7 @@ Result<std::vector<Answer>> Link::exchange(std::span<const Ask> asks, std::size_
   return answers;
 }
 
-Result<> Link::admit_response(std::size_t size, std::size_t asked) {
+Result<> FetchConnection::admit_response(std::size_t size, std::size_t asked) {
   if (size <= asked + usual_excess) return {};
   LargeBatchMemory& memory = LargeBatchMemory::shared();
   if (size > memory.largest_loan) {
@@ -157,7 +157,7 @@ Result<> Link::admit_response(std::size_t size, std::size_t asked) {
   return {};
 }
 
-Answer Link::out_of_range(const Ask& ask) {
+PartitionResponse FetchConnection::out_of_range(const PartitionRequest& ask) {
   const OffsetQuery query{ask.partition, ask.leader_epoch};
   const auto start =
       list_offsets(cluster_, address_, {&query, 1}, earliest_time, isolation_, timeout_);

@@ -14,7 +14,7 @@
 namespace sluice::client::direct {
 
 /// One partition's place in a fetch.
-struct Ask {
+struct PartitionRequest {
   JobId job = 0;
   TopicPartition partition;
   std::string topic_id;
@@ -26,9 +26,9 @@ struct Ask {
   std::size_t max_bytes = 0;
 };
 
-struct Answer {
+struct PartitionResponse {
   /// Its `error` is `Unavailable` if the partition should be asked for again, perhaps elsewhere.
-  Sifted sifted;
+  VisibleBatches sifted;
   /// Retention has moved the start of the log up to `sifted.next`.
   bool lost = false;
   /// The offset after the last one that can be read now.
@@ -37,13 +37,13 @@ struct Answer {
 
 /// Fetches from one broker over one connection, which it opens and reopens as needed. For one
 /// thread.
-class Link {
+class FetchConnection {
  public:
-  Link(Cluster& cluster, net::Address address, Isolation isolation, milliseconds timeout)
+  FetchConnection(BrokerPool& cluster, net::Address address, Isolation isolation, milliseconds timeout)
       : cluster_(cluster), address_(std::move(address)), isolation_(isolation), timeout_(timeout) {}
 
   /// One answer for each ask, with views into `buffer`. A failed connection fails them all.
-  std::vector<Answer> fetch(std::span<const Ask> asks, std::size_t max_bytes, Buffer& buffer);
+  std::vector<PartitionResponse> fetch(std::span<const PartitionRequest> asks, std::size_t max_bytes, Buffer& buffer);
 
   /// What the last response borrowed, if it was far larger than was asked for.
   MemoryPool::Loan take_loan() { return std::move(loan_); }
@@ -56,12 +56,12 @@ class Link {
   [[nodiscard]] std::chrono::nanoseconds round_trip() const { return round_trip_; }
 
  private:
-  Result<std::vector<Answer>> exchange(std::span<const Ask> asks, std::size_t max_bytes,
+  Result<std::vector<PartitionResponse>> exchange(std::span<const PartitionRequest> asks, std::size_t max_bytes,
                                        Buffer& buffer);
-  Answer out_of_range(const Ask& ask);
+  PartitionResponse out_of_range(const PartitionRequest& ask);
   Result<> admit_response(std::size_t size, std::size_t asked);
 
-  Cluster& cluster_;
+  BrokerPool& cluster_;
   const net::Address address_;
   const Isolation isolation_;
   const milliseconds timeout_;

@@ -50,7 +50,7 @@ Result<std::vector<Offset>> collect(const auto& topics, auto offset_of, auto&& a
 
 }  // namespace
 
-Result<std::vector<Offset>> list_offsets(Cluster& cluster, const net::Address& leader,
+Result<std::vector<Offset>> list_offsets(BrokerPool& cluster, const net::Address& leader,
                                          std::span<const OffsetQuery> queries, std::int64_t time,
                                          Isolation isolation, milliseconds timeout) {
   if (time == newest_stamp) {
@@ -79,7 +79,7 @@ Result<std::vector<Offset>> list_offsets(Cluster& cluster, const net::Address& l
       asked, leader_error);
 }
 
-Result<std::vector<Offset>> committed_offsets(Cluster& cluster, const std::string& group,
+Result<std::vector<Offset>> committed_offsets(BrokerPool& cluster, const std::string& group,
                                               std::span<const TopicPartition> partitions,
                                               milliseconds timeout) {
   wire::FindCoordinatorRequest find;

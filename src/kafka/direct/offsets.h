@@ -14,12 +14,12 @@ struct OffsetQuery {
 };
 
 /// Asks the leader of some partitions for their offsets at `time`, as in `Source::offsets`.
-Result<std::vector<Offset>> list_offsets(Cluster& cluster, const net::Address& leader,
+Result<std::vector<Offset>> list_offsets(BrokerPool& cluster, const net::Address& leader,
                                          std::span<const OffsetQuery> queries, std::int64_t time,
                                          Isolation isolation, milliseconds timeout);
 
 /// Asks a group's coordinator for its positions, as in `Source::committed`.
-Result<std::vector<Offset>> committed_offsets(Cluster& cluster, const std::string& group,
+Result<std::vector<Offset>> committed_offsets(BrokerPool& cluster, const std::string& group,
                                               std::span<const TopicPartition> partitions,
                                               milliseconds timeout);
 

@@ -43,7 +43,7 @@ bool believable(const wire::Batch& batch, wire::BatchReader rest, Offset high_wa
   return batch.header.base_offset <= high_watermark && !overtaken;
 }
 
-Result<> sift_into(Sifted& sifted, Fetched fetched, Offset to) {
+Result<> sift_into(VisibleBatches& sifted, PartitionData fetched, Offset to) {
   const auto is_old = [](wire::BatchReader reader) {
     const auto batch = reader.next();
     return !batch && batch.error().fault == Fault::Unsupported;
@@ -86,8 +86,8 @@ Result<> sift_into(Sifted& sifted, Fetched fetched, Offset to) {
 
 }  // namespace
 
-Sifted sift(Fetched fetched, Offset from, Offset to) {
-  Sifted sifted{.next = from};
+VisibleBatches sift(PartitionData fetched, Offset from, Offset to) {
+  VisibleBatches sifted{.next = from};
   if (auto done = sift_into(sifted, std::move(fetched), to); !done)
     sifted.error = std::move(done).error();
   return sifted;

@@ -18,14 +18,14 @@ struct AbortedTransaction {
 };
 
 /// One partition's share of a fetch response.
-struct Fetched {
+struct PartitionData {
   Bytes records;
   Offset high_watermark = 0;
   /// Empty when reading uncommitted.
   std::vector<AbortedTransaction> aborted;
 };
 
-struct Sifted {
+struct VisibleBatches {
   /// As in `Chunk`.
   std::vector<Bytes> batches;
   /// What `batches` point into instead of the response, when that held an old record format.
@@ -43,6 +43,6 @@ struct Sifted {
 
 /// Checks the batches that were fetched for the offsets from `from` up to `to`, and keeps those
 /// with records for a reader.
-Sifted sift(Fetched fetched, Offset from, Offset to);
+VisibleBatches sift(PartitionData fetched, Offset from, Offset to);
 
 }  // namespace sluice::client::direct

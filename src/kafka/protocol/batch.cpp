@@ -72,7 +72,7 @@ Result<std::optional<Batch>> BatchReader::next() {
 
   const Batch batch{load_header(std::to_address(rest_.begin())), rest_.substr(0, size)};
   const BatchHeader& header = batch.header;
-  if (header.codec() > Codec::Zstd) return corrupt(rest_, "its compression is unknown");
+  if (header.codec() > Compression::Zstd) return corrupt(rest_, "its compression is unknown");
   if (header.base_offset < 0 || header.last_offset_delta < 0 ||
       header.base_offset >= std::numeric_limits<std::int64_t>::max() - header.last_offset_delta) {
     return corrupt(rest_, "its offsets are impossible");

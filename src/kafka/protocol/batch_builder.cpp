@@ -33,7 +33,7 @@ std::string BatchBuilder::finish() {
   header_.record_count = 0;
 
   std::string batch = std::exchange(bytes_, std::string(BatchHeader::size, '\0'));
-  if (header.codec() != Codec::None) {
+  if (header.codec() != Compression::None) {
     std::string packed(BatchHeader::size, '\0');
     compress(header.codec(), Bytes(batch).substr(BatchHeader::size), packed);
     batch = std::move(packed);

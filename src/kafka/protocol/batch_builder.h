@@ -19,7 +19,7 @@ class BatchBuilder {
   explicit BatchBuilder(const BatchHeader& model = {}) : header_(model) {
     header_.record_count = 0;
   }
-  explicit BatchBuilder(Codec codec)
+  explicit BatchBuilder(Compression codec)
       : BatchBuilder(BatchHeader{.attributes = static_cast<std::int16_t>(codec)}) {}
 
   /// Whether `offset` comes after the last one added, and is within 32 bits of the first.

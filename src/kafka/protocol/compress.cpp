@@ -70,18 +70,18 @@ void compress_zstd(Bytes input, std::string& out) {
 
 }  // namespace
 
-void compress(Codec codec, Bytes input, std::string& out) {
+void compress(Compression codec, Bytes input, std::string& out) {
   switch (codec) {
-    case Codec::None:
+    case Compression::None:
       out += input;
       return;
-    case Codec::Gzip:
+    case Compression::Gzip:
       return compress_gzip(input, out);
-    case Codec::Snappy:
+    case Compression::Snappy:
       return compress_snappy(input, out);
-    case Codec::Lz4:
+    case Compression::Lz4:
       return compress_lz4(input, out);
-    case Codec::Zstd:
+    case Compression::Zstd:
       return compress_zstd(input, out);
   }
 }

@@ -31,11 +31,11 @@ class Decompressor {
   Decompressor& operator=(Decompressor&&) noexcept;
   ~Decompressor();
 
-  /// With `Codec::None`, `input` itself. Otherwise a view that lasts until the next call, and is
+  /// With `Compression::None`, `input` itself. Otherwise a view that lasts until the next call, and is
   /// followed by `buffer_padding` readable bytes. Output past the limit is `Fault::Limit`, and
   /// room for more than the limit is never allocated. A loan covers `copies` of the buffer, for a
   /// caller that writes the records again.
-  Result<Bytes> decompress(Codec codec, Bytes input, std::size_t copies = 1);
+  Result<Bytes> decompress(Compression codec, Bytes input, std::size_t copies = 1);
 
   /// The same for a batch's payload, with errors that name the batch.
   Result<Bytes> records(const Batch& batch, std::size_t copies = 1);
@@ -59,6 +59,6 @@ class Decompressor {
 };
 
 /// Appends `input` in the framing that every Kafka client reads.
-void compress(Codec codec, Bytes input, std::string& out);
+void compress(Compression codec, Bytes input, std::string& out);
 
 }  // namespace sluice::wire

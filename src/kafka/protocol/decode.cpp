@@ -16,22 +16,22 @@ class Decoder {
   Decoder(Bytes bytes, Version version, bool flexible, std::size_t& memory)
       : reader_(bytes), version_(version), flexible_(flexible), memory_(memory) {}
 
-  void read(const Type& type, void* to, bool nullable = false) {
+  void read(const TypeLayout& type, void* to, bool nullable = false) {
     switch (type.kind) {
-      case Kind::Bool:
+      case FieldKind::Bool:
         *static_cast<bool*>(to) = reader_.integer<std::int8_t>() != 0;
         return;
-      case Kind::Number: {
+      case FieldKind::Number: {
         const Bytes bytes = reader_.take(type.size);
         copy_swapping_order(bytes, static_cast<char*>(to));
         return;
       }
-      case Kind::Uuid:
+      case FieldKind::Uuid:
         *static_cast<Uuid*>(to) = Uuid::of(reader_.take(sizeof(Uuid)));
         return;
-      case Kind::Struct:
+      case FieldKind::Struct:
         return read_struct(type, static_cast<char*>(to));
-      case Kind::Nullable:
+      case FieldKind::Nullable:
         return read_nullable(type, to, nullable);
       default:
         return read_contents(type, to, read_length(type));
@@ -42,19 +42,19 @@ class Decoder {
 
  private:
   /// Negative for null.
-  std::int64_t read_length(const Type& type) {
+  std::int64_t read_length(const TypeLayout& type) {
     if (flexible_) return std::int64_t{reader_.unsigned_varint()} - 1;
-    if (type.kind == Kind::String) return reader_.integer<std::int16_t>();
+    if (type.kind == FieldKind::String) return reader_.integer<std::int16_t>();
     return reader_.integer<std::int32_t>();
   }
 
-  void read_contents(const Type& type, void* to, std::int64_t length) {
+  void read_contents(const TypeLayout& type, void* to, std::int64_t length) {
     if (length < 0) return reader_.refuse("a field is null that may not be");
     const auto size = static_cast<std::size_t>(length);
     if (size > reader_.rest().size()) return reader_.refuse("a length runs past its end");
-    if (type.kind == Kind::Records) {
+    if (type.kind == FieldKind::Records) {
       *static_cast<Bytes*>(to) = reader_.take(size);
-    } else if (type.kind == Kind::Array) {
+    } else if (type.kind == FieldKind::Array) {
       if (size > memory_ / type.element->size) return reader_.refuse("it has too many elements");
       memory_ -= size * type.element->size;
       // The array grows as elements are really read, so a false count allocates nothing.
@@ -64,30 +64,30 @@ class Decoder {
     }
   }
 
-  void read_nullable(const Type& type, void* to, bool nullable) {
-    const Type& element = *type.element;
+  void read_nullable(const TypeLayout& type, void* to, bool nullable) {
+    const TypeLayout& element = *type.element;
     if (!nullable) return read(element, type.add(to));
-    const bool is_struct = element.kind == Kind::Struct;
+    const bool is_struct = element.kind == FieldKind::Struct;
     const std::int64_t length = is_struct ? reader_.integer<std::int8_t>() : read_length(element);
     if (length < 0) return type.clear(to);
     if (is_struct) return read(element, type.add(to));
     read_contents(element, type.add(to), length);
   }
 
-  void read_field(const Field& field, char* owner) {
+  void read_field(const FieldLayout& field, char* owner) {
     read(*field.type, owner + field.offset, field.nullable.contains(version_));
   }
 
-  void read_struct(const Type& type, char* owner) {
-    for (const Field& field : type.fields) {
+  void read_struct(const TypeLayout& type, char* owner) {
+    for (const FieldLayout& field : type.fields) {
       if (!field.tagged() && field.versions.contains(version_)) read_field(field, owner);
     }
     if (!flexible_) return;
     for (UnknownTag& tag : read_tags(reader_)) read_tagged(type, owner, tag);
   }
 
-  void read_tagged(const Type& type, char* owner, UnknownTag& tag) {
-    const auto field = std::ranges::find_if(type.fields, [&](const Field& known) {
+  void read_tagged(const TypeLayout& type, char* owner, UnknownTag& tag) {
+    const auto field = std::ranges::find_if(type.fields, [&](const FieldLayout& known) {
       return known.tagged() && known.tag == tag.tag && known.versions.contains(version_);
     });
     if (field == type.fields.end()) {

@@ -123,12 +123,12 @@ Attempt unzstd(ZSTD_DCtx* context, Bytes input, std::span<char> out) {
 }
 
 /// The least that `input` says it holds, or zero.
-std::size_t declared_size(Codec codec, Bytes input) {
+std::size_t declared_size(Compression codec, Bytes input) {
   std::size_t size = 0;
-  if (codec == Codec::Zstd) {
+  if (codec == Compression::Zstd) {
     const auto declared = ZSTD_getFrameContentSize(input.data(), input.size());
     if (declared != ZSTD_CONTENTSIZE_UNKNOWN && declared != ZSTD_CONTENTSIZE_ERROR) size = declared;
-  } else if (codec == Codec::Snappy) {
+  } else if (codec == Compression::Snappy) {
     each_snappy_block(input, [&](Bytes block) {
       std::size_t length = 0;
       const bool valid = snappy::GetUncompressedLength(block.data(), block.size(), &length);
@@ -155,13 +155,13 @@ struct Decompressor::Contexts {
   Lazy<LZ4F_dctx, make_lz4, LZ4F_freeDecompressionContext> lz4;
   Lazy<ZSTD_DCtx, ZSTD_createDCtx, ZSTD_freeDCtx> zstd;
 
-  Attempt attempt(Codec codec, Bytes input, std::span<char> out) {
+  Attempt attempt(Compression codec, Bytes input, std::span<char> out) {
     switch (codec) {
-      case Codec::Gzip:
+      case Compression::Gzip:
         return gunzip(gzip.get(), input, out);
-      case Codec::Snappy:
+      case Compression::Snappy:
         return unsnappy(input, out);
-      case Codec::Lz4:
+      case Compression::Lz4:
         return unlz4(lz4.get(), input, out);
       default:
         return unzstd(zstd.get(), input, out);
@@ -202,10 +202,10 @@ Result<> Decompressor::make_room(std::size_t size, std::size_t copies) {
   return {};
 }
 
-Result<Bytes> Decompressor::decompress(Codec codec, Bytes input, std::size_t copies) {
-  const std::size_t declared = codec == Codec::None ? input.size() : declared_size(codec, input);
+Result<Bytes> Decompressor::decompress(Compression codec, Bytes input, std::size_t copies) {
+  const std::size_t declared = codec == Compression::None ? input.size() : declared_size(codec, input);
   if (declared > limit_) return too_large(limit_);
-  if (codec == Codec::None) return input;
+  if (codec == Compression::None) return input;
   if (!contexts_) contexts_ = std::make_unique<Contexts>();
   const std::size_t most =
       sharing_ ? std::min(limit_, LargeBatchMemory::shared().largest_loan / copies) : limit_;

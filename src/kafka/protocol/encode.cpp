@@ -12,27 +12,27 @@ class Encoder {
   Encoder(std::string& out, Version version, bool flexible)
       : out_(out), version_(version), flexible_(flexible) {}
 
-  void write(const Type& type, const void* from, bool nullable = false) {
+  void write(const TypeLayout& type, const void* from, bool nullable = false) {
     switch (type.kind) {
-      case Kind::Bool:
+      case FieldKind::Bool:
         return out_.push_back(*static_cast<const bool*>(from) ? '\1' : '\0');
-      case Kind::Number:
+      case FieldKind::Number:
         out_.append(type.size, '\0');
         return copy_swapping_order({static_cast<const char*>(from), type.size},
                                    out_.data() + out_.size() - type.size);
-      case Kind::Uuid:
+      case FieldKind::Uuid:
         out_ += static_cast<const Uuid*>(from)->view();
         return;
-      case Kind::String:
-      case Kind::Blob:
+      case FieldKind::String:
+      case FieldKind::Blob:
         return write_sized(type, *static_cast<const std::string*>(from));
-      case Kind::Records:
+      case FieldKind::Records:
         return write_sized(type, *static_cast<const Bytes*>(from));
-      case Kind::Array:
+      case FieldKind::Array:
         return write_array(type, type.elements(from));
-      case Kind::Nullable:
+      case FieldKind::Nullable:
         return write_nullable(*type.element, type.elements(from).data, nullable);
-      case Kind::Struct:
+      case FieldKind::Struct:
         return write_struct(type, static_cast<const char*>(from));
     }
   }
@@ -40,8 +40,8 @@ class Encoder {
   [[nodiscard]] bool overlong() const { return overlong_; }
 
  private:
-  void write_length(const Type& type, std::int64_t length) {
-    const bool is_string = type.kind == Kind::String;
+  void write_length(const TypeLayout& type, std::int64_t length) {
+    const bool is_string = type.kind == FieldKind::String;
     overlong_ |= length > (is_string ? std::numeric_limits<std::int16_t>::max()
                                      : std::numeric_limits<std::int32_t>::max());
     if (flexible_) return append_varint(out_, static_cast<std::uint64_t>(length + 1));
@@ -49,21 +49,21 @@ class Encoder {
     append_big_endian(out_, static_cast<std::int32_t>(length));
   }
 
-  void write_sized(const Type& type, Bytes bytes) {
+  void write_sized(const TypeLayout& type, Bytes bytes) {
     write_length(type, std::ssize(bytes));
     out_ += bytes;
   }
 
-  void write_array(const Type& type, Elements items) {
+  void write_array(const TypeLayout& type, Elements items) {
     write_length(type, static_cast<std::int64_t>(items.count));
     for (std::size_t i = 0; i < items.count; ++i) {
       write(*type.element, items.data + i * type.element->size);
     }
   }
 
-  void write_nullable(const Type& element, const void* from, bool nullable) {
+  void write_nullable(const TypeLayout& element, const void* from, bool nullable) {
     // The generator makes sure that a struct is nullable in all of its versions or in none.
-    if (element.kind == Kind::Struct) {
+    if (element.kind == FieldKind::Struct) {
       append_big_endian<std::int8_t>(out_, from != nullptr ? 1 : -1);
     } else if (from == nullptr) {
       write_length(element, nullable ? -1 : 0);
@@ -71,13 +71,13 @@ class Encoder {
     if (from != nullptr) write(element, from);
   }
 
-  void write_field(const Field& field, const char* owner) {
+  void write_field(const FieldLayout& field, const char* owner) {
     write(*field.type, owner + field.offset, field.nullable.contains(version_));
   }
 
-  void write_struct(const Type& type, const char* owner) {
+  void write_struct(const TypeLayout& type, const char* owner) {
     UnknownTags tags;
-    for (const Field& field : type.fields) {
+    for (const FieldLayout& field : type.fields) {
       if (!field.versions.contains(version_)) continue;
       if (!field.tagged()) {
         write_field(field, owner);

@@ -17,9 +17,9 @@
 
 namespace sluice::wire {
 
-enum class Kind : std::uint8_t {
+enum class FieldKind : std::uint8_t {
   Bool,
-  Number,  ///< Any integer, error code or float: `Type::size` bytes, big-endian on the wire.
+  Number,  ///< Any integer, error code or float: `TypeLayout::size` bytes, big-endian on the wire.
   Uuid,
   String,    ///< `std::string`
   Blob,      ///< `std::string`, with a longer length field
@@ -29,12 +29,12 @@ enum class Kind : std::uint8_t {
   Struct,
 };
 
-struct Type;
+struct TypeLayout;
 
-struct Field {
+struct FieldLayout {
   std::string_view name;
   std::size_t offset = 0;
-  const Type* type = nullptr;
+  const TypeLayout* type = nullptr;
   Versions versions;
   Versions nullable;
   /// Set for tagged fields only, which are written unless they hold their default.
@@ -50,24 +50,24 @@ struct Elements {
   std::size_t count = 0;
 };
 
-struct Type {
-  Kind kind = Kind::Struct;
+struct TypeLayout {
+  FieldKind kind = FieldKind::Struct;
   std::size_t size = 0;
 
   // Arrays and nullables.
-  const Type* element = nullptr;
+  const TypeLayout* element = nullptr;
   Elements (*elements)(const void* container) = nullptr;
   void* (*add)(void* container) = nullptr;
   void (*clear)(void* container) = nullptr;
 
   // Structs. Tagged fields come last, in rising order of tag.
-  std::span<const Field> fields;
+  std::span<const FieldLayout> fields;
   std::size_t unknown_tags_offset = 0;
 };
 
 struct MessageLayout {
   std::string_view name;
-  const Type* type = nullptr;
+  const TypeLayout* type = nullptr;
   Versions versions;
   Version first_flexible_version = never_flexible;
   /// A default message, for code that learns the API only at run time.
@@ -100,16 +100,16 @@ inline void copy_swapping_order(Bytes from, char* to) {
 // The pieces that generated tables are made of.
 
 template <typename T>
-inline constexpr Type number_type{.kind = Kind::Number, .size = sizeof(T)};
-inline constexpr Type bool_type{.kind = Kind::Bool, .size = sizeof(bool)};
-inline constexpr Type uuid_type{.kind = Kind::Uuid, .size = sizeof(Uuid)};
-inline constexpr Type string_type{.kind = Kind::String, .size = sizeof(std::string)};
-inline constexpr Type bytes_type{.kind = Kind::Blob, .size = sizeof(std::string)};
-inline constexpr Type records_type{.kind = Kind::Records, .size = sizeof(Bytes)};
+inline constexpr TypeLayout number_type{.kind = FieldKind::Number, .size = sizeof(T)};
+inline constexpr TypeLayout bool_type{.kind = FieldKind::Bool, .size = sizeof(bool)};
+inline constexpr TypeLayout uuid_type{.kind = FieldKind::Uuid, .size = sizeof(Uuid)};
+inline constexpr TypeLayout string_type{.kind = FieldKind::String, .size = sizeof(std::string)};
+inline constexpr TypeLayout bytes_type{.kind = FieldKind::Blob, .size = sizeof(std::string)};
+inline constexpr TypeLayout records_type{.kind = FieldKind::Records, .size = sizeof(Bytes)};
 
-template <typename T, const Type& Element>
-inline constexpr Type array_type{
-    .kind = Kind::Array,
+template <typename T, const TypeLayout& Element>
+inline constexpr TypeLayout array_type{
+    .kind = FieldKind::Array,
     .size = sizeof(std::vector<T>),
     .element = &Element,
     .elements =
@@ -121,9 +121,9 @@ inline constexpr Type array_type{
       return &static_cast<std::vector<T>*>(container)->emplace_back();
     }};
 
-template <typename T, const Type& Element>
-inline constexpr Type nullable_type{
-    .kind = Kind::Nullable,
+template <typename T, const TypeLayout& Element>
+inline constexpr TypeLayout nullable_type{
+    .kind = FieldKind::Nullable,
     .size = sizeof(std::optional<T>),
     .element = &Element,
     .elements =

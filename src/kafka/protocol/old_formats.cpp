@@ -24,7 +24,7 @@ struct OldMessage {
   NullableBytes value;
 
   // The bits are where a batch has them.
-  [[nodiscard]] Codec codec() const { return BatchHeader{.attributes = attributes}.codec(); }
+  [[nodiscard]] Compression codec() const { return BatchHeader{.attributes = attributes}.codec(); }
   [[nodiscard]] bool log_append_time() const {
     return BatchHeader{.attributes = attributes}.log_append_time();
   }
@@ -56,7 +56,7 @@ Result<std::optional<OldMessage>> read_message(Reader& set) {
   message.key = read_bytes(reader);
   message.value = read_bytes(reader);
   if (!reader.ok() || !reader.rest().empty() || (message.magic != 0 && message.magic != 1) ||
-      message.codec() > Codec::Lz4 || message.offset < 0 ||
+      message.codec() > Compression::Lz4 || message.offset < 0 ||
       message.offset == std::numeric_limits<std::int64_t>::max()) {
     return corrupt(message.offset, "its fields are impossible");
   }
@@ -80,11 +80,11 @@ Result<Bytes> unpack(const OldMessage& wrapper, Decompressor& decompressor) {
 
 /// The records that `message` stands for, as views into it or into the decompressor.
 Result<std::vector<OldMessage>> records_of(const OldMessage& message, Decompressor& decompressor) {
-  if (message.codec() == Codec::None) return std::vector{message};
+  if (message.codec() == Compression::None) return std::vector{message};
   std::vector<OldMessage> records;
   for (Reader set(SLUICE_TRY(unpack(message, decompressor))); !set.rest().empty();) {
     const auto inner = read_message(set).value_or(std::nullopt);
-    if (!inner || inner->codec() != Codec::None ||
+    if (!inner || inner->codec() != Compression::None ||
         (!records.empty() && inner->offset <= records.back().offset)) {
       return corrupt(message.offset, "a record inside it is damaged");
     }

@@ -84,7 +84,7 @@ void Consumer::stop(const TopicPartition& partition) {
   }
 }
 
-void Consumer::take(std::deque<Message>& messages) {
+void Consumer::take(std::deque<OwnedMessage>& messages) {
   std::array<rd_kafka_message_t*, messages_per_take> taken{};
   const auto count = rd_kafka_consume_batch_queue(queue_.get(), 0, taken.data(), taken.size());
   for (ssize_t i = 0; i < count; ++i) messages.emplace_back(taken[static_cast<std::size_t>(i)]);

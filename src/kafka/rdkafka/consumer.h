@@ -31,7 +31,7 @@ class Consumer {
   void refresh();
 
   /// Appends some of the queued messages, without waiting. They must not outlive this object.
-  void take(std::deque<Message>& messages);
+  void take(std::deque<OwnedMessage>& messages);
 
  private:
   struct OpenTopic {

@@ -16,7 +16,7 @@ Result<GroupSummary> summarize(Admin& admin, const Group& group, const TopicTest
     bool counts = member.partitions.empty();
     for (const TopicPartition& partition : member.partitions) {
       if (!visible(partition.topic)) continue;
-      Standing& standing = summary.partitions[partition];
+      PartitionLag& standing = summary.partitions[partition];
       standing.owner = member.id;
       standing.client_id = member.client_id;
       standing.host = member.host;
@@ -42,7 +42,7 @@ void place_in_logs(GroupSummary& group, const Positions& starts, const Positions
       const auto start = starts.find(end->first);
       if (start == starts.end()) continue;
       if (start->second == end->second && !group.partitions.contains(end->first)) continue;
-      Standing& standing = group.partitions[end->first];
+      PartitionLag& standing = group.partitions[end->first];
       standing.start = start->second;
       standing.end = end->second;
     }
@@ -71,7 +71,7 @@ std::string name_of(CommitStatus status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
-CommitStatus Standing::status() const {
+CommitStatus PartitionLag::status() const {
   if (!start || !end) return CommitStatus::Unknown;
   if (!committed) return CommitStatus::NoCommit;
   if (*committed > *end) return CommitStatus::PastEnd;
@@ -79,7 +79,7 @@ CommitStatus Standing::status() const {
   return *committed == *end ? CommitStatus::CaughtUp : CommitStatus::Behind;
 }
 
-std::optional<std::int64_t> Standing::lag() const {
+std::optional<std::int64_t> PartitionLag::lag() const {
   if (!start || !end || committed > end) return std::nullopt;
   return *end - std::max(committed.value_or(*start), *start);
 }

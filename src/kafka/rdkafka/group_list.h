@@ -29,7 +29,7 @@ enum class CommitStatus {
 std::string name_of(CommitStatus status);
 
 /// Where a group stands in one partition.
-struct Standing {
+struct PartitionLag {
   [[nodiscard]] CommitStatus status() const;
   /// The offsets that are left to read: with no commit or a deleted one, all that the log spans.
   /// Nothing when the commit is past the end, or the log's ends are unknown.
@@ -56,7 +56,7 @@ struct GroupSummary {
   std::int64_t members = 0;
   /// Each partition that it has committed or holds, and the others of those topics that are not
   /// empty.
-  std::map<TopicPartition, Standing> partitions;
+  std::map<TopicPartition, PartitionLag> partitions;
 };
 
 /// Each named group, in the order given. Topics that are not `visible` are left out, and so are the

@@ -100,7 +100,7 @@ class Handle {
   std::vector<std::string> secrets_;
   decltype(Setup::rebalance) rebalance_;
   decltype(Setup::delivered) delivered_;
-  Reasons reasons_;
+  RefusalReasons reasons_;
 
   std::mutex mutex_;
   std::optional<Diagnosis> diagnosis_;

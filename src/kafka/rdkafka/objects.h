@@ -15,7 +15,7 @@
 namespace sluice::client::rdkafka {
 
 using Event = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
-using Message = Owned<rd_kafka_message_t, rd_kafka_message_destroy>;
+using OwnedMessage = Owned<rd_kafka_message_t, rd_kafka_message_destroy>;
 using Metadata = Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
 using Queue = Owned<rd_kafka_queue_t, rd_kafka_queue_destroy>;
 using PartitionList = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;

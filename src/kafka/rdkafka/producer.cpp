@@ -19,7 +19,7 @@ using rdkafka::Clock;
 using rdkafka::Handle;
 using rdkafka::Properties;
 
-/// In the order of `wire::Codec`.
+/// In the order of `wire::Compression`.
 constexpr std::array<std::string_view, 5> codec_names = {"none", "gzip", "snappy", "lz4", "zstd"};
 
 /// About what librdkafka keeps for a record and for a header, besides their bytes. Either is more
@@ -153,7 +153,7 @@ class RdkafkaProducer final : public Producer {
     handle_ = SLUICE_TRY(Handle::open(user, std::move(setup)));
 
     const auto codec = std::ranges::find(codec_names, setting("compression.codec"));
-    if (codec != codec_names.end()) codec_ = static_cast<wire::Codec>(codec - codec_names.begin());
+    if (codec != codec_names.end()) codec_ = static_cast<wire::Compression>(codec - codec_names.begin());
     patience_ += std::chrono::milliseconds(parse_integer<int>(setting("linger.ms")).value_or(0));
     queue_.reset(rd_kafka_topic_new(handle_->get(), topic_.name.c_str(), nullptr));
     if (!queue_) return fail(explain(rd_kafka_last_error()));
@@ -350,7 +350,7 @@ class RdkafkaProducer final : public Producer {
   TimeRules time_rules_;
   std::size_t topic_limit_ = 0;
   std::size_t own_limit_ = 0;
-  wire::Codec codec_ = wire::Codec::None;
+  wire::Compression codec_ = wire::Compression::None;
 
   /// From the oldest record without an answer on. librdkafka holds pointers to these.
   std::deque<Pending> pending_;

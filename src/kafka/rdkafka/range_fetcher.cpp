@@ -142,7 +142,7 @@ class RangeFetcher final : public Fetcher {
       if (messages_.empty()) break;
       fed = true;
       while (events_.empty() && !messages_.empty()) {
-        const Message message = std::move(messages_.front());
+        const OwnedMessage message = std::move(messages_.front());
         messages_.pop_front();
         accept(*message);
       }
@@ -313,7 +313,7 @@ class RangeFetcher final : public Fetcher {
   /// Has librdkafka fetch the job from its `next`.
   void resume(Job& job) {
     job.out_of_range = false;
-    std::erase_if(messages_, [&](const Message& message) {
+    std::erase_if(messages_, [&](const OwnedMessage& message) {
       return message->partition == job.partition.partition && message->rkt != nullptr &&
              rd_kafka_topic_name(message->rkt) == job.partition.topic;
     });
@@ -352,7 +352,7 @@ class RangeFetcher final : public Fetcher {
   BatchRoom room_;
 
   std::unique_ptr<Consumer> consumer_;
-  std::deque<Message> messages_;
+  std::deque<OwnedMessage> messages_;
   std::map<TopicPartition, Job> jobs_;
   std::map<JobId, TopicPartition> partitions_;
   bool out_of_range_ = false;

@@ -14,7 +14,7 @@ constexpr std::string_view bystander = "Failed to append record because it was p
 
 }  // namespace
 
-void Reasons::note(const rd_kafka_message_t& message) try {
+void RefusalReasons::note(const rd_kafka_message_t& message) try {
   // A code below zero is librdkafka's, and no answer's.
   if (message.err <= RD_KAFKA_RESP_ERR_NO_ERROR) return;
   const char* const said = rd_kafka_message_produce_errstr(&message);
@@ -26,7 +26,7 @@ void Reasons::note(const rd_kafka_message_t& message) try {
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the error code still arrives.
 }
 
-std::string Reasons::take(const rd_kafka_message_t& message) {
+std::string RefusalReasons::take(const rd_kafka_message_t& message) {
   const std::scoped_lock lock(mutex_);
   auto found = texts_.extract(message._private);
   return found ? std::move(found.mapped()) : std::string();

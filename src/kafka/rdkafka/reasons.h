@@ -10,7 +10,7 @@ namespace sluice::client::rdkafka {
 
 /// What a broker, or a proxy, has said of the records that it refused. librdkafka frees that text
 /// before the delivery report, so it is copied on the thread that reads the answer.
-class Reasons {
+class RefusalReasons {
  public:
   /// From an `on_acknowledgement` interceptor.
   void note(const rd_kafka_message_t& message);

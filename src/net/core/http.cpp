@@ -29,7 +29,7 @@ std::size_t collect(char* data, std::size_t /*one*/, std::size_t size, void* int
   return size;
 }
 
-Remedies remedies_in(const std::optional<std::string>& scope) {
+TlsAdvice remedies_in(const std::optional<std::string>& scope) {
   if (!scope) return {};
   const auto set = [&](std::string_view one, std::string_view other) {
     return formatted("set {0}{1} or {0}{2}", *scope, one, other);
@@ -43,7 +43,7 @@ Remedies remedies_in(const std::optional<std::string>& scope) {
 
 class HttpClient::State {
  public:
-  State(TlsSettings tls, Remedies remedies, std::string proxy)
+  State(TlsSettings tls, TlsAdvice remedies, std::string proxy)
       : tls_(std::move(tls)), remedies_(std::move(remedies)), proxy_(std::move(proxy)) {}
 
   /// One exchange with `url`, which is the request's or where that was redirected to.
@@ -102,7 +102,7 @@ class HttpClient::State {
   }
 
   TlsSettings tls_;
-  Remedies remedies_;
+  TlsAdvice remedies_;
   std::string proxy_;
   std::mutex mutex_;
   std::vector<Multi> idle_;

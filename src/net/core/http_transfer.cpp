@@ -101,7 +101,7 @@ void Transfer::wait(int descriptor, std::chrono::milliseconds most) const {
                   nullptr);
 }
 
-std::unexpected<Error> Transfer::failure(CURLcode code, const Remedies& remedies) const {
+std::unexpected<Error> Transfer::failure(CURLcode code, const TlsAdvice& remedies) const {
   // Only this tells some causes apart. It is not shown, since it may repeat a URL.
   const std::string_view detail = detail_.data();
   if (code == CURLE_PEER_FAILED_VERIFICATION && detail.contains("subject name")) {

@@ -23,7 +23,7 @@ using Multi = Owned<CURLM, curl_multi_cleanup>;
 Multi make_multi();
 
 /// What to advise after each failure of TLS. Any may be empty.
-struct Remedies {
+struct TlsAdvice {
   std::string wrong_name;
   std::string untrusted;
   std::string no_identity;
@@ -50,7 +50,7 @@ class Transfer {
   void wait(int descriptor, std::chrono::milliseconds most) const;
 
   /// The cause behind a code from `run`.
-  [[nodiscard]] std::unexpected<Error> failure(CURLcode code, const Remedies& remedies) const;
+  [[nodiscard]] std::unexpected<Error> failure(CURLcode code, const TlsAdvice& remedies) const;
 
  private:
   CURLM* multi_;

@@ -78,14 +78,14 @@ std::expected<Descriptor, int> bind_to(Place& place) {
 
 }  // namespace
 
-Result<Listener> listen_on(const Address& address) {
+Result<ListeningSocket> listen_on(const Address& address) {
   const std::string what = "cannot listen on " + address.to_string();
   auto places = resolve(address);
   if (!places) return fail(places.error().within(what));
   int failure = 0;
   for (Place& place : *places) {
     auto socket = bind_to(place);
-    if (socket) return Listener{*std::move(socket), {address.host, place.port()}};
+    if (socket) return ListeningSocket{*std::move(socket), {address.host, place.port()}};
     failure = socket.error();
     // On the next address, a port that is in use would share its name with another program.
     if (failure != EAFNOSUPPORT && failure != EADDRNOTAVAIL) break;
@@ -93,7 +93,7 @@ Result<Listener> listen_on(const Address& address) {
   return fail(Fault::Io, "{}: {}", what, ascii_lower(std::system_category().message(failure)));
 }
 
-std::expected<Accepted, NotAccepted> accept_from(const Listener& listener) {
+std::expected<Accepted, NotAccepted> accept_from(const ListeningSocket& listener) {
   Place peer{};
   socklen_t size = sizeof peer;
   Descriptor socket(

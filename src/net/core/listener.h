@@ -12,14 +12,14 @@
 
 namespace sluice::net {
 
-struct Listener {
+struct ListeningSocket {
   Descriptor socket;
   /// With the port that was bound.
   Address address;
 };
 
 /// A name with several addresses gets one of them, IPv4 if it can. "::" takes IPv4 clients too.
-Result<Listener> listen_on(const Address& address);
+Result<ListeningSocket> listen_on(const Address& address);
 
 struct Accepted {
   Descriptor socket;
@@ -32,7 +32,7 @@ enum class NotAccepted {
   Starved,  ///< Descriptors or memory ran out, and the client still waits.
 };
 
-std::expected<Accepted, NotAccepted> accept_from(const Listener& listener);
+std::expected<Accepted, NotAccepted> accept_from(const ListeningSocket& listener);
 
 /// Whether every address that `host` stands for is a loopback one.
 bool is_loopback(const std::string& host);

@@ -105,9 +105,9 @@ Watch::~Watch() {
   state_->socket.release();
 }
 
-void Watch::until(Need need, Clock::time_point deadline) {
+void Watch::until(Readiness need, Clock::time_point deadline) {
   until(deadline);
-  state_->socket.async_wait(need == Need::Read ? Socket::wait_read : Socket::wait_write,
+  state_->socket.async_wait(need == Readiness::Read ? Socket::wait_read : Socket::wait_write,
                             State::completion(state_));
 }
 
@@ -121,11 +121,11 @@ void Watch::cancel() { state_->cancel(); }
 
 struct Duplex::State {
   Socket socket;
-  std::function<void(Need)> wake;
+  std::function<void(Readiness)> wake;
   std::array<bool, 2> waiting{};
 };
 
-Duplex::Duplex(Loop& loop, int socket, std::function<void(Need)> wake)
+Duplex::Duplex(Loop& loop, int socket, std::function<void(Readiness)> wake)
     : state_(
           std::make_shared<State>(Socket(loop.state_->context.get_executor()), std::move(wake))) {
   state_->socket.assign(socket);
@@ -134,9 +134,9 @@ Duplex::Duplex(Loop& loop, int socket, std::function<void(Need)> wake)
 // NOLINTNEXTLINE(bugprone-exception-escape): Asio throws only for a socket that is not open.
 Duplex::~Duplex() { state_->socket.release(); }
 
-void Duplex::await(Need need) {
+void Duplex::await(Readiness need) {
   if (std::exchange(state_->waiting[std::to_underlying(need)], true)) return;
-  state_->socket.async_wait(need == Need::Read ? Socket::wait_read : Socket::wait_write,
+  state_->socket.async_wait(need == Readiness::Read ? Socket::wait_read : Socket::wait_write,
                             [state = state_, need](const boost::system::error_code&) {
                               state->waiting[std::to_underlying(need)] = false;
                               if (state->socket.is_open()) state->wake(need);

@@ -11,7 +11,7 @@ namespace sluice::net {
 using Clock = std::chrono::steady_clock;
 
 /// What a socket has to be ready for.
-enum class Need { Read, Write };
+enum class Readiness { Read, Write };
 
 /// Asio's event loop, on a thread of its own. That thread, and those it starts, get no SIGPIPE.
 class Loop {
@@ -48,7 +48,7 @@ class Watch {
   ~Watch();
 
   /// Each of these two ends the wait before it.
-  void until(Need need, Clock::time_point deadline);
+  void until(Readiness need, Clock::time_point deadline);
   void until(Clock::time_point deadline);
 
   void cancel();
@@ -62,13 +62,13 @@ class Watch {
 /// As a `Watch`, but with no deadline, and it can wait to read and to write at once.
 class Duplex {
  public:
-  Duplex(Loop& loop, int socket, std::function<void(Need)> wake);
+  Duplex(Loop& loop, int socket, std::function<void(Readiness)> wake);
   Duplex(const Duplex&) = delete;
   Duplex& operator=(const Duplex&) = delete;
   ~Duplex();
 
   /// Does nothing if that wait is already under way.
-  void await(Need need);
+  void await(Readiness need);
 
  private:
   struct State;

@@ -14,7 +14,7 @@ namespace sluice::net {
 /// Tokens from an identity provider, by the client credentials grant (RFC 6749, 4.4).
 struct TokenEndpoint {
   std::string url;
-  Credentials client;
+  SaslCredentials client;
   std::string scope;
   Trust trust;
 };

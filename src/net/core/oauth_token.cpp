@@ -62,7 +62,7 @@ std::string refusal_code(const std::string& response) {
 
 }  // namespace
 
-Token make_token(const UnsecuredToken& settings) {
+OAuthToken make_token(const UnsecuredToken& settings) {
   const std::int64_t now = epoch_seconds();
   std::string claims = formatted(R"({{"iat":{},"exp":{})", now, now + settings.lifetime.count());
   for (const auto& [name, text] : settings.text_claims) {
@@ -80,7 +80,7 @@ Token make_token(const UnsecuredToken& settings) {
           settings.lifetime};
 }
 
-Result<Token> fetch_token(const TokenEndpoint& endpoint, const CancelSignal& cancel,
+Result<OAuthToken> fetch_token(const TokenEndpoint& endpoint, const CancelSignal& cancel,
                           std::chrono::milliseconds timeout) {
   HttpRequest request{
       .url = endpoint.url,
@@ -106,7 +106,7 @@ Result<Token> fetch_token(const TokenEndpoint& endpoint, const CancelSignal& can
     return fail(Fault::Denied, "the OAuth token endpoint's answer holds no access_token");
   }
   const seconds lifetime = lifetime_of(response->body, token);
-  return Token{std::move(token), lifetime};
+  return OAuthToken{std::move(token), lifetime};
 }
 
 TokenCache::TokenCache(TokenEndpoint endpoint)

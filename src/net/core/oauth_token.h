@@ -11,21 +11,21 @@
 
 namespace sluice::net {
 
-struct Token {
+struct OAuthToken {
   std::string value;
   /// From now.
   std::chrono::seconds lifetime{};
 };
 
-Token make_token(const UnsecuredToken& settings);
+OAuthToken make_token(const UnsecuredToken& settings);
 
-Result<Token> fetch_token(const TokenEndpoint& endpoint, const CancelSignal& cancel,
+Result<OAuthToken> fetch_token(const TokenEndpoint& endpoint, const CancelSignal& cancel,
                           std::chrono::milliseconds timeout);
 
 /// Keeps a token until four fifths of its life have passed. Any number of threads may ask at once.
 class TokenCache {
  public:
-  using Source = std::function<Result<Token>(const CancelSignal&, std::chrono::milliseconds)>;
+  using Source = std::function<Result<OAuthToken>(const CancelSignal&, std::chrono::milliseconds)>;
 
   explicit TokenCache(Source source) : source_(std::move(source)) {}
   explicit TokenCache(TokenEndpoint endpoint);

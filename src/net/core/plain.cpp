@@ -5,7 +5,7 @@ namespace {
 
 class PlainExchange final : public SaslExchange {
  public:
-  explicit PlainExchange(Credentials credentials) : credentials_(std::move(credentials)) {}
+  explicit PlainExchange(SaslCredentials credentials) : credentials_(std::move(credentials)) {}
 
   std::string first() override {
     return '\0' + credentials_.username + '\0' + credentials_.password;
@@ -14,12 +14,12 @@ class PlainExchange final : public SaslExchange {
   [[nodiscard]] std::string_view secret() const override { return credentials_.password; }
 
  private:
-  Credentials credentials_;
+  SaslCredentials credentials_;
 };
 
 class PlainLogin final : public SaslLogin {
  public:
-  explicit PlainLogin(Credentials credentials) : credentials_(std::move(credentials)) {}
+  explicit PlainLogin(SaslCredentials credentials) : credentials_(std::move(credentials)) {}
 
   [[nodiscard]] std::string_view mechanism() const override { return "PLAIN"; }
   [[nodiscard]] Result<std::unique_ptr<SaslExchange>> begin(
@@ -28,12 +28,12 @@ class PlainLogin final : public SaslLogin {
   }
 
  private:
-  Credentials credentials_;
+  SaslCredentials credentials_;
 };
 
 }  // namespace
 
-std::shared_ptr<const SaslLogin> plain_login(Credentials credentials) {
+std::shared_ptr<const SaslLogin> plain_login(SaslCredentials credentials) {
   return std::make_shared<PlainLogin>(std::move(credentials));
 }
 

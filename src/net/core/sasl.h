@@ -41,19 +41,19 @@ class SaslLogin {
       const CancelSignal& cancel, std::chrono::milliseconds timeout) const = 0;
 };
 
-struct Credentials {
+struct SaslCredentials {
   std::string username;
   std::string password;
 };
 
 /// PLAIN (RFC 4616).
-std::shared_ptr<const SaslLogin> plain_login(Credentials credentials);
+std::shared_ptr<const SaslLogin> plain_login(SaslCredentials credentials);
 
 enum class ScramHash { Sha256, Sha512 };
 
 struct ScramSettings {
   ScramHash hash = ScramHash::Sha256;
-  Credentials credentials;
+  SaslCredentials credentials;
   /// The credentials are a delegation token's id and HMAC.
   bool delegation_token = false;
 };

@@ -18,7 +18,7 @@ namespace sluice::net {
 using std::chrono::milliseconds;
 
 /// The socket and its TLS state, which stay in one place because OpenSSL points at them.
-class Stream::Channel {
+class BlockingStream::Channel {
  public:
   Channel(Descriptor socket, std::string host, const CancelSignal& cancel)
       : socket_(std::move(socket)), host_(std::move(host)), cancel_(&cancel) {}
@@ -163,27 +163,27 @@ class Stream::Channel {
   bool certificate_requested_ = false;
 };
 
-Stream::Stream(std::unique_ptr<Channel> channel) : channel_(std::move(channel)) {}
-Stream::Stream(Stream&&) noexcept = default;
-Stream& Stream::operator=(Stream&&) noexcept = default;
-Stream::~Stream() = default;
+BlockingStream::BlockingStream(std::unique_ptr<Channel> channel) : channel_(std::move(channel)) {}
+BlockingStream::BlockingStream(BlockingStream&&) noexcept = default;
+BlockingStream& BlockingStream::operator=(BlockingStream&&) noexcept = default;
+BlockingStream::~BlockingStream() = default;
 
-Result<Stream> Stream::connect(const Address& address, const CancelSignal& cancel,
+Result<BlockingStream> BlockingStream::connect(const Address& address, const CancelSignal& cancel,
                                milliseconds timeout) {
   Descriptor socket = SLUICE_TRY(connect_tcp(address, cancel, timeout));
-  return Stream(std::make_unique<Channel>(std::move(socket), address.host, cancel));
+  return BlockingStream(std::make_unique<Channel>(std::move(socket), address.host, cancel));
 }
 
-Result<> Stream::start_tls(const TlsContext& context, milliseconds timeout) {
+Result<> BlockingStream::start_tls(const TlsContext& context, milliseconds timeout) {
   return channel_->start_tls(context, timeout);
 }
 
-Result<> Stream::write(Bytes bytes, milliseconds timeout) {
+Result<> BlockingStream::write(Bytes bytes, milliseconds timeout) {
   while (!bytes.empty()) bytes.remove_prefix(SLUICE_TRY(channel_->write_some(bytes, timeout)));
   return {};
 }
 
-Result<> Stream::read(std::span<char> into, milliseconds timeout) {
+Result<> BlockingStream::read(std::span<char> into, milliseconds timeout) {
   while (!into.empty()) {
     const std::size_t count = SLUICE_TRY(channel_->read_some(into, timeout));
     into = into.subspan(count);
@@ -191,8 +191,8 @@ Result<> Stream::read(std::span<char> into, milliseconds timeout) {
   return {};
 }
 
-bool Stream::hung_up() const { return channel_->hung_up(); }
-bool Stream::timed_out() const { return channel_->timed_out(); }
-bool Stream::certificate_requested() const { return channel_->certificate_requested(); }
+bool BlockingStream::hung_up() const { return channel_->hung_up(); }
+bool BlockingStream::timed_out() const { return channel_->timed_out(); }
+bool BlockingStream::certificate_requested() const { return channel_->certificate_requested(); }
 
 }  // namespace sluice::net

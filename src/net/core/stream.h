@@ -18,15 +18,15 @@ class TlsContext;
 ///
 /// Faults: `Denied` when either side refuses the other's TLS, `Cancelled`, else `Unavailable`.
 /// Messages do not name the address.
-class Stream {
+class BlockingStream {
  public:
   /// `cancel` must outlive the stream.
-  static Result<Stream> connect(const Address& address, const CancelSignal& cancel,
+  static Result<BlockingStream> connect(const Address& address, const CancelSignal& cancel,
                                 std::chrono::milliseconds timeout);
 
-  Stream(Stream&&) noexcept;
-  Stream& operator=(Stream&&) noexcept;
-  ~Stream();
+  BlockingStream(BlockingStream&&) noexcept;
+  BlockingStream& operator=(BlockingStream&&) noexcept;
+  ~BlockingStream();
 
   /// Does the TLS handshake, and checks the peer's certificate against the address.
   Result<> start_tls(const TlsContext& context, std::chrono::milliseconds timeout);
@@ -47,7 +47,7 @@ class Stream {
 
  private:
   class Channel;
-  explicit Stream(std::unique_ptr<Channel> channel);
+  explicit BlockingStream(std::unique_ptr<Channel> channel);
 
   std::unique_ptr<Channel> channel_;
 };

@@ -12,10 +12,10 @@
 
 namespace sluice::http {
 
-Channel::Channel(net::Descriptor socket, std::shared_ptr<const Credentials> tls)
+Channel::Channel(net::Descriptor socket, std::shared_ptr<const ServerCertificate> tls)
     : socket_(std::move(socket)), offer_(std::move(tls)) {}
 
-Moved Channel::plain_result(std::ptrdiff_t count, net::Need need) {
+Moved Channel::plain_result(std::ptrdiff_t count, net::Readiness need) {
   if (count > 0) return count;
   if (count == 0 || (errno != EAGAIN && errno != EINTR)) return std::nullopt;
   need_ = need;
@@ -27,13 +27,13 @@ Moved Channel::tls_result(std::size_t count) {
   const int failure = SSL_get_error(session_.get(), 0);
   ERR_clear_error();
   if (failure != SSL_ERROR_WANT_READ && failure != SSL_ERROR_WANT_WRITE) return std::nullopt;
-  need_ = failure == SSL_ERROR_WANT_READ ? net::Need::Read : net::Need::Write;
+  need_ = failure == SSL_ERROR_WANT_READ ? net::Readiness::Read : net::Readiness::Write;
   return 0;
 }
 
 Moved Channel::choose_protocol() {
   char first = 0;
-  const Moved seen = plain_result(::recv(socket(), &first, 1, MSG_PEEK), net::Need::Read);
+  const Moved seen = plain_result(::recv(socket(), &first, 1, MSG_PEEK), net::Readiness::Read);
   if (seen != 1U) return seen;
   const auto tls = std::exchange(offer_, nullptr);
   if (first != tls_handshake) return seen;
@@ -48,7 +48,7 @@ Moved Channel::read(std::span<char> into) {
     if (const Moved seen = choose_protocol(); seen != 1U) return seen;
   }
   if (!session_)
-    return plain_result(::recv(socket(), into.data(), into.size(), 0), net::Need::Read);
+    return plain_result(::recv(socket(), into.data(), into.size(), 0), net::Readiness::Read);
   std::size_t count = 0;
   ERR_clear_error();
   SSL_read_ex(session_.get(), into.data(), into.size(), &count);
@@ -77,11 +77,11 @@ Moved Channel::write(std::span<const Bytes> parts) {
     return iovec{const_cast<char*>(part.data()), part.size()};
   });
   const msghdr message{.msg_iov = pieces.data(), .msg_iovlen = parts.size()};
-  return plain_result(::sendmsg(socket(), &message, MSG_NOSIGNAL), net::Need::Write);
+  return plain_result(::sendmsg(socket(), &message, MSG_NOSIGNAL), net::Readiness::Write);
 }
 
 void Channel::wait(std::chrono::milliseconds most) const {
-  pollfd asked{socket(), static_cast<short>(need_ == net::Need::Read ? POLLIN : POLLOUT)};
+  pollfd asked{socket(), static_cast<short>(need_ == net::Readiness::Read ? POLLIN : POLLOUT)};
   ::poll(&asked, 1, static_cast<int>(most.count()));
 }
 

@@ -26,7 +26,7 @@ inline constexpr char tls_handshake = 0x16;
 class Channel {
  public:
   /// With `tls`, reading makes the handshake. A client that starts none is read as it is.
-  Channel(net::Descriptor socket, std::shared_ptr<const Credentials> tls);
+  Channel(net::Descriptor socket, std::shared_ptr<const ServerCertificate> tls);
 
   [[nodiscard]] int socket() const { return socket_.get(); }
   [[nodiscard]] bool encrypted() const { return session_ != nullptr; }
@@ -38,7 +38,7 @@ class Channel {
   Moved write(std::span<const Bytes> parts);
 
   /// What the last call that gave zero waits for.
-  [[nodiscard]] net::Need need() const { return need_; }
+  [[nodiscard]] net::Readiness need() const { return need_; }
   void wait(std::chrono::milliseconds most) const;
 
   /// Any thread may ask.
@@ -51,16 +51,16 @@ class Channel {
   void reset_on_close(bool reset);
 
  private:
-  Moved plain_result(std::ptrdiff_t count, net::Need need);
+  Moved plain_result(std::ptrdiff_t count, net::Readiness need);
   Moved tls_result(std::size_t count);
   Moved choose_protocol();
   Moved write_tls(std::span<const Bytes> parts);
 
   net::Descriptor socket_;
   /// Held until the first byte comes.
-  std::shared_ptr<const Credentials> offer_;
+  std::shared_ptr<const ServerCertificate> offer_;
   std::shared_ptr<ssl_st> session_;
-  net::Need need_ = net::Need::Read;
+  net::Readiness need_ = net::Readiness::Read;
 };
 
 }  // namespace sluice::http

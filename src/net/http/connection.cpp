@@ -23,23 +23,23 @@ double seconds(std::chrono::milliseconds time) {
 
 }  // namespace
 
-Connection::Connection(Commons& commons, net::Accepted accepted,
-                       const std::shared_ptr<const Credentials>& tls,
-                       std::function<void(Connection&)> wake)
+HttpConnection::HttpConnection(HttpServerState& commons, net::Accepted accepted,
+                       const std::shared_ptr<const ServerCertificate>& tls,
+                       std::function<void(HttpConnection&)> wake)
     : commons_(commons),
       wire_(std::move(accepted), tls),
       watch_(commons.loop, wire_.channel().socket(),
              [this, call = std::move(wake)] { call(*this); }) {
   enter(Stage::Idle, commons_.options.request_timeout);
-  watch_.until(net::Need::Read, deadline_);
+  watch_.until(net::Readiness::Read, deadline_);
 }
 
-Connection::~Connection() {
+HttpConnection::~HttpConnection() {
   if (handler_.joinable()) handler_.join();
   drop_body();
 }
 
-void Connection::advance() {
+void HttpConnection::advance() {
   try {
     for (int steps = 0; stage_ != Stage::Handling && stage_ != Stage::Closed; ++steps) {
       if (steps == steps_per_turn) return watch_.until(net::Clock::now());
@@ -58,30 +58,30 @@ void Connection::advance() {
   }
 }
 
-bool Connection::step() {
+bool HttpConnection::step() {
   if (stage_ == Stage::Body) return read_body();
   if (stage_ == Stage::Answering) return write_answer();
   if (stage_ == Stage::Lingering) return go_on(wire_.discard());
   return read_head();
 }
 
-bool Connection::go_on(Moved moved) {
+bool HttpConnection::go_on(Moved moved) {
   if (!moved) stage_ = Stage::Closed;
   return moved != 0U;
 }
 
-void Connection::enter(Stage stage, net::Clock::duration time) {
+void HttpConnection::enter(Stage stage, net::Clock::duration time) {
   stage_ = stage;
   deadline_ = net::Clock::now() + time;
 }
 
-void Connection::credit(std::size_t bytes, net::Clock::duration most) {
+void HttpConnection::credit(std::size_t bytes, net::Clock::duration most) {
   // Time cannot be saved up, or a fast start would pay for a long stall.
   const std::chrono::microseconds earned(bytes * 1'000'000 / min_pace);
   deadline_ = std::min(deadline_ + earned, net::Clock::now() + most);
 }
 
-void Connection::time_out() {
+void HttpConnection::time_out() {
   const double allowed = seconds(commons_.options.request_timeout);
   if (stage_ == Stage::Head) {
     refuse({408, formatted("the request's headers did not arrive within {} s", allowed)});
@@ -94,7 +94,7 @@ void Connection::time_out() {
   }
 }
 
-bool Connection::read_head() {
+bool HttpConnection::read_head() {
   const auto parsed = wire_.parse();
   if (stage_ == Stage::Idle && wire_.message().started) {
     since_ = net::Clock::now();
@@ -110,10 +110,10 @@ bool Connection::read_head() {
   return true;
 }
 
-void Connection::admit() {
+void HttpConnection::admit() {
   const auto verdict = commons_.service.admit(wire_.message().request);
-  if (const auto* const response = std::get_if<Response>(&verdict)) return answer(*response);
-  const auto& intake = std::get<Intake>(verdict);
+  if (const auto* const response = std::get_if<HttpServerResponse>(&verdict)) return answer(*response);
+  const auto& intake = std::get<BodyIntake>(verdict);
   if (intake.upload) return start_handler();
   max_body_ = intake.max_body;
   if (wire_.message().length > max_body_) return refuse_size();
@@ -121,7 +121,7 @@ void Connection::admit() {
   enter(Stage::Body, commons_.options.request_timeout);
 }
 
-bool Connection::read_body() {
+bool HttpConnection::read_body() {
   if (wire_.has_output()) return go_on(wire_.flush());
   while (!wire_.message().whole) {
     const auto piece = wire_.parse();
@@ -142,7 +142,7 @@ bool Connection::read_body() {
   return true;
 }
 
-void Connection::start_handler() {
+void HttpConnection::start_handler() {
   if (commons_.handlers >= commons_.options.max_handlers) {
     return refuse({503, formatted("the server is at its limit of {} requests at once",
                                   commons_.options.max_handlers)});
@@ -156,7 +156,7 @@ void Connection::start_handler() {
   stage_ = Stage::Handling;
 }
 
-void Connection::run_handler() {
+void HttpConnection::run_handler() {
   Handover exchange(wire_, body_, commons_.orders);
   try {
     commons_.service.handle(exchange);
@@ -175,25 +175,25 @@ void Connection::run_handler() {
   });
 }
 
-void Connection::answer(const Response& response) {
+void HttpConnection::answer(const HttpServerResponse& response) {
   drop_body();
   if (commons_.orders.draining) wire_.close_after();
   wire_.answer(response);
   enter(Stage::Answering, commons_.options.answer_timeout);
 }
 
-void Connection::refuse(const Refusal& refusal) {
+void HttpConnection::refuse(const Refusal& refusal) {
   wire_.close_after();
   answer(commons_.service.refuse(wire_.message().request, refusal.status, refusal.reason));
 }
 
-void Connection::refuse_size() {
+void HttpConnection::refuse_size() {
   refuse({413, max_body_ == 0 ? "this request takes no body"
                               : formatted("the request's body is over the limit of {} bytes",
                                           format_count(max_body_))});
 }
 
-void Connection::turn_away(std::string reason) {
+void HttpConnection::turn_away(std::string reason) {
   if (stage_ != Stage::Head && stage_ != Stage::Body) return;
   try {
     refuse({503, std::move(reason)});
@@ -205,7 +205,7 @@ void Connection::turn_away(std::string reason) {
   watch_.until(net::Clock::now());
 }
 
-bool Connection::write_answer() {
+bool HttpConnection::write_answer() {
   if (wire_.has_output()) {
     const Moved moved = wire_.flush();
     credit(moved.value_or(0), commons_.options.answer_timeout);
@@ -223,7 +223,7 @@ bool Connection::write_answer() {
   return true;
 }
 
-void Connection::drop_body() {
+void HttpConnection::drop_body() {
   commons_.buffered -= body_.size();
   std::string().swap(body_);
 }

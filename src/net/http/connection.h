@@ -13,11 +13,11 @@
 namespace sluice::http {
 
 /// What a server's connections share. The counts belong to the event loop.
-struct Commons {
+struct HttpServerState {
   const Options options;
   Service& service;
   net::Loop& loop;
-  Orders orders;
+  HandlerSignals orders;
   unsigned handlers = 0;
   /// The size of all bodies in memory.
   std::size_t buffered = 0;
@@ -25,7 +25,7 @@ struct Commons {
 
 /// One client, from request to request, with a deadline on every wait for it. For the event loop's
 /// thread alone.
-class Connection {
+class HttpConnection {
  public:
   enum class Stage {
     Idle,       ///< No byte of a request has come.
@@ -38,10 +38,10 @@ class Connection {
   };
 
   /// `wake` has to call `advance`, and destroy a connection that is then `Closed`.
-  Connection(Commons& commons, net::Accepted accepted,
-             const std::shared_ptr<const Credentials>& tls, std::function<void(Connection&)> wake);
+  HttpConnection(HttpServerState& commons, net::Accepted accepted,
+             const std::shared_ptr<const ServerCertificate>& tls, std::function<void(HttpConnection&)> wake);
   /// Waits for its handler.
-  ~Connection();
+  ~HttpConnection();
 
   /// Does what it can without waiting, and arranges to be woken.
   void advance();
@@ -68,13 +68,13 @@ class Connection {
   void admit();
   void start_handler();
   void run_handler();
-  void answer(const Response& response);
+  void answer(const HttpServerResponse& response);
   void refuse(const Refusal& refusal);
   void refuse_size();
   void drop_body();
 
-  Commons& commons_;
-  Wire wire_;
+  HttpServerState& commons_;
+  HttpStream wire_;
   net::Watch watch_;
   Stage stage_ = Stage::Idle;
   net::Clock::time_point since_ = net::Clock::now();

@@ -29,7 +29,7 @@ Result<std::vector<std::string>> read_keys(const std::string& path) {
 
 }  // namespace
 
-Result<std::shared_ptr<const Credentials>> load_credentials(const TlsFiles& files) {
+Result<std::shared_ptr<const ServerCertificate>> load_credentials(const TlsFiles& files) {
   net::KeyStore store;
   store.certificates = SLUICE_TRY(read_certificates(files.certificate));
   store.keys = SLUICE_TRY(read_keys(files.key));
@@ -38,7 +38,7 @@ Result<std::shared_ptr<const Credentials>> load_credentials(const TlsFiles& file
   if (!identity) return fail(identity.error().within(both));
 
   ERR_clear_error();
-  auto made = std::make_shared<Credentials>();
+  auto made = std::make_shared<ServerCertificate>();
   made->context.reset(SSL_CTX_new(TLS_server_method()));
   SSL_CTX* const context = made->context.get();
   if (context == nullptr || !net::load_identity(context, *identity) ||

@@ -8,7 +8,7 @@
 namespace sluice::http {
 
 /// Any thread may make sessions from it, and they may outlive it.
-class Credentials {
+class ServerCertificate {
  public:
   Owned<SSL_CTX, SSL_CTX_free> context;
 };

@@ -4,7 +4,7 @@
 
 namespace sluice::http {
 
-std::optional<std::string_view> Request::header(std::string_view name) const {
+std::optional<std::string_view> HttpServerRequest::header(std::string_view name) const {
   const auto found = std::ranges::find(headers, name, &Pairs::value_type::first);
   if (found == headers.end()) return std::nullopt;
   return found->second;

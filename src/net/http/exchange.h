@@ -17,7 +17,7 @@ namespace sluice::http {
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 
 /// A request's head.
-struct Request {
+struct HttpServerRequest {
   /// The first with this lower-case name.
   [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const;
 
@@ -33,7 +33,7 @@ struct Request {
   bool tls = false;
 };
 
-struct Response {
+struct HttpServerResponse {
   int status = 200;
   /// The server adds those that frame the body. A value with a control character is not sent.
   Pairs headers;
@@ -52,7 +52,7 @@ class Exchange {
  public:
   virtual ~Exchange() = default;
 
-  [[nodiscard]] virtual const Request& request() const = 0;
+  [[nodiscard]] virtual const HttpServerRequest& request() const = 0;
 
   /// The whole body, which has already arrived. Empty for a request that was taken as an upload.
   [[nodiscard]] virtual Bytes body() const = 0;
@@ -62,7 +62,7 @@ class Exchange {
   virtual Result<Bytes> receive(const GiveUp& give_up) = 0;
 
   /// Answers whole, without waiting for the client. Nothing may follow.
-  virtual void respond(Response response) = 0;
+  virtual void respond(HttpServerResponse response) = 0;
 
   /// Starts an answer of unknown length. It may come before an upload has ended.
   virtual void begin(int status, Pairs headers) = 0;

@@ -14,7 +14,7 @@ std::unexpected<Error> gone() { return fail(Fault::Cancelled, "the client left")
 
 }  // namespace
 
-Handover::Handover(Wire& wire, Bytes body, const Orders& orders)
+Handover::Handover(HttpStream& wire, Bytes body, const HandlerSignals& orders)
     : wire_(wire), body_(body), orders_(orders) {}
 
 bool Handover::client_left() const { return orders_.cut || wire_.channel().hung_up(); }
@@ -49,7 +49,7 @@ Result<Bytes> Handover::receive(const GiveUp& give_up) {
   }
 }
 
-void Handover::respond(Response response) {
+void Handover::respond(HttpServerResponse response) {
   if (stage_ != Stage::Unanswered) return;
   stage_ = Stage::Answered;
   if (orders_.draining) wire_.close_after();

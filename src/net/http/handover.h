@@ -10,7 +10,7 @@
 namespace sluice::http {
 
 /// What the server tells every handler's thread.
-struct Orders {
+struct HandlerSignals {
   /// No connection is kept for another request.
   std::atomic<bool> draining = false;
   /// Every client counts as having left.
@@ -23,12 +23,12 @@ struct Orders {
 class Handover final : public Exchange {
  public:
   /// All three have to outlive it.
-  Handover(Wire& wire, Bytes body, const Orders& orders);
+  Handover(HttpStream& wire, Bytes body, const HandlerSignals& orders);
 
-  [[nodiscard]] const Request& request() const override { return wire_.message().request; }
+  [[nodiscard]] const HttpServerRequest& request() const override { return wire_.message().request; }
   [[nodiscard]] Bytes body() const override { return body_; }
   Result<Bytes> receive(const GiveUp& give_up) override;
-  void respond(Response response) override;
+  void respond(HttpServerResponse response) override;
   void begin(int status, Pairs headers) override;
   Result<> send(Bytes bytes, const GiveUp& give_up) override;
   void finish() override;
@@ -45,9 +45,9 @@ class Handover final : public Exchange {
   Result<> flush(const GiveUp& give_up);
   Result<> write(std::span<Bytes> parts, const GiveUp& give_up);
 
-  Wire& wire_;
+  HttpStream& wire_;
   Bytes body_;
-  const Orders& orders_;
+  const HandlerSignals& orders_;
   Stage stage_ = Stage::Unanswered;
   Framing framing_ = Framing::None;
   /// Why the upload cannot be read any further.

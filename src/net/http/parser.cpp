@@ -39,9 +39,9 @@ Refusal explain(const Code& code) {
 
 }  // namespace
 
-class Parser::Beast final : public beast::http::basic_parser<true> {
+class RequestParser::Beast final : public beast::http::basic_parser<true> {
  public:
-  explicit Beast(Message& message) : message_(message) {
+  explicit Beast(ParsedRequest& message) : message_(message) {
     header_limit(max_head);
     body_limit(boost::none);
   }
@@ -94,7 +94,7 @@ class Parser::Beast final : public beast::http::basic_parser<true> {
   }
 
   void on_header_impl(Code& code) override {
-    Request& request = message_.request;
+    HttpServerRequest& request = message_.request;
     const auto host = request.header("host");
     if (host ? count("host") > 1 || !is_authority(*host) : !message_.old) {
       return refuse(code, 400, "the request has to have one Host header, which names a host");
@@ -130,18 +130,18 @@ class Parser::Beast final : public beast::http::basic_parser<true> {
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Code&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, Code&) override {}
 
-  Message& message_;
+  ParsedRequest& message_;
   /// Of a target that is a whole URL. It stands in for the Host header.
   std::string authority_;
   Bytes piece_;
   std::optional<Refusal> refusal_;
 };
 
-Parser::Parser(Message& message) : beast_(std::make_unique<Beast>(message)) {}
+RequestParser::RequestParser(ParsedRequest& message) : beast_(std::make_unique<Beast>(message)) {}
 
-Parser::~Parser() = default;
+RequestParser::~RequestParser() = default;
 
-std::expected<Bytes, Refusal> Parser::take(Bytes& input) { return beast_->take(input); }
+std::expected<Bytes, Refusal> RequestParser::take(Bytes& input) { return beast_->take(input); }
 
 std::string_view status_phrase(int status) {
   const auto known = beast::http::int_to_status(static_cast<unsigned>(status));

@@ -20,8 +20,8 @@ struct Refusal {
 };
 
 /// What has been read of one request.
-struct Message {
-  Request request;
+struct ParsedRequest {
+  HttpServerRequest request;
   bool started = false;
   /// The members below it hold once this does.
   bool has_head = false;
@@ -36,11 +36,11 @@ struct Message {
 
 /// Reads one request with Beast, and holds it to stricter rules where peers could disagree on where
 /// it ends.
-class Parser {
+class RequestParser {
  public:
   /// Fills in `message`, which has to outlive it.
-  explicit Parser(Message& message);
-  ~Parser();
+  explicit RequestParser(ParsedRequest& message);
+  ~RequestParser();
 
   /// Takes bytes off the front of `input`, but none past the end of the head or of the request, and
   /// gives those that are body. Taking none means that more are needed. After a refusal, drop it.

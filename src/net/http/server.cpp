@@ -12,15 +12,15 @@
 namespace sluice::http {
 namespace {
 
-using Stage = Connection::Stage;
+using Stage = HttpConnection::Stage;
 
 /// How long accepting rests when descriptors have run out.
 constexpr std::chrono::milliseconds starved_pause{50};
 
 /// Accepts connections and shares the limits out among them. Its private functions run on the loop.
-class RunningServer final : public Server {
+class RunningServer final : public HttpServer {
  public:
-  RunningServer(const Options& options, Service& service, net::Listener listener,
+  RunningServer(const Options& options, Service& service, net::ListeningSocket listener,
                 std::unique_ptr<net::Loop> loop)
       : loop_(std::move(loop)),
         commons_{options, service, *loop_},
@@ -43,7 +43,7 @@ class RunningServer final : public Server {
 
   [[nodiscard]] net::Address address() const override { return listener_.address; }
 
-  void replace(std::shared_ptr<const Credentials> tls) override {
+  void replace(std::shared_ptr<const ServerCertificate> tls) override {
     const std::scoped_lock lock(mutex_);
     if (tls_ && tls) tls_ = std::move(tls);
   }
@@ -74,13 +74,13 @@ class RunningServer final : public Server {
     auto accepted = net::accept_from(listener_);
     if (!accepted && accepted.error() == net::NotAccepted::Starved) return rest();
     resting_ = false;
-    accepting_->until(net::Need::Read, net::Clock::time_point::max());
+    accepting_->until(net::Readiness::Read, net::Clock::time_point::max());
     if (!accepted) return;
     if (connections_.size() >= max_connections_) make_way();
     try {
-      auto made = std::make_unique<Connection>(commons_, *std::move(accepted), credentials(),
-                                               [this](Connection& woken) { advance(woken); });
-      Connection* const key = made.get();
+      auto made = std::make_unique<HttpConnection>(commons_, *std::move(accepted), credentials(),
+                                               [this](HttpConnection& woken) { advance(woken); });
+      HttpConnection* const key = made.get();
       connections_.emplace(key, std::move(made));
     } catch (const std::exception&) {
       rest();
@@ -91,17 +91,17 @@ class RunningServer final : public Server {
     // The kernel reports the shortage even when nobody is waiting, so every other try waits for
     // one.
     resting_ = !resting_;
-    if (!resting_) return accepting_->until(net::Need::Read, net::Clock::time_point::max());
+    if (!resting_) return accepting_->until(net::Readiness::Read, net::Clock::time_point::max());
     make_way();
     accepting_->until(net::Clock::now() + starved_pause);
   }
 
-  std::shared_ptr<const Credentials> credentials() {
+  std::shared_ptr<const ServerCertificate> credentials() {
     const std::scoped_lock lock(mutex_);
     return tls_;
   }
 
-  void advance(Connection& connection) {
+  void advance(HttpConnection& connection) {
     connection.advance();
     if (connection.stage() == Stage::Closed) connections_.erase(&connection);
     fit_bodies();
@@ -110,7 +110,7 @@ class RunningServer final : public Server {
 
   /// Closes the connection that has waited longest for its client.
   void make_way() {
-    Connection* oldest = nullptr;
+    HttpConnection* oldest = nullptr;
     for (const auto& [connection, owner] : connections_) {
       if (connection->stage() == Stage::Handling) continue;
       if (oldest == nullptr || connection->since() < oldest->since()) oldest = connection;
@@ -122,7 +122,7 @@ class RunningServer final : public Server {
 
   void fit_bodies() {
     while (commons_.buffered > commons_.options.max_buffered) {
-      Connection* largest = nullptr;
+      HttpConnection* largest = nullptr;
       for (const auto& [connection, owner] : connections_) {
         if (connection->stage() != Stage::Body) continue;
         if (connection->buffered() > (largest ? largest->buffered() : 0)) largest = connection;
@@ -141,26 +141,26 @@ class RunningServer final : public Server {
   }
 
   std::unique_ptr<net::Loop> loop_;
-  Commons commons_;
+  HttpServerState commons_;
   std::size_t max_connections_;
 
   /// Guards the three members below it.
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::shared_ptr<const Credentials> tls_;
+  std::shared_ptr<const ServerCertificate> tls_;
   bool drained_ = false;
 
-  net::Listener listener_;
+  net::ListeningSocket listener_;
   /// None once the server has stopped listening.
   std::optional<net::Watch> accepting_;
   bool resting_ = false;
-  std::unordered_map<Connection*, std::unique_ptr<Connection>> connections_;
+  std::unordered_map<HttpConnection*, std::unique_ptr<HttpConnection>> connections_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Server>> Server::start(const Options& options, Service& service) {
-  net::Listener listener = SLUICE_TRY(net::listen_on(options.listen));
+Result<std::unique_ptr<HttpServer>> HttpServer::start(const Options& options, Service& service) {
+  net::ListeningSocket listener = SLUICE_TRY(net::listen_on(options.listen));
   auto loop = SLUICE_TRY(net::Loop::start());
   try {
     return std::make_unique<RunningServer>(options, service, std::move(listener), std::move(loop));

@@ -23,11 +23,11 @@ struct TlsFiles {
 };
 
 /// A server's certificate and key, read and checked.
-class Credentials;
-Result<std::shared_ptr<const Credentials>> load_credentials(const TlsFiles& files);
+class ServerCertificate;
+Result<std::shared_ptr<const ServerCertificate>> load_credentials(const TlsFiles& files);
 
 /// How the rest of a request is to be taken.
-struct Intake {
+struct BodyIntake {
   /// The handler reads the body itself, as it arrives.
   bool upload = false;
   /// Otherwise, the largest body.
@@ -39,9 +39,9 @@ class Service {
  public:
   virtual ~Service() = default;
 
-  /// Called on the event loop once a head has arrived, so it must not wait. A `Response` answers at
+  /// Called on the event loop once a head has arrived, so it must not wait. A `HttpServerResponse` answers at
   /// once.
-  virtual std::variant<Intake, Response> admit(const Request& request) = 0;
+  virtual std::variant<BodyIntake, HttpServerResponse> admit(const HttpServerRequest& request) = 0;
 
   /// Called on a thread of its own, which lives at least as long as the call.
   virtual void handle(Exchange& exchange) = 0;
@@ -49,13 +49,13 @@ class Service {
   /// The answer to a request that the server itself refuses: 400, 408, 413, 431 or 503. `reason`
   /// names the cause and any limit, and repeats nothing of the request. `request` has as much as is
   /// known, and always the peer. Called on the event loop, so it must not wait.
-  virtual Response refuse(const Request& request, int status, std::string_view reason) = 0;
+  virtual HttpServerResponse refuse(const HttpServerRequest& request, int status, std::string_view reason) = 0;
 };
 
 struct Options {
   net::Address listen;
   /// Null for plain HTTP.
-  std::shared_ptr<const Credentials> tls;
+  std::shared_ptr<const ServerCertificate> tls;
   /// How long a head may take to arrive. A body has as long again, and more while it keeps pace.
   std::chrono::milliseconds request_timeout{10'000};
   /// Handlers that may run at once.
@@ -73,17 +73,17 @@ struct Options {
 
 /// HTTP/1.1. An event loop holds the connections, so one that is idle or slow to send holds no
 /// thread. Destroying the server cuts every connection and waits for the handlers.
-class Server {
+class HttpServer {
  public:
   /// Binds and starts serving. `service` has to outlive it.
-  static Result<std::unique_ptr<Server>> start(const Options& options, Service& service);
-  virtual ~Server() = default;
+  static Result<std::unique_ptr<HttpServer>> start(const Options& options, Service& service);
+  virtual ~HttpServer() = default;
 
   /// With the port that was bound.
   [[nodiscard]] virtual net::Address address() const = 0;
 
   /// For later connections. Only for a server that was started with TLS.
-  virtual void replace(std::shared_ptr<const Credentials> tls) = 0;
+  virtual void replace(std::shared_ptr<const ServerCertificate> tls) = 0;
 
   /// Takes no more requests, and waits up to `time` for those under way to be answered.
   virtual void drain(std::chrono::milliseconds time) = 0;

@@ -28,7 +28,7 @@ Result<std::string> decoded(urls::pct_string_view text, bool plus_is_space) {
 
 }  // namespace
 
-Result<std::string_view> read_target(std::string_view target, Request& request) {
+Result<std::string_view> read_target(std::string_view target, HttpServerRequest& request) {
   const bool whole = !target.starts_with('/');
   const auto url = whole ? urls::parse_absolute_uri(target) : urls::parse_origin_form(target);
   const auto is_web = [](urls::scheme scheme) {

@@ -27,14 +27,14 @@ bool may_send(const std::string& name, const std::string& value) {
 
 }  // namespace
 
-Wire::Wire(net::Accepted accepted, const std::shared_ptr<const Credentials>& tls)
+HttpStream::HttpStream(net::Accepted accepted, const std::shared_ptr<const ServerCertificate>& tls)
     : channel_(std::move(accepted.socket), tls),
       peer_(std::move(accepted.peer)),
       wants_tls_(tls != nullptr) {
   next_request();
 }
 
-void Wire::next_request() {
+void HttpStream::next_request() {
   message_ = {.request = {.peer = peer_, .tls = wants_tls_}};
   parser_.emplace(message_);
   if (unread_.empty()) {
@@ -43,7 +43,7 @@ void Wire::next_request() {
   }
 }
 
-Moved Wire::fill(std::size_t most) {
+Moved HttpStream::fill(std::size_t most) {
   const std::size_t kept = unread_.size();
   if (kept > 0) std::memmove(input_.data(), std::to_address(unread_.begin()), kept);
   input_.reserve(kept + most, kept);
@@ -52,7 +52,7 @@ Moved Wire::fill(std::size_t most) {
   return moved;
 }
 
-std::expected<Bytes, Refusal> Wire::parse() {
+std::expected<Bytes, Refusal> HttpStream::parse() {
   if (!message_.started && !unread_.empty() && !channel_.encrypted()) {
     message_.request.tls = false;
     if (wants_tls_) return std::unexpected(Refusal{400, "this port speaks TLS; use https://"});
@@ -69,16 +69,16 @@ std::expected<Bytes, Refusal> Wire::parse() {
   return Bytes();
 }
 
-Moved Wire::discard() {
+Moved HttpStream::discard() {
   unread_ = {};
   return fill(64 * kib);
 }
 
-void Wire::invite_body() {
+void HttpStream::invite_body() {
   if (std::exchange(message_.expects_continue, false)) queue("HTTP/1.1 100 Continue\r\n\r\n");
 }
 
-bool Wire::queue_head(int status, const Pairs& headers, std::string_view framing) {
+bool HttpStream::queue_head(int status, const Pairs& headers, std::string_view framing) {
   // What is left of a request would be taken for the next.
   if (!message_.keep_alive || !message_.whole) last_ = true;
   output_ += formatted("HTTP/1.1 {} {}\r\nDate: {}\r\n", status, status_phrase(status), date_now());
@@ -92,7 +92,7 @@ bool Wire::queue_head(int status, const Pairs& headers, std::string_view framing
   return has_content && message_.request.method != "HEAD";
 }
 
-void Wire::answer(const Response& response) {
+void HttpStream::answer(const HttpServerResponse& response) {
   const std::string length =
       formatted("Content-Length: {}\r\n", response.body.size() + response.lasting.size());
   if (!queue_head(response.status, response.headers, length)) return;
@@ -100,7 +100,7 @@ void Wire::answer(const Response& response) {
   lasting_ = response.lasting;
 }
 
-Framing Wire::begin(int status, const Pairs& headers) {
+Framing HttpStream::begin(int status, const Pairs& headers) {
   // After HEAD the client would take the connection to be free while the handler still runs.
   if (message_.old || message_.request.method == "HEAD") last_ = true;
   if (!queue_head(status, headers, message_.old ? "" : "Transfer-Encoding: chunked\r\n")) {
@@ -112,7 +112,7 @@ Framing Wire::begin(int status, const Pairs& headers) {
   return Framing::UntilClose;
 }
 
-Moved Wire::flush() {
+Moved HttpStream::flush() {
   std::size_t total = 0;
   while (has_output()) {
     const Bytes rest = output_.empty() ? lasting_ : Bytes(output_).substr(written_);

@@ -18,13 +18,13 @@ enum class Framing { None, Chunks, UntilClose };
 
 /// The requests and answers of one connection, one pair at a time. Nothing here waits. It belongs
 /// to the event loop, or to a handler's thread while that runs.
-class Wire {
+class HttpStream {
  public:
-  Wire(net::Accepted accepted, const std::shared_ptr<const Credentials>& tls);
+  HttpStream(net::Accepted accepted, const std::shared_ptr<const ServerCertificate>& tls);
 
   [[nodiscard]] Channel& channel() { return channel_; }
   [[nodiscard]] const Channel& channel() const { return channel_; }
-  [[nodiscard]] const Message& message() const { return message_; }
+  [[nodiscard]] const ParsedRequest& message() const { return message_; }
 
   /// Forgets the request that was answered.
   void next_request();
@@ -47,7 +47,7 @@ class Wire {
   [[nodiscard]] bool closes() const { return last_; }
 
   /// These two queue their bytes for `flush`.
-  void answer(const Response& response);
+  void answer(const HttpServerResponse& response);
   Framing begin(int status, const Pairs& headers);
 
   void queue(Bytes bytes) { output_ += bytes; }
@@ -63,8 +63,8 @@ class Wire {
   Channel channel_;
   std::string peer_;
   bool wants_tls_;
-  Message message_;
-  std::optional<Parser> parser_;
+  ParsedRequest message_;
+  std::optional<RequestParser> parser_;
   Buffer input_;
   /// The part of `input_` that is yet to be parsed.
   Bytes unread_;

@@ -53,7 +53,7 @@ Result<FramePtr> BrokerEnd::receive(std::string bytes) {
   const auto id = load_big_endian<std::int32_t>(bytes.data() + size_prefix);
   const auto found = std::ranges::find(sent_, id, &Sent::correlation_id);
   if (found == sent_.end()) return fail(Fault::Corrupt, "no request has the correlation id {}", id);
-  Exchange exchange = std::move(found->exchange);
+  InFlight exchange = std::move(found->exchange);
   sent_.erase(found);
   FramePtr response = SLUICE_TRY(Frame::response(std::move(bytes), std::move(exchange)));
   SLUICE_TRY(watch_response(*response));

@@ -34,7 +34,7 @@ class BrokerEnd {
  private:
   struct Sent {
     std::int32_t correlation_id;
-    Exchange exchange;
+    InFlight exchange;
   };
 
   Result<> watch_request(Frame& request);

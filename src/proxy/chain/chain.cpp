@@ -18,11 +18,11 @@ constexpr std::size_t max_early_bytes = mib;
 
 class FilterChain final : public Chain,
                           public std::enable_shared_from_this<FilterChain>,
-                          Pipeline::Ends,
-                          Surroundings {
+                          FilterPipeline::Ends,
+                          ChainServices {
  public:
   FilterChain(std::shared_ptr<const ChainSetup> setup, Connection connection,
-              std::optional<Principal> certified, std::shared_ptr<Executor> executor, Host& host)
+              std::optional<Principal> certified, std::shared_ptr<Executor> executor, ChainHost& host)
       : setup_(std::move(setup)),
         connection_(std::move(connection)),
         certified_(std::move(certified)),
@@ -140,12 +140,12 @@ class FilterChain final : public Chain,
 
   void close(LogLevel level, const std::string& reason) override {
     if (closed_) return;
-    Host* const host = host_;
+    ChainHost* const host = host_;
     detach();
     host->close(level, reason);
   }
 
-  void entering(const Definition* filter) override {
+  void entering(const ConfiguredFilter* filter) override {
     if (host_ != nullptr) host_->entering(filter);
   }
 
@@ -153,7 +153,7 @@ class FilterChain final : public Chain,
   [[nodiscard]] const Connection& connection() const override { return connection_; }
   [[nodiscard]] const std::shared_ptr<Executor>& executor() const override { return executor_; }
   [[nodiscard]] const BrokerEnd& broker() const override { return broker_; }
-  Pipeline& pipeline() override { return pipeline_; }
+  FilterPipeline& pipeline() override { return pipeline_; }
 
   [[nodiscard]] const std::optional<Principal>& principal() const override {
     return broker_.login().decided() ? broker_.login().principal() : certified_;
@@ -181,7 +181,7 @@ class FilterChain final : public Chain,
   const Connection connection_;
   const std::optional<Principal> certified_;
   const std::shared_ptr<Executor> executor_;
-  Host* host_;
+  ChainHost* host_;
   std::atomic<bool> closed_ = false;
   BrokerEnd broker_{*setup_};
   ClientEnd client_{broker_.login()};
@@ -189,14 +189,14 @@ class FilterChain final : public Chain,
   std::list<std::string> held_;
   /// Filters' own requests, which wait for a login to end.
   std::list<std::string> parked_;
-  Pipeline pipeline_;
+  FilterPipeline pipeline_;
 };
 
 }  // namespace
 
 std::shared_ptr<Chain> Chain::start(std::shared_ptr<const ChainSetup> setup, Connection connection,
                                     std::optional<Principal> certified,
-                                    std::shared_ptr<Executor> executor, Host& host) {
+                                    std::shared_ptr<Executor> executor, ChainHost& host) {
   auto chain = std::make_shared<FilterChain>(std::move(setup), std::move(connection),
                                              std::move(certified), std::move(executor), host);
   chain->create_filters();

@@ -14,12 +14,12 @@ namespace sluice::proxy {
 class Chain {
  public:
   /// Creates the filters. `certified` is who the client's certificate says that it is. A failure
-  /// has already called `Host::close`.
+  /// has already called `ChainHost::close`.
   ///
   /// The host has to run each of `executor`'s tasks through `run`.
   static std::shared_ptr<Chain> start(std::shared_ptr<const ChainSetup> setup,
                                       Connection connection, std::optional<Principal> certified,
-                                      std::shared_ptr<Executor> executor, Host& host);
+                                      std::shared_ptr<Executor> executor, ChainHost& host);
   virtual ~Chain() = default;
 
   /// Whole frames, which start with their size.

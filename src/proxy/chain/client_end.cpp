@@ -54,17 +54,17 @@ FramePtr ClientEnd::enter(FramePtr request) {
 
 Result<FramePtr> ClientEnd::answer_here(FramePtr request, std::shared_ptr<void> response) {
   SLUICE_TRY(
-      answer(Frame::made(Side::Response, std::move(request->exchange), std::move(response))));
+      answer(Frame::made(Direction::Response, std::move(request->exchange), std::move(response))));
   return nullptr;
 }
 
 Result<FramePtr> ClientEnd::refuse_api_versions(std::int32_t correlation_id) {
   using Response = wire::ApiVersionsResponse;
-  Exchange exchange{.api = wire::find_api(Response::api_key), .correlation_id = correlation_id};
+  InFlight exchange{.api = wire::find_api(Response::api_key), .correlation_id = correlation_id};
   auto refusal = std::make_shared<Response>(ErrorCode::UnsupportedVersion);
   refusal->api_keys.push_back(
       {std::to_underlying(Response::api_key), Response::min_version, Response::max_version});
-  return answer_here(enter(Frame::made(Side::Request, std::move(exchange), nullptr)),
+  return answer_here(enter(Frame::made(Direction::Request, std::move(exchange), nullptr)),
                      std::move(refusal));
 }
 
@@ -82,7 +82,7 @@ Result<FramePtr> ClientEnd::check_handshake(FramePtr request) {
 }
 
 FramePtr ClientEnd::wrap_token(Bytes token) {
-  return Frame::made(Side::Request,
+  return Frame::made(Direction::Request,
                      {.api = wire::find_api(ApiKey::SaslAuthenticate), .bare_token = true},
                      std::make_shared<wire::SaslAuthenticateRequest>(std::string(token)));
 }
@@ -100,7 +100,7 @@ Result<ClientEnd::Reply> ClientEnd::unwrap_token(Frame& response) {
 }
 
 Result<> ClientEnd::answer(FramePtr response) {
-  const Exchange& exchange = response->exchange;
+  const InFlight& exchange = response->exchange;
   if (is_sasl(response->key())) logging_in_ = false;
   if (response->key() == ApiKey::SaslHandshake && exchange.version == 0) {
     bare_tokens_ = SLUICE_TRY(response->decode_as<wire::SaslHandshakeResponse>())->error_code ==

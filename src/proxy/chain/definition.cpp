@@ -12,9 +12,9 @@ void Registry::add(const std::string& type, MakeFactory make) {
   }
 }
 
-Result<std::unique_ptr<Definition>> Definition::make(std::string name, const MakeFactory& make,
+Result<std::unique_ptr<ConfiguredFilter>> ConfiguredFilter::make(std::string name, const MakeFactory& make,
                                                      const Setting& settings, const Place& place) {
-  auto made = std::make_unique<Definition>(std::move(name), nullptr);
+  auto made = std::make_unique<ConfiguredFilter>(std::move(name), nullptr);
   const auto counter = [self = made.get()](const std::string& event) -> Counter& {
     const std::scoped_lock lock(self->mutex_);
     return self->events_[event];
@@ -30,14 +30,14 @@ Result<std::unique_ptr<Definition>> Definition::make(std::string name, const Mak
   return made;
 }
 
-Definition::~Definition() {
+ConfiguredFilter::~ConfiguredFilter() {
   try {
     if (factory_) factory_->close();
   } catch (...) {  // NOLINT(bugprone-empty-catch): the other factories still have to be closed.
   }
 }
 
-std::map<std::string, std::uint64_t> Definition::events() const {
+std::map<std::string, std::uint64_t> ConfiguredFilter::events() const {
   const std::scoped_lock lock(mutex_);
   std::map<std::string, std::uint64_t> counts;
   for (const auto& [event, count] : events_) counts[event] = count;

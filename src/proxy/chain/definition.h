@@ -11,13 +11,13 @@
 
 namespace sluice::proxy {
 
-enum class Side { Request, Response };
+enum class Direction { Request, Response };
 
 /// What became of the messages that one entry's filters were handed.
-struct Tally {
+struct FilterCounts {
   static constexpr std::size_t actions = static_cast<std::size_t>(Action::Close) + 1;
 
-  /// By `Side`, then by `Action`.
+  /// By `Direction`, then by `Action`.
   std::array<std::array<Counter, actions>, 2> verdicts{};
   Counter deferred = 0;
   Counter failed = 0;
@@ -25,7 +25,7 @@ struct Tally {
 };
 
 /// One entry of a listener's `filters`, ready for connections. Destroying it closes its factory.
-class Definition {
+class ConfiguredFilter {
  public:
   /// What a factory is made from, but for the counters.
   struct Place {
@@ -35,30 +35,30 @@ class Definition {
   };
 
   /// Runs `make`. What that throws is an error too.
-  static Result<std::unique_ptr<Definition>> make(std::string name, const MakeFactory& make,
+  static Result<std::unique_ptr<ConfiguredFilter>> make(std::string name, const MakeFactory& make,
                                                   const Setting& settings, const Place& place);
 
-  Definition(std::string name, std::unique_ptr<FilterFactory> factory)
+  ConfiguredFilter(std::string name, std::unique_ptr<FilterFactory> factory)
       : name_(std::move(name)), factory_(std::move(factory)) {}
-  ~Definition();
+  ~ConfiguredFilter();
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] FilterFactory& factory() const { return *factory_; }
-  [[nodiscard]] Tally& tally() { return tally_; }
+  [[nodiscard]] FilterCounts& tally() { return tally_; }
 
   /// The factory's own counters, as they are now. Any thread may ask.
   [[nodiscard]] std::map<std::string, std::uint64_t> events() const;
 
  private:
   std::string name_;
-  Tally tally_;
+  FilterCounts tally_;
   mutable std::mutex mutex_;
   std::map<std::string, Counter> events_;
   std::unique_ptr<FilterFactory> factory_;
 };
 
 /// From the client's end to the broker's.
-using Definitions = std::vector<std::unique_ptr<Definition>>;
+using ConfiguredFilters = std::vector<std::unique_ptr<ConfiguredFilter>>;
 
 /// The text of the exception that is being handled.
 std::string describe_current_exception();

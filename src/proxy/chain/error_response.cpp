@@ -18,8 +18,8 @@ namespace sluice::proxy {
 namespace {
 
 using wire::ApiKey;
-using wire::Field;
-using wire::Type;
+using wire::FieldLayout;
+using wire::TypeLayout;
 
 /// These have the code on each entry as well as at the top.
 constexpr std::array repeats_the_code{ApiKey::Fetch, ApiKey::Metadata, ApiKey::ElectLeaders,
@@ -63,37 +63,37 @@ constexpr std::size_t longest_message = 1024;
 
 /// A part of the request. A null has no `at`.
 struct Source {
-  const Type* type = nullptr;
+  const TypeLayout* type = nullptr;
   const char* at = nullptr;
 
   [[nodiscard]] Source unwrapped() const {
-    return type->kind == wire::Kind::Nullable ? Source{type->element, type->elements(at).data}
+    return type->kind == wire::FieldKind::Nullable ? Source{type->element, type->elements(at).data}
                                               : *this;
   }
-  [[nodiscard]] Source member(const Field& field) const {
+  [[nodiscard]] Source member(const FieldLayout& field) const {
     return Source{field.type, at + field.offset}.unwrapped();
   }
 };
 
-const Type& unwrapped(const Type* type) {
-  return *(type->kind == wire::Kind::Nullable ? type->element : type);
+const TypeLayout& unwrapped(const TypeLayout* type) {
+  return *(type->kind == wire::FieldKind::Nullable ? type->element : type);
 }
 
 /// Where to write a value, which stops it being null.
 template <typename T = char>
-T* place(const Type& type, char* at) {
-  return static_cast<T*>(type.kind == wire::Kind::Nullable ? type.add(at) : at);
+T* place(const TypeLayout& type, char* at) {
+  return static_cast<T*>(type.kind == wire::FieldKind::Nullable ? type.add(at) : at);
 }
 
-void make_unknown(const Type& type, char* at) {
-  if (type.kind == wire::Kind::Nullable) {
+void make_unknown(const TypeLayout& type, char* at) {
+  if (type.kind == wire::FieldKind::Nullable) {
     type.clear(at);
   } else {
     std::memset(at, 0xff, type.size);
   }
 }
 
-bool is_code(const Field& field) {
+bool is_code(const FieldLayout& field) {
   return field.name == "error_code" || field.name == "partition_error_code";
 }
 
@@ -102,7 +102,7 @@ class Mirror {
   Mirror(ApiKey key, wire::Version version, wire::ErrorCode code, std::string_view message)
       : key_(key), version_(version), code_(code), message_(message) {}
 
-  void fill_top(const Type& type, char* at, Source request) const {
+  void fill_top(const TypeLayout& type, char* at, Source request) const {
     const bool has_code = mark(type, at);
     // Its entries are the broker's folders, which the request does not name.
     if (key_ == ApiKey::DescribeLogDirs) return;
@@ -110,12 +110,12 @@ class Mirror {
   }
 
  private:
-  [[nodiscard]] bool present(const Field& field) const { return field.versions.contains(version_); }
+  [[nodiscard]] bool present(const FieldLayout& field) const { return field.versions.contains(version_); }
 
   /// Whether it put the code there.
-  bool mark(const Type& type, char* at) const {
+  bool mark(const TypeLayout& type, char* at) const {
     bool has_code = false;
-    for (const Field& field : type.fields) {
+    for (const FieldLayout& field : type.fields) {
       if (!present(field)) continue;
       char* const to = at + field.offset;
       if (is_code(field)) {
@@ -123,9 +123,9 @@ class Mirror {
         has_code = true;
       } else if (field.name == "error_message") {
         // A client has its own words for a null.
-        if (field.type->kind == wire::Kind::Nullable) field.type->clear(to);
+        if (field.type->kind == wire::FieldKind::Nullable) field.type->clear(to);
         if (!message_.empty()) *place<std::string>(*field.type, to) = message_;
-      } else if (unwrapped(field.type).kind == wire::Kind::Records) {
+      } else if (unwrapped(field.type).kind == wire::FieldKind::Records) {
         *place<Bytes>(*field.type, to) = "";
       } else if (std::ranges::contains(unknown_values, std::pair(key_, field.name))) {
         make_unknown(*field.type, to);
@@ -134,41 +134,41 @@ class Mirror {
     return has_code;
   }
 
-  [[nodiscard]] bool has_room_for_code(const Type& type) const {
+  [[nodiscard]] bool has_room_for_code(const TypeLayout& type) const {
     if (type.element != nullptr) return has_room_for_code(*type.element);
-    return std::ranges::any_of(type.fields, [&](const Field& field) {
+    return std::ranges::any_of(type.fields, [&](const FieldLayout& field) {
       return present(field) && (is_code(field) || has_room_for_code(*field.type));
     });
   }
 
-  void fill_arrays(const Type& type, char* at, Source request) const {
-    const auto entries = std::ranges::find_if(request.type->fields, [&](const Field& field) {
-      return present(field) && unwrapped(field.type).kind == wire::Kind::Array;
+  void fill_arrays(const TypeLayout& type, char* at, Source request) const {
+    const auto entries = std::ranges::find_if(request.type->fields, [&](const FieldLayout& field) {
+      return present(field) && unwrapped(field.type).kind == wire::FieldKind::Array;
     });
     if (entries == request.type->fields.end()) return;
-    for (const Field& field : type.fields) {
-      if (present(field) && field.type->kind == wire::Kind::Array &&
+    for (const FieldLayout& field : type.fields) {
+      if (present(field) && field.type->kind == wire::FieldKind::Array &&
           has_room_for_code(*field.type)) {
         copy(*field.type, at + field.offset, request.member(*entries));
       }
     }
   }
 
-  void fill_entry(const Type& type, char* at, Source entry) const {
+  void fill_entry(const TypeLayout& type, char* at, Source entry) const {
     name_entry(type, at, entry);
     if (!mark(type, at)) fill_arrays(type, at, entry);
   }
 
-  void name_entry(const Type& type, char* at, Source entry) const {
-    for (const Field& field : type.fields) {
+  void name_entry(const TypeLayout& type, char* at, Source entry) const {
+    for (const FieldLayout& field : type.fields) {
       const auto row = std::ranges::find_if(naming_fields, [&](const auto& names) {
         return std::ranges::contains(names, field.name);
       });
       if (!present(field) || row == naming_fields.end()) continue;
       // An entry that is only a name or a number goes to the first such field.
-      if (entry.type->kind != wire::Kind::Struct)
+      if (entry.type->kind != wire::FieldKind::Struct)
         return copy(*field.type, at + field.offset, entry);
-      for (const Field& theirs : entry.type->fields) {
+      for (const FieldLayout& theirs : entry.type->fields) {
         if (present(theirs) && std::ranges::contains(*row, theirs.name)) {
           copy(*field.type, at + field.offset, entry.member(theirs));
         }
@@ -176,13 +176,13 @@ class Mirror {
     }
   }
 
-  void copy(const Type& wrapped, char* to, Source from) const {
+  void copy(const TypeLayout& wrapped, char* to, Source from) const {
     if (from.at == nullptr) {
-      if (wrapped.kind == wire::Kind::Nullable) wrapped.clear(to);
+      if (wrapped.kind == wire::FieldKind::Nullable) wrapped.clear(to);
       return;
     }
-    const Type& type = unwrapped(&wrapped);
-    if (type.kind == wire::Kind::Array) {
+    const TypeLayout& type = unwrapped(&wrapped);
+    if (type.kind == wire::FieldKind::Array) {
       char* const array = place(wrapped, to);
       const wire::Elements entries = from.type->elements(from.at);
       for (std::size_t i = 0; i < entries.count; ++i) {
@@ -191,7 +191,7 @@ class Mirror {
       }
     } else if (type.kind != from.type->kind || type.size != from.type->size) {
       return;
-    } else if (type.kind == wire::Kind::String) {
+    } else if (type.kind == wire::FieldKind::String) {
       *place<std::string>(wrapped, to) = *reinterpret_cast<const std::string*>(from.at);
     } else {
       std::memcpy(place(wrapped, to), from.at, type.size);

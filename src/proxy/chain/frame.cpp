@@ -28,7 +28,7 @@ Result<bool> wants_acknowledgement(Bytes body, wire::Version version) {
 /// A refusal of ApiVersions is in version 0, whatever was asked.
 wire::Version version_to_write(const Frame& frame) {
   const bool refusal =
-      frame.side == Side::Response && frame.key() == ApiKey::ApiVersions &&
+      frame.side == Direction::Response && frame.key() == ApiKey::ApiVersions &&
       static_cast<const wire::ApiVersionsResponse*>(frame.body.get())->error_code ==
           wire::ErrorCode::UnsupportedVersion;
   return refusal ? wire::Version{0} : frame.exchange.version;
@@ -42,7 +42,7 @@ Result<FramePtr> Frame::request(std::string bytes, const wire::Api& api) {
   const Bytes body = SLUICE_TRY(
       wire::decode_header(Bytes(frame->bytes).substr(size_prefix), frame->request_header));
   frame->body_at = frame->bytes.size() - body.size();
-  Exchange& exchange = frame->exchange;
+  InFlight& exchange = frame->exchange;
   exchange.api = &api;
   exchange.version = frame->request_header.api_version;
   exchange.correlation_id = frame->request_header.correlation_id;
@@ -52,8 +52,8 @@ Result<FramePtr> Frame::request(std::string bytes, const wire::Api& api) {
   return frame;
 }
 
-Result<FramePtr> Frame::response(std::string bytes, Exchange exchange) {
-  auto frame = std::make_unique<Frame>(Side::Response, std::move(exchange), std::move(bytes));
+Result<FramePtr> Frame::response(std::string bytes, InFlight exchange) {
+  auto frame = std::make_unique<Frame>(Direction::Response, std::move(exchange), std::move(bytes));
   const Bytes body =
       SLUICE_TRY(wire::decode_header(Bytes(frame->bytes).substr(size_prefix), frame->key(),
                                      frame->exchange.version, frame->response_header));
@@ -62,7 +62,7 @@ Result<FramePtr> Frame::response(std::string bytes, Exchange exchange) {
   return frame;
 }
 
-FramePtr Frame::made(Side side, Exchange exchange, std::shared_ptr<void> body) {
+FramePtr Frame::made(Direction side, InFlight exchange, std::shared_ptr<void> body) {
   auto frame = std::make_unique<Frame>(side, std::move(exchange));
   frame->request_header = {frame->key(), frame->exchange.version, frame->exchange.correlation_id};
   frame->response_header.correlation_id = frame->exchange.correlation_id;
@@ -82,7 +82,7 @@ Result<void*> Frame::decode() {
 }
 
 Result<std::string> Frame::finish(std::int32_t correlation_id) {
-  const bool is_request = side == Side::Request;
+  const bool is_request = side == Direction::Request;
   if (!body_edited && !header_edited) {
     store_big_endian(bytes.data() + size_prefix + (is_request ? 4 : 0), correlation_id);
     return std::move(bytes);

@@ -25,7 +25,7 @@ struct Malformed : std::runtime_error {
 };
 
 /// What a request and its response have in common. It moves from the one to the other.
-struct Exchange {
+struct InFlight {
   const wire::Api* api = nullptr;
   wire::Version version = 0;
   /// The client's. The broker is given another.
@@ -53,13 +53,13 @@ struct Exchange {
 struct Frame {
   /// `bytes` start with their size, here and below. The version is not checked.
   static Result<std::unique_ptr<Frame>> request(std::string bytes, const wire::Api& api);
-  static Result<std::unique_ptr<Frame>> response(std::string bytes, Exchange exchange);
+  static Result<std::unique_ptr<Frame>> response(std::string bytes, InFlight exchange);
   /// One that has no bytes yet.
-  static std::unique_ptr<Frame> made(Side side, Exchange exchange, std::shared_ptr<void> body);
+  static std::unique_ptr<Frame> made(Direction side, InFlight exchange, std::shared_ptr<void> body);
 
   [[nodiscard]] wire::ApiKey key() const { return exchange.api->key; }
   [[nodiscard]] const wire::MessageLayout& layout() const {
-    return side == Side::Request ? *exchange.api->request : *exchange.api->response;
+    return side == Direction::Request ? *exchange.api->request : *exchange.api->response;
   }
 
   /// The body, as a message of `layout`.
@@ -73,8 +73,8 @@ struct Frame {
   /// Gives up the bytes to send, which have `correlation_id`.
   Result<std::string> finish(std::int32_t correlation_id);
 
-  Side side = Side::Request;
-  Exchange exchange;
+  Direction side = Direction::Request;
+  InFlight exchange;
   std::string bytes;
   /// Where the body starts in `bytes`.
   std::size_t body_at = 0;

@@ -13,7 +13,7 @@ namespace sluice::proxy {
 
 /// What the chains of one listener share.
 struct ChainSetup {
-  Definitions definitions;
+  ConfiguredFilters definitions;
   /// For a deferred result, and for the answer to a filter's own request.
   std::chrono::milliseconds time_limit{20'000};
   TokenReader read_token;
@@ -22,9 +22,9 @@ struct ChainSetup {
 
 /// What a chain runs in: a connection of the proxy, or the test kit. It is only called on the
 /// connection's thread, and must not call the chain from within a call.
-class Host {
+class ChainHost {
  public:
-  virtual ~Host() = default;
+  virtual ~ChainHost() = default;
 
   /// Whole frames, which start with their size.
   virtual void to_broker(std::string frame) = 0;
@@ -43,7 +43,7 @@ class Host {
   virtual void admitted(wire::ApiKey /*key*/) {}
 
   /// A filter's code is about to run, or with null has returned.
-  virtual void entering(const Definition* /*filter*/) {}
+  virtual void entering(const ConfiguredFilter* /*filter*/) {}
 };
 
 }  // namespace sluice::proxy

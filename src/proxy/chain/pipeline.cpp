@@ -16,7 +16,7 @@ bool mixes_kinds(const std::vector<detail::Handler<Any>>& handlers) {
 
 /// The place that a frame reaches when it leaves `stage`.
 std::size_t beyond(std::size_t stage, const Frame& frame) {
-  return frame.side == Side::Request ? stage + 1 : stage;
+  return frame.side == Direction::Request ? stage + 1 : stage;
 }
 
 /// Whether `verdict` answers a Produce with an error.
@@ -36,13 +36,13 @@ void count(Counter& counter) { counter.fetch_add(1, std::memory_order_relaxed); 
 
 }  // namespace
 
-Pipeline::~Pipeline() {
+FilterPipeline::~FilterPipeline() {
   // Coroutines and carried state may refer to their filters.
   deferrals_.clear();
   for (Stage& stage : stages_) stage.lanes = {};
 }
 
-void Pipeline::add(Definition& definition, std::unique_ptr<Context> context) {
+void FilterPipeline::add(ConfiguredFilter& definition, std::unique_ptr<Context> context) {
   if (stopped_) return;
   Stage& stage = stages_.emplace_back(&definition, std::move(context));
   try {
@@ -62,9 +62,9 @@ void Pipeline::add(Definition& definition, std::unique_ptr<Context> context) {
   }
 }
 
-void Pipeline::advance(FramePtr frame, std::size_t place) {
+void FilterPipeline::advance(FramePtr frame, std::size_t place) {
   while (frame && !stopped_) {
-    const bool is_request = frame->side == Side::Request;
+    const bool is_request = frame->side == Direction::Request;
     if (is_request && last_request_ && frame->exchange.number > *last_request_) return;
     if (place == (is_request ? stages_.size() : frame->exchange.first_stage)) {
       return leave(std::move(frame));
@@ -81,7 +81,7 @@ void Pipeline::advance(FramePtr frame, std::size_t place) {
 }
 
 template <typename Any>
-FramePtr Pipeline::handle(const std::vector<detail::Handler<Any>>& handlers, std::size_t stage,
+FramePtr FilterPipeline::handle(const std::vector<detail::Handler<Any>>& handlers, std::size_t stage,
                           FramePtr frame) {
   const auto handler = std::ranges::find_if(
       handlers, [&](const auto& one) { return !one.key || one.key == frame->key(); });
@@ -112,11 +112,11 @@ FramePtr Pipeline::handle(const std::vector<detail::Handler<Any>>& handlers, std
   return apply(std::move(verdict), stage, std::move(frame));
 }
 
-FramePtr Pipeline::apply(Verdict verdict, std::size_t stage, FramePtr frame) {
-  Definition& definition = *stages_[stage].definition;
+FramePtr FilterPipeline::apply(Verdict verdict, std::size_t stage, FramePtr frame) {
+  ConfiguredFilter& definition = *stages_[stage].definition;
   count(definition.tally()
             .verdicts[std::to_underlying(frame->side)][std::to_underlying(verdict.action)]);
-  Exchange& exchange = frame->exchange;
+  InFlight& exchange = frame->exchange;
   if (!exchange.expects_response && !verdict.then_close && rejects(verdict)) {
     verdict.then_close = true;
     verdict.reason = unacknowledged_rejection;
@@ -144,9 +144,9 @@ FramePtr Pipeline::apply(Verdict verdict, std::size_t stage, FramePtr frame) {
   }
 }
 
-FramePtr Pipeline::answer(Verdict verdict, std::size_t stage, FramePtr request) {
+FramePtr FilterPipeline::answer(Verdict verdict, std::size_t stage, FramePtr request) {
   const wire::Api& api = *request->exchange.api;
-  if (request->side != Side::Request ||
+  if (request->side != Direction::Request ||
       (verdict.action == Action::Respond && verdict.layout != api.response)) {
     ends_.close(LogLevel::Error,
                 formatted("the filter {} answered a {} with the wrong kind of message",
@@ -164,12 +164,12 @@ FramePtr Pipeline::answer(Verdict verdict, std::size_t stage, FramePtr request) 
         error_response(api, *body, request->exchange.version, verdict.code, verdict.message);
   }
   FramePtr response =
-      Frame::made(Side::Response, std::move(request->exchange), std::move(verdict.response));
+      Frame::made(Direction::Response, std::move(request->exchange), std::move(verdict.response));
   response->answered = std::move(request);
   return response;
 }
 
-FramePtr Pipeline::discard(FramePtr request) {
+FramePtr FilterPipeline::discard(FramePtr request) {
   // To close here would lose the earlier requests that later filters still hold.
   request->discarded = request->exchange.close_reason && !request->exchange.is_own();
   if (request->discarded) return request;
@@ -177,10 +177,10 @@ FramePtr Pipeline::discard(FramePtr request) {
   return nullptr;
 }
 
-void Pipeline::leave(FramePtr frame) {
-  Exchange& exchange = frame->exchange;
-  if (frame->side == Side::Request) {
-    Exchange done{.api = exchange.api, .close_reason = exchange.close_reason};
+void FilterPipeline::leave(FramePtr frame) {
+  InFlight& exchange = frame->exchange;
+  if (frame->side == Direction::Request) {
+    InFlight done{.api = exchange.api, .close_reason = exchange.close_reason};
     if (!exchange.expects_response) {
       done.question = exchange.question;
       done.asker = std::exchange(exchange.asker, std::nullopt);
@@ -199,7 +199,7 @@ void Pipeline::leave(FramePtr frame) {
   asker.set({std::shared_ptr<Frame>(std::move(frame)), *body});
 }
 
-void Pipeline::finish_unanswered(Exchange exchange) {
+void FilterPipeline::finish_unanswered(InFlight exchange) {
   if (exchange.asker) {
     questions_.erase(exchange.question);
     exchange.asker->set(exchange.api->response->make());
@@ -207,9 +207,9 @@ void Pipeline::finish_unanswered(Exchange exchange) {
   if (exchange.close_reason) ends_.close(LogLevel::Warning, *exchange.close_reason);
 }
 
-Later<std::shared_ptr<const void>> Pipeline::ask(std::size_t stage, std::size_t place,
+Later<std::shared_ptr<const void>> FilterPipeline::ask(std::size_t stage, std::size_t place,
                                                  FramePtr request) {
-  Exchange& exchange = request->exchange;
+  InFlight& exchange = request->exchange;
   exchange.first_stage = place;
   exchange.question = ++questions_asked_;
   auto later = exchange.asker.emplace(executor_).later();
@@ -220,7 +220,7 @@ Later<std::shared_ptr<const void>> Pipeline::ask(std::size_t stage, std::size_t 
   return later;
 }
 
-void Pipeline::resume() {
+void FilterPipeline::resume() {
   while (!ready_.empty() && !stopped_) {
     for (const auto deferral : std::exchange(ready_, {})) {
       if (!stopped_) conclude(deferral);
@@ -228,7 +228,7 @@ void Pipeline::resume() {
   }
 }
 
-void Pipeline::conclude(std::list<Deferral>::iterator deferral) {
+void FilterPipeline::conclude(std::list<Deferral>::iterator deferral) {
   const std::size_t stage = deferral->stage;
   Verdict verdict;
   try {
@@ -239,7 +239,7 @@ void Pipeline::conclude(std::list<Deferral>::iterator deferral) {
   FramePtr frame = std::move(deferral->frame);
   deferrals_.erase(deferral);
 
-  const Side side = frame->side;
+  const Direction side = frame->side;
   Lane& freed = lane(stage, side);
   if (!frame->exchange.is_own()) freed.busy = false;
   if (FramePtr next = apply(std::move(verdict), stage, std::move(frame))) {
@@ -249,18 +249,18 @@ void Pipeline::conclude(std::list<Deferral>::iterator deferral) {
   while (!freed.busy && !freed.queue.empty() && !stopped_) {
     FramePtr next = std::move(freed.queue.front());
     freed.queue.pop_front();
-    advance(std::move(next), side == Side::Request ? stage : stage + 1);
+    advance(std::move(next), side == Direction::Request ? stage : stage + 1);
   }
 }
 
-void Pipeline::filter_failed(std::size_t stage) {
+void FilterPipeline::filter_failed(std::size_t stage) {
   ends_.entering(nullptr);
   try {
     throw;
   } catch (const Malformed& failure) {
     ends_.close(LogLevel::Warning, failure.what());
   } catch (...) {
-    Definition& definition = *stages_[stage].definition;
+    ConfiguredFilter& definition = *stages_[stage].definition;
     count(definition.tally().failed);
     ends_.close(LogLevel::Error, formatted("the filter {} failed: {}", definition.name(),
                                            describe_current_exception()));
@@ -268,7 +268,7 @@ void Pipeline::filter_failed(std::size_t stage) {
 }
 
 /// One timer serves all deadlines, as nearly all of them are met.
-void Pipeline::watch_the_time() {
+void FilterPipeline::watch_the_time() {
   if (timer_set_ || (deferrals_.empty() && questions_.empty())) return;
   auto first = Clock::time_point::max();
   if (!deferrals_.empty()) first = deferrals_.front().deadline;
@@ -277,10 +277,10 @@ void Pipeline::watch_the_time() {
   executor_->after(first - executor_->now(), [this] { check_the_time(); });
 }
 
-void Pipeline::check_the_time() {
+void FilterPipeline::check_the_time() {
   timer_set_ = false;
   const auto overdue = [this](std::size_t stage, std::string_view what, std::string_view message) {
-    Definition& definition = *stages_[stage].definition;
+    ConfiguredFilter& definition = *stages_[stage].definition;
     count(definition.tally().timed_out);
     ends_.close(LogLevel::Error, formatted("the filter {} {} {} within {} ms", definition.name(),
                                            what, message, time_limit_.count()));
@@ -297,11 +297,11 @@ void Pipeline::check_the_time() {
   watch_the_time();
 }
 
-Chain::Load Pipeline::load() const {
+Chain::Load FilterPipeline::load() const {
   Chain::Load load{.deferring = !deferrals_.empty(), .asking = !questions_.empty()};
   if (!load.deferring) return load;
   const auto add = [&](const Frame& frame) {
-    if (frame.side == Side::Request) {
+    if (frame.side == Direction::Request) {
       ++load.requests_inside;
     } else {
       ++load.responses_inside;

@@ -14,7 +14,7 @@ namespace sluice::proxy {
 
 /// Moves frames through one connection's filters: requests from the first to the last, and
 /// responses back. A place is a gap between filters: 0 is the client's end.
-class Pipeline {
+class FilterPipeline {
  public:
   /// What lies beyond the first and the last filter.
   class Ends {
@@ -25,15 +25,15 @@ class Pipeline {
     virtual void reached_client(FramePtr response) = 0;
     /// After this, the pipeline is stopped.
     virtual void close(LogLevel level, const std::string& reason) = 0;
-    virtual void entering(const Definition* filter) = 0;
+    virtual void entering(const ConfiguredFilter* filter) = 0;
   };
 
-  Pipeline(Ends& ends, std::shared_ptr<Executor> executor, std::chrono::milliseconds time_limit)
+  FilterPipeline(Ends& ends, std::shared_ptr<Executor> executor, std::chrono::milliseconds time_limit)
       : ends_(ends), executor_(std::move(executor)), time_limit_(time_limit) {}
-  ~Pipeline();
+  ~FilterPipeline();
 
   /// Creates a filter at the broker's end.
-  void add(Definition& definition, std::unique_ptr<Context> context);
+  void add(ConfiguredFilter& definition, std::unique_ptr<Context> context);
   [[nodiscard]] std::size_t size() const { return stages_.size(); }
 
   /// Takes a frame from `place` as far as it can go now.
@@ -63,7 +63,7 @@ class Pipeline {
   };
 
   struct Stage {
-    Definition* definition;
+    ConfiguredFilter* definition;
     std::unique_ptr<Context> context;
     std::unique_ptr<Filter> filter;
     std::array<Lane, 2> lanes;
@@ -82,7 +82,7 @@ class Pipeline {
     const wire::Api* api;
   };
 
-  Lane& lane(std::size_t stage, Side side) {
+  Lane& lane(std::size_t stage, Direction side) {
     return stages_[stage].lanes[std::to_underlying(side)];
   }
 
@@ -96,7 +96,7 @@ class Pipeline {
   void leave(FramePtr frame);
   /// For a request that expects no response, and is not to reach the broker.
   FramePtr discard(FramePtr request);
-  void finish_unanswered(Exchange exchange);
+  void finish_unanswered(InFlight exchange);
   void conclude(std::list<Deferral>::iterator deferral);
   /// For the exception that is being handled.
   void filter_failed(std::size_t stage);

@@ -16,7 +16,7 @@ constexpr wire::Version metadata_by_id = 12;
 
 class StageContext final : public Context {
  public:
-  StageContext(Surroundings& chain, std::size_t stage) : chain_(chain), stage_(stage) {}
+  StageContext(ChainServices& chain, std::size_t stage) : chain_(chain), stage_(stage) {}
 
   [[nodiscard]] const Connection& connection() const override { return chain_.connection(); }
   [[nodiscard]] const std::optional<Principal>& principal() const override {
@@ -101,19 +101,19 @@ class StageContext final : public Context {
     const bool silent = key == ApiKey::Produce &&
                         static_cast<const wire::ProduceRequest*>(request.get())->acks == 0;
     FramePtr frame =
-        Frame::made(Side::Request, {.api = api, .version = version, .expects_response = !silent},
+        Frame::made(Direction::Request, {.api = api, .version = version, .expects_response = !silent},
                     std::move(request));
     frame->request_header.client_id = "sluice-proxy";
     return chain_.pipeline().ask(stage_, place, std::move(frame));
   }
 
-  Surroundings& chain_;
+  ChainServices& chain_;
   std::size_t stage_;
 };
 
 }  // namespace
 
-std::unique_ptr<Context> make_context(Surroundings& chain, std::size_t stage) {
+std::unique_ptr<Context> make_context(ChainServices& chain, std::size_t stage) {
   return std::make_unique<StageContext>(chain, stage);
 }
 

@@ -14,7 +14,7 @@
 namespace sluice::proxy::kit {
 namespace {
 
-const Definition::Place place{.listener = "test", .cluster = "main", .directory = "."};
+const ConfiguredFilter::Place place{.listener = "test", .cluster = "main", .directory = "."};
 
 template <typename T>
 T checked(Result<T> result) {
@@ -43,7 +43,7 @@ bool is_refusal(wire::ApiKey key, Bytes body) {
 }  // namespace
 
 struct Listener::Shared {
-  void add(std::unique_ptr<Definition> definition) {
+  void add(std::unique_ptr<ConfiguredFilter> definition) {
     if (connections > 0) throw std::logic_error("a filter was added after the first connection");
     setup.definitions.push_back(std::move(definition));
   }
@@ -52,7 +52,7 @@ struct Listener::Shared {
   std::uint64_t connections = 0;
 };
 
-class Session::Ends final : public Host {
+class Session::Ends final : public ChainHost {
  public:
   Ends(std::shared_ptr<Listener::Shared> listener, Connection connection,
        std::optional<Principal> principal)
@@ -231,12 +231,12 @@ Result<> Listener::add(const Registry& registry, const std::string& type, const 
 }
 
 Result<> Listener::add(const std::string& name, const MakeFactory& make, const Setting& settings) {
-  shared_->add(SLUICE_TRY(Definition::make(name, make, settings, place)));
+  shared_->add(SLUICE_TRY(ConfiguredFilter::make(name, make, settings, place)));
   return {};
 }
 
 void Listener::add(const std::string& name, std::unique_ptr<FilterFactory> factory) {
-  shared_->add(std::make_unique<Definition>(name, std::move(factory)));
+  shared_->add(std::make_unique<ConfiguredFilter>(name, std::move(factory)));
 }
 
 Session Listener::connect(Connection connection, std::optional<Principal> principal) {

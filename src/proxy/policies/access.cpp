@@ -3,13 +3,13 @@
 namespace sluice::proxy {
 namespace {
 
-Access::Holder holder_of(const std::vector<std::string>& names, const access::Roles& roles) {
+ListenerAccess::Holder holder_of(const std::vector<std::string>& names, const access::Roles& roles) {
   return {names, access::Rights(roles, names)};
 }
 
 }  // namespace
 
-Access::Access(const ListenerSettings& listener, const access::Roles& roles)
+ListenerAccess::ListenerAccess(const ListenerSettings& listener, const access::Roles& roles)
     : place_(listener.cluster.place),
       audit_topic_(listener.cluster.audit_topic),
       shares_identity_(listener.shared_identity),
@@ -19,12 +19,12 @@ Access::Access(const ListenerSettings& listener, const access::Roles& roles)
   }
 }
 
-const Access::Holder& Access::of(const std::optional<Principal>& principal) const {
+const ListenerAccess::Holder& ListenerAccess::of(const std::optional<Principal>& principal) const {
   const auto found = principal ? listed_.find(principal->name) : listed_.end();
   return found == listed_.end() ? others_ : found->second;
 }
 
-bool Access::allows(const access::Rights& rights, access::Permission permission,
+bool ListenerAccess::allows(const access::Rights& rights, access::Permission permission,
                     const std::string& topic) const {
   using enum access::Permission;
   if (topic == audit_topic_ &&

@@ -14,14 +14,14 @@
 namespace sluice::proxy {
 
 /// Who may do what through one listener. Immutable.
-class Access {
+class ListenerAccess {
  public:
   struct Holder {
     std::vector<std::string> roles;
     access::Rights rights;
   };
 
-  Access(const ListenerSettings& listener, const access::Roles& roles);
+  ListenerAccess(const ListenerSettings& listener, const access::Roles& roles);
 
   /// A client that is unknown, or not listed, has the default roles.
   [[nodiscard]] const Holder& of(const std::optional<Principal>& principal) const;
@@ -29,12 +29,12 @@ class Access {
   /// needs `audit.read`.
   [[nodiscard]] bool allows(const access::Rights& rights, access::Permission permission,
                             const std::string& topic) const;
-  [[nodiscard]] const access::Place& place() const { return place_; }
+  [[nodiscard]] const access::ClusterScope& place() const { return place_; }
   /// The brokers take every client for the proxy, so their own ACLs hold nobody back.
   [[nodiscard]] bool shares_identity() const { return shares_identity_; }
 
  private:
-  access::Place place_;
+  access::ClusterScope place_;
   std::optional<std::string> audit_topic_;
   bool shares_identity_;
   std::map<std::string, Holder> listed_;
@@ -43,7 +43,7 @@ class Access {
 
 /// A value that a reload replaces while connections use it. Any thread may call it.
 template <typename T>
-class Live {
+class Reloadable {
  public:
   [[nodiscard]] std::shared_ptr<const T> get() const {
     const std::scoped_lock lock(mutex_);

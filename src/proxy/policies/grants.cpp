@@ -86,7 +86,7 @@ const Rule* rule_for(ApiKey key) {
 
 class Grants final : public RequestFilter, public ResponseFilter {
  public:
-  explicit Grants(const Live<Access>& access) : access_(access) {}
+  explicit Grants(const Reloadable<ListenerAccess>& access) : access_(access) {}
 
   Later<RequestResult> on_request(AnyRequest request, Context& context) override {
     Judge& judge = request_judge_.emplace(access_.get(), memory_, context);
@@ -109,7 +109,7 @@ class Grants final : public RequestFilter, public ResponseFilter {
   }
 
  private:
-  const Live<Access>& access_;
+  const Reloadable<ListenerAccess>& access_;
   Memory memory_;
   /// Each outlasts a deferred result: nearest the client, a side has one message at a time.
   std::optional<Judge> request_judge_;
@@ -119,7 +119,7 @@ class Grants final : public RequestFilter, public ResponseFilter {
 }  // namespace
 }  // namespace grants
 
-std::unique_ptr<FilterFactory> make_grants(const Live<Access>& access) {
+std::unique_ptr<FilterFactory> make_grants(const Reloadable<ListenerAccess>& access) {
   return factory_of([&access] { return std::make_unique<grants::Grants>(access); });
 }
 

@@ -6,23 +6,23 @@
 
 namespace sluice::proxy::grants {
 
-using Check = Later<RequestResult>(AnyRequest request, Judge& judge);
-using Screen = Later<ResponseResult>(AnyResponse response, Judge& judge);
+using RequestCheck = Later<RequestResult>(AnyRequest request, Authorizer& judge);
+using ResponseCheck = Later<ResponseResult>(AnyResponse response, Authorizer& judge);
 
 // grants_records.cpp
-Check check_produce, check_fetch, check_share_fetch, check_share_acknowledge;
-Screen screen_produce, screen_fetch, screen_share_fetch, screen_share_acknowledge;
+RequestCheck check_produce, check_fetch, check_share_fetch, check_share_acknowledge;
+ResponseCheck screen_produce, screen_fetch, screen_share_fetch, screen_share_acknowledge;
 
 // grants_offsets.cpp
-Check check_list_offsets, check_leader_epoch, check_commit, check_txn_commit, check_offset_fetch;
-Screen screen_list_offsets, screen_leader_epoch, screen_commit, screen_txn_commit,
+RequestCheck check_list_offsets, check_leader_epoch, check_commit, check_txn_commit, check_offset_fetch;
+ResponseCheck screen_list_offsets, screen_leader_epoch, screen_commit, screen_txn_commit,
     screen_offset_fetch;
 
 // grants_topics.cpp
-Check check_metadata, check_describe_partitions, check_describe_configs;
-Screen screen_metadata, screen_describe_partitions, screen_describe_configs;
+RequestCheck check_metadata, check_describe_partitions, check_describe_configs;
+ResponseCheck screen_metadata, screen_describe_partitions, screen_describe_configs;
 
 // grants_joining.cpp
-Check check_join, check_consumer_heartbeat, check_share_heartbeat, check_add_partitions;
+RequestCheck check_join, check_consumer_heartbeat, check_share_heartbeat, check_add_partitions;
 
 }  // namespace sluice::proxy::grants

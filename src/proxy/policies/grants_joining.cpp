@@ -27,9 +27,9 @@ bool read_subscription(Bytes subscription, Names& topics) {
   return reader.ok();
 }
 
-RequestResult check_subscription(const std::optional<Names>& topics, const Judge& judge) {
+RequestResult check_subscription(const std::optional<Names>& topics, const Authorizer& judge) {
   const auto is_denied = [&](const std::string& topic) {
-    return judge.verdict(Need::Read, topic) != ErrorCode::None;
+    return judge.verdict(Operation::Read, topic) != ErrorCode::None;
   };
   if (topics && std::ranges::any_of(*topics, is_denied)) {
     return judge.quiet().refuse(ErrorCode::TopicAuthorizationFailed,
@@ -40,7 +40,7 @@ RequestResult check_subscription(const std::optional<Names>& topics, const Judge
 
 }  // namespace
 
-Later<RequestResult> check_join(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_join(AnyRequest request, Authorizer& judge) {
   const auto& join = request.as<wire::JoinGroupRequest>();
   if (join.protocol_type != "consumer") return judge.context().forward_request();
   Names topics;
@@ -53,30 +53,30 @@ Later<RequestResult> check_join(AnyRequest request, Judge& judge) {
   return check_subscription(std::move(topics), judge);
 }
 
-Later<RequestResult> check_consumer_heartbeat(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_consumer_heartbeat(AnyRequest request, Authorizer& judge) {
   const auto& heartbeat = request.as<wire::ConsumerGroupHeartbeatRequest>();
   // The broker would match it against all that its own ACLs allow.
   if (!heartbeat.subscribed_topic_regex.value_or("").empty() &&
-      !judge.allows_every_topic(Need::Read)) {
+      !judge.allows_every_topic(Operation::Read)) {
     return judge.refuse(ErrorCode::TopicAuthorizationFailed,
                         "subscribe by a pattern, which takes a grant on every topic");
   }
   return check_subscription(heartbeat.subscribed_topic_names, judge);
 }
 
-Later<RequestResult> check_share_heartbeat(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_share_heartbeat(AnyRequest request, Authorizer& judge) {
   return check_subscription(request.as<wire::ShareGroupHeartbeatRequest>().subscribed_topic_names,
                             judge);
 }
 
-Later<RequestResult> check_add_partitions(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_add_partitions(AnyRequest request, Authorizer& judge) {
   if (request.version() >= first_for_brokers) {
     return judge.refuse(ErrorCode::ClusterAuthorizationFailed, "add to a transaction as a broker");
   }
   wire::AddPartitionsToTxnResponse refusal;
   bool allowed = true;
   for (const auto& topic : request.as<wire::AddPartitionsToTxnRequest>().v3_and_below_topics) {
-    const ErrorCode code = judge.verdict(Need::Write, topic.name);
+    const ErrorCode code = judge.verdict(Operation::Write, topic.name);
     allowed = allowed && code == ErrorCode::None;
     auto& answer = refusal.results_by_topic_v3_and_below.emplace_back();
     answer.name = topic.name;

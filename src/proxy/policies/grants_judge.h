@@ -13,7 +13,7 @@
 
 namespace sluice::proxy::grants {
 
-enum class Need {
+enum class Operation {
   Read,
   Write,
   Admin,  ///< Nobody has it where clients act as the proxy.
@@ -21,7 +21,7 @@ enum class Need {
 };
 
 /// What the filter remembers of its connection.
-struct Memory {
+struct ConnectionMemory {
   /// The refusals that have been logged.
   std::set<std::string> told;
   /// The topics that it has let into a share session, which the broker fetches from unasked.
@@ -29,18 +29,18 @@ struct Memory {
 };
 
 /// Decides about one message, by the grants that its client has at that moment.
-class Judge {
+class Authorizer {
  public:
-  Judge(std::shared_ptr<const Access> access, Memory& memory, Context& context);
+  Authorizer(std::shared_ptr<const ListenerAccess> access, ConnectionMemory& memory, Context& context);
 
   [[nodiscard]] Context& context() const { return *context_; }
-  [[nodiscard]] Memory& memory() const { return *memory_; }
+  [[nodiscard]] ConnectionMemory& memory() const { return *memory_; }
 
   [[nodiscard]] bool shares_identity() const { return access_->shares_identity(); }
 
-  [[nodiscard]] bool allows(Need need, const std::string& topic) const;
-  [[nodiscard]] bool allows_somewhere(Need need) const;
-  [[nodiscard]] bool allows_every_topic(Need need) const;
+  [[nodiscard]] bool allows(Operation need, const std::string& topic) const;
+  [[nodiscard]] bool allows_somewhere(Operation need) const;
+  [[nodiscard]] bool allows_every_topic(Operation need) const;
 
   /// Finds the names that `verdict` needs for ids.
   Later<Done> learn(std::vector<wire::Uuid> ids);
@@ -57,13 +57,13 @@ class Judge {
   }
 
   /// The error for a topic that the client has asked for, or `None`. A denial is logged.
-  [[nodiscard]] wire::ErrorCode verdict(Need need, const std::string& topic) const;
+  [[nodiscard]] wire::ErrorCode verdict(Operation need, const std::string& topic) const;
   /// An id with no known name is never allowed.
-  [[nodiscard]] wire::ErrorCode verdict(Need need, const wire::Uuid& id) const;
+  [[nodiscard]] wire::ErrorCode verdict(Operation need, const wire::Uuid& id) const;
 
   /// For a topic's entry in a message, whose version has its id or else its name.
   template <typename Topic>
-  [[nodiscard]] wire::ErrorCode verdict_on(Need need, const Topic& topic) const {
+  [[nodiscard]] wire::ErrorCode verdict_on(Operation need, const Topic& topic) const {
     if constexpr (requires { topic.name; } || requires { topic.topic; }) {
       if constexpr (requires { topic.topic_id; }) {
         if (!topic.topic_id.is_zero()) return verdict(need, topic.topic_id);
@@ -79,7 +79,7 @@ class Judge {
   }
 
   /// The same judge, for what the client has not asked for by name. It logs nothing.
-  [[nodiscard]] Judge quiet() const;
+  [[nodiscard]] Authorizer quiet() const;
 
   /// Logs that the client may not do `what`, once for each connection.
   void tell(const std::string& what) const;
@@ -87,11 +87,11 @@ class Judge {
   [[nodiscard]] RequestResult refuse(wire::ErrorCode code, const std::string& what) const;
 
  private:
-  [[nodiscard]] bool holds(Need need, const auto& test) const;
+  [[nodiscard]] bool holds(Operation need, const auto& test) const;
 
-  std::shared_ptr<const Access> access_;
+  std::shared_ptr<const ListenerAccess> access_;
   const access::Rights* rights_;
-  Memory* memory_;
+  ConnectionMemory* memory_;
   Context* context_;
   TopicNames names_;
   bool quiet_ = false;
@@ -102,16 +102,16 @@ class Judge {
 /// left, as it may count in a session.
 template <typename M, typename Topic, typename Answer>
 Later<RequestResult> withhold_unreadable(Request<M> request, std::vector<Topic> M::* topics,
-                                         Judge& judge, Answer answer) {
+                                         Authorizer& judge, Answer answer) {
   co_await judge.learn(request.body().*topics);
   std::vector<std::invoke_result_t<Answer&, const Topic&, wire::ErrorCode>> answers;
   for (const Topic& topic : request.body().*topics) {
-    const wire::ErrorCode code = judge.verdict_on(Need::Read, topic);
+    const wire::ErrorCode code = judge.verdict_on(Operation::Read, topic);
     if (code != wire::ErrorCode::None) answers.push_back(answer(topic, code));
   }
   if (!answers.empty()) {
     std::erase_if(request.edit().*topics, [&](const Topic& topic) {
-      return judge.verdict_on(Need::Read, topic) != wire::ErrorCode::None;
+      return judge.verdict_on(Operation::Read, topic) != wire::ErrorCode::None;
     });
     request.carry(std::move(answers));
   }

@@ -23,7 +23,7 @@ auto denied_topic(const typename decltype(M::topics)::value_type& topic, ErrorCo
 }
 
 template <typename M>
-Later<RequestResult> check_topics(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_topics(AnyRequest request, Authorizer& judge) {
   return withhold_unreadable(Request<M>(request), &M::topics, judge, &denied_topic<M>);
 }
 
@@ -41,15 +41,15 @@ using WholeGroups = std::set<std::string>;
 
 /// A denied topic is left out of a whole group's offsets, and otherwise gets an error.
 template <typename Topic>
-Later<Done> screen_offsets(std::vector<Topic>& topics, bool whole, Judge& judge) {
+Later<Done> screen_offsets(std::vector<Topic>& topics, bool whole, Authorizer& judge) {
   co_await judge.learn(topics);
   if (whole) {
     std::erase_if(topics, [quiet = judge.quiet()](const Topic& topic) {
-      return quiet.verdict_on(Need::Read, topic) != ErrorCode::None;
+      return quiet.verdict_on(Operation::Read, topic) != ErrorCode::None;
     });
   }
   for (Topic& topic : topics) {
-    const ErrorCode code = judge.verdict_on(Need::Read, topic);
+    const ErrorCode code = judge.verdict_on(Operation::Read, topic);
     if (code == ErrorCode::None) continue;
     for (auto& partition : topic.partitions) {
       partition = {
@@ -61,40 +61,40 @@ Later<Done> screen_offsets(std::vector<Topic>& topics, bool whole, Judge& judge)
 
 }  // namespace
 
-Later<RequestResult> check_list_offsets(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_list_offsets(AnyRequest request, Authorizer& judge) {
   return check_topics<wire::ListOffsetsRequest>(request, judge);
 }
 
-Later<ResponseResult> screen_list_offsets(AnyResponse response, Judge& /*judge*/) {
+Later<ResponseResult> screen_list_offsets(AnyResponse response, Authorizer& /*judge*/) {
   return add_answers(response, &wire::ListOffsetsResponse::topics);
 }
 
-Later<RequestResult> check_leader_epoch(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_leader_epoch(AnyRequest request, Authorizer& judge) {
   return withhold_unreadable(Request<wire::OffsetForLeaderEpochRequest>(request),
                              &wire::OffsetForLeaderEpochRequest::topics, judge, denied_epochs);
 }
 
-Later<ResponseResult> screen_leader_epoch(AnyResponse response, Judge& /*judge*/) {
+Later<ResponseResult> screen_leader_epoch(AnyResponse response, Authorizer& /*judge*/) {
   return add_answers(response, &wire::OffsetForLeaderEpochResponse::topics);
 }
 
-Later<RequestResult> check_commit(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_commit(AnyRequest request, Authorizer& judge) {
   return check_topics<wire::OffsetCommitRequest>(request, judge);
 }
 
-Later<ResponseResult> screen_commit(AnyResponse response, Judge& /*judge*/) {
+Later<ResponseResult> screen_commit(AnyResponse response, Authorizer& /*judge*/) {
   return add_answers(response, &wire::OffsetCommitResponse::topics);
 }
 
-Later<RequestResult> check_txn_commit(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_txn_commit(AnyRequest request, Authorizer& judge) {
   return check_topics<wire::TxnOffsetCommitRequest>(request, judge);
 }
 
-Later<ResponseResult> screen_txn_commit(AnyResponse response, Judge& /*judge*/) {
+Later<ResponseResult> screen_txn_commit(AnyResponse response, Authorizer& /*judge*/) {
   return add_answers(response, &wire::TxnOffsetCommitResponse::topics);
 }
 
-Later<RequestResult> check_offset_fetch(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_offset_fetch(AnyRequest request, Authorizer& judge) {
   const auto& fetch = request.as<wire::OffsetFetchRequest>();
   WholeGroups whole;
   if (!fetch.topics) whole.emplace();
@@ -105,7 +105,7 @@ Later<RequestResult> check_offset_fetch(AnyRequest request, Judge& judge) {
   return judge.context().forward_request();
 }
 
-Later<ResponseResult> screen_offset_fetch(AnyResponse response, Judge& judge) {
+Later<ResponseResult> screen_offset_fetch(AnyResponse response, Authorizer& judge) {
   const WholeGroups& whole = *response.carried<WholeGroups>();
   auto& offsets = response.edit_as<wire::OffsetFetchResponse>();
   co_await screen_offsets(offsets.topics, whole.contains(""), judge);

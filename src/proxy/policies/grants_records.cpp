@@ -40,12 +40,12 @@ auto denied_acknowledge(const wire::ShareAcknowledgeRequest::AcknowledgeTopic& t
 
 }  // namespace
 
-Later<RequestResult> check_produce(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_produce(AnyRequest request, Authorizer& judge) {
   const auto& topics = request.as<wire::ProduceRequest>().topic_data;
   co_await judge.learn(topics);
   std::vector<Rejection> rejections;
   for (std::size_t topic = 0; topic < topics.size(); ++topic) {
-    const ErrorCode code = judge.verdict_on(Need::Write, topics[topic]);
+    const ErrorCode code = judge.verdict_on(Operation::Write, topics[topic]);
     if (code == ErrorCode::None) continue;
     for (std::size_t partition = 0; partition < topics[topic].partition_data.size(); ++partition) {
       rejections.push_back({.topic = topic, .partition = partition, .code = code});
@@ -55,12 +55,12 @@ Later<RequestResult> check_produce(AnyRequest request, Judge& judge) {
                               judge.context());
 }
 
-Later<ResponseResult> screen_produce(AnyResponse response, Judge& judge) {
+Later<ResponseResult> screen_produce(AnyResponse response, Authorizer& judge) {
   merge_rejections(Response<wire::ProduceResponse>(response));
   return judge.context().forward_response();
 }
 
-Later<RequestResult> check_fetch(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_fetch(AnyRequest request, Authorizer& judge) {
   const auto& fetch = request.as<wire::FetchRequest>();
   if (fetch.replica_id != -1 || fetch.replica_state.replica_id != -1) {
     return judge.refuse(ErrorCode::ClusterAuthorizationFailed, "fetch as a replica");
@@ -69,11 +69,11 @@ Later<RequestResult> check_fetch(AnyRequest request, Judge& judge) {
 }
 
 /// Only the response shows all that a fetch session holds.
-Later<ResponseResult> screen_fetch(AnyResponse response, Judge& judge) {
+Later<ResponseResult> screen_fetch(AnyResponse response, Authorizer& judge) {
   const auto& topics = response.as<wire::FetchResponse>().responses;
   co_await judge.learn(topics);
   for (std::size_t topic = 0; topic < topics.size(); ++topic) {
-    const ErrorCode code = judge.verdict_on(Need::Read, topics[topic]);
+    const ErrorCode code = judge.verdict_on(Operation::Read, topics[topic]);
     if (code == ErrorCode::None) continue;
     for (auto& partition : response.edit_as<wire::FetchResponse>().responses[topic].partitions) {
       partition = {.partition_index = partition.partition_index,
@@ -86,11 +86,11 @@ Later<ResponseResult> screen_fetch(AnyResponse response, Judge& judge) {
 }
 
 /// A fetch acquires records, so here a denied topic must not reach the broker.
-Later<RequestResult> check_share_fetch(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_share_fetch(AnyRequest request, Authorizer& judge) {
   auto& shared = judge.memory().shared;
   co_await judge.learn(std::vector(shared.begin(), shared.end()));
   for (const wire::Uuid& id : shared) {
-    if (judge.verdict(Need::Read, id) != ErrorCode::None) {
+    if (judge.verdict(Operation::Read, id) != ErrorCode::None) {
       co_return judge.context().request_result().close(session_overreaches);
     }
   }
@@ -101,23 +101,23 @@ Later<RequestResult> check_share_fetch(AnyRequest request, Judge& judge) {
   co_return result;
 }
 
-Later<ResponseResult> screen_share_fetch(AnyResponse response, Judge& judge) {
+Later<ResponseResult> screen_share_fetch(AnyResponse response, Authorizer& judge) {
   const auto& topics = response.as<wire::ShareFetchResponse>().responses;
   co_await judge.learn(topics);
   for (const auto& topic : topics) {
-    if (judge.verdict_on(Need::Read, topic) != ErrorCode::None) {
+    if (judge.verdict_on(Operation::Read, topic) != ErrorCode::None) {
       co_return judge.context().response_result().close(session_overreaches);
     }
   }
   co_return add_answers(response, &wire::ShareFetchResponse::responses);
 }
 
-Later<RequestResult> check_share_acknowledge(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_share_acknowledge(AnyRequest request, Authorizer& judge) {
   return withhold_unreadable(Request<wire::ShareAcknowledgeRequest>(request),
                              &wire::ShareAcknowledgeRequest::topics, judge, denied_acknowledge);
 }
 
-Later<ResponseResult> screen_share_acknowledge(AnyResponse response, Judge& /*judge*/) {
+Later<ResponseResult> screen_share_acknowledge(AnyResponse response, Authorizer& /*judge*/) {
   return add_answers(response, &wire::ShareAcknowledgeResponse::responses);
 }
 

@@ -39,16 +39,16 @@ Topic denied(const auto& topic, const Asked& asked) {
   return answer;
 }
 
-void hide(std::vector<Topic>& topics, const Asked& asked, const Judge& judge) {
+void hide(std::vector<Topic>& topics, const Asked& asked, const Authorizer& judge) {
   if (asked.all) {
     std::erase_if(topics, [&](const Topic& topic) {
-      return !judge.allows(Need::Any, topic.name.value_or(""));
+      return !judge.allows(Operation::Any, topic.name.value_or(""));
     });
     return;
   }
   for (Topic& topic : topics) {
     if (topic.error_code == ErrorCode::UnknownTopicId && topic.name.value_or("").empty()) continue;
-    if (judge.verdict(Need::Any, topic.name.value_or("")) != ErrorCode::None) {
+    if (judge.verdict(Operation::Any, topic.name.value_or("")) != ErrorCode::None) {
       topic = denied(topic, asked);
     }
   }
@@ -56,17 +56,17 @@ void hide(std::vector<Topic>& topics, const Asked& asked, const Judge& judge) {
 
 /// Whether the broker may be left to create the topics that `request` names, as it would without
 /// the proxy. The request has one switch for them all.
-bool may_create(const wire::MetadataRequest& request, const Judge& judge) {
+bool may_create(const wire::MetadataRequest& request, const Authorizer& judge) {
   if (judge.shares_identity() || !request.topics) return false;
-  return judge.allows_somewhere(Need::Admin) ||
+  return judge.allows_somewhere(Operation::Admin) ||
          std::ranges::all_of(*request.topics, [&](const auto& topic) {
-           return judge.allows(Need::Write, topic.name.value_or(""));
+           return judge.allows(Operation::Write, topic.name.value_or(""));
          });
 }
 
 /// No broker and no cluster id, and a refusal for each topic that was named.
 wire::MetadataResponse empty_metadata(const wire::MetadataRequest& request, const Asked& asked,
-                                      const Judge& judge) {
+                                      const Authorizer& judge) {
   judge.tell("use this cluster");
   wire::MetadataResponse response;
   if (!request.topics) return response;
@@ -76,11 +76,11 @@ wire::MetadataResponse empty_metadata(const wire::MetadataRequest& request, cons
 
 }  // namespace
 
-Later<RequestResult> check_metadata(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_metadata(AnyRequest request, Authorizer& judge) {
   Context& context = judge.context();
   auto& metadata = request.edit_as<wire::MetadataRequest>();
   Asked asked = asked_by(metadata, request.version());
-  if (!judge.allows_somewhere(Need::Any)) {
+  if (!judge.allows_somewhere(Operation::Any)) {
     co_return context.request_result().respond(empty_metadata(metadata, asked, judge));
   }
   const bool creates = may_create(metadata, judge);
@@ -101,13 +101,13 @@ Later<RequestResult> check_metadata(AnyRequest request, Judge& judge) {
   co_return context.request_result().respond(std::move(response));
 }
 
-Later<ResponseResult> screen_metadata(AnyResponse response, Judge& judge) {
+Later<ResponseResult> screen_metadata(AnyResponse response, Authorizer& judge) {
   hide(response.edit_as<wire::MetadataResponse>().topics, *response.carried<Asked>(), judge);
   return judge.context().forward_response();
 }
 
 /// The broker is only ever asked for topics by name, or else its cursor could name a hidden one.
-Later<RequestResult> check_describe_partitions(AnyRequest request, Judge& judge) {
+Later<RequestResult> check_describe_partitions(AnyRequest request, Authorizer& judge) {
   Context& context = judge.context();
   auto& describe = request.edit_as<wire::DescribeTopicPartitionsRequest>();
   wire::DescribeTopicPartitionsResponse refusals;
@@ -120,11 +120,11 @@ Later<RequestResult> check_describe_partitions(AnyRequest request, Judge& judge)
     // The broker wants the cursor's topic in the list, even if that has been deleted since.
     if (describe.cursor) names.insert(describe.cursor->topic_name);
     for (const std::string& name : names) {
-      if (judge.allows(Need::Any, name)) describe.topics.push_back({.name = name});
+      if (judge.allows(Operation::Any, name)) describe.topics.push_back({.name = name});
     }
   } else {
     std::erase_if(describe.topics, [&](const auto& topic) {
-      const ErrorCode code = judge.verdict(Need::Any, topic.name);
+      const ErrorCode code = judge.verdict(Operation::Any, topic.name);
       if (code != ErrorCode::None)
         refusals.topics.push_back({.error_code = code, .name = topic.name});
       return code != ErrorCode::None;
@@ -136,18 +136,18 @@ Later<RequestResult> check_describe_partitions(AnyRequest request, Judge& judge)
   co_return context.forward_request();
 }
 
-Later<ResponseResult> screen_describe_partitions(AnyResponse response, Judge& /*judge*/) {
+Later<ResponseResult> screen_describe_partitions(AnyResponse response, Authorizer& /*judge*/) {
   return add_answers(response, &wire::DescribeTopicPartitionsResponse::topics);
 }
 
 /// A producer may want a topic's limits. Any other configuration is for admins.
-Later<RequestResult> check_describe_configs(AnyRequest request, Judge& judge) {
-  if (judge.allows_somewhere(Need::Admin)) return judge.context().forward_request();
+Later<RequestResult> check_describe_configs(AnyRequest request, Authorizer& judge) {
+  if (judge.allows_somewhere(Operation::Admin)) return judge.context().forward_request();
   decltype(wire::DescribeConfigsResponse::results) refusals;
   std::erase_if(request.edit_as<wire::DescribeConfigsRequest>().resources, [&](const auto& asked) {
     ErrorCode code = ErrorCode::ClusterAuthorizationFailed;
     if (asked.resource_type == topic_resource) {
-      code = judge.verdict(Need::Any, asked.resource_name);
+      code = judge.verdict(Operation::Any, asked.resource_name);
     } else {
       judge.tell("read a configuration other than a topic's");
     }
@@ -161,7 +161,7 @@ Later<RequestResult> check_describe_configs(AnyRequest request, Judge& judge) {
   return judge.context().forward_request();
 }
 
-Later<ResponseResult> screen_describe_configs(AnyResponse response, Judge& /*judge*/) {
+Later<ResponseResult> screen_describe_configs(AnyResponse response, Authorizer& /*judge*/) {
   return add_answers(response, &wire::DescribeConfigsResponse::results);
 }
 

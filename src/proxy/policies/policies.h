@@ -20,7 +20,7 @@ namespace sluice::proxy {
 
 /// What a listener's policies are made from, beside their own settings. They copy what they keep.
 struct PolicySetup {
-  std::shared_ptr<const Access> access;
+  std::shared_ptr<const ListenerAccess> access;
   /// The names of the file's roles.
   std::vector<std::string> roles;
   /// The file's masks, if the listener applies them. Otherwise none.
@@ -29,11 +29,11 @@ struct PolicySetup {
   std::vector<serde::Rule> serdes;
   serde::Catalog catalog;
   /// Null if the cluster has none.
-  std::shared_ptr<const registry::Registry> registry;
-  registry::Settings registry_settings;
+  std::shared_ptr<const registry::RegistryClient> registry;
+  registry::RegistrySettings registry_settings;
   /// Its schemas, compiled for masking. Null with no registry.
   std::shared_ptr<serde::RegistrySchemas> schemas;
-  std::shared_ptr<SubjectMemory> subjects = std::make_shared<SubjectMemory>();
+  std::shared_ptr<SubjectCache> subjects = std::make_shared<SubjectCache>();
   /// What relative paths start from.
   std::string directory;
 };

@@ -11,7 +11,7 @@
 namespace sluice::proxy {
 
 /// A version of a subject, ready to check records.
-struct SubjectVersion {
+struct CompiledVersion {
   FormatPtr format;
   /// Its data starts with the indexes of a Protobuf message type.
   bool indexed = false;
@@ -19,10 +19,10 @@ struct SubjectVersion {
 
 /// What one registry has told a listener's policies of its subjects. It outlasts reloads, so that
 /// they can go on while the registry is down. Any thread may call it.
-class SubjectMemory {
+class SubjectCache {
  public:
   /// `marker` is an id or a GUID, as a record has it.
-  void note_version(const std::string& subject, Bytes marker, SubjectVersion version) {
+  void note_version(const std::string& subject, Bytes marker, CompiledVersion version) {
     const std::scoped_lock lock(mutex_);
     versions_[{subject, std::string(marker)}] = std::move(version);
   }
@@ -32,7 +32,7 @@ class SubjectMemory {
     versions_.erase({subject, std::string(marker)});
   }
 
-  [[nodiscard]] std::optional<SubjectVersion> version(const std::string& subject,
+  [[nodiscard]] std::optional<CompiledVersion> version(const std::string& subject,
                                                       Bytes marker) const {
     const std::scoped_lock lock(mutex_);
     const auto found = versions_.find({subject, std::string(marker)});
@@ -42,7 +42,7 @@ class SubjectMemory {
  private:
   mutable std::mutex mutex_;
   /// By subject and marker.
-  std::map<std::pair<std::string, std::string>, SubjectVersion> versions_;
+  std::map<std::pair<std::string, std::string>, CompiledVersion> versions_;
 };
 
 }  // namespace sluice::proxy

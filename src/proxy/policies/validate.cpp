@@ -10,14 +10,14 @@ namespace sluice::proxy {
 namespace {
 
 /// What a side's setting asks for on each topic. It does not block.
-using DemandOf = std::function<Demand(const std::string& topic)>;
+using DemandOf = std::function<Requirement(const std::string& topic)>;
 
 /// As the first rule that makes a choice for this side of the topic has it.
 std::string subject_of(const std::string& topic, serde::Side side,
                        const std::vector<serde::Rule>& rules) {
   std::string own = topic + (side == serde::Side::Key ? "-key" : "-value");
   for (const serde::Rule& rule : rules) {
-    const serde::Choice& choice = side == serde::Side::Key ? rule.key : rule.value;
+    const serde::SerdeChoice& choice = side == serde::Side::Key ? rule.key : rule.value;
     if ((choice.serde || choice.schema || choice.subject) && TopicGlobs{rule.topics}.cover(topic))
       return choice.subject.value_or(own);
   }
@@ -48,7 +48,7 @@ Result<DemandOf> read_demand(const Setting* setting, serde::Side side, const Pol
     const std::chrono::seconds strays_last{options.observe ? 1 : 0};
     return [side, gate, strays_last, registry = setup.registry, memory = setup.subjects,
             rules = setup.serdes](const std::string& topic) {
-      return Demand{.subject = std::make_shared<SubjectSchemas>(subject_of(topic, side, rules),
+      return Requirement{.subject = std::make_shared<SubjectSchemas>(subject_of(topic, side, rules),
                                                                 registry, gate, memory),
                     .strays_last = strays_last};
     };
@@ -59,7 +59,7 @@ Result<DemandOf> read_demand(const Setting* setting, serde::Side side, const Pol
       return setting->refuse("must be json, registry or {schema: FILE}");
     format = has_file ? SLUICE_TRY(read_schema_file(*setting, setup.directory)) : json_format();
   }
-  return [format](const std::string& /*topic*/) { return Demand{.format = format}; };
+  return [format](const std::string& /*topic*/) { return Requirement{.format = format}; };
 }
 
 }  // namespace

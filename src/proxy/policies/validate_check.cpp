@@ -42,18 +42,18 @@ std::string without_own_names(std::string_view reason, std::string_view schema) 
   return told.append(reason);
 }
 
-class JsonFormat final : public Format {
+class JsonFormat final : public RequiredFormat {
  public:
   /// Without a plan, any JSON will do. `texts` are those of the plan's schemas.
-  JsonFormat(std::unique_ptr<const jsonschema::Plan> plan, std::string texts)
+  JsonFormat(std::unique_ptr<const jsonschema::ValidationPlan> plan, std::string texts)
       : plan_(std::move(plan)), texts_(std::move(texts)) {}
 
-  [[nodiscard]] std::unique_ptr<Check> check() const override {
+  [[nodiscard]] std::unique_ptr<FormatValidator> check() const override {
     return std::make_unique<Own>(*this);
   }
 
  private:
-  class Own final : public Check {
+  class Own final : public FormatValidator {
    public:
     explicit Own(const JsonFormat& format) : format_(format) {}
 
@@ -72,21 +72,21 @@ class JsonFormat final : public Format {
     json::Parser parser_;
   };
 
-  const std::unique_ptr<const jsonschema::Plan> plan_;
+  const std::unique_ptr<const jsonschema::ValidationPlan> plan_;
   const std::string texts_;
 };
 
 /// Avro or Protobuf. Whatever a reader would remark on, such as bytes left over, is invalid.
-class BinaryFormat final : public Format {
+class BinaryFormat final : public RequiredFormat {
  public:
   explicit BinaryFormat(schema::CodecPtr codec) : codec_(std::move(codec)) {}
 
-  [[nodiscard]] std::unique_ptr<Check> check() const override {
+  [[nodiscard]] std::unique_ptr<FormatValidator> check() const override {
     return std::make_unique<Own>(*codec_);
   }
 
  private:
-  class Own final : public Check {
+  class Own final : public FormatValidator {
    public:
     explicit Own(const schema::Codec& codec)
         : decoder_(codec.decoder({}, json::Projection::whole())) {}
@@ -113,15 +113,15 @@ FormatPtr binary_format(schema::CodecPtr codec) {
   return std::make_shared<BinaryFormat>(std::move(codec));
 }
 
-Result<FormatPtr> json_schema_format(const schema::Source& schema,
-                                     std::span<const schema::Source> references) {
+Result<FormatPtr> json_schema_format(const schema::SchemaSource& schema,
+                                     std::span<const schema::SchemaSource> references) {
   auto plan = SLUICE_TRY(jsonschema::make_plan(schema, references));
   // A rule that is passed over would let through what the schema forbids.
   if (!plan->warnings.empty())
     return fail(Fault::Unsupported, "{} cannot be enforced in full: {}", schema.name,
                 plan->warnings.front());
   std::string texts = schema.text;
-  for (const schema::Source& reference : references) texts += reference.text;
+  for (const schema::SchemaSource& reference : references) texts += reference.text;
   return std::make_shared<JsonFormat>(std::move(plan), std::move(texts));
 }
 
@@ -144,9 +144,9 @@ Result<FormatPtr> file_format(const std::string& file,
       .transform(binary_format);
 }
 
-Result<FormatPtr> registered_format(const registry::Schema& schema,
-                                    std::span<const schema::Source> references) {
-  const schema::Source source{.name = "schema", .text = schema.text};
+Result<FormatPtr> registered_format(const registry::RegisteredSchema& schema,
+                                    std::span<const schema::SchemaSource> references) {
+  const schema::SchemaSource source{.name = "schema", .text = schema.text};
   if (schema.type == registry::SchemaType::Json) return json_schema_format(source, references);
   const bool is_avro = schema.type == registry::SchemaType::Avro;
   return (is_avro ? avro::compile_framed(source, references)

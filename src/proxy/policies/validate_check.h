@@ -12,22 +12,22 @@ namespace sluice::proxy {
 
 /// One thread's test of keys or values. A refusal names the field and the cause, and holds no
 /// record content.
-class Check {
+class FormatValidator {
  public:
-  virtual ~Check() = default;
+  virtual ~FormatValidator() = default;
   virtual Result<> run(Bytes bytes) = 0;
 };
 
 /// What keys or values have to be. Immutable, and shared between threads.
-class Format {
+class RequiredFormat {
  public:
-  virtual ~Format() = default;
+  virtual ~RequiredFormat() = default;
 
   /// The format has to outlive it.
-  [[nodiscard]] virtual std::unique_ptr<Check> check() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<FormatValidator> check() const = 0;
 };
 
-using FormatPtr = std::shared_ptr<const Format>;
+using FormatPtr = std::shared_ptr<const RequiredFormat>;
 
 /// Well-formed JSON in UTF-8.
 FormatPtr json_format();
@@ -36,7 +36,7 @@ FormatPtr json_format();
 Result<FormatPtr> file_format(const std::string& file, const std::vector<std::string>& proto_paths);
 
 /// For what follows the schema id. `references` are all that `schema` refers to.
-Result<FormatPtr> registered_format(const registry::Schema& schema,
-                                    std::span<const schema::Source> references);
+Result<FormatPtr> registered_format(const registry::RegisteredSchema& schema,
+                                    std::span<const schema::SchemaSource> references);
 
 }  // namespace sluice::proxy

@@ -12,7 +12,7 @@ namespace {
 /// Checks keys, or values.
 class SideCheck {
  public:
-  SideCheck(serde::Side side, Demand demand)
+  SideCheck(serde::Side side, Requirement demand)
       : side_(side),
         demand_(std::move(demand)),
         check_(demand_.format ? demand_.format->check() : nullptr) {}
@@ -38,7 +38,7 @@ class SideCheck {
 
   struct Known {
     SubjectSchemas::Found found;
-    std::unique_ptr<Check> check;
+    std::unique_ptr<FormatValidator> check;
   };
 
   /// As in Confluent's deserializers, a header goes before a prefix.
@@ -92,8 +92,8 @@ class SideCheck {
   }
 
   const serde::Side side_;
-  const Demand demand_;
-  const std::unique_ptr<Check> check_;
+  const Requirement demand_;
+  const std::unique_ptr<FormatValidator> check_;
   /// By marker. Only the subject's own schemas get here.
   std::map<std::string, Known, std::less<>> known_;
   /// By marker: the batch's refusals that it would take a question to the registry to repeat.
@@ -111,7 +111,7 @@ ProduceVerdict refusal(std::string_view side, const Error& error) {
 
 class ValidateFilter final : public RecordFilter {
  public:
-  ValidateFilter(Demand key, Demand value)
+  ValidateFilter(Requirement key, Requirement value)
       : key_(serde::Side::Key, std::move(key)), value_(serde::Side::Value, std::move(value)) {}
 
   void begin(const RecordBatch& /*batch*/) override {
@@ -134,7 +134,7 @@ class ValidateFilter final : public RecordFilter {
 
 }  // namespace
 
-std::unique_ptr<RecordFilter> validate_filter(Demand key, Demand value) {
+std::unique_ptr<RecordFilter> validate_filter(Requirement key, Requirement value) {
   return std::make_unique<ValidateFilter>(std::move(key), std::move(value));
 }
 

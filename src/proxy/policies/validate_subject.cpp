@@ -8,10 +8,10 @@
 namespace sluice::proxy {
 namespace {
 
-using registry::Schema;
+using registry::RegisteredSchema;
 
 /// A look-up by GUID may not tell the id.
-bool same(const Schema& one, const Schema& other) {
+bool same(const RegisteredSchema& one, const RegisteredSchema& other) {
   if (one.id && other.id) return one.id == other.id;
   return one.type == other.type && one.text == other.text &&
          std::ranges::equal(one.references, other.references,
@@ -20,10 +20,10 @@ bool same(const Schema& one, const Schema& other) {
                             });
 }
 
-using References = Result<std::vector<schema::Source>>;
+using References = Result<std::vector<schema::SchemaSource>>;
 
 /// The outer failure is the registry's. The inner is the schema's, and holds up no other subject.
-Result<References> references_of(const registry::Registry& registry, const Schema& schema) {
+Result<References> references_of(const registry::RegistryClient& registry, const RegisteredSchema& schema) {
   References references = registry::resolve_references(registry, schema);
   if (!references && references.error().fault != Fault::NotFound) return fail(references.error());
   return Result<References>(std::in_place, std::move(references));
@@ -56,7 +56,7 @@ Result<> SubjectSchemas::list() {
 }
 
 template <typename Wanted>
-Result<const Schema*> SubjectSchemas::search(const Wanted& wanted, Clock::time_point since) {
+Result<const RegisteredSchema*> SubjectSchemas::search(const Wanted& wanted, Clock::time_point since) {
   if (listed_ < since) {
     SLUICE_TRY(gate_->await_turn());
     SLUICE_TRY(list());
@@ -86,17 +86,17 @@ Result<SubjectSchemas::Found> SubjectSchemas::look_up(Bytes marker, Clock::time_
   const std::scoped_lock asking(asking_);
   if (auto known = recall(marker)) return *std::move(known);
 
-  const Schema* schema = nullptr;
+  const RegisteredSchema* schema = nullptr;
   if (marker.size() == serde::id_marker_size) {
     const auto id = load_big_endian<std::int32_t>(&marker[1]);
-    schema = SLUICE_TRY(search([&](const Schema& each) { return each.id == id; }, since));
+    schema = SLUICE_TRY(search([&](const RegisteredSchema& each) { return each.id == id; }, since));
   } else {
     SLUICE_TRY(gate_->await_turn());
     const UuidText guid = spell_uuid(marker.substr(1));
     const auto named =
         SLUICE_TRY(gate_->ask([&] { return registry_->by_guid(std::string_view(guid)); }));
     if (named)
-      schema = SLUICE_TRY(search([&](const Schema& each) { return same(each, *named); }, since));
+      schema = SLUICE_TRY(search([&](const RegisteredSchema& each) { return same(each, *named); }, since));
   }
   // What passes for an id may be four bytes of content, so it is not repeated.
   if (schema == nullptr)

@@ -18,10 +18,10 @@ class SubjectSchemas {
  public:
   using Clock = RegistryGate::Clock;
 
-  using Found = SubjectVersion;
+  using Found = CompiledVersion;
 
-  SubjectSchemas(std::string subject, std::shared_ptr<const registry::Registry> registry,
-                 std::shared_ptr<RegistryGate> gate, std::shared_ptr<SubjectMemory> memory)
+  SubjectSchemas(std::string subject, std::shared_ptr<const registry::RegistryClient> registry,
+                 std::shared_ptr<RegistryGate> gate, std::shared_ptr<SubjectCache> memory)
       : subject_(std::move(subject)),
         registry_(std::move(registry)),
         gate_(std::move(gate)),
@@ -37,19 +37,19 @@ class SubjectSchemas {
   std::optional<Result<Found>> recall(Bytes marker);
   /// Null if no version of the subject is `wanted`.
   template <typename Wanted>
-  Result<const registry::Schema*> search(const Wanted& wanted, Clock::time_point since);
+  Result<const registry::RegisteredSchema*> search(const Wanted& wanted, Clock::time_point since);
   /// Reads the list of versions anew.
   Result<> list();
 
   const std::string subject_;
-  const std::shared_ptr<const registry::Registry> registry_;
+  const std::shared_ptr<const registry::RegistryClient> registry_;
   const std::shared_ptr<RegistryGate> gate_;
-  const std::shared_ptr<SubjectMemory> memory_;
+  const std::shared_ptr<SubjectCache> memory_;
 
   /// Held while the registry is asked, and for the two members after it.
   std::mutex asking_;
   /// Newest first. Each is fetched when a search gets to it.
-  std::map<std::int32_t, std::optional<registry::Schema>, std::greater<>> versions_;
+  std::map<std::int32_t, std::optional<registry::RegisteredSchema>, std::greater<>> versions_;
   Clock::time_point listed_ = Clock::time_point::min();
 
   std::mutex known_mutex_;

@@ -11,21 +11,21 @@
 namespace sluice::proxy {
 namespace {
 
-using filter::BoxMode;
+using filter::FilterMode;
 
-constexpr std::array<std::pair<std::string_view, BoxMode>, 4> boxes{
-    {{"contains", BoxMode::Contains},
-     {"regex", BoxMode::Regex},
-     {"jsonpath", BoxMode::JsonPath},
-     {"script", BoxMode::Script}}};
+constexpr std::array<std::pair<std::string_view, FilterMode>, 4> boxes{
+    {{"contains", FilterMode::Contains},
+     {"regex", FilterMode::Regex},
+     {"jsonpath", FilterMode::JsonPath},
+     {"script", FilterMode::Script}}};
 
-Result<filter::Filter> compile_at(const Setting& setting, const filter::FilterSpec& spec) {
-  return filter::Filter::compile(spec).transform_error([&](const Error& error) {
+Result<filter::CompiledFilter> compile_at(const Setting& setting, const filter::FilterSpec& spec) {
+  return filter::CompiledFilter::compile(spec).transform_error([&](const Error& error) {
     return error.within(formatted("{}: {}", setting.origin, setting.key));
   });
 }
 
-Result<filter::Filter> read_filter(const Setting& settings) {
+Result<filter::CompiledFilter> read_filter(const Setting& settings) {
   filter::FilterSpec spec;
   if (const Setting* where = settings.find("where")) {
     // One more at a time, so that an error has its own line.
@@ -49,15 +49,15 @@ Result<filter::Filter> read_filter(const Setting& settings) {
   return compile_at(blamed != nullptr ? *blamed : settings, spec);
 }
 
-Result<View::Tombstones> read_tombstones(const Setting& settings, const filter::Filter& filter) {
+Result<ViewPolicy::Tombstones> read_tombstones(const Setting& settings, const filter::CompiledFilter& filter) {
   const Setting* const setting = settings.find("tombstones");
   const std::string word = setting == nullptr ? "match" : ascii_lower(setting->scalar);
   if (setting != nullptr && word != "match" && word != "pass" && word != "hide")
     return setting->refuse("must be match, pass or hide");
-  if (word == "pass") return View::Tombstones::Pass;
+  if (word == "pass") return ViewPolicy::Tombstones::Pass;
   // Such a script is likely to throw on a null value, which would stop the consumer there.
   const bool needs_value = filter.script() && filter.script()->reads.value.any();
-  return word == "hide" || needs_value ? View::Tombstones::Hide : View::Tombstones::Match;
+  return word == "hide" || needs_value ? ViewPolicy::Tombstones::Hide : ViewPolicy::Tombstones::Match;
 }
 
 Result<std::vector<std::string>> read_exempt(const Setting& settings,
@@ -74,7 +74,7 @@ Result<std::vector<std::string>> read_exempt(const Setting& settings,
   return names;
 }
 
-Result<> check_masks(const filter::Filter& filter, const TopicGlobs& topics,
+Result<> check_masks(const filter::CompiledFilter& filter, const TopicGlobs& topics,
                      const PolicySetup& setup) {
   mask::Masking masking;
   std::ranges::copy_if(setup.masks, std::back_inserter(masking.masks),
@@ -97,13 +97,13 @@ Result<ChooseRule> make_view(const Setting& settings, const PolicySetup& setup) 
   SLUICE_TRY(settings.expect_keys({"topics", "contains", "regex", "jsonpath", "script", "anywhere",
                                    "where", "exempt", "tombstones", "undecodable", "mode"}));
   const TopicGlobs topics = SLUICE_TRY(TopicGlobs::of(settings));
-  const filter::Filter filter = SLUICE_TRY(read_filter(settings));
+  const filter::CompiledFilter filter = SLUICE_TRY(read_filter(settings));
   const auto exempt = SLUICE_TRY(read_exempt(settings, setup.roles));
   const auto tombstones = SLUICE_TRY(read_tombstones(settings, filter));
   const bool trusts_text = SLUICE_TRY(chooses(settings, "undecodable", "fail", "text"));
   const RecordRule::Options options{
       .hides = true, .observe = SLUICE_TRY(chooses(settings, "mode", "enforce", "observe"))};
-  if (filter.empty() && tombstones != View::Tombstones::Hide) {
+  if (filter.empty() && tombstones != ViewPolicy::Tombstones::Hide) {
     return fail(Fault::Invalid, "{}: a view needs contains, regex, jsonpath, script or where",
                 settings.origin);
   }
@@ -111,7 +111,7 @@ Result<ChooseRule> make_view(const Setting& settings, const PolicySetup& setup) 
     return fail(Fault::Invalid, "{}: {}", settings.origin, checked.error().message);
   }
 
-  const auto view = std::make_shared<View>(filter, View::Options{tombstones, trusts_text}, setup);
+  const auto view = std::make_shared<ViewPolicy>(filter, ViewPolicy::Options{tombstones, trusts_text}, setup);
   const auto rules = std::make_shared<RuleCache>([=](const std::string& topic) -> RuleCache::Rule {
     if (!topics.cover(topic)) return nullptr;
     return std::make_shared<RecordRule>([view, topic] { return view_filter(view, topic); },

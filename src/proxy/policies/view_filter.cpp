@@ -26,7 +26,7 @@ Error without_thrown_text(Error error) {
 
 class ViewFilter final : public RecordFilter {
  public:
-  ViewFilter(std::shared_ptr<View> view, std::string topic)
+  ViewFilter(std::shared_ptr<ViewPolicy> view, std::string topic)
       : view_(std::move(view)),
         topic_(std::move(topic)),
         serdes_(view_->catalog, topic_, view_->filter),
@@ -46,8 +46,8 @@ class ViewFilter final : public RecordFilter {
       State state = !prefilters || candidates.include(record.stored_headers) ? State::Unjudged
                                                                              : State::Hidden;
       if (const auto rule = view_->options.tombstones;
-          !record.value && rule != View::Tombstones::Match)
-        state = rule == View::Tombstones::Pass ? State::Shown : State::Hidden;
+          !record.value && rule != ViewPolicy::Tombstones::Match)
+        state = rule == ViewPolicy::Tombstones::Pass ? State::Shown : State::Hidden;
       left += state == State::Unjudged ? 1 : 0;
       states_.push_back(state);
     }
@@ -100,11 +100,11 @@ class ViewFilter final : public RecordFilter {
   void note_fallbacks(std::size_t index) {
     if (record_.fallbacks() == 0) return;
     const wire::RawRecord raw{.headers = batch_.records[index].stored_headers};
-    const auto undecoded = [&](const record::Field& field, serde::Side side,
+    const auto undecoded = [&](const record::Payload& field, serde::Side side,
                                const serde::SerdePtr& serde) {
       return field.fell_back() &&
              (serde->name() != serde::registry_name ||
-              serde::Detector::is_framed({field.bytes().value_or(""), side, &raw}));
+              serde::AutoSerde::is_framed({field.bytes().value_or(""), side, &raw}));
     };
     undecoded_[index] = undecoded(record_.key(), serde::Side::Key, serdes_.get().key) ||
                         undecoded(record_.value(), serde::Side::Value, serdes_.get().value);
@@ -135,12 +135,12 @@ class ViewFilter final : public RecordFilter {
     return failure;
   }
 
-  const std::shared_ptr<View> view_;
+  const std::shared_ptr<ViewPolicy> view_;
   const std::string topic_;
   ViewSerdes serdes_;
   filter::Matcher matcher_;
   filter::PrefilterTrial trial_;
-  record::Record record_;
+  record::RecordView record_;
 
   RecordBatch batch_;
   Result<> chosen_;
@@ -152,7 +152,7 @@ class ViewFilter final : public RecordFilter {
 
 }  // namespace
 
-std::unique_ptr<RecordFilter> view_filter(std::shared_ptr<View> view, std::string topic) {
+std::unique_ptr<RecordFilter> view_filter(std::shared_ptr<ViewPolicy> view, std::string topic) {
   return std::make_unique<ViewFilter>(std::move(view), std::move(topic));
 }
 

@@ -13,7 +13,7 @@
 namespace sluice::proxy {
 
 /// What the filters of one view share.
-struct View {
+struct ViewPolicy {
   enum class Tombstones {
     Match,  ///< The filter judges them, as it does in a read.
     Pass,
@@ -26,15 +26,15 @@ struct View {
     bool trusts_text = false;
   };
 
-  View(filter::Filter test, Options chosen, const PolicySetup& setup)
+  ViewPolicy(filter::CompiledFilter test, Options chosen, const PolicySetup& setup)
       : filter(std::move(test)), options(chosen), catalog(setup.catalog) {}
 
-  const filter::Filter filter;
+  const filter::CompiledFilter filter;
   const Options options;
   const serde::Catalog catalog;
   ScriptWorkers workers{filter.script()};
 };
 
-std::unique_ptr<RecordFilter> view_filter(std::shared_ptr<View> view, std::string topic);
+std::unique_ptr<RecordFilter> view_filter(std::shared_ptr<ViewPolicy> view, std::string topic);
 
 }  // namespace sluice::proxy

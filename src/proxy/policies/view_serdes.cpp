@@ -12,7 +12,7 @@
 namespace sluice::proxy {
 namespace {
 
-using Subject = filter::Test::Subject;
+using Subject = filter::Predicate::Subject;
 
 /// Whether a record seems to name a schema, in a prefix or a header.
 bool names_a_schema(const Record& record, serde::Side side) {
@@ -26,13 +26,13 @@ bool names_a_schema(const Record& record, serde::Side side) {
 }  // namespace
 
 ViewSerdes::ViewSerdes(const serde::Catalog& catalog, std::string topic,
-                       const filter::Filter& filter)
+                       const filter::CompiledFilter& filter)
     : catalog_(catalog), topic_(std::move(topic)) {
   if (const auto& script = filter.script()) {
     key_.due = script->reads.key.any();
     value_.due = script->reads.value.any();
   }
-  for (const filter::Test& test : filter.tests()) {
+  for (const filter::Predicate& test : filter.tests()) {
     if (test.subject == Subject::Key || test.subject == Subject::Anywhere) key_.due = true;
     if (test.subject != Subject::Key && test.subject != Subject::Header) value_.due = true;
   }
@@ -46,19 +46,19 @@ Result<> ViewSerdes::choose_for(std::span<const Record> records) {
 bool ViewSerdes::misreads(const Record& record) const {
   if (!value_.by_default || !record.value || filter::is_bracketed(*record.value)) return false;
   if (names_a_schema(record, serde::Side::Value)) return value_.framed == nullptr;
-  return filter::guess_format(*record.value) > filter::Format::Text;
+  return filter::guess_format(*record.value) > filter::PayloadFormat::Text;
 }
 
 Result<> ViewSerdes::choose(serde::Side side, std::span<const Record> records, Choice& choice,
                             serde::SerdePtr& serde) {
   if (choice.due) {
     const serde::SerdePtr own = SLUICE_TRY(catalog_.own(topic_, side));
-    const auto* const detector = dynamic_cast<const serde::Detector*>(own.get());
+    const auto* const detector = dynamic_cast<const serde::AutoSerde*>(own.get());
     choice.by_default = detector != nullptr;
     if (detector == nullptr) {
       serde = SLUICE_TRY(catalog_.reader(topic_, side)).serde;
     } else if (detector->has_registry()) {
-      const serde::Choice by_registry{.serde = std::string(serde::registry_name)};
+      const serde::SerdeChoice by_registry{.serde = std::string(serde::registry_name)};
       const serde::Catalog framed = SLUICE_TRY(catalog_.with(by_registry, by_registry));
       choice.framed = SLUICE_TRY(framed.reader(topic_, side)).serde;
     }

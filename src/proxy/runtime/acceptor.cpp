@@ -16,21 +16,21 @@ constexpr int accepts_in_a_turn = 64;
 
 }  // namespace
 
-bool is_blocked(const Worker& worker, const Limits& limits) {
+bool is_blocked(const Worker& worker, const ProxyLimits& limits) {
   return worker.delay() > slow_loop + limits.filter_timeout;
 }
 
 Result<std::unique_ptr<Acceptor>> Acceptor::start(std::vector<Entrance> entrances,
                                                   std::span<const std::unique_ptr<Worker>> workers,
-                                                  const Limits& limits, std::size_t room) {
+                                                  const ProxyLimits& limits, std::size_t room) {
   std::unique_ptr<Acceptor> made(
       new Acceptor(workers, limits, room, SLUICE_TRY(net::Loop::start())));
   made->loop_->post([self = made.get(), entrances = std::move(entrances)]() mutable {
     for (Entrance& entrance : entrances) {
       Door& door = self->doors_.emplace_back(std::move(entrance));
       door.watch.emplace(*self->loop_, door.entrance.port.listener.socket.get(),
-                         [self, &door](net::Need) { self->accept(door); });
-      door.watch->await(net::Need::Read);
+                         [self, &door](net::Readiness) { self->accept(door); });
+      door.watch->await(net::Readiness::Read);
     }
     self->look_after_workers();
   });
@@ -53,16 +53,16 @@ void Acceptor::accept(Door& door) {
       break;
     }
   }
-  door.watch->await(net::Need::Read);
+  door.watch->await(net::Readiness::Read);
 }
 
-void Acceptor::place(Arrival arrival) {
+void Acceptor::place(AcceptedClient arrival) {
   ListenerStats& stats = arrival.gateway->stats;
   ++stats.accepted;
   std::size_t open = 0;
   for (const auto& worker : workers_) open += worker->connections();
   if (open >= std::min(limits_.max_connections, room_)) {
-    ++stats.ended[std::to_underlying(Ending::Full)];
+    ++stats.ended[std::to_underlying(CloseReason::Full)];
     if (may_complain()) {
       log_about(describe(arrival), LogLevel::Warning,
                 formatted("closed: {} are open already ({})", open,
@@ -81,7 +81,7 @@ void Acceptor::look_after_workers() {
   for (std::size_t i = 0; i < workers_.size(); ++i) {
     const bool blocked = is_blocked(*workers_[i], limits_);
     if (blocked && !blocked_[i]) {
-      const Definition* const filter = workers_[i]->running();
+      const ConfiguredFilter* const filter = workers_[i]->running();
       logging::error(formatted(
           "{} has blocked event loop {}, whose {} connections wait; new ones go to the other loops",
           filter != nullptr ? "the filter " + filter->name() : "something", i,

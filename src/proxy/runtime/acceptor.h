@@ -24,7 +24,7 @@ class Acceptor {
   /// clients.
   static Result<std::unique_ptr<Acceptor>> start(std::vector<Entrance> entrances,
                                                  std::span<const std::unique_ptr<Worker>> workers,
-                                                 const Limits& limits, std::size_t room);
+                                                 const ProxyLimits& limits, std::size_t room);
   ~Acceptor();
 
  private:
@@ -33,7 +33,7 @@ class Acceptor {
     std::optional<net::Duplex> watch;
   };
 
-  Acceptor(std::span<const std::unique_ptr<Worker>> workers, const Limits& limits, std::size_t room,
+  Acceptor(std::span<const std::unique_ptr<Worker>> workers, const ProxyLimits& limits, std::size_t room,
            std::unique_ptr<net::Loop> loop)
       : workers_(workers),
         limits_(limits),
@@ -42,13 +42,13 @@ class Acceptor {
         loop_(std::move(loop)) {}
 
   void accept(Door& door);
-  void place(Arrival arrival);
+  void place(AcceptedClient arrival);
   void look_after_workers();
   /// At most once a second.
   bool may_complain();
 
   std::span<const std::unique_ptr<Worker>> workers_;
-  const Limits& limits_;
+  const ProxyLimits& limits_;
   /// How many connections the limit on open files allows.
   const std::size_t room_;
   std::vector<bool> blocked_;
@@ -59,6 +59,6 @@ class Acceptor {
 };
 
 /// Whether a worker's loop has been held up for longer than a filter may take.
-bool is_blocked(const Worker& worker, const Limits& limits);
+bool is_blocked(const Worker& worker, const ProxyLimits& limits);
 
 }  // namespace sluice::proxy

@@ -20,7 +20,7 @@ constexpr std::size_t dials_at_once = 16;
 
 }  // namespace
 
-Brokers::Brokers(const ClusterSettings& cluster, std::chrono::milliseconds timeout)
+Brokers::Brokers(const UpstreamSettings& cluster, std::chrono::milliseconds timeout)
     : cluster_(cluster), timeout_(timeout) {
   renew(cluster.connection);
 }

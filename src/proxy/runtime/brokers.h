@@ -30,7 +30,7 @@ namespace sluice::proxy {
 class Brokers {
  public:
   /// `cluster` outlives it.
-  Brokers(const ClusterSettings& cluster, std::chrono::milliseconds timeout);
+  Brokers(const UpstreamSettings& cluster, std::chrono::milliseconds timeout);
   ~Brokers();
 
   /// Starts asking the cluster every few seconds.
@@ -87,9 +87,9 @@ class Brokers {
   Result<> ask();
   Result<> ask_connected();
 
-  const ClusterSettings& cluster_;
+  const UpstreamSettings& cluster_;
   const std::chrono::milliseconds timeout_;
-  Live<client::ConnectionSettings> settings_;
+  Reloadable<client::ConnectionSettings> settings_;
   net::CancelSignal cancel_;
   std::atomic<std::uint64_t> moves_ = 0;
   std::atomic<bool> in_reach_ = false;

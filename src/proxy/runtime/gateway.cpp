@@ -10,7 +10,7 @@ namespace {
 
 /// Nobody may act as the proxy unless the file says so.
 Result<> check_identity(const ListenerSettings& listener) {
-  const ClusterSettings& cluster = listener.cluster;
+  const UpstreamSettings& cluster = listener.cluster;
   if (cluster.wants_sasl) {
     if (cluster.connection.tls && !listener.tls && !listener.declines_tls &&
         !net::is_loopback(listener.listen.host)) {
@@ -36,7 +36,7 @@ Result<> check_identity(const ListenerSettings& listener) {
 }
 
 /// Whether they differ in no more than certificates and secrets.
-bool same_way(const ClusterSettings& one, const ClusterSettings& other) {
+bool same_way(const UpstreamSettings& one, const UpstreamSettings& other) {
   return one.place.cluster == other.place.cluster && one.wants_sasl == other.wants_sasl &&
          one.connection.bootstrap == other.connection.bootstrap &&
          !one.connection.tls == !other.connection.tls &&
@@ -46,19 +46,19 @@ bool same_way(const ClusterSettings& one, const ClusterSettings& other) {
 }  // namespace
 
 Result<std::unique_ptr<Gateway>> Gateway::make(const ListenerSettings& listener,
-                                               const Settings& all, const Registry& registry) {
+                                               const ProxySettings& all, const Registry& registry) {
   auto made = std::make_unique<Gateway>(listener, all.limits);
   made->apply(SLUICE_TRY(made->prepare(listener, all, registry)));
   return made;
 }
 
-Result<std::shared_ptr<Lineup>> Gateway::line_up(const ListenerSettings& listener,
-                                                 const Settings& all, const Registry& registry,
+Result<std::shared_ptr<ListenerFilters>> Gateway::line_up(const ListenerSettings& listener,
+                                                 const ProxySettings& all, const Registry& registry,
                                                  const Policies& policies) {
-  auto made = std::make_shared<Lineup>();
+  auto made = std::make_shared<ListenerFilters>();
   made->chain.time_limit = filter_timeout_;
   const auto add = [&](const char* name, std::unique_ptr<FilterFactory> factory) {
-    made->chain.definitions.push_back(std::make_unique<Definition>(name, std::move(factory)));
+    made->chain.definitions.push_back(std::make_unique<ConfiguredFilter>(name, std::move(factory)));
   };
   if (listener.enforces_grants()) add("(grants)", make_grants(made->access));
   SLUICE_TRY(made->add(listener, all, registry, policies));
@@ -67,7 +67,7 @@ Result<std::shared_ptr<Lineup>> Gateway::line_up(const ListenerSettings& listene
   return made;
 }
 
-Result<Gateway::Changeable> Gateway::prepare(const ListenerSettings& listener, const Settings& all,
+Result<Gateway::Changeable> Gateway::prepare(const ListenerSettings& listener, const ProxySettings& all,
                                              const Registry& registry) {
   if (listener.tls.has_value() != settings.tls.has_value() ||
       listener.shared_identity != settings.shared_identity ||
@@ -77,7 +77,7 @@ Result<Gateway::Changeable> Gateway::prepare(const ListenerSettings& listener, c
         "to change its cluster or upstream_identity, or to turn TLS on or off, takes a restart");
   }
   SLUICE_TRY(check_identity(listener));
-  Changeable change{.access = std::make_shared<Access>(listener, all.roles),
+  Changeable change{.access = std::make_shared<ListenerAccess>(listener, all.roles),
                     .upstream = listener.cluster.connection};
   if (listener.tls) change.tls = SLUICE_TRY(load_listener_tls(*listener.tls));
   const ListenerSettings whole = with_mask_filter(listener, all);

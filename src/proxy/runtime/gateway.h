@@ -18,26 +18,26 @@ class Gateway {
   /// What a reload replaces.
   struct Changeable {
     /// Null for plain text.
-    std::shared_ptr<const http::Credentials> tls;
-    std::shared_ptr<const Access> access;
+    std::shared_ptr<const http::ServerCertificate> tls;
+    std::shared_ptr<const ListenerAccess> access;
     client::ConnectionSettings upstream;
     std::shared_ptr<const PolicySetup> setup;
     Policies policies;
     /// Null if the present one fits.
-    std::shared_ptr<Lineup> lineup;
+    std::shared_ptr<ListenerFilters> lineup;
   };
 
   /// Checks the listener and makes its factories. It connects to nothing.
   static Result<std::unique_ptr<Gateway>> make(const ListenerSettings& listener,
-                                               const Settings& all, const Registry& registry);
+                                               const ProxySettings& all, const Registry& registry);
 
-  Gateway(ListenerSettings listener, const Limits& limits)
+  Gateway(ListenerSettings listener, const ProxyLimits& limits)
       : settings(std::move(listener)),
         brokers(settings.cluster, limits.connect_timeout),
         filter_timeout_(limits.filter_timeout) {}
 
   /// Reads what `listener` would change, and changes nothing yet.
-  [[nodiscard]] Result<Changeable> prepare(const ListenerSettings& listener, const Settings& all,
+  [[nodiscard]] Result<Changeable> prepare(const ListenerSettings& listener, const ProxySettings& all,
                                            const Registry& registry);
   /// True if the filters are others, which open connections cannot take on.
   bool apply(Changeable change);
@@ -47,11 +47,11 @@ class Gateway {
   Brokers brokers;
   Routes routes{settings};
   ListenerStats stats;
-  Live<http::Credentials> tls;
-  Live<Lineup> lineup;
+  Reloadable<http::ServerCertificate> tls;
+  Reloadable<ListenerFilters> lineup;
 
  private:
-  Result<std::shared_ptr<Lineup>> line_up(const ListenerSettings& listener, const Settings& all,
+  Result<std::shared_ptr<ListenerFilters>> line_up(const ListenerSettings& listener, const ProxySettings& all,
                                           const Registry& registry, const Policies& policies);
 
   std::chrono::milliseconds filter_timeout_;
@@ -59,7 +59,7 @@ class Gateway {
   std::shared_ptr<const PolicySetup> setup_;
   /// The last is `lineup`. Earlier ones wait here for their connections to end, so that their
   /// factories are not closed on an event loop.
-  std::vector<std::shared_ptr<Lineup>> lineups_;
+  std::vector<std::shared_ptr<ListenerFilters>> lineups_;
 };
 
 }  // namespace sluice::proxy

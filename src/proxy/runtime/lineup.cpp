@@ -59,7 +59,7 @@ Result<MakeFactory> maker_of(const FilterSettings& filter, const Registry& regis
 
 }  // namespace
 
-ListenerSettings with_mask_filter(ListenerSettings listener, const Settings& all) {
+ListenerSettings with_mask_filter(ListenerSettings listener, const ProxySettings& all) {
   const auto is_on_cluster = [&](const mask::MaskPtr& mask) {
     return mask->clusters.empty() ||
            TopicGlobs{mask->clusters}.cover(listener.cluster.place.cluster);
@@ -74,11 +74,11 @@ ListenerSettings with_mask_filter(ListenerSettings listener, const Settings& all
 }
 
 Result<std::shared_ptr<const PolicySetup>> make_policy_setup(const ListenerSettings& listener,
-                                                             const Settings& all,
-                                                             std::shared_ptr<const Access> access,
+                                                             const ProxySettings& all,
+                                                             std::shared_ptr<const ListenerAccess> access,
                                                              const PolicySetup* before) {
   if (std::ranges::none_of(listener.filters, policy_type)) return nullptr;
-  const ClusterSettings& cluster = listener.cluster;
+  const UpstreamSettings& cluster = listener.cluster;
   const auto registry = SLUICE_TRY(registry::open(cluster.connection.registry));
   PolicySetup setup{.access = std::move(access),
                     .serdes = cluster.serdes,
@@ -89,7 +89,7 @@ Result<std::shared_ptr<const PolicySetup>> make_policy_setup(const ListenerSetti
   for (const auto& [role, grants] : all.roles) setup.roles.push_back(role);
   if (listener.masks) setup.masks = all.masks;
   if (registry)
-    setup.schemas = std::make_shared<serde::RegistrySchemas>(registry, serde::Purpose::Rewriting);
+    setup.schemas = std::make_shared<serde::RegistrySchemas>(registry, serde::SchemaUse::Rewriting);
   if (before != nullptr &&
       registry::is_same_registry(before->registry_settings, setup.registry_settings)) {
     setup.catalog.inherit(before->catalog);
@@ -117,7 +117,7 @@ void reserve_policy_types(Registry& registry) {
   for (const PolicyType& type : policy_types) registry.add(std::string(type.name), nullptr);
 }
 
-Result<> Lineup::add(const ListenerSettings& listener, const Settings& all,
+Result<> ListenerFilters::add(const ListenerSettings& listener, const ProxySettings& all,
                      const Registry& registry, const Policies& policies) {
   entries_ = listener.filters;
   principal_claim_ = listener.principal_claim;
@@ -126,7 +126,7 @@ Result<> Lineup::add(const ListenerSettings& listener, const Settings& all,
     return name_in_token(token, claim);
   };
   replace(policies);
-  const Definition::Place place{listener.name, listener.cluster.place.cluster, all.directory};
+  const ConfiguredFilter::Place place{listener.name, listener.cluster.place.cluster, all.directory};
   for (const std::size_t i : order_of(entries_)) {
     const FilterSettings& filter = entries_[i];
     MakeFactory make = SLUICE_TRY(maker_of(filter, registry));
@@ -139,12 +139,12 @@ Result<> Lineup::add(const ListenerSettings& listener, const Settings& all,
       };
     }
     chain.definitions.push_back(
-        SLUICE_TRY(Definition::make(filter.name, make, filter.settings, place)));
+        SLUICE_TRY(ConfiguredFilter::make(filter.name, make, filter.settings, place)));
   }
   return {};
 }
 
-bool Lineup::fits(const ListenerSettings& listener) const {
+bool ListenerFilters::fits(const ListenerSettings& listener) const {
   return listener.principal_claim == principal_claim_ &&
          listener.enforces_grants() == enforces_grants_ &&
          std::ranges::equal(
@@ -155,7 +155,7 @@ bool Lineup::fits(const ListenerSettings& listener) const {
              });
 }
 
-void Lineup::replace(const Policies& policies) {
+void ListenerFilters::replace(const Policies& policies) {
   policies_->set(std::make_shared<Policies>(policies));
 }
 

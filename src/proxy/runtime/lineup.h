@@ -14,13 +14,13 @@ using Policies = std::vector<ChooseRule>;
 
 /// `listener`, with a `mask` last in its `filters` if it has to apply some mask and lists none.
 /// There it meets records and topic names as they are stored, whatever the other filters do.
-ListenerSettings with_mask_filter(ListenerSettings listener, const Settings& all);
+ListenerSettings with_mask_filter(ListenerSettings listener, const ProxySettings& all);
 
 /// Null if the listener has no policy. It keeps what the setup `before` it, which may be null, has
 /// learnt from the same registry.
 Result<std::shared_ptr<const PolicySetup>> make_policy_setup(const ListenerSettings& listener,
-                                                             const Settings& all,
-                                                             std::shared_ptr<const Access> access,
+                                                             const ProxySettings& all,
+                                                             std::shared_ptr<const ListenerAccess> access,
                                                              const PolicySetup* before);
 
 Result<Policies> make_policies(const ListenerSettings& listener, const PolicySetup* setup);
@@ -29,10 +29,10 @@ Result<Policies> make_policies(const ListenerSettings& listener, const PolicySet
 void reserve_policy_types(Registry& registry);
 
 /// The filters that a listener gives its connections. Only its policies and roles can change.
-class Lineup {
+class ListenerFilters {
  public:
   /// Makes the factories of `listener.filters`, and adds them to `chain`.
-  Result<> add(const ListenerSettings& listener, const Settings& all, const Registry& registry,
+  Result<> add(const ListenerSettings& listener, const ProxySettings& all, const Registry& registry,
                const Policies& policies);
 
   /// Whether `listener` differs in no more than the settings of its policies, and its roles.
@@ -41,14 +41,14 @@ class Lineup {
   /// Of a listener that fits. Any thread may be using the old ones.
   void replace(const Policies& policies);
 
-  Live<Access> access;
+  Reloadable<ListenerAccess> access;
   ChainSetup chain;
 
  private:
   std::vector<FilterSettings> entries_;
   std::string principal_claim_;
   bool enforces_grants_ = false;
-  std::shared_ptr<Live<Policies>> policies_ = std::make_shared<Live<Policies>>();
+  std::shared_ptr<Reloadable<Policies>> policies_ = std::make_shared<Reloadable<Policies>>();
 };
 
 }  // namespace sluice::proxy

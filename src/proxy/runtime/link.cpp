@@ -10,7 +10,7 @@
 namespace sluice::proxy {
 namespace {
 
-using net::Need;
+using net::Readiness;
 
 constexpr char tls_alert = 21;
 constexpr char tls_handshake = 22;
@@ -27,7 +27,7 @@ bool would_block(ssize_t count) { return count < 0 && (errno == EAGAIN || errno 
 
 }  // namespace
 
-void Link::attach(net::Loop& loop, net::Descriptor socket, TlsSession tls,
+void FrameSocket::attach(net::Loop& loop, net::Descriptor socket, TlsSession tls,
                   std::function<void()> wake) {
   socket_ = std::move(socket);
   tls_ = std::move(tls);
@@ -39,15 +39,15 @@ void Link::attach(net::Loop& loop, net::Descriptor socket, TlsSession tls,
     SSL_set_options(tls_.get(), SSL_OP_IGNORE_UNEXPECTED_EOF);
     SSL_set_default_read_buffer_len(tls_.get(), spare().size());
   }
-  watch_.emplace(loop, socket_.get(), [this, wake = std::move(wake)](Need need) {
+  watch_.emplace(loop, socket_.get(), [this, wake = std::move(wake)](Readiness need) {
     // TLS may have to write in order to read, or the reverse.
-    if (tls_ || need == Need::Read) readable_ = true;
-    if (tls_ || need == Need::Write) writable_ = true;
+    if (tls_ || need == Readiness::Read) readable_ = true;
+    if (tls_ || need == Readiness::Write) writable_ = true;
     wake();
   });
 }
 
-Link::Handshake Link::shake_hands() {
+FrameSocket::Handshake FrameSocket::shake_hands() {
   if (!readable_) return Handshake::Waiting;
   ERR_clear_error();
   if (!greeted_ && SSL_is_server(tls_.get()) == 1) {
@@ -55,7 +55,7 @@ Link::Handshake Link::shake_hands() {
     const ssize_t count = ::recv(socket_.get(), &first, 1, MSG_PEEK);
     if (would_block(count)) {
       readable_ = false;
-      watch_->await(Need::Read);
+      watch_->await(Readiness::Read);
       return Handshake::Waiting;
     }
     if (count <= 0) return Handshake::Silent;
@@ -69,18 +69,18 @@ Link::Handshake Link::shake_hands() {
   return BIO_number_read(SSL_get_rbio(tls_.get())) == 0 ? Handshake::Silent : Handshake::Failed;
 }
 
-bool Link::await_tls(int status, bool& ready) {
+bool FrameSocket::await_tls(int status, bool& ready) {
   const int need = SSL_get_error(tls_.get(), status);
   if (need != SSL_ERROR_WANT_READ && need != SSL_ERROR_WANT_WRITE) {
     tls_failed_ = need == SSL_ERROR_SSL;
     return false;
   }
   ready = false;
-  watch_->await(need == SSL_ERROR_WANT_READ ? Need::Read : Need::Write);
+  watch_->await(need == SSL_ERROR_WANT_READ ? Readiness::Read : Readiness::Write);
   return true;
 }
 
-Result<bool> Link::receive(std::vector<std::string>& frames) {
+Result<bool> FrameSocket::receive(std::vector<std::string>& frames) {
   if (!open_ || ended_ || !readable_) return false;
   const std::span<char> room = framer_.room(spare());
   const std::size_t count = tls_ ? read_tls(room) : read(room);
@@ -89,7 +89,7 @@ Result<bool> Link::receive(std::vector<std::string>& frames) {
   return count > 0;
 }
 
-std::size_t Link::look() {
+std::size_t FrameSocket::look() {
   readable_ = true;
   int arrived = 0;
   ::ioctl(socket_.get(), FIONREAD, &arrived);
@@ -97,18 +97,18 @@ std::size_t Link::look() {
   return static_cast<std::size_t>(arrived) + (buffered ? spare().size() : 0);
 }
 
-std::size_t Link::read(std::span<char> into) {
+std::size_t FrameSocket::read(std::span<char> into) {
   const ssize_t count = ::recv(socket_.get(), into.data(), into.size(), 0);
   ended_ = count <= 0 && !would_block(count);
   // After a short read, another would only find nothing.
   if (!ended_ && std::cmp_less(count, into.size())) {
     readable_ = false;
-    watch_->await(Need::Read);
+    watch_->await(Readiness::Read);
   }
   return count > 0 ? static_cast<std::size_t>(count) : 0;
 }
 
-std::size_t Link::read_tls(std::span<char> into) {
+std::size_t FrameSocket::read_tls(std::span<char> into) {
   std::size_t total = 0;
   ERR_clear_error();
   while (total < into.size()) {
@@ -122,12 +122,12 @@ std::size_t Link::read_tls(std::span<char> into) {
   return total;
 }
 
-void Link::send(std::string frame) {
+void FrameSocket::send(std::string frame) {
   (write_ended_ ? dropped_ : backlog_) += frame.size();
   if (!write_ended_) queue_.push_back(std::move(frame));
 }
 
-void Link::flush() {
+void FrameSocket::flush() {
   while (open_ && writable_ && backlog_ > 0) {
     const std::size_t count = tls_ ? write_tls() : write();
     bytes_written_ += count;
@@ -138,7 +138,7 @@ void Link::flush() {
   }
 }
 
-std::size_t Link::write() {
+std::size_t FrameSocket::write() {
   std::array<iovec, 64> pieces;
   std::size_t used = 0;
   std::size_t offered = 0;
@@ -153,12 +153,12 @@ std::size_t Link::write() {
     stop_writing();
   } else if (std::cmp_less(count, offered)) {
     writable_ = false;
-    watch_->await(Need::Write);
+    watch_->await(Readiness::Write);
   }
   return count > 0 ? static_cast<std::size_t>(count) : 0;
 }
 
-std::size_t Link::write_tls() {
+std::size_t FrameSocket::write_tls() {
   const std::string& frame = queue_.front();
   std::size_t count = 0;
   ERR_clear_error();
@@ -169,14 +169,14 @@ std::size_t Link::write_tls() {
 }
 
 /// What the peer sent before it left can still be read.
-void Link::stop_writing() {
+void FrameSocket::stop_writing() {
   write_ended_ = true;
   queue_.clear();
   dropped_ += backlog_;
   backlog_ = sent_ = 0;
 }
 
-bool Link::wind_down() {
+bool FrameSocket::wind_down() {
   if (!open_) return backlog_ == 0;
   flush();
   // A broker that is still at its TLS handshake takes the stream's end for a failure, and drops the
@@ -189,11 +189,11 @@ bool Link::wind_down() {
     ::shutdown(socket_.get(), SHUT_WR);
   }
   for (int reads = 0; readable_ && !ended_ && reads < max_discards; ++reads) read(spare());
-  if (readable_ && !ended_) watch_->await(Need::Read);
+  if (readable_ && !ended_) watch_->await(Readiness::Read);
   return ended_ && backlog_ == 0;
 }
 
-void Link::abandon() {
+void FrameSocket::abandon() {
   stop_writing();
   ended_ = true;
 }

@@ -22,9 +22,9 @@ using TlsSession = Owned<SSL, SSL_free>;
 
 /// One socket of a connection, with or without TLS, which carries frames. Nothing here waits: a
 /// call that cannot go on has the loop call `wake` when it can. For the loop's thread alone.
-class Link {
+class FrameSocket {
  public:
-  explicit Link(Framer framer) : framer_(std::move(framer)) {}
+  explicit FrameSocket(Framer framer) : framer_(std::move(framer)) {}
 
   /// Until then, what is sent waits. `tls` may be null.
   void attach(net::Loop& loop, net::Descriptor socket, TlsSession tls, std::function<void()> wake);

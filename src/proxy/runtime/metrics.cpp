@@ -17,14 +17,14 @@ constexpr std::array ending_names = {"client",  "broker", "unreachable", "tls", 
 static_assert(ending_names.size() == endings);
 
 constexpr std::array action_names = {"forward", "drop", "respond", "error", "close"};
-static_assert(action_names.size() == Tally::actions);
+static_assert(action_names.size() == FilterCounts::actions);
 
 constexpr double nanosecond = 1e-9;
 
 /// The figures of one moment.
 class Snapshot {
  public:
-  void add(const Observed::Listener& listener) {
+  void add(const StatusSources::Listener& listener) {
     scope_ = {{"listener", listener.name}};
     add_connections(*listener.stats);
     add_traffic(*listener.stats);
@@ -96,15 +96,15 @@ class Snapshot {
     }
   }
 
-  void add_filter(Definition& filter) {
-    const Tally& tally = filter.tally();
-    for (const Side side : {Side::Request, Side::Response}) {
-      for (std::size_t i = 0; i < Tally::actions; ++i) {
+  void add_filter(ConfiguredFilter& filter) {
+    const FilterCounts& tally = filter.tally();
+    for (const Direction side : {Direction::Request, Direction::Response}) {
+      for (std::size_t i = 0; i < FilterCounts::actions; ++i) {
         const bool answers =
             static_cast<Action>(i) == Action::Respond || static_cast<Action>(i) == Action::Error;
-        if (side == Side::Response && answers) continue;
+        if (side == Direction::Response && answers) continue;
         put(verdicts_,
-            {{"side", side == Side::Request ? "request" : "response"},
+            {{"side", side == Direction::Request ? "request" : "response"},
              {"verdict", action_names[i]}},
             tally.verdicts[static_cast<std::size_t>(side)][i]);
       }
@@ -137,9 +137,9 @@ class Snapshot {
 
 }  // namespace
 
-std::string metrics_text(const Observed& observed) {
+std::string metrics_text(const StatusSources& observed) {
   Snapshot snapshot;
-  for (const Observed::Listener& listener : observed.listeners) snapshot.add(listener);
+  for (const StatusSources::Listener& listener : observed.listeners) snapshot.add(listener);
   snapshot.add(observed.masks());
   return snapshot.text();
 }

@@ -28,14 +28,14 @@ constexpr std::size_t reserved_descriptors = 32;
 /// What a busy machine may need to end connections that no filter holds up.
 constexpr std::chrono::seconds time_to_unwind{5};
 
-Result<Registry> make_registry(const Settings& settings, Registry registry) {
+Result<Registry> make_registry(const ProxySettings& settings, Registry registry) {
   registry.add("log", make_log);
   reserve_policy_types(registry);
   for (const std::string& path : settings.plugins) SLUICE_TRY(load_plugin(path, registry));
   return registry;
 }
 
-Result<Gateways> make_gateways(const Settings& settings, const Registry& registry) {
+Result<Gateways> make_gateways(const ProxySettings& settings, const Registry& registry) {
   Gateways gateways;
   for (const ListenerSettings& listener : settings.listeners) {
     auto gateway = Gateway::make(listener, settings, registry);
@@ -76,7 +76,7 @@ std::string brokers_place(const ListenerSettings& listener) {
 
 class RunningProxy final : public Proxy {
  public:
-  RunningProxy(Settings settings, Registry registry, Gateways gateways)
+  RunningProxy(ProxySettings settings, Registry registry, Gateways gateways)
       : settings_(std::move(settings)),
         registry_(std::move(registry)),
         gateways_(std::move(gateways)),
@@ -153,13 +153,13 @@ class RunningProxy final : public Proxy {
     return all;
   }
 
-  void reload(Result<Settings> settings) override {
-    const auto done = settings.and_then([this](Settings& next) { return take(next); });
+  void reload(Result<ProxySettings> settings) override {
+    const auto done = settings.and_then([this](ProxySettings& next) { return take(next); });
     if (!done) logging::error("kept the old settings: " + done.error().message);
   }
 
  private:
-  Result<> take(Settings& next) {
+  Result<> take(ProxySettings& next) {
     if (!std::ranges::equal(next.listeners, settings_.listeners, {}, &ListenerSettings::name,
                             &ListenerSettings::name)) {
       return fail(Fault::Invalid, "to add, remove, rename or reorder listeners takes a restart");
@@ -189,14 +189,14 @@ class RunningProxy final : public Proxy {
     return {};
   }
 
-  Observed observed() {
-    Observed seen{.masks = [this] { return *masks_.get(); },
+  StatusSources observed() {
+    StatusSources seen{.masks = [this] { return *masks_.get(); },
                   .unready = [this] { return unready(); }};
     for (const auto& gateway : gateways_) {
       seen.listeners.push_back(
           {gateway->settings.name, &gateway->stats, [&lineup = gateway->lineup] {
              const auto now = lineup.get();
-             return std::shared_ptr<const Definitions>(now, &now->chain.definitions);
+             return std::shared_ptr<const ConfiguredFilters>(now, &now->chain.definitions);
            }});
     }
     return seen;
@@ -222,11 +222,11 @@ class RunningProxy final : public Proxy {
     }
   }
 
-  const Settings settings_;
+  const ProxySettings settings_;
   const Registry registry_;
   const Gateways gateways_;
-  Live<Masks> masks_;
-  Commons commons_;
+  Reloadable<Masks> masks_;
+  ProxyState commons_;
   std::atomic<bool> draining_ = false;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::optional<HeapTrimmer> trimmer_;
@@ -236,7 +236,7 @@ class RunningProxy final : public Proxy {
 
 }  // namespace
 
-Result<std::unique_ptr<Proxy>> Proxy::start(Settings settings, const Registry& extra) {
+Result<std::unique_ptr<Proxy>> Proxy::start(ProxySettings settings, const Registry& extra) {
   // Frames come and go by the megabyte. Memory that the system took back each time would cost a
   // page fault for every 4 KiB that passes.
   keep_freed_memory();
@@ -248,7 +248,7 @@ Result<std::unique_ptr<Proxy>> Proxy::start(Settings settings, const Registry& e
   return proxy;
 }
 
-Result<> Proxy::check(const Settings& settings) {
+Result<> Proxy::check(const ProxySettings& settings) {
   return make_gateways(settings, SLUICE_TRY(make_registry(settings, {})))
       .transform([](const Gateways&) {});
 }

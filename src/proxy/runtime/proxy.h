@@ -16,10 +16,10 @@ class Proxy {
  public:
   /// Loads the plug-ins, makes the factories, binds every port and starts serving. No broker has to
   /// be up. `extra` has kinds of filter beside the built-in ones and the plug-ins'.
-  static Result<std::unique_ptr<Proxy>> start(Settings settings, const Registry& extra = {});
+  static Result<std::unique_ptr<Proxy>> start(ProxySettings settings, const Registry& extra = {});
 
   /// All that `start` would refuse, but for ports. It makes the factories and closes them.
-  static Result<> check(const Settings& settings);
+  static Result<> check(const ProxySettings& settings);
 
   virtual ~Proxy() = default;
 
@@ -28,7 +28,7 @@ class Proxy {
 
   /// Takes the certificates of `settings` for later connections, and its roles for all. If it is an
   /// error or cannot be used, nothing changes. Either way, the log says so.
-  virtual void reload(Result<Settings> settings) = 0;
+  virtual void reload(Result<ProxySettings> settings) = 0;
 };
 
 }  // namespace sluice::proxy

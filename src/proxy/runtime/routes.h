@@ -14,7 +14,7 @@
 namespace sluice::proxy {
 
 struct Port {
-  net::Listener listener;
+  net::ListeningSocket listener;
   /// None for the bootstrap port.
   std::optional<std::int32_t> node;
 };

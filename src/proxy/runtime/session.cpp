@@ -20,7 +20,7 @@ void add(Counter& counter, std::uint64_t amount) {
 
 }  // namespace
 
-Session::Session(Worker& worker, const Arrival& arrival)
+ProxySession::ProxySession(Worker& worker, const AcceptedClient& arrival)
     : worker_(worker),
       gateway_(*arrival.gateway),
       limits_(worker.commons().limits),
@@ -28,7 +28,7 @@ Session::Session(Worker& worker, const Arrival& arrival)
       client_(Framer(limits_.max_frame, trusted_size)),
       broker_(Framer(limits_.max_frame, limits_.max_frame + size_prefix)) {}
 
-void Session::pump() {
+void ProxySession::pump() {
   if (!chain_ && !ended_) greet_client();
   if (broker_.attached() && !broker_.open() && !broker_.ended()) greet_broker();
   for (int turn = 0; chain_ && !ended_; ++turn) {
@@ -54,7 +54,7 @@ void Session::pump() {
   if (broker_.wind_down() && client_done) leave();
 }
 
-bool Session::read_client() {
+bool ProxySession::read_client() {
   if (client_.ended() || client_fault_ || broker_.ended()) return false;
   const Chain::Load load = chain_->load();
   if (load.full || broker_.backlog() >= high_water || client_.backlog() >= high_water) {
@@ -80,7 +80,7 @@ bool Session::read_client() {
   return read.value_or(true);
 }
 
-bool Session::read_broker() {
+bool ProxySession::read_broker() {
   const Chain::Load load = chain_->load();
   const std::size_t waiting = client_.backlog() + load.response_bytes;
   // A filter's answer may lie behind responses that have nowhere to go yet.
@@ -88,7 +88,7 @@ bool Session::read_broker() {
   if (broker_paused_) return false;
   if (waiting + load.reply_bytes > 2 * std::max(limits_.max_frame, 64 * mib)) {
     client_.abandon();
-    end(Ending::Stalled, LogLevel::Warning,
+    end(CloseReason::Stalled, LogLevel::Warning,
         "too many responses have piled up behind one that is not ready");
     return false;
   }
@@ -101,11 +101,11 @@ bool Session::read_broker() {
   for (std::string& frame : frames) chain_->from_broker(std::move(frame));
   if (!read) refuse_broker(read.error());
   if (tls_failure)
-    lose_broker(Ending::Tls, tls_failure->within("broker " + broker_address_.to_string()).message);
+    lose_broker(CloseReason::Tls, tls_failure->within("broker " + broker_address_.to_string()).message);
   return read.value_or(false);
 }
 
-void Session::note_pause(Counter* counter) {
+void ProxySession::note_pause(Counter* counter) {
   if (counter == pause_) return;
   const auto now = Clock::now();
   if (pause_ != nullptr) add(*pause_, std::chrono::nanoseconds(now - paused_at_).count());
@@ -113,34 +113,34 @@ void Session::note_pause(Counter* counter) {
   paused_at_ = now;
 }
 
-void Session::admitted(wire::ApiKey key) {
+void ProxySession::admitted(wire::ApiKey key) {
   auto& requests = gateway_.stats.requests;
   if (const auto index = static_cast<std::size_t>(key); index < requests.size())
     add(requests[index], 1);
 }
 
-void Session::to_broker(std::string frame) {
+void ProxySession::to_broker(std::string frame) {
   broker_.send(std::move(frame));
   // Not before, so that a balancer's health check costs the cluster nothing.
   if (!std::exchange(dialled_, true)) dial();
 }
 
-void Session::to_client(std::string frame) {
+void ProxySession::to_client(std::string frame) {
   add(gateway_.stats.bytes_to_clients, frame.size());
   client_.send(std::move(frame));
 }
 
-void Session::offload(Executor::Task work) {
+void ProxySession::offload(Executor::Task work) {
   worker_.commons().offloading.submit([loop = worker_.loop(), work = std::move(work)]() mutable {
     work();
     loop->post([work = std::move(work)] {});
   });
 }
 
-void Session::drain() {
+void ProxySession::drain() {
   after([this] {
     last_byte_ = client_.bytes_read() + client_.look();
-    if (!chain_) end(Ending::Drained);
+    if (!chain_) end(CloseReason::Drained);
   });
 }
 

@@ -13,9 +13,9 @@ namespace sluice::proxy {
 
 /// One client's connection: its socket, a socket to its broker, and the chain between them. It is
 /// for its worker's thread alone. Whatever goes wrong in it ends it, and nothing else.
-class Session final : public std::enable_shared_from_this<Session>, Host {
+class ProxySession final : public std::enable_shared_from_this<ProxySession>, ChainHost {
  public:
-  Session(Worker& worker, const Arrival& arrival);
+  ProxySession(Worker& worker, const AcceptedClient& arrival);
 
   void start(net::Descriptor socket);
 
@@ -46,7 +46,7 @@ class Session final : public std::enable_shared_from_this<Session>, Host {
       step();
       pump();
     } catch (...) {
-      end(Ending::Chain, LogLevel::Error, describe_current_exception());
+      end(CloseReason::Chain, LogLevel::Error, describe_current_exception());
       leave();
     }
   }
@@ -61,7 +61,7 @@ class Session final : public std::enable_shared_from_this<Session>, Host {
   void to_client(std::string frame) override;
   void offload(Executor::Task work) override;
   void log(LogLevel level, std::string_view text) override { log_about(connection_, level, text); }
-  void entering(const Definition* filter) override { worker_.entering(filter); }
+  void entering(const ConfiguredFilter* filter) override { worker_.entering(filter); }
 
   // Setting up, in session_start.cpp.
   void greet_client();
@@ -71,29 +71,29 @@ class Session final : public std::enable_shared_from_this<Session>, Host {
 
   // Ending, in session_end.cpp.
   void close(LogLevel level, std::string_view reason) override {
-    end(Ending::Chain, level, reason);
+    end(CloseReason::Chain, level, reason);
   }
   /// Stops the chain. What is queued is still sent. An empty `reason` is not logged.
-  void end(Ending ending, LogLevel level = LogLevel::Info, std::string_view reason = {});
+  void end(CloseReason ending, LogLevel level = LogLevel::Info, std::string_view reason = {});
   void end_if_done();
   void refuse_client(const Error& sent);
   void refuse_broker(const Error& sent);
-  void lose_broker(Ending ending, std::string_view reason);
+  void lose_broker(CloseReason ending, std::string_view reason);
   void report_loss(std::string_view reason);
   void check_limits(Clock::time_point now);
   void leave();
 
   Worker& worker_;
   Gateway& gateway_;
-  const Limits& limits_;
+  const ProxyLimits& limits_;
   Connection connection_;
-  Link client_;
-  Link broker_;
+  FrameSocket client_;
+  FrameSocket broker_;
   /// Null before the client's handshake is done, and after the end.
   std::shared_ptr<Chain> chain_;
 
   /// What `chain_` was made from, and keeps alive.
-  const Lineup* lineup_ = nullptr;
+  const ListenerFilters* lineup_ = nullptr;
 
   bool dialled_ = false;
   net::Address broker_address_;

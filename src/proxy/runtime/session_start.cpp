@@ -5,9 +5,9 @@
 namespace sluice::proxy {
 
 /// It keeps neither the session nor the loop alive, as a filter's own thread may hold it for ever.
-class Session::Runner final : public Executor {
+class ProxySession::Runner final : public Executor {
  public:
-  Runner(const std::shared_ptr<net::Loop>& loop, std::weak_ptr<Session> session)
+  Runner(const std::shared_ptr<net::Loop>& loop, std::weak_ptr<ProxySession> session)
       : loop_(loop), session_(std::move(session)) {}
 
   void post(Task task) override {
@@ -34,10 +34,10 @@ class Session::Runner final : public Executor {
   }
 
   const std::weak_ptr<net::Loop> loop_;
-  const std::weak_ptr<Session> session_;
+  const std::weak_ptr<ProxySession> session_;
 };
 
-void Session::start(net::Descriptor socket) {
+void ProxySession::start(net::Descriptor socket) {
   after([&] {
     const auto credentials = gateway_.tls.get();
     handshake_deadline_ = Clock::now() + limits_.connect_timeout;
@@ -46,20 +46,20 @@ void Session::start(net::Descriptor socket) {
   });
 }
 
-void Session::greet_client() {
+void ProxySession::greet_client() {
   std::optional<Principal> certified;
   if (SSL* const tls = client_.tls()) {
     switch (client_.shake_hands()) {
-      case Link::Handshake::Waiting:
+      case FrameSocket::Handshake::Waiting:
         return;
-      case Link::Handshake::Silent:
-        return end(Ending::Client);
-      case Link::Handshake::NotTls:
-        return end(Ending::Tls, LogLevel::Warning,
+      case FrameSocket::Handshake::Silent:
+        return end(CloseReason::Client);
+      case FrameSocket::Handshake::NotTls:
+        return end(CloseReason::Tls, LogLevel::Warning,
                    "TLS was expected, and the client sent plain text; check its security.protocol");
-      case Link::Handshake::Failed:
-        return end(Ending::Tls, LogLevel::Warning, explain_client_failure(tls));
-      case Link::Handshake::Done:
+      case FrameSocket::Handshake::Failed:
+        return end(CloseReason::Tls, LogLevel::Warning, explain_client_failure(tls));
+      case FrameSocket::Handshake::Done:
         break;
     }
     connection_.tls = details_of(tls);
@@ -73,7 +73,7 @@ void Session::greet_client() {
                         std::make_shared<Runner>(worker_.loop(), weak_from_this()), *this);
 }
 
-void Session::dial() {
+void ProxySession::dial() {
   gateway_.brokers.dial(connection_.node_id, [weak = weak_from_this(), loop = worker_.loop()](
                                                  Result<Brokers::Dialled> result) {
     loop->post([weak, result = std::move(result)]() mutable {
@@ -82,8 +82,8 @@ void Session::dial() {
   });
 }
 
-void Session::dialled(Result<Brokers::Dialled> result) {
-  if (!result) return lose_broker(Ending::Unreachable, result.error().message);
+void ProxySession::dialled(Result<Brokers::Dialled> result) {
+  if (!result) return lose_broker(CloseReason::Unreachable, result.error().message);
   broker_address_ = result->address;
   if (result->exact) moves_seen_ = 0;
   const auto context = gateway_.brokers.connection()->tls;
@@ -93,14 +93,14 @@ void Session::dialled(Result<Brokers::Dialled> result) {
                  [this] { after([] {}); });
 }
 
-void Session::greet_broker() {
+void ProxySession::greet_broker() {
   const auto state = broker_.shake_hands();
-  if (state == Link::Handshake::Waiting || state == Link::Handshake::Done) return;
+  if (state == FrameSocket::Handshake::Waiting || state == FrameSocket::Handshake::Done) return;
   const std::string cause =
-      state == Link::Handshake::Silent || !broker_.tls_failed()
+      state == FrameSocket::Handshake::Silent || !broker_.tls_failed()
           ? "it hung up where TLS was expected; check the port and security.protocol"
           : net::explain_tls_failure(broker_.tls(), broker_address_.host, true).message;
-  lose_broker(Ending::Tls, formatted("broker {}: {}", broker_address_.to_string(), cause));
+  lose_broker(CloseReason::Tls, formatted("broker {}: {}", broker_address_.to_string(), cause));
 }
 
 }  // namespace sluice::proxy

@@ -20,8 +20,8 @@ namespace sluice::proxy {
 /// In an advertised host, it stands for a broker's id, and makes brokers share one port by TLS SNI.
 inline constexpr std::string_view node_placeholder = "{node}";
 
-struct ClusterSettings {
-  access::Place place;
+struct UpstreamSettings {
+  access::ClusterScope place;
   /// Clients' connections take only its `bootstrap` and `tls`. Its login, if it has one, is for the
   /// proxy's own look-up of the brokers.
   client::ConnectionSettings connection;
@@ -53,7 +53,7 @@ struct FilterSettings {
 
 struct ListenerSettings {
   std::string name;
-  ClusterSettings cluster;
+  UpstreamSettings cluster;
   /// The bootstrap address. With port 0, it takes any run of free ports.
   net::Address listen;
   /// The brokers that get the ports after it, in this order. Routing by SNI needs none.
@@ -83,7 +83,7 @@ struct ListenerSettings {
   [[nodiscard]] bool routes_by_sni() const { return advertise.host.contains(node_placeholder); }
 };
 
-struct Limits {
+struct ProxyLimits {
   std::size_t max_frame = 100 * mib;
   /// For all listeners together.
   std::size_t max_connections = 10'000;
@@ -96,17 +96,17 @@ struct Limits {
   /// How long SIGTERM waits for requests under way.
   std::chrono::milliseconds drain_timeout{20'000};
 
-  bool operator==(const Limits&) const = default;
+  bool operator==(const ProxyLimits&) const = default;
 };
 
-struct Settings {
+struct ProxySettings {
   /// Where `/metrics`, `/healthz` and `/readyz` are served, if anywhere.
   std::optional<net::Address> metrics;
   /// Paths of shared libraries.
   std::vector<std::string> plugins;
   /// Event loops. With 0, one for each core.
   unsigned threads = 0;
-  Limits limits;
+  ProxyLimits limits;
   /// Not empty.
   std::vector<ListenerSettings> listeners;
 

@@ -9,7 +9,7 @@
 namespace sluice::proxy {
 
 /// Why a connection ended.
-enum class Ending {
+enum class CloseReason {
   Client,       ///< The client hung up.
   Broker,       ///< The broker hung up, or moved.
   Unreachable,  ///< The broker could not be reached.
@@ -20,14 +20,14 @@ enum class Ending {
   Full,   ///< Refused, as there were too many.
   Drained,
 };
-inline constexpr std::size_t endings = static_cast<std::size_t>(Ending::Drained) + 1;
+inline constexpr std::size_t endings = static_cast<std::size_t>(CloseReason::Drained) + 1;
 
 /// One listener's counts. Any thread may read them.
 struct ListenerStats {
   static constexpr std::size_t api_keys = 128;
 
   Counter accepted = 0;
-  /// By `Ending`. The open connections are those accepted, less all of these.
+  /// By `CloseReason`. The open connections are those accepted, less all of these.
   std::array<Counter, endings> ended{};
   /// Whole frames, without TLS.
   Counter bytes_from_clients = 0;

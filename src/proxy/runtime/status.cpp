@@ -6,7 +6,7 @@
 namespace sluice::proxy {
 namespace {
 
-http::Response plain(int status, std::string_view line) {
+http::HttpServerResponse plain(int status, std::string_view line) {
   return {.status = status,
           .headers = {{"Content-Type", "text/plain; charset=utf-8"},
                       {"X-Content-Type-Options", "nosniff"}},
@@ -15,26 +15,26 @@ http::Response plain(int status, std::string_view line) {
 
 class RunningStatus final : public StatusServer, private http::Service {
  public:
-  explicit RunningStatus(Observed observed) : observed_(std::move(observed)) {}
+  explicit RunningStatus(StatusSources observed) : observed_(std::move(observed)) {}
 
   Result<> listen(const net::Address& address) {
     // Only scrapers and probes come here, and the descriptors are needed for Kafka's clients.
     const http::Options options{.listen = address, .max_handlers = 8, .max_connections = 64};
-    server_ = SLUICE_TRY(http::Server::start(options, *this));
+    server_ = SLUICE_TRY(http::HttpServer::start(options, *this));
     return {};
   }
 
   [[nodiscard]] net::Address address() const override { return server_->address(); }
 
  private:
-  std::variant<http::Intake, http::Response> admit(const http::Request& request) override {
+  std::variant<http::BodyIntake, http::HttpServerResponse> admit(const http::HttpServerRequest& request) override {
     if (request.method != "GET" && request.method != "HEAD") {
-      http::Response response = plain(405, "only GET and HEAD are served");
+      http::HttpServerResponse response = plain(405, "only GET and HEAD are served");
       response.headers.emplace_back("Allow", "GET, HEAD");
       return response;
     }
     const std::string page = request.path.size() == 1 ? request.path.front() : "";
-    if (page == "metrics") return http::Intake{};
+    if (page == "metrics") return http::BodyIntake{};
     if (page == "healthz") return plain(200, "ok");
     if (page != "readyz") return plain(404, "the pages here are /metrics, /healthz and /readyz");
     const auto reason = observed_.unready();
@@ -46,20 +46,20 @@ class RunningStatus final : public StatusServer, private http::Service {
                       .body = metrics_text(observed_)});
   }
 
-  http::Response refuse(const http::Request& /*request*/, int status,
+  http::HttpServerResponse refuse(const http::HttpServerRequest& /*request*/, int status,
                         std::string_view reason) override {
     return plain(status, reason);
   }
 
-  Observed observed_;
+  StatusSources observed_;
   /// Last, so that it stops before the rest goes.
-  std::unique_ptr<http::Server> server_;
+  std::unique_ptr<http::HttpServer> server_;
 };
 
 }  // namespace
 
 Result<std::unique_ptr<StatusServer>> StatusServer::start(const net::Address& listen,
-                                                          Observed observed) {
+                                                          StatusSources observed) {
   auto status = std::make_unique<RunningStatus>(std::move(observed));
   SLUICE_TRY(status->listen(listen));
   return status;

@@ -15,11 +15,11 @@
 namespace sluice::proxy {
 
 /// What the status server reports on. All of it outlives the server, and any thread may use it.
-struct Observed {
+struct StatusSources {
   struct Listener {
     std::string name;
     const ListenerStats* stats = nullptr;
-    std::function<std::shared_ptr<const Definitions>()> filters;
+    std::function<std::shared_ptr<const ConfiguredFilters>()> filters;
   };
 
   std::vector<Listener> listeners;
@@ -31,7 +31,7 @@ struct Observed {
 /// Serves `/metrics`, `/healthz` and `/readyz` over plain HTTP.
 class StatusServer {
  public:
-  static Result<std::unique_ptr<StatusServer>> start(const net::Address& listen, Observed observed);
+  static Result<std::unique_ptr<StatusServer>> start(const net::Address& listen, StatusSources observed);
   virtual ~StatusServer() = default;
 
   /// With the port that was bound.

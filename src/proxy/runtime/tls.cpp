@@ -62,7 +62,7 @@ std::string only_common_name(const X509* certificate) {
 
 }  // namespace
 
-Result<std::shared_ptr<const http::Credentials>> load_listener_tls(const ListenerTls& files) {
+Result<std::shared_ptr<const http::ServerCertificate>> load_listener_tls(const ListenerTls& files) {
   auto credentials = SLUICE_TRY(http::load_credentials({files.certificate, files.key}));
   SSL_CTX* const context = credentials->context.get();
   // Connections last long, and each should show its certificate anew.
@@ -76,7 +76,7 @@ Result<std::shared_ptr<const http::Credentials>> load_listener_tls(const Listene
   return credentials;
 }
 
-TlsSession accept_tls(const http::Credentials& credentials) {
+TlsSession accept_tls(const http::ServerCertificate& credentials) {
   TlsSession tls = new_tls(credentials.context.get());
   SSL_set_accept_state(tls.get());
   return tls;

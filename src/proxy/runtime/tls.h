@@ -13,10 +13,10 @@
 namespace sluice::proxy {
 
 /// Reads a listener's files.
-Result<std::shared_ptr<const http::Credentials>> load_listener_tls(const ListenerTls& files);
+Result<std::shared_ptr<const http::ServerCertificate>> load_listener_tls(const ListenerTls& files);
 
 /// These two throw if OpenSSL has no memory.
-TlsSession accept_tls(const http::Credentials& credentials);
+TlsSession accept_tls(const http::ServerCertificate& credentials);
 TlsSession connect_tls(const net::TlsContext& context, const std::string& host);
 
 /// Whether the proxy shows the brokers a certificate.

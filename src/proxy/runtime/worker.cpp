@@ -13,7 +13,7 @@ constexpr std::chrono::milliseconds tick_time{200};
 
 }  // namespace
 
-Result<std::unique_ptr<Worker>> Worker::start(Commons& commons) {
+Result<std::unique_ptr<Worker>> Worker::start(ProxyState& commons) {
   std::unique_ptr<Worker> worker(new Worker(commons, SLUICE_TRY(net::Loop::start())));
   worker->loop_->post([self = worker.get()] { self->tick(); });
   return worker;
@@ -21,10 +21,10 @@ Result<std::unique_ptr<Worker>> Worker::start(Commons& commons) {
 
 Worker::~Worker() { loop_->stop(); }
 
-void Worker::adopt(Arrival arrival) {
+void Worker::adopt(AcceptedClient arrival) {
   ++connections_;
   loop_->post([this, arrival = std::move(arrival)]() mutable {
-    const auto& session = sessions_[arrival.id] = std::make_shared<Session>(*this, arrival);
+    const auto& session = sessions_[arrival.id] = std::make_shared<ProxySession>(*this, arrival);
     session->start(std::move(arrival.client.socket));
   });
 }
@@ -76,7 +76,7 @@ void log_about(const Connection& connection, LogLevel level, std::string_view te
                   text));
 }
 
-Connection describe(const Arrival& arrival) {
+Connection describe(const AcceptedClient& arrival) {
   const ListenerSettings& listener = arrival.gateway->settings;
   return {.id = arrival.id,
           .listener = listener.name,

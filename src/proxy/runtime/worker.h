@@ -14,17 +14,17 @@
 
 namespace sluice::proxy {
 
-class Session;
+class ProxySession;
 
 /// What all connections of a proxy share.
-struct Commons {
-  Limits limits;
+struct ProxyState {
+  ProxyLimits limits;
   /// Filters' work must not keep the event loops from a core.
   Pool offloading{"sluice-filter", 32, 5};
 };
 
 /// A client that has just been accepted.
-struct Arrival {
+struct AcceptedClient {
   net::Accepted client;
   std::uint64_t id = 0;
   Gateway* gateway = nullptr;
@@ -36,10 +36,10 @@ struct Arrival {
 class Worker {
  public:
   /// `commons` outlive it.
-  static Result<std::unique_ptr<Worker>> start(Commons& commons);
+  static Result<std::unique_ptr<Worker>> start(ProxyState& commons);
   ~Worker();
 
-  void adopt(Arrival arrival);
+  void adopt(AcceptedClient arrival);
   [[nodiscard]] std::size_t connections() const { return connections_; }
 
   /// Has each connection end once what it has under way is answered.
@@ -54,32 +54,32 @@ class Worker {
 
   /// How long the loop has failed to come round, and the filter that it is in, if that is known.
   [[nodiscard]] Clock::duration delay() const { return Clock::now() - heartbeat_.load(); }
-  [[nodiscard]] const Definition* running() const { return running_; }
+  [[nodiscard]] const ConfiguredFilter* running() const { return running_; }
 
   // For sessions, on the loop's thread.
-  [[nodiscard]] Commons& commons() const { return commons_; }
+  [[nodiscard]] ProxyState& commons() const { return commons_; }
   [[nodiscard]] const std::shared_ptr<net::Loop>& loop() const { return loop_; }
-  void entering(const Definition* filter) { running_.store(filter, std::memory_order_relaxed); }
+  void entering(const ConfiguredFilter* filter) { running_.store(filter, std::memory_order_relaxed); }
   /// Destroys the session, after the present call.
   void release(std::uint64_t id);
 
  private:
-  Worker(Commons& commons, std::shared_ptr<net::Loop> loop)
+  Worker(ProxyState& commons, std::shared_ptr<net::Loop> loop)
       : commons_(commons), loop_(std::move(loop)) {}
   void tick();
 
-  Commons& commons_;
+  ProxyState& commons_;
   std::shared_ptr<net::Loop> loop_;
-  std::unordered_map<std::uint64_t, std::shared_ptr<Session>> sessions_;
+  std::unordered_map<std::uint64_t, std::shared_ptr<ProxySession>> sessions_;
   std::atomic<std::size_t> connections_ = 0;
   std::atomic<Clock::time_point> heartbeat_ = Clock::now();
-  std::atomic<const Definition*> running_ = nullptr;
+  std::atomic<const ConfiguredFilter*> running_ = nullptr;
 };
 
 /// Writes a line about a connection.
 void log_about(const Connection& connection, LogLevel level, std::string_view text);
 
 /// What is known of it before any TLS handshake.
-Connection describe(const Arrival& arrival);
+Connection describe(const AcceptedClient& arrival);
 
 }  // namespace sluice::proxy

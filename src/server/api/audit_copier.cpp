@@ -39,7 +39,7 @@ Result<> reach(const client::ConnectionSettings& settings, const net::CancelSign
 
 class AuditCopier::State {
  public:
-  explicit State(Shared& shared)
+  explicit State(ServerState& shared)
       : shared_(shared), thread_([this] { outlast_exhaustion([this] { run(); }); }) {}
   State(const State&) = delete;
   State& operator=(const State&) = delete;
@@ -104,7 +104,7 @@ class AuditCopier::State {
   }
 
   Result<> connect() {
-    const Cluster* const cluster = setup_->find(target_->cluster);
+    const ServedCluster* const cluster = setup_->find(target_->cluster);
     if (cluster == nullptr)
       return fail(Fault::NotFound, "there is no cluster {}", target_->cluster);
     publish_lag();
@@ -147,7 +147,7 @@ class AuditCopier::State {
     }
   }
 
-  Shared& shared_;
+  ServerState& shared_;
   net::CancelSignal stop_;
 
   SetupPtr setup_;
@@ -164,7 +164,7 @@ class AuditCopier::State {
   std::jthread thread_;
 };
 
-AuditCopier::AuditCopier(Shared& shared) : state_(std::make_unique<State>(shared)) {}
+AuditCopier::AuditCopier(ServerState& shared) : state_(std::make_unique<State>(shared)) {}
 
 AuditCopier::~AuditCopier() = default;
 

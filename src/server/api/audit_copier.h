@@ -4,14 +4,14 @@
 
 namespace sluice::server {
 
-struct Shared;
+struct ServerState;
 
 /// Copies the trail to the topic that the latest configuration names, if it names one, on a thread
 /// of its own. Every entry arrives at least once, across restarts and outages.
 class AuditCopier {
  public:
   /// `shared` has to outlive it.
-  explicit AuditCopier(Shared& shared);
+  explicit AuditCopier(ServerState& shared);
   ~AuditCopier();
 
  private:

@@ -54,16 +54,16 @@ void add_usual_headers(http::Pairs& headers) {
   }
 }
 
-Call::Call(Shared& shared, http::Exchange& exchange, Parameters parameters, std::string_view action)
+ApiCall::ApiCall(ServerState& shared, http::Exchange& exchange, Parameters parameters, std::string_view action)
     : shared_(shared),
       exchange_(exchange),
       setup_(shared.setup.load()),
       parameters_(std::move(parameters)),
       entry_{.address = exchange.request().peer, .action = std::string(action)} {}
 
-store::Store& Call::store() const { return *shared_.store; }
+store::Store& ApiCall::store() const { return *shared_.store; }
 
-Result<> Call::identify() {
+Result<> ApiCall::identify() {
   auto caller = shared_.gate->identify(exchange_.request(), *setup_);
   if (!caller) return refuse(std::move(caller).error());
   caller_ = *std::move(caller);
@@ -74,19 +74,19 @@ Result<> Call::identify() {
   return {};
 }
 
-const std::string& Call::parameter(std::string_view name) const {
+const std::string& ApiCall::parameter(std::string_view name) const {
   return parameters_.at(std::string(name));
 }
 
-Result<json::Members> Call::query() {
+Result<json::Members> ApiCall::query() {
   json::Object object;
   for (const auto& [name, value] : exchange_.request().query) object.add(name, value);
   return parse(object.text());
 }
 
-Result<json::Members> Call::body() { return parse(std::string(exchange_.body())); }
+Result<json::Members> ApiCall::body() { return parse(std::string(exchange_.body())); }
 
-Result<json::Members> Call::parse(std::string text) {
+Result<json::Members> ApiCall::parse(std::string text) {
   if (marked_encoding(text)) text = SLUICE_TRY(to_utf8(text));
   Document& document = documents_.emplace_back(std::move(text));
   const auto root = document.parser.parse(document.text);
@@ -99,14 +99,14 @@ Result<json::Members> Call::parse(std::string text) {
   return json::Members(**root);
 }
 
-Result<> Call::check(const json::Members& members) {
+Result<> ApiCall::check(const json::Members& members) {
   auto failure = members.finish();
   if (failure) return refuse(failure->error, std::move(failure->member));
   return {};
 }
 
-Result<const Cluster*> Call::cluster() {
-  const Cluster* const cluster = setup_->find(parameter("cluster"));
+Result<const ServedCluster*> ApiCall::cluster() {
+  const ServedCluster* const cluster = setup_->find(parameter("cluster"));
   if (cluster != nullptr) entry_.cluster = cluster->place.cluster;
   if (cluster != nullptr && (rights().allows_somewhere(Permission::Read, cluster->place) ||
                              rights().allows_somewhere(Permission::Write, cluster->place))) {
@@ -120,7 +120,7 @@ Result<const Cluster*> Call::cluster() {
               "there is no such cluster where you have messages.read or messages.write");
 }
 
-Result<> Call::require(Permission permission, const Cluster& cluster, const std::string& topic) {
+Result<> ApiCall::require(Permission permission, const ServedCluster& cluster, const std::string& topic) {
   if (!scan::is_topic_name(topic))
     return fail(Fault::Invalid, "a topic name has only letters, digits, '.', '_' and '-'");
   if (!std::ranges::contains(entry_.topics, topic)) entry_.topics.push_back(topic);
@@ -129,20 +129,20 @@ Result<> Call::require(Permission permission, const Cluster& cluster, const std:
   return refuse(forbidden(permission, topic));
 }
 
-std::expected<Call::Standing, Problem> Call::standing(const Cluster& cluster) const {
+std::expected<ApiCall::Standing, Problem> ApiCall::standing(const ServedCluster& cluster) const {
   SetupPtr setup = shared_.setup.load();
   auto caller = shared_.gate->identify(exchange_.request(), *setup);
   if (!caller && caller.error().status >= 500) return std::unexpected(std::move(caller).error());
   if (!caller || !*caller || (*caller)->name != caller_->name)
     return std::unexpected(revoked("you are no longer signed in"));
-  const Cluster* const now = setup->find(cluster.place.cluster);
+  const ServedCluster* const now = setup->find(cluster.place.cluster);
   if (now == nullptr || now->connection.bootstrap != cluster.connection.bootstrap) {
     return std::unexpected(revoked("the cluster was moved or taken out of the configuration"));
   }
   return Standing{std::move(setup), **std::move(caller), now};
 }
 
-Result<> Call::still_allowed(Permission permission, const Cluster& cluster,
+Result<> ApiCall::still_allowed(Permission permission, const ServedCluster& cluster,
                              const std::string& topic) {
   if (shared_.stopping) return refuse(stopping());
   auto now = standing(cluster);
@@ -151,18 +151,18 @@ Result<> Call::still_allowed(Permission permission, const Cluster& cluster,
   return refuse(revoked(forbidden(permission, topic).detail));
 }
 
-std::unexpected<Error> Call::refuse(Problem problem) {
+std::unexpected<Error> ApiCall::refuse(Problem problem) {
   problem_ = std::move(problem);
   return fail(Error{fault_of(*problem_), problem_->detail});
 }
 
-std::unexpected<Error> Call::refuse(const Error& error, std::string member) {
+std::unexpected<Error> ApiCall::refuse(const Error& error, std::string member) {
   problem_ = problem_of(error);
   problem_->member = std::move(member);
   return fail(error);
 }
 
-Problem Call::problem_of(const Error& error) const {
+Problem ApiCall::problem_of(const Error& error) const {
   // On its way up, an error may have been told where it happened.
   if (!problem_ || !error.message.ends_with(problem_->detail)) return Problem::of(error);
   Problem problem = *problem_;
@@ -170,7 +170,7 @@ Problem Call::problem_of(const Error& error) const {
   return problem;
 }
 
-Result<std::int64_t> Call::record(const access::AuditEntry& entry) {
+Result<std::int64_t> ApiCall::record(const access::AuditEntry& entry) {
   const auto id = store().record(entry);
   if (id) return id;
   trail_failed_ = true;
@@ -180,14 +180,14 @@ Result<std::int64_t> Call::record(const access::AuditEntry& entry) {
   return refuse({.status = 503, .code = "audit", .detail = std::move(detail)});
 }
 
-Result<> Call::record_start() {
+Result<> ApiCall::record_start() {
   entry_.outcome = Outcome::Started;
   const std::int64_t id = SLUICE_TRY(record(entry_));
   entry_.began = entry_.began.value_or(id);
   return {};
 }
 
-Result<> Call::record_end(const std::optional<Error>& failure) {
+Result<> ApiCall::record_end(const std::optional<Error>& failure) {
   recorded_ = true;
   entry_.outcome = Outcome::Done;
   if (failure) {
@@ -200,7 +200,7 @@ Result<> Call::record_end(const std::optional<Error>& failure) {
   return {};
 }
 
-Result<> Call::respond(http::Response response) {
+Result<> ApiCall::respond(http::HttpServerResponse response) {
   status_ = response.status;
   add_usual_headers(response.headers);
   if (response.body.size() <= largest_queued) {
@@ -216,13 +216,13 @@ Result<> Call::respond(http::Response response) {
   return {};
 }
 
-Result<> Call::reply(const json::Object& body, int status) {
+Result<> ApiCall::reply(const json::Object& body, int status) {
   return respond({status, {{"Content-Type", "application/json"}}, body.text() + '\n'});
 }
 
-Result<> Call::reply_empty() { return respond({.status = 204}); }
+Result<> ApiCall::reply_empty() { return respond({.status = 204}); }
 
-void Call::begin_stream(std::string_view content_type, http::Pairs headers) {
+void ApiCall::begin_stream(std::string_view content_type, http::Pairs headers) {
   status_ = 200;
   headers.emplace_back("Content-Type", content_type);
   // nginx would otherwise hold events back.

@@ -19,19 +19,19 @@
 
 namespace sluice::server {
 
-struct Shared;
+struct ServerState;
 
 /// One request on its way through a route, for the thread that handles it.
 ///
 /// A handler answers, or returns an error. The dispatcher turns that error into a problem and
 /// records it in the trail, with whatever `entry` holds by then.
-class Call {
+class ApiCall {
  public:
   using Parameters = std::map<std::string, std::string, std::less<>>;
 
-  Call(Shared& shared, http::Exchange& exchange, Parameters parameters, std::string_view action);
+  ApiCall(ServerState& shared, http::Exchange& exchange, Parameters parameters, std::string_view action);
 
-  [[nodiscard]] Shared& shared() const { return shared_; }
+  [[nodiscard]] ServerState& shared() const { return shared_; }
   [[nodiscard]] store::Store& store() const;
   [[nodiscard]] http::Exchange& exchange() const { return exchange_; }
   /// As it was when the request came.
@@ -61,25 +61,25 @@ class Call {
 
   /// The cluster at `{cluster}`. One that does not exist is refused just as one is where the caller
   /// may neither read nor write.
-  Result<const Cluster*> cluster();
+  Result<const ServedCluster*> cluster();
 
   /// Refuses a caller who lacks `permission` on a topic, whether or not that exists, and a name
   /// that is no topic's. It adds the topic to `entry`.
-  Result<> require(access::Permission permission, const Cluster& cluster, const std::string& topic);
+  Result<> require(access::Permission permission, const ServedCluster& cluster, const std::string& topic);
 
   /// For long work: fails once the caller has lost `permission` on the topic, or the server is
   /// stopping. It asks the store each time.
-  Result<> still_allowed(access::Permission permission, const Cluster& cluster,
+  Result<> still_allowed(access::Permission permission, const ServedCluster& cluster,
                          const std::string& topic);
 
   /// The caller and the cluster as they are now.
   struct Standing {
     SetupPtr setup;
     Caller caller;
-    const Cluster* cluster = nullptr;
+    const ServedCluster* cluster = nullptr;
   };
   /// What `still_allowed` goes by. It is a problem once the caller or the cluster is gone.
-  [[nodiscard]] std::expected<Standing, Problem> standing(const Cluster& cluster) const;
+  [[nodiscard]] std::expected<Standing, Problem> standing(const ServedCluster& cluster) const;
 
   /// `return call.refuse({.status = 409, .code = "conflict", .detail = ...});`
   [[nodiscard]] std::unexpected<Error> refuse(Problem problem);
@@ -101,7 +101,7 @@ class Call {
   Result<> record_end(const std::optional<Error>& failure = {});
 
   /// Answers whole. The headers that every answer has are added.
-  Result<> respond(http::Response response);
+  Result<> respond(http::HttpServerResponse response);
   Result<> reply(const json::Object& body, int status = 200);
   /// 204.
   Result<> reply_empty();
@@ -122,7 +122,7 @@ class Call {
     json::Parser parser;
   };
 
-  Shared& shared_;
+  ServerState& shared_;
   http::Exchange& exchange_;
   const SetupPtr setup_;
   const Parameters parameters_;

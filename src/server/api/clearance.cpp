@@ -11,9 +11,9 @@ namespace sluice::server {
 
 using access::Permission;
 
-class Clearance::GuardedSource final : public client::Source {
+class ReadAccess::GuardedSource final : public client::Source {
  public:
-  GuardedSource(Clearance& clearance, std::unique_ptr<Source> inner)
+  GuardedSource(ReadAccess& clearance, std::unique_ptr<Source> inner)
       : clearance_(clearance), inner_(std::move(inner)) {}
 
   Result<std::vector<client::Topic>> topics(std::span<const std::string> names,
@@ -42,29 +42,29 @@ class Clearance::GuardedSource final : public client::Source {
   }
 
  private:
-  Clearance& clearance_;
+  ReadAccess& clearance_;
   const std::unique_ptr<Source> inner_;
 };
 
-Clearance::Clearance(Call& call, const Cluster& cluster, const Search& search,
-                     const Purpose& purpose)
+ReadAccess::ReadAccess(ApiCall& call, const ServedCluster& cluster, const Search& search,
+                     const ReadPurpose& purpose)
     : call_(call),
       cluster_(cluster),
       search_(search),
       purpose_(purpose),
       standing_{call.setup_pointer(), call.caller(), &cluster} {}
 
-std::unique_ptr<client::Source> Clearance::guard(std::unique_ptr<client::Source> source) {
+std::unique_ptr<client::Source> ReadAccess::guard(std::unique_ptr<client::Source> source) {
   return std::make_unique<GuardedSource>(*this, std::move(source));
 }
 
-bool Clearance::may_read(const std::string& topic) {
+bool ReadAccess::may_read(const std::string& topic) {
   const std::scoped_lock lock(mutex_);
   const auto missing = lacking(topic);
   return missing != Permission::Read && missing != Permission::AuditRead;
 }
 
-std::optional<Permission> Clearance::lacking(const std::string& topic) const {
+std::optional<Permission> ReadAccess::lacking(const std::string& topic) const {
   for (const Permission permission : {Permission::Read, purpose_.also.value_or(Permission::Read)}) {
     if (!standing_.caller.rights.allows(permission, standing_.cluster->place, topic))
       return permission;
@@ -77,11 +77,11 @@ std::optional<Permission> Clearance::lacking(const std::string& topic) const {
   return std::nullopt;
 }
 
-std::vector<mask::MaskPtr> Clearance::masks(const std::string& topic) const {
+std::vector<mask::MaskPtr> ReadAccess::masks(const std::string& topic) const {
   return standing_.setup->masks_for(standing_.caller.rights, standing_.cluster->place, topic);
 }
 
-Result<> Clearance::refuse(Permission permission, const std::string& topic, Problem problem) {
+Result<> ReadAccess::refuse(Permission permission, const std::string& topic, Problem problem) {
   access::AuditEntry& entry = call_.entry();
   entry.details.add("needs", name_of(permission));
   // Beside a filter, a second topic may be a piece of that filter which lost its quotes.
@@ -94,7 +94,7 @@ Result<> Clearance::refuse(Permission permission, const std::string& topic, Prob
   return call_.refuse(std::move(problem));
 }
 
-Result<> Clearance::admit(const std::string& topic) {
+Result<> ReadAccess::admit(const std::string& topic) {
   if (!scan::is_topic_name(topic))
     return fail(Fault::Invalid, "a topic name has only letters, digits, '.', '_' and '-'");
   const std::scoped_lock lock(mutex_);
@@ -112,7 +112,7 @@ Result<> Clearance::admit(const std::string& topic) {
                      binding.front()->name, topic, name_of(Permission::ReadUnmasked))});
 }
 
-Result<> Clearance::check_masked(const mask::Masking& masking, const filter::Filter& filter) {
+Result<> ReadAccess::check_masked(const mask::Masking& masking, const filter::CompiledFilter& filter) {
   Problem problem{.status = 403, .code = "masked"};
   if (search_.request.max_rate) {
     problem.detail = formatted("a rate would measure the stored bytes, which the mask \"{}\" hides",
@@ -131,7 +131,7 @@ Result<> Clearance::check_masked(const mask::Masking& masking, const filter::Fil
       is_the_cause(masking.check({}, search_.request.key.has_value())) ? "key" : "filter";
   const auto& conditions = search_.filter.conditions;
   const auto condition = std::ranges::find_if(conditions, [&](const std::string& text) {
-    const auto alone = filter::Filter::compile({.conditions = {text}});
+    const auto alone = filter::CompiledFilter::compile({.conditions = {text}});
     return alone && is_the_cause(masking.check(*alone, false));
   });
   if (condition != conditions.end())
@@ -139,7 +139,7 @@ Result<> Clearance::check_masked(const mask::Masking& masking, const filter::Fil
   return call_.refuse(std::move(problem));
 }
 
-Result<scan::Decoding> Clearance::open(const std::string& topic, const filter::Filter& filter) {
+Result<scan::Decoding> ReadAccess::open(const std::string& topic, const filter::CompiledFilter& filter) {
   std::unique_lock lock(mutex_);
   const std::vector<mask::MaskPtr> binding = masks(topic);
   lock.unlock();
@@ -161,13 +161,13 @@ Result<scan::Decoding> Clearance::open(const std::string& topic, const filter::F
   return decoding;
 }
 
-std::vector<Opened> Clearance::take_opened() {
+std::vector<OpenedTopic> ReadAccess::take_opened() {
   const std::scoped_lock lock(mutex_);
   const auto first = static_cast<std::ptrdiff_t>(std::exchange(taken_, opened_.size()));
   return {opened_.begin() + first, opened_.end()};
 }
 
-std::optional<Problem> Clearance::lost() {
+std::optional<Problem> ReadAccess::lost() {
   const std::scoped_lock lock(mutex_);
   if (lost_) return lost_;
   auto now = call_.standing(cluster_);

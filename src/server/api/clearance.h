@@ -14,9 +14,9 @@ namespace sluice::server {
 
 /// Which topics one read may see, and through which masks, from its start to its end. Any thread
 /// may call it. Its arguments have to outlive it.
-class Clearance {
+class ReadAccess {
  public:
-  Clearance(Call& call, const Cluster& cluster, const Search& search, const Purpose& purpose);
+  ReadAccess(ApiCall& call, const ServedCluster& cluster, const Search& search, const ReadPurpose& purpose);
 
   /// Refuses a topic that the request names, whether or not it exists.
   Result<> admit(const std::string& topic);
@@ -25,10 +25,10 @@ class Clearance {
   std::unique_ptr<client::Source> guard(std::unique_ptr<client::Source> source);
 
   /// Lets a topic into a read that has this filter.
-  Result<scan::Decoding> open(const std::string& topic, const filter::Filter& filter);
+  Result<scan::Decoding> open(const std::string& topic, const filter::CompiledFilter& filter);
 
   /// The topics that were opened since the last call.
-  std::vector<Opened> take_opened();
+  std::vector<OpenedTopic> take_opened();
 
   /// Asks the store again. A problem once the caller could not open the same topics in the same
   /// way.
@@ -42,17 +42,17 @@ class Clearance {
   [[nodiscard]] std::optional<access::Permission> lacking(const std::string& topic) const;
   [[nodiscard]] std::vector<mask::MaskPtr> masks(const std::string& topic) const;
   Result<> refuse(access::Permission permission, const std::string& topic, Problem problem);
-  Result<> check_masked(const mask::Masking& masking, const filter::Filter& filter);
+  Result<> check_masked(const mask::Masking& masking, const filter::CompiledFilter& filter);
 
-  Call& call_;
-  const Cluster& cluster_;
+  ApiCall& call_;
+  const ServedCluster& cluster_;
   const Search& search_;
-  const Purpose& purpose_;
+  const ReadPurpose& purpose_;
 
   std::mutex mutex_;
-  Call::Standing standing_;
+  ApiCall::Standing standing_;
   std::optional<Problem> lost_;
-  std::vector<Opened> opened_;
+  std::vector<OpenedTopic> opened_;
   std::size_t taken_ = 0;
 };
 

@@ -46,7 +46,7 @@ std::string type_of(std::string_view name) {
   return "application/octet-stream";
 }
 
-bool accepts_gzip(const http::Request& request) {
+bool accepts_gzip(const http::HttpServerRequest& request) {
   std::string accepted = ascii_lower(request.header("accept-encoding").value_or(""));
   std::erase(accepted, ' ');
   return std::ranges::any_of(split(accepted, ','), [](std::string_view coding) {
@@ -56,7 +56,7 @@ bool accepts_gzip(const http::Request& request) {
   });
 }
 
-http::Response page(const ConsoleFile& file) {
+http::HttpServerResponse page(const ConsoleFile& file) {
   const std::string nonce = store::random_secret();
   std::string html(file.plain, file.gzipped);
   if (const auto at = html.find(nonce_mark); at != std::string::npos)
@@ -71,9 +71,9 @@ http::Response page(const ConsoleFile& file) {
           .body = std::move(html)};
 }
 
-http::Response asset(const ConsoleFile& file, const http::Request& request) {
+http::HttpServerResponse asset(const ConsoleFile& file, const http::HttpServerRequest& request) {
   // A name holds a hash of the content.
-  http::Response response{.headers = {{"Content-Type", type_of(file.name)},
+  http::HttpServerResponse response{.headers = {{"Content-Type", type_of(file.name)},
                                       {"Cache-Control", "public, max-age=31536000, immutable"},
                                       {"Vary", "Accept-Encoding"}},
                           .lasting = {file.plain, file.gzipped}};
@@ -92,7 +92,7 @@ http::Response asset(const ConsoleFile& file, const http::Request& request) {
 
 }  // namespace
 
-http::Response console_file(const http::Request& request) {
+http::HttpServerResponse console_file(const http::HttpServerRequest& request) {
   const bool is_asset = !request.path.empty() && request.path.front() == "assets";
   const ConsoleFile* const file = find(is_asset ? join(request.path, "/") : "index.html");
   if (file == nullptr) {

@@ -15,18 +15,18 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t requests_beside_reads = 24;
 
-bool only_looks(const http::Request& request) {
+bool only_looks(const http::HttpServerRequest& request) {
   return request.method == "GET" || request.method == "HEAD";
 }
 
-bool asks_for(const http::Request& request, std::string_view page) {
+bool asks_for(const http::HttpServerRequest& request, std::string_view page) {
   return only_looks(request) && request.path.size() == 1 && request.path.front() == page;
 }
 
-std::optional<Call::Parameters> fit(std::string_view pattern, std::span<const std::string> path) {
+std::optional<ApiCall::Parameters> fit(std::string_view pattern, std::span<const std::string> path) {
   const auto pieces = split(pattern.substr(1), '/');
   if (path.size() != pieces.size() + 2 || path[0] != "api" || path[1] != "v1") return std::nullopt;
-  Call::Parameters parameters;
+  ApiCall::Parameters parameters;
   auto given = path.begin() + 2;
   for (const std::string_view piece : pieces) {
     // A name with a NUL would be another name to a C library.
@@ -43,12 +43,12 @@ std::optional<Call::Parameters> fit(std::string_view pattern, std::span<const st
 struct Match {
   /// Null when there is none.
   const Route* route = nullptr;
-  Call::Parameters parameters;
+  ApiCall::Parameters parameters;
   /// Those that the path takes.
   std::vector<std::string> methods;
 };
 
-Match match(const http::Request& request) {
+Match match(const http::HttpServerRequest& request) {
   Match found;
   const std::string_view method = only_looks(request) ? std::string_view("GET") : request.method;
   for (const Route& route : routes()) {
@@ -60,12 +60,12 @@ Match match(const http::Request& request) {
   return found;
 }
 
-http::Response with_usual_headers(http::Response response) {
+http::HttpServerResponse with_usual_headers(http::HttpServerResponse response) {
   add_usual_headers(response.headers);
   return response;
 }
 
-http::Response no_route(const Match& found) {
+http::HttpServerResponse no_route(const Match& found) {
   if (found.methods.empty()) {
     return Problem{.status = 404,
                    .code = "not-found",
@@ -81,14 +81,14 @@ http::Response no_route(const Match& found) {
 
 }  // namespace
 
-Result<> Dispatcher::serve(Call& call, const Route& route) try {
+Result<> Dispatcher::serve(ApiCall& call, const Route& route) try {
   SLUICE_TRY(call.identify());
-  if (route.access != Access::Anyone && !call.has_caller()) {
+  if (route.access != RouteAccess::Anyone && !call.has_caller()) {
     return call.refuse({.status = 401,
                         .code = "unauthenticated",
                         .detail = "sign in, or send a token as Authorization: Bearer"});
   }
-  if (route.access == Access::Admin &&
+  if (route.access == RouteAccess::Admin &&
       !call.rights().allows_everywhere(access::Permission::Admin)) {
     call.entry().details.add("needs", name_of(access::Permission::Admin));
     return fail(Fault::Denied, "you do not have admin");
@@ -121,29 +121,29 @@ Result<> Dispatcher::serve(Call& call, const Route& route) try {
                       .detail = formatted("the server failed with {}", typeid(thrown).name())});
 }
 
-std::variant<http::Intake, http::Response> Dispatcher::admit(const http::Request& request) {
+std::variant<http::BodyIntake, http::HttpServerResponse> Dispatcher::admit(const http::HttpServerRequest& request) {
   if (asks_for(request, "healthz")) {
     const bool stopping = shared_.stopping;
     return with_usual_headers(
         {stopping ? 503 : 200, {{"Content-Type", "text/plain"}}, stopping ? "stopping\n" : "ok\n"});
   }
-  if (asks_for(request, "metrics")) return http::Intake{};
+  if (asks_for(request, "metrics")) return http::BodyIntake{};
   if (only_looks(request) && (request.path.empty() || request.path.front() != "api")) {
-    http::Response response = console_file(request);
+    http::HttpServerResponse response = console_file(request);
     shared_.metrics.count_request("console", response.status, 0);
     return with_usual_headers(std::move(response));
   }
   const Match found = match(request);
   if (found.route == nullptr) {
-    http::Response response = no_route(found);
+    http::HttpServerResponse response = no_route(found);
     shared_.metrics.count_request("request", response.status, 0);
     return with_usual_headers(std::move(response));
   }
   const Body body = found.route->body;
   if (body == Body::Records)
-    return http::Intake{.max_body = shared_.setup.load()->settings.limits.max_record_body};
+    return http::BodyIntake{.max_body = shared_.setup.load()->settings.limits.max_record_body};
   // Some clients send `{}` where nothing is needed.
-  return http::Intake{.upload = body == Body::Upload,
+  return http::BodyIntake{.upload = body == Body::Upload,
                       .max_body = body == Body::Small ? max_small_body : kib};
 }
 
@@ -154,7 +154,7 @@ void Dispatcher::handle(http::Exchange& exchange) {
   }
   const auto began = Clock::now();
   Match found = match(exchange.request());
-  Call call(shared_, exchange, std::move(found.parameters), found.route->action);
+  ApiCall call(shared_, exchange, std::move(found.parameters), found.route->action);
   if (const auto served = serve(call, *found.route); !served) {
     turn_away(call, served.error());
   } else if (call.entry().began && !call.recorded()) {
@@ -164,7 +164,7 @@ void Dispatcher::handle(http::Exchange& exchange) {
                                 std::chrono::duration<double>(Clock::now() - began).count());
 }
 
-void Dispatcher::turn_away(Call& call, const Error& error) {
+void Dispatcher::turn_away(ApiCall& call, const Error& error) {
   const Problem problem = call.problem_of(error);
   const access::AuditEntry& entry = call.entry();
   if (problem.code == "audit" && !call.trail_failed()) shared_.metrics.count_audit_failure();
@@ -184,7 +184,7 @@ void Dispatcher::turn_away(Call& call, const Error& error) {
   if (call.status() == 0) std::ignore = call.respond(problem.response());
 }
 
-http::Response Dispatcher::refuse(const http::Request& request, int status,
+http::HttpServerResponse Dispatcher::refuse(const http::HttpServerRequest& request, int status,
                                   std::string_view reason) {
   Problem problem{.status = status, .detail = std::string(reason)};
   if (status == 408) problem.code = "timeout";

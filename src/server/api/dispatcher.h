@@ -15,18 +15,18 @@ namespace sluice::server {
 /// what a route refuses.
 class Dispatcher final : public http::Service {
  public:
-  explicit Dispatcher(Shared& shared) : shared_(shared), strangers_(*shared.store) {}
+  explicit Dispatcher(ServerState& shared) : shared_(shared), strangers_(*shared.store) {}
 
-  std::variant<http::Intake, http::Response> admit(const http::Request& request) override;
+  std::variant<http::BodyIntake, http::HttpServerResponse> admit(const http::HttpServerRequest& request) override;
   void handle(http::Exchange& exchange) override;
-  http::Response refuse(const http::Request& request, int status, std::string_view reason) override;
+  http::HttpServerResponse refuse(const http::HttpServerRequest& request, int status, std::string_view reason) override;
 
  private:
-  Result<> serve(Call& call, const Route& route);
-  void turn_away(Call& call, const Error& error);
+  Result<> serve(ApiCall& call, const Route& route);
+  void turn_away(ApiCall& call, const Error& error);
 
-  Shared& shared_;
-  Strangers strangers_;
+  ServerState& shared_;
+  AnonymousRefusals strangers_;
   std::mutex mutex_;
   /// A user's name for each of their requests that is being handled.
   std::multiset<std::string> handling_;

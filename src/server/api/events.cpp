@@ -51,7 +51,7 @@ std::vector<json::Object> list(const std::vector<scan::Unsearched>& unsearched) 
 
 /// The API's `Counts`, from a summary or from progress.
 void add_counts(json::Object& event, const auto& read) {
-  const scan::Tally& tally = read.tally;
+  const scan::ReadCounts& tally = read.tally;
   event.add("scanned", tally.scanned).add("matched", tally.matched);
   event.add("bytes", read.masked ? std::nullopt : std::optional(tally.bytes));
   event.add("seconds", json::Raw{formatted("{:.3f}", read.seconds)});
@@ -64,7 +64,7 @@ void add_counts(json::Object& event, const auto& read) {
 
 }  // namespace
 
-json::Object Ending::json() const {
+json::Object ReadEnding::json() const {
   json::Object event;
   event.add("type", "end")
       .add("stop", name_of(summary.stop))
@@ -75,14 +75,14 @@ json::Object Ending::json() const {
   return event.add_if("error", problem.transform(&Problem::json));
 }
 
-http::GiveUp last_patience(const Call& call) {
+http::GiveUp last_patience(const ApiCall& call) {
   using Clock = std::chrono::steady_clock;
   return [&shared = call.shared(), began = Clock::now()] {
     return Clock::now() - began > (shared.stopping ? std::chrono::seconds(1) : longest_last_wait);
   };
 }
 
-Result<> EventOutlet::prepare(const scan::Request& request) {
+Result<> EventOutput::prepare(const scan::ReadRequest& request) {
   const auto seconds = [](auto time) { return std::chrono::duration<double>(time).count(); };
   bounds_.add("maxScan", request.max_scan).add("maxSeconds", request.max_time.transform(seconds));
   if (const auto* start = std::get_if<scan::StartTime>(&request.start))
@@ -91,7 +91,7 @@ Result<> EventOutlet::prepare(const scan::Request& request) {
   return {};
 }
 
-Result<> EventOutlet::begin(const std::vector<Opened>& topics, const http::GiveUp& give_up) {
+Result<> EventOutput::begin(const std::vector<OpenedTopic>& topics, const http::GiveUp& give_up) {
   std::vector<json::Object> items;
   for (const auto& [topic, decoding] : topics) {
     std::vector<std::string_view> masks;
@@ -104,18 +104,18 @@ Result<> EventOutlet::begin(const std::vector<Opened>& topics, const http::GiveU
   return send(json::Object().add("type", "start").add("topics", items).merge(bounds_), give_up);
 }
 
-Result<> EventOutlet::write(std::string_view rendered, const http::GiveUp& give_up) {
+Result<> EventOutput::write(std::string_view rendered, const http::GiveUp& give_up) {
   if (severed_) return fail(Fault::Cancelled, "the answer was cut");
   auto sent = call_.exchange().send(rendered, give_up);
   severed_ = !sent;
   return sent;
 }
 
-Result<> EventOutlet::send(const json::Object& event, const http::GiveUp& give_up) {
-  return EventOutlet::write(event.text() + '\n', give_up);
+Result<> EventOutput::send(const json::Object& event, const http::GiveUp& give_up) {
+  return EventOutput::write(event.text() + '\n', give_up);
 }
 
-Result<> EventOutlet::tick(const scan::Progress& progress, const http::GiveUp& give_up) {
+Result<> EventOutput::tick(const scan::Progress& progress, const http::GiveUp& give_up) {
   const bool moved =
       progress.tally.scanned != reported_.tally.scanned || progress.lost != reported_.lost;
   if (progress.seconds - reported_.seconds < (moved ? progress_interval : heartbeat_interval))
@@ -131,7 +131,7 @@ Result<> EventOutlet::tick(const scan::Progress& progress, const http::GiveUp& g
   return send(event.add("share", progress.share), give_up);
 }
 
-Result<> EventOutlet::end(const Ending& ending) {
+Result<> EventOutput::end(const ReadEnding& ending) {
   SLUICE_TRY(send(ending.json(), last_patience(call_)));
   call_.exchange().finish();
   return {};

@@ -10,24 +10,24 @@ namespace sluice::server {
 
 /// An outlet that streams a read's `start`, `progress` and `end` events. What it is given to write
 /// goes out as it is.
-class EventOutlet : public Outlet {
+class EventOutput : public ReadOutput {
  public:
-  EventOutlet(Call& call, std::string_view content_type)
+  EventOutput(ApiCall& call, std::string_view content_type)
       : call_(call), content_type_(content_type) {}
 
-  Result<> prepare(const scan::Request& request) override;
-  Result<> begin(const std::vector<Opened>& topics, const http::GiveUp& give_up) override;
+  Result<> prepare(const scan::ReadRequest& request) override;
+  Result<> begin(const std::vector<OpenedTopic>& topics, const http::GiveUp& give_up) override;
   Result<> write(std::string_view rendered, const http::GiveUp& give_up) override;
   Result<> tick(const scan::Progress& progress, const http::GiveUp& give_up) override;
 
   /// Sends the last event, and ends the answer.
-  Result<> end(const Ending& ending);
+  Result<> end(const ReadEnding& ending);
 
  protected:
   Result<> send(const json::Object& event, const http::GiveUp& give_up);
 
  private:
-  Call& call_;
+  ApiCall& call_;
   const std::string_view content_type_;
   /// The members of the `start` event that come from the request.
   json::Object bounds_;
@@ -42,6 +42,6 @@ class EventOutlet : public Outlet {
 
 /// For what is sent after a read. It waits for a slow client until the server stops, but not for
 /// ever, as the wait holds no slot.
-http::GiveUp last_patience(const Call& call);
+http::GiveUp last_patience(const ApiCall& call);
 
 }  // namespace sluice::server

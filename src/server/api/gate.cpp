@@ -48,7 +48,7 @@ Caller anonymous_caller() {
           .rights = access::Rights(std::vector{grant})};
 }
 
-std::optional<std::string_view> bearer_token(const http::Request& request) {
+std::optional<std::string_view> bearer_token(const http::HttpServerRequest& request) {
   const std::string_view value = request.header("authorization").value_or("");
   const std::string_view scheme = value.substr(0, value.find(' '));
   if (ascii_lower(scheme) != "bearer") return std::nullopt;
@@ -56,13 +56,13 @@ std::optional<std::string_view> bearer_token(const http::Request& request) {
 }
 
 /// A reverse proxy on the same machine connects from loopback, whoever its client is.
-bool is_forwarded(const http::Request& request) {
+bool is_forwarded(const http::HttpServerRequest& request) {
   const auto has = [&](const char* name) { return request.header(name).has_value(); };
   return has("forwarded") || has("x-forwarded-for") || has("x-forwarded-host") ||
          has("x-real-ip") || has("via");
 }
 
-bool vouches(const TrustedProxy& proxy, const http::Request& request) {
+bool vouches(const TrustedProxy& proxy, const http::HttpServerRequest& request) {
   return !request.header(proxy.header).value_or("").empty() &&
          std::ranges::any_of(proxy.from,
                              [&](const net::Network& block) { return block.holds(request.peer); });
@@ -70,13 +70,13 @@ bool vouches(const TrustedProxy& proxy, const http::Request& request) {
 
 }  // namespace
 
-class Gate::State {
+class Authenticator::State {
  public:
   State(store::Store& store, bool loopback) : store_(store), loopback_(loopback) {}
 
   [[nodiscard]] Throttle& throttle() { return throttle_; }
 
-  [[nodiscard]] Verdict who(const http::Request& request, const Setup& setup) const {
+  [[nodiscard]] Verdict who(const http::HttpServerRequest& request, const Setup& setup) const {
     const auto& proxy = setup.settings.sign_in.proxy;
     const bool vouched = proxy && vouches(*proxy, request);
     // A proxy may pass on a token of its own.
@@ -110,7 +110,7 @@ class Gate::State {
     return caller;
   }
 
-  [[nodiscard]] Verdict by_proxy(const http::Request& request, const Setup& setup) const {
+  [[nodiscard]] Verdict by_proxy(const http::HttpServerRequest& request, const Setup& setup) const {
     const TrustedProxy& proxy = *setup.settings.sign_in.proxy;
     // Of two, one came from the client, and nothing says which.
     if (std::ranges::count(request.headers, proxy.header, &http::Pairs::value_type::first) > 1)
@@ -125,7 +125,7 @@ class Gate::State {
     return caller;
   }
 
-  [[nodiscard]] Verdict if_no_users(const http::Request& request, const Setup& setup) const {
+  [[nodiscard]] Verdict if_no_users(const http::HttpServerRequest& request, const Setup& setup) const {
     if (SLUICE_TRY(from_store(store::ever_had_users(store_)))) return std::nullopt;
     if (is_forwarded(request))
       return cross_site(
@@ -142,7 +142,7 @@ class Gate::State {
   Throttle throttle_;
 };
 
-Result<std::unique_ptr<Gate>> Gate::open(store::Store& store, const Setup& setup, bool loopback) {
+Result<std::unique_ptr<Authenticator>> Authenticator::open(store::Store& store, const Setup& setup, bool loopback) {
   if (!loopback && !setup.settings.sign_in.proxy && !SLUICE_TRY(store::has_users(store))) {
     return fail(Fault::Invalid,
                 "there is no way to sign in, so the server listens only on loopback; add a user "
@@ -153,20 +153,20 @@ Result<std::unique_ptr<Gate>> Gate::open(store::Store& store, const Setup& setup
       SLUICE_TRY(store::ever_had_users(store))) {
     logging::warn("every user was removed, so nobody can sign in; add one with `sluice user add`");
   }
-  return std::unique_ptr<Gate>(new Gate(std::make_unique<State>(store, loopback)));
+  return std::unique_ptr<Authenticator>(new Authenticator(std::make_unique<State>(store, loopback)));
 }
 
-Gate::Gate(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Authenticator::Authenticator(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
-Gate::~Gate() = default;
+Authenticator::~Authenticator() = default;
 
-Throttle& Gate::throttle() const { return state_->throttle(); }
+Throttle& Authenticator::throttle() const { return state_->throttle(); }
 
-Verdict Gate::holder_of(std::string_view session, const Setup& setup) const {
+Verdict Authenticator::holder_of(std::string_view session, const Setup& setup) const {
   return state_->by_session(session, setup);
 }
 
-Verdict Gate::identify(const http::Request& request, const Setup& setup) const {
+Verdict Authenticator::identify(const http::HttpServerRequest& request, const Setup& setup) const {
   auto caller = SLUICE_TRY(state_->who(request, setup));
   // No browser adds a token on its own.
   if (request.method == "GET" || request.method == "HEAD" || (caller && caller->via == "token"))

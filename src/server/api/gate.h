@@ -34,18 +34,18 @@ struct Caller {
 };
 
 /// Signing in, and telling who a request is from. Any number of threads may use it.
-class Gate {
+class Authenticator {
  public:
   /// `loopback` says whether the server listens only there. It is refused when it listens anywhere
   /// else and there is no way to sign in.
-  static Result<std::unique_ptr<Gate>> open(store::Store& store, const Setup& setup, bool loopback);
-  ~Gate();
+  static Result<std::unique_ptr<Authenticator>> open(store::Store& store, const Setup& setup, bool loopback);
+  ~Authenticator();
 
   /// Checks `Host`, `Origin`, the credentials and, for any method but GET and HEAD, the CSRF token.
   /// Nothing for a request that shows no credentials, or only a session that has ended. It always
   /// asks the store and changes nothing, so a running read calls it again to see if its reader is
   /// still let in. It takes well under a millisecond, and never waits for a writer.
-  [[nodiscard]] std::expected<std::optional<Caller>, Problem> identify(const http::Request& request,
+  [[nodiscard]] std::expected<std::optional<Caller>, Problem> identify(const http::HttpServerRequest& request,
                                                                        const Setup& setup) const;
 
   /// Whose session has this id. Nothing once it has ended.
@@ -57,7 +57,7 @@ class Gate {
 
  private:
   class State;
-  explicit Gate(std::unique_ptr<State> state);
+  explicit Authenticator(std::unique_ptr<State> state);
 
   std::unique_ptr<State> state_;
 };

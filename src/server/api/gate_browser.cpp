@@ -19,12 +19,12 @@ std::string origin_of(std::string_view url) {
   return origin;
 }
 
-std::string own_origin(const http::Request& request, const Settings& settings) {
+std::string own_origin(const http::HttpServerRequest& request, const ServerSettings& settings) {
   return origin_of(settings.public_url.value_or(
       formatted("{}://{}", request.tls ? "https" : "http", request.header("host").value_or(""))));
 }
 
-std::optional<std::string_view> find_cookie(const http::Request& request, std::string_view start) {
+std::optional<std::string_view> find_cookie(const http::HttpServerRequest& request, std::string_view start) {
   for (const auto& [name, value] : request.headers) {
     if (name != "cookie") continue;
     for (const std::string_view piece : split(value, ';')) {
@@ -35,7 +35,7 @@ std::optional<std::string_view> find_cookie(const http::Request& request, std::s
   return std::nullopt;
 }
 
-std::string attributes(const http::Request& request, const Settings& settings,
+std::string attributes(const http::HttpServerRequest& request, const ServerSettings& settings,
                        std::chrono::milliseconds life) {
   const bool secure = request.tls || own_origin(request, settings).starts_with("https:");
   return formatted("Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}",
@@ -44,7 +44,7 @@ std::string attributes(const http::Request& request, const Settings& settings,
 
 }  // namespace
 
-bool names_loopback(const http::Request& request) {
+bool names_loopback(const http::HttpServerRequest& request) {
   static const auto ipv4 = net::Network::parse("127.0.0.0/8");
   static const auto ipv6 = net::Network::parse("::1");
   const auto address = net::parse_address(request.header("host").value_or(""), 80);
@@ -53,31 +53,31 @@ bool names_loopback(const http::Request& request) {
   return host == "localhost" || ipv4->holds(host) || ipv6->holds(host);
 }
 
-bool has_foreign_origin(const http::Request& request, const Settings& settings) {
+bool has_foreign_origin(const http::HttpServerRequest& request, const ServerSettings& settings) {
   const auto origin = request.header("origin");
   return origin && origin_of(*origin) != own_origin(request, settings);
 }
 
-bool fetched_by_another_site(const http::Request& request) {
+bool fetched_by_another_site(const http::HttpServerRequest& request) {
   // "same-site" is another origin too, such as another port of localhost.
   const std::string_view site = request.header("sec-fetch-site").value_or("none");
   return site != "none" && site != "same-origin";
 }
 
-std::optional<std::string_view> session_id(const http::Request& request) {
+std::optional<std::string_view> session_id(const http::HttpServerRequest& request) {
   return find_cookie(request, session_start);
 }
 
-std::string session_cookie(const http::Request& request, const Settings& settings,
+std::string session_cookie(const http::HttpServerRequest& request, const ServerSettings& settings,
                            std::string_view id, std::chrono::milliseconds life) {
   return formatted("{}{}; {}", session_start, id, attributes(request, settings, life));
 }
 
-std::string_view browser_mark(const http::Request& request) {
+std::string_view browser_mark(const http::HttpServerRequest& request) {
   return find_cookie(request, browser_start).value_or("");
 }
 
-std::string browser_cookie(const http::Request& request, const Settings& settings,
+std::string browser_cookie(const http::HttpServerRequest& request, const ServerSettings& settings,
                            std::string_view mark) {
   return formatted("{}{}; {}", browser_start, mark,
                    attributes(request, settings, std::chrono::days(365)));

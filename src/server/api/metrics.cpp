@@ -42,7 +42,7 @@ void add_mask_hits(Registry& registry, const std::vector<mask::MaskPtr>& masks, 
 
 /// A reverse proxy in front may have sent a token of its own, which is none of the server's
 /// concern.
-bool shows_own_token(const http::Request& request) {
+bool shows_own_token(const http::HttpServerRequest& request) {
   return request.header("authorization").value_or("").contains(store::token_prefix);
 }
 
@@ -97,7 +97,7 @@ void Metrics::set_audit_copy_lag(std::uint64_t entries) {
   families_->audit_copy_lag.Set(real(entries));
 }
 
-http::Response Metrics::page(const Shared& shared, const http::Request& request) const {
+http::HttpServerResponse Metrics::page(const ServerState& shared, const http::HttpServerRequest& request) const {
   const SetupPtr setup = shared.setup.load();
   const auto identified = shared.gate->identify(request, *setup);
   // A scraper whose token has expired should fail, and not lose series in silence.

@@ -9,7 +9,7 @@
 
 namespace sluice::server {
 
-struct Shared;
+struct ServerState;
 
 /// Prometheus figures. Labels are fixed words and names from the configuration, never anything
 /// from a request. Any thread may call it.
@@ -29,7 +29,7 @@ class Metrics {
 
   /// The answer at /metrics, which adds what `shared` says of slots and masks. It names masks and
   /// their paths only to a user who has audit.read.
-  [[nodiscard]] http::Response page(const Shared& shared, const http::Request& request) const;
+  [[nodiscard]] http::HttpServerResponse page(const ServerState& shared, const http::HttpServerRequest& request) const;
 
  private:
   struct Families;

@@ -67,7 +67,7 @@ json::Object Problem::json() const {
   return object;
 }
 
-http::Response Problem::response() const {
+http::HttpServerResponse Problem::response() const {
   http::Pairs headers{{"Content-Type", "application/problem+json"}};
   if (status == 401) headers.emplace_back("WWW-Authenticate", "Bearer");
   if (retry_after) headers.emplace_back("Retry-After", std::to_string(retry_after->count()));

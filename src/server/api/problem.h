@@ -17,7 +17,7 @@ struct Problem {
   static Problem of(const Error& error);
 
   [[nodiscard]] json::Object json() const;
-  [[nodiscard]] http::Response response() const;
+  [[nodiscard]] http::HttpServerResponse response() const;
 
   int status = 400;
   /// A fixed word, and all of a problem that reaches the trail, the log or a metric.

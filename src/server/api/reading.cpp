@@ -30,7 +30,7 @@ std::optional<T> ceiling(const AskedCeiling<T>& asked, const std::optional<T>& u
 }
 
 /// It waits for new records, and scans none that are there already.
-bool only_follows(const scan::Request& request) {
+bool only_follows(const scan::ReadRequest& request) {
   return request.follow && request.start.index() == 0 && !request.cursor;
 }
 
@@ -45,17 +45,17 @@ std::string member_of(const Error& error, const filter::FilterSpec& spec) {
 
 /// Compiling a script starts a worker. It comes before the script's slot, so that a mistake makes
 /// no read yield, and so they take turns.
-Result<filter::Filter> compile(const filter::FilterSpec& spec) {
+Result<filter::CompiledFilter> compile(const filter::FilterSpec& spec) {
   static std::mutex one_worker;
   std::unique_lock lock(one_worker, std::defer_lock);
-  if (spec.box && spec.box->mode == filter::BoxMode::Script) lock.lock();
-  return filter::Filter::compile(spec);
+  if (spec.box && spec.box->mode == filter::FilterMode::Script) lock.lock();
+  return filter::CompiledFilter::compile(spec);
 }
 
 class GuardedRead final : public scan::Sink {
  public:
-  GuardedRead(Call& call, const Cluster& cluster, Search search, const Purpose& purpose,
-              Outlet& outlet)
+  GuardedRead(ApiCall& call, const ServedCluster& cluster, Search search, const ReadPurpose& purpose,
+              ReadOutput& outlet)
       : call_(call),
         cluster_(cluster),
         search_(std::move(search)),
@@ -63,7 +63,7 @@ class GuardedRead final : public scan::Sink {
         outlet_(outlet),
         clearance_(call, cluster, search_, purpose) {}
 
-  Result<Ending> run() {
+  Result<ReadEnding> run() {
     call_.entry().cluster = cluster_.place.cluster;
     call_.entry().details.merge(search_.for_trail());
     auto summary = admit().and_then([this] { return scan(); });
@@ -122,7 +122,7 @@ class GuardedRead final : public scan::Sink {
     request_ = search_.request;
     request_.isolation =
         search_.isolation.value_or(cluster_.connection.isolation.value_or(request_.isolation));
-    const Limits& limits = call_.setup().settings.limits;
+    const ServerLimits& limits = call_.setup().settings.limits;
     const Ceilings usual = request_.follow || purpose_.exhaustive ? Ceilings() : limits.usual;
     const Ceilings cap = only_follows(request_) ? Ceilings() : limits.allow_up_to;
     request_.max_scan = ceiling(search_.max_scan, usual.max_scan, cap.max_scan);
@@ -202,7 +202,7 @@ class GuardedRead final : public scan::Sink {
   /// Nothing of a topic goes out before the trail has it. One that a follower finds later gets an
   /// entry of its own.
   Result<> record_opened() {
-    const std::vector<Opened> opened = clearance_.take_opened();
+    const std::vector<OpenedTopic> opened = clearance_.take_opened();
     if (begun_ && opened.empty()) return {};
     const SetupPtr setup = call_.shared().setup.load();
     for (const auto& [topic, decoding] : opened) {
@@ -242,14 +242,14 @@ class GuardedRead final : public scan::Sink {
     return pending_.get();
   }
 
-  Ending close(scan::Summary summary) {
+  ReadEnding close(scan::Summary summary) {
     const auto fail_with = [&](const Result<>& result) {
       if (result || summary.error) return;
       summary.stop = scan::Stop::Error;
       summary.error = result.error();
     };
     fail_with(outlet_.settle(summary));
-    const scan::Tally& tally = summary.tally;
+    const scan::ReadCounts& tally = summary.tally;
     json::Object& details = call_.entry().details;
     add_masks(details);
     details.add("scanned", tally.scanned)
@@ -267,18 +267,18 @@ class GuardedRead final : public scan::Sink {
             .thorough = summary.thorough(!request_.filter.empty(), request_.key.has_value())};
   }
 
-  Call& call_;
-  const Cluster& cluster_;
+  ApiCall& call_;
+  const ServedCluster& cluster_;
   const Search search_;
-  const Purpose& purpose_;
-  Outlet& outlet_;
-  Clearance clearance_;
+  const ReadPurpose& purpose_;
+  ReadOutput& outlet_;
+  ReadAccess clearance_;
   const http::GiveUp give_up_ = [this] { return gives_up(); };
   std::optional<Clock::time_point> give_up_at_;
 
   std::unique_ptr<Slots::Slot> slot_;
   /// It holds the slot's admission, so it ends before the slot does.
-  scan::Request request_;
+  scan::ReadRequest request_;
   std::future<Result<>> pending_;
   /// Why the read was stopped from here. `Fault::Cancelled` when the client left.
   std::optional<Error> stopped_;
@@ -291,8 +291,8 @@ class GuardedRead final : public scan::Sink {
 
 }  // namespace
 
-Result<Ending> guarded_read(Call& call, const Cluster& cluster, Search search,
-                            const Purpose& purpose, Outlet& outlet) {
+Result<ReadEnding> guarded_read(ApiCall& call, const ServedCluster& cluster, Search search,
+                            const ReadPurpose& purpose, ReadOutput& outlet) {
   return GuardedRead(call, cluster, std::move(search), purpose, outlet).run();
 }
 

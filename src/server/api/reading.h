@@ -40,7 +40,7 @@ struct Search {
   [[nodiscard]] json::Object for_trail() const;
 
   /// All but the filter, the decoding and the ceilings.
-  scan::Request request;
+  scan::ReadRequest request;
   filter::FilterSpec filter;
   std::optional<std::string> key_serde;
   std::optional<std::string> value_serde;
@@ -51,7 +51,7 @@ struct Search {
 };
 
 /// What a route wants records for.
-struct Purpose {
+struct ReadPurpose {
   /// Needed on every topic, beside `messages.read`.
   std::optional<access::Permission> also;
   /// It passes the stored bytes on, so a topic that is masked for the caller is refused.
@@ -63,7 +63,7 @@ struct Purpose {
 };
 
 /// A topic of a running read.
-struct Opened {
+struct OpenedTopic {
   std::string topic;
   /// With the masks that bind the caller, if any do.
   scan::Decoding decoding;
@@ -71,15 +71,15 @@ struct Opened {
 
 /// Where a guarded read's results go. It gets one call at a time, and only `prepare` comes
 /// before the read is in the trail.
-class Outlet {
+class ReadOutput {
  public:
-  virtual ~Outlet() = default;
+  virtual ~ReadOutput() = default;
 
   /// Given the whole request, before anything is read. A failure refuses the read.
-  virtual Result<> prepare(const scan::Request& /*request*/) { return {}; }
+  virtual Result<> prepare(const scan::ReadRequest& /*request*/) { return {}; }
 
   /// Called once, when the read has been planned.
-  virtual Result<> begin(const std::vector<Opened>& topics, const http::GiveUp& give_up) = 0;
+  virtual Result<> begin(const std::vector<OpenedTopic>& topics, const http::GiveUp& give_up) = 0;
 
   /// As for a `scan::Sink`, but any wait has to heed `give_up`.
   virtual std::unique_ptr<scan::Renderer> renderer() = 0;
@@ -92,7 +92,7 @@ class Outlet {
 };
 
 /// How a guarded read ended.
-struct Ending {
+struct ReadEnding {
   /// The API's `EndEvent`.
   [[nodiscard]] json::Object json() const;
 
@@ -106,7 +106,7 @@ struct Ending {
 
 /// Runs `search` for the caller. An error is a refusal, and `outlet` has then not begun. Otherwise
 /// both of the read's entries are in the trail.
-Result<Ending> guarded_read(Call& call, const Cluster& cluster, Search search,
-                            const Purpose& purpose, Outlet& outlet);
+Result<ReadEnding> guarded_read(ApiCall& call, const ServedCluster& cluster, Search search,
+                            const ReadPurpose& purpose, ReadOutput& outlet);
 
 }  // namespace sluice::server

@@ -18,9 +18,9 @@ Bytes start_of(Bytes text, std::size_t size) {
 }
 
 /// Says whether it was cut.
-Result<bool> append_field(std::string& out, std::string_view side, record::Field& field,
+Result<bool> append_field(std::string& out, std::string_view side, record::Payload& field,
                           std::size_t preview) {
-  const record::Content& content = *SLUICE_TRY(field.decode());
+  const record::DecodedText& content = *SLUICE_TRY(field.decode());
   const auto member = [&](std::string_view suffix) -> std::string& {
     return out.append(",\"").append(side).append(suffix).append("\":");
   };
@@ -57,7 +57,7 @@ bool append_headers(std::string& out, std::span<const wire::RawHeader> headers, 
 
 }  // namespace
 
-Result<> append_record_members(std::string& out, record::Record& record, std::size_t preview) {
+Result<> append_record_members(std::string& out, record::RecordView& record, std::size_t preview) {
   json::append_string(out += R"("topic":)", record.topic());
   append_integer(out += R"(,"partition":)", record.partition());
   append_integer(out += R"(,"offset":)", record.offset());

@@ -3,7 +3,7 @@
 namespace sluice::server {
 namespace {
 
-Result<> show_openapi(Call& call) {
+Result<> show_openapi(ApiCall& call) {
   constexpr std::string_view text =
 #include "server/openapi.inc"
       ;
@@ -16,7 +16,7 @@ Result<> show_openapi(Call& call) {
 const std::vector<Route>& routes() {
   static const std::vector<Route> all = [] {
     std::vector<Route> list{
-        {"GET", "/openapi.yaml", "openapi", show_openapi, Body::None, Access::Anyone}};
+        {"GET", "/openapi.yaml", "openapi", show_openapi, Body::None, RouteAccess::Anyone}};
     for (const auto& more : {audit_routes(), cluster_routes(), group_routes(), produce_routes(),
                              read_routes(), record_routes(), replay_routes(), schema_routes(),
                              search_routes(), session_routes(), token_routes(), user_routes()}) {

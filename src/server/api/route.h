@@ -9,12 +9,12 @@
 namespace sluice::server {
 
 /// Whom the dispatcher lets through. What depends on a cluster or a topic, the handler checks.
-enum class Access { Anyone, SignedIn, Admin };
+enum class RouteAccess { Anyone, SignedIn, Admin };
 
 enum class Body {
   None,
   Small,    ///< Up to `max_small_body`.
-  Records,  ///< Up to `Limits::max_record_body`.
+  Records,  ///< Up to `ServerLimits::max_record_body`.
   Upload,   ///< The handler receives it.
 };
 
@@ -27,9 +27,9 @@ struct Route {
   std::string_view path;
   /// Its name in the trail and in metrics, and the operation's `x-action`.
   std::string_view action;
-  Result<> (*handler)(Call&);
+  Result<> (*handler)(ApiCall&);
   Body body = Body::None;
-  Access access = Access::SignedIn;
+  RouteAccess access = RouteAccess::SignedIn;
 };
 
 /// Every route.

@@ -33,7 +33,7 @@ std::optional<Timestamp> time(Members& members, std::string_view name, Timestamp
   return members.parsed(name, [&](const std::string& text) { return parse(text, now); });
 }
 
-void take_range(Members& members, scan::Request& request) {
+void take_range(Members& members, scan::ReadRequest& request) {
   request.topics = members.texts("topics");
   if (request.topics.size() > most_topics)
     members.refuse("topics", formatted("a read names at most {}", most_topics));
@@ -77,9 +77,9 @@ void take_range(Members& members, scan::Request& request) {
 
 void take_filter(Members& members, Search& search) {
   if (auto box = members.object("filter")) {
-    const auto mode = one_of<filter::BoxMode>(*box, "mode", mode_names);
+    const auto mode = one_of<filter::FilterMode>(*box, "mode", mode_names);
     if (!mode) box->refuse("mode", "it is required");
-    search.filter.box = {mode.value_or(filter::BoxMode::Contains), box->required_text("text")};
+    search.filter.box = {mode.value_or(filter::FilterMode::Contains), box->required_text("text")};
     search.filter.anywhere = box->flag("anywhere");
   }
   search.filter.conditions = members.texts("conditions");
@@ -88,7 +88,7 @@ void take_filter(Members& members, Search& search) {
 }
 
 void take_limits(Members& members, Search& search) {
-  scan::Request& request = search.request;
+  scan::ReadRequest& request = search.request;
   request.limit = count(members, "limit");
   if (says_none(members, "maxScan")) {
     search.max_scan.emplace();
@@ -159,7 +159,7 @@ json::Object Search::for_trail() const {
   }
   json::Object details;
   details.add("range", range);
-  details.add("filterMode", filter.box.transform([](const filter::Box& box) {
+  details.add("filterMode", filter.box.transform([](const filter::MainFilter& box) {
     return mode_names[static_cast<std::size_t>(box.mode)];
   }));
   return details.add("conditions", filter.conditions.size()).add("byKey", request.key.has_value());

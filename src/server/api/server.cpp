@@ -32,7 +32,7 @@ void return_freed_memory() {
 }
 
 /// A reload that left some of the file out in silence would mislead.
-Result<> check_reloadable(const Settings& old, const Settings& fresh) {
+Result<> check_reloadable(const ServerSettings& old, const ServerSettings& fresh) {
   const std::pair<bool, std::string_view> fixed[] = {
       {old.listen == fresh.listen, "listen"},
       {old.data_dir == fresh.data_dir, "data_dir"},
@@ -44,7 +44,7 @@ Result<> check_reloadable(const Settings& old, const Settings& fresh) {
   return {};
 }
 
-class RunningServer final : public Server {
+class RunningServer final : public ApiServer {
  public:
   RunningServer() = default;
   RunningServer(const RunningServer&) = delete;
@@ -55,16 +55,16 @@ class RunningServer final : public Server {
     if (http_) http_->drain(drain_time);
   }
 
-  Result<> open(Settings given) {
+  Result<> open(ServerSettings given) {
     const SetupPtr setup = SLUICE_TRY(Setup::make(std::move(given)));
-    const Settings& settings = setup->settings;
+    const ServerSettings& settings = setup->settings;
     const bool loopback = net::is_loopback(settings.listen.host);
     shared_.setup = setup;
     shared_.store = SLUICE_TRY(store::Store::open(settings.data_dir));
-    shared_.gate = SLUICE_TRY(Gate::open(*shared_.store, *setup, loopback));
+    shared_.gate = SLUICE_TRY(Authenticator::open(*shared_.store, *setup, loopback));
     dispatcher_.emplace(shared_);
-    const unsigned reads = std::max(settings.limits.reads, Limits().reads);
-    http_ = SLUICE_TRY(http::Server::start(
+    const unsigned reads = std::max(settings.limits.reads, ServerLimits().reads);
+    http_ = SLUICE_TRY(http::HttpServer::start(
         {.listen = settings.listen,
          .tls = setup->tls,
          .request_timeout = settings.limits.request_timeout,
@@ -87,7 +87,7 @@ class RunningServer final : public Server {
     return (shared_.setup.load()->tls ? "https://" : "http://") + http_->address().to_string();
   }
 
-  void reload(Result<Settings> settings) override {
+  void reload(Result<ServerSettings> settings) override {
     access::AuditEntry entry{.via = "cli", .action = "config.reload"};
     const auto taken = take(std::move(settings), entry);
     shared_.metrics.count_reload(taken.has_value());
@@ -102,8 +102,8 @@ class RunningServer final : public Server {
   }
 
  private:
-  Result<> take(Result<Settings> given, access::AuditEntry& entry) {
-    Settings settings = SLUICE_TRY(std::move(given));
+  Result<> take(Result<ServerSettings> given, access::AuditEntry& entry) {
+    ServerSettings settings = SLUICE_TRY(std::move(given));
     const SetupPtr old = shared_.setup.load();
     SLUICE_TRY(check_reloadable(old->settings, settings));
     mask::keep_unchanged(old->settings.masks, settings.masks);
@@ -120,17 +120,17 @@ class RunningServer final : public Server {
     return {};
   }
 
-  Shared shared_;
+  ServerState shared_;
   std::optional<AuditCopier> copier_;
   std::optional<HeapTrimmer> trimmer_;
   std::optional<Dispatcher> dispatcher_;
   /// Its handlers use all of the above, so it ends first.
-  std::unique_ptr<http::Server> http_;
+  std::unique_ptr<http::HttpServer> http_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Server>> Server::start(Settings settings) {
+Result<std::unique_ptr<ApiServer>> ApiServer::start(ServerSettings settings) {
   return_freed_memory();
   auto server = std::make_unique<RunningServer>();
   SLUICE_TRY(server->open(std::move(settings)));

@@ -10,17 +10,17 @@ namespace sluice::server {
 
 /// `sluice serve`. It runs on threads of its own until it is destroyed, which ends each running
 /// read with a message. One thread calls it.
-class Server {
+class ApiServer {
  public:
-  static Result<std::unique_ptr<Server>> start(Settings settings);
-  virtual ~Server() = default;
+  static Result<std::unique_ptr<ApiServer>> start(ServerSettings settings);
+  virtual ~ApiServer() = default;
 
   /// "http://127.0.0.1:8080", with the port that was bound.
   [[nodiscard]] virtual std::string url() const = 0;
 
   /// Puts new settings in force, or else keeps the old ones. Either way it logs and records what it
   /// did, so it also takes the failure to read them.
-  virtual void reload(Result<Settings> settings) = 0;
+  virtual void reload(Result<ServerSettings> settings) = 0;
 };
 
 }  // namespace sluice::server

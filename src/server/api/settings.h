@@ -18,7 +18,7 @@
 namespace sluice::server {
 
 struct ClusterSettings {
-  access::Place place;
+  access::ClusterScope place;
   client::ConnectionSettings connection;
   std::vector<serde::Rule> serdes;
 };
@@ -29,7 +29,7 @@ struct Ceilings {
   std::optional<std::chrono::milliseconds> max_time;
 };
 
-struct Limits {
+struct ServerLimits {
   /// For a bounded read that does not ask.
   Ceilings usual{.max_time = std::chrono::seconds(60)};
   Ceilings allow_up_to;
@@ -70,7 +70,7 @@ struct AuditCopy {
 };
 
 /// All that `sluice serve` is told. It holds secrets: never print it.
-struct Settings {
+struct ServerSettings {
   std::vector<ClusterSettings> clusters;
   std::vector<mask::MaskPtr> masks;
   access::Roles roles;
@@ -81,7 +81,7 @@ struct Settings {
   /// between.
   std::optional<std::string> public_url;
   std::string data_dir;
-  Limits limits;
+  ServerLimits limits;
   SignIn sign_in;
   std::optional<AuditCopy> audit_copy;
 };

@@ -6,12 +6,12 @@
 
 namespace sluice::server {
 
-Result<SetupPtr> Setup::make(Settings settings, const Setup* before) {
+Result<SetupPtr> Setup::make(ServerSettings settings, const Setup* before) {
   auto setup = std::make_shared<Setup>();
   for (const auto& [place, connection, serdes] : settings.clusters) {
     auto registry = SLUICE_TRY(registry::open(connection.registry));
     auto catalog = SLUICE_TRY(serde::Catalog::make(serdes, registry));
-    const Cluster* const old = before == nullptr ? nullptr : before->find(place.cluster);
+    const ServedCluster* const old = before == nullptr ? nullptr : before->find(place.cluster);
     if (old != nullptr && registry::is_same_registry(old->connection.registry, connection.registry))
       catalog.inherit(old->catalog);
     setup->clusters.push_back({place, connection, std::move(registry), std::move(catalog)});
@@ -21,13 +21,13 @@ Result<SetupPtr> Setup::make(Settings settings, const Setup* before) {
   return setup;
 }
 
-const Cluster* Setup::find(std::string_view name) const {
+const ServedCluster* Setup::find(std::string_view name) const {
   const auto found = std::ranges::find_if(
-      clusters, [&](const Cluster& cluster) { return cluster.place.cluster == name; });
+      clusters, [&](const ServedCluster& cluster) { return cluster.place.cluster == name; });
   return found == clusters.end() ? nullptr : &*found;
 }
 
-std::vector<mask::MaskPtr> Setup::masks_on(const access::Place& place,
+std::vector<mask::MaskPtr> Setup::masks_on(const access::ClusterScope& place,
                                              const std::string& topic) const {
   std::vector<mask::MaskPtr> masks = settings.masks;
   std::erase_if(masks, [&](const auto& mask) { return !mask->applies_to(place.cluster, topic); });
@@ -35,7 +35,7 @@ std::vector<mask::MaskPtr> Setup::masks_on(const access::Place& place,
 }
 
 std::vector<mask::MaskPtr> Setup::masks_for(const access::Rights& rights,
-                                              const access::Place& place,
+                                              const access::ClusterScope& place,
                                               const std::string& topic) const {
   if (rights.allows(access::Permission::ReadUnmasked, place, topic)) return {};
   return masks_on(place, topic);

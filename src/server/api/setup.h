@@ -11,11 +11,11 @@
 
 namespace sluice::server {
 
-struct Cluster {
-  access::Place place;
+struct ServedCluster {
+  access::ClusterScope place;
   client::ConnectionSettings connection;
   /// Null when it has none.
-  std::shared_ptr<const registry::Registry> registry;
+  std::shared_ptr<const registry::RegistryClient> registry;
   serde::Catalog catalog;
 };
 
@@ -23,25 +23,25 @@ struct Cluster {
 struct Setup {
   /// Compiles schema files and reads certificates. It connects to nothing. It keeps the schemas
   /// that the setup `before` it has had from the same registries.
-  static Result<std::shared_ptr<const Setup>> make(Settings settings,
+  static Result<std::shared_ptr<const Setup>> make(ServerSettings settings,
                                                    const Setup* before = nullptr);
 
   /// Null when there is none.
-  [[nodiscard]] const Cluster* find(std::string_view name) const;
+  [[nodiscard]] const ServedCluster* find(std::string_view name) const;
 
   /// The masks on a topic, whoever reads it.
-  [[nodiscard]] std::vector<mask::MaskPtr> masks_on(const access::Place& place,
+  [[nodiscard]] std::vector<mask::MaskPtr> masks_on(const access::ClusterScope& place,
                                                       const std::string& topic) const;
 
   /// Those of them that bind someone with `rights`: all or none.
   [[nodiscard]] std::vector<mask::MaskPtr> masks_for(const access::Rights& rights,
-                                                       const access::Place& place,
+                                                       const access::ClusterScope& place,
                                                        const std::string& topic) const;
 
-  Settings settings;
-  std::vector<Cluster> clusters;
+  ServerSettings settings;
+  std::vector<ServedCluster> clusters;
   /// Null for plain HTTP.
-  std::shared_ptr<const http::Credentials> tls;
+  std::shared_ptr<const http::ServerCertificate> tls;
 };
 
 using SetupPtr = std::shared_ptr<const Setup>;

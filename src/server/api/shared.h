@@ -14,11 +14,11 @@
 namespace sluice::server {
 
 /// What every request's thread uses.
-struct Shared {
+struct ServerState {
   /// The latest.
   std::atomic<SetupPtr> setup;
   std::shared_ptr<store::Store> store;
-  std::unique_ptr<Gate> gate;
+  std::unique_ptr<Authenticator> gate;
   Slots slots;
   Uploads uploads;
   /// The bytes that uploads and replays have put by.

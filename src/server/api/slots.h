@@ -55,7 +55,7 @@ class Slots {
     std::atomic<bool> asked_to_yield_ = false;
   };
 
-  std::expected<std::unique_ptr<Slot>, Problem> take(const std::string& user, const Limits& limits,
+  std::expected<std::unique_ptr<Slot>, Problem> take(const std::string& user, const ServerLimits& limits,
                                                      Need need);
 
   struct Use {

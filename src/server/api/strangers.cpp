@@ -20,14 +20,14 @@ constexpr std::size_t most_counts = 20;
 
 }  // namespace
 
-Strangers::Strangers(store::Store& store)
+AnonymousRefusals::AnonymousRefusals(store::Store& store)
     : store_(store), thread_([this](const std::stop_token& stop) {
         outlast_exhaustion([&] { record_counts(stop); });
       }) {}
 
-Strangers::~Strangers() = default;
+AnonymousRefusals::~AnonymousRefusals() = default;
 
-bool Strangers::take_allowance() {
+bool AnonymousRefusals::take_allowance() {
   const std::scoped_lock lock(mutex_);
   const auto now = Clock::now();
   if (refilled_ >= now + allowance * refill_time) return false;
@@ -35,7 +35,7 @@ bool Strangers::take_allowance() {
   return true;
 }
 
-void Strangers::count(const std::string& address, std::string_view action,
+void AnonymousRefusals::count(const std::string& address, std::string_view action,
                       const std::string& reason) {
   const std::scoped_lock lock(mutex_);
   Counts::key_type key{address, action, reason};
@@ -44,7 +44,7 @@ void Strangers::count(const std::string& address, std::string_view action,
   changed_.notify_one();
 }
 
-void Strangers::record_counts(const std::stop_token& stop) {
+void AnonymousRefusals::record_counts(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return !counts_.empty(); })) {
     const Counts counts = std::exchange(counts_, {});

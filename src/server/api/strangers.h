@@ -16,11 +16,11 @@ namespace sluice::server {
 
 /// Keeps those who are not signed in from filling the disk with refusals. Past an allowance their
 /// refusals are counted, and a thread records the counts. Any thread may call it.
-class Strangers {
+class AnonymousRefusals {
  public:
-  explicit Strangers(store::Store& store);
+  explicit AnonymousRefusals(store::Store& store);
   /// Records what is still counted.
-  ~Strangers();
+  ~AnonymousRefusals();
 
   /// Whether one more refusal may have an entry of its own.
   bool take_allowance();

@@ -18,7 +18,7 @@ constexpr std::chrono::milliseconds question_interval{100};
 /// What unanswered records may always take, even with no slot of their own.
 constexpr std::size_t least_memory = mib;
 
-Result<> check_subject(const Call& call, const Cluster& cluster, const std::string& subject) {
+Result<> check_subject(const ApiCall& call, const ServedCluster& cluster, const std::string& subject) {
   bool allowed = may_see(call, cluster, subject);
   if (allowed && cluster.registry) {
     // A registry answers for an alias with the subject behind it.
@@ -30,7 +30,7 @@ Result<> check_subject(const Call& call, const Cluster& cluster, const std::stri
               "a topic's own subject takes messages.read or messages.write on that topic");
 }
 
-json::Object counts_of(const produce::Outcome& outcome) {
+json::Object counts_of(const produce::WriteOutcome& outcome) {
   json::Object counts;
   counts.add("taken", outcome.taken).add("sent", outcome.deliveries.acknowledged);
   return counts.add("inDoubt", outcome.deliveries.in_doubt);
@@ -38,10 +38,10 @@ json::Object counts_of(const produce::Outcome& outcome) {
 
 }  // namespace
 
-GuardedWrite::GuardedWrite(Call& call, const Cluster& cluster, std::string topic)
+GuardedWrite::GuardedWrite(ApiCall& call, const ServedCluster& cluster, std::string topic)
     : call_(call), cluster_(cluster), topic_(std::move(topic)), disk_(call.shared().spooled) {}
 
-Result<std::unique_ptr<GuardedWrite>> GuardedWrite::admit(Call& call, const Cluster& cluster,
+Result<std::unique_ptr<GuardedWrite>> GuardedWrite::admit(ApiCall& call, const ServedCluster& cluster,
                                                           const std::string& topic) {
   SLUICE_TRY(call.require(Permission::Write, cluster, topic));
   if (is_audit_topic(call.setup(), cluster, topic))
@@ -58,7 +58,7 @@ Result<> GuardedWrite::take_slot() {
   return {};
 }
 
-Result<produce::Request> GuardedWrite::request(const produce::Order& order,
+Result<produce::WriteRequest> GuardedWrite::request(const produce::WriteOptions& order,
                                                produce::Wording wording) {
   auto made = order.request(wording);
   if (!made) return call_.refuse(made.error().error, made.error().member);
@@ -71,22 +71,22 @@ Result<produce::Request> GuardedWrite::request(const produce::Order& order,
   return *std::move(made);
 }
 
-Result<produce::Request> GuardedWrite::request(produce::Reading records) {
+Result<produce::WriteRequest> GuardedWrite::request(produce::StreamedRecords records) {
   constexpr auto wording = produce::Wording::Members;
-  const produce::Order plain{.sending = {.topic = topic_}};
-  produce::Request made{.topic = topic_, .records = std::move(records), .wording = wording};
+  const produce::WriteOptions plain{.sending = {.topic = topic_}};
+  produce::WriteRequest made{.topic = topic_, .records = std::move(records), .wording = wording};
   made.keys = SLUICE_TRY(writing(plain, serde::Side::Key, wording));
   made.values = SLUICE_TRY(writing(plain, serde::Side::Value, wording));
   made.evidence = evidence();
   return made;
 }
 
-Result<produce::Writing> GuardedWrite::writing(const produce::Order& order, serde::Side side,
+Result<produce::EncoderSettings> GuardedWrite::writing(const produce::WriteOptions& order, serde::Side side,
                                                produce::Wording wording) {
   const bool keys = side == serde::Side::Key;
   const std::string name = keys ? "key" : "value";
   const bool by_flag = wording == produce::Wording::Flags;
-  serde::Choice choice = order.choice(side);
+  serde::SerdeChoice choice = order.choice(side);
   const std::string member = name + (choice.subject ? "Subject" : "Serde");
   choice.origin =
       by_flag ? formatted("--{}-{}", name, choice.subject ? "subject" : "serde") : member;
@@ -104,7 +104,7 @@ Result<produce::Writing> GuardedWrite::writing(const produce::Order& order, serd
   const auto catalog = keys ? cluster_.catalog.with(choice, {}) : cluster_.catalog.with({}, choice);
   if (!catalog) return call_.refuse(catalog.error(), member);
 
-  produce::Writing made = order.writing(*catalog, side, {by_flag ? "" : name + "Subject", visible});
+  produce::EncoderSettings made = order.writing(*catalog, side, {by_flag ? "" : name + "Subject", visible});
   made.serde = [this, member, find = std::move(made.serde)] {
     auto found = find();
     if (!found) failed_choice_ = member;
@@ -113,8 +113,8 @@ Result<produce::Writing> GuardedWrite::writing(const produce::Order& order, serd
   return made;
 }
 
-produce::Evidence GuardedWrite::evidence() {
-  produce::Evidence found{
+produce::TopicFormatSources GuardedWrite::evidence() {
+  produce::TopicFormatSources found{
       .registry = cluster_.registry,
       .visible = [this](const std::string& subject) { return may_see(call_, cluster_, subject); }};
   if (!call_.rights().allows(Permission::Read, cluster_.place, topic_)) return found;
@@ -151,16 +151,16 @@ Result<> GuardedWrite::goes_on() {
   return state_;
 }
 
-produce::Outcome GuardedWrite::run(const produce::Request& request, produce::Observer observer) {
+produce::WriteOutcome GuardedWrite::run(const produce::WriteRequest& request, produce::WriteObserver observer) {
   observer.cancelled = [this] { return !goes_on(); };
   observer.checked = [this, record = std::move(observer.checked)] {
     next_question_ = {};
     return goes_on().and_then(record);
   };
   observer.keep = [this](produce::Spool& spool, Bytes bytes) { return keep(spool, bytes); };
-  produce::Outcome outcome = produce::write(request, *producer_, observer);
+  produce::WriteOutcome outcome = produce::write(request, *producer_, observer);
   producer_.reset();
-  using Doubt = produce::Culprit::Doubt;
+  using Doubt = produce::RefusedPart::Doubt;
   if (outcome.error && outcome.culprit && outcome.culprit->doubt != Doubt::None) {
     std::ignore =
         call_.refuse({.status = 409,
@@ -175,7 +175,7 @@ produce::Outcome GuardedWrite::run(const produce::Request& request, produce::Obs
 }
 
 Result<> GuardedWrite::keep(produce::Spool& spool, Bytes bytes) {
-  const Limits& limits = call_.setup().settings.limits;
+  const ServerLimits& limits = call_.setup().settings.limits;
   if (spool.size() + bytes.size() > limits.max_upload) {
     return call_.refuse(
         {.status = 413,
@@ -200,14 +200,14 @@ Result<> GuardedWrite::keep(produce::Spool& spool, Bytes bytes) {
               spool.cause().message());
 }
 
-json::Object deliveries_json(const Call& call, const produce::Outcome& outcome) {
+json::Object deliveries_json(const ApiCall& call, const produce::WriteOutcome& outcome) {
   json::Object object = counts_of(outcome);
   object.add_if("firstMissing", outcome.deliveries.first_missing);
   if (outcome.error) object.add("error", call.problem_of(*outcome.error).json());
   return object;
 }
 
-Result<> reply_written(Call& call, const produce::Outcome& outcome,
+Result<> reply_written(ApiCall& call, const produce::WriteOutcome& outcome,
                        const std::vector<std::string>& warnings) {
   return call.reply(deliveries_json(call, outcome).add("warnings", warnings));
 }

@@ -21,17 +21,17 @@ namespace sluice::server {
 class GuardedWrite {
  public:
   /// Refuses a caller who may not write to the topic, and the topic of the audit trail.
-  static Result<std::unique_ptr<GuardedWrite>> admit(Call& call, const Cluster& cluster,
+  static Result<std::unique_ptr<GuardedWrite>> admit(ApiCall& call, const ServedCluster& cluster,
                                                      const std::string& topic);
 
   /// For a write that is not part of a read, which has a slot already.
   Result<> take_slot();
 
   /// The request that `order` makes, with its serdes. This object has to outlive it.
-  Result<produce::Request> request(const produce::Order& order, produce::Wording wording);
+  Result<produce::WriteRequest> request(const produce::WriteOptions& order, produce::Wording wording);
 
   /// The same for a replay, whose `records` are stored bytes.
-  Result<produce::Request> request(produce::Reading records);
+  Result<produce::WriteRequest> request(produce::StreamedRecords records);
 
   /// Connects, and looks the topic up.
   Result<> open(client::ProducerOptions options);
@@ -45,9 +45,9 @@ class GuardedWrite {
   /// Sends, once the call is in the trail: `observer.checked` is the last chance to put it there.
   /// It adds the counts to the call's entry and to the metrics, and leaves `record_end` to the
   /// caller. It stops when `goes_on` fails, and does not ask `observer.cancelled`.
-  produce::Outcome run(const produce::Request& request, produce::Observer observer);
+  produce::WriteOutcome run(const produce::WriteRequest& request, produce::WriteObserver observer);
 
-  /// Keeps `bytes` for later, up to `Limits::max_upload` in all, and `Limits::disk` for all writes.
+  /// Keeps `bytes` for later, up to `ServerLimits::max_upload` in all, and `ServerLimits::disk` for all writes.
   Result<> put_by(Bytes bytes) { return keep(spool_, bytes); }
   [[nodiscard]] const produce::Spool& spool() const { return spool_; }
 
@@ -55,16 +55,16 @@ class GuardedWrite {
   [[nodiscard]] const std::string& failed_choice() const { return failed_choice_; }
 
  private:
-  GuardedWrite(Call& call, const Cluster& cluster, std::string topic);
+  GuardedWrite(ApiCall& call, const ServedCluster& cluster, std::string topic);
 
-  Result<produce::Writing> writing(const produce::Order& order, serde::Side side,
+  Result<produce::EncoderSettings> writing(const produce::WriteOptions& order, serde::Side side,
                                    produce::Wording wording);
-  produce::Evidence evidence();
+  produce::TopicFormatSources evidence();
   Result<> keep(produce::Spool& spool, Bytes bytes);
   Result<> ask();
 
-  Call& call_;
-  const Cluster& cluster_;
+  ApiCall& call_;
+  const ServedCluster& cluster_;
   const std::string topic_;
   std::unique_ptr<Slots::Slot> slot_;
   std::unique_ptr<client::Producer> producer_;
@@ -77,10 +77,10 @@ class GuardedWrite {
 };
 
 /// The API's `Deliveries`: the counts and the error.
-json::Object deliveries_json(const Call& call, const produce::Outcome& outcome);
+json::Object deliveries_json(const ApiCall& call, const produce::WriteOutcome& outcome);
 
 /// Answers with the API's `Written`.
-Result<> reply_written(Call& call, const produce::Outcome& outcome,
+Result<> reply_written(ApiCall& call, const produce::WriteOutcome& outcome,
                        const std::vector<std::string>& warnings);
 
 }  // namespace sluice::server

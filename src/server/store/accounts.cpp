@@ -11,7 +11,7 @@ namespace {
 
 std::string first_text(const Row& row) { return row.text(0); }
 
-Result<std::optional<User>> load_user(Connection& db, std::string_view name) {
+Result<std::optional<User>> load_user(SqlConnection& db, std::string_view name) {
   auto user = SLUICE_TRY(db.first("SELECT name, password_hash, created FROM users WHERE name = ?",
                                   {name}, [](const Row& row) {
                                     User found{.name = row.text(0), .created = row.integer(2)};
@@ -26,21 +26,21 @@ Result<std::optional<User>> load_user(Connection& db, std::string_view name) {
   return user;
 }
 
-Result<User> known_user(Connection& db, std::string_view name) {
+Result<User> known_user(SqlConnection& db, std::string_view name) {
   auto user = SLUICE_TRY(load_user(db, name));
   if (!user) return fail(Fault::NotFound, "there is no such user");
   return *std::move(user);
 }
 
 /// The id of a user who has to exist. From then on, the name is safe to put in the trail.
-Result<std::int64_t> subject(Connection& db, const std::string& name, access::AuditEntry& entry) {
+Result<std::int64_t> subject(SqlConnection& db, const std::string& name, access::AuditEntry& entry) {
   const auto id = SLUICE_TRY(db.number("SELECT id FROM users WHERE name = ?", {name}));
   if (id == 0) return fail(Fault::NotFound, "there is no such user");
   entry.details.add("user", name);
   return id;
 }
 
-Result<std::int64_t> id_if_unchanged(Connection& db, const User& checked) {
+Result<std::int64_t> id_if_unchanged(SqlConnection& db, const User& checked) {
   const auto id =
       SLUICE_TRY(db.number("SELECT id FROM users WHERE name = ? AND password_hash = ?",
                            {checked.name, checked.password.value_or(PasswordHash()).text}));
@@ -48,7 +48,7 @@ Result<std::int64_t> id_if_unchanged(Connection& db, const User& checked) {
   return id;
 }
 
-Result<> set_password(Connection& db, std::int64_t user, const PasswordHash& password,
+Result<> set_password(SqlConnection& db, std::int64_t user, const PasswordHash& password,
                       std::string_view kept_session) {
   SLUICE_TRY(db.run("UPDATE users SET password_hash = ? WHERE id = ?", {password.text, user}));
   SLUICE_TRY(
@@ -56,7 +56,7 @@ Result<> set_password(Connection& db, std::int64_t user, const PasswordHash& pas
   return {};
 }
 
-Result<User> apply_change(Connection& db, std::int64_t id, const std::string& name,
+Result<User> apply_change(SqlConnection& db, std::int64_t id, const std::string& name,
                           const UserChange& change, access::AuditEntry& entry) {
   entry.details.add_if("roles", change.roles).add("setsPassword", change.password.has_value());
   if (change.password) SLUICE_TRY(set_password(db, id, *change.password, {}));
@@ -74,7 +74,7 @@ Result<> check_unchanged(const User& user, const std::vector<std::string>& expec
               user.roles.empty() ? "none" : join(user.roles, ", "));
 }
 
-Result<bool> anyone_has(Connection& db, std::span<const std::string> roles) {
+Result<bool> anyone_has(SqlConnection& db, std::span<const std::string> roles) {
   for (const std::string& role : roles) {
     if (SLUICE_TRY(db.number("SELECT 1 FROM user_roles WHERE role = ?", {role})) != 0) return true;
   }
@@ -83,7 +83,7 @@ Result<bool> anyone_has(Connection& db, std::span<const std::string> roles) {
 
 /// Runs `work`, and fails if that leaves nobody with any of `roles`.
 template <typename Work>
-std::invoke_result_t<Work> keeping(Connection& db, std::span<const std::string> roles,
+std::invoke_result_t<Work> keeping(SqlConnection& db, std::span<const std::string> roles,
                                    const Work& work) {
   const bool before = SLUICE_TRY(anyone_has(db, roles));
   auto result = work();
@@ -93,18 +93,18 @@ std::invoke_result_t<Work> keeping(Connection& db, std::span<const std::string> 
 }
 
 /// `sql` gives a user's name and an expiry, for a secret's hash and the time.
-Result<std::optional<Holder>> find_holder(Store& store, std::string_view sql,
+Result<std::optional<CredentialOwner>> find_holder(Store& store, std::string_view sql,
                                           std::string_view secret, Timestamp now) {
-  return store.database().read([&](Connection& db) -> Result<std::optional<Holder>> {
+  return store.database().read([&](SqlConnection& db) -> Result<std::optional<CredentialOwner>> {
     auto holder = SLUICE_TRY(db.first(sql, {digest(secret), now}, [](const Row& row) {
-      return Holder{.user = {.name = row.text(0)}, .expires = row.maybe_integer(1)};
+      return CredentialOwner{.user = {.name = row.text(0)}, .expires = row.maybe_integer(1)};
     }));
     if (holder) holder->user = SLUICE_TRY(known_user(db, holder->user.name));
     return holder;
   });
 }
 
-Result<> delete_session(Connection& db, std::string_view id) {
+Result<> delete_session(SqlConnection& db, std::string_view id) {
   SLUICE_TRY(db.run("DELETE FROM sessions WHERE hash = ?", {digest(id)}));
   return {};
 }
@@ -112,13 +112,13 @@ Result<> delete_session(Connection& db, std::string_view id) {
 }  // namespace
 
 Result<bool> has_users(Store& store) {
-  return store.database().read([](Connection& db) -> Result<bool> {
+  return store.database().read([](SqlConnection& db) -> Result<bool> {
     return SLUICE_TRY(db.number("SELECT EXISTS (SELECT 1 FROM users)")) != 0;
   });
 }
 
 Result<bool> ever_had_users(Store& store) {
-  return store.database().read([](Connection& db) -> Result<bool> {
+  return store.database().read([](SqlConnection& db) -> Result<bool> {
     // SQLite keeps the highest id that it has given out.
     return SLUICE_TRY(db.number("SELECT EXISTS (SELECT 1 FROM users) OR EXISTS (SELECT 1 FROM "
                                 "sqlite_sequence WHERE name = 'users' AND seq > 0)")) != 0;
@@ -126,7 +126,7 @@ Result<bool> ever_had_users(Store& store) {
 }
 
 Result<std::vector<User>> list_users(Store& store) {
-  return store.database().read([](Connection& db) -> Result<std::vector<User>> {
+  return store.database().read([](SqlConnection& db) -> Result<std::vector<User>> {
     const auto names = SLUICE_TRY(db.all("SELECT name FROM users ORDER BY name", {}, first_text));
     std::vector<User> users;
     users.reserve(names.size());
@@ -136,14 +136,14 @@ Result<std::vector<User>> list_users(Store& store) {
 }
 
 Result<std::optional<User>> find_user(Store& store, std::string_view name) {
-  return store.database().read([&](Connection& db) { return load_user(db, name); });
+  return store.database().read([&](SqlConnection& db) { return load_user(db, name); });
 }
 
 Result<User> add_user(Store& store, const std::string& name, const UserChange& given,
                       access::AuditEntry& entry) {
   SLUICE_TRY(check_user_name(name));
   entry.details.add("user", name);
-  return store.database().change(entry, [&](Connection& db) -> Result<User> {
+  return store.database().change(entry, [&](SqlConnection& db) -> Result<User> {
     // Names that differ only in case would pass for each other in the trail.
     const auto taken = SLUICE_TRY(
         db.first("SELECT name FROM users WHERE name = ? COLLATE NOCASE", {name}, first_text));
@@ -160,7 +160,7 @@ Result<User> add_user(Store& store, const std::string& name, const UserChange& g
 
 Result<User> change_user(Store& store, const std::string& name, const UserChange& change,
                          std::span<const std::string> vital_roles, access::AuditEntry& entry) {
-  return store.database().change(entry, [&](Connection& db) -> Result<User> {
+  return store.database().change(entry, [&](SqlConnection& db) -> Result<User> {
     const auto id = SLUICE_TRY(subject(db, name, entry));
     if (change.if_roles) {
       const User user = SLUICE_TRY(known_user(db, name));
@@ -172,7 +172,7 @@ Result<User> change_user(Store& store, const std::string& name, const UserChange
 
 Result<> remove_user(Store& store, const std::string& name,
                      std::span<const std::string> vital_roles, access::AuditEntry& entry) {
-  return store.database().change(entry, [&](Connection& db) -> Result<> {
+  return store.database().change(entry, [&](SqlConnection& db) -> Result<> {
     const auto id = SLUICE_TRY(subject(db, name, entry));
     SLUICE_TRY(
         keeping(db, vital_roles, [&] { return db.run("DELETE FROM users WHERE id = ?", {id}); }));
@@ -180,11 +180,11 @@ Result<> remove_user(Store& store, const std::string& name,
   });
 }
 
-Result<NewToken> create_token(Store& store, Token token, access::AuditEntry& entry) {
+Result<NewToken> create_token(Store& store, ApiToken token, access::AuditEntry& entry) {
   SLUICE_TRY(check_token_label(token.label));
   std::string secret = std::string(token_prefix) + random_secret();
   token.created = current_time();
-  SLUICE_TRY(store.database().change(entry, [&](Connection& db) -> Result<> {
+  SLUICE_TRY(store.database().change(entry, [&](SqlConnection& db) -> Result<> {
     const auto user = SLUICE_TRY(subject(db, token.user, entry));
     constexpr std::int64_t most_tokens = 100;
     SLUICE_TRY(db.run("DELETE FROM tokens WHERE user = ? AND expires < ?", {user, token.created}));
@@ -199,13 +199,13 @@ Result<NewToken> create_token(Store& store, Token token, access::AuditEntry& ent
   return NewToken{.token = std::move(token), .secret = std::move(secret)};
 }
 
-Result<std::vector<Token>> list_tokens(Store& store, const std::optional<std::string>& owner) {
-  return store.database().read([&](Connection& db) {
+Result<std::vector<ApiToken>> list_tokens(Store& store, const std::optional<std::string>& owner) {
+  return store.database().read([&](SqlConnection& db) {
     return db.all(
         "SELECT tokens.id, name, label, tokens.created, expires "
         "FROM tokens JOIN users ON users.id = user WHERE name = coalesce(?, name) ORDER BY 1",
         {owner}, [](const Row& row) {
-          return Token{.id = row.integer(0),
+          return ApiToken{.id = row.integer(0),
                        .user = row.text(1),
                        .label = row.text(2),
                        .created = row.integer(3),
@@ -217,7 +217,7 @@ Result<std::vector<Token>> list_tokens(Store& store, const std::optional<std::st
 Result<> revoke_token(Store& store, std::int64_t id, const std::optional<std::string>& owner,
                       access::AuditEntry& entry) {
   entry.details.add("token", id);
-  return store.database().change(entry, [&](Connection& db) -> Result<> {
+  return store.database().change(entry, [&](SqlConnection& db) -> Result<> {
     const auto user =
         SLUICE_TRY(db.first("SELECT name FROM tokens JOIN users ON users.id = user "
                             "WHERE tokens.id = ? AND name = coalesce(?, name)",
@@ -229,7 +229,7 @@ Result<> revoke_token(Store& store, std::int64_t id, const std::optional<std::st
   });
 }
 
-Result<std::optional<Holder>> find_token(Store& store, std::string_view secret, Timestamp now) {
+Result<std::optional<CredentialOwner>> find_token(Store& store, std::string_view secret, Timestamp now) {
   return find_holder(store,
                      "SELECT name, expires FROM tokens JOIN users ON users.id = user "
                      "WHERE hash = ? AND (expires IS NULL OR expires > ?)",
@@ -239,7 +239,7 @@ Result<std::optional<Holder>> find_token(Store& store, std::string_view secret, 
 Result<std::string> start_session(Store& store, const User& checked, Timestamp expires,
                                   std::string_view replaced, const access::AuditEntry& entry) {
   const std::string id = random_secret();
-  return store.database().change(entry, [&](Connection& db) -> Result<std::string> {
+  return store.database().change(entry, [&](SqlConnection& db) -> Result<std::string> {
     const auto user = SLUICE_TRY(id_if_unchanged(db, checked));
     const Timestamp now = current_time();
     SLUICE_TRY(db.run("DELETE FROM sessions WHERE expires <= ?", {now}));
@@ -252,17 +252,17 @@ Result<std::string> start_session(Store& store, const User& checked, Timestamp e
 
 Result<> change_own_password(Store& store, const User& checked, const PasswordHash& password,
                              std::string_view kept, const access::AuditEntry& entry) {
-  return store.database().change(entry, [&](Connection& db) -> Result<> {
+  return store.database().change(entry, [&](SqlConnection& db) -> Result<> {
     const auto user = SLUICE_TRY(id_if_unchanged(db, checked));
     return set_password(db, user, password, kept);
   });
 }
 
 Result<> end_session(Store& store, std::string_view id, const access::AuditEntry& entry) {
-  return store.database().change(entry, [&](Connection& db) { return delete_session(db, id); });
+  return store.database().change(entry, [&](SqlConnection& db) { return delete_session(db, id); });
 }
 
-Result<std::optional<Holder>> find_session(Store& store, std::string_view id, Timestamp now) {
+Result<std::optional<CredentialOwner>> find_session(Store& store, std::string_view id, Timestamp now) {
   return find_holder(
       store,
       "SELECT name, expires FROM sessions JOIN users ON id = user WHERE hash = ? AND expires > ?",

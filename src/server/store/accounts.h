@@ -43,7 +43,7 @@ struct UserChange {
   std::optional<std::vector<std::string>> if_roles;
 };
 
-struct Token {
+struct ApiToken {
   std::int64_t id = 0;
   std::string user;
   std::string label;
@@ -52,12 +52,12 @@ struct Token {
 };
 
 struct NewToken {
-  Token token;
+  ApiToken token;
   std::string secret;
 };
 
 /// Whom a token or a session stands for, and until when.
-struct Holder {
+struct CredentialOwner {
   User user;
   std::optional<Timestamp> expires;
 };
@@ -89,13 +89,13 @@ Result<> remove_user(Store& store, const std::string& name,
                      std::span<const std::string> vital_roles, access::AuditEntry& entry);
 
 /// The store chooses `id` and `created`.
-Result<NewToken> create_token(Store& store, Token token, access::AuditEntry& entry);
+Result<NewToken> create_token(Store& store, ApiToken token, access::AuditEntry& entry);
 /// `owner`'s, or everyone's. Oldest first.
-Result<std::vector<Token>> list_tokens(Store& store, const std::optional<std::string>& owner);
+Result<std::vector<ApiToken>> list_tokens(Store& store, const std::optional<std::string>& owner);
 /// With an `owner`, anyone else's token is not found.
 Result<> revoke_token(Store& store, std::int64_t id, const std::optional<std::string>& owner,
                       access::AuditEntry& entry);
-Result<std::optional<Holder>> find_token(Store& store, std::string_view secret, Timestamp now);
+Result<std::optional<CredentialOwner>> find_token(Store& store, std::string_view secret, Timestamp now);
 
 // The next two take the user as they were when their password was checked. They are refused if it
 // has changed since.
@@ -108,6 +108,6 @@ Result<> change_own_password(Store& store, const User& checked, const PasswordHa
                              std::string_view kept, const access::AuditEntry& entry);
 
 Result<> end_session(Store& store, std::string_view id, const access::AuditEntry& entry);
-Result<std::optional<Holder>> find_session(Store& store, std::string_view id, Timestamp now);
+Result<std::optional<CredentialOwner>> find_session(Store& store, std::string_view id, Timestamp now);
 
 }  // namespace sluice::store

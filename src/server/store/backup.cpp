@@ -17,7 +17,7 @@ Result<> check_copy(const std::string& path) {
   return {};
 }
 
-Result<> copy_store(Connection& source, const std::filesystem::path& target) {
+Result<> copy_store(SqlConnection& source, const std::filesystem::path& target) {
   const auto draft = SLUICE_TRY(DraftFile::make(target));
   SLUICE_TRY(source.run("VACUUM INTO ?", {draft->path()}));
   SLUICE_TRY(check_copy(draft->path()));

@@ -20,7 +20,7 @@ const char* start_of(std::string_view bytes) {
   return bytes.empty() ? "" : std::to_address(bytes.begin());
 }
 
-int bind(sqlite3_stmt* statement, int index, const Value& value) {
+int bind(sqlite3_stmt* statement, int index, const SqlValue& value) {
   if (const auto* number = std::get_if<std::int64_t>(&value.held))
     return sqlite3_bind_int64(statement, index, *number);
   if (const auto* text = std::get_if<std::string_view>(&value.held)) {
@@ -54,12 +54,12 @@ std::optional<std::string> Row::maybe_text(int column) const {
   return text(column);
 }
 
-Result<std::unique_ptr<Connection>> Connection::open(const std::string& path,
+Result<std::unique_ptr<SqlConnection>> SqlConnection::open(const std::string& path,
                                                      std::chrono::milliseconds patience) {
   sqlite3* handle = nullptr;
   const int code =
       sqlite3_open_v2(path.c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
-  auto connection = std::make_unique<Connection>(handle, patience);
+  auto connection = std::make_unique<SqlConnection>(handle, patience);
   if (code != SQLITE_OK) return connection->failure();
   if (sqlite3_db_readonly(handle, "main") != 0)
     return fail(Fault::Io, "the store's file cannot be written");
@@ -67,18 +67,18 @@ Result<std::unique_ptr<Connection>> Connection::open(const std::string& path,
   return connection;
 }
 
-Connection::Connection(sqlite3* handle, std::chrono::milliseconds patience)
+SqlConnection::SqlConnection(sqlite3* handle, std::chrono::milliseconds patience)
     : handle_(handle), patience_(patience) {}
 
-Connection::~Connection() {
+SqlConnection::~SqlConnection() {
   for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
   sqlite3_close(handle_);
 }
 
 // SQLite's own handler backs off to 100 ms, and so can miss every gap between a busy server's
 // commits.
-int Connection::wait_for_lock(void* connection, int tries) {
-  auto& self = *static_cast<Connection*>(connection);
+int SqlConnection::wait_for_lock(void* connection, int tries) {
+  auto& self = *static_cast<SqlConnection*>(connection);
   const auto now = std::chrono::steady_clock::now();
   if (tries == 0) self.waiting_since_ = now;
   if (now - self.waiting_since_ >= self.patience_) return 0;
@@ -86,7 +86,7 @@ int Connection::wait_for_lock(void* connection, int tries) {
   return 1;
 }
 
-std::unexpected<Error> Connection::failure() const {
+std::unexpected<Error> SqlConnection::failure() const {
   switch (sqlite3_errcode(handle_)) {
     case SQLITE_BUSY:
       return fail(Fault::Io, "the store is locked by another process");
@@ -106,7 +106,7 @@ std::unexpected<Error> Connection::failure() const {
   }
 }
 
-Result<sqlite3_stmt*> Connection::prepared(std::string_view sql) {
+Result<sqlite3_stmt*> SqlConnection::prepared(std::string_view sql) {
   if (const auto known = statements_.find(sql); known != statements_.end()) return known->second;
   std::string text(sql);
   sqlite3_stmt* statement = nullptr;
@@ -117,7 +117,7 @@ Result<sqlite3_stmt*> Connection::prepared(std::string_view sql) {
   return statements_[std::move(text)] = statement;
 }
 
-Result<> Connection::define(const char* name, std::string (*function)(std::string_view)) {
+Result<> SqlConnection::define(const char* name, std::string (*function)(std::string_view)) {
   const auto call = [](sqlite3_context* context, int /*count*/, sqlite3_value** values) {
     const auto* const bytes = static_cast<const char*>(sqlite3_value_blob(values[0]));
     const auto size = static_cast<std::size_t>(sqlite3_value_bytes(values[0]));
@@ -132,13 +132,13 @@ Result<> Connection::define(const char* name, std::string (*function)(std::strin
   return {};
 }
 
-Result<> Connection::each(std::string_view sql, Values values,
+Result<> SqlConnection::each(std::string_view sql, SqlValues values,
                           const std::function<bool(const Row&)>& take) {
   const Owned<sqlite3_stmt, rewind> statement(SLUICE_TRY(prepared(sql)));
   if (std::cmp_not_equal(sqlite3_bind_parameter_count(statement.get()), values.size()))
     return fail(Fault::Io, "the store failed: a statement got the wrong number of values");
   int index = 0;
-  for (const Value& value : values) {
+  for (const SqlValue& value : values) {
     if (bind(statement.get(), ++index, value) != SQLITE_OK) return failure();
   }
   while (true) {
@@ -149,27 +149,27 @@ Result<> Connection::each(std::string_view sql, Values values,
   }
 }
 
-Result<std::int64_t> Connection::run(std::string_view sql, Values values) {
+Result<std::int64_t> SqlConnection::run(std::string_view sql, SqlValues values) {
   SLUICE_TRY(each(sql, values, [](const Row&) { return true; }));
   return sqlite3_changes64(handle_);
 }
 
-Result<std::int64_t> Connection::insert(std::string_view sql, Values values) {
+Result<std::int64_t> SqlConnection::insert(std::string_view sql, SqlValues values) {
   if (SLUICE_TRY(run(sql, values)) == 0) return fail(Fault::Io, "the store did not take a row");
   return sqlite3_last_insert_rowid(handle_);
 }
 
-Result<> Connection::script(std::string_view sql) {
+Result<> SqlConnection::script(std::string_view sql) {
   if (sqlite3_exec(handle_, std::string(sql).c_str(), nullptr, nullptr, nullptr) != SQLITE_OK)
     return failure();
   return {};
 }
 
-Result<std::int64_t> Connection::number(std::string_view sql, Values values) {
+Result<std::int64_t> SqlConnection::number(std::string_view sql, SqlValues values) {
   return SLUICE_TRY(first(sql, values, [](const Row& row) { return row.integer(0); })).value_or(0);
 }
 
-Result<> Connection::transaction(const std::function<Result<>()>& work) {
+Result<> SqlConnection::transaction(const std::function<Result<>()>& work) {
   // SQLite would go on writing to a file that nobody can open any more.
   int moved = 0;
   sqlite3_file_control(handle_, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
@@ -182,11 +182,11 @@ Result<> Connection::transaction(const std::function<Result<>()>& work) {
   return fail(kept.error());
 }
 
-bool Connection::met_damage() const {
+bool SqlConnection::met_damage() const {
   const int code = sqlite3_errcode(handle_);
   return code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
 }
 
-bool Connection::in_transaction() const { return sqlite3_get_autocommit(handle_) == 0; }
+bool SqlConnection::in_transaction() const { return sqlite3_get_autocommit(handle_) == 0; }
 
 }  // namespace sluice::store

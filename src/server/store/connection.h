@@ -27,22 +27,22 @@ struct Blob {
 };
 
 /// What a `?` stands for. It views the text that it is given.
-struct Value {
+struct SqlValue {
   // NOLINTBEGIN(google-explicit-constructor): so that a list of values reads as one.
-  Value(std::nullopt_t /*null*/) {}
-  Value(Blob blob) : held(blob) {}
+  SqlValue(std::nullopt_t /*null*/) {}
+  SqlValue(Blob blob) : held(blob) {}
   template <std::integral T>
-  Value(T number) : held(static_cast<std::int64_t>(number)) {}
+  SqlValue(T number) : held(static_cast<std::int64_t>(number)) {}
   template <std::convertible_to<std::string_view> T>
-  Value(const T& text) : held(std::string_view(text)) {}
+  SqlValue(const T& text) : held(std::string_view(text)) {}
   template <typename T>
-  Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value(std::nullopt)) {}
+  SqlValue(const std::optional<T>& maybe) : SqlValue(maybe ? SqlValue(*maybe) : SqlValue(std::nullopt)) {}
   // NOLINTEND(google-explicit-constructor)
 
   std::variant<std::monostate, std::int64_t, std::string_view, Blob> held;
 };
 
-using Values = std::initializer_list<Value>;
+using SqlValues = std::initializer_list<SqlValue>;
 
 /// A row of a result, until the function that is given it returns. Columns count from 0.
 class Row {
@@ -63,20 +63,20 @@ class Row {
 /// A connection to SQLite, for one thread at a time. It keeps each statement prepared, so `sql` is
 /// always a fixed text, with a `?` for each value. Every failure is `Fault::Io`, a broken
 /// constraint too: to refuse a duplicate, look for it first in the same transaction.
-class Connection {
+class SqlConnection {
  public:
   /// The file has to exist. `patience` is how long to wait for another process's lock.
-  static Result<std::unique_ptr<Connection>> open(const std::string& path,
+  static Result<std::unique_ptr<SqlConnection>> open(const std::string& path,
                                                   std::chrono::milliseconds patience);
-  Connection(sqlite3* handle, std::chrono::milliseconds patience);
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
-  ~Connection();
+  SqlConnection(sqlite3* handle, std::chrono::milliseconds patience);
+  SqlConnection(const SqlConnection&) = delete;
+  SqlConnection& operator=(const SqlConnection&) = delete;
+  ~SqlConnection();
 
   /// Runs one statement, and gives the number of rows that it changed.
-  Result<std::int64_t> run(std::string_view sql, Values values = {});
+  Result<std::int64_t> run(std::string_view sql, SqlValues values = {});
   /// Runs an INSERT, and gives the new row's id.
-  Result<std::int64_t> insert(std::string_view sql, Values values = {});
+  Result<std::int64_t> insert(std::string_view sql, SqlValues values = {});
   /// Runs any number of statements, once.
   Result<> script(std::string_view sql);
 
@@ -84,11 +84,11 @@ class Connection {
   Result<> define(const char* name, std::string (*function)(std::string_view));
 
   /// Gives `take` each row, until it returns false. It must not run the same `sql` itself.
-  Result<> each(std::string_view sql, Values values, const std::function<bool(const Row&)>& take);
+  Result<> each(std::string_view sql, SqlValues values, const std::function<bool(const Row&)>& take);
 
   /// What `make` makes of each row.
   template <typename Make, typename T = std::invoke_result_t<Make, const Row&>>
-  Result<std::vector<T>> all(std::string_view sql, Values values, const Make& make) {
+  Result<std::vector<T>> all(std::string_view sql, SqlValues values, const Make& make) {
     std::vector<T> made;
     SLUICE_TRY(each(sql, values, [&](const Row& row) {
       made.push_back(make(row));
@@ -99,7 +99,7 @@ class Connection {
 
   /// What `make` makes of the first row, if there is one.
   template <typename Make, typename T = std::invoke_result_t<Make, const Row&>>
-  Result<std::optional<T>> first(std::string_view sql, Values values, const Make& make) {
+  Result<std::optional<T>> first(std::string_view sql, SqlValues values, const Make& make) {
     std::optional<T> made;
     SLUICE_TRY(each(sql, values, [&](const Row& row) {
       made = make(row);
@@ -109,7 +109,7 @@ class Connection {
   }
 
   /// The first column of the first row. 0 for NULL, or when there is no row.
-  Result<std::int64_t> number(std::string_view sql, Values values = {});
+  Result<std::int64_t> number(std::string_view sql, SqlValues values = {});
 
   /// Runs `work` under the write lock. Its changes are kept only if this succeeds.
   Result<> transaction(const std::function<Result<>()>& work);

@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t most_idle_readers = 16;
 
 /// An exception must not leave a transaction open, or other threads waiting for their commit.
-Result<> attempt(const std::function<Result<>(Connection&)>& job, Connection& connection) try {
+Result<> attempt(const std::function<Result<>(SqlConnection&)>& job, SqlConnection& connection) try {
   return job(connection);
 } catch (const std::exception& error) {
   return fail(Fault::Io, "the store failed: {}", error.what());
@@ -23,16 +23,16 @@ struct Database::Waiting {
   bool settled = false;
 };
 
-Database::Database(std::string path, std::unique_ptr<Connection> writer)
+Database::Database(std::string path, std::unique_ptr<SqlConnection> writer)
     : path_(std::move(path)), writer_(std::move(writer)) {}
 
-Result<std::unique_ptr<Connection>> Database::take_reader() {
+Result<std::unique_ptr<SqlConnection>> Database::take_reader() {
   if (const std::scoped_lock lock(read_mutex_); !idle_readers_.empty()) {
     auto reader = std::move(idle_readers_.back());
     idle_readers_.pop_back();
     return reader;
   }
-  auto reader = SLUICE_TRY(Connection::open(path_, lock_patience));
+  auto reader = SLUICE_TRY(SqlConnection::open(path_, lock_patience));
   SLUICE_TRY(reader->script("PRAGMA query_only = ON; PRAGMA cache_size = -512"));
   return reader;
 }

@@ -19,12 +19,12 @@ namespace sluice::store {
 /// How long a write waits for another process's.
 inline constexpr std::chrono::seconds lock_patience{3};
 
-/// Transactions on the store's file, for any number of threads. Each `work` takes a `Connection&`
+/// Transactions on the store's file, for any number of threads. Each `work` takes a `SqlConnection&`
 /// and gives a `Result` of any type, which is passed on. It must not use the `Database` itself.
 class Database {
  public:
   /// `writer` is a connection to `path`, which is migrated and in WAL mode.
-  Database(std::string path, std::unique_ptr<Connection> writer);
+  Database(std::string path, std::unique_ptr<SqlConnection> writer);
 
   /// Runs `work` on one snapshot, which it cannot change. It never waits for a writer.
   template <typename Work>
@@ -42,7 +42,7 @@ class Database {
   /// As `write`, and then adds `entry`, which `work` may add to: both are kept, or neither.
   template <typename Work>
   auto change(const access::AuditEntry& entry, const Work& work) {
-    return write([&](Connection& connection) -> std::invoke_result_t<Work, Connection&> {
+    return write([&](SqlConnection& connection) -> std::invoke_result_t<Work, SqlConnection&> {
       auto result = work(connection);
       if (result) SLUICE_TRY(add_entry(connection, entry));
       return result;
@@ -54,13 +54,13 @@ class Database {
   void close_spare_readers();
 
  private:
-  using Job = std::function<Result<>(Connection&)>;
+  using Job = std::function<Result<>(SqlConnection&)>;
   struct Waiting;
 
-  template <typename Work, typename R = std::invoke_result_t<Work, Connection&>>
+  template <typename Work, typename R = std::invoke_result_t<Work, SqlConnection&>>
   R through(Result<> (Database::*run)(const Job&), const Work& work) {
     std::optional<R> result;
-    SLUICE_TRY((this->*run)([&](Connection& connection) -> Result<> {
+    SLUICE_TRY((this->*run)([&](SqlConnection& connection) -> Result<> {
       if (!result.emplace(work(connection))) return fail(result->error());
       return {};
     }));
@@ -69,7 +69,7 @@ class Database {
 
   Result<> run_read(const Job& job);
   Result<> run_write(const Job& job);
-  Result<std::unique_ptr<Connection>> take_reader();
+  Result<std::unique_ptr<SqlConnection>> take_reader();
   Result<> commit(const std::vector<Waiting*>& batch);
 
   const std::string path_;
@@ -79,10 +79,10 @@ class Database {
   std::vector<Waiting*> waiting_;
   /// Set while a thread uses `writer_`.
   bool committing_ = false;
-  const std::unique_ptr<Connection> writer_;
+  const std::unique_ptr<SqlConnection> writer_;
 
   std::mutex read_mutex_;
-  std::vector<std::unique_ptr<Connection>> idle_readers_;
+  std::vector<std::unique_ptr<SqlConnection>> idle_readers_;
 };
 
 }  // namespace sluice::store

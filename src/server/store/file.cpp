@@ -64,7 +64,7 @@ Result<bool> file_exists(const fs::path& file) {
               file.string(), file.filename().string(), left);
 }
 
-Result<std::unique_ptr<Connection>> open_file(const fs::path& file) {
+Result<std::unique_ptr<SqlConnection>> open_file(const fs::path& file) {
   std::error_code ignored;
   const bool has_log = fs::exists(file.string() + "-wal", ignored);
   const std::uintmax_t size = fs::file_size(file, ignored);
@@ -72,7 +72,7 @@ Result<std::unique_ptr<Connection>> open_file(const fs::path& file) {
   if (size == 0) return damaged_file("the file is empty");
   if (size < smallest_page) return damaged_file("the file is cut short, or is not a Sluice store");
 
-  auto connection = SLUICE_TRY(Connection::open(file, lock_patience));
+  auto connection = SLUICE_TRY(SqlConnection::open(file, lock_patience));
   const auto format = format_of(*connection, migrations().size());
   if (!format && connection->met_damage())
     return fail(Fault::Corrupt, "{}", format.error().message);

@@ -21,7 +21,7 @@ Result<bool> file_exists(const std::filesystem::path& file);
 
 /// Opens a store of this release or an older one, and changes nothing in it. It refuses a file that
 /// is empty, cut short, another program's or a newer release's.
-Result<std::unique_ptr<Connection>> open_file(const std::filesystem::path& file);
+Result<std::unique_ptr<SqlConnection>> open_file(const std::filesystem::path& file);
 
 /// A private, empty file beside `target`, which is deleted unless it is published.
 class DraftFile {

@@ -57,7 +57,7 @@ WHERE json_valid(search) AND EXISTS (
   SELECT 1 FROM json_each(searches.search, '$.conditions') WHERE as_one_condition(value) != value);
 )sql";
 
-Result<> take_step(Connection& connection, std::span<const std::string> steps, std::size_t format) {
+Result<> take_step(SqlConnection& connection, std::span<const std::string> steps, std::size_t format) {
   // Another process may have got here first.
   if (SLUICE_TRY(format_of(connection, steps.size())) >= format) return {};
   SLUICE_TRY(connection.script(steps[format - 1]));
@@ -73,7 +73,7 @@ std::vector<std::string> migrations() {
   return {formatted("{}{}", accounts_schema_1, schema_1), std::string(quote_values)};
 }
 
-Result<std::size_t> format_of(Connection& connection, std::size_t latest) {
+Result<std::size_t> format_of(SqlConnection& connection, std::size_t latest) {
   const auto id = SLUICE_TRY(connection.number("PRAGMA application_id"));
   const auto format = SLUICE_TRY(connection.number("PRAGMA user_version"));
   const auto objects = SLUICE_TRY(connection.number("SELECT count(*) FROM sqlite_schema"));
@@ -89,7 +89,7 @@ Result<std::size_t> format_of(Connection& connection, std::size_t latest) {
   return static_cast<std::size_t>(format);
 }
 
-Result<> migrate(Connection& connection, std::span<const std::string> steps) {
+Result<> migrate(SqlConnection& connection, std::span<const std::string> steps) {
   const std::size_t found = SLUICE_TRY(format_of(connection, steps.size()));
   if (found == steps.size()) return {};
   // This reads the whole file, which is too slow for every opening.

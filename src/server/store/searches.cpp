@@ -8,14 +8,14 @@ namespace sluice::store {
 namespace {
 
 /// Takes away the owner's search.
-Result<> take_out(Connection& connection, const std::string& owner, std::int64_t id) {
+Result<> take_out(SqlConnection& connection, const std::string& owner, std::int64_t id) {
   if (SLUICE_TRY(connection.run("DELETE FROM searches WHERE id = ? AND owner = ?", {id, owner})) ==
       0)
     return fail(Fault::NotFound, "you have no saved search with that id");
   return {};
 }
 
-Result<std::int64_t> put_in(Connection& connection, const std::string& owner,
+Result<std::int64_t> put_in(SqlConnection& connection, const std::string& owner,
                             const SavedSearch& search) {
   if (SLUICE_TRY(connection.number("SELECT 1 FROM searches WHERE owner = ? AND name = ?",
                                    {owner, search.name})) != 0) {
@@ -35,7 +35,7 @@ Result<std::int64_t> put_in(Connection& connection, const std::string& owner,
 }  // namespace
 
 Result<std::vector<SavedSearch>> list_searches(Store& store, const std::string& owner) {
-  return store.database().read([&](Connection& connection) {
+  return store.database().read([&](SqlConnection& connection) {
     return connection.all(
         "SELECT id, name, cluster, updated, search, view FROM searches WHERE owner = ? ORDER BY "
         "name",
@@ -53,7 +53,7 @@ Result<std::vector<SavedSearch>> list_searches(Store& store, const std::string& 
 Result<SavedSearch> save_search(Store& store, const std::string& owner, SavedSearch search,
                                 access::AuditEntry entry) {
   search.updated = current_time();
-  return store.database().change(entry, [&](Connection& connection) -> Result<SavedSearch> {
+  return store.database().change(entry, [&](SqlConnection& connection) -> Result<SavedSearch> {
     if (search.id) {
       const Timestamp stored =
           SLUICE_TRY(connection.number("SELECT updated FROM searches WHERE id = ?", {search.id}));
@@ -73,7 +73,7 @@ Result<> delete_search(Store& store, const std::string& owner, std::int64_t id,
                        access::AuditEntry entry) {
   entry.details.add("search", id);
   return store.database().change(
-      entry, [&](Connection& connection) { return take_out(connection, owner, id); });
+      entry, [&](SqlConnection& connection) { return take_out(connection, owner, id); });
 }
 
 }  // namespace sluice::store

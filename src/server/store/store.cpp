@@ -46,14 +46,14 @@ Result<net::Descriptor> enter(const fs::path& folder) {
 /// An interruption leaves no store, and not an empty one.
 Result<> make_file(const fs::path& path) {
   const auto draft = SLUICE_TRY(DraftFile::make(path));
-  auto connection = SLUICE_TRY(Connection::open(draft->path(), lock_patience));
+  auto connection = SLUICE_TRY(SqlConnection::open(draft->path(), lock_patience));
   SLUICE_TRY(connection->script("PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = OFF"));
   SLUICE_TRY(migrate(*connection, migrations()));
   connection.reset();
   return draft->publish();
 }
 
-Result<std::unique_ptr<Connection>> open_writer(const fs::path& path, bool exists) {
+Result<std::unique_ptr<SqlConnection>> open_writer(const fs::path& path, bool exists) {
   if (!exists) SLUICE_TRY(make_file(path));
   auto writer = SLUICE_TRY(open_file(path));
   SLUICE_TRY(writer->script("PRAGMA synchronous = FULL; PRAGMA foreign_keys = OFF"));
@@ -89,7 +89,7 @@ Store::Store(std::unique_ptr<Database> database) : database_(std::move(database)
 Store::~Store() = default;
 
 Result<std::int64_t> Store::record(const access::AuditEntry& entry) {
-  return database_->write([&](Connection& connection) { return add_entry(connection, entry); });
+  return database_->write([&](SqlConnection& connection) { return add_entry(connection, entry); });
 }
 
 }  // namespace sluice::store

@@ -48,7 +48,7 @@ WHERE id > ?1 AND id < ?2
   AND (?9 IS NULL OR EXISTS (SELECT 1 FROM json_each(topics) WHERE value = ?9))
 ORDER BY id )sql";
 
-Value or_null(const std::string& text) { return text.empty() ? Value(std::nullopt) : Value(text); }
+SqlValue or_null(const std::string& text) { return text.empty() ? SqlValue(std::nullopt) : SqlValue(text); }
 
 std::string json_of(const Row& row, const std::vector<std::string>& topics) {
   std::string time;
@@ -78,7 +78,7 @@ std::vector<std::string> topics_of(const Row& row, json::Parser& parser) {
   return topics;
 }
 
-Result<TrailPage> read_page(Connection& connection, const TrailQuery& query) {
+Result<TrailPage> read_page(SqlConnection& connection, const TrailQuery& query) {
   TrailPage page;
   const bool backwards = query.order == TrailQuery::Order::NewestFirst;
   const auto first = SLUICE_TRY(connection.number("SELECT min(id) FROM audit"));
@@ -118,7 +118,7 @@ Result<TrailPage> read_page(Connection& connection, const TrailQuery& query) {
 
 }  // namespace
 
-Result<std::int64_t> add_entry(Connection& connection, const access::AuditEntry& entry) {
+Result<std::int64_t> add_entry(SqlConnection& connection, const access::AuditEntry& entry) {
   std::string topics = "[";
   for (const std::string& topic : entry.topics) {
     if (topics.size() > 1) topics += ',';
@@ -140,17 +140,17 @@ Result<std::string> parse_outcome(std::string_view word) {
 
 Result<TrailPage> read_trail(Store& store, const TrailQuery& query) {
   return store.database().read(
-      [&](Connection& connection) { return read_page(connection, query); });
+      [&](SqlConnection& connection) { return read_page(connection, query); });
 }
 
 Result<std::int64_t> last_entry_id(Store& store) {
   return store.database().read(
-      [](Connection& connection) { return connection.number(select_last_id); });
+      [](SqlConnection& connection) { return connection.number(select_last_id); });
 }
 
 Result<std::int64_t> copied_up_to(Store& store, const std::string& cluster,
                                   const std::string& topic) {
-  return store.database().read([&](Connection& connection) {
+  return store.database().read([&](SqlConnection& connection) {
     return connection.number("SELECT last_id FROM audit_copies WHERE cluster = ? AND topic = ?",
                              {cluster, topic});
   });
@@ -158,7 +158,7 @@ Result<std::int64_t> copied_up_to(Store& store, const std::string& cluster,
 
 Result<> set_copied_up_to(Store& store, const std::string& cluster, const std::string& topic,
                           std::int64_t id) {
-  return store.database().write([&](Connection& connection) -> Result<> {
+  return store.database().write([&](SqlConnection& connection) -> Result<> {
     SLUICE_TRY(
         connection.run("REPLACE INTO audit_copies (cluster, topic, last_id) VALUES (?, ?, ?)",
                        {cluster, topic, id}));

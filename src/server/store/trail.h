@@ -18,10 +18,10 @@
 
 namespace sluice::store {
 
-class Connection;
+class SqlConnection;
 
 /// Within a write. Gives the entry's id.
-Result<std::int64_t> add_entry(Connection& connection, const access::AuditEntry& entry);
+Result<std::int64_t> add_entry(SqlConnection& connection, const access::AuditEntry& entry);
 
 /// `word`, if it is an outcome's name.
 Result<std::string> parse_outcome(std::string_view word);

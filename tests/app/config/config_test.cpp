@@ -12,7 +12,7 @@ using test::refusal;
 
 class Config : public testing::Test {
  protected:
-  Result<Cluster> read(const std::string& text, const std::optional<std::string>& name = {}) {
+  Result<ClusterEntry> read(const std::string& text, const std::optional<std::string>& name = {}) {
     return read_cluster(scratch.write("s.yaml", text), name);
   }
 
@@ -22,7 +22,7 @@ class Config : public testing::Test {
 TEST_F(Config, ReadsACluster) {
   ::setenv("SLUICE_TEST_SECRET", "p#: w", 1);
   scratch.write("client.properties", "bootstrap.servers=file\nclient.id=file\nclient.rack=east");
-  const Cluster cluster = must(read(R"(clusters:
+  const ClusterEntry cluster = must(read(R"(clusters:
   main:
     bootstrap: [a:1, b:2]
     environment: production

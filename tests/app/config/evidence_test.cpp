@@ -12,7 +12,7 @@ using Said = std::vector<std::string>;
 
 /// A topic whose schemas are spelt as documents too. A member named `text` is a string there.
 struct Stocked {
-  Claim claim = Claim::Name;
+  TopicMatch claim = TopicMatch::Name;
   std::vector<std::string> records;
   std::vector<std::string> schemas;
 };
@@ -32,11 +32,11 @@ Said said_of(const std::vector<std::string>& paths, const std::vector<Stocked>& 
     hiding.push_back(&compiled.emplace_back(must(mask::FieldPath::compile(path))));
   }
   const auto sight = [&](const schema::Shape& shape) {
-    return Sighting{fit_of(compiled[0], shape), near_fields(compiled[0], shape, hiding)};
+    return PathObservation{fit_of(compiled[0], shape), near_fields(compiled[0], shape, hiding)};
   };
-  std::vector<Evidence> all;
+  std::vector<PathEvidence> all;
   for (const auto& [claim, records, schemas] : topics) {
-    Evidence evidence{.topic = formatted("t{}", all.size()), .claim = claim};
+    PathEvidence evidence{.topic = formatted("t{}", all.size()), .claim = claim};
     for (const auto& schema : schemas) {
       schema::Shape shape = traced(schema);
       for (auto& node : shape.nodes) {
@@ -63,17 +63,17 @@ std::string levels_of(const Said& said) {
   return levels;
 }
 
-TEST(Evidence, ARunOfOtherRecordsDoesNotStopAStart) {
+TEST(PathEvidence, ARunOfOtherRecordsDoesNotStopAStart) {
   const auto at_start = [](const std::string& path, const Stocked& topic) {
     return levels_of(said_of({path}, {topic}, {}, /*is_starting=*/true));
   };
   const std::string guest = R"({"merchant":{"email":1}})";
-  EXPECT_EQ(at_start("$.customer.email", {Claim::Name, {guest}}), "W");
-  EXPECT_EQ(at_start("$.customer.email", {Claim::Name, {}, {guest}}), "E");
-  EXPECT_EQ(at_start("$.email", {Claim::Name, {guest}}), "E");
+  EXPECT_EQ(at_start("$.customer.email", {TopicMatch::Name, {guest}}), "W");
+  EXPECT_EQ(at_start("$.customer.email", {TopicMatch::Name, {}, {guest}}), "E");
+  EXPECT_EQ(at_start("$.email", {TopicMatch::Name, {guest}}), "E");
 }
 
-TEST(Evidence, WeighsANearFieldByHowTheMaskTakesItsTopic) {
+TEST(PathEvidence, WeighsANearFieldByHowTheMaskTakesItsTopic) {
   struct Row {
     std::string path;
     std::string record;
@@ -100,7 +100,7 @@ TEST(Evidence, WeighsANearFieldByHowTheMaskTakesItsTopic) {
   };
   for (const auto& [path, record, near, levels] : rows) {
     std::string found;
-    for (const Claim claim : {Claim::Name, Claim::Glob, Claim::Everything}) {
+    for (const TopicMatch claim : {TopicMatch::Name, TopicMatch::Glob, TopicMatch::Everything}) {
       const Said said = said_of({path}, {{claim, {record}}});
       found += levels_of(said);
       EXPECT_TRUE(said.at(0).contains(near)) << said[0];
@@ -113,60 +113,60 @@ const char* const flat_email = R"({"email":1})";
 const char* const nested_email = R"({"customer":{"email":1}})";
 const char* const no_email = R"({"id":1})";
 
-TEST(Evidence, AnotherSpellingOfThePathIsThePath) {
-  EXPECT_EQ(said_of({"$.customer.email"}, {{Claim::Name, {R"({"Customer":{"E_Mail":1}})"}},
-                                           {Claim::Name, {R"({"customer_email":1})"}}}),
+TEST(PathEvidence, AnotherSpellingOfThePathIsThePath) {
+  EXPECT_EQ(said_of({"$.customer.email"}, {{TopicMatch::Name, {R"({"Customer":{"E_Mail":1}})"}},
+                                           {TopicMatch::Name, {R"({"customer_email":1})"}}}),
             Said());
 }
 
-TEST(Evidence, OneTopicThatHasThePathExcusesNoOther) {
-  const std::vector<Stocked> topics{{Claim::Glob, {}, {flat_email}}, {Claim::Name, {nested_email}}};
+TEST(PathEvidence, OneTopicThatHasThePathExcusesNoOther) {
+  const std::vector<Stocked> topics{{TopicMatch::Glob, {}, {flat_email}}, {TopicMatch::Name, {nested_email}}};
   EXPECT_EQ(said_of({"$.email"}, topics),
             Said{"E is not in topic t1, where $.customer.email is in the clear; mask that path "
                  "too, or narrow the mask's topics"});
   for (const char* const other : {"$.customer.email", "$.customer", "$..email"}) {
     EXPECT_EQ(said_of({"$.email", other}, topics), Said()) << other;
   }
-  const Stocked two{Claim::Name, {R"({"customer":{"email":1},"shop":{"email":1}})"}};
+  const Stocked two{TopicMatch::Name, {R"({"customer":{"email":1},"shop":{"email":1}})"}};
   EXPECT_EQ(levels_of(said_of({"$.email", "$.customer.email"}, {two})), "W");
 }
 
-TEST(Evidence, ATopicWithoutTheFieldGetsAWarningUnlessOnlyAStarTakesIt) {
-  std::vector<Stocked> topics(5, {Claim::Glob, {no_email}});
-  topics.push_back({Claim::Glob, {flat_email}});
-  topics.push_back({Claim::Everything, {no_email}});
+TEST(PathEvidence, ATopicWithoutTheFieldGetsAWarningUnlessOnlyAStarTakesIt) {
+  std::vector<Stocked> topics(5, {TopicMatch::Glob, {no_email}});
+  topics.push_back({TopicMatch::Glob, {flat_email}});
+  topics.push_back({TopicMatch::Everything, {no_email}});
   EXPECT_EQ(
       said_of({"$.email"}, topics),
       Said{"W was not found in the schemas or newest records of topics t0, t1, t2 and 2 more"});
 }
 
-TEST(Evidence, APathInNoSchemaIsAnErrorOnlyWhenNothingCouldHoldIt) {
-  const Stocked closed{Claim::Glob, {}, {no_email}};
+TEST(PathEvidence, APathInNoSchemaIsAnErrorOnlyWhenNothingCouldHoldIt) {
+  const Stocked closed{TopicMatch::Glob, {}, {no_email}};
   EXPECT_EQ(said_of({"$.email"}, {closed, closed}), Said{"E is in no schema of its topics"});
   EXPECT_EQ(levels_of(said_of({"$.email"}, {closed}, "the broker is down")), "W");
-  EXPECT_EQ(levels_of(said_of({"$.email"}, {closed, {Claim::Glob}})), "WN");
-  EXPECT_EQ(said_of({"$.email"}, {{Claim::Name, {flat_email}, {no_email}}}), Said());
+  EXPECT_EQ(levels_of(said_of({"$.email"}, {closed, {TopicMatch::Glob}})), "WN");
+  EXPECT_EQ(said_of({"$.email"}, {{TopicMatch::Name, {flat_email}, {no_email}}}), Said());
 }
 
-TEST(Evidence, AStarIsRefusedForAMisspellingOnlyWhenNoTopicHasThePath) {
-  const Stocked declared{Claim::Everything, {}, {flat_email}};
-  EXPECT_EQ(levels_of(said_of({"$.emial"}, {declared, {Claim::Everything}})), "EN");
-  EXPECT_EQ(levels_of(said_of({"$.emial"}, {declared, {Claim::Everything, {R"({"emial":1})"}}})),
+TEST(PathEvidence, AStarIsRefusedForAMisspellingOnlyWhenNoTopicHasThePath) {
+  const Stocked declared{TopicMatch::Everything, {}, {flat_email}};
+  EXPECT_EQ(levels_of(said_of({"$.emial"}, {declared, {TopicMatch::Everything}})), "EN");
+  EXPECT_EQ(levels_of(said_of({"$.emial"}, {declared, {TopicMatch::Everything, {R"({"emial":1})"}}})),
             "W");
 }
 
-TEST(Evidence, TellsAFieldThatMovedFromOneThatWasAdded) {
+TEST(PathEvidence, TellsAFieldThatMovedFromOneThatWasAdded) {
   const char* const both = R"({"email":1,"customer":{"email":1}})";
-  EXPECT_EQ(levels_of(said_of({"$.email"}, {{Claim::Name, {}, {nested_email, flat_email}}})), "E");
-  EXPECT_EQ(levels_of(said_of({"$.email"}, {{Claim::Name, {nested_email, flat_email}}})), "W");
-  EXPECT_EQ(said_of({"$.email"}, {{Claim::Name, {}, {both, nested_email}}}), Said());
-  EXPECT_EQ(said_of({"$.email"}, {{Claim::Name, {nested_email, both}}}), Said());
+  EXPECT_EQ(levels_of(said_of({"$.email"}, {{TopicMatch::Name, {}, {nested_email, flat_email}}})), "E");
+  EXPECT_EQ(levels_of(said_of({"$.email"}, {{TopicMatch::Name, {nested_email, flat_email}}})), "W");
+  EXPECT_EQ(said_of({"$.email"}, {{TopicMatch::Name, {}, {both, nested_email}}}), Said());
+  EXPECT_EQ(said_of({"$.email"}, {{TopicMatch::Name, {nested_email, both}}}), Said());
 }
 
-TEST(Evidence, AStringInASchemaIsSettledByTheRecords) {
+TEST(PathEvidence, AStringInASchemaIsSettledByTheRecords) {
   const std::vector<std::string> schemas{R"({"text":1})"};
   const auto levels = [&](const std::vector<std::string>& records) {
-    return levels_of(said_of({"$.text.email"}, {{Claim::Name, records, schemas}}));
+    return levels_of(said_of({"$.text.email"}, {{TopicMatch::Name, records, schemas}}));
   };
   EXPECT_EQ(levels({}), "N");
   EXPECT_EQ(levels({R"({"text":"{\"email\":1}"})"}), "");

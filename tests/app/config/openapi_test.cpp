@@ -11,10 +11,10 @@ namespace {
 
 TEST(OpenApi, DescribesExactlyTheRoutesThatAreServed) {
   const std::string path = SLUICE_SOURCE_DIR "/docs/openapi.yaml";
-  const Node root = test::must(parse_yaml(test::must(read_text_file(path)), path));
+  const YamlNode root = test::must(parse_yaml(test::must(read_text_file(path)), path));
   std::vector<std::string> described;
-  for (const Node& item : root.find("paths")->children) {
-    for (const Node& operation : item.children) {
+  for (const YamlNode& item : root.find("paths")->children) {
+    for (const YamlNode& operation : item.children) {
       if (operation.key == "parameters") continue;
       described.push_back(formatted("{} {} {} {}", ascii_upper(operation.key), item.key,
                                     operation.find("x-action")->scalar,
@@ -24,7 +24,7 @@ TEST(OpenApi, DescribesExactlyTheRoutesThatAreServed) {
   std::vector<std::string> served;
   for (const server::Route& route : server::routes()) {
     served.push_back(formatted("{} {} {} {}", route.method, route.path, route.action,
-                               route.access == server::Access::Anyone));
+                               route.access == server::RouteAccess::Anyone));
   }
   EXPECT_THAT(served, testing::UnorderedElementsAreArray(described));
 }

@@ -25,7 +25,7 @@ class ProxySection : public testing::Test {
  protected:
   std::string file(const std::string& text) { return scratch.write("p.yaml", text); }
 
-  Result<proxy::Settings> read(const std::string& rest) {
+  Result<proxy::ProxySettings> read(const std::string& rest) {
     return read_proxy_settings(file(std::string(top) + rest));
   }
 
@@ -34,7 +34,7 @@ class ProxySection : public testing::Test {
         .listeners.at(0);
   }
 
-  Result<proxy::Settings> read_with_properties(const std::string& properties) {
+  Result<proxy::ProxySettings> read_with_properties(const std::string& properties) {
     return read_proxy_settings(file("clusters:\n  main: {bootstrap: a, properties: {" + properties +
                                     "}}\nproxy: {listeners: [{name: a, listen: 'h:9000'}]}"));
   }
@@ -57,7 +57,7 @@ TEST_F(ProxySection, HasDefaults) {
   const auto settings = must(read("proxy: {listeners: [{name: a, listen: '[::1]:0'}]}"));
   EXPECT_EQ(settings.metrics, std::nullopt);
   EXPECT_EQ(settings.threads, 0);
-  EXPECT_EQ(settings.limits, proxy::Limits());
+  EXPECT_EQ(settings.limits, proxy::ProxyLimits());
   EXPECT_EQ(settings.directory + "/p.yaml", scratch.path("p.yaml"));
   const proxy::ListenerSettings& only = settings.listeners.at(0);
   EXPECT_EQ(only.cluster.place.cluster + " " + only.cluster.place.environment, "main production");
@@ -90,7 +90,7 @@ proxy:
   EXPECT_EQ(settings.plugins, (Texts{scratch.path("lib/one.so"), "/two.so"}));
   EXPECT_EQ(std::tuple(settings.threads, settings.roles.size(), settings.masks.size()),
             std::tuple(3U, 2U, 1U));
-  EXPECT_EQ(settings.limits, (proxy::Limits{mib, 7, 1s, 2s, 3s, 0s}));
+  EXPECT_EQ(settings.limits, (proxy::ProxyLimits{mib, 7, 1s, 2s, 3s, 0s}));
   const proxy::ListenerSettings& only = settings.listeners.at(0);
   EXPECT_EQ(only.node_ids, (Ids{101, 1, 2, 3, 7, 8, 5}));
   EXPECT_EQ(only.advertise.to_string(), "front.example.org:443");
@@ -224,7 +224,7 @@ TEST_F(ProxySection, ASaslClusterNeedsNoLogin) {
     for (const std::string protocol : {"SASL_SSL", "SASL_PLAINTEXT"}) {
       const auto settings =
           must(read_with_properties(formatted("security.protocol: {}{}", protocol, login)));
-      const proxy::ClusterSettings& cluster = settings.listeners.at(0).cluster;
+      const proxy::UpstreamSettings& cluster = settings.listeners.at(0).cluster;
       EXPECT_TRUE(cluster.wants_sasl && !cluster.connection.sasl &&
                   !cluster.connection.librdkafka_only)
           << protocol << login;
@@ -246,7 +246,7 @@ TEST_F(ProxySection, CheckCoversFiltersAndAFileForTheProxyAlone) {
         file("clusters: {main: {bootstrap: 'SASL_SSL://a', properties: {sasl.mechanism: PLAIN}}}\n"
              "proxy: {listeners: [{name: a, listen: '127.0.0.1:0', filters: [" +
              filter + "]}]}\n" + rest),
-        Network::Skip);
+        NetworkUse::Skip);
   };
   EXPECT_TRUE(must(check("{type: log}", "")).empty());
   EXPECT_TRUE(refusal(check("{type: lgo}", "")).contains("line 2"));

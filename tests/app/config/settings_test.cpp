@@ -19,7 +19,7 @@ constexpr std::string_view clusters = R"(clusters:
 
 class Settings : public testing::Test {
  protected:
-  Result<server::Settings> read(const std::string& rest) {
+  Result<server::ServerSettings> read(const std::string& rest) {
     return read_settings(scratch.write("s.yaml", std::string(clusters) + rest));
   }
 
@@ -78,7 +78,7 @@ server:
   EXPECT_EQ(proxy.header, "x-user");
   EXPECT_TRUE(proxy.from.at(0).holds("10.1.2.3"));
   EXPECT_EQ(proxy.default_roles, Texts{"guest"});
-  const server::Limits& limits = settings.limits;
+  const server::ServerLimits& limits = settings.limits;
   EXPECT_EQ(limits.usual.max_scan, std::nullopt);
   EXPECT_EQ(limits.usual.max_time, 5s) << "a default that is not given follows its cap";
   EXPECT_EQ(std::tuple(limits.reads, limits.reads_per_user, limits.memory, limits.max_record_body,

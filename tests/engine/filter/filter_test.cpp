@@ -31,12 +31,12 @@ bool holds(const std::string& condition, const std::optional<std::string>& value
   return finds(where(condition), value);
 }
 
-TEST(Filter, WithNoTestsPassesEverything) {
-  EXPECT_TRUE(Filter().empty());
+TEST(CompiledFilter, WithNoTestsPassesEverything) {
+  EXPECT_TRUE(CompiledFilter().empty());
   EXPECT_TRUE(finds({}, std::nullopt));
 }
 
-TEST(Box, AsksOnlyTheValue) {
+TEST(MainFilter, AsksOnlyTheValue) {
   const Sample sample{.key = "oak", .value = "Elm", .headers = {{"ash", "yew"}, {"nil", {}}}};
   EXPECT_TRUE(must(judge(contains("eL"), sample)));
   for (const char* text : {"OAK", "ASH", "YEW", "nil"}) {
@@ -47,7 +47,7 @@ TEST(Box, AsksOnlyTheValue) {
   EXPECT_FALSE(must(judge(anywhere(contains("ashyew")), sample)));
 }
 
-TEST(Box, NeverMatchesATombstone) {
+TEST(MainFilter, NeverMatchesATombstone) {
   for (const FilterSpec& spec : {contains(""), regex(".*"), jsonpath("$")}) {
     EXPECT_FALSE(finds(spec, std::nullopt));
   }
@@ -55,7 +55,7 @@ TEST(Box, NeverMatchesATombstone) {
   EXPECT_TRUE(must(judge(anywhere(contains("oak")), {.key = "oak"})));
 }
 
-TEST(Box, FindsWhatJsonWritesWithEscapes) {
+TEST(MainFilter, FindsWhatJsonWritesWithEscapes) {
   const std::string stored = R"({"dish":"cr\u00e8me","at":"a\/b","face":"\ud83d\ude00\ud83d"})";
   for (const FilterSpec& spec :
        {contains("crème"), contains("CRÈME"), contains("a/b"), contains("😀\uFFFD"), regex("cr.me"),
@@ -67,7 +67,7 @@ TEST(Box, FindsWhatJsonWritesWithEscapes) {
   EXPECT_FALSE(finds(contains("è"), R"(not JSON \u00e8)"));
 }
 
-TEST(Box, FindsJsonInsideAJsonStringAtAnyDepth) {
+TEST(MainFilter, FindsJsonInsideAJsonStringAtAnyDepth) {
   std::string stored = R"({"city":"Troms\u00f8","at":"a\/b","face":"\ud83d\ude00"})";
   for (int depth = 1; depth <= 5; ++depth) {
     std::string outer = R"({"body":)";
@@ -80,7 +80,7 @@ TEST(Box, FindsJsonInsideAJsonStringAtAnyDepth) {
       EXPECT_TRUE(finds(spec, stored)) << stored;
     }
     EXPECT_TRUE(must(judge(where("header:h contains ø"), {.headers = {{"h", stored}}})));
-    EXPECT_THAT(must(Filter::compile(contains("Tromsø"))).highlights(stored),
+    EXPECT_THAT(must(CompiledFilter::compile(contains("Tromsø"))).highlights(stored),
                 ElementsAre(Span{stored.find("Troms"), stored.find("00f8") + 4}));
   }
   EXPECT_TRUE(finds(contains("Tromsø"), R"(INFO 5" pipe to {"city":"Troms\u00f8)"));
@@ -111,7 +111,7 @@ TEST(BatchSearch, APassOverTheBatchAgreesWithASearchOfEachPart) {
   EXPECT_TRUE(finder.may_hold("\\u006fak", literals[0]));
 }
 
-TEST(Box, SearchesTheDecodedText) {
+TEST(MainFilter, SearchesTheDecodedText) {
   const serde::Serdes serdes{.key = serde::find("hex"), .value = serde::find("int32")};
   const Sample sample{.key = "\xCA\xFE", .value = "\xFF\xFF\xFF\xF9"};
   EXPECT_TRUE(must(judge(contains("-7"), sample, serdes)));
@@ -119,7 +119,7 @@ TEST(Box, SearchesTheDecodedText) {
   EXPECT_TRUE(must(judge(contains("ab"), {.value = "ab"}, serdes)));
 }
 
-TEST(Box, JsonPathNeedsAnObjectOrArray) {
+TEST(MainFilter, JsonPathNeedsAnObjectOrArray) {
   EXPECT_TRUE(finds(jsonpath("lid"), R"({"lid":null})"));
   EXPECT_TRUE(finds(jsonpath("$[?(@.s=='FAILED')]"), R"({"s":"FAILED"})"));
   EXPECT_FALSE(finds(jsonpath("$[?(@.s=='FAILED')]"), R"({"s":"OK","note":"FAILED"})"));
@@ -197,9 +197,9 @@ TEST(Condition, NoOtherWayOfJoiningIsTakenForText) {
                                 "$.a&&$.b missing",
                                 "header:a&&header:b missing",
                                 "$.a exists or $.b exists"}) {
-    EXPECT_FALSE(Filter::compile(where(condition))) << condition;
+    EXPECT_FALSE(CompiledFilter::compile(where(condition))) << condition;
   }
-  EXPECT_THAT(refusal(Filter::compile(where("$.a = 1 or $.b = 2"))),
+  EXPECT_THAT(refusal(CompiledFilter::compile(where("$.a = 1 or $.b = 2"))),
               AllOf(HasSubstr("matches"), HasSubstr("JSONPath"), HasSubstr("quotes")));
 }
 
@@ -243,21 +243,21 @@ TEST(Condition, RefusalsGiveTheNumberAndNotTheText) {
       {"$[?(@.secret =~ /secret/)] exists", "=~"},
   };
   for (const auto& [condition, reason] : cases) {
-    EXPECT_THAT(refusal(Filter::compile({.conditions = {"key exists", condition}})),
+    EXPECT_THAT(refusal(CompiledFilter::compile({.conditions = {"key exists", condition}})),
                 AllOf(StartsWith("condition 2: "), HasSubstr(reason), Not(HasSubstr("secret"))))
         << condition;
   }
 }
 
-TEST(Filter, RefusesWhatItCannotRun) {
+TEST(CompiledFilter, RefusesWhatItCannotRun) {
   FilterSpec spec{.conditions = std::vector<std::string>(max_conditions, "key exists")};
-  EXPECT_TRUE(Filter::compile(spec).has_value());
+  EXPECT_TRUE(CompiledFilter::compile(spec).has_value());
   spec.conditions.emplace_back("key exists");
-  EXPECT_THAT(refusal(Filter::compile(spec)), HasSubstr("at most 64"));
-  EXPECT_THAT(refusal(Filter::compile(where(join(spec.conditions, " and ")))),
+  EXPECT_THAT(refusal(CompiledFilter::compile(spec)), HasSubstr("at most 64"));
+  EXPECT_THAT(refusal(CompiledFilter::compile(where(join(spec.conditions, " and ")))),
               HasSubstr("at most 64"));
-  EXPECT_THAT(refusal(Filter::compile(anywhere(jsonpath("$.a")))), HasSubstr("Contains or Regex"));
-  EXPECT_THAT(refusal(Filter::compile(regex("secret("))), Not(HasSubstr("secret")));
+  EXPECT_THAT(refusal(CompiledFilter::compile(anywhere(jsonpath("$.a")))), HasSubstr("Contains or Regex"));
+  EXPECT_THAT(refusal(CompiledFilter::compile(regex("secret("))), Not(HasSubstr("secret")));
 }
 
 TEST(Condition, TextComparisonsIgnoreCase) {
@@ -359,7 +359,7 @@ TEST(Condition, AnyRepeatedHeaderWillDo) {
   }
 }
 
-TEST(Filter, ARecordPastALimitIsAnError) {
+TEST(CompiledFilter, ARecordPastALimitIsAnError) {
   const std::string slow = std::string(40, 'a') + "!";
   EXPECT_THAT(refusal(judge(regex("(a+)+$"), {.value = slow})), HasSubstr("took too long"));
   EXPECT_THAT(refusal(judge(where("$[*] matches (a+)+$"), {.value = "[\"" + slow + "\",\"b\"]"})),
@@ -370,13 +370,13 @@ TEST(Filter, ARecordPastALimitIsAnError) {
   EXPECT_TRUE(must(judge(contains("[]"), deep)));
 }
 
-TEST(Filter, ARecordPastALimitIsRuledOutWhenItLacksRequiredText) {
+TEST(CompiledFilter, ARecordPastALimitIsRuledOutWhenItLacksRequiredText) {
   const std::string deep = std::string(1025, '[') + std::string(1025, ']');
   EXPECT_FALSE(must(judge(jsonpath("$.lid"), {.value = deep})));
   EXPECT_FALSE(judge(jsonpath("$.lid"), {.value = R"({"l\u0069d":)" + deep + "}"}).has_value());
 }
 
-TEST(Filter, AFailedTestSettlesARecordWhateverItsCost) {
+TEST(CompiledFilter, AFailedTestSettlesARecordWhateverItsCost) {
   FilterSpec spec = regex("(a+)+$");
   spec.conditions = {"key:$.id = 1"};
   const std::string slow = std::string(40, 'a') + "!";
@@ -384,18 +384,18 @@ TEST(Filter, AFailedTestSettlesARecordWhateverItsCost) {
   EXPECT_FALSE(judge(spec, {.key = R"({"id":1})", .value = slow}).has_value());
 }
 
-TEST(Filter, ACheapTestSparesTheDecode) {
-  Matcher matcher(must(Filter::compile({.conditions = {"$.a = 1", "header:h exists"}})));
+TEST(CompiledFilter, ACheapTestSparesTheDecode) {
+  Matcher matcher(must(CompiledFilter::compile({.conditions = {"$.a = 1", "header:h exists"}})));
   const serde::Serdes serdes{.value = serde::find("int64")};
-  record::Record record;
+  record::RecordView record;
   record.reset({.value = "short"}, "topic", 0, serdes);
   EXPECT_FALSE(must(matcher.matches(record)));
   EXPECT_EQ(record.fallbacks(), 0);
 }
 
-TEST(Filter, HighlightsWhatTheBoxFinds) {
+TEST(CompiledFilter, HighlightsWhatTheBoxFinds) {
   const auto spans = [](const FilterSpec& spec, std::string_view shown) {
-    return must(Filter::compile(spec)).highlights(shown);
+    return must(CompiledFilter::compile(spec)).highlights(shown);
   };
   EXPECT_THAT(spans(contains("è"), R"(È \u00e8 e)"), ElementsAre(Span{0, 2}, Span{3, 9}));
   EXPECT_THAT(spans(regex("\\d*"), "é12 3"), ElementsAre(Span{2, 4}, Span{5, 6}));

@@ -33,12 +33,12 @@ std::vector<std::int64_t> candidates(Matcher& matcher, const Stored& stored,
 }
 
 std::vector<std::int64_t> candidates(const FilterSpec& spec, const std::vector<Sample>& samples) {
-  Matcher matcher(must(Filter::compile(spec)));
+  Matcher matcher(must(CompiledFilter::compile(spec)));
   return candidates(matcher, Stored(samples), {});
 }
 
 bool has_prefilter(const FilterSpec& spec, const serde::Serdes& serdes = {}) {
-  return Matcher(must(Filter::compile(spec))).select_prefilter(serdes);
+  return Matcher(must(CompiledFilter::compile(spec))).select_prefilter(serdes);
 }
 
 TEST(Prefilter, SkipsRecordsWithoutTheLiteral) {
@@ -252,14 +252,14 @@ TEST(Prefilter, NeverSkipsARecordThatMatches) {
     for (int each = 0; each < 8; ++each) {
       const FilterSpec spec = generator.spec();
       const serde::Serdes serdes = generator.serdes();
-      Matcher matcher(must(Filter::compile(spec)));
+      Matcher matcher(must(CompiledFilter::compile(spec)));
       const std::vector<std::int64_t> judged = candidates(matcher, stored, serdes);
       skipped += samples.size() - judged.size();
       for (const wire::RawRecord& raw : stored.records()) {
         if (!must(judge(matcher, raw, serdes))) continue;
         if (judged.size() < samples.size()) ++matched;
         ASSERT_TRUE(std::ranges::contains(judged, raw.offset))
-            << spec.box.value_or(Box()).text << testing::PrintToString(spec.conditions) << " on "
+            << spec.box.value_or(MainFilter()).text << testing::PrintToString(spec.conditions) << " on "
             << testing::PrintToString(std::tuple(raw.key, raw.value, raw.headers));
       }
     }
@@ -277,9 +277,9 @@ TEST(CostOrder, NeverChangesTheAnswer) {
     const FilterSpec second = where(generator.condition());
     FilterSpec both = first;
     both.conditions.insert(both.conditions.begin(), second.conditions.front());
-    std::array matchers{Matcher(must(Filter::compile(first))),
-                        Matcher(must(Filter::compile(second))),
-                        Matcher(must(Filter::compile(both)))};
+    std::array matchers{Matcher(must(CompiledFilter::compile(first))),
+                        Matcher(must(CompiledFilter::compile(second))),
+                        Matcher(must(CompiledFilter::compile(both)))};
     const Stored stored(samples);
     for (const wire::RawRecord& raw : stored.records()) {
       const bool expected = must(judge(matchers[0], raw, {})) && must(judge(matchers[1], raw, {}));

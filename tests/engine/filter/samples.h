@@ -48,25 +48,25 @@ class Stored {
 
 inline Result<bool> judge(Matcher& matcher, const wire::RawRecord& raw,
                           const serde::Serdes& serdes) {
-  record::Record record;
+  record::RecordView record;
   record.reset(raw, "topic", 0, serdes);
   return matcher.matches(record);
 }
 
 inline Result<bool> judge(const FilterSpec& spec, const Sample& sample,
                           const serde::Serdes& serdes = {}) {
-  Matcher matcher(test::must(Filter::compile(spec)));
+  Matcher matcher(test::must(CompiledFilter::compile(spec)));
   return judge(matcher, Stored({&sample, 1}).records().front(), serdes);
 }
 
 inline FilterSpec contains(std::string text) {
-  return {.box = Box{.mode = BoxMode::Contains, .text = std::move(text)}};
+  return {.box = MainFilter{.mode = FilterMode::Contains, .text = std::move(text)}};
 }
 inline FilterSpec regex(std::string text) {
-  return {.box = Box{.mode = BoxMode::Regex, .text = std::move(text)}};
+  return {.box = MainFilter{.mode = FilterMode::Regex, .text = std::move(text)}};
 }
 inline FilterSpec jsonpath(std::string text) {
-  return {.box = Box{.mode = BoxMode::JsonPath, .text = std::move(text)}};
+  return {.box = MainFilter{.mode = FilterMode::JsonPath, .text = std::move(text)}};
 }
 inline FilterSpec where(std::string condition) { return {.conditions = {std::move(condition)}}; }
 

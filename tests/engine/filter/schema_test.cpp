@@ -37,7 +37,7 @@ constexpr std::string_view proto_schema = R"(syntax = "proto3";
   })";
 
 serde::SerdePtr serde_of(Result<schema::CodecPtr> codec) {
-  return serde::schema_serde("test", std::make_shared<serde::Compiled>(must(std::move(codec))));
+  return serde::schema_serde("test", std::make_shared<serde::CompiledSchema>(must(std::move(codec))));
 }
 
 serde::SerdePtr avro_serde(std::string_view schema) {
@@ -118,7 +118,7 @@ TEST(SchemaFilter, AnswersAsItWouldForTheWholeDecodedText) {
   Maker maker;
   int matches = 0;
   int fallbacks = 0;
-  record::Record record;
+  record::RecordView record;
   for (int round = 0; round < 150; ++round) {
     const serde::Serdes& serdes = both[round % 2];
     std::vector<Sample> samples;
@@ -137,7 +137,7 @@ TEST(SchemaFilter, AnswersAsItWouldForTheWholeDecodedText) {
     for (const Sample& source : texts) {
       FilterSpec spec = maker.filter(*source.value);
       if (maker.dice.one_in(4)) spec.conditions.emplace_back("$.to.code != ouk");
-      const Result<Filter> filter = Filter::compile(spec);
+      const Result<CompiledFilter> filter = CompiledFilter::compile(spec);
       if (!filter) continue;
       Matcher matcher(*filter);
       for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -165,13 +165,13 @@ TEST(SchemaFilter, FindsWhatJsonInAStringFieldEscapes) {
 }
 
 TEST(SchemaFilter, SearchesTheBytesOnlyForWhatTheSchemaCannotSupply) {
-  const serde::Compiled schema(must(avro::compile({"test", R"({"type":"record","name":"A","fields":[
+  const serde::CompiledSchema schema(must(avro::compile({"test", R"({"type":"record","name":"A","fields":[
     {"name":"trackingCode","type":{"type":"enum","name":"State","symbols":["ON_TIME"]}},
     {"name":"sent","type":{"type":"long","logicalType":"timestamp-millis"}}]})"})));
   const auto hint_for = [&](std::string_view text) {
-    filter::Test test{.comparison = must(Comparison::compile(Operator::Contains, text))};
+    filter::Predicate test{.comparison = must(Comparison::compile(Operator::Contains, text))};
     test.hints = hints_of(test);
-    const Hint* const hint = HintChooser().choose(test, schema);
+    const RequiredLiteral* const hint = LiteralChooser().choose(test, schema);
     return hint != nullptr ? hint->piece : "none";
   };
   EXPECT_EQ(hint_for("ord-000077310"), "ord-000077310");

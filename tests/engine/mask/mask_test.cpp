@@ -51,9 +51,9 @@ class Shown {
     record.reset(raw, "t", 0, *masker_.reading(raw.offset).serdes);
   }
 
-  const record::Content& value() { return *must(record.value().decode()); }
+  const record::DecodedText& value() { return *must(record.value().decode()); }
 
-  record::Record record;
+  record::RecordView record;
 
  private:
   std::string stored_;
@@ -65,7 +65,7 @@ std::string seen(const std::shared_ptr<Masking>& masking, NullableBytes value,
                  const std::vector<wire::RawHeader>& headers = {},
                  const serde::Serdes& asked = {}) {
   Shown shown(masking, "bin-4", value, headers, asked);
-  const record::Content& content = shown.value();
+  const record::DecodedText& content = shown.value();
   std::string text =
       formatted("{} | {}", must(shown.record.key().decode())->text.value_or("<null>"),
                 content.text.value_or("<null>"));
@@ -284,7 +284,7 @@ TEST(Mask, ShowsNoMoreThanAnyRuleThatCoversAField) {
 class UnreachableSerde final : public serde::Serde {
  public:
   [[nodiscard]] std::string_view name() const override { return "registry"; }
-  [[nodiscard]] Result<serde::Decoded> decode(const serde::Input& /*input*/,
+  [[nodiscard]] Result<serde::Decoded> decode(const serde::DecodeInput& /*input*/,
                                               serde::Scratch& /*scratch*/) const override {
     return fail(Fault::Unavailable, "out of reach");
   }
@@ -313,7 +313,7 @@ TEST(Mask, NeverTakesBytesThatItsSerdeRefusesForJson) {
 }
 
 TEST(Mask, TellsNothingOfTheFramingOfWhatItHides) {
-  const serde::Serdes own{.value = std::make_shared<serde::Detector>(serde::find("msgpack"))};
+  const serde::Serdes own{.value = std::make_shared<serde::AutoSerde>(serde::find("msgpack"))};
   const auto told = [&](const MaskSpec& spec, Bytes value, Bytes marker = "") {
     Shown shown(masking_of({spec}, own), "k", value, {{"__value_schema_id", marker}}, own);
     return formatted("{} {} {}", *shown.value().text, shown.value().serde, shown.value().note);
@@ -328,7 +328,7 @@ TEST(Mask, TellsNothingOfTheFramingOfWhatItHides) {
 }
 
 TEST(Mask, WithholdsWhatOnlyAHiddenHeaderCouldDecode) {
-  const serde::Serdes own{.value = std::make_shared<serde::Detector>(nullptr)};
+  const serde::Serdes own{.value = std::make_shared<serde::AutoSerde>(nullptr)};
   MaskSpec spec = hiding({"$.pin"});
   spec.headers = {"__VALUE_schema_id"};
   for (const Bytes marker : {"\0\0\0\0\1"sv, "none"sv}) {
@@ -403,8 +403,8 @@ TEST(Mask, AppliesByTopicAndCluster) {
 Result<> check_filter(const MaskSpec& spec, const std::string& text) {
   const bool is_box = !text.contains(' ');
   return masking_of({spec})->check(
-      must(filter::Filter::compile(
-          is_box ? filter::FilterSpec{.box = filter::Box{filter::BoxMode::JsonPath, text}}
+      must(filter::CompiledFilter::compile(
+          is_box ? filter::FilterSpec{.box = filter::MainFilter{filter::FilterMode::JsonPath, text}}
                  : filter::FilterSpec{.conditions = {text}})),
       false);
 }

@@ -20,9 +20,9 @@ using test::must;
 using testing::HasSubstr;
 
 /// Its schema 1 is whatever a test says.
-class OneSchema final : public registry::Registry {
+class OneSchema final : public registry::RegistryClient {
  public:
-  using Found = Result<std::optional<registry::Schema>>;
+  using Found = Result<std::optional<registry::RegisteredSchema>>;
 
   [[nodiscard]] Found by_id(std::int32_t id, const std::string& /*subject*/) const override {
     ++look_ups;
@@ -40,7 +40,7 @@ class OneSchema final : public registry::Registry {
     return {{1}};
   }
 
-  registry::Schema schema{.id = 1};
+  registry::RegisteredSchema schema{.id = 1};
   std::optional<Fault> trouble;
   mutable int look_ups = 0;
 };
@@ -84,7 +84,7 @@ class Topic {
                                     const std::vector<wire::RawHeader>& headers = {}) {
     if (!masker_)
       masker_.emplace(
-          masking, std::make_shared<serde::RegistrySchemas>(registry, serde::Purpose::Rewriting));
+          masking, std::make_shared<serde::RegistrySchemas>(registry, serde::SchemaUse::Rewriting));
     return masker_->mask(store(value, headers));
   }
 
@@ -580,7 +580,7 @@ TEST(RecordMasker, KeepsAWholeValueInItsFormat) {
 }
 
 TEST(RecordMasker, MasksByASchemaFile) {
-  const auto schema = std::make_shared<serde::Compiled>(must(avro::compile({"tree", avro_tree})));
+  const auto schema = std::make_shared<serde::CompiledSchema>(must(avro::compile({"tree", avro_tree})));
   EXPECT_EQ(Topic({"$.pin"}).in(serde::schema_serde("avro", schema)).value("\2a\2b\0\0"s),
             "\6***\2b\0\0"s);
 }

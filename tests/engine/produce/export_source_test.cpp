@@ -37,7 +37,7 @@ class LineSink final : public scan::Sink {
 
  private:
   struct Lines final : scan::Renderer {
-    Result<> render(record::Record& record, std::string& out) override {
+    Result<> render(record::RecordView& record, std::string& out) override {
       append_export(out, record.topic(), record.offset(),
                     {record.partition(), record.timestamp(), record.key().bytes(),
                      record.value().bytes(), must(record.headers())});
@@ -46,7 +46,7 @@ class LineSink final : public scan::Sink {
   };
 };
 
-std::string read_lines(client::Source& source, scan::Request request) {
+std::string read_lines(client::Source& source, scan::ReadRequest request) {
   request.topics = {"t"};
   LineSink sink;
   EXPECT_EQ(must(scan::read(request, source, sink)).stop, scan::Stop::End);

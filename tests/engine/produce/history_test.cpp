@@ -24,7 +24,7 @@ std::string stored_line(int partition, int offset, Timestamp time, const std::st
 test::Written replay(const std::string& lines, bool file, bool stream = false,
                      test::ListProducer producer = {}) {
   test::StringFeed feed(lines, 4096, file);
-  return test::run({.records = Reading{.feed = &feed, .open = export_input, .stream = stream}},
+  return test::run({.records = StreamedRecords{.feed = &feed, .open = export_input, .stream = stream}},
                    std::move(producer));
 }
 
@@ -53,7 +53,7 @@ TEST(History, EachPartitionArrivesInItsStoredOrder) {
     test::ListProducer producer;
     producer.partition_count = 3;
     const auto open = form == 0 ? export_input : form == 1 ? json_input : csv_input;
-    const test::Written written = test::run({.records = Reading{&feed, open}}, producer);
+    const test::Written written = test::run({.records = StreamedRecords{&feed, open}}, producer);
     std::map<int, std::vector<std::string>> found;
     for (const auto& record : written.kept) found[*record.partition].push_back(*record.value);
     ASSERT_EQ(written.error, "");
@@ -93,7 +93,7 @@ TEST(History, RecordsThatWouldExpireTakeAChoice) {
   test::ListProducer producer;
   producer.oldest = 100;
   test::StringFeed feed(stored_line(0, 0, 200, "a") + stored_line(0, 1, 50, "b"));
-  Request request{.records = Reading{&feed, export_input}};
+  WriteRequest request{.records = StreamedRecords{&feed, export_input}};
   const test::Written refused = test::run(request, producer);
   EXPECT_THAT(refused.sent, IsEmpty());
   EXPECT_THAT(refused.error,
@@ -108,7 +108,7 @@ TEST(History, RecordsThatWouldExpireTakeAChoice) {
 
 TEST(SortedIndex, AgreesWithASortInMemory) {
   test::Dice dice(3);
-  const Keep keep = [](Spool& spool, Bytes bytes) { return spool.append(bytes); };
+  const SpoolWriter keep = [](Spool& spool, Bytes bytes) { return spool.append(bytes); };
   SortedIndex index(keep, 300);
   std::vector<SortedIndex::Item> items;
   for (std::uint64_t position = 0; position < 2000; ++position) {

@@ -17,11 +17,11 @@ using namespace std::string_literals;
 using test::must;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Opener = std::function<std::unique_ptr<Input>(const Intake&)>;
+using Opener = std::function<std::unique_ptr<RecordInput>(const InputContext&)>;
 using Texts = std::vector<std::string>;
 
 Opener with(const Opener& open, const InputOptions& options) {
-  return [=](const Intake& intake) {
+  return [=](const InputContext& intake) {
     return open({intake.feed, intake.tick, intake.warner, options});
   };
 }
@@ -35,7 +35,7 @@ Texts read_all(const Opener& open, const std::string& bytes, std::size_t piece =
   test::Warnings warnings;
   const auto input = open({feed, test::idle, warnings.warner});
   Texts found;
-  Draft draft;
+  InputRecord draft;
   Result<bool> more;
   while ((more = input->next(draft)).value_or(false))
     found.push_back(test::sketch(draft.key.bytes, draft.value.bytes, draft.headers));
@@ -79,7 +79,7 @@ TEST(Lines, ReadAlikeHoweverTheyWereSaved) {
                         });
 }
 
-TEST(Input, TakesTheEncodingThatItIsTold) {
+TEST(RecordInput, TakesTheEncodingThatItIsTold) {
   const InputOptions polish{.encoding = "windows-1250"};
   expect_cases(lines(polish), {{"\xA3\xF3\x64\x9F\r\n", {"~|Łódź"}},
                                {"\xEF\xBB\xBF"s + "é", {"~|é"}},
@@ -89,14 +89,14 @@ TEST(Input, TakesTheEncodingThatItIsTold) {
   expect_cases(with(json_input, polish), {{"{\"value\":\"\xA3\"}", {"~|Ł"}}});
 }
 
-TEST(Input, GuessesNoEncoding) {
+TEST(RecordInput, GuessesNoEncoding) {
   const std::string advice = " is not UTF-8 text: name its encoding with --encoding NAME";
   expect_refusals(lines(), {{"a\n\xA3\xF3\n", "line 2" + advice}, {"a\0\n\0"s, "line 1" + advice}});
   expect_refusals(csv_input, {{"value\n\"a\n\xA3\"\n", "line 3" + advice}});
   expect_refusals(json_input, {{"{\n\"value\":\"\xE9\"}", "line 2" + advice}});
 }
 
-TEST(Input, WarnsOnceOfWhatItLeavesOut) {
+TEST(RecordInput, WarnsOnceOfWhatItLeavesOut) {
   const InputOptions lenient{.lenient = true};
   const std::tuple<Opener, std::string, std::string> cases[] = {
       {csv_input, "key,value\nk,a,\n", "line 2: a delimiter after the last column"},
@@ -113,7 +113,7 @@ TEST(Input, WarnsOnceOfWhatItLeavesOut) {
   }
 }
 
-TEST(Input, IsQuietAboutWhatIsPlain) {
+TEST(RecordInput, IsQuietAboutWhatIsPlain) {
   const std::pair<Opener, std::string> cases[] = {
       {lines(), "a\rb\r"},
       {lines(), R"(["key","value",1])"},
@@ -128,7 +128,7 @@ TEST(Input, IsQuietAboutWhatIsPlain) {
   }
 }
 
-TEST(Input, ManyFieldsHideNoOtherWarning) {
+TEST(RecordInput, ManyFieldsHideNoOtherWarning) {
   std::string heading = "value";
   for (int i = 0; i < 150; ++i) heading += formatted(",c{}", i);
   Texts told;
@@ -217,7 +217,7 @@ TEST(Export, KeepsFormat1) {
   test::StringFeed feed(format_1);
   test::Warnings warnings;
   const auto input = export_input({feed, test::idle, warnings.warner});
-  Draft draft;
+  InputRecord draft;
   ASSERT_TRUE(must(input->next(draft)));
   EXPECT_EQ(std::tuple(draft.topic, *draft.partition, *draft.offset, *draft.timestamp),
             std::tuple("orders", 2, 7, 1760000000119));
@@ -386,7 +386,7 @@ TEST(Csv, RowsBecomeObjects) {
 
 TEST(Feed, GivesOnlyWhatItGaveBeforeWhenRewound) {
   const test::Scratch scratch;
-  const auto feed = must(open_feed(scratch.write("f", "abc"), Reads::Twice));
+  const auto feed = must(open_feed(scratch.write("f", "abc"), Passes::Twice));
   EXPECT_EQ(must(feed->next(test::idle)), "abc");
   EXPECT_EQ(must(feed->next(test::idle)), "");
   feed->rewind();

@@ -19,17 +19,17 @@ using testing::MatchesRegex;
 using test::run;
 using test::Written;
 
-Writing writing(const std::string& name, bool chosen = true) {
+EncoderSettings writing(const std::string& name, bool chosen = true) {
   return {[name] { return serde::find(name); }, chosen};
 }
 
-Request typed(std::string_view value, std::uint64_t times, const std::string& serde = "string") {
-  return {.records = Repetition{must(Template::parse(value)), times}, .values = writing(serde)};
+WriteRequest typed(std::string_view value, std::uint64_t times, const std::string& serde = "string") {
+  return {.records = TypedRecords{must(Template::parse(value)), times}, .values = writing(serde)};
 }
 
-Written run_json(const std::string& lines, const Writing& values = {}, bool rewinds = true) {
+Written run_json(const std::string& lines, const EncoderSettings& values = {}, bool rewinds = true) {
   test::StringFeed feed(lines, 7, rewinds);
-  return run({.records = Reading{&feed, json_input}, .values = values});
+  return run({.records = StreamedRecords{&feed, json_input}, .values = values});
 }
 
 std::string expanded(std::string_view text, Variables variables = {}) {
@@ -59,7 +59,7 @@ TEST(Template, RefusesWithoutRepeatingTheText) {
 }
 
 TEST(Write, ExpandsVariablesBeforeTheSerde) {
-  Request request = typed("${counter}", 2, "int32");
+  WriteRequest request = typed("${counter}", 2, "int32");
   request.key = must(Template::parse("k${counter}"));
   request.headers = {{"n", must(Template::parse("${counter}"))}, {"none", std::nullopt}};
   EXPECT_THAT(run(request).sent, ElementsAre("k1|\0\0\0\1|n=1|none=~"s, "k2|\0\0\0\2|n=2|none=~"s));
@@ -85,7 +85,7 @@ TEST(Write, ChecksAFileWholeAndStopsAStreamAtItsBadLine) {
 }
 
 TEST(Write, AsksForASerdeOnlyWhenThereIsText) {
-  const Writing missing{[] { return fail(Fault::NotFound, "no subject"); }};
+  const EncoderSettings missing{[] { return fail(Fault::NotFound, "no subject"); }};
   EXPECT_THAT(run_json("{\"value\":null}\n{\"valueBase64\":\"/w==\"}", missing).sent,
               ElementsAre("~|~", "~|\xFF"));
   EXPECT_EQ(run_json(R"({"value":""})", missing).error, "line 1: no subject");
@@ -132,7 +132,7 @@ TEST(Write, NamesTheFirstLineThatItDidNotTake) {
   const std::string rows = "value\na\n\"b\nc\"\n";
   test::StringFeed feed(rows + "d\n", rows.size(), false);
   test::ListProducer producer;
-  const Outcome outcome = write({.records = Reading{&feed, csv_input}}, producer,
+  const WriteOutcome outcome = write({.records = StreamedRecords{&feed, csv_input}}, producer,
                                 {.cancelled = [&] { return !producer.sent.empty(); }});
   EXPECT_EQ(outcome.deliveries.acknowledged, 2);
   EXPECT_EQ(outcome.deliveries.first_missing, 5);

@@ -23,7 +23,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 serde::SerdePtr serde_of(Result<schema::CodecPtr> codec) {
-  return serde::schema_serde("schema", std::make_shared<serde::Compiled>(must(std::move(codec))));
+  return serde::schema_serde("schema", std::make_shared<serde::CompiledSchema>(must(std::move(codec))));
 }
 
 /// One record type in each schema format.
@@ -48,8 +48,8 @@ std::string shown_by(const serde::Serde& serde, Bytes bytes) {
   return std::string(must(serde.decode({.bytes = bytes}, scratch)).text.value_or("?"));
 }
 
-test::Written write_as(const serde::SerdePtr& serde, const std::string& text, Reading reading,
-                       bool lenient = false, Request request = {}) {
+test::Written write_as(const serde::SerdePtr& serde, const std::string& text, StreamedRecords reading,
+                       bool lenient = false, WriteRequest request = {}) {
   test::StringFeed feed(text, 61);
   reading.feed = &feed;
   request.records = reading;
@@ -57,8 +57,8 @@ test::Written write_as(const serde::SerdePtr& serde, const std::string& text, Re
   return test::run(request, test::roomy_producer());
 }
 
-const Reading as_lines{.open = line_input};
-const Reading as_csv{.open = csv_input};
+const StreamedRecords as_lines{.open = line_input};
+const StreamedRecords as_csv{.open = csv_input};
 
 TEST(Members, ThatASchemaLacksAreRefusedByNameOrLeftOutOnRequest) {
   const std::string text = R"({"id":1,"name":"a","ok":true,"ammount":5,"to":{"city":"c","zip":1}})";
@@ -161,7 +161,7 @@ std::string as_row(const Payment& payment, const std::string& delimiter) {
 }
 
 /// The payments in one of the forms of input, and how to read that.
-std::pair<std::string, Reading> saved_as(const std::vector<Payment>& payments, test::Dice& dice) {
+std::pair<std::string, StreamedRecords> saved_as(const std::vector<Payment>& payments, test::Dice& dice) {
   const std::string ending = dice.one_in(2) ? "\n" : "\r\n";
   const std::size_t form = dice.below(5);
   std::vector<std::string> parts;
@@ -179,7 +179,7 @@ std::pair<std::string, Reading> saved_as(const std::vector<Payment>& payments, t
     parts.push_back(form == 1 ? R"({"value":)" + object + "}" : object);
   }
   if (form == 2) return {"[" + join(parts, "," + ending) + "]", {.open = json_input}};
-  return {join(parts, ending), form == 3 ? as_lines : Reading{.open = json_input}};
+  return {join(parts, ending), form == 3 ? as_lines : StreamedRecords{.open = json_input}};
 }
 
 TEST(Writes, WhatWasAcceptedReadsBackWhole) {
@@ -225,17 +225,17 @@ TEST(Writes, WhatWasAcceptedReadsBackWhole) {
 }
 
 /// Sends one line to a topic whose recent keys and values are both as given.
-std::string refusal_among(const Formats& formats, const std::string& line, Request request = {}) {
+std::string refusal_among(const FormatCensus& formats, const std::string& line, WriteRequest request = {}) {
   request.topic = "t";
-  request.evidence.recent = [=] { return Recent{formats, formats}; };
+  request.evidence.recent = [=] { return RecentFormats{formats, formats}; };
   test::StringFeed feed(line);
-  request.records = Reading{&feed, json_input};
+  request.records = StreamedRecords{&feed, json_input};
   return test::run(request, test::roomy_producer()).error;
 }
 
-TEST(Formats, OfRecentRecordsBindAWriteThatNamesNone) {
-  const Formats json{.all = 4, .json = 3};
-  const Formats framed{.all = 1, .framed = 1};
+TEST(FormatCensus, OfRecentRecordsBindAWriteThatNamesNone) {
+  const FormatCensus json{.all = 4, .json = 3};
+  const FormatCensus framed{.all = 1, .framed = 1};
   const std::string broken = R"({"value":"{\"broken\": "})";
   const std::string avro = R"({"valueBase64":"AAAAAAEC"})";
   EXPECT_THAT(refusal_among(json, broken),
@@ -253,8 +253,8 @@ TEST(Formats, OfRecentRecordsBindAWriteThatNamesNone) {
   EXPECT_EQ(refusal_among(json, broken, {.values = {.chosen = true}}), "");
 }
 
-TEST(Formats, OfAConfiguredSerdeBindStoredBytes) {
-  const Request request{.values = {[] { return serde::find("uuid"); }}};
+TEST(FormatCensus, OfAConfiguredSerdeBindStoredBytes) {
+  const WriteRequest request{.values = {[] { return serde::find("uuid"); }}};
   EXPECT_THAT(refusal_among({}, R"({"valueBase64":"AAAA"})", request),
               HasSubstr("have the serde uuid"));
   EXPECT_EQ(refusal_among({}, R"({"valueBase64":"AAAAAAAAAAAAAAAAAAAAAA=="})", request), "");

@@ -58,10 +58,10 @@ struct Written {
   std::vector<ListProducer::Kept> kept;
   std::vector<std::string> warnings;
   std::string error;
-  produce::Outcome outcome;
+  produce::WriteOutcome outcome;
 };
 
-inline Written run(const produce::Request& request, ListProducer producer = {}) {
+inline Written run(const produce::WriteRequest& request, ListProducer producer = {}) {
   Written written;
   written.outcome =
       produce::write(request, producer,

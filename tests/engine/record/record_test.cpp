@@ -18,7 +18,7 @@ class RemoteSerde final : public serde::Serde {
 
   [[nodiscard]] std::string_view name() const override { return "remote"; }
 
-  [[nodiscard]] Result<serde::Decoded> decode(const serde::Input& input,
+  [[nodiscard]] Result<serde::Decoded> decode(const serde::DecodeInput& input,
                                               serde::Scratch& /*scratch*/) const override {
     ++*calls_;
     if (input.bytes == "down") return fail(Fault::Unavailable, "out of reach");
@@ -34,7 +34,7 @@ class RecordTest : public testing::Test {
   void load(const wire::RawRecord& raw) { record.reset(raw, "orders", 3, serdes); }
 
   serde::Serdes serdes;
-  Record record;
+  RecordView record;
   int calls = 0;
 };
 
@@ -76,7 +76,7 @@ TEST_F(RecordTest, ASerdeThatCannotTellFailsTheDecode) {
 TEST_F(RecordTest, FallsBackToTextAndCountsIt) {
   serdes.key = serdes.value = serde::find("int32");
   load({.key = "ab\xFF", .value = "x"});
-  const Content& key = *must(record.key().decode());
+  const DecodedText& key = *must(record.key().decode());
   EXPECT_EQ(key.text, "ab\uFFFD");
   EXPECT_EQ(key.serde, "string");
   EXPECT_EQ(key.note, "int32 needs 4 bytes and found 3");
@@ -84,7 +84,7 @@ TEST_F(RecordTest, FallsBackToTextAndCountsIt) {
 
   load({.key = "cust"});
   EXPECT_EQ(record.fallbacks(), 0);
-  const Content& next = *must(record.key().decode());
+  const DecodedText& next = *must(record.key().decode());
   EXPECT_EQ(next.serde, "int32");
   EXPECT_EQ(next.note, "");
   EXPECT_EQ(record.fallbacks(), 0);

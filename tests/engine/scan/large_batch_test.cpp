@@ -19,7 +19,7 @@ class LargeBatch : public testing::Test {
   LargeBatch() {
     std::vector<test::StoredRecord> batch(records, {.value = std::string(256 * kib, 'x')});
     for (int offset = 0; auto& record : batch) record.offset = offset++;
-    log.append_values({"small"}).append(batch, wire::Codec::Zstd);
+    log.append_values({"small"}).append(batch, wire::Compression::Zstd);
   }
   ~LargeBatch() override {
     EXPECT_EQ(memory.unpacked.lent() + memory.output.lent(), 0);
@@ -27,7 +27,7 @@ class LargeBatch : public testing::Test {
     memory.largest_loan = largest_loan;
   }
 
-  test::Reading read_log(Request request, std::size_t padding = 0) const {
+  test::Reading read_log(ReadRequest request, std::size_t padding = 0) const {
     test::MemorySource source(1);
     source.logs[0] = log;
     request.memory = 8 * mib;
@@ -100,7 +100,7 @@ class ExhaustedSink final : public Sink {
  private:
   struct Failing final : Renderer {
     explicit Failing(bool at_once) : fails(at_once) {}
-    Result<> render(record::Record& /*record*/, std::string& out) override {
+    Result<> render(record::RecordView& /*record*/, std::string& out) override {
       if (fails) throw std::bad_alloc();
       out += '.';
       return {};

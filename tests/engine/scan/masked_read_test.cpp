@@ -11,7 +11,7 @@
 namespace sluice::scan {
 namespace {
 
-using filter::BoxMode;
+using filter::FilterMode;
 using test::must;
 
 /// Writes down all that an output could.
@@ -20,10 +20,10 @@ class Witness final : public Sink, public Renderer {
   std::unique_ptr<Renderer> renderer() override { return std::make_unique<Witness>(); }
   bool tick(const Progress& /*progress*/) override { return true; }
 
-  Result<> render(record::Record& record, std::string& out) override {
+  Result<> render(record::RecordView& record, std::string& out) override {
     out += std::to_string(record.offset());
-    for (record::Field* field : {&record.key(), &record.value()}) {
-      const record::Content& content = *SLUICE_TRY(field->decode());
+    for (record::Payload* field : {&record.key(), &record.value()}) {
+      const record::DecodedText& content = *SLUICE_TRY(field->decode());
       out += formatted(" {} {} {} {}", field->bytes().value_or("null"),
                        content.text.value_or("null"), content.serde, content.note);
     }
@@ -60,7 +60,7 @@ void fill(test::Log& log, unsigned seed, unsigned secrets) {
   }
 }
 
-std::string answer(Request request, const serde::Serdes& asked, bool masked, unsigned seed,
+std::string answer(ReadRequest request, const serde::Serdes& asked, bool masked, unsigned seed,
                    unsigned secrets) {
   test::MemorySource source(1, seed);
   fill(source.logs[0], seed, secrets);
@@ -76,7 +76,7 @@ std::string answer(Request request, const serde::Serdes& asked, bool masked, uns
   Witness witness;
   const auto summary = read(request, source, witness);
   if (!summary) return summary.error().message;
-  const Tally& tally = summary->tally;
+  const ReadCounts& tally = summary->tally;
   EXPECT_EQ(summary->masked, masked);
   for (const auto& hits : masking->masks.front()->hits())
     witness.seen += formatted("{}={} ", hits.path, hits.count);
@@ -88,19 +88,19 @@ std::string answer(Request request, const serde::Serdes& asked, bool masked, uns
 TEST(MaskedRead, AnswersAlikeForTopicsThatDifferOnlyInWhatIsHidden) {
   const filter::FilterSpec filters[] = {
       {},
-      {.box = filter::Box{BoxMode::Contains, "zq"}, .anywhere = true},
-      {.box = filter::Box{BoxMode::Contains, "7A 71"}},
-      {.box = filter::Box{BoxMode::Contains, "oak"}},
-      {.box = filter::Box{BoxMode::Regex, "^.{50,}$"}},
-      {.box = filter::Box{BoxMode::JsonPath, "$[?(@.tree=='oak')]"}},
+      {.box = filter::MainFilter{FilterMode::Contains, "zq"}, .anywhere = true},
+      {.box = filter::MainFilter{FilterMode::Contains, "7A 71"}},
+      {.box = filter::MainFilter{FilterMode::Contains, "oak"}},
+      {.box = filter::MainFilter{FilterMode::Regex, "^.{50,}$"}},
+      {.box = filter::MainFilter{FilterMode::JsonPath, "$[?(@.tree=='oak')]"}},
       {.conditions = {"value contains 12"}},
       {.conditions = {"$.pin = oak"}}};
   const char* const serdes[] = {"string", "string", "hex", "int32", "msgpack"};
   test::Dice dice(5);
   int told_apart_unmasked = 0;
   for (unsigned seed = 0; seed < 80; ++seed) {
-    Request request{.newest = dice.one_in(3),
-                    .filter = must(filter::Filter::compile(dice.pick(filters)))};
+    ReadRequest request{.newest = dice.one_in(3),
+                    .filter = must(filter::CompiledFilter::compile(dice.pick(filters)))};
     if (dice.one_in(3)) request.limit = 1 + dice.below(9);
     if (dice.one_in(3)) request.memory = dice.below(8 * kib);
     const serde::Serdes asked{serde::find(dice.pick(serdes)), serde::find(dice.pick(serdes))};
@@ -114,7 +114,7 @@ TEST(MaskedRead, AnswersAlikeForTopicsThatDifferOnlyInWhatIsHidden) {
 }
 
 TEST(MaskedRead, FindsWhatIsNotHidden) {
-  const Request request{.filter = must(filter::Filter::compile({.conditions = {"$.tree = oak"}}))};
+  const ReadRequest request{.filter = must(filter::CompiledFilter::compile({.conditions = {"$.tree = oak"}}))};
   const auto offsets = [&](bool masked) {
     std::string found;
     const std::string all = answer(request, {}, masked, 1, 1);
@@ -130,7 +130,7 @@ TEST(MaskedRead, FindsWhatIsNotHidden) {
 
 /// A read of `values` under one mask.
 struct Masked {
-  Masked(const std::vector<std::string>& values, const std::string& with, Request request = {})
+  Masked(const std::vector<std::string>& values, const std::string& with, ReadRequest request = {})
       : mask(must(mask::Mask::compile({.name = "pii",
                                          .topics = {"t"},
                                          .value = {.paths = {"$.pin", "$.pni"}},
@@ -151,7 +151,7 @@ struct Masked {
 
 TEST(MaskedRead, CountsHitsOnlyInScannedRecordsAndRemovalsOnlyOnce) {
   const std::vector<std::string> values(9, R"([{"pin":1},{"pin":2}])");
-  const auto counts = [&](const std::string& with, const Request& request) {
+  const auto counts = [&](const std::string& with, const ReadRequest& request) {
     const auto hits = Masked(values, with, request).mask->hits();
     return std::vector{hits.at(0).count, hits.at(1).count};
   };
@@ -163,9 +163,9 @@ TEST(MaskedRead, CountsHitsOnlyInScannedRecordsAndRemovalsOnlyOnce) {
 }
 
 TEST(MaskedRead, CountsWhatItWithheldEvenWhenNoFilterLooksAtIt) {
-  const filter::FilterSpec spec{.box = filter::Box{BoxMode::Contains, "absent"}};
+  const filter::FilterSpec spec{.box = filter::MainFilter{FilterMode::Contains, "absent"}};
   const Summary summary = Masked({"{}", "text", std::string("\0\0\0\0\1zq", 7)}, "redact",
-                                 {.filter = must(filter::Filter::compile(spec))})
+                                 {.filter = must(filter::CompiledFilter::compile(spec))})
                               .summary;
   EXPECT_EQ(summary.tally.partial, 2U);
   EXPECT_EQ(summary.tally.fallbacks + summary.tally.framed, 0U);

@@ -73,7 +73,7 @@ class MemoryFetcher final : public client::Fetcher {
 
 }  // namespace
 
-Log& Log::append(std::vector<StoredRecord> batch, wire::Codec codec) {
+Log& Log::append(std::vector<StoredRecord> batch, wire::Compression codec) {
   wire::BatchBuilder builder(codec);
   for (StoredRecord& record : batch) {
     record.offset += end;

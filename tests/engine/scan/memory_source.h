@@ -36,7 +36,7 @@ struct Log {
   client::Offset doomed = 0;
 
   /// Adds a batch. Its records' offsets count from the end of the log.
-  Log& append(std::vector<StoredRecord> batch, wire::Codec codec = wire::Codec::None);
+  Log& append(std::vector<StoredRecord> batch, wire::Compression codec = wire::Compression::None);
   /// Adds a batch with a record for each value, stamped with its offset.
   Log& append_values(const std::vector<std::string>& values);
 };

@@ -14,7 +14,7 @@
 namespace sluice::scan {
 namespace {
 
-using filter::BoxMode;
+using filter::FilterMode;
 using test::Places;
 using test::StoredRecord;
 
@@ -28,7 +28,7 @@ class Scenario {
       for (int batches = below(9); batches > 0; --batches) fill(log);
       if (below(4) == 0) log.end += 1 + below(3);  // Markers at the end.
     }
-    request.filter = test::must(filter::Filter::compile(pick(filters())));
+    request.filter = test::must(filter::CompiledFilter::compile(pick(filters())));
     request.workers = 1 + static_cast<unsigned>(below(4));
     request.newest = below(3) == 0;
     if (below(6) == 0) request.recent = 1 + below(60);
@@ -71,7 +71,7 @@ class Scenario {
   }
 
   test::MemorySource source;
-  Request request;
+  ReadRequest request;
 
  private:
   template <typename T>
@@ -81,12 +81,12 @@ class Scenario {
 
   static std::vector<filter::FilterSpec> filters() {
     return {{},
-            {.box = {{BoxMode::Contains, "failed"}}},
-            {.box = {{BoxMode::Contains, "crème"}}},
-            {.box = {{BoxMode::Contains, "a/b"}}},
-            {.box = {{BoxMode::Contains, "kiosk"}}, .anywhere = true},
-            {.box = {{BoxMode::Regex, "fail(ed|ing)"}}},
-            {.box = {{BoxMode::JsonPath, R"($[?(@.status=="FAILED")])"}}},
+            {.box = {{FilterMode::Contains, "failed"}}},
+            {.box = {{FilterMode::Contains, "crème"}}},
+            {.box = {{FilterMode::Contains, "a/b"}}},
+            {.box = {{FilterMode::Contains, "kiosk"}}, .anywhere = true},
+            {.box = {{FilterMode::Regex, "fail(ed|ing)"}}},
+            {.box = {{FilterMode::JsonPath, R"($[?(@.status=="FAILED")])"}}},
             {.conditions = {"$.n = 5"}},
             {.conditions = {"$.n > 3", "$.status contains ail"}},
             {.conditions = {"value missing"}}};
@@ -108,7 +108,7 @@ class Scenario {
       if (below(8) > 0 && record.value)
         record.value = R"({"status":")" + *record.value + R"(","n":)" + pick(numbers) + "}";
     }
-    log.append(std::move(batch), static_cast<wire::Codec>(below(5)));
+    log.append(std::move(batch), static_cast<wire::Compression>(below(5)));
   }
 
   [[nodiscard]] bool in_time_range(const StoredRecord& record) const {
@@ -144,7 +144,7 @@ class Scenario {
     if (request.key && stored.key != request.key) return false;
     const serde::Serdes serdes;
     const wire::RawRecord raw{stored.offset, stored.timestamp, stored.key, stored.value};
-    record::Record record;
+    record::RecordView record;
     record.reset(raw, "t", 0, serdes);
     return test::must(filter::Matcher(request.filter).matches(record));
   }
@@ -179,7 +179,7 @@ TEST(ReadProperty, AReadCutAnywhereAndContinuedEqualsTheUncutRead) {
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
     Scenario scenario(seed);
     const auto uncut = test::read_places(scenario.request, scenario.source);
-    Request request = scenario.request;
+    ReadRequest request = scenario.request;
     Places places;
     std::uint64_t scanned = 0;
     for (;; ++cuts) {

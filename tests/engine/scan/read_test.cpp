@@ -19,8 +19,8 @@ using test::read_places;
 /// A value that no path can be judged on.
 const std::string too_deep = std::string(2000, '[') + std::string(2000, ']');
 
-filter::Filter where(std::string condition) {
-  return test::must(filter::Filter::compile({.conditions = {std::move(condition)}}));
+filter::CompiledFilter where(std::string condition) {
+  return test::must(filter::CompiledFilter::compile({.conditions = {std::move(condition)}}));
 }
 
 TEST(Read, AnUnjudgedRecordFailsTheReadInItsPlace) {
@@ -30,7 +30,7 @@ TEST(Read, AnUnjudgedRecordFailsTheReadInItsPlace) {
   const auto forward = read_places({.filter = where("$[0] > 0")}, source);
   EXPECT_EQ(forward.places, (Places{{0, 0}, {0, 1}}));
   EXPECT_TRUE(forward.summary.error.value().message.starts_with("t partition 0 offset 2: "));
-  EXPECT_EQ(forward.summary.cursor.value().topics[0].partitions[0].range, (Range{2, 5}));
+  EXPECT_EQ(forward.summary.cursor.value().topics[0].partitions[0].range, (OffsetSpan{2, 5}));
 
   const auto newest = read_places({.newest = true, .filter = where("$[0] > 0")}, source);
   EXPECT_EQ(newest.places, (Places{{0, 4}, {0, 3}}));
@@ -66,7 +66,7 @@ TEST(Read, NewestFirstEverythingAfterACorruptBatchIsDelivered) {
 }
 
 /// Continues a read with each failure passed, as a user would. Gives all that was delivered.
-Places read_passing(Request request, MemorySource& source, std::vector<Passed>& passed) {
+Places read_passing(ReadRequest request, MemorySource& source, std::vector<Passed>& passed) {
   Places places;
   for (int failures = 0; failures < 3; ++failures) {
     const auto reading = read_places(request, source);
@@ -97,7 +97,7 @@ TEST(Read, OneOffsetPassesAWholeCorruptBatch) {
   for (const bool in_fetch : {false, true}) {
     MemorySource source(1);
     test::Log& log = source.logs[0];
-    log.append_values({"a"}).append({{0}, {1}, {2}, {3}}, wire::Codec::Gzip).append_values({"f"});
+    log.append_values({"a"}).append({{0}, {1}, {2}, {3}}, wire::Compression::Gzip).append_values({"f"});
     if (in_fetch) log.batches[1].failure = Error{Fault::Corrupt, "bad CRC"};
     log.batches[1].bytes[wire::BatchHeader::size] ^= 1;
     for (const bool backwards : {false, true}) {
@@ -111,7 +111,7 @@ TEST(Read, OneOffsetPassesAWholeCorruptBatch) {
 TEST(Read, OnlyAFailureThatTheReadComesToIsPassed) {
   MemorySource source(1);
   source.logs[0].append_values({"[1]", too_deep, "[1]", "[1]"});
-  const Request request{.newest = true,
+  const ReadRequest request{.newest = true,
                         .pass = {{{"t", 0}, 1}, {{"t", 0}, 3}},
                         .filter = where("$[0] > 0"),
                         .limit = 2};

@@ -11,7 +11,7 @@ class PlaceRenderer final : public scan::Renderer {
  public:
   explicit PlaceRenderer(std::size_t padding) : padding_(padding) {}
 
-  Result<> render(record::Record& record, std::string& out) override {
+  Result<> render(record::RecordView& record, std::string& out) override {
     out += std::to_string(record.partition()) + ' ' + std::to_string(record.offset()) + ' ';
     out.append(padding_, '.') += '\n';
     return {};
@@ -48,7 +48,7 @@ class PlaceSink final : public scan::Sink {
 
 }  // namespace
 
-Reading read_places(scan::Request request, client::Source& source, std::size_t padding,
+Reading read_places(scan::ReadRequest request, client::Source& source, std::size_t padding,
                     const scan::SourceOpener& fallback) {
   request.topics = {"t"};
   Reading reading;
@@ -57,7 +57,7 @@ Reading read_places(scan::Request request, client::Source& source, std::size_t p
   return reading;
 }
 
-scan::Request continued(scan::Request request, const Reading& earlier) {
+scan::ReadRequest continued(scan::ReadRequest request, const Reading& earlier) {
   request.cursor = must(scan::decode_cursor(scan::encode_cursor(earlier.summary.cursor.value())));
   return request;
 }

@@ -19,10 +19,10 @@ struct Reading {
 };
 
 /// Reads "t" with `request`. Each record renders to `padding` bytes more than it needs.
-Reading read_places(scan::Request request, client::Source& source, std::size_t padding = 0,
+Reading read_places(scan::ReadRequest request, client::Source& source, std::size_t padding = 0,
                     const scan::SourceOpener& fallback = {});
 
 /// `request`, to be continued through the text of `earlier`'s cursor.
-scan::Request continued(scan::Request request, const Reading& earlier);
+scan::ReadRequest continued(scan::ReadRequest request, const Reading& earlier);
 
 }  // namespace sluice::test

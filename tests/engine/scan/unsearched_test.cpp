@@ -14,12 +14,12 @@ using serde::Side;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-Request searching(const std::string& condition) {
-  return {.filter = test::must(filter::Filter::compile({.conditions = {condition}}))};
+ReadRequest searching(const std::string& condition) {
+  return {.filter = test::must(filter::CompiledFilter::compile({.conditions = {condition}}))};
 }
 
 /// What a read could not look into, which has to be the same in both directions.
-std::vector<Unsearched> unsearched_in(std::vector<test::StoredRecord> records, Request request) {
+std::vector<Unsearched> unsearched_in(std::vector<test::StoredRecord> records, ReadRequest request) {
   for (std::size_t at = 0; at < records.size(); ++at)
     records[at].offset = records[at].timestamp = static_cast<Offset>(at);
   test::MemorySource source(1);
@@ -35,7 +35,7 @@ Unsearched of_values(Format format, std::uint64_t count = 1) {
   return {"t", Side::Value, format, count};
 }
 
-Request under_serde(Request request, std::string_view serde) {
+ReadRequest under_serde(ReadRequest request, std::string_view serde) {
   request.decoding = [serde](const std::string&) {
     return Decoding{.serdes = {.value = serde::find(serde)}, .value_chosen = true};
   };
@@ -75,7 +75,7 @@ TEST(Unsearched, TextIsSearchedAsText) {
 }
 
 TEST(Unsearched, APathNeedsSomeJson) {
-  const Request path = searching("$.sku = oak");
+  const ReadRequest path = searching("$.sku = oak");
   EXPECT_THAT(unsearched_in({{.value = "<sku>oak</sku>"}, {.value = "a,b"}}, path),
               ElementsAre(of_values(Format::Text, 2)));
   EXPECT_THAT(unsearched_in({{.value = "a,b"}}, under_serde(path, "string")),
@@ -122,7 +122,7 @@ TEST(Unsearched, OnlyWhatTheSearchReadsCounts) {
   EXPECT_THAT(unsearched_in(records, {.key = "1"}), ElementsAre(key));
   for (const char* condition : {"header:h = oak", "value missing"})
     EXPECT_THAT(unsearched_in(records, searching(condition)), IsEmpty());
-  Request early = searching("$.sku = oak");
+  ReadRequest early = searching("$.sku = oak");
   early.to_time = 0;
   EXPECT_THAT(unsearched_in(records, early), IsEmpty());
 }

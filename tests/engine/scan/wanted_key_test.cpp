@@ -14,7 +14,7 @@ using test::must;
 bool wants_bytes(std::string_view serde, const std::string& typed, NullableBytes stored) {
   const serde::Serdes serdes{.key = serde::find(serde)};
   const WantedKey key = must(WantedKey::make(typed, *serdes.key));
-  record::Record record;
+  record::RecordView record;
   record.reset({.key = stored}, "topic", 0, serdes);
   WantedKey::Memory memory;
   return key.may_hold({.key = stored}) && must(key.holds(record.key(), memory));

@@ -19,7 +19,7 @@ void abandon(const Error& error) {
   std::_Exit(3);
 }
 
-Subject holding(std::string_view value) { return {.value = {.text = value}}; }
+ScriptRecord holding(std::string_view value) { return {.value = {.text = value}}; }
 
 TEST(Engine, StartsEveryRunAfresh) {
   Engine engine = must(Engine::compile(R"(

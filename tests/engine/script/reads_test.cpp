@@ -6,16 +6,16 @@ namespace sluice::script {
 namespace {
 
 /// `*` for all of it, and otherwise its members in braces.
-std::string spelled(const Need& need) {
+std::string spelled(const ValueReads& need) {
   if (need.whole) return "*";
   std::string text = "{";
-  for (const Need& member : need.members) {
+  for (const ValueReads& member : need.members) {
     text.append(text.size() > 1 ? " " : "").append(member.name).append(spelled(member));
   }
   return text + "}";
 }
 
-TEST(Reads, FollowsChainsOfMembers) {
+TEST(RecordReads, FollowsChainsOfMembers) {
   const std::pair<const char*, const char*> cases[] = {
       {"return value.items.length > 1 && !value.paid", "{items{length*} paid*}"},
       {"return value && value.a && value.a?.b", "{a{b*}}"},
@@ -28,7 +28,7 @@ TEST(Reads, FollowsChainsOfMembers) {
     EXPECT_EQ(spelled(reads_of(body).value.need), need) << body;
 }
 
-TEST(Reads, NeedsAllOfWhatItCannotFollow) {
+TEST(RecordReads, NeedsAllOfWhatItCannotFollow) {
   for (const char* body :
        {"return value", "return value || 1", "return 'a' in value && 1",
         "return 'a' in // &&\nvalue && 1", "return value[name]", "return value['a' + b]",
@@ -40,13 +40,13 @@ TEST(Reads, NeedsAllOfWhatItCannotFollow) {
   }
 }
 
-TEST(Reads, LeavesOutWhatIsNotNamed) {
-  const Reads reads = reads_of("return keyText && valueSize > 0");
+TEST(RecordReads, LeavesOutWhatIsNotNamed) {
+  const RecordReads reads = reads_of("return keyText && valueSize > 0");
   EXPECT_TRUE(reads.key.text);
   EXPECT_FALSE(reads.key.parsed || reads.value.any() || reads.headers);
 }
 
-TEST(Reads, FindsReturnsWithNoValue) {
+TEST(RecordReads, FindsReturnsWithNoValue) {
   EXPECT_EQ(without_bare_returns("return;return\n1;return 1;return(2);returned;{return}return"),
             "void 0;void 0\n1;return 1;return(2);returned;{void 0}void 0");
 }

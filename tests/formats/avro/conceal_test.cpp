@@ -249,17 +249,17 @@ TEST(ConcealProperty, WhatFitsStillFitsAndKeepsWhatIsNotHidden) {
 
 /// Two values that differ only in what is hidden, and in how the blocks around that are cut.
 struct Twins {
-  void append(const Type& type, Guide::Step step, int depth) {
+  void append(const AvroType& type, Guide::Step step, int depth) {
     if (step == Guide::Step::Hidden) {
       for (std::string& twin : bytes) twin += sample.data(type);
     } else if (step == Guide::Step::Clear || (type.inner.empty() && type.fields.empty())) {
       append_same(sample.data(type));
-    } else if (type.kind == Kind::Union) {
+    } else if (type.kind == AvroKind::Union) {
       const std::size_t branch = depth > 5 ? 0 : sample.dice.below(type.inner.size());
       for (std::string& twin : bytes) append_size(twin, branch);
       append(*type.inner[branch], step, depth + 1);
-    } else if (type.kind == Kind::Record) {
-      for (const Field& field : type.fields) {
+    } else if (type.kind == AvroKind::Record) {
+      for (const AvroField& field : type.fields) {
         append(*field.type, guide.into_member(Guide::root, field.name).step, depth + 1);
       }
     } else {
@@ -268,13 +268,13 @@ struct Twins {
   }
 
   /// The first has one block, and the second a sized block for each item.
-  void append_items(const Type& type, int depth) {
+  void append_items(const AvroType& type, int depth) {
     const std::size_t count = sample.dice.below(3);
     if (count > 0) append_size(bytes[0], count);
     for (std::size_t index = 0; index < count; ++index) {
       const std::size_t start = bytes[1].size();
       const std::string name = std::to_string(index);
-      if (type.kind == Kind::Map) append_same('\2' + name);
+      if (type.kind == AvroKind::Map) append_same('\2' + name);
       append(*type.inner.front(), guide.into_member(Guide::root, name).step, depth + 1);
       std::string head;
       append_long(head, -1);

@@ -18,16 +18,16 @@ inline const std::vector<std::string> field_names = {"a", "null", "crème", "x y
 class Sample {
  public:
   explicit Sample(unsigned seed) : dice(seed) {
-    const schema::Source source{.text = record(0)};
+    const schema::SchemaSource source{.text = record(0)};
     codec = test::must(compile(source));
     schema_ = test::must(parse_schema(source, {}));
   }
 
-  [[nodiscard]] const Type& root() const { return *schema_->root; }
+  [[nodiscard]] const AvroType& root() const { return *schema_->root; }
 
   std::string data() { return data(root()); }
 
-  std::string data(const Type& type) {
+  std::string data(const AvroType& type) {
     std::string bytes;
     append(type, 0, bytes);
     return bytes;
@@ -113,46 +113,46 @@ class Sample {
     return dice.text(pieces, 0, 5);
   }
 
-  void append(const Type& type, int depth, std::string& out) {
+  void append(const AvroType& type, int depth, std::string& out) {
     switch (type.kind) {
-      case Kind::Null:
+      case AvroKind::Null:
         return;
-      case Kind::Boolean:
+      case AvroKind::Boolean:
         return out.push_back(static_cast<char>(dice.below(2)));
-      case Kind::Int:
+      case AvroKind::Int:
         return append_long(out, load<std::int32_t>(noise(4)) >> dice.below(32));
-      case Kind::Long:
+      case AvroKind::Long:
         return append_long(out, load<std::int64_t>(noise(8)) >> dice.below(64));
-      case Kind::Float:
-      case Kind::Double:
-      case Kind::Fixed:
-        out += noise(type.kind == Kind::Fixed ? type.size : type.kind == Kind::Float ? 4 : 8);
+      case AvroKind::Float:
+      case AvroKind::Double:
+      case AvroKind::Fixed:
+        out += noise(type.kind == AvroKind::Fixed ? type.size : type.kind == AvroKind::Float ? 4 : 8);
         return;
-      case Kind::Bytes:
+      case AvroKind::Bytes:
         return append_bytes(out, noise(dice.below(20)));
-      case Kind::String:
+      case AvroKind::String:
         return append_bytes(out, text());
-      case Kind::Enum:
+      case AvroKind::Enum:
         return append_size(out, dice.below(type.symbols.size()));
-      case Kind::Array:
-      case Kind::Map:
+      case AvroKind::Array:
+      case AvroKind::Map:
         return append_blocks(type, depth, out);
-      case Kind::Union: {
+      case AvroKind::Union: {
         const std::size_t branch = depth > 5 ? 0 : dice.below(type.inner.size());
         append_size(out, branch);
         return append(*type.inner[branch], depth + 1, out);
       }
-      case Kind::Record:
-        for (const Field& field : type.fields) append(*field.type, depth + 1, out);
+      case AvroKind::Record:
+        for (const AvroField& field : type.fields) append(*field.type, depth + 1, out);
     }
   }
 
-  void append_blocks(const Type& type, int depth, std::string& out) {
+  void append_blocks(const AvroType& type, int depth, std::string& out) {
     while (dice.one_in(2)) {
       const auto count = static_cast<std::int64_t>(1 + dice.below(2));
       std::string items;
       for (std::int64_t item = 0; item < count; ++item) {
-        if (type.kind == Kind::Map) append_bytes(items, "k" + text());
+        if (type.kind == AvroKind::Map) append_bytes(items, "k" + text());
         append(*type.inner.front(), depth + 1, items);
       }
       const bool sized = dice.one_in(3);

@@ -57,11 +57,11 @@ TEST(Schema, AnInvalidLogicalTypeLeavesItsBaseType) {
 }
 
 TEST(Schema, ReferencesResolveRecursively) {
-  const schema::Source unit{"depot.Unit",
+  const schema::SchemaSource unit{"depot.Unit",
                            R"({"type":"enum","name":"depot.Unit","symbols":["CM","IN"]})"};
-  const schema::Source size{"depot.Size", R"({"type":"record","name":"Size","namespace":"depot",
+  const schema::SchemaSource size{"depot.Size", R"({"type":"record","name":"Size","namespace":"depot",
     "fields":[{"name":"width","type":"int"},{"name":"unit","type":"Unit"}]})"};
-  const schema::Source pallet{.text = R"({"type":"record","name":"Pallet",
+  const schema::SchemaSource pallet{.text = R"({"type":"record","name":"Pallet",
     "fields":[{"name":"size","type":"depot.Size"}]})"};
   const std::vector references = {unit, size, unit};
   EXPECT_EQ(read(must(compile(pallet, references)), bytes_of("06 02")).text,

@@ -10,7 +10,7 @@
 
 namespace sluice::jsonschema {
 
-using References = std::vector<schema::Source>;
+using References = std::vector<schema::SchemaSource>;
 
 /// The object `schema` with a `$schema` for `draft`, which is "4", "6", "7", "2019-09" or
 /// "2020-12".

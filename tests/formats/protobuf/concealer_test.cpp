@@ -298,11 +298,11 @@ class Concealment : public testing::TestWithParam<const char*> {
   void choose_secrets(bool blanks) {
     guide = {};
     guide.blanks = blanks;
-    const Message* type = &maker.root();
+    const ProtoMessage* type = &maker.root();
     for (std::size_t left = 1 + (type->fields.size() / 4); left > 0; --left) {
-      const Field& field = maker.dice.pick(type->fields);
+      const ProtoField& field = maker.dice.pick(type->fields);
       guide.names.insert(field.name);
-      const Message* inner = field.message;
+      const ProtoMessage* inner = field.message;
       type = inner != nullptr && !inner->is_entry && !inner->name.starts_with("google.")
                  ? inner
                  : &maker.root();

@@ -16,11 +16,11 @@ namespace sluice::protobuf {
 class Maker {
  public:
   Maker(const std::string& path, unsigned seed) : dice(seed) {
-    const auto none = [](const std::string&) { return std::optional<schema::Source>(); };
+    const auto none = [](const std::string&) { return std::optional<schema::SchemaSource>(); };
     plan_ = test::must(load_schema({path, test::must(read_text_file(path))}, {none, ""}));
   }
 
-  [[nodiscard]] const Message& root() const { return *plan_->top.front(); }
+  [[nodiscard]] const ProtoMessage& root() const { return *plan_->top.front(); }
 
   std::string undamaged() { return message(root(), 0); }
 
@@ -41,15 +41,15 @@ class Maker {
   test::Dice secret_dice{0};
 
  private:
-  std::string message(const Message& type, int depth) {
+  std::string message(const ProtoMessage& type, int depth) {
     std::string bytes;
-    if (type.form == Form::Any && !dice.one_in(4)) {
-      const Message& content = dice.pick(plan_->messages);
+    if (type.form == JsonForm::Any && !dice.one_in(4)) {
+      const ProtoMessage& content = dice.pick(plan_->messages);
       bytes = sized(1, "x/" + content.name) + sized(2, message(content, depth + 1));
       if (!dice.one_in(4)) return bytes;
     }
     if (type.fields.empty() || depth > 4) return bytes;
-    const Field* field = nullptr;
+    const ProtoField* field = nullptr;
     for (std::size_t left = dice.below(depth == 0 ? 12 : 4); left > 0; --left) {
       if (field == nullptr || !dice.one_in(4)) field = &dice.pick(type.fields);
       const bool begins_secret = !in_secret_ && !type.is_entry &&
@@ -59,7 +59,7 @@ class Maker {
     return bytes;
   }
 
-  std::string secret_item(const Field& field, int depth) {
+  std::string secret_item(const ProtoField& field, int depth) {
     std::swap(dice, secret_dice);
     in_secret_ = true;
     std::string bytes = item(field, depth);
@@ -68,19 +68,19 @@ class Maker {
     return bytes;
   }
 
-  std::string item(const Field& field, int depth) {
-    const Wire wire = wire_of(field.type);
+  std::string item(const ProtoField& field, int depth) {
+    const WireType wire = wire_of(field.type);
     const std::string content = field.message != nullptr ? message(*field.message, depth + 1)
-                                : wire == Wire::Sized    ? words()
+                                : wire == WireType::Sized    ? words()
                                                          : number(wire);
-    if (wire == Wire::Sized) return sized(field.number, content);
-    if (wire != Wire::Group && field.repeated && dice.one_in(2)) {
+    if (wire == WireType::Sized) return sized(field.number, content);
+    if (wire != WireType::Group && field.repeated && dice.one_in(2)) {
       return sized(field.number, content + number(wire));
     }
     std::string bytes;
     append_varint(bytes, make_tag(field.number, wire));
     bytes += content;
-    if (wire == Wire::Group) append_varint(bytes, make_tag(field.number, Wire::GroupEnd));
+    if (wire == WireType::Group) append_varint(bytes, make_tag(field.number, WireType::GroupEnd));
     return bytes;
   }
 
@@ -90,19 +90,19 @@ class Maker {
     return in_secret_ && !text.empty() ? text + std::string(canary) : text;
   }
 
-  std::string number(Wire wire) {
+  std::string number(WireType wire) {
     std::string bytes;
-    if (wire == Wire::Varint) {
+    if (wire == WireType::Varint) {
       const std::uint64_t size = dice.one_in(2) ? dice.below(8) : dice.below(1U << 31);
       append_varint(bytes, dice.one_in(5) ? 0 - size : size);
     }
-    for (int left = wire == Wire::Fixed64 ? 8 : wire == Wire::Fixed32 ? 4 : 0; left > 0; --left) {
+    for (int left = wire == WireType::Fixed64 ? 8 : wire == WireType::Fixed32 ? 4 : 0; left > 0; --left) {
       bytes += static_cast<char>(dice.below(256));
     }
     return bytes;
   }
 
-  std::shared_ptr<const Plan> plan_;
+  std::shared_ptr<const ProtoPlan> plan_;
   bool in_secret_ = false;
 };
 

@@ -59,8 +59,8 @@ TEST_P(Property, AProjectionChangesNeitherTheFitNorWhatItKeeps) {
     json::Projection projection;
     std::vector<std::vector<std::string>> paths(maker.dice.below(4));
     for (std::vector<std::string>& path : paths) {
-      for (const Message* type = &maker.root(); type != nullptr && !type->fields.empty();) {
-        const Field& field = maker.dice.pick(type->fields);
+      for (const ProtoMessage* type = &maker.root(); type != nullptr && !type->fields.empty();) {
+        const ProtoField& field = maker.dice.pick(type->fields);
         path.push_back(field.name);
         type = maker.dice.one_in(3) ? nullptr : field.message;
       }

@@ -100,7 +100,7 @@ TEST(Indexes, AreNotWrittenWhereTheyWouldNotReadBack) {
 }
 
 TEST(Schema, ThatOnlyImportsAnotherStandsForIt) {
-  const schema::Source references[] = {{"depot.proto", proto3(depot)},
+  const schema::SchemaSource references[] = {{"depot.proto", proto3(depot)},
                                       {"alias.proto", proto3(R"(import public "depot.proto";)")}};
   const auto compile = [&](std::string_view body) {
     return compile_indexed({"main.proto", proto3(body)}, references, "depot.Pallet");
@@ -135,7 +135,7 @@ TEST(Schema, MayAllowNamesThatClashInJson) {
 }
 
 TEST(Schema, ResolvesReferencesAtAnyDepthAndWellKnownImports) {
-  const schema::Source references[] = {
+  const schema::SchemaSource references[] = {
       {"b.proto", proto3(R"(import "c.proto"; message B { C c = 1; })")},
       {"c.proto", proto3(R"(import "google/protobuf/duration.proto";
                             message C { google.protobuf.Duration wait = 1; })")}};
@@ -168,7 +168,7 @@ TEST(Schema, HasWhatConfluentDoesNotRegister) {
 }
 
 TEST(Schema, PrefersARegisteredFileToABuiltInOne) {
-  const schema::Source own{"google/protobuf/timestamp.proto",
+  const schema::SchemaSource own{"google/protobuf/timestamp.proto",
                           proto3("package google.protobuf; message Timestamp { string s = 1; }")};
   const auto codec = must(compile_indexed({"", proto3(R"(
     import "google/protobuf/timestamp.proto";
@@ -185,7 +185,7 @@ TEST(Schema, MayBeADescriptorInBase64) {
 }
 
 TEST(Schema, RefusalsGiveTheFileTheLineAndTheCause) {
-  const schema::Source references[] = {{"loop.proto", proto3(R"(import "loop.proto";)")},
+  const schema::SchemaSource references[] = {{"loop.proto", proto3(R"(import "loop.proto";)")},
                                       {"bad.proto", proto3("\n\nmessage {}")}};
   const std::pair<std::string, const char*> cases[] = {
       {"message A {\n int32 a = 1\n}", R"(main.proto, line 4: expected ";")"},

@@ -22,7 +22,7 @@ inline std::string hex(std::string_view digits) {
 
 inline std::string sized(std::uint32_t number, std::string_view content) {
   std::string bytes;
-  append_varint(bytes, make_tag(number, Wire::Sized));
+  append_varint(bytes, make_tag(number, WireType::Sized));
   append_varint(bytes, content.size());
   return bytes.append(content);
 }

@@ -14,9 +14,9 @@ using test::must;
 using test::refusal;
 
 /// Each subject has one version, whose text is the subject's name.
-class Shelf final : public Registry {
+class Shelf final : public RegistryClient {
  public:
-  using Found = Result<std::optional<Schema>>;
+  using Found = Result<std::optional<RegisteredSchema>>;
   using Subjects = std::map<std::string, std::vector<Reference>>;
 
   explicit Shelf(Subjects subjects) : subjects_(std::move(subjects)) {}
@@ -28,7 +28,7 @@ class Shelf final : public Registry {
   [[nodiscard]] Found by_subject(const std::string& subject,
                                  std::optional<std::int32_t> version) const override {
     if (!subjects_.contains(subject) || version.value_or(1) != 1) return std::nullopt;
-    return Schema{.text = subject, .references = subjects_.at(subject)};
+    return RegisteredSchema{.text = subject, .references = subjects_.at(subject)};
   }
   [[nodiscard]] Result<std::vector<std::string>> subjects() const override { return {}; }
   [[nodiscard]] Result<std::vector<std::int32_t>> versions(
@@ -39,7 +39,7 @@ class Shelf final : public Registry {
   /// "NAME=TEXT" for each source of a schema with these references.
   [[nodiscard]] Result<std::string> resolve(std::vector<Reference> references,
                                             SchemaType type = SchemaType::Protobuf) const {
-    const Schema schema{.type = type, .references = std::move(references)};
+    const RegisteredSchema schema{.type = type, .references = std::move(references)};
     std::vector<std::string> shown;
     for (const auto& [name, text] : SLUICE_TRY(resolve_references(*this, schema))) {
       shown.push_back(formatted("{}={}", name, text));
@@ -84,7 +84,7 @@ TEST(References, AVeryLongChainIsRefused) {
 }
 
 /// What a look-up by id makes of a server that answers every request alike.
-Result<std::optional<Schema>> look_up(int status, const std::string& body) {
+Result<std::optional<RegisteredSchema>> look_up(int status, const std::string& body) {
   const auto answer = [&](const test::Caller& caller) {
     std::string head;
     for (std::string byte; !head.ends_with("\r\n\r\n") && !(byte = caller.receive(1)).empty();)
@@ -96,10 +96,10 @@ Result<std::optional<Schema>> look_up(int status, const std::string& body) {
   return must(open({.urls = {"http://" + server.address().to_string()}}))->by_id(7, "");
 }
 
-TEST(Registry, ReadsASchema) {
+TEST(RegistryClient, ReadsASchema) {
   const auto found = must(look_up(200, R"({"schemaType":"JSON","schema":"\u007b}","ruleSet":null,
       "references":[{"version":2,"subject":"s","name":"n"}]})"));
-  const Schema schema = found.value_or(Schema());
+  const RegisteredSchema schema = found.value_or(RegisteredSchema());
   EXPECT_EQ(schema.type, SchemaType::Json);
   EXPECT_EQ(schema.text, "{}");
   EXPECT_EQ(schema.id, 7);
@@ -109,7 +109,7 @@ TEST(Registry, ReadsASchema) {
   EXPECT_TRUE(must(look_up(200, R"({"schema":"1","schemaType":null,"references":null})")));
 }
 
-TEST(Registry, OnlyItsOwn404MeansNothing) {
+TEST(RegistryClient, OnlyItsOwn404MeansNothing) {
   EXPECT_FALSE(must(look_up(404, R"({"error_code":40403,"message":"Schema 7 not found"})")));
   for (const auto& [status, body] : std::vector<std::pair<int, std::string>>{
            {404, R"({"error_code":404,"message":"HTTP 404 Not Found"})"},
@@ -128,9 +128,9 @@ TEST(Registry, OnlyItsOwn404MeansNothing) {
   }
 }
 
-TEST(Registry, OpeningChecksAndConnectsToNothing) {
+TEST(RegistryClient, OpeningChecksAndConnectsToNothing) {
   const test::LoopbackServer refusing({});
-  Settings settings;
+  RegistrySettings settings;
   EXPECT_EQ(must(open(settings)), nullptr);
   settings.urls = {"http://" + refusing.address().to_string()};
   EXPECT_NE(must(open(settings)), nullptr);

@@ -78,10 +78,10 @@ TEST(Writer, ClosesOverATrailingCommaAndKeepsItsTextAsItGrows) {
   EXPECT_EQ(writer.text(), "[" + test::repeated("-9223372036854775808,", 1000) + R"("//4=",{}])");
 }
 
-TEST(Place, IsSpelledAsAPath) {
-  const Place root;
-  const Place items = root.member("items");
-  const Place third = items.element(2);
+TEST(DocumentPath, IsSpelledAsAPath) {
+  const DocumentPath root;
+  const DocumentPath items = root.member("items");
+  const DocumentPath third = items.element(2);
   EXPECT_EQ(third.member("sku").refuse("a {} is required", "string").error().message,
             "$.items[2].sku: a string is required");
   EXPECT_EQ(root.member("unit \"price\"").spelled(), R"($["unit \"price\""])");

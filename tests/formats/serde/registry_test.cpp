@@ -17,16 +17,16 @@ using test::refusal;
 using testing::HasSubstr;
 
 /// Counts the look-ups by id, which a real registry cannot be made to do between two threads.
-class CountingRegistry final : public registry::Registry {
+class CountingRegistry final : public registry::RegistryClient {
  public:
-  using Found = Result<std::optional<registry::Schema>>;
+  using Found = Result<std::optional<registry::RegisteredSchema>>;
 
   [[nodiscard]] Found by_id(std::int32_t id, const std::string& /*subject*/) const override {
     ++look_ups;
     if (id == down) return fail(Fault::Unavailable, "out of reach");
     const auto found = texts.find(id);
     if (found == texts.end()) return std::nullopt;
-    return registry::Schema{.text = found->second, .id = id};
+    return registry::RegisteredSchema{.text = found->second, .id = id};
   }
   [[nodiscard]] Found by_guid(std::string_view /*guid*/) const override { return std::nullopt; }
   [[nodiscard]] Found by_subject(const std::string& /*subject*/,
@@ -116,7 +116,7 @@ TEST_F(RegistrySerdeTest, FailsWhenItCannotTell) {
 }
 
 TEST(Catalog, RefusesAChoiceThatCannotWork) {
-  const std::pair<Choice, std::string> cases[] = {
+  const std::pair<SerdeChoice, std::string> cases[] = {
       {{.serde = "nope"}, "choose one of registry, string, int32"},
       {{.serde = "registry"}, "add --registry URL"},
       {{.serde = "avro"}, "avro needs a schema file"},

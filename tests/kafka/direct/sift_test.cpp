@@ -27,7 +27,7 @@ std::string marker(Offset offset, std::int64_t producer, bool commit) {
   return builder.finish();
 }
 
-Offsets bases(const Sifted& sifted) {
+Offsets bases(const VisibleBatches& sifted) {
   Offsets offsets;
   for (const Bytes batch : sifted.batches)
     offsets.push_back(test::must(wire::parse_batch(batch)).header.base_offset);
@@ -37,7 +37,7 @@ Offsets bases(const Sifted& sifted) {
 TEST(Sift, DropsMarkersAndOnlyTheAbortedTransactionOfAProducer) {
   const std::string log = data(0, 0, 7) + marker(1, 7, true) + data(2, 3, 7) + data(4, 4, 8) +
                           data(5, 5) + marker(6, 7, false) + data(7, 7, 7) + marker(8, 7, true);
-  const Sifted sifted = sift({log, 9, {{7, 2}}}, 0, 9);
+  const VisibleBatches sifted = sift({log, 9, {{7, 2}}}, 0, 9);
   EXPECT_EQ(bases(sifted), (Offsets{0, 4, 5, 7}));
   EXPECT_EQ(sifted.next, 9);
 }
@@ -50,7 +50,7 @@ TEST(Sift, ATransactionMayHaveBegunBeforeTheFetch) {
 TEST(Sift, ACutBatchIsLeftForTheNextFetch) {
   const std::string second = data(2, 5);
   const std::string log = data(0, 1) + second.substr(0, 30);
-  const Sifted sifted = sift({log, 6}, 0, 6);
+  const VisibleBatches sifted = sift({log, 6}, 0, 6);
   EXPECT_EQ(sifted.next, 2);
   EXPECT_EQ(sifted.cut_size, second.size());
   EXPECT_FALSE(sifted.error);
@@ -58,7 +58,7 @@ TEST(Sift, ACutBatchIsLeftForTheNextFetch) {
 
 TEST(Sift, AGapThatPassesTheEndCoversTheRange) {
   const std::string log = data(0, 1) + data(50, 51);
-  const Sifted sifted = sift({log, 52}, 0, 10);
+  const VisibleBatches sifted = sift({log, 52}, 0, 10);
   EXPECT_EQ(bases(sifted), (Offsets{0}));
   EXPECT_EQ(sifted.next, 10);
 }
@@ -71,11 +71,11 @@ TEST(Sift, NoFlippedBitLosesABatchInSilence) {
     std::string log = whole;
     char& byte = log[first.size() + bit / 8];
     byte = static_cast<char>(byte ^ (1 << bit % 8));
-    const Sifted sifted = sift({log, 6}, 0, 6);
+    const VisibleBatches sifted = sift({log, 6}, 0, 6);
     const bool leader_epoch = bit / 8 >= 12 && bit / 8 < 16;
     EXPECT_EQ(bases(sifted), leader_epoch ? (Offsets{0, 2, 4}) : (Offsets{0})) << bit;
     EXPECT_EQ(sifted.next, leader_epoch ? 6 : 2) << bit;
-    const Sifted again = sift({Bytes(log).substr(first.size()), 6}, 2, 6);
+    const VisibleBatches again = sift({Bytes(log).substr(first.size()), 6}, 2, 6);
     EXPECT_TRUE(leader_epoch || again.error || again.cut_size > 0) << bit;
   }
 }

@@ -167,9 +167,9 @@ TEST(BatchBuilder, KeepsExtremeTimestampsAndGaps) {
 }
 
 TEST(BatchBuilder, AnEmptyBatchHasNoCodec) {
-  const std::string bytes = BatchBuilder(Codec::Zstd).finish();
+  const std::string bytes = BatchBuilder(Compression::Zstd).finish();
   EXPECT_EQ(bytes.size(), BatchHeader::size);
-  EXPECT_EQ(must(parse_batch(bytes)).header.codec(), Codec::None);
+  EXPECT_EQ(must(parse_batch(bytes)).header.codec(), Compression::None);
 }
 
 }  // namespace

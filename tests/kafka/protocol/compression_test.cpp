@@ -17,7 +17,7 @@ std::string text(std::size_t size) {
   return made.substr(0, size);
 }
 
-std::string packed(Codec codec, Bytes input) {
+std::string packed(Compression codec, Bytes input) {
   std::string out;
   compress(codec, input, out);
   return out;
@@ -33,7 +33,7 @@ std::string unsized_zstd(Bytes input) {
   return out;
 }
 
-class EachCodec : public testing::TestWithParam<Codec> {
+class EachCodec : public testing::TestWithParam<Compression> {
  protected:
   Result<Bytes> unpack(Bytes input) { return decompressor.decompress(GetParam(), input); }
 
@@ -65,7 +65,7 @@ TEST_P(EachCodec, RefusesACutOrPaddedFrameAndRecovers) {
   const std::string whole = packed(GetParam(), input);
   for (std::size_t size = 1; size < whole.size(); ++size) {
     // Snappy's framing has no end mark, so its header alone is an empty stream.
-    if (GetParam() == Codec::Snappy && size == 16) continue;
+    if (GetParam() == Compression::Snappy && size == 16) continue;
     const auto result = unpack(Bytes(whole).substr(0, size));
     ASSERT_FALSE(result) << size;
     EXPECT_EQ(result.error().fault, Fault::Corrupt) << size;
@@ -75,17 +75,17 @@ TEST_P(EachCodec, RefusesACutOrPaddedFrameAndRecovers) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Compression, EachCodec,
-                         testing::Values(Codec::Gzip, Codec::Snappy, Codec::Lz4, Codec::Zstd));
+                         testing::Values(Compression::Gzip, Compression::Snappy, Compression::Lz4, Compression::Zstd));
 
 TEST(Decompressor, ReturnsPlainInputItself) {
   const Bytes input = "plain";
-  EXPECT_EQ(must(Decompressor().decompress(Codec::None, input)).begin(), input.begin());
+  EXPECT_EQ(must(Decompressor().decompress(Compression::None, input)).begin(), input.begin());
 }
 
 TEST(Decompressor, GrowsForZstdThatDoesNotTellItsSize) {
   const std::string input(3 * mib, 'z');
-  EXPECT_TRUE(must(Decompressor().decompress(Codec::Zstd, unsized_zstd(input))) == input);
-  EXPECT_EQ(Decompressor(mib).decompress(Codec::Zstd, unsized_zstd(input)).error().fault,
+  EXPECT_TRUE(must(Decompressor().decompress(Compression::Zstd, unsized_zstd(input))) == input);
+  EXPECT_EQ(Decompressor(mib).decompress(Compression::Zstd, unsized_zstd(input)).error().fault,
             Fault::Limit);
 }
 
@@ -93,22 +93,22 @@ TEST(Decompressor, ReadsSnappyWithNoFraming) {
   const std::string input = text(100 * kib);
   std::string raw;
   snappy::Compress(input.data(), input.size(), &raw);
-  EXPECT_TRUE(must(Decompressor().decompress(Codec::Snappy, raw)) == input);
+  EXPECT_TRUE(must(Decompressor().decompress(Compression::Snappy, raw)) == input);
 }
 
 TEST(Decompressor, ReadsLinkedLz4Blocks) {
   const std::string input = text(mib);
   std::string frame(LZ4F_compressFrameBound(input.size(), nullptr), '\0');
   frame.resize(LZ4F_compressFrame(frame.data(), frame.size(), input.data(), input.size(), nullptr));
-  EXPECT_TRUE(must(Decompressor().decompress(Codec::Lz4, frame)) == input);
+  EXPECT_TRUE(must(Decompressor().decompress(Compression::Lz4, frame)) == input);
 }
 
 TEST(Decompressor, RefusesADeclaredSizePastTheLimit) {
   const Bytes snappy_claim = "\x81\x80\x80\x80\x01";
   const Bytes zstd_claim("\x28\xb5\x2f\xfd\xa0\x01\x00\x00\x10", 9);
-  EXPECT_EQ(test::refusal(Decompressor().decompress(Codec::Snappy, snappy_claim)),
+  EXPECT_EQ(test::refusal(Decompressor().decompress(Compression::Snappy, snappy_claim)),
             "its records pass the limit of 256 MiB");
-  EXPECT_EQ(Decompressor().decompress(Codec::Zstd, zstd_claim).error().fault, Fault::Limit);
+  EXPECT_EQ(Decompressor().decompress(Compression::Zstd, zstd_claim).error().fault, Fault::Limit);
 }
 
 }  // namespace

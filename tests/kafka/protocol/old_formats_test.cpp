@@ -13,7 +13,7 @@ using test::must;
 using test::refusal;
 
 /// In format 0, with no key.
-std::string message(std::int64_t offset, Bytes value, Codec codec = Codec::None) {
+std::string message(std::int64_t offset, Bytes value, Compression codec = Compression::None) {
   std::string body = "\0"s + static_cast<char>(codec) + "\xff\xff\xff\xff";
   append_big_endian(body, static_cast<std::int32_t>(value.size()));
   body += value;
@@ -44,7 +44,7 @@ TEST(OldFormats, CorruptionIsAnErrorAtItsPlace) {
   EXPECT_EQ(last_offset(message(4, "a") + rotten), 4);
   EXPECT_EQ(refusal(upgrade_old_formats(rotten)),
             "the message at offset 5 is corrupt: its checksum is wrong");
-  EXPECT_EQ(upgrade_old_formats(message(5, "not gzip", Codec::Gzip)).error().fault, Fault::Corrupt);
+  EXPECT_EQ(upgrade_old_formats(message(5, "not gzip", Compression::Gzip)).error().fault, Fault::Corrupt);
 }
 
 }  // namespace

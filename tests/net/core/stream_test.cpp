@@ -30,18 +30,18 @@ TEST(Address, RefusesTheRestWithoutRepeatingIt) {
   }
 }
 
-TEST(Stream, CarriesMoreThanTheSocketHolds) {
+TEST(BlockingStream, CarriesMoreThanTheSocketHolds) {
   const std::string sent(8 * mib, 'x');
   const LoopbackServer server({[&](const Caller& c) { c.send(c.receive(sent.size())); }});
   const CancelSignal cancel;
-  auto stream = must(Stream::connect({"localhost", server.address().port}, cancel, patience));
+  auto stream = must(BlockingStream::connect({"localhost", server.address().port}, cancel, patience));
   must(stream.write(sent, patience));
   std::string received(sent.size(), '\0');
   must(stream.read(received, patience));
   EXPECT_TRUE(received == sent);
 }
 
-TEST(Stream, TimesSilenceAndNotTheWholeRead) {
+TEST(BlockingStream, TimesSilenceAndNotTheWholeRead) {
   const LoopbackServer server({[](const Caller& caller) {
     for (int i = 0; i < 250; ++i) {
       std::this_thread::sleep_for(20ms);
@@ -50,43 +50,43 @@ TEST(Stream, TimesSilenceAndNotTheWholeRead) {
     caller.wait_for_hang_up();
   }});
   const CancelSignal cancel;
-  auto stream = must(Stream::connect(server.address(), cancel, patience));
+  auto stream = must(BlockingStream::connect(server.address(), cancel, patience));
   std::string received(250, '\0');
   must(stream.read(received, 4s));
   EXPECT_EQ(refusal(stream.read(received, 20ms)), "no answer within 0.02 s");
   EXPECT_FALSE(stream.hung_up());
 }
 
-TEST(Stream, AnotherThreadEndsAWait) {
+TEST(BlockingStream, AnotherThreadEndsAWait) {
   const LoopbackServer server({&Caller::wait_for_hang_up});
   CancelSignal cancel;
-  auto stream = must(Stream::connect(server.address(), cancel, patience));
+  auto stream = must(BlockingStream::connect(server.address(), cancel, patience));
   const std::jthread other([&] {
     EXPECT_TRUE(cancel.sleep(20ms));
     cancel.fire();
   });
   EXPECT_EQ(stream.start_tls(*must(TlsContext::make({})), 1h).error().fault, Fault::Cancelled);
   EXPECT_FALSE(cancel.sleep(1h));
-  EXPECT_EQ(Stream::connect(server.address(), cancel, 1h).error().fault, Fault::Cancelled);
+  EXPECT_EQ(BlockingStream::connect(server.address(), cancel, 1h).error().fault, Fault::Cancelled);
 }
 
-TEST(Stream, WritingToAClosedPeerRaisesNoSignal) {
+TEST(BlockingStream, WritingToAClosedPeerRaisesNoSignal) {
   const LoopbackServer server({[](const Caller&) {}});
   const CancelSignal cancel;
-  auto stream = must(Stream::connect(server.address(), cancel, patience));
+  auto stream = must(BlockingStream::connect(server.address(), cancel, patience));
   EXPECT_EQ(refusal(stream.write(std::string(32 * mib, 'x'), patience)),
             "it closed the connection");
   EXPECT_FALSE(stream.write("x", patience));
   EXPECT_TRUE(stream.hung_up());
 }
 
-TEST(Stream, NamesARefusal) {
+TEST(BlockingStream, NamesARefusal) {
   const LoopbackServer closed({});
-  EXPECT_EQ(refusal(Stream::connect(closed.address(), CancelSignal(), patience)),
+  EXPECT_EQ(refusal(BlockingStream::connect(closed.address(), CancelSignal(), patience)),
             "connection refused");
 }
 
-TEST(Stream, SendsTheHostNameButNotAnIpAddress) {
+TEST(BlockingStream, SendsTheHostNameButNotAnIpAddress) {
   for (const std::string host : {"localhost", "127.0.0.1"}) {
     std::string hello;
     {
@@ -94,7 +94,7 @@ TEST(Stream, SendsTheHostNameButNotAnIpAddress) {
         hello = caller.receive(load_big_endian<std::uint16_t>(caller.receive(5).data() + 3));
       }});
       const CancelSignal cancel;
-      auto stream = must(Stream::connect({host, server.address().port}, cancel, patience));
+      auto stream = must(BlockingStream::connect({host, server.address().port}, cancel, patience));
       EXPECT_EQ(stream.start_tls(*must(TlsContext::make({})), patience).error().fault,
                 Fault::Unavailable);
     }

@@ -33,7 +33,7 @@ INSTANTIATE_TEST_SUITE_P(Http, Exchanges, testing::Bool(),
                          [](const auto& run) { return run.param ? "Tls" : "Plain"; });
 
 TEST_P(Exchanges, AHandlerSeesTheDecodedRequest) {
-  std::vector<Request> seen;
+  std::vector<HttpServerRequest> seen;
   const Rig rig(options, [&](Exchange& exchange) {
     seen.push_back(exchange.request());
     exchange.respond({});

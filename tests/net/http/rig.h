@@ -171,18 +171,18 @@ class Rig : public Service {
   explicit Rig(Options options = {}, Handler handler = {})
       : tls_(options.tls != nullptr), handler_(std::move(handler)) {
     if (options.listen.host.empty()) options.listen.host = "127.0.0.1";
-    server = must(Server::start(options, *this));
+    server = must(HttpServer::start(options, *this));
   }
   ~Rig() override { server.reset(); }
 
   [[nodiscard]] Client connect() const { return Client(server->address(), tls_); }
 
-  std::variant<Intake, Response> admit(const Request& request) override {
+  std::variant<BodyIntake, HttpServerResponse> admit(const HttpServerRequest& request) override {
     ++admitted;
     const std::string first = request.path.empty() ? "" : request.path.front();
-    if (first == "denied") return Response{.status = 401, .body = "denied"};
+    if (first == "denied") return HttpServerResponse{.status = 401, .body = "denied"};
     if (first == "throw") throw std::runtime_error("from admit");
-    return Intake{.upload = first == "upload", .max_body = max_body};
+    return BodyIntake{.upload = first == "upload", .max_body = max_body};
   }
 
   void handle(Exchange& exchange) override {
@@ -193,14 +193,14 @@ class Rig : public Service {
     ++handled;
   }
 
-  Response refuse(const Request& request, int status, std::string_view reason) override {
+  HttpServerResponse refuse(const HttpServerRequest& request, int status, std::string_view reason) override {
     return {status, {{"Peer", request.peer}}, std::string(reason)};
   }
 
   std::atomic<int> admitted = 0;
   /// Calls of the test's handler that have returned.
   std::atomic<int> handled = 0;
-  std::unique_ptr<Server> server;
+  std::unique_ptr<HttpServer> server;
 
  private:
   bool tls_;
@@ -209,6 +209,6 @@ class Rig : public Service {
 
 /// A new key and its self-signed certificate, in PEM.
 TlsFiles make_pem(long serial = 1, const char* password = nullptr);
-std::shared_ptr<const Credentials> make_credentials(long serial = 1);
+std::shared_ptr<const ServerCertificate> make_credentials(long serial = 1);
 
 }  // namespace sluice::http

@@ -247,7 +247,7 @@ TEST(Stopping, DestroyingCutsEveryConnectionAndWaitsForHandlers) {
 TEST(Listening, APortIsRefusedWhileInUseAndFreeAtOnceAfter) {
   Rig rig;
   const net::Address address = rig.server->address();
-  EXPECT_EQ(test::refusal(Server::start({.listen = address}, rig)),
+  EXPECT_EQ(test::refusal(HttpServer::start({.listen = address}, rig)),
             "cannot listen on " + address.to_string() + ": address already in use");
   {
     Client client = rig.connect();
@@ -286,7 +286,7 @@ TEST(Listening, AConnectionHasItsSocketOptions) {
 TEST(Listening, Ipv6GivesThePeerAsItIsUsuallyWritten) {
   Rig service;
   for (const auto& [host, peer] : Pairs{{"::1", "::1"}, {"::ffff:127.0.0.1", "127.0.0.1"}}) {
-    const auto server = Server::start({.listen = {host}}, service);
+    const auto server = HttpServer::start({.listen = {host}}, service);
     if (server) {
       EXPECT_THAT(Client((*server)->address()).ask("?\r\n").head, HasSubstr("Peer: " + peer));
     } else {

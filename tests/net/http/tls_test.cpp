@@ -16,7 +16,7 @@ std::string written(const std::function<void(BIO*)>& write) {
   return {start, static_cast<std::size_t>(size)};
 }
 
-Result<std::shared_ptr<const Credentials>> load(const std::string& certificate,
+Result<std::shared_ptr<const ServerCertificate>> load(const std::string& certificate,
                                                 const std::string& key) {
   const test::Scratch scratch;
   return load_credentials({scratch.write("cert.pem", certificate), scratch.write("key.pem", key)});
@@ -26,7 +26,7 @@ long serial_seen(const Client& client) {
   return ASN1_INTEGER_get(X509_get0_serialNumber(SSL_get0_peer_certificate(client.session())));
 }
 
-TEST(Credentials, ReadsPemAsPeopleSaveIt) {
+TEST(ServerCertificate, ReadsPemAsPeopleSaveIt) {
   const TlsFiles pem = make_pem();
   const auto windows = [](const std::string& text) {
     std::string saved = "\xEF\xBB\xBF";
@@ -37,7 +37,7 @@ TEST(Credentials, ReadsPemAsPeopleSaveIt) {
   EXPECT_TRUE(load(pem.key + pem.certificate, pem.key + pem.certificate));
 }
 
-TEST(Credentials, NamesTheFileAndItsFault) {
+TEST(ServerCertificate, NamesTheFileAndItsFault) {
   const TlsFiles pem = make_pem();
   const std::vector<std::array<std::string, 3>> cases{
       {pem.certificate, make_pem().key, "key.pem: the private key does not belong"},
@@ -101,7 +101,7 @@ TlsFiles make_pem(long serial, const char* password) {
           })};
 }
 
-std::shared_ptr<const Credentials> make_credentials(long serial) {
+std::shared_ptr<const ServerCertificate> make_credentials(long serial) {
   const TlsFiles pem = make_pem(serial);
   return must(load(pem.certificate, pem.key));
 }

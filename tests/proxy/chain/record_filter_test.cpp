@@ -140,7 +140,7 @@ class FetchedRecords : public RecordsTest {
 
 TEST_F(FetchedRecords, BatchesThatNeedNoChangePassAsTheyAre) {
   start();
-  const std::string plain = batch(0, {"a", "b"}, {.attributes = std::int16_t(wire::Codec::Gzip)});
+  const std::string plain = batch(0, {"a", "b"}, {.attributes = std::int16_t(wire::Compression::Gzip)});
   EXPECT_EQ(fetch(plain).records, plain);
   EXPECT_TRUE(fetch(plain + batch(2, {"secret"})).records->starts_with(plain));
   const std::string secret = batch(0, {"secret"});
@@ -321,7 +321,7 @@ TEST_F(FetchedRecords, AConsumerGetsEachVisibleRecordOnceAndEachFailureInItsPlac
     Values expected;
     std::int64_t end = 0;
     for (int batches = 0; batches < 8; ++batches) {
-      wire::BatchBuilder builder(static_cast<wire::Codec>(dice() % 5));
+      wire::BatchBuilder builder(static_cast<wire::Compression>(dice() % 5));
       for (auto left = 1 + dice() % 5; left > 0; --left) {
         const std::int64_t offset = end + static_cast<std::int64_t>(dice() % 3);
         const std::string& value = kinds[dice() % kinds.size()];

@@ -11,9 +11,9 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-TEST(Access, AListedPrincipalHasOnlyItsOwnRoles) {
+TEST(ListenerAccess, AListedPrincipalHasOnlyItsOwnRoles) {
   const access::Roles roles{{"readers", {{.allow = {access::Permission::Read}}}}};
-  const Access access(
+  const ListenerAccess access(
       {.principals = {{"alice", {"gone"}}, {"bob", {}}}, .default_roles = {"readers"}}, roles);
   const auto reads = [&](const std::optional<Principal>& principal) {
     return access.of(principal).rights.allows(access::Permission::Read, access.place(), "orders");

@@ -129,7 +129,7 @@ class Grants : public testing::Test {
     const ListenerSettings settings{.cluster = {.place = {"main"}},
                                     .shared_identity = shared,
                                     .principals = {{"alice", {"hers"}}}};
-    access.set(std::make_shared<Access>(settings, access::Roles{{"hers", std::move(grants)}}));
+    access.set(std::make_shared<ListenerAccess>(settings, access::Roles{{"hers", std::move(grants)}}));
   }
 
   kit::Session connect() {
@@ -157,7 +157,7 @@ class Grants : public testing::Test {
     return session.take_response<typename M::Response>().body;
   }
 
-  Live<Access> access;
+  Reloadable<ListenerAccess> access;
   kit::Listener listener;
   kit::Session session = connect();
 };

@@ -251,7 +251,7 @@ class Client {
 };
 
 /// The real proxy, with one filter whose name is "tested".
-inline std::unique_ptr<Proxy> start_proxy(const Broker& broker, Settings settings,
+inline std::unique_ptr<Proxy> start_proxy(const Broker& broker, ProxySettings settings,
                                           const MakeFactory& make) {
   Registry extra;
   extra.add("tested", make);
@@ -275,7 +275,7 @@ class Transport : public testing::Test {
 
   Log log;
   Broker broker;
-  Settings settings{.threads = 1};
+  ProxySettings settings{.threads = 1};
   std::unique_ptr<Proxy> proxy;
   std::uint16_t port = 0;
 };

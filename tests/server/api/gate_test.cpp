@@ -14,7 +14,7 @@ using test::must;
 class GateTest : public testing::Test {
  protected:
   /// The caller's name, "nobody", or a problem's code.
-  std::string verdict(const Gate& gate, http::Pairs headers, std::string method = "GET",
+  std::string verdict(const Authenticator& gate, http::Pairs headers, std::string method = "GET",
                       std::string peer = "127.0.0.1") const {
     headers.emplace_back("host", "localhost");
     const auto caller = gate.identify(
@@ -35,21 +35,21 @@ class GateTest : public testing::Test {
 };
 
 TEST_F(GateTest, OffLoopbackItNeedsAWayToSignInAndIsNeverAnonymous) {
-  EXPECT_THAT(test::refusal(Gate::open(*store, setup, false)),
+  EXPECT_THAT(test::refusal(Authenticator::open(*store, setup, false)),
               testing::HasSubstr("sluice user add"));
   must(store::add_user(*store, "ops", {}, entry));
-  const auto gate = must(Gate::open(*store, setup, false));
+  const auto gate = must(Authenticator::open(*store, setup, false));
   must(store::remove_user(*store, "ops", {}, entry));
   EXPECT_EQ(verdict(*gate, {}), "nobody");
 
   trust("192.0.2.1");
-  const auto behind_proxy = must(Gate::open(*store, setup, false));
+  const auto behind_proxy = must(Authenticator::open(*store, setup, false));
   setup.settings.sign_in.proxy.reset();
   EXPECT_EQ(verdict(*behind_proxy, {}), "nobody");
 }
 
 TEST_F(GateTest, AnonymousNeedsALoopbackHostAndNoCredentials) {
-  const auto gate = must(Gate::open(*store, setup, true));
+  const auto gate = must(Authenticator::open(*store, setup, true));
   for (const char* host : {"localhost", "LOCALHOST:1", "127.0.0.1:8080", "127.9.9.9", "[::1]:80"})
     EXPECT_EQ(verdict(*gate, {{"host", host}}), "anonymous") << host;
   for (const char* host : {"", "example.org", "localhost.example.org", "127.0.0.1.example.org",
@@ -63,17 +63,17 @@ TEST_F(GateTest, AnonymousNeedsALoopbackHostAndNoCredentials) {
 }
 
 TEST_F(GateTest, NobodyIsAnonymousThroughAReverseProxyOrAfterTheFirstUser) {
-  const auto gate = must(Gate::open(*store, setup, true));
+  const auto gate = must(Authenticator::open(*store, setup, true));
   for (const char* name : {"forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via"})
     EXPECT_EQ(verdict(*gate, {{name, "192.0.2.1"}}), "cross-site") << name;
   must(store::add_user(*store, "ops", {}, entry));
   must(store::remove_user(*store, "ops", {}, entry));
   EXPECT_EQ(verdict(*gate, {}), "nobody");
-  EXPECT_EQ(verdict(*must(Gate::open(*store, setup, true)), {}), "nobody");
+  EXPECT_EQ(verdict(*must(Authenticator::open(*store, setup, true)), {}), "nobody");
 }
 
 TEST_F(GateTest, TheOriginIsThePublicUrlOrElseTheHost) {
-  const auto gate = must(Gate::open(*store, setup, true));
+  const auto gate = must(Authenticator::open(*store, setup, true));
   const auto from = [&](const char* origin) {
     return verdict(*gate, {{"origin", origin}}, "POST");
   };
@@ -87,7 +87,7 @@ TEST_F(GateTest, TheOriginIsThePublicUrlOrElseTheHost) {
 
 TEST_F(GateTest, AProxyNamesOneValidUserFromItsOwnAddresses) {
   trust("192.0.2.0/25");
-  const auto gate = must(Gate::open(*store, setup, true));
+  const auto gate = must(Authenticator::open(*store, setup, true));
   const auto through = [&](http::Pairs headers, const char* peer = "192.0.2.127") {
     return verdict(*gate, std::move(headers), "GET", peer);
   };

@@ -10,7 +10,7 @@ namespace {
 using Need = Slots::Need;
 
 TEST(Slots, NeverShareOutMoreThanTheBudgetAndLeaveEachSome) {
-  const Limits limits{.reads_per_user = 100};
+  const ServerLimits limits{.reads_per_user = 100};
   test::Dice dice(5);
   Slots slots;
   std::vector<std::unique_ptr<Slots::Slot>> held;

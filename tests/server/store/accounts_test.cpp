@@ -37,7 +37,7 @@ class Accounts : public testing::Test {
 
   std::int64_t rows(const std::string& table) {
     return must(store->database().read(
-        [&](Connection& db) { return db.number("SELECT count(*) FROM " + table); }));
+        [&](SqlConnection& db) { return db.number("SELECT count(*) FROM " + table); }));
   }
 
   test::Scratch scratch;
@@ -132,7 +132,7 @@ TEST_F(Accounts, NothingChangesWhenTheTrailCannotBeWritten) {
   const User user = add("ops", {"a"});
   const std::string session = sign_in(user);
   const auto made = must(create_token(*store, {.user = "ops"}, entry()));
-  must(store->database().write([](Connection& db) {
+  must(store->database().write([](SqlConnection& db) {
     return db.script(
         "CREATE TRIGGER jam BEFORE INSERT ON audit BEGIN SELECT RAISE(ABORT, 'x'); END");
   }));

@@ -33,7 +33,7 @@ std::string bytes_of(const std::string& path) {
   return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
 }
 
-std::vector<std::string> texts(Connection& connection, std::string_view sql) {
+std::vector<std::string> texts(SqlConnection& connection, std::string_view sql) {
   return must(connection.all(sql, {}, [](const Row& row) { return row.text(0); }));
 }
 
@@ -42,9 +42,9 @@ class StoreTest : public testing::Test {
   std::shared_ptr<Store> open() { return must(Store::open(folder)); }
 
   /// As another program would connect. It makes the file if need be.
-  std::unique_ptr<Connection> connect() {
+  std::unique_ptr<SqlConnection> connect() {
     if (!fs::exists(file)) scratch.write("sluice.db", "");
-    return must(Connection::open(file, lock_patience));
+    return must(SqlConnection::open(file, lock_patience));
   }
 
   void expect_refused_untouched(std::string_view cause) {
@@ -68,7 +68,7 @@ TEST_F(StoreTest, ANewStoreIsPrivateAndDurable) {
   for (const char* name : {"sluice.db", "sluice.db-wal", "sluice.db-shm"})
     EXPECT_EQ(fs::status(deep + name).permissions(),
               fs::perms::owner_read | fs::perms::owner_write);
-  must(store->database().write([](Connection& connection) -> Result<> {
+  must(store->database().write([](SqlConnection& connection) -> Result<> {
     EXPECT_EQ(texts(connection, "PRAGMA journal_mode").at(0), "wal");
     EXPECT_EQ(must(connection.number("PRAGMA synchronous")), 2);
     EXPECT_EQ(must(connection.number("PRAGMA foreign_keys")), 1);
@@ -249,7 +249,7 @@ TEST_F(StoreTest, Format1OpensWhole) {
 
   // This fails when a step that has been released is edited.
   must(Store::open(scratch.path("new")));
-  const auto fresh = must(Connection::open(scratch.path("new/sluice.db"), lock_patience));
+  const auto fresh = must(SqlConnection::open(scratch.path("new/sluice.db"), lock_patience));
   constexpr std::string_view schema = "SELECT sql FROM sqlite_schema ORDER BY name";
   EXPECT_EQ(texts(*connect(), schema), texts(*fresh, schema));
 }
@@ -341,7 +341,7 @@ TEST_F(StoreTest, OpeningAndReadingDoNotWaitForAWriter) {
   must(other->script("BEGIN IMMEDIATE; DELETE FROM audit"));
   const auto store = open();
   EXPECT_EQ(must(last_entry_id(*store)), 1);
-  EXPECT_FALSE(store->database().read([](Connection& db) { return db.run("DELETE FROM audit"); }));
+  EXPECT_FALSE(store->database().read([](SqlConnection& db) { return db.run("DELETE FROM audit"); }));
 
   // A write does wait, and the deleted entry's id is not given out again.
   auto waiting = std::async(std::launch::async, [&] { return store->record({}); });
@@ -358,7 +358,7 @@ TEST_F(StoreTest, AFailureSparesThoseWhoShareItsCommit) {
   const auto work = [&](int thread) {
     for (int round = 0; round < rounds; ++round) {
       const int fate = (thread + round) % 3;
-      const auto id = store->database().write([&](Connection& connection) -> Result<std::int64_t> {
+      const auto id = store->database().write([&](SqlConnection& connection) -> Result<std::int64_t> {
         const auto added = add_entry(connection, {.action = fate == 0 ? "kept" : "lost"});
         if (fate == 1) return fail(Fault::Denied, "no");
         if (fate == 2) throw std::runtime_error("thrown");

@@ -47,7 +47,7 @@ TEST(Trail, PagesGiveEachMatchOnceWhateverTheirBounds) {
   const auto maybe_word = [&] { return below(5) == 0 ? std::optional(word()) : std::nullopt; };
 
   std::vector<access::AuditEntry> entries(150);
-  must(store->database().write([&](Connection& connection) -> Result<> {
+  must(store->database().write([&](SqlConnection& connection) -> Result<> {
     for (auto& entry : entries) {
       entry = {.user = word(), .action = word(), .cluster = word()};
       while (below(2) == 0) entry.topics.push_back(word());

@@ -12,7 +12,7 @@ namespace sluice::json::path {
 namespace {
 
 /// A node, or the list that a path selected.
-using Value = std::variant<Node, Range>;
+using Value = std::variant<Node, StackRange>;
 
 bool is(const Value& value, Kind kind) {
   const auto* const node = std::get_if<Node>(&value);
@@ -23,7 +23,7 @@ class Comparer {
  public:
   Comparer(Workspace& workspace, bool jayway) : workspace_(workspace), jayway_(jayway) {}
 
-  bool compare(Values left, Operator op, Values right) {
+  bool compare(Comparands left, PathOperator op, Comparands right) {
     const bool no_left = left.nodes.empty() && !left.is_list;
     const bool no_right = right.nodes.empty() && !right.is_list;
     if (!no_left && !no_right) {
@@ -32,13 +32,13 @@ class Comparer {
       });
     }
     switch (op) {
-      case Operator::Equal:
-      case Operator::LessOrEqual:
-      case Operator::GreaterOrEqual:
+      case PathOperator::Equal:
+      case PathOperator::LessOrEqual:
+      case PathOperator::GreaterOrEqual:
         return no_left && no_right;
-      case Operator::NotEqual:
+      case PathOperator::NotEqual:
         return no_left != no_right;
-      case Operator::NotIn:
+      case PathOperator::NotIn:
         return any_value(right, [](const Value& value) { return is(value, Kind::Array); });
       default:
         return false;
@@ -47,44 +47,44 @@ class Comparer {
 
  private:
   template <typename Test>
-  bool any_value(Values values, const Test& test) {
+  bool any_value(Comparands values, const Test& test) {
     return values.is_list ? test(values.nodes) : workspace_.any_in(values.nodes, test);
   }
 
   /// The parser has seen to it that a list stands only where an array can.
-  bool holds(const Value& left, Operator op, const Value& right) {
+  bool holds(const Value& left, PathOperator op, const Value& right) {
     const Workspace::Scope scope(workspace_);
     const auto node = [](const Value& value) { return std::get<Node>(value); };
     switch (op) {
-      case Operator::Equal:
+      case PathOperator::Equal:
         return equal(node(left), node(right));
-      case Operator::NotEqual:
+      case PathOperator::NotEqual:
         return !equal(node(left), node(right));
-      case Operator::Less:
+      case PathOperator::Less:
         return std::is_lt(order(node(left), node(right)));
-      case Operator::LessOrEqual:
+      case PathOperator::LessOrEqual:
         return at_most(node(left), node(right));
-      case Operator::Greater:
+      case PathOperator::Greater:
         return std::is_gt(order(node(left), node(right)));
-      case Operator::GreaterOrEqual:
+      case PathOperator::GreaterOrEqual:
         return at_most(node(right), node(left));
-      case Operator::In:
+      case PathOperator::In:
         return is(right, Kind::Array) && has(elements(right), node(left));
-      case Operator::NotIn:
+      case PathOperator::NotIn:
         return is(right, Kind::Array) && !has(elements(right), node(left));
-      case Operator::Contains:
+      case PathOperator::Contains:
         if (is(left, Kind::Array)) return has(elements(left), node(right));
         return has_substring(node(left), node(right));
-      case Operator::SubsetOf:
-      case Operator::AnyOf:
-      case Operator::NoneOf:
+      case PathOperator::SubsetOf:
+      case PathOperator::AnyOf:
+      case PathOperator::NoneOf:
         return is(left, Kind::Array) && is(right, Kind::Array) &&
                sets_relate(elements(left), op, elements(right));
-      case Operator::Size: {
+      case PathOperator::Size: {
         const auto size = is(left, Kind::Object) ? std::nullopt : size_of(left);
         return size && is(right, Kind::Number) && equal(workspace_.number(*size), node(right));
       }
-      case Operator::Empty: {
+      case PathOperator::Empty: {
         const auto size = size_of(left);
         return size && is(right, Kind::Boolean) && (*size == 0) == (node(right).text() == "true");
       }
@@ -92,26 +92,26 @@ class Comparer {
     return false;
   }
 
-  Range elements(const Value& array) {
+  StackRange elements(const Value& array) {
     const auto* const node = std::get_if<Node>(&array);
-    return node != nullptr ? workspace_.push_children(*node) : std::get<Range>(array);
+    return node != nullptr ? workspace_.push_children(*node) : std::get<StackRange>(array);
   }
 
   std::optional<std::size_t> size_of(const Value& value) {
     const auto* const node = std::get_if<Node>(&value);
-    return node != nullptr ? length_of(*node, workspace_) : std::get<Range>(value).size();
+    return node != nullptr ? length_of(*node, workspace_) : std::get<StackRange>(value).size();
   }
 
-  bool has(Range set, Node wanted) {
+  bool has(StackRange set, Node wanted) {
     return workspace_.any_in(set, [&](Node element) { return equal(element, wanted); });
   }
 
-  bool sets_relate(Range left, Operator op, Range right) {
-    if (op == Operator::SubsetOf) {
+  bool sets_relate(StackRange left, PathOperator op, StackRange right) {
+    if (op == PathOperator::SubsetOf) {
       return !workspace_.any_in(left, [&](Node element) { return !has(right, element); });
     }
     const bool overlap = workspace_.any_in(left, [&](Node element) { return has(right, element); });
-    return overlap == (op == Operator::AnyOf);
+    return overlap == (op == PathOperator::AnyOf);
   }
 
   bool has_substring(Node whole, Node part) {
@@ -166,8 +166,8 @@ class Comparer {
     const Workspace::Scope scope(workspace_);
     const bool objects = left.kind() == Kind::Object;
     const auto push = objects ? &Workspace::push_sorted_members : &Workspace::push_children;
-    const Range ones = (workspace_.*push)(left);
-    const Range others = (workspace_.*push)(right);
+    const StackRange ones = (workspace_.*push)(left);
+    const StackRange others = (workspace_.*push)(right);
     if (ones.size() != others.size() || workspace_.failed()) return false;
     for (std::size_t at = 0; at < ones.size(); ++at) {
       const Node one = workspace_.at(ones.begin + at);
@@ -183,7 +183,7 @@ class Comparer {
 
 }  // namespace
 
-bool compare(Values left, Operator op, Values right, bool jayway, Workspace& workspace) {
+bool compare(Comparands left, PathOperator op, Comparands right, bool jayway, Workspace& workspace) {
   return Comparer(workspace, jayway).compare(left, op, right);
 }
 

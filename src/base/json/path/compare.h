@@ -6,14 +6,14 @@
 namespace sluice::json::path {
 
 /// What one side of a comparison came to.
-struct Values {
+struct Comparands {
   /// One value or none, or several where a member name is repeated. Any of them may satisfy.
-  Range nodes;
+  StackRange nodes;
   /// The nodes are instead the elements of one array.
   bool is_list = false;
 };
 
 /// With `jayway`, numbers also compare with text that spells a number.
-bool compare(Values left, Operator op, Values right, bool jayway, Workspace& workspace);
+bool compare(Comparands left, PathOperator op, Comparands right, bool jayway, Workspace& workspace);
 
 }  // namespace sluice::json::path

@@ -101,7 +101,7 @@ class Evaluator {
       bool stop = false;
       if (const auto* name = std::get_if<Name>(&selector)) {
         stop = pick(*name, node, next);
-      } else if (const auto* filter = std::get_if<Filter>(&selector)) {
+      } else if (const auto* filter = std::get_if<FilterSelector>(&selector)) {
         stop = pick(*filter, node, next);
       } else if (const auto* index = std::get_if<Index>(&selector)) {
         stop = pick(*index, node, next);
@@ -141,7 +141,7 @@ class Evaluator {
 
   bool pick(const Slice& slice, Node node, const Next& next) {
     if (node.kind() != Kind::Array || slice.step == 0) return false;
-    const Range elements = workspace_.push_children(node);
+    const StackRange elements = workspace_.push_children(node);
     const auto size = static_cast<std::int64_t>(elements.size());
     const bool forward = slice.step > 0;
     const std::int64_t lowest = forward ? 0 : -1;
@@ -160,7 +160,7 @@ class Evaluator {
     return stop;
   }
 
-  bool pick(const Filter& filter, Node node, const Next& next) {
+  bool pick(const FilterSelector& filter, Node node, const Next& next) {
     if (filter.jayway && node.kind() == Kind::Object) {
       return holds(*filter.test, node, true) && go_on(node, next);
     }
@@ -175,10 +175,10 @@ class Evaluator {
 
   bool holds(const Expression& expression, Node current, bool jayway) {
     const auto& form = expression.form;
-    if (const auto* comparison = std::get_if<Comparison>(&form)) {
+    if (const auto* comparison = std::get_if<ComparisonTest>(&form)) {
       const Workspace::Scope scope(workspace_);
-      const Values left = values_of(comparison->left, current);
-      const Values right = values_of(comparison->right, current);
+      const Comparands left = values_of(comparison->left, current);
+      const Comparands right = values_of(comparison->right, current);
       return compare(left, comparison->op, right, jayway, workspace_);
     }
     if (const auto* exists = std::get_if<Exists>(&form)) {
@@ -197,7 +197,7 @@ class Evaluator {
 
   bool matches(const PatternTest& test, Node current) {
     const Workspace::Scope scope(workspace_);
-    const Range subjects = push(test.subject, current);
+    const StackRange subjects = push(test.subject, current);
     const auto found = [&](const text::Regex& regex) {
       return workspace_.any_in(subjects, [&](Node subject) {
         return subject.kind() == Kind::String && workspace_.matches(regex, subject.text());
@@ -211,8 +211,8 @@ class Evaluator {
     });
   }
 
-  Values values_of(const Operand& operand, Node current) {
-    const Range nodes = push(operand, current);
+  Comparands values_of(const Operand& operand, Node current) {
+    const StackRange nodes = push(operand, current);
     const auto* const query = std::get_if<Query>(&operand.form);
     if (query == nullptr || !query->is_list()) return {nodes};
     // With no `tags`, `@.tags[*]` is missing. It is an empty list only when `tags` is there.
@@ -223,11 +223,11 @@ class Evaluator {
     return {nodes, !nodes.empty() || walk(stem, start_of(*query, current), is_source)};
   }
 
-  Range push(const Operand& operand, Node current) {
+  StackRange push(const Operand& operand, Node current) {
     const std::size_t begin = workspace_.top();
     if (const auto* literal = std::get_if<Literal>(&operand.form)) {
       workspace_.push(literal->value);
-    } else if (const auto* call = std::get_if<Call>(&operand.form)) {
+    } else if (const auto* call = std::get_if<FunctionCall>(&operand.form)) {
       apply(*call, push(*call->argument, current));
     } else if (const auto& query = std::get<Query>(operand.form); !query.absolute) {
       push_selected(query, current);
@@ -237,7 +237,7 @@ class Evaluator {
     return workspace_.since(begin);
   }
 
-  Range push_selected(const Query& query, Node current) {
+  StackRange push_selected(const Query& query, Node current) {
     const std::size_t begin = workspace_.top();
     walk(query.segments, start_of(query, current), [&](Node node) {
       workspace_.push(node);
@@ -250,16 +250,16 @@ class Evaluator {
   }
 
   /// Replaces `argument`, at the top of the stack, with the call's result.
-  void apply(const Call& call, Range argument) {
+  void apply(const FunctionCall& call, StackRange argument) {
     switch (call.callee) {
-      case Call::Callee::Length:
+      case FunctionCall::Callee::Length:
         apply_function(Function::Length, argument, /*gathered=*/false, workspace_);
         break;
-      case Call::Callee::Count:
+      case FunctionCall::Callee::Count:
         workspace_.remove(argument);
         workspace_.push(workspace_.number(argument.size()));
         break;
-      case Call::Callee::Value:
+      case FunctionCall::Callee::Value:
         if (argument.size() != 1) workspace_.remove(argument);
         break;
     }

@@ -9,14 +9,14 @@ namespace {
 
 /// Calls `visit` with each node in `range` that is a number.
 template <typename Visit>
-void for_numbers(Range range, Workspace& workspace, const Visit& visit) {
+void for_numbers(StackRange range, Workspace& workspace, const Visit& visit) {
   workspace.any_in(range, [&](Node node) {
     if (node.kind() == Kind::Number && workspace.spend(1 + node.text().size() / 8)) visit(node);
     return false;
   });
 }
 
-std::optional<Node> extreme(Function function, Range values, Workspace& workspace) {
+std::optional<Node> extreme(Function function, StackRange values, Workspace& workspace) {
   const auto beats =
       function == Function::Min ? std::strong_ordering::less : std::strong_ordering::greater;
   std::optional<Node> best;
@@ -33,7 +33,7 @@ Decimal decimal_of(Node number, Workspace& workspace) {
   return value.value_or(Decimal());
 }
 
-std::optional<Node> statistic(Function function, Range values, Workspace& workspace) {
+std::optional<Node> statistic(Function function, StackRange values, Workspace& workspace) {
   Decimal sum;
   std::int64_t count = 0;
   for_numbers(values, workspace, [&](Node node) {
@@ -54,7 +54,7 @@ std::optional<Node> statistic(Function function, Range values, Workspace& worksp
 }
 
 /// Replaces `values`, at the top of the stack, with their one result or with none.
-void reduce(Function function, Range values, Workspace& workspace) {
+void reduce(Function function, StackRange values, Workspace& workspace) {
   if (values.empty()) return;
   std::optional<Node> result;
   if (function == Function::First || function == Function::Last) {
@@ -94,7 +94,7 @@ std::optional<std::size_t> length_of(Node node, Workspace& workspace) {
   return count;
 }
 
-void apply_function(Function function, Range selected, bool gathered, Workspace& workspace) {
+void apply_function(Function function, StackRange selected, bool gathered, Workspace& workspace) {
   workspace.any_in(selected, [&](Node node) {
     push_results(function, node, workspace);
     return false;

@@ -9,20 +9,20 @@ namespace sluice::json::path {
 namespace {
 
 /// Longer symbols come first.
-constexpr std::pair<std::string_view, Operator> symbols[] = {
-    {"==", Operator::Equal},          {"!=", Operator::NotEqual}, {"<=", Operator::LessOrEqual},
-    {">=", Operator::GreaterOrEqual}, {"<", Operator::Less},      {">", Operator::Greater},
+constexpr std::pair<std::string_view, PathOperator> symbols[] = {
+    {"==", PathOperator::Equal},          {"!=", PathOperator::NotEqual}, {"<=", PathOperator::LessOrEqual},
+    {">=", PathOperator::GreaterOrEqual}, {"<", PathOperator::Less},      {">", PathOperator::Greater},
 };
 
 constexpr std::pair<std::string_view, Signature> words[] = {
-    {"in", {Wants::Value, Operator::In, Wants::Array}},
-    {"nin", {Wants::Value, Operator::NotIn, Wants::Array}},
-    {"contains", {Wants::ArrayOrValue, Operator::Contains, Wants::Value}},
-    {"subsetof", {Wants::Array, Operator::SubsetOf, Wants::Array}},
-    {"anyof", {Wants::Array, Operator::AnyOf, Wants::Array}},
-    {"noneof", {Wants::Array, Operator::NoneOf, Wants::Array}},
-    {"size", {Wants::ArrayOrValue, Operator::Size, Wants::Number}},
-    {"empty", {Wants::ArrayOrValue, Operator::Empty, Wants::Boolean}},
+    {"in", {Wants::Value, PathOperator::In, Wants::Array}},
+    {"nin", {Wants::Value, PathOperator::NotIn, Wants::Array}},
+    {"contains", {Wants::ArrayOrValue, PathOperator::Contains, Wants::Value}},
+    {"subsetof", {Wants::Array, PathOperator::SubsetOf, Wants::Array}},
+    {"anyof", {Wants::Array, PathOperator::AnyOf, Wants::Array}},
+    {"noneof", {Wants::Array, PathOperator::NoneOf, Wants::Array}},
+    {"size", {Wants::ArrayOrValue, PathOperator::Size, Wants::Number}},
+    {"empty", {Wants::ArrayOrValue, PathOperator::Empty, Wants::Boolean}},
 };
 
 }  // namespace

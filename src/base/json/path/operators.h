@@ -13,7 +13,7 @@ enum class Wants { Value, Array, ArrayOrValue, Number, Boolean };
 
 struct Signature {
   Wants left;
-  Operator op;
+  PathOperator op;
   Wants right;
 };
 

@@ -24,10 +24,10 @@ constexpr std::pair<std::string_view, Function> functions[] = {
     {"sum", Function::Sum},       {"avg", Function::Avg},   {"stddev", Function::Stddev},
 };
 
-constexpr std::pair<std::string_view, Call::Callee> callees[] = {
-    {"length(", Call::Callee::Length},
-    {"count(", Call::Callee::Count},
-    {"value(", Call::Callee::Value},
+constexpr std::pair<std::string_view, FunctionCall::Callee> callees[] = {
+    {"length(", FunctionCall::Callee::Length},
+    {"count(", FunctionCall::Callee::Count},
+    {"value(", FunctionCall::Callee::Value},
 };
 
 bool has_regex_operator(std::string_view text) {
@@ -138,7 +138,7 @@ class Grammar {
     const char* const start = in_.rest().data();
     auto test = boxed(SLUICE_TRY(expression()));
     const bool one_group = last_group_.data() == start && last_group_.end() == in_.rest().begin();
-    return Filter{std::move(test), one_group};
+    return FilterSelector{std::move(test), one_group};
   }
 
   template <typename T>
@@ -171,7 +171,7 @@ class Grammar {
     if (!in_.take_spaced("!")) return test();
     const bool grouped = in_.peek() == '(';
     auto operand = boxed(SLUICE_TRY(test()));
-    if (!grouped && std::holds_alternative<Comparison>(operand->form)) {
+    if (!grouped && std::holds_alternative<ComparisonTest>(operand->form)) {
       return start.refuse("a negated comparison needs parentheses");
     }
     return Expression{Not{std::move(operand)}};
@@ -192,7 +192,7 @@ class Grammar {
     if (const auto signature = take_operator(in_)) {
       SLUICE_TRY(check_operand(left, signature->left, start));
       Operand right = SLUICE_TRY(checked_operand(signature->right));
-      return Expression{Comparison{std::move(left), signature->op, std::move(right)}};
+      return Expression{ComparisonTest{std::move(left), signature->op, std::move(right)}};
     }
     in_.skip_blanks();
     auto* const query = std::get_if<Query>(&left.form);
@@ -243,16 +243,16 @@ class Grammar {
     return Operand{SLUICE_TRY(take_literal(in_))};
   }
 
-  Result<Operand> call(Call::Callee callee) {
+  Result<Operand> call(FunctionCall::Callee callee) {
     const Scanner start = in_;
     auto argument = boxed(SLUICE_TRY(nested(&Grammar::operand)));
-    if (callee == Call::Callee::Length) {
+    if (callee == FunctionCall::Callee::Length) {
       SLUICE_TRY(check_operand(*argument, Wants::Value, start));
     } else if (!std::holds_alternative<Query>(argument->form)) {
       return start.refuse("expected a path from @ or $");
     }
     SLUICE_TRY(in_.expect(")"));
-    return Operand{Call{callee, std::move(argument)}};
+    return Operand{FunctionCall{callee, std::move(argument)}};
   }
 
   Scanner in_;

@@ -21,13 +21,13 @@ class Reads {
       const Selector& first = segment.selectors.front();
       const bool alone = narrowing && !segment.descendant && segment.selectors.size() == 1;
       const auto* const name = alone ? std::get_if<Name>(&first) : nullptr;
-      const auto* const filter = alone ? std::get_if<Filter>(&first) : nullptr;
+      const auto* const filter = alone ? std::get_if<FilterSelector>(&first) : nullptr;
       // Jayway's filter stays on an object, and an array is kept whole in any case.
       const bool tests_root = filter != nullptr && filter->jayway && names.empty();
       if (name != nullptr) names.push_back(name->text);
       narrowing = name != nullptr || tests_root;
       for (const Selector& selector : segment.selectors) {
-        if (const auto* each = std::get_if<Filter>(&selector)) add(*each->test, tests_root);
+        if (const auto* each = std::get_if<FilterSelector>(&selector)) add(*each->test, tests_root);
       }
     }
     const bool selects_root = narrowing && names.empty();
@@ -37,7 +37,7 @@ class Reads {
  private:
   void add(const Expression& expression, bool at_root) {
     const auto& form = expression.form;
-    if (const auto* comparison = std::get_if<Comparison>(&form)) {
+    if (const auto* comparison = std::get_if<ComparisonTest>(&form)) {
       add(comparison->left, at_root);
       add(comparison->right, at_root);
     } else if (const auto* test = std::get_if<PatternTest>(&form)) {
@@ -57,7 +57,7 @@ class Reads {
 
   void add(const Operand& operand, bool at_root) {
     if (const auto* query = std::get_if<Query>(&operand.form)) add(*query, at_root);
-    if (const auto* call = std::get_if<Call>(&operand.form)) add(*call->argument, at_root);
+    if (const auto* call = std::get_if<FunctionCall>(&operand.form)) add(*call->argument, at_root);
   }
 
   Projection& projection_;

@@ -38,7 +38,7 @@ Needs to_hold(const Expression& expression, bool jayway);
 
 Needs to_pick(const Selector& selector) {
   if (const auto* name = std::get_if<Name>(&selector)) return {{name->text, false}};
-  if (const auto* filter = std::get_if<Filter>(&selector)) {
+  if (const auto* filter = std::get_if<FilterSelector>(&selector)) {
     return to_hold(*filter->test, filter->jayway);
   }
   return {};
@@ -56,8 +56,8 @@ Needs to_select(const Query& query) {
 /// For `operand` to give at least one node.
 Needs to_give(const Operand& operand) {
   if (const auto* query = std::get_if<Query>(&operand.form)) return to_select(*query);
-  const auto* const call = std::get_if<Call>(&operand.form);
-  if (call == nullptr || call->callee == Call::Callee::Count) return {};
+  const auto* const call = std::get_if<FunctionCall>(&operand.form);
+  if (call == nullptr || call->callee == FunctionCall::Callee::Count) return {};
   return to_give(*call->argument);
 }
 
@@ -88,7 +88,7 @@ Needs to_find_one(const Operand& array, const Operand& source, bool jayway) {
   return to_find(&only, source, jayway);
 }
 
-Needs to_hold(const Comparison& comparison, bool jayway) {
+Needs to_hold(const ComparisonTest& comparison, bool jayway) {
   const auto& [left, op, right] = comparison;
   const Node* const left_value = literal_of(left);
   const Node* const right_value = literal_of(right);
@@ -96,31 +96,31 @@ Needs to_hold(const Comparison& comparison, bool jayway) {
   const bool has_literal = left_value != nullptr || right_value != nullptr;
   Needs both = to_give(left) + to_give(right);
   switch (op) {
-    case Operator::Equal:
+    case PathOperator::Equal:
       if (!has_literal) return {};
       return both + to_find(left_value, right, jayway) + to_find(right_value, left, jayway);
-    case Operator::LessOrEqual:
-    case Operator::GreaterOrEqual:
+    case PathOperator::LessOrEqual:
+    case PathOperator::GreaterOrEqual:
       return has_literal ? both : Needs();
-    case Operator::Less:
-    case Operator::Greater:
+    case PathOperator::Less:
+    case PathOperator::Greater:
       return both;
-    case Operator::NotEqual:
+    case PathOperator::NotEqual:
       return {};
-    case Operator::In:
+    case PathOperator::In:
       return both + to_find(left_value, right, jayway) + to_find_one(right, left, jayway);
-    case Operator::NotIn:
+    case PathOperator::NotIn:
       return to_be_present(right);
-    case Operator::Contains:
+    case PathOperator::Contains:
       return both + to_find(right_value, left, jayway);
-    case Operator::AnyOf:
+    case PathOperator::AnyOf:
       return both + to_find_one(left, right, jayway) + to_find_one(right, left, jayway);
-    case Operator::Empty:
+    case PathOperator::Empty:
       if (right_value != nullptr && right_value->text() == "false") return both;
       [[fallthrough]];
-    case Operator::SubsetOf:
-    case Operator::NoneOf:
-    case Operator::Size:
+    case PathOperator::SubsetOf:
+    case PathOperator::NoneOf:
+    case PathOperator::Size:
       return to_be_present(left) + to_be_present(right);
   }
   return {};
@@ -128,7 +128,7 @@ Needs to_hold(const Comparison& comparison, bool jayway) {
 
 Needs to_hold(const Expression& expression, bool jayway) {
   const auto& form = expression.form;
-  if (const auto* comparison = std::get_if<Comparison>(&form)) return to_hold(*comparison, jayway);
+  if (const auto* comparison = std::get_if<ComparisonTest>(&form)) return to_hold(*comparison, jayway);
   if (const auto* exists = std::get_if<Exists>(&form)) return to_select(exists->query);
   if (const auto* test = std::get_if<PatternTest>(&form)) {
     return to_give(test->subject) + to_give(test->pattern);

@@ -35,14 +35,14 @@ struct Slice {
   std::int64_t step = 1;
 };
 
-struct Filter {
+struct FilterSelector {
   std::unique_ptr<const Expression> test;
   /// Written `?( … )`: on an object it tests the object and not its members, and numbers compare
   /// with text that spells a number.
   bool jayway = false;
 };
 
-using Selector = std::variant<Name, Index, Wildcard, Slice, Filter>;
+using Selector = std::variant<Name, Index, Wildcard, Slice, FilterSelector>;
 
 struct Segment {
   /// Written with `..`.
@@ -84,7 +84,7 @@ struct Literal {
 };
 
 /// One of the RFC's functions that give a value: `count(@.*)`.
-struct Call {
+struct FunctionCall {
   enum class Callee { Length, Count, Value };
 
   Callee callee;
@@ -93,10 +93,10 @@ struct Call {
 };
 
 struct Operand {
-  std::variant<Literal, Query, Call> form;
+  std::variant<Literal, Query, FunctionCall> form;
 };
 
-enum class Operator {
+enum class PathOperator {
   Equal,
   NotEqual,
   Less,
@@ -113,9 +113,9 @@ enum class Operator {
   Empty,
 };
 
-struct Comparison {
+struct ComparisonTest {
   Operand left;
-  Operator op;
+  PathOperator op;
   Operand right;
 };
 
@@ -145,7 +145,7 @@ struct Or {
 };
 
 struct Expression {
-  std::variant<Comparison, PatternTest, Exists, Not, And, Or> form;
+  std::variant<ComparisonTest, PatternTest, Exists, Not, And, Or> form;
 };
 
 struct Syntax {

@@ -48,7 +48,7 @@ Error Workspace::error() const {
                                "stopped; use fewer wildcards and descents (..)"});
 }
 
-Range Workspace::push_children(Node parent) {
+StackRange Workspace::push_children(Node parent) {
   const std::size_t begin = top();
   for (const Node child : parent.children()) {
     if (!spend(1)) break;
@@ -57,8 +57,8 @@ Range Workspace::push_children(Node parent) {
   return since(begin);
 }
 
-Range Workspace::push_sorted_members(Node object) {
-  const Range members = push_children(object);
+StackRange Workspace::push_sorted_members(Node object) {
+  const StackRange members = push_children(object);
   std::size_t pass = 0;
   for (std::size_t place = members.begin; place < members.end; ++place) {
     pass += 1 + at(place).name().text().size() / 64;
@@ -78,7 +78,7 @@ Node Workspace::number(Decimal value) {
   return Node(&made.token);
 }
 
-void Workspace::keep(const Query& query, Range nodes) {
+void Workspace::keep(const Query& query, StackRange nodes) {
   const std::size_t begin = kept_nodes_.size();
   for (std::size_t place = nodes.begin; place < nodes.end; ++place)
     kept_nodes_.push_back(at(place));

@@ -18,7 +18,7 @@
 namespace sluice::json::path {
 
 /// Places on a workspace's stack. Unlike pointers, they survive its growth.
-struct Range {
+struct StackRange {
   std::size_t begin = 0;
   std::size_t end = 0;
 
@@ -64,7 +64,7 @@ class Workspace {
 
   [[nodiscard]] std::size_t top() const { return stack_.size(); }
   /// Everything pushed since `top` was `begin`.
-  [[nodiscard]] Range since(std::size_t begin) const { return {begin, top()}; }
+  [[nodiscard]] StackRange since(std::size_t begin) const { return {begin, top()}; }
   [[nodiscard]] Node at(std::size_t place) const { return stack_[place]; }
   void push(Node node) {
     if (stack_.size() + kept_nodes_.size() >= max_nodes_) [[unlikely]] {
@@ -74,14 +74,14 @@ class Workspace {
     }
   }
   /// What lies above `range` moves down.
-  void remove(Range range) { stack_.erase(iterator(range.begin), iterator(range.end)); }
-  Range push_children(Node parent);
+  void remove(StackRange range) { stack_.erase(iterator(range.begin), iterator(range.end)); }
+  StackRange push_children(Node parent);
   /// Pushes an object's member values in the order of their names, then of the text.
-  Range push_sorted_members(Node object);
+  StackRange push_sorted_members(Node object);
 
   /// Whether `test` holds for a node in `range`. It may push more.
   template <typename Test>
-  bool any_in(Range range, const Test& test) {
+  bool any_in(StackRange range, const Test& test) {
     for (std::size_t place = range.begin; place < range.end && spend(1); ++place) {
       if (test(at(place))) return true;
     }
@@ -93,7 +93,7 @@ class Workspace {
   Node number(std::size_t count) { return number(Decimal(static_cast<std::int64_t>(count))); }
 
   /// Remembers what a query from `$` gave, since it is the same for each node that a filter tests.
-  void keep(const Query& query, Range nodes);
+  void keep(const Query& query, StackRange nodes);
   /// Pushes what was kept for `query`, and says whether there was such an entry.
   bool push_kept(const Query& query);
 
@@ -109,7 +109,7 @@ class Workspace {
   };
   struct Kept {
     const Query* query;
-    Range nodes;
+    StackRange nodes;
   };
   struct Pattern {
     std::string text;

@@ -148,8 +148,8 @@ class FetchRecords final : public FetchRequestFilter,
     std::size_t topic;
     std::size_t place;
     std::shared_ptr<const RecordRule> rule;
-    Fetched fetched;
-    Screened screened;
+    FetchedPartition fetched;
+    FilteredPartition screened;
   };
 
   /// Whether a topic of this connection's share session cannot be judged for now.
@@ -185,9 +185,9 @@ class FetchRecords final : public FetchRequestFilter,
     return answer;
   }
 
-  static Fetched describe(const Response<wire::FetchResponse>& response, const auto& topic,
+  static FetchedPartition describe(const Response<wire::FetchResponse>& response, const auto& topic,
                           const auto& partition) {
-    Fetched fetched{partition.partition_index, *partition.records};
+    FetchedPartition fetched{partition.partition_index, *partition.records};
     if (const auto* const positions = response.carried<Positions>()) {
       const auto found = positions->find({key_of(topic), partition.partition_index});
       if (found != positions->end()) fetched.from = std::max<std::int64_t>(found->second, 0);
@@ -199,9 +199,9 @@ class FetchRecords final : public FetchRequestFilter,
     return fetched;
   }
 
-  static Fetched describe(const Response<wire::ShareFetchResponse>& /*response*/,
+  static FetchedPartition describe(const Response<wire::ShareFetchResponse>& /*response*/,
                           const auto& /*topic*/, const auto& partition) {
-    Fetched fetched{.partition = partition.partition_index,
+    FetchedPartition fetched{.partition = partition.partition_index,
                     .records = *partition.records,
                     .acquired = std::vector<OffsetRange>()};
     for (const auto& range : partition.acquired_records)
@@ -262,7 +262,7 @@ class FetchRecords final : public FetchRequestFilter,
   }
 
   void put_back(const auto& response, Job& job, const std::string& topic, Context& context) {
-    Screened& screened = job.screened;
+    FilteredPartition& screened = job.screened;
     counters_.add(screened.counts, *job.rule);
     if (!screened.records && !screened.failure &&
         (job.fetched.aborted.empty() || job.rule->options().observe))
@@ -279,7 +279,7 @@ class FetchRecords final : public FetchRequestFilter,
       partition.aborted_transactions->clear();
     }
     if (!screened.failure) return;
-    const Screened::Failure& failure = *screened.failure;
+    const FilteredPartition::Failure& failure = *screened.failure;
     complaints_.log(context, formatted("{}, partition {}, offset {}: {}", topic,
                                        partition.partition_index, failure.offset, failure.reason));
     if (screened.blocked)
@@ -292,7 +292,7 @@ class FetchRecords final : public FetchRequestFilter,
   ShareStalls& stalls_;
   /// The topics that this connection's share session has been given.
   std::set<std::string> shared_;
-  Complaints complaints_;
+  WarningLimiter complaints_;
 };
 
 }  // namespace

@@ -14,8 +14,8 @@ using Kind = RecordVerdict::Kind;
 /// Follows a response's list of aborted transactions through its batches, as a consumer would.
 class AbortedBatches {
  public:
-  explicit AbortedBatches(std::vector<Fetched::Aborted> list) : waiting_(std::move(list)) {
-    std::ranges::sort(waiting_, std::greater(), &Fetched::Aborted::first_offset);
+  explicit AbortedBatches(std::vector<FetchedPartition::Aborted> list) : waiting_(std::move(list)) {
+    std::ranges::sort(waiting_, std::greater(), &FetchedPartition::Aborted::first_offset);
   }
 
   /// To be asked of every batch, in order.
@@ -32,20 +32,20 @@ class AbortedBatches {
   }
 
  private:
-  std::vector<Fetched::Aborted> waiting_;
+  std::vector<FetchedPartition::Aborted> waiting_;
   std::set<std::int64_t> open_;
 };
 
 class Screener {
  public:
-  Screener(const Fetched& fetched, const RecordRule& rule)
+  Screener(const FetchedPartition& fetched, const RecordRule& rule)
       : fetched_(fetched),
         options_(rule.options()),
         filter_(rule, fetched.partition),
         aborted_(fetched.aborted),
         covered_(fetched.from - 1) {}
 
-  Screened run() && {
+  FilteredPartition run() && {
     wire::BatchReader reader(fetched_.records);
     while (!stopped_) {
       const auto batch = reader.next();
@@ -156,7 +156,7 @@ class Screener {
     return false;
   }
 
-  void note_failure(Screened::Failure failure) {
+  void note_failure(FilteredPartition::Failure failure) {
     result_.stalled = failure.retriable;
     if (!result_.failure) result_.failure = std::move(failure);
   }
@@ -174,12 +174,12 @@ class Screener {
     result_.failed.push_back({offset, std::numeric_limits<std::int64_t>::max()});
   }
 
-  const Fetched& fetched_;
+  const FetchedPartition& fetched_;
   const RecordRule::Options& options_;
   BorrowedFilter filter_;
   AbortedBatches aborted_;
   BatchEditor editor_;
-  Screened result_;
+  FilteredPartition result_;
   /// Everything up to this offset has been dealt with.
   std::int64_t covered_;
   std::int32_t leader_epoch_ = -1;
@@ -191,7 +191,7 @@ class Screener {
 
 }  // namespace
 
-Screened screen(const Fetched& fetched, const RecordRule& rule) {
+FilteredPartition screen(const FetchedPartition& fetched, const RecordRule& rule) {
   return Screener(fetched, rule).run();
 }
 

@@ -17,7 +17,7 @@ struct OffsetRange {
 };
 
 /// One partition's data in a response.
-struct Fetched {
+struct FetchedPartition {
   struct Aborted {
     std::int64_t producer_id = 0;
     std::int64_t first_offset = 0;
@@ -36,7 +36,7 @@ struct Fetched {
 };
 
 /// What the client may have of it.
-struct Screened {
+struct FilteredPartition {
   struct Failure {
     std::int64_t offset = 0;
     bool retriable = false;
@@ -57,6 +57,6 @@ struct Screened {
 };
 
 /// For a worker thread.
-Screened screen(const Fetched& fetched, const RecordRule& rule);
+FilteredPartition screen(const FetchedPartition& fetched, const RecordRule& rule);
 
 }  // namespace sluice::proxy

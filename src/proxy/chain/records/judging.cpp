@@ -145,7 +145,7 @@ void RecordCounters::add(const RecordCounts& counts, const RecordRule& rule) con
   *failed_ += counts.failed;
 }
 
-void Complaints::log(Context& context, std::string text) {
+void WarningLimiter::log(Context& context, std::string text) {
   constexpr std::chrono::seconds memory{10};
   constexpr std::size_t most = 16;
   const auto now = context.executor()->now();

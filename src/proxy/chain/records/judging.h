@@ -70,7 +70,7 @@ class RecordCounters {
 };
 
 /// One connection's warnings. A client that is stuck asks again and again, so they are rationed.
-class Complaints {
+class WarningLimiter {
  public:
   void log(Context& context, std::string text);
 

@@ -150,7 +150,7 @@ class ProduceRecords final : public ProduceRequestFilter, public ProduceResponse
   const RecordCounters& counters_;
   /// The last batch of each partition that was told to come again.
   std::map<std::pair<std::string, std::int32_t>, wire::BatchHeader> owed_;
-  Complaints complaints_;
+  WarningLimiter complaints_;
 };
 
 }  // namespace

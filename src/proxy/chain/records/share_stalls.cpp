@@ -2,7 +2,7 @@
 
 namespace sluice::proxy {
 
-void ShareStalls::note(const std::string& topic, const Fetched& fetched) {
+void ShareStalls::note(const std::string& topic, const FetchedPartition& fetched) {
   auto stall = std::make_shared<Stall>(std::string(fetched.records), fetched);
   stall->fetched.records = stall->records;
   stall->fetched.late = [] { return false; };

@@ -15,7 +15,7 @@ namespace sluice::proxy {
 class ShareStalls {
  public:
   /// Copies data that had a failure which is worth a retry.
-  void note(const std::string& topic, const Fetched& fetched);
+  void note(const std::string& topic, const FetchedPartition& fetched);
 
   [[nodiscard]] bool has(const std::string& topic) const { return find(topic) != nullptr; }
 
@@ -25,7 +25,7 @@ class ShareStalls {
  private:
   struct Stall {
     std::string records;
-    Fetched fetched;
+    FetchedPartition fetched;
   };
 
   [[nodiscard]] std::shared_ptr<const Stall> find(const std::string& topic) const;

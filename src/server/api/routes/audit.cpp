@@ -23,7 +23,7 @@ std::optional<std::int64_t> take_number(json::Members& members, std::string_view
   });
 }
 
-Result<store::TrailQuery> take_query(Call& call) {
+Result<store::TrailQuery> take_query(ApiCall& call) {
   constexpr auto any_id = std::numeric_limits<std::int64_t>::max();
   const Timestamp now = current_time();
   const auto start = [now](const std::string& text) { return parse_time(text, now); };
@@ -47,11 +47,11 @@ Result<store::TrailQuery> take_query(Call& call) {
 }
 
 /// Whether the caller's narrowed grants cover any of an entry. Its other topics are taken out.
-bool covers(const Call& call, const std::string& cluster, std::vector<std::string>& topics) {
+bool covers(const ApiCall& call, const std::string& cluster, std::vector<std::string>& topics) {
   if (cluster.empty()) return false;
   // A cluster that has left the configuration is in no environment.
-  const Cluster* const known = call.setup().find(cluster);
-  const access::Place place = known != nullptr ? known->place : access::Place{.cluster = cluster};
+  const ServedCluster* const known = call.setup().find(cluster);
+  const access::ClusterScope place = known != nullptr ? known->place : access::ClusterScope{.cluster = cluster};
   const auto allowed = [&](const std::string& topic) {
     return call.rights().allows(Permission::AuditRead, place, topic);
   };
@@ -61,7 +61,7 @@ bool covers(const Call& call, const std::string& cluster, std::vector<std::strin
   return !topics.empty();
 }
 
-Result<> list_entries(Call& call) {
+Result<> list_entries(ApiCall& call) {
   if (!call.rights().allows_somewhere(Permission::AuditRead)) {
     call.entry().details.add("needs", name_of(Permission::AuditRead));
     return fail(Fault::Denied, "you do not have audit.read");

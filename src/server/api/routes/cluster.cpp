@@ -11,10 +11,10 @@ using client::rdkafka::Admin;
 using access::Permission;
 using serde::Side;
 
-Result<> list_clusters(Call& call) {
+Result<> list_clusters(ApiCall& call) {
   SLUICE_TRY(call.check(SLUICE_TRY(call.query())));
   std::vector<json::Object> clusters;
-  for (const Cluster& cluster : call.setup().clusters) {
+  for (const ServedCluster& cluster : call.setup().clusters) {
     if (!call.rights().allows_somewhere(Permission::Read, cluster.place) &&
         !call.rights().allows_somewhere(Permission::Write, cluster.place)) {
       continue;
@@ -27,8 +27,8 @@ Result<> list_clusters(Call& call) {
   return call.reply(json::Object().add("clusters", clusters));
 }
 
-Result<> list_topics(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+Result<> list_topics(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   json::Members query = SLUICE_TRY(call.query());
   const std::string names = query.text("names").value_or("");
   SLUICE_TRY(call.check(query));
@@ -57,8 +57,8 @@ Result<> list_topics(Call& call) {
 }
 
 /// The cluster, if the caller may read or write the topic at `{topic}`.
-Result<const Cluster*> cluster_of_topic(Call& call) {
-  const Cluster* const cluster = SLUICE_TRY(call.cluster());
+Result<const ServedCluster*> cluster_of_topic(ApiCall& call) {
+  const ServedCluster* const cluster = SLUICE_TRY(call.cluster());
   const std::string& topic = call.parameter("topic");
   const bool writes = call.rights().allows(Permission::Write, cluster->place, topic);
   SLUICE_TRY(call.require(writes ? Permission::Write : Permission::Read, *cluster, topic));
@@ -103,8 +103,8 @@ Result<std::vector<json::Object>> describe_partitions(Admin& admin,
   return partitions;
 }
 
-Result<> show_topic(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(cluster_of_topic(call));
+Result<> show_topic(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(cluster_of_topic(call));
   const std::string& topic = call.parameter("topic");
   Admin admin = SLUICE_TRY(Admin::open(cluster.connection));
   const auto layouts = SLUICE_TRY(admin.topics({&topic, 1}));
@@ -154,8 +154,8 @@ Result<std::vector<json::Object>> describe_serdes(const serde::Catalog& catalog,
   return serdes;
 }
 
-Result<> list_serdes(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(cluster_of_topic(call));
+Result<> list_serdes(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(cluster_of_topic(call));
   const std::string& topic = call.parameter("topic");
   json::Object answer;
   std::optional<std::string> warning;

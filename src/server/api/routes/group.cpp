@@ -8,9 +8,9 @@ using client::rdkafka::Admin;
 using client::rdkafka::GroupSummary;
 
 /// Those of the named groups, or of all, that use a topic that the caller may read.
-Result<std::vector<GroupSummary>> visible_groups(Call& call,
+Result<std::vector<GroupSummary>> visible_groups(ApiCall& call,
                                                  const std::optional<std::string>& name) {
-  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+  const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   SLUICE_TRY(call.check(SLUICE_TRY(call.query())));
   if (name && name->contains('\0')) return fail(Fault::Invalid, "a group's name has no NUL");
   Admin admin = SLUICE_TRY(Admin::open(cluster.connection));
@@ -45,7 +45,7 @@ json::Object summary_of(const GroupSummary& group) {
       .add("topics", topics);
 }
 
-Result<> list_groups(Call& call) {
+Result<> list_groups(ApiCall& call) {
   std::vector<json::Object> groups;
   for (const GroupSummary& group : SLUICE_TRY(visible_groups(call, std::nullopt))) {
     groups.push_back(summary_of(group));
@@ -53,7 +53,7 @@ Result<> list_groups(Call& call) {
   return call.reply(json::Object().add("groups", groups));
 }
 
-Result<> show_group(Call& call) {
+Result<> show_group(ApiCall& call) {
   const std::string& name = call.parameter("group");
   const auto groups = SLUICE_TRY(visible_groups(call, name));
   if (groups.empty())

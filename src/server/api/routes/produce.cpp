@@ -10,8 +10,8 @@ namespace {
 /// The client hears nothing until all are sent.
 constexpr std::int64_t most_repeats = 100'000;
 
-std::string member_of(produce::Culprit::Part part) {
-  using enum produce::Culprit::Part;
+std::string member_of(produce::RefusedPart::Part part) {
+  using enum produce::RefusedPart::Part;
   switch (part) {
     case Key:
       return "key";
@@ -27,23 +27,23 @@ std::string member_of(produce::Culprit::Part part) {
   std::unreachable();
 }
 
-Result<> produce_typed(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+Result<> produce_typed(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   const auto write = SLUICE_TRY(GuardedWrite::admit(call, cluster, call.parameter("topic")));
   SLUICE_TRY(write->take_slot());
   json::Members body = SLUICE_TRY(call.body());
-  produce::Order order = produce::Order::take_typed(body, most_repeats);
+  produce::WriteOptions order = produce::WriteOptions::take_typed(body, most_repeats);
   SLUICE_TRY(call.check(body));
   order.sending.topic = call.parameter("topic");
-  const produce::Request request = SLUICE_TRY(write->request(order, produce::Wording::Members));
+  const produce::WriteRequest request = SLUICE_TRY(write->request(order, produce::Wording::Members));
   SLUICE_TRY(write->open(order.sending));
 
   std::vector<std::string> warnings;
-  produce::Observer observer{
+  produce::WriteObserver observer{
       .warn = [&](std::string_view warning) { warnings.emplace_back(warning); },
       .checked = [&] { return call.record_start(); }};
   if (order.dry_run) observer.preview = [](std::string_view) { return Result<>(); };
-  produce::Outcome outcome = write->run(request, std::move(observer));
+  produce::WriteOutcome outcome = write->run(request, std::move(observer));
   if (outcome.error && (outcome.taken == 0 || order.dry_run)) {
     if (!outcome.culprit) return fail(*outcome.error);
     const std::string& choice = write->failed_choice();

@@ -12,11 +12,11 @@ namespace {
 constexpr std::size_t usual_preview = 16 * kib;
 constexpr std::int64_t least_preview = 64;
 
-class RecordEvents final : public EventOutlet {
+class RecordEvents final : public EventOutput {
  public:
   /// With no preview, matches are only counted.
-  RecordEvents(Call& call, std::optional<std::size_t> preview)
-      : EventOutlet(call, "application/x-ndjson"), preview_(preview) {}
+  RecordEvents(ApiCall& call, std::optional<std::size_t> preview)
+      : EventOutput(call, "application/x-ndjson"), preview_(preview) {}
 
   std::unique_ptr<scan::Renderer> renderer() override {
     return preview_ ? std::make_unique<Renderer>(*preview_) : nullptr;
@@ -27,7 +27,7 @@ class RecordEvents final : public EventOutlet {
    public:
     explicit Renderer(std::size_t preview) : preview_(preview) {}
 
-    Result<> render(record::Record& record, std::string& out) override {
+    Result<> render(record::RecordView& record, std::string& out) override {
       SLUICE_TRY(append_record_members(out += R"({"type":"record",)", record, preview_));
       out += "}\n";
       return {};
@@ -41,18 +41,18 @@ class RecordEvents final : public EventOutlet {
 };
 
 /// A form of the CLI's, in `output` events.
-class OutputEvents final : public EventOutlet {
+class OutputEvents final : public EventOutput {
  public:
-  OutputEvents(Call& call, output::Choice choice, bool anywhere, bool count)
-      : EventOutlet(call, "application/vnd.sluice.output"),
+  OutputEvents(ApiCall& call, output::OutputChoice choice, bool anywhere, bool count)
+      : EventOutput(call, "application/vnd.sluice.output"),
         choice_(std::move(choice)),
         anywhere_(anywhere),
         count_(count) {}
 
-  Result<> prepare(const scan::Request& request) override {
+  Result<> prepare(const scan::ReadRequest& request) override {
     form_ = SLUICE_TRY(choose_form(choice_, request, anywhere_));
     if (count_) form_ = {};
-    return EventOutlet::prepare(request);
+    return EventOutput::prepare(request);
   }
 
   std::unique_ptr<scan::Renderer> renderer() override {
@@ -63,8 +63,8 @@ class OutputEvents final : public EventOutlet {
     const std::string heading = std::exchange(form_.heading, {});
     const auto event =
         json::Object().add("type", "output").add("bytes", heading.size() + rendered.size());
-    SLUICE_TRY(EventOutlet::write(event.text() + '\n' + heading, give_up));
-    return rendered.empty() ? Result<>() : EventOutlet::write(rendered, give_up);
+    SLUICE_TRY(EventOutput::write(event.text() + '\n' + heading, give_up));
+    return rendered.empty() ? Result<>() : EventOutput::write(rendered, give_up);
   }
 
   /// Sends a heading that is still due.
@@ -73,23 +73,23 @@ class OutputEvents final : public EventOutlet {
   }
 
  private:
-  const output::Choice choice_;
+  const output::OutputChoice choice_;
   const bool anywhere_;
   const bool count_;
-  output::Form form_;
+  output::OutputFormat form_;
 };
 
 /// A form's bytes and nothing else.
-class Download final : public Outlet {
+class Download final : public ReadOutput {
  public:
-  Download(Call& call, std::string form) : call_(call), name_(std::move(form)) {}
+  Download(ApiCall& call, std::string form) : call_(call), name_(std::move(form)) {}
 
-  Result<> prepare(const scan::Request& request) override {
+  Result<> prepare(const scan::ReadRequest& request) override {
     form_ = SLUICE_TRY(output::choose_form({name_}, request, false));
     return {};
   }
 
-  Result<> begin(const std::vector<Opened>& /*topics*/, const http::GiveUp& give_up) override {
+  Result<> begin(const std::vector<OpenedTopic>& /*topics*/, const http::GiveUp& give_up) override {
     const std::string_view extension = name_ == "csv" ? "csv" : name_ == "value" ? "txt" : "jsonl";
     call_.begin_stream(
         "application/octet-stream",
@@ -108,21 +108,21 @@ class Download final : public Outlet {
   }
 
  private:
-  Call& call_;
+  ApiCall& call_;
   const std::string name_;
-  output::Form form_;
+  output::OutputFormat form_;
 };
 
-Result<> stream_output(Call& call, const Cluster& cluster, Search search, const Purpose& purpose,
-                       output::Choice choice, bool count) {
+Result<> stream_output(ApiCall& call, const ServedCluster& cluster, Search search, const ReadPurpose& purpose,
+                       output::OutputChoice choice, bool count) {
   OutputEvents outlet(call, std::move(choice), search.filter.anywhere, count);
-  const Ending ending = SLUICE_TRY(guarded_read(call, cluster, std::move(search), purpose, outlet));
+  const ReadEnding ending = SLUICE_TRY(guarded_read(call, cluster, std::move(search), purpose, outlet));
   SLUICE_TRY(outlet.flush(last_patience(call)));
   return outlet.end(ending);
 }
 
-Result<> read(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+Result<> read(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   auto body = SLUICE_TRY(call.body());
   Search search = Search::take(body);
   const auto preview =
@@ -133,12 +133,12 @@ Result<> read(Call& call) {
   return outlet.end(SLUICE_TRY(guarded_read(call, cluster, std::move(search), {}, outlet)));
 }
 
-Result<> print(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+Result<> print(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   auto body = SLUICE_TRY(call.body());
   Search search = Search::take(body);
   const auto form = body.text("form");
-  output::Choice choice{
+  output::OutputChoice choice{
       form.value_or("json"), body.text("format"), {body.flag("terminal"), body.flag("colour")}};
   if (!std::ranges::contains(std::array{"table", "json", "value", "csv"}, choice.name))
     body.refuse("form", "expected table, json, value or csv");
@@ -154,8 +154,8 @@ Result<> print(Call& call) {
   return stream_output(call, cluster, std::move(search), {}, std::move(choice), count);
 }
 
-Result<> export_matches(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+Result<> export_matches(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   auto body = SLUICE_TRY(call.body());
   Search search = Search::take(body);
   const std::string form = body.required_text("form");
@@ -167,12 +167,12 @@ Result<> export_matches(Call& call) {
   SLUICE_TRY(call.check(body));
 
   call.entry().details.add("form", form);
-  const Purpose purpose{
+  const ReadPurpose purpose{
       .also = access::Permission::Export, .lossless = form == "export", .exhaustive = true};
   if (events) return stream_output(call, cluster, std::move(search), purpose, {form}, false);
 
   Download outlet(call, form);
-  const Ending ending = SLUICE_TRY(guarded_read(call, cluster, std::move(search), purpose, outlet));
+  const ReadEnding ending = SLUICE_TRY(guarded_read(call, cluster, std::move(search), purpose, outlet));
   const scan::Stop stop = ending.summary.stop;
   const bool as_asked =
       stop == scan::Stop::End || stop == scan::Stop::Limit || stop == scan::Stop::Lateness;

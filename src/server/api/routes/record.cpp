@@ -9,11 +9,11 @@ namespace sluice::server {
 namespace {
 
 /// Keeps the one record of a read, as the API's `WholeRecord`.
-class WholeRecord final : public Outlet {
+class WholeRecord final : public ReadOutput {
  public:
   explicit WholeRecord(std::vector<mask::MaskPtr> masks) : masks_(std::move(masks)) {}
 
-  Result<> begin(const std::vector<Opened>& /*topics*/, const http::GiveUp& /*give_up*/) override {
+  Result<> begin(const std::vector<OpenedTopic>& /*topics*/, const http::GiveUp& /*give_up*/) override {
     return {};
   }
   Result<> tick(const scan::Progress& /*progress*/, const http::GiveUp& /*give_up*/) override {
@@ -34,7 +34,7 @@ class WholeRecord final : public Outlet {
    public:
     explicit Renderer(std::span<const mask::MaskPtr> masks) : masks_(masks) {}
 
-    Result<> render(record::Record& record, std::string& out) override {
+    Result<> render(record::RecordView& record, std::string& out) override {
       std::vector<json::Object> marks;
       for (const auto& [part, at, mask] : SLUICE_TRY(mask::find_marks(masks_, record))) {
         marks.emplace_back().add("part", part).add("at", at).add("mask", mask);
@@ -56,8 +56,8 @@ class WholeRecord final : public Outlet {
   const std::vector<mask::MaskPtr> masks_;
 };
 
-Result<> show_record(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+Result<> show_record(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   const std::string& topic = call.parameter("topic");
   const auto partition =
       parse_integer<client::PartitionId>(call.parameter("partition")).value_or(-1);
@@ -75,7 +75,7 @@ Result<> show_record(Call& call) {
   SLUICE_TRY(call.check(query));
 
   WholeRecord outlet(call.setup().masks_for(call.rights(), cluster.place, topic));
-  const Ending ending = SLUICE_TRY(
+  const ReadEnding ending = SLUICE_TRY(
       guarded_read(call, cluster, std::move(search), {.exhaustive = true, .small = true}, outlet));
   if (ending.problem) return call.refuse(*ending.problem);
   if (!outlet.text.empty())

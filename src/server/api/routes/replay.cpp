@@ -82,7 +82,7 @@ class LabelledRenderer final : public scan::Renderer {
  public:
   explicit LabelledRenderer(const Wish& wish) : wish_(wish) {}
 
-  Result<> render(record::Record& record, std::string& out) override {
+  Result<> render(record::RecordView& record, std::string& out) override {
     const std::size_t start = out.size();
     out.append(sizeof(Label), '\0');
     SLUICE_TRY(export_->render(record, out));
@@ -99,13 +99,13 @@ class LabelledRenderer final : public scan::Renderer {
 
 /// Keeps the records as an export, and sends them once it has them all. So the read's slot and its
 /// two entries in the trail are the write's too.
-class Replay final : public Outlet {
+class Replay final : public ReadOutput {
  public:
-  Replay(Call& call, const Cluster& source, const Wish& wish)
+  Replay(ApiCall& call, const ServedCluster& source, const Wish& wish)
       : call_(call), source_(source), wish_(wish), lines_(wish.records.size()) {}
 
-  Result<> prepare(const scan::Request& /*request*/) override {
-    const Cluster* const target =
+  Result<> prepare(const scan::ReadRequest& /*request*/) override {
+    const ServedCluster* const target =
         wish_.to_cluster ? call_.setup().find(*wish_.to_cluster) : &source_;
     if (wish_.to_cluster &&
         (target == nullptr || !call_.rights().allows_somewhere(Permission::Write, target->place)))
@@ -140,7 +140,7 @@ class Replay final : public Outlet {
     return {};
   }
 
-  Result<> begin(const std::vector<Opened>& /*topics*/, const http::GiveUp& /*give_up*/) override {
+  Result<> begin(const std::vector<OpenedTopic>& /*topics*/, const http::GiveUp& /*give_up*/) override {
     if (wish_.events) call_.begin_stream("application/x-ndjson");
     return {};
   }
@@ -170,11 +170,11 @@ class Replay final : public Outlet {
     SLUICE_TRY(check_whole(summary.stop));
     SLUICE_TRY(record_at_target());
     produce::SpoolFeed feed(write_->spool(), std::move(lines_));
-    produce::Observer observer{
+    produce::WriteObserver observer{
         .warn = [this](std::string_view warning) { warnings.emplace_back(warning); },
         .progress = [this, read = wish_.records.size()](auto taken) { report(read, taken); }};
     if (wish_.dry_run) observer.preview = [](std::string_view) { return Result<>(); };
-    produce::Request request =
+    produce::WriteRequest request =
         SLUICE_TRY(write_->request({&feed, produce::export_input, "record"}));
     request.force = wish_.force;
     request.keep_partitions = wish_.keep_partitions;
@@ -187,7 +187,7 @@ class Replay final : public Outlet {
     return call_.refuse(*outcome.error, formatted("records[{}]", outcome.culprit->number - 1));
   }
 
-  produce::Outcome outcome;
+  produce::WriteOutcome outcome;
   std::vector<std::string> warnings;
 
  private:
@@ -214,7 +214,7 @@ class Replay final : public Outlet {
   Result<> may_still_read() {
     auto now = call_.standing(source_);
     if (!now) return call_.refuse(std::move(now).error());
-    const access::Place& place = now->cluster->place;
+    const access::ClusterScope& place = now->cluster->place;
     if (now->caller.rights.allows(Permission::Read, place, wish_.topic) &&
         now->setup->masks_for(now->caller.rights, place, wish_.topic).empty()) {
       return {};
@@ -240,9 +240,9 @@ class Replay final : public Outlet {
     return {};
   }
 
-  Call& call_;
-  const Cluster& source_;
-  const Cluster* target_ = nullptr;
+  ApiCall& call_;
+  const ServedCluster& source_;
+  const ServedCluster* target_ = nullptr;
   const Wish& wish_;
   std::unique_ptr<GuardedWrite> write_;
   std::chrono::steady_clock::time_point next_report_;
@@ -250,8 +250,8 @@ class Replay final : public Outlet {
   std::vector<produce::SpoolFeed::Stretch> lines_;
 };
 
-Result<> replay(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+Result<> replay(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   json::Members body = SLUICE_TRY(call.body());
   const Wish wish = take_wish(body);
   SLUICE_TRY(call.check(body));
@@ -264,7 +264,7 @@ Result<> replay(Call& call) {
   for (const auto& [partition, offsets] : search.request.picks)
     search.request.partitions.push_back(partition);
   Replay outlet(call, cluster, wish);
-  const Ending ending =
+  const ReadEnding ending =
       SLUICE_TRY(guarded_read(call, cluster, std::move(search),
                               {.lossless = true, .exhaustive = true, .small = true}, outlet));
   const bool is_refused = ending.problem && (outlet.outcome.taken == 0 || wish.dry_run);

@@ -7,8 +7,8 @@
 namespace sluice::server {
 namespace {
 
-Result<> list_subjects(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+Result<> list_subjects(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   SLUICE_TRY(call.check(SLUICE_TRY(call.query())));
   std::vector<std::string> subjects;
   if (cluster.registry) subjects = SLUICE_TRY(cluster.registry->subjects());
@@ -16,8 +16,8 @@ Result<> list_subjects(Call& call) {
   return call.reply(json::Object().add("subjects", subjects));
 }
 
-Result<> show_schema(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+Result<> show_schema(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   json::Members query = SLUICE_TRY(call.query());
   const auto version = query.parsed("version", registry::parse_version).value_or(std::nullopt);
   SLUICE_TRY(call.check(query));

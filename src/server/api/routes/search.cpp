@@ -39,7 +39,7 @@ std::optional<std::string> take_object(json::Members& members, std::string_view 
 }
 
 /// Only the search's form is checked. What it may read is settled each time that it is run.
-Result<store::SavedSearch> take_draft(Call& call, std::optional<std::int64_t> id) {
+Result<store::SavedSearch> take_draft(ApiCall& call, std::optional<std::int64_t> id) {
   auto body = SLUICE_TRY(call.body());
   store::SavedSearch draft{.id = id,
                            .name = take_name(body, "name"),
@@ -63,11 +63,11 @@ Result<store::SavedSearch> take_draft(Call& call, std::optional<std::int64_t> id
 }
 
 /// What is no number is an id that no search has.
-std::int64_t id_in_path(const Call& call) {
+std::int64_t id_in_path(const ApiCall& call) {
   return parse_integer<std::int64_t>(call.parameter("id")).value_or(0);
 }
 
-Result<> put(Call& call, std::optional<std::int64_t> id) {
+Result<> put(ApiCall& call, std::optional<std::int64_t> id) {
   auto draft = SLUICE_TRY(take_draft(call, id));
   const auto saved =
       store::save_search(call.store(), call.caller().name, std::move(draft), call.entry());
@@ -80,18 +80,18 @@ Result<> put(Call& call, std::optional<std::int64_t> id) {
                       .member = is_stale ? "ifUpdated" : "name"});
 }
 
-Result<> list_searches(Call& call) {
+Result<> list_searches(ApiCall& call) {
   std::vector<json::Object> searches;
   for (const auto& saved : SLUICE_TRY(store::list_searches(call.store(), call.caller().name)))
     searches.push_back(json_of(saved));
   return call.reply(json::Object().add("searches", searches));
 }
 
-Result<> save(Call& call) { return put(call, std::nullopt); }
+Result<> save(ApiCall& call) { return put(call, std::nullopt); }
 
-Result<> replace(Call& call) { return put(call, id_in_path(call)); }
+Result<> replace(ApiCall& call) { return put(call, id_in_path(call)); }
 
-Result<> discard(Call& call) {
+Result<> discard(ApiCall& call) {
   SLUICE_TRY(
       store::delete_search(call.store(), call.caller().name, id_in_path(call), call.entry()));
   return call.reply_empty();

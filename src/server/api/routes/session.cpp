@@ -9,7 +9,7 @@ namespace {
 
 /// A digest of all that decides what a caller is shown: their grants, the clusters that those can
 /// name, and the masks that can bind them. A restart leaves it as it was.
-std::string access_of(const Caller& caller, const Settings& settings) {
+std::string access_of(const Caller& caller, const ServerSettings& settings) {
   json::Object all;
   for (const std::string& role : caller.roles) {
     const auto found = settings.roles.find(role);
@@ -36,7 +36,7 @@ std::string access_of(const Caller& caller, const Settings& settings) {
   return store::digest(all.text());
 }
 
-json::Object describe(const Caller& caller, const Settings& settings) {
+json::Object describe(const Caller& caller, const ServerSettings& settings) {
   std::vector<std::string_view> permissions;
   for (const access::Permission permission : access::all_permissions) {
     if (caller.rights.allows_somewhere(permission))
@@ -53,16 +53,16 @@ json::Object describe(const Caller& caller, const Settings& settings) {
       .add_if("expiresIn", caller.expires.transform(time_left));
 }
 
-Result<> answer(Call& call, const Caller* caller, const std::vector<std::string>& cookies) {
+Result<> answer(ApiCall& call, const Caller* caller, const std::vector<std::string>& cookies) {
   json::Object body =
       caller ? describe(*caller, call.setup().settings) : json::Object().add("user", std::nullopt);
-  http::Response response{.headers = {{"Content-Type", "application/json"}},
+  http::HttpServerResponse response{.headers = {{"Content-Type", "application/json"}},
                           .body = body.add("version", SLUICE_VERSION).text()};
   for (const std::string& cookie : cookies) response.headers.emplace_back("Set-Cookie", cookie);
   return call.respond(std::move(response));
 }
 
-std::string removal_of_cookie(const Call& call) {
+std::string removal_of_cookie(const ApiCall& call) {
   return session_cookie(call.exchange().request(), call.setup().settings);
 }
 
@@ -74,12 +74,12 @@ std::string mark_of(const std::optional<store::User>& user) {
 }
 
 /// Whether `password` is `user`'s. Neither the answer nor its time tells whether there is a user.
-Result<bool> try_password(Call& call, const std::string& name,
+Result<bool> try_password(ApiCall& call, const std::string& name,
                           const std::optional<store::User>& user, const std::string& password) {
   Throttle& throttle = call.shared().gate->throttle();
   // The user's own browsers are counted apart, so that no guesser can keep them out, even one who
   // shares their address behind a proxy.
-  const http::Request& request = call.exchange().request();
+  const http::HttpServerRequest& request = call.exchange().request();
   const std::string mark = mark_of(user);
   const bool familiar = store::same_secret(mark, browser_mark(request));
   const std::string& who = familiar ? mark : name;
@@ -96,7 +96,7 @@ Result<bool> try_password(Call& call, const std::string& name,
   return fits;
 }
 
-Result<> show_session(Call& call) {
+Result<> show_session(ApiCall& call) {
   if (call.has_caller()) return answer(call, &call.caller(), {});
   // A cookie that is left over would keep a browser out of a server with no users. Elsewhere it
   // stays: this answer could overtake a sign-in in another tab, and remove the new cookie.
@@ -105,7 +105,7 @@ Result<> show_session(Call& call) {
   return answer(call, nullptr, {});
 }
 
-Result<> sign_in(Call& call) {
+Result<> sign_in(ApiCall& call) {
   auto body = SLUICE_TRY(call.body());
   const std::string name = body.required_text("name");
   const std::string password = body.required_text("password");
@@ -119,8 +119,8 @@ Result<> sign_in(Call& call) {
       .status = 401, .code = "unauthenticated", .detail = "the name or the password is wrong"};
   if (!SLUICE_TRY(try_password(call, name, user, password))) return call.refuse(wrong);
 
-  const http::Request& request = call.exchange().request();
-  const Settings& settings = call.setup().settings;
+  const http::HttpServerRequest& request = call.exchange().request();
+  const ServerSettings& settings = call.setup().settings;
   const auto life = settings.sign_in.session_life;
   call.entry().via = "session";
   const auto id = store::start_session(call.store(), *user, current_time() + life.count(),
@@ -135,14 +135,14 @@ Result<> sign_in(Call& call) {
                  browser_cookie(request, settings, mark_of(user))});
 }
 
-Result<> sign_out(Call& call) {
+Result<> sign_out(ApiCall& call) {
   if (call.caller().session.empty())
     return fail(Fault::Invalid, "only a session can sign out, and this request has none");
   SLUICE_TRY(store::end_session(call.store(), call.caller().session, call.entry()));
   return call.respond({.status = 204, .headers = {{"Set-Cookie", removal_of_cookie(call)}}});
 }
 
-Result<> change_password(Call& call) {
+Result<> change_password(ApiCall& call) {
   auto body = SLUICE_TRY(call.body());
   const std::string current = body.required_text("current");
   const std::string password = body.required_text("password");
@@ -170,8 +170,8 @@ Result<> change_password(Call& call) {
 
 std::vector<Route> session_routes() {
   return {
-      {"GET", "/session", "session.show", show_session, Body::None, Access::Anyone},
-      {"POST", "/session", "sign-in", sign_in, Body::Small, Access::Anyone},
+      {"GET", "/session", "session.show", show_session, Body::None, RouteAccess::Anyone},
+      {"POST", "/session", "sign-in", sign_in, Body::Small, RouteAccess::Anyone},
       {"DELETE", "/session", "sign-out", sign_out},
       {"PUT", "/session/password", "password.change", change_password, Body::Small},
   };

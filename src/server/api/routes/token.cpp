@@ -5,7 +5,7 @@
 namespace sluice::server {
 namespace {
 
-json::Object token_json(const store::Token& token) {
+json::Object token_json(const store::ApiToken& token) {
   return json::Object()
       .add("id", token.id)
       .add("user", token.user)
@@ -15,20 +15,20 @@ json::Object token_json(const store::Token& token) {
 }
 
 /// Whose tokens the caller is kept to. Nothing for an admin.
-std::optional<std::string> only_owner(const Call& call) {
+std::optional<std::string> only_owner(const ApiCall& call) {
   if (call.rights().allows_everywhere(access::Permission::Admin)) return std::nullopt;
   return call.caller().name;
 }
 
-Result<> list_tokens(Call& call) {
+Result<> list_tokens(ApiCall& call) {
   const auto tokens = SLUICE_TRY(store::list_tokens(call.store(), only_owner(call)));
   return call.reply(json::Object().add("tokens", tokens | std::views::transform(token_json)));
 }
 
-Result<> create_token(Call& call) {
+Result<> create_token(ApiCall& call) {
   const Caller& caller = call.caller();
   auto body = SLUICE_TRY(call.body());
-  store::Token token{.user = body.text("user").value_or(caller.name),
+  store::ApiToken token{.user = body.text("user").value_or(caller.name),
                      .label = body.text("label").value_or("")};
   if (const auto valid = store::check_token_label(token.label); !valid)
     body.refuse("label", valid.error().message);
@@ -54,7 +54,7 @@ Result<> create_token(Call& call) {
   return call.reply(token_json(made.token).add("secret", made.secret), 201);
 }
 
-Result<> revoke_token(Call& call) {
+Result<> revoke_token(ApiCall& call) {
   const auto id = parse_integer<std::int64_t>(call.parameter("id"));
   if (!id) return fail(Fault::NotFound, "there is no such token");
   SLUICE_TRY(store::revoke_token(call.store(), *id, only_owner(call), call.entry()));

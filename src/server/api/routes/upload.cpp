@@ -17,14 +17,14 @@ using Clock = std::chrono::steady_clock;
 constexpr std::int64_t most_upload_repeats = 1'000'000'000;
 constexpr std::chrono::seconds upload_heartbeat{1};
 
-Uploads::Owner owner_of(const Call& call) {
+Uploads::Owner owner_of(const ApiCall& call) {
   return {call.caller().name, call.parameter("cluster"), call.parameter("topic")};
 }
 
 /// A request's body, as it comes. One that is cut short fails, and so never ends in half a line.
 class BodyFeed final : public produce::Feed {
  public:
-  explicit BodyFeed(Call& call) : call_(call) {}
+  explicit BodyFeed(ApiCall& call) : call_(call) {}
 
   /// The first line, or all of a body that has no LF. What follows it is the feed.
   Result<std::string> take_line(const produce::Tick& tick) {
@@ -66,7 +66,7 @@ class BodyFeed final : public produce::Feed {
   [[nodiscard]] std::uint64_t received() const { return received_; }
 
  private:
-  Call& call_;
+  ApiCall& call_;
   /// What came with the first line, before and after it is handed over.
   std::string held_;
   std::string given_;
@@ -76,20 +76,20 @@ class BodyFeed final : public produce::Feed {
 /// One call of `upload`.
 class Upload {
  public:
-  Upload(Call& call, GuardedWrite& write)
+  Upload(ApiCall& call, GuardedWrite& write)
       : call_(call), write_(write), body_(call), ticket_(call.shared().uploads, owner_of(call)) {}
 
   /// Returns the last event, which it has not sent.
   Result<json::Object> run() {
-    const produce::Order order = SLUICE_TRY(take_order());
-    produce::Request request = SLUICE_TRY(write_.request(order, produce::Wording::Flags));
+    const produce::WriteOptions order = SLUICE_TRY(take_order());
+    produce::WriteRequest request = SLUICE_TRY(write_.request(order, produce::Wording::Flags));
     SLUICE_TRY(write_.open(order.sending));
     SLUICE_TRY(call_.record_start());
 
     call_.begin_stream("application/vnd.sluice.output");
     send(event("start").add("id", ticket_.id()));
     write_.depend_on([this] { return pulse(); });
-    produce::Outcome outcome = deliver(order, std::move(request));
+    produce::WriteOutcome outcome = deliver(order, std::move(request));
     if (const auto recorded = call_.record_end(outcome.error); !recorded && !outcome.error)
       outcome.error = recorded.error();
 
@@ -100,7 +100,7 @@ class Upload {
  private:
   static json::Object event(std::string_view type) { return json::Object().add("type", type); }
 
-  Result<produce::Order> take_order() {
+  Result<produce::WriteOptions> take_order() {
     const auto deadline = Clock::now() + call_.setup().settings.limits.request_timeout;
     const produce::Tick in_time = [&]() -> Result<> {
       if (Clock::now() < deadline) return write_.goes_on();
@@ -108,7 +108,7 @@ class Upload {
           {.status = 408, .code = "timeout", .detail = "the options did not arrive in time"});
     };
     json::Members members = SLUICE_TRY(call_.parse(SLUICE_TRY(body_.take_line(in_time))));
-    produce::Order order = produce::Order::take_upload(members, most_upload_repeats);
+    produce::WriteOptions order = produce::WriteOptions::take_upload(members, most_upload_repeats);
     check_broker_timeout(members, order.sending.patience);
     SLUICE_TRY(call_.check(members));
     order.sending.topic = call_.parameter("topic");
@@ -122,7 +122,7 @@ class Upload {
     return order;
   }
 
-  produce::Outcome deliver(const produce::Order& order, produce::Request request) {
+  produce::WriteOutcome deliver(const produce::WriteOptions& order, produce::WriteRequest request) {
     std::optional<produce::SpoolFeed> copy;
     if (order.whole) {
       if (auto received = receive_whole(); !received) return {.error = std::move(received).error()};
@@ -130,10 +130,10 @@ class Upload {
       copy.emplace(spool, std::vector<produce::SpoolFeed::Stretch>{{0, spool.size()}},
                    body_.longest_line());
     }
-    if (auto* const reading = std::get_if<produce::Reading>(&request.records))
+    if (auto* const reading = std::get_if<produce::StreamedRecords>(&request.records))
       reading->feed = copy ? static_cast<produce::Feed*>(&*copy) : &body_;
 
-    produce::Observer observer{.warn = [this](std::string_view warning) {
+    produce::WriteObserver observer{.warn = [this](std::string_view warning) {
       send(event("warning").add("message", warning));
     }};
     if (order.dry_run) {
@@ -171,7 +171,7 @@ class Upload {
     next_heartbeat_ = Clock::now() + upload_heartbeat;
   }
 
-  Call& call_;
+  ApiCall& call_;
   GuardedWrite& write_;
   BodyFeed body_;
   Uploads::Ticket ticket_;
@@ -182,8 +182,8 @@ class Upload {
 
 }  // namespace
 
-Result<> upload(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+Result<> upload(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   auto write = SLUICE_TRY(GuardedWrite::admit(call, cluster, call.parameter("topic")));
   SLUICE_TRY(write->take_slot());
   const json::Object end = SLUICE_TRY(Upload(call, *write).run());
@@ -194,8 +194,8 @@ Result<> upload(Call& call) {
   return {};
 }
 
-Result<> cancel_upload(Call& call) {
-  const Cluster& cluster = *SLUICE_TRY(call.cluster());
+Result<> cancel_upload(ApiCall& call) {
+  const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   SLUICE_TRY(call.require(access::Permission::Write, cluster, call.parameter("topic")));
   if (!call.shared().uploads.cancel(owner_of(call), call.parameter("upload")))
     return fail(Fault::NotFound, "you have no such upload under way");

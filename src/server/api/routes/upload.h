@@ -5,9 +5,9 @@
 namespace sluice::server {
 
 /// Sends the records of a file or a stream, and answers with events.
-Result<> upload(Call& call);
+Result<> upload(ApiCall& call);
 
 /// Stops one of the caller's uploads, which then says what it sent.
-Result<> cancel_upload(Call& call);
+Result<> cancel_upload(ApiCall& call);
 
 }  // namespace sluice::server

@@ -12,7 +12,7 @@ json::Object user_json(const store::User& user) {
       .add("created", user.created);
 }
 
-std::vector<std::string> admin_roles(const Call& call) {
+std::vector<std::string> admin_roles(const ApiCall& call) {
   std::vector<std::string> names;
   for (const auto& [name, grants] : call.setup().settings.roles) {
     if (access::Rights(grants).allows_everywhere(access::Permission::Admin)) names.push_back(name);
@@ -22,13 +22,13 @@ std::vector<std::string> admin_roles(const Call& call) {
 
 /// What the store denies is a clash with its contents, not a lack of permission.
 template <typename T>
-Result<T> or_conflict(Call& call, Result<T> result) {
+Result<T> or_conflict(ApiCall& call, Result<T> result) {
   if (result || result.error().fault != Fault::Denied) return result;
   return call.refuse({.status = 409, .code = "conflict", .detail = result.error().message});
 }
 
 /// Reads `roles` and `password`, and finishes the body.
-Result<store::UserChange> read_change(Call& call, json::Members& body) {
+Result<store::UserChange> read_change(ApiCall& call, json::Members& body) {
   store::UserChange change;
   if (body.node("roles")) change.roles = body.texts("roles");
   const auto password = body.parsed("password", [](const std::string& text) {
@@ -43,7 +43,7 @@ Result<store::UserChange> read_change(Call& call, json::Members& body) {
   return change;
 }
 
-Result<> list_users(Call& call) {
+Result<> list_users(ApiCall& call) {
   const auto stored = SLUICE_TRY(store::list_users(call.store()));
   std::vector<std::string_view> roles;
   for (const auto& role : call.setup().settings.roles) roles.push_back(role.first);
@@ -51,7 +51,7 @@ Result<> list_users(Call& call) {
       json::Object().add("users", stored | std::views::transform(user_json)).add("roles", roles));
 }
 
-Result<> add_user(Call& call) {
+Result<> add_user(ApiCall& call) {
   auto body = SLUICE_TRY(call.body());
   const std::string name = body.required_text("name");
   if (const auto valid = store::check_user_name(name); !valid)
@@ -62,7 +62,7 @@ Result<> add_user(Call& call) {
   return call.reply(user_json(user), 201);
 }
 
-Result<> change_user(Call& call) {
+Result<> change_user(ApiCall& call) {
   auto body = SLUICE_TRY(call.body());
   std::optional<std::vector<std::string>> if_roles;
   if (body.node("ifRoles")) if_roles = body.texts("ifRoles");
@@ -74,7 +74,7 @@ Result<> change_user(Call& call) {
   return call.reply(user_json(user));
 }
 
-Result<> remove_user(Call& call) {
+Result<> remove_user(ApiCall& call) {
   SLUICE_TRY(or_conflict(call, store::remove_user(call.store(), call.parameter("name"),
                                                   admin_roles(call), call.entry())));
   return call.reply_empty();
@@ -84,10 +84,10 @@ Result<> remove_user(Call& call) {
 
 std::vector<Route> user_routes() {
   return {
-      {"GET", "/users", "user.list", list_users, Body::None, Access::Admin},
-      {"POST", "/users", "user.add", add_user, Body::Small, Access::Admin},
-      {"PATCH", "/users/{name}", "user.change", change_user, Body::Small, Access::Admin},
-      {"DELETE", "/users/{name}", "user.remove", remove_user, Body::None, Access::Admin},
+      {"GET", "/users", "user.list", list_users, Body::None, RouteAccess::Admin},
+      {"POST", "/users", "user.add", add_user, Body::Small, RouteAccess::Admin},
+      {"PATCH", "/users/{name}", "user.change", change_user, Body::Small, RouteAccess::Admin},
+      {"DELETE", "/users/{name}", "user.remove", remove_user, Body::None, RouteAccess::Admin},
   };
 }
 
