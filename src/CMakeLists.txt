@@ -71,7 +71,7 @@ sluice_library(app/config USES api runtime LIBRARIES yaml-cpp::yaml-cpp)
 sluice_library(app/cli USES config LIBRARIES CLI11::CLI11)
 
 # Highway includes this file again for each instruction set.
-set_source_files_properties(base/text/sieve.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(base/text/probe_scanner.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(kafka/protocol/generate.cmake)
 include(formats/serde/generate.cmake)

@@ -195,7 +195,7 @@ def braced(versions: Versions) -> str:
 def struct_layout(struct: Struct, message: str) -> Iterator[str]:
     cpp = message if struct.name == message else f"{message}::{struct.name}"
     prefix = cpp.replace("::", "_")
-    yield f"constexpr std::array<Field, {len(struct.fields)}> {prefix}_fields{{{{"
+    yield f"constexpr std::array<FieldLayout, {len(struct.fields)}> {prefix}_fields{{{{"
     for member in sorted(struct.fields, key=lambda each: -1 if each.tag is None else each.tag):
         parts = [
             f'"{member.name}"',
@@ -209,7 +209,7 @@ def struct_layout(struct: Struct, message: str) -> Iterator[str]:
         yield f"    {{{', '.join(parts)}}},"
     yield "}};"
     yield (
-        f"constexpr Type {prefix}_type{{.size = sizeof({cpp}), .fields = {prefix}_fields, "
+        f"constexpr TypeLayout {prefix}_type{{.size = sizeof({cpp}), .fields = {prefix}_fields, "
         f".unknown_tags_offset = offsetof({cpp}, unknown_tags)}};"
     )
 

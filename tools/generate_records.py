@@ -77,7 +77,7 @@ def field_row(member: Field, struct: str, owner: Definition) -> str:
     name = "group" if (struct, member.name) == ("key", "group_id") else member.name
     parts = [
         f'"{name}"',
-        f"Kind::{kind}",
+        f"OffsetsKind::{kind}",
         str(member.is_array).lower(),
         braced(member.versions),
         braced(member.nullable),
@@ -91,10 +91,10 @@ def layouts(owner: Definition) -> Iterator[str]:
     for struct, fields in owner.structs.items():
         name = f"{owner.name}_{struct}"
         flexible = LAST_VERSION if struct == "key" else owner.first_flexible
-        yield f"constexpr Field {name}_fields[] = {{"
+        yield f"constexpr OffsetsField {name}_fields[] = {{"
         yield from (field_row(member, struct, owner) for member in fields)
         yield "};"
-        yield f"constexpr Layout {name}{{{braced(owner.versions)}, {flexible}, {name}_fields}};\n"
+        yield f"constexpr OffsetsLayout {name}{{{braced(owner.versions)}, {flexible}, {name}_fields}};\n"
 
 
 def tables(known: dict[str, Definition]) -> Iterator[str]:
@@ -106,7 +106,7 @@ def tables(known: dict[str, Definition]) -> Iterator[str]:
             yield from layouts(each)
     for number, names in types.items():
         values = ", ".join(f"&{name}_value" for name in names)
-        yield f"constexpr const Layout* values_{number}[] = {{{values}}};"
+        yield f"constexpr const OffsetsLayout* values_{number}[] = {{{values}}};"
     yield f"\nconstexpr std::array<RecordType, {len(types)}> record_types{{{{"
     for number, (name, *_) in types.items():
         yield f'    {{{number}, "{snake_case(name)}", &{name}_key, values_{number}}},'

@@ -39,7 +39,7 @@ batches() {
       layer=${BASH_REMATCH[1]}
     fi
     # Highway includes this file again for each instruction set.
-    if [[ $file == src/base/text/sieve.cpp ]]; then layer=$file; fi
+    if [[ $file == src/base/text/probe_scanner.cpp ]]; then layer=$file; fi
     if [[ $layer == "$last" ]] && ((count++ < 20)); then gap=' '; else count=1; fi
     printf '%s%s' "$gap" "$file"
     last=$layer gap=$'\n'

@@ -1,4 +1,4 @@
-// Usage: driver_proto_codec FILE.proto MESSAGE [FOLDER...]
+// Usage: driver_protobuf_codec FILE.proto MESSAGE [FOLDER...]
 // Answers each line `decode BASE64` with `ok JSON` and each line `encode JSON` with `ok BASE64`, or
 // else with `no` and the reason.
 

@@ -8,7 +8,7 @@
 #include "app/cli/connection_flags.h"
 #include "app/cli/remote.h"
 #include "app/cli/serde_flags.h"
-#include "engine/produce/order.h"
+#include "engine/produce/write_options.h"
 #include "sluice/result.h"
 
 namespace sluice::cli {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/remote.h"
-#include "engine/produce/order.h"
+#include "engine/produce/write_options.h"
 
 namespace sluice::cli {
 

@@ -6,7 +6,7 @@
 
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
-#include "app/config/inquiry.h"
+#include "app/config/path_check.h"
 #include "formats/registry/open.h"
 
 namespace sluice::config {

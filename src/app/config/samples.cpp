@@ -7,7 +7,7 @@
 
 #include "app/config/document_shape.h"
 #include "engine/record/record.h"
-#include "formats/serde/detector.h"
+#include "formats/serde/auto_serde.h"
 #include "kafka/protocol/batch.h"
 #include "kafka/protocol/compression.h"
 

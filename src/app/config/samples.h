@@ -6,7 +6,7 @@
 
 #include "kafka/client/source.h"
 #include "formats/schema/shape.h"
-#include "app/config/errand.h"
+#include "app/config/background_call.h"
 #include "formats/serde/catalog.h"
 #include "sluice/result.h"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "app/config/config.h"
-#include "app/config/values.h"
+#include "app/config/value_reader.h"
 #include "app/config/yaml.h"
 #include "proxy/runtime/settings.h"
 #include "sluice/result.h"

@@ -56,10 +56,10 @@ std::vector<std::size_t> fallbacks_of(const std::u32string& needle) {
 
 FoldedSearch::FoldedSearch(std::string_view needle)
     : needle_(fold(needle)), fallback_(fallbacks_of(needle_)) {
-  if (!needle_.empty()) choose_sieves();
+  if (!needle_.empty()) choose_scanners();
 }
 
-void FoldedSearch::choose_sieves() {
+void FoldedSearch::choose_scanners() {
   std::vector<Spellings> characters;
   std::vector<Probe> probes;
   for (const char32_t character : needle_) {
@@ -70,9 +70,9 @@ void FoldedSearch::choose_sieves() {
   const std::size_t first = std::ranges::min(probes, {}, &Probe::offset).offset;
   const std::size_t last = std::ranges::max(probes, {}, &Probe::offset).offset;
   for (Probe& probe : probes) probe.offset -= first;
-  sieves_.emplace_back(probes, ProbeScanner::Lead::Common);
+  scanners_.emplace_back(probes, ProbeScanner::Lead::Common);
 
-  // An unusual spelling under or between the probes gets past them, so it needs a sieve of its own.
+  // An unusual spelling under or between the probes gets past them, so it needs a scanner of its own.
   std::map<std::string, std::vector<Probe>> unusual;
   for (const Spellings& character : characters) {
     longest_match_ += character.longest;
@@ -84,13 +84,13 @@ void FoldedSearch::choose_sieves() {
     }
     if (!character.unusual.empty()) lead_in_ = longest_match_;
   }
-  for (const auto& [start, group] : unusual) sieves_.emplace_back(group, ProbeScanner::Lead::Rare);
+  for (const auto& [start, group] : unusual) scanners_.emplace_back(group, ProbeScanner::Lead::Rare);
 }
 
 std::size_t FoldedSearch::next_candidate(Bytes text, std::size_t from) const {
-  if (sieves_.size() == 1) return sieves_.front().find(text, from, text.size());
+  if (scanners_.size() == 1) return scanners_.front().find(text, from, text.size());
   return find_by_blocks(from, text.size(), [&](std::size_t begin, std::size_t end) {
-    for (const ProbeScanner& sieve : sieves_) end = sieve.find(text, begin, end);
+    for (const ProbeScanner& scanner : scanners_) end = scanner.find(text, begin, end);
     return end;
   });
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/core/bytes.h"
-#include "base/text/sieve.h"
+#include "base/text/probe_scanner.h"
 #include "base/text/span.h"
 
 namespace sluice::text {
@@ -15,7 +15,7 @@ namespace sluice::text {
 /// Finds a text in others, ignoring case by Unicode simple folding. A search takes linear time
 /// whatever the input, and reads nothing outside its view. Immutable, so threads can share one.
 ///
-/// Vector sieves skip to the places where a match could be, and a Knuth-Morris-Pratt automaton over
+/// Vector scanners skip to the places where a match could be, and a Knuth-Morris-Pratt automaton over
 /// folded characters, which never steps back, decides.
 class FoldedSearch {
  public:
@@ -30,7 +30,7 @@ class FoldedSearch {
   [[nodiscard]] std::size_t longest_match() const { return longest_match_; }
 
  private:
-  void choose_sieves();
+  void choose_scanners();
   [[nodiscard]] std::size_t next_candidate(Bytes text, std::size_t from) const;
   [[nodiscard]] Span match_ending_at(Bytes text, std::size_t end) const;
 
@@ -38,7 +38,7 @@ class FoldedSearch {
   /// For each count of characters matched, the count that still stands after a mismatch.
   std::vector<std::size_t> fallback_;
   /// One of them stops inside every match, at most `lead_in_` bytes from its start.
-  std::vector<ProbeScanner> sieves_;
+  std::vector<ProbeScanner> scanners_;
   std::size_t lead_in_ = 0;
   std::size_t longest_match_ = 0;
 };

@@ -5,19 +5,19 @@
 #include <cstdint>
 
 #include "engine/filter/escapes.h"
-#include "base/text/sieve.h"
+#include "base/text/probe_scanner.h"
 
 namespace sluice::filter {
 namespace {
 
 /// It stops at every escape that `may_escape_ascii` looks for, and at a few other places.
-const text::ProbeScanner& escape_sieve() {
-  static const text::ProbeScanner sieve = [] {
+const text::ProbeScanner& escape_scanner() {
+  static const text::ProbeScanner scanner = [] {
     std::array probes{text::Probe::exact(0, '\\'), text::Probe::exact(1, 'u')};
     probes[1].widen('/');
     return text::ProbeScanner(probes, text::ProbeScanner::Lead::Common);
   }();
-  return sieve;
+  return scanner;
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ bool BatchSearch::may_hold(Bytes bytes, const text::FoldedSearch& literal) {
   const auto find_literal = [&] {
     return literal.find(batch_, at).value_or(text::Span{batch_.size()}).begin;
   };
-  const auto find_escape = [&] { return escape_sieve().find(batch_, at, batch_.size()); };
+  const auto find_escape = [&] { return escape_scanner().find(batch_, at, batch_.size()); };
   const auto known = std::ranges::find(literals_, &literal, &Literal::search);
   Clear& clear = (known != literals_.end() ? *known : literals_.emplace_back(&literal)).clear;
   return (starts_within(clear, find_literal) && literal.found_in(bytes)) ||

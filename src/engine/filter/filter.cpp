@@ -5,7 +5,7 @@
 #include "base/core/strings.h"
 #include "engine/filter/condition.h"
 #include "engine/filter/escapes.h"
-#include "engine/filter/hint.h"
+#include "engine/filter/literal_chooser.h"
 #include "engine/filter/plan.h"
 #include "base/text/utf8.h"
 

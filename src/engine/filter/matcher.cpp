@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "engine/filter/judge.h"
+#include "engine/filter/predicate_evaluator.h"
 #include "engine/filter/plan.h"
 
 namespace sluice::filter {

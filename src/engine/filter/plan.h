@@ -5,8 +5,8 @@
 
 #include "engine/filter/comparison.h"
 #include "engine/filter/prefilter.h"
-#include "engine/filter/test.h"
-#include "engine/record/field.h"
+#include "engine/filter/predicate.h"
+#include "engine/record/payload.h"
 #include "engine/script/script.h"
 
 namespace sluice::filter {

@@ -6,7 +6,7 @@
 
 #include "base/core/bytes.h"
 #include "engine/filter/stored_search.h"
-#include "engine/filter/test.h"
+#include "engine/filter/predicate.h"
 #include "engine/record/record.h"
 #include "formats/serde/serde.h"
 

@@ -40,11 +40,11 @@ bool may_spell_an_escape(char32_t character, Bytes before) {
          before.substr(before.size() - std::min(before.size(), longest_start)).contains('\\');
 }
 
-/// One sieve for each block of 256 characters that the literal's spellings touch. An ASCII literal
+/// One scanner for each block of 256 characters that the literal's spellings touch. An ASCII literal
 /// thus passes over the escapes of other scripts, and over `\u00e8`.
-std::vector<ProbeScanner> unicode_escape_sieves(const std::u32string& literal) {
+std::vector<ProbeScanner> unicode_escape_scanners(const std::u32string& literal) {
   std::map<std::uint32_t, std::vector<Probe>> blocks;
-  // These three widen the first block's sieve to the letters, the digits and the backslash.
+  // These three widen the first block's scanner to the letters, the digits and the backslash.
   for (const char32_t character : literal + U"0Au") {
     for (const std::uint32_t variant : text::case_variants(character)) {
       const std::uint32_t unit = variant > 0xFFFF ? 0xD800 + ((variant - 0x10000) >> 10U) : variant;
@@ -60,10 +60,10 @@ std::vector<ProbeScanner> unicode_escape_sieves(const std::u32string& literal) {
       }
     }
   }
-  std::vector<ProbeScanner> sieves;
-  sieves.reserve(blocks.size());
-  for (const auto& [block, probes] : blocks) sieves.emplace_back(probes, ProbeScanner::Lead::Rare);
-  return sieves;
+  std::vector<ProbeScanner> scanners;
+  scanners.reserve(blocks.size());
+  for (const auto& [block, probes] : blocks) scanners.emplace_back(probes, ProbeScanner::Lead::Rare);
+  return scanners;
 }
 
 /// The letter after the backslash, for the characters that JSON can escape in two bytes.
@@ -89,7 +89,7 @@ bool fills(char wanted, char byte) {
   return lower(wanted) == lower(byte);
 }
 
-ProbeScanner sieve_for_stencil(std::string_view stencil) {
+ProbeScanner scanner_for_stencil(std::string_view stencil) {
   std::vector<Probe> probes;
   for (std::size_t at = 0; at < stencil.size(); ++at) {
     if (stencil[at] != text::any_digit) probes.push_back(*one_byte_probe(stencil[at], at));
@@ -103,8 +103,8 @@ ProbeScanner sieve_for_stencil(std::string_view stencil) {
   return {probes, ProbeScanner::Lead::Common};
 }
 
-std::vector<ProbeScanner> short_escape_sieves(const std::u32string& literal) {
-  std::vector<ProbeScanner> sieves;
+std::vector<ProbeScanner> short_escape_scanners(const std::u32string& literal) {
+  std::vector<ProbeScanner> scanners;
   for (std::size_t at = 0; at < literal.size(); ++at) {
     const std::optional<char> letter = short_escape_of(literal[at]);
     if (!letter) continue;
@@ -117,21 +117,21 @@ std::vector<ProbeScanner> short_escape_sieves(const std::u32string& literal) {
       if (!after) break;
       probes.push_back(*after);
     }
-    sieves.emplace_back(probes, ProbeScanner::Lead::Rare);
+    scanners.emplace_back(probes, ProbeScanner::Lead::Rare);
     if (!before) continue;
     // Escaped more than once, it has another backslash in front.
     probes[2] = Probe::exact(0, '\\');
-    sieves.emplace_back(probes, ProbeScanner::Lead::Rare);
+    scanners.emplace_back(probes, ProbeScanner::Lead::Rare);
   }
-  return sieves;
+  return scanners;
 }
 
-/// The first place in [from, to) that passes both `sieve` and `confirm`, or `to`.
+/// The first place in [from, to) that passes both `scanner` and `confirm`, or `to`.
 template <typename Confirm>
-std::size_t find_confirmed(const ProbeScanner& sieve, Bytes stored, std::size_t from, std::size_t to,
+std::size_t find_confirmed(const ProbeScanner& scanner, Bytes stored, std::size_t from, std::size_t to,
                            Confirm confirm) {
-  std::size_t at = sieve.find(stored, from, to);
-  while (at < to && !confirm(stored.substr(at))) at = sieve.find(stored, at + 1, to);
+  std::size_t at = scanner.find(stored, from, to);
+  while (at < to && !confirm(stored.substr(at))) at = scanner.find(stored, at + 1, to);
   return at;
 }
 
@@ -145,15 +145,15 @@ StoredTextSearch::StoredTextSearch(std::string_view literal) {
   std::string characters(whole_characters(tail_of(literal)));
   if (characters.contains(text::any_digit)) {
     stencil_ = characters;
-    stencil_sieve_ = sieve_for_stencil(stencil_);
+    stencil_scanner_ = scanner_for_stencil(stencil_);
     std::erase(characters, text::any_digit);
     characters += "0123456789";
   } else {
     plain_.emplace(characters);
   }
   folded_ = text::fold(characters);
-  unicode_escapes_ = unicode_escape_sieves(folded_);
-  short_escapes_ = short_escape_sieves(folded_);
+  unicode_escapes_ = unicode_escape_scanners(folded_);
+  short_escapes_ = short_escape_scanners(folded_);
 }
 
 std::size_t StoredTextSearch::find_plain(Bytes stored, std::size_t from, std::size_t to) const {
@@ -161,13 +161,13 @@ std::size_t StoredTextSearch::find_plain(Bytes stored, std::size_t from, std::si
     const auto match = plain_->find(stored.substr(0, to + plain_->longest_match()), from);
     return match ? std::min(match->begin, to) : to;
   }
-  return find_confirmed(*stencil_sieve_, stored, from, to, [this](Bytes rest) {
+  return find_confirmed(*stencil_scanner_, stored, from, to, [this](Bytes rest) {
     return std::ranges::equal(stencil_, rest.substr(0, stencil_.size()), fills);
   });
 }
 
 std::size_t StoredTextSearch::find_escaped(Bytes stored, std::size_t from, std::size_t to) const {
-  // A sieve can stop one byte before its backslash.
+  // A scanner can stop one byte before its backslash.
   const std::size_t backslash = stored.substr(0, to + 1).find('\\', from);
   if (backslash == Bytes::npos) return to;
   if (backslash > from) from = backslash - 1;
@@ -180,9 +180,9 @@ std::size_t StoredTextSearch::find_escaped(Bytes stored, std::size_t from, std::
     return character &&
            (may_spell_an_escape(*character, before) || folded_.contains(text::fold(*character)));
   };
-  for (const ProbeScanner& sieve : short_escapes_) to = sieve.find(stored, from, to);
-  for (const ProbeScanner& sieve : unicode_escapes_) {
-    to = find_confirmed(sieve, stored, from, to, is_of_literal);
+  for (const ProbeScanner& scanner : short_escapes_) to = scanner.find(stored, from, to);
+  for (const ProbeScanner& scanner : unicode_escapes_) {
+    to = find_confirmed(scanner, stored, from, to, is_of_literal);
   }
   return to;
 }

@@ -8,7 +8,7 @@
 
 #include "base/core/bytes.h"
 #include "base/text/folded_search.h"
-#include "base/text/sieve.h"
+#include "base/text/probe_scanner.h"
 
 namespace sluice::filter {
 
@@ -37,7 +37,7 @@ class StoredTextSearch {
   std::optional<text::FoldedSearch> plain_;
   /// Set for a stencil.
   std::string stencil_;
-  std::optional<text::ProbeScanner> stencil_sieve_;
+  std::optional<text::ProbeScanner> stencil_scanner_;
   /// Stop at `\u` escapes that may be of a character of the literal.
   std::vector<text::ProbeScanner> unicode_escapes_;
   /// Stop at escapes such as `\"` that have the same neighbours as in the literal.

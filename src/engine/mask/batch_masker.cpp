@@ -6,7 +6,7 @@
 
 #include "engine/mask/part_masker.h"
 #include "formats/serde/consumer_offsets.h"
-#include "formats/serde/detector.h"
+#include "formats/serde/auto_serde.h"
 #include "formats/serde/registry_serde.h"
 #include "kafka/protocol/batch_builder.h"
 

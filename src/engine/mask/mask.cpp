@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/core/strings.h"
-#include "engine/filter/test.h"
+#include "engine/filter/predicate.h"
 #include "engine/mask/filter_reach.h"
 #include "engine/mask/spelling.h"
 #include "formats/serde/registry_serde.h"

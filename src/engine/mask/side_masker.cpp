@@ -5,7 +5,7 @@
 #include "base/json/write.h"
 #include "engine/mask/header_masker.h"
 #include "engine/mask/part_masker.h"
-#include "formats/serde/detector.h"
+#include "formats/serde/auto_serde.h"
 #include "formats/serde/fixed_size.h"
 #include "formats/serde/msgpack.h"
 #include "formats/serde/protobuf_raw.h"

@@ -7,7 +7,7 @@
 #include "base/core/bytes.h"
 #include "base/core/digits.h"
 #include "engine/output/form.h"
-#include "engine/record/field.h"
+#include "engine/record/payload.h"
 #include "kafka/protocol/records.h"
 
 // What several forms of output have in common.

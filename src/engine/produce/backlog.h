@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "kafka/rdkafka/producer.h"
-#include "engine/produce/draft.h"
+#include "engine/produce/input_record.h"
 #include "engine/produce/feed.h"
 #include "engine/produce/sorted_index.h"
 #include "sluice/result.h"

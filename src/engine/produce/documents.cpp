@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/json/grammar.h"
-#include "engine/produce/draft.h"
+#include "engine/produce/input_record.h"
 
 namespace sluice::produce {
 namespace {

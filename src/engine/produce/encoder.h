@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "engine/produce/draft.h"
+#include "engine/produce/input_record.h"
 #include "engine/produce/options.h"
 #include "engine/produce/schema_fit.h"
 #include "engine/produce/warner.h"

@@ -9,7 +9,7 @@
 
 #include "base/json/node.h"
 #include "base/json/parser.h"
-#include "engine/produce/draft.h"
+#include "engine/produce/input_record.h"
 #include "sluice/result.h"
 
 namespace sluice::produce {

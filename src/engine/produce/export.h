@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "kafka/rdkafka/producer.h"
-#include "engine/produce/draft.h"
+#include "engine/produce/input_record.h"
 #include "engine/produce/envelope.h"
 #include "sluice/result.h"
 

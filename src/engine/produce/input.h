@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/produce/draft.h"
+#include "engine/produce/input_record.h"
 #include "engine/produce/feed.h"
 #include "engine/produce/warner.h"
 #include "sluice/result.h"

@@ -3,7 +3,7 @@
 #include "base/core/base64.h"
 #include "base/core/strings.h"
 #include "base/core/units.h"
-#include "engine/produce/order.h"
+#include "engine/produce/write_options.h"
 
 namespace sluice::produce {
 namespace {

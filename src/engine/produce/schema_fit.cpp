@@ -5,7 +5,7 @@
 
 #include "base/core/strings.h"
 #include "base/core/timestamp.h"
-#include "formats/schema/place.h"
+#include "formats/schema/document_path.h"
 #include "base/json/grammar.h"
 #include "base/json/write.h"
 

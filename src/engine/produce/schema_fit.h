@@ -6,7 +6,7 @@
 
 #include "formats/schema/codec.h"
 #include "formats/schema/shape.h"
-#include "formats/schema/strangers.h"
+#include "formats/schema/unknown_members.h"
 #include "base/json/parser.h"
 #include "sluice/result.h"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/record/field.h"
+#include "engine/record/payload.h"
 #include "formats/serde/serde.h"
 #include "sluice/result.h"
 #include "kafka/protocol/records.h"

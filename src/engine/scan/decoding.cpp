@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/serde/detector.h"
+#include "formats/serde/auto_serde.h"
 #include "formats/serde/registry_serde.h"
 
 namespace sluice::scan {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kafka/client/source.h"
-#include "engine/scan/run.h"
+#include "engine/scan/read_state.h"
 
 namespace sluice::scan {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "engine/filter/test.h"
+#include "engine/filter/predicate.h"
 #include "base/json/path/syntax.h"
 #include "engine/script/script.h"
 

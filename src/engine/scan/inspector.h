@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/record/field.h"
+#include "engine/record/payload.h"
 #include "engine/scan/request.h"
 #include "engine/scan/unsearched.h"
 

@@ -8,7 +8,7 @@
 #include <variant>
 
 #include "kafka/client/source.h"
-#include "engine/scan/run.h"
+#include "engine/scan/read_state.h"
 #include "engine/scan/workers.h"
 
 namespace sluice::scan {

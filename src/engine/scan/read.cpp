@@ -6,7 +6,7 @@
 #include "base/core/exhaustion.h"
 #include "engine/scan/forward.h"
 #include "engine/scan/newest.h"
-#include "engine/scan/run.h"
+#include "engine/scan/read_state.h"
 #include "engine/script/admission.h"
 
 namespace sluice::scan {

@@ -6,7 +6,7 @@
 #include "formats/schema/document.h"
 #include "base/json/number.h"
 #include "base/json/parser.h"
-#include "formats/serde/detector.h"
+#include "formats/serde/auto_serde.h"
 #include "formats/serde/schema_serde.h"
 
 namespace sluice::scan {

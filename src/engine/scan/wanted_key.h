@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/record/field.h"
+#include "engine/record/payload.h"
 #include "formats/serde/picker.h"
 #include "formats/serde/serde.h"
 #include "sluice/result.h"

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/scan/budget.h"
-#include "engine/scan/judge.h"
+#include "engine/scan/task_runner.h"
 #include "engine/scan/task.h"
 
 namespace sluice::scan {

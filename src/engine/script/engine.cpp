@@ -9,7 +9,7 @@
 #include "engine/script/heap.h"
 #include "engine/script/limits.h"
 #include "engine/script/values.h"
-#include "engine/script/verdicts.h"
+#include "engine/script/verdict_cache.h"
 
 namespace sluice::script {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engine/script/limits.h"
-#include "engine/script/subject.h"
+#include "engine/script/script_record.h"
 #include "sluice/result.h"
 
 namespace sluice::script {

@@ -9,7 +9,7 @@
 
 #include "base/json/parser.h"
 #include "engine/script/reads.h"
-#include "engine/script/subject.h"
+#include "engine/script/script_record.h"
 #include "sluice/result.h"
 
 namespace sluice::script {

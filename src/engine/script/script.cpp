@@ -6,7 +6,7 @@
 #include "engine/script/channel.h"
 #include "engine/script/limits.h"
 #include "engine/script/process.h"
-#include "engine/script/subject.h"
+#include "engine/script/script_record.h"
 #include "base/text/utf8.h"
 
 namespace sluice::script {

@@ -9,7 +9,7 @@
 #include "formats/avro/scalar.h"
 #include "base/core/spelling.h"
 #include "base/core/uuid.h"
-#include "formats/schema/place.h"
+#include "formats/schema/document_path.h"
 
 namespace sluice::avro {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "formats/avro/schema.h"
 #include "formats/schema/codec.h"
-#include "formats/schema/strangers.h"
+#include "formats/schema/unknown_members.h"
 #include "base/json/node.h"
 #include "sluice/result.h"
 

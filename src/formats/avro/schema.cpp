@@ -8,7 +8,7 @@
 #include "formats/avro/measure.h"
 #include "base/core/strings.h"
 #include "formats/schema/document.h"
-#include "formats/schema/place.h"
+#include "formats/schema/document_path.h"
 
 namespace sluice::avro {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/core/ascii.h"
 #include "base/core/strings.h"
-#include "formats/schema/place.h"
+#include "formats/schema/document_path.h"
 #include "base/json/number.h"
 #include "base/json/write.h"
 

@@ -7,7 +7,7 @@
 #include "base/core/base64.h"
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
-#include "formats/schema/place.h"
+#include "formats/schema/document_path.h"
 #include "formats/protobuf/output.h"
 #include "formats/protobuf/scalars.h"
 #include "formats/protobuf/well_known.h"

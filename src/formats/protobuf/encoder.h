@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/schema/strangers.h"
+#include "formats/schema/unknown_members.h"
 #include "base/json/node.h"
 #include "formats/protobuf/plan.h"
 #include "sluice/result.h"

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "formats/schema/place.h"
+#include "formats/schema/document_path.h"
 #include "base/json/node.h"
 #include "formats/protobuf/plan.h"
 #include "sluice/result.h"

@@ -9,7 +9,7 @@
 #include "base/core/text_file.h"
 #include "formats/protobuf/proto.h"
 #include "formats/serde/built_in.h"
-#include "formats/serde/detector.h"
+#include "formats/serde/auto_serde.h"
 #include "formats/serde/registry_schemas.h"
 #include "formats/serde/registry_serde.h"
 

@@ -9,7 +9,7 @@
 
 #include "base/core/strings.h"
 #include "formats/schema/document.h"
-#include "formats/schema/place.h"
+#include "formats/schema/document_path.h"
 #include "formats/schema/time_text.h"
 #include "base/json/parser.h"
 #include "formats/serde/notes.h"

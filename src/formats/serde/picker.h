@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-#include "formats/serde/detector.h"
+#include "formats/serde/auto_serde.h"
 #include "formats/serde/serde.h"
 #include "kafka/protocol/records.h"
 

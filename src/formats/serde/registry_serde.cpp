@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "formats/serde/detector.h"
+#include "formats/serde/auto_serde.h"
 #include "formats/serde/notes.h"
 #include "formats/serde/registry_schemas.h"
 

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "formats/schema/codec.h"
-#include "formats/serde/lexicon.h"
+#include "formats/serde/schema_text.h"
 #include "formats/serde/serde.h"
 
 namespace sluice::serde {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "kafka/direct/cluster.h"
+#include "kafka/direct/broker_pool.h"
 #include "kafka/client/source.h"
 
 namespace sluice::client::direct {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "kafka/direct/link.h"
+#include "kafka/direct/fetch_connection.h"
 
 namespace sluice::client::direct {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kafka/direct/cluster.h"
+#include "kafka/direct/broker_pool.h"
 
 namespace sluice::client::direct {
 

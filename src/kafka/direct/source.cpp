@@ -3,7 +3,7 @@
 #include <future>
 #include <set>
 
-#include "kafka/direct/cluster.h"
+#include "kafka/direct/broker_pool.h"
 #include "kafka/direct/fetcher.h"
 #include "kafka/direct/offsets.h"
 #include "kafka/client/tiered_storage.h"

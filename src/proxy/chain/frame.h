@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "proxy/chain/definition.h"
+#include "proxy/chain/configured_filter.h"
 #include "sluice/proxy/later.h"
 #include "sluice/wire/header.h"
 #include "kafka/protocol/layout.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "proxy/chain/definition.h"
+#include "proxy/chain/configured_filter.h"
 #include "proxy/chain/login_watch.h"
 #include "proxy/chain/topic_cache.h"
 #include "sluice/proxy/context.h"

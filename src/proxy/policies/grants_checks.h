@@ -1,6 +1,6 @@
 #pragma once
 
-#include "proxy/policies/grants_judge.h"
+#include "proxy/policies/grants_authorizer.h"
 
 // For each API that names topics: a check of its request, a screen for its response, or both.
 

@@ -7,7 +7,7 @@
 #include "engine/filter/filter.h"
 #include "engine/mask/mask.h"
 #include "proxy/policies/access.h"
-#include "proxy/policies/subject_memory.h"
+#include "proxy/policies/subject_cache.h"
 #include "formats/registry/registry.h"
 #include "formats/serde/catalog.h"
 #include "formats/serde/registry_schemas.h"

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "proxy/policies/registry_gate.h"
-#include "proxy/policies/subject_memory.h"
+#include "proxy/policies/subject_cache.h"
 
 namespace sluice::proxy {
 

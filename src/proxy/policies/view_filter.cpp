@@ -6,7 +6,7 @@
 #include "engine/filter/candidates.h"
 #include "engine/filter/matcher.h"
 #include "engine/record/record.h"
-#include "formats/serde/detector.h"
+#include "formats/serde/auto_serde.h"
 #include "formats/serde/registry_serde.h"
 
 namespace sluice::proxy {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "engine/filter/format.h"
-#include "engine/filter/test.h"
+#include "engine/filter/predicate.h"
 #include "engine/script/script.h"
-#include "formats/serde/detector.h"
+#include "formats/serde/auto_serde.h"
 #include "formats/serde/registry_schemas.h"
 #include "formats/serde/registry_serde.h"
 

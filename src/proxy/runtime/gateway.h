@@ -5,7 +5,7 @@
 #include "net/http/server.h"
 #include "proxy/policies/access.h"
 #include "proxy/runtime/brokers.h"
-#include "proxy/runtime/lineup.h"
+#include "proxy/runtime/listener_filters.h"
 #include "proxy/runtime/routes.h"
 #include "proxy/runtime/settings.h"
 #include "proxy/runtime/stats.h"

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "proxy/chain/definition.h"
+#include "proxy/chain/configured_filter.h"
 #include "sluice/proxy/plugin.h"
 
 namespace sluice::proxy {

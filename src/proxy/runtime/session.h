@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "proxy/chain/chain.h"
-#include "proxy/runtime/link.h"
+#include "proxy/runtime/frame_socket.h"
 #include "proxy/runtime/worker.h"
 
 namespace sluice::proxy {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "proxy/chain/definition.h"
+#include "proxy/chain/configured_filter.h"
 #include "net/core/address.h"
 #include "engine/mask/mask.h"
 #include "proxy/runtime/stats.h"

@@ -6,7 +6,7 @@
 
 #include "net/http/server.h"
 #include "net/core/tls.h"
-#include "proxy/runtime/link.h"
+#include "proxy/runtime/frame_socket.h"
 #include "proxy/runtime/settings.h"
 #include "sluice/proxy/connection.h"
 

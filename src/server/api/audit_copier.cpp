@@ -7,7 +7,7 @@
 #include "kafka/rdkafka/producer.h"
 #include "base/logging/log.h"
 #include "net/core/cancel_signal.h"
-#include "server/api/shared.h"
+#include "server/api/state.h"
 #include "server/store/trail.h"
 
 namespace sluice::server {

@@ -6,7 +6,7 @@
 #include "base/core/text_file.h"
 #include "base/logging/log.h"
 #include "engine/scan/topics.h"
-#include "server/api/shared.h"
+#include "server/api/state.h"
 
 namespace sluice::server {
 namespace {

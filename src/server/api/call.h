@@ -12,7 +12,7 @@
 #include "base/json/members.h"
 #include "base/json/parser.h"
 #include "access/audit_entry.h"
-#include "server/api/gate.h"
+#include "server/api/authenticator.h"
 #include "server/api/problem.h"
 #include "server/api/setup.h"
 #include "sluice/result.h"

@@ -6,8 +6,8 @@
 
 #include "net/http/server.h"
 #include "server/api/route.h"
-#include "server/api/shared.h"
-#include "server/api/strangers.h"
+#include "server/api/state.h"
+#include "server/api/anonymous_refusals.h"
 
 namespace sluice::server {
 

@@ -1,6 +1,6 @@
 #include "server/api/events.h"
 
-#include "server/api/shared.h"
+#include "server/api/state.h"
 
 namespace sluice::server {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "server/api/reading.h"
+#include "server/api/guarded_read.h"
 
 namespace sluice::server {
 

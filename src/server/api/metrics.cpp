@@ -6,7 +6,7 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
-#include "server/api/shared.h"
+#include "server/api/state.h"
 #include "server/store/accounts.h"
 
 namespace sluice::server {

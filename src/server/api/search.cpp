@@ -4,7 +4,7 @@
 #include "base/core/time_range.h"
 #include "base/core/units.h"
 #include "server/api/one_of.h"
-#include "server/api/reading.h"
+#include "server/api/guarded_read.h"
 
 namespace sluice::server {
 namespace {

@@ -10,7 +10,7 @@
 #include "net/core/listener.h"
 #include "server/api/audit_copier.h"
 #include "server/api/dispatcher.h"
-#include "server/api/shared.h"
+#include "server/api/state.h"
 #include "server/store/database.h"
 
 namespace sluice::server {

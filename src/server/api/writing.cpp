@@ -5,7 +5,7 @@
 #include "base/core/units.h"
 #include "base/logging/log.h"
 #include "server/api/audit_topic.h"
-#include "server/api/shared.h"
+#include "server/api/state.h"
 #include "server/api/subjects.h"
 
 namespace sluice::server {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/produce/order.h"
+#include "engine/produce/write_options.h"
 #include "engine/produce/spool.h"
 #include "server/api/call.h"
 #include "server/api/disk_claim.h"

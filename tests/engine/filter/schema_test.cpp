@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "formats/avro/avro.h"
-#include "engine/filter/hint.h"
+#include "engine/filter/literal_chooser.h"
 #include "engine/filter/samples.h"
 #include "base/json/write.h"
 #include "formats/jsonschema/jsonschema.h"

@@ -6,7 +6,7 @@
 #include "engine/mask/batch_masker.h"
 #include "engine/mask/marks.h"
 #include "formats/serde/built_in.h"
-#include "formats/serde/detector.h"
+#include "formats/serde/auto_serde.h"
 #include "support/expect.h"
 #include "base/text/dice.h"
 #include "kafka/protocol/batch_builder.h"

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "formats/schema/place.h"
+#include "formats/schema/document_path.h"
 #include "base/json/write.h"
 #include "base/text/dice.h"
 #include "base/text/utf8.h"

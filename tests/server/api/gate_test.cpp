@@ -1,4 +1,4 @@
-#include "server/api/gate.h"
+#include "server/api/authenticator.h"
 
 #include <gmock/gmock.h>
 

@@ -6,7 +6,7 @@
 
 #include "base/core/cores.h"
 #include "base/core/exhaustion.h"
-#include "proxy/chain/definition.h"
+#include "proxy/chain/configured_filter.h"
 #include "kafka/protocol/compression.h"
 #include "kafka/protocol/records.h"
 

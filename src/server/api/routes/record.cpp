@@ -1,7 +1,7 @@
 #include "base/core/base64.h"
 #include "base/core/strings.h"
 #include "engine/mask/marks.h"
-#include "server/api/reading.h"
+#include "server/api/guarded_read.h"
 #include "server/api/record_json.h"
 #include "server/api/route.h"
 

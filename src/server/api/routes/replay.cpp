@@ -9,7 +9,7 @@
 #include "engine/record/record.h"
 #include "server/api/events.h"
 #include "server/api/one_of.h"
-#include "server/api/reading.h"
+#include "server/api/guarded_read.h"
 #include "server/api/route.h"
 #include "server/api/writing.h"
 

@@ -1,7 +1,7 @@
 #include <limits>
 
 #include "base/core/strings.h"
-#include "server/api/reading.h"
+#include "server/api/guarded_read.h"
 #include "server/api/route.h"
 #include "server/store/searches.h"
 

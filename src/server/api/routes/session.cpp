@@ -1,6 +1,6 @@
 #include "server/api/gate_browser.h"
 #include "server/api/route.h"
-#include "server/api/shared.h"
+#include "server/api/state.h"
 #include "server/api/throttle.h"
 #include "server/store/accounts.h"
 

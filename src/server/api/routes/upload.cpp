@@ -6,7 +6,7 @@
 #include "base/core/strings.h"
 #include "engine/produce/spool_feed.h"
 #include "server/api/events.h"
-#include "server/api/shared.h"
+#include "server/api/state.h"
 #include "server/api/writing.h"
 
 namespace sluice::server {

@@ -1,4 +1,4 @@
-// What the worker does. It follows src/engine/filter/judge.cpp.
+// What the worker does. It follows src/engine/filter/predicate_evaluator.cpp.
 
 import type { Pattern } from "./pattern";
 

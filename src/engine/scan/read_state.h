@@ -1,0 +1,73 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string_view>
+
+#include "engine/scan/budget.h"
+#include "engine/scan/failure_skipper.h"
+#include "engine/scan/plan.h"
+#include "engine/scan/decode_notes.h"
+#include "engine/scan/request.h"
+#include "engine/scan/sink.h"
+#include "engine/scan/summary.h"
+#include "engine/scan/task.h"
+
+namespace sluice::scan {
+
+using Clock = std::chrono::steady_clock;
+
+/// The books of a read in progress: what is left, what was done, and whether it may go on. They
+/// last when the read moves to another source.
+class ReadState {
+ public:
+  ReadState(const ReadRequest& asked, ReadPlan planned, const Budget& given, Sink& output,
+      Clock::time_point began);
+
+  const ReadRequest& request;
+  ReadPlan plan;
+  Sink& sink;
+  Summary summary;
+  FailureSkipper passing{request};
+  /// Of the scanned records.
+  std::map<const PlannedTopic*, FormatCounts> formats;
+  const Budget budget;
+  /// The only member that workers write.
+  DecodeNotes remarks;
+
+  /// What the limit and the scan ceiling still allow.
+  [[nodiscard]] Quota quota() const;
+
+  /// Reports progress when that is due, and says if the read must stop for the clock or the user.
+  /// `delivered` says that the sink has every match that the plan has moved past.
+  std::optional<Stop> check(bool delivered = true);
+
+  /// When `check` next has something to do.
+  [[nodiscard]] Clock::time_point next_check() const { return next_check_; }
+
+  Result<> deliver(std::string_view rendered);
+
+  /// The plan may have moved past records that the sink never got, so no cursor is given.
+  void lose_place() { sink_failed_ = true; }
+
+  /// Measures progress afresh, after the plan has grown.
+  void restart_share() { offsets_at_start_ = offsets_left(); }
+
+  /// Closes the books.
+  Summary finish(const Result<Stop>& stop) &&;
+
+ private:
+  [[nodiscard]] bool masked() const;
+  [[nodiscard]] std::vector<Unsearched> unsearched() const;
+  [[nodiscard]] double offsets_left() const;
+  [[nodiscard]] double seconds() const;
+
+  const Clock::time_point began_;
+  double offsets_at_start_;
+  Clock::time_point next_check_;
+  bool sink_failed_ = false;
+  bool caught_up_ = false;
+};
+
+}  // namespace sluice::scan

@@ -1,0 +1,34 @@
+#include "formats/serde/auto_serde.h"
+
+#include <utility>
+
+#include "formats/serde/registry_serde.h"
+
+namespace sluice::serde {
+namespace {
+
+class NoRegistry final : public Serde {
+ public:
+  [[nodiscard]] std::string_view name() const override { return registry_name; }
+
+  [[nodiscard]] Result<Decoded> decode(const DecodeInput& /*input*/,
+                                       Scratch& /*scratch*/) const override {
+    return Decoded{.note = "no registry is configured"};
+  }
+};
+
+}  // namespace
+
+AutoSerde::AutoSerde(SerdePtr registry)
+    : has_registry_(registry != nullptr),
+      framed_(registry ? std::move(registry) : std::make_shared<NoRegistry>()) {}
+
+bool AutoSerde::is_framed(const DecodeInput& input) {
+  return looks_registry_framed(input.bytes) || !marker_header(input).empty();
+}
+
+Result<Decoded> AutoSerde::decode(const DecodeInput& input, Scratch& scratch) const {
+  return (is_framed(input) ? framed_ : string_serde())->decode(input, scratch);
+}
+
+}  // namespace sluice::serde

@@ -1,0 +1,97 @@
+#include "proxy/policies/grants_authorizer.h"
+
+#include <utility>
+
+#include "sluice/format.h"
+
+namespace sluice::proxy::grants {
+namespace {
+
+/// So that a client which keeps asking fills neither the log nor memory.
+constexpr std::size_t most_told = 20;
+/// Kafka's own limit.
+constexpr std::size_t longest_topic = 249;
+
+std::string_view verb_of(Operation need) {
+  if (need == Operation::Any) return "use";
+  return need == Operation::Read ? "read" : "write to";
+}
+
+}  // namespace
+
+Authorizer::Authorizer(std::shared_ptr<const ListenerAccess> access, ConnectionMemory& memory, Context& context)
+    : access_(std::move(access)),
+      rights_(&access_->of(context.principal()).rights),
+      memory_(&memory),
+      context_(&context) {}
+
+bool Authorizer::holds(Operation need, const auto& test) const {
+  const auto meets = [&](Operation one, access::Permission permission) {
+    return (need == one || need == Operation::Any) && test(permission);
+  };
+  return meets(Operation::Read, access::Permission::Read) ||
+         meets(Operation::Write, access::Permission::Write) ||
+         (!shares_identity() && meets(Operation::Admin, access::Permission::Admin));
+}
+
+bool Authorizer::allows(Operation need, const std::string& topic) const {
+  return holds(need, [&](access::Permission permission) {
+    return access_->allows(*rights_, permission, topic);
+  });
+}
+
+bool Authorizer::allows_somewhere(Operation need) const {
+  return holds(need, [&](access::Permission permission) {
+    return rights_->allows_somewhere(permission, access_->place());
+  });
+}
+
+bool Authorizer::allows_every_topic(Operation need) const {
+  // A glob that fits the empty name is nothing but stars.
+  return allows(need, "");
+}
+
+Later<Done> Authorizer::learn(std::vector<wire::Uuid> ids) {
+  if (ids.empty()) return Done{};
+  return context_->topic_names(std::move(ids)).then([this](TopicNames found) {
+    names_.merge(found);
+    return Done{};
+  });
+}
+
+wire::ErrorCode Authorizer::verdict(Operation need, const std::string& topic) const {
+  if (allows(need, topic)) return wire::ErrorCode::None;
+  tell(formatted("{} topic {}", verb_of(need), topic.substr(0, longest_topic)));
+  return wire::ErrorCode::TopicAuthorizationFailed;
+}
+
+wire::ErrorCode Authorizer::verdict(Operation need, const wire::Uuid& id) const {
+  const auto found = names_.find(id);
+  const auto error = found == names_.end() ? wire::ErrorCode::UnknownTopicId : found->second.error;
+  if (error == wire::ErrorCode::None) return verdict(need, found->second.name);
+  tell(formatted("{} a topic whose id has no known name", verb_of(need)));
+  return error == wire::ErrorCode::TopicAuthorizationFailed ? error
+                                                            : wire::ErrorCode::UnknownTopicId;
+}
+
+Authorizer Authorizer::quiet() const {
+  Authorizer copy = *this;
+  copy.quiet_ = true;
+  return copy;
+}
+
+RequestResult Authorizer::refuse(wire::ErrorCode code, const std::string& what) const {
+  tell(what);
+  return context_->request_result().error(code, "the proxy does not let this client " + what);
+}
+
+void Authorizer::tell(const std::string& what) const {
+  auto& told = memory_->told;
+  if (quiet_ || told.size() == most_told || !told.insert(what).second) return;
+  const auto& principal = context_->principal();
+  context_->log(LogLevel::Warning,
+                formatted("{} may not {}{}", principal ? principal->name : "an unknown client",
+                          what, told.size() == most_told ? "; later refusals are not logged" : ""));
+}
+
+}  // namespace sluice::proxy::grants

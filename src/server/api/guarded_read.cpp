@@ -1,0 +1,299 @@
+#include "server/api/guarded_read.h"
+
+#include <algorithm>
+#include <future>
+#include <set>
+
+#include "base/core/strings.h"
+#include "kafka/direct/source.h"
+#include "kafka/rdkafka/source.h"
+#include "engine/scan/read.h"
+#include "engine/scan/topics.h"
+#include "server/api/read_access.h"
+#include "server/api/state.h"
+
+namespace sluice::server {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// A read that has waited this long for its client is idle.
+constexpr auto stall_time = 1s;
+constexpr auto grace_time = 2s;
+
+template <typename T>
+std::optional<T> ceiling(const AskedCeiling<T>& asked, const std::optional<T>& usual,
+                         const std::optional<T>& cap) {
+  const std::optional<T> wanted = asked.value_or(usual);
+  return wanted && cap ? std::min(wanted, cap) : wanted ? wanted : cap;
+}
+
+/// It waits for new records, and scans none that are there already.
+bool only_follows(const scan::ReadRequest& request) {
+  return request.follow && request.start.index() == 0 && !request.cursor;
+}
+
+/// The member that a filter's refusal is about.
+std::string member_of(const Error& error, const filter::FilterSpec& spec) {
+  for (std::size_t i = 0; i < spec.conditions.size(); ++i) {
+    if (error.message.starts_with(formatted("condition {}:", i + 1)))
+      return formatted("conditions[{}]", i);
+  }
+  return spec.conditions.size() > filter::max_conditions ? "conditions" : "filter";
+}
+
+/// Compiling a script starts a worker. It comes before the script's slot, so that a mistake makes
+/// no read yield, and so they take turns.
+Result<filter::CompiledFilter> compile(const filter::FilterSpec& spec) {
+  static std::mutex one_worker;
+  std::unique_lock lock(one_worker, std::defer_lock);
+  if (spec.box && spec.box->mode == filter::FilterMode::Script) lock.lock();
+  return filter::CompiledFilter::compile(spec);
+}
+
+class GuardedRead final : public scan::Sink {
+ public:
+  GuardedRead(ApiCall& call, const ServedCluster& cluster, Search search, const ReadPurpose& purpose,
+              ReadOutput& outlet)
+      : call_(call),
+        cluster_(cluster),
+        search_(std::move(search)),
+        purpose_(purpose),
+        outlet_(outlet),
+        clearance_(call, cluster, search_, purpose) {}
+
+  Result<ReadEnding> run() {
+    call_.entry().cluster = cluster_.place.cluster;
+    call_.entry().details.merge(search_.for_trail());
+    auto summary = admit().and_then([this] { return scan(); });
+    // The script's slot is free before the wait for a client that has stalled.
+    request_.admission.reset();
+    if (pending_.valid()) std::ignore = pending_.get();
+    if (!summary) {
+      // Only the first can be told from a piece of a filter that lost its quotes.
+      auto& named = call_.entry().topics;
+      const auto& asked = search_.request.topics;
+      if (named.empty() && !asked.empty() && scan::is_plain_pattern(asked.front()))
+        named = {asked.front()};
+      return fail(summary.error());
+    }
+
+    if (!begun_ && !stopped_ && !summary->error) std::ignore = note(record_opened());
+    if (stopped_ && stopped_->fault != Fault::Cancelled) {
+      summary->stop = scan::Stop::Error;
+      summary->error = stopped_;
+      summary->failed_at.reset();
+    }
+    if (!begun_) return fail(summary->error.value_or(Error{Fault::Cancelled, "the client left"}));
+    return close(*std::move(summary));
+  }
+
+  std::unique_ptr<scan::Renderer> renderer() override { return outlet_.renderer(); }
+
+  Result<> write(std::string_view rendered) override {
+    // A read that yields stops at its next tick, which leaves it a cursor.
+    if (pending_.valid()) yield();
+    if (!goes_on()) return fail(Fault::Cancelled, "the read was stopped");
+    if (!request_.admission) return note(outlet_.write(rendered, give_up_));
+    return note(
+        aside([this, copy = std::string(rendered)] { return outlet_.write(copy, give_up_); }));
+  }
+
+  bool tick(const scan::Progress& progress) override {
+    caught_up_ = progress.caught_up;
+    slot_->set_idle(caught_up_);
+    if (slot_->asked_to_yield()) yield();
+    if (call_.shared().stopping && !stopped_) stopped_ = call_.refuse(stopping()).error();
+    if (!goes_on()) return false;
+    const auto report = [this, progress] { return outlet_.tick(progress, give_up_); };
+    return note(request_.admission ? aside(report) : report()).has_value();
+  }
+
+ private:
+  /// All that can be refused without asking the cluster.
+  Result<> admit() {
+    for (const std::string& topic : search_.request.topics) {
+      if (!is_glob(topic)) SLUICE_TRY(clearance_.admit(topic));
+    }
+    if (!call_.rights().allows_somewhere(access::Permission::Read, cluster_.place)) {
+      return fail(Fault::Denied, "you do not have messages.read on this cluster");
+    }
+    request_ = search_.request;
+    request_.isolation =
+        search_.isolation.value_or(cluster_.connection.isolation.value_or(request_.isolation));
+    const ServerLimits& limits = call_.setup().settings.limits;
+    const Ceilings usual = request_.follow || purpose_.exhaustive ? Ceilings() : limits.usual;
+    const Ceilings cap = only_follows(request_) ? Ceilings() : limits.allow_up_to;
+    request_.max_scan = ceiling(search_.max_scan, usual.max_scan, cap.max_scan);
+    request_.max_time = ceiling(search_.max_time, usual.max_time, cap.max_time);
+
+    const auto need =
+        purpose_.small || only_follows(request_) ? Slots::Need::Little : Slots::Need::Much;
+    auto slot = call_.shared().slots.take(call_.caller().name, limits, need);
+    if (!slot) return call_.refuse(std::move(slot).error());
+    slot_ = *std::move(slot);
+    request_.memory = slot_->memory();
+
+    auto filter = compile(search_.filter);
+    if (!filter) return call_.refuse(filter.error(), member_of(filter.error(), search_.filter));
+    request_.filter = *std::move(filter);
+    if (request_.filter.script()) {
+      auto admission = slot_->admit_script();
+      if (!admission)
+        return call_.refuse({.status = 503,
+                             .code = "busy",
+                             .detail = admission.error().message,
+                             .retry_after = 1s});
+      request_.admission = *std::move(admission);
+    }
+    request_.decoding = [this](const std::string& topic) {
+      return clearance_.open(topic, request_.filter);
+    };
+    return outlet_.prepare(request_);
+  }
+
+  Result<scan::Summary> scan() {
+    const auto guard = [this](std::unique_ptr<client::Source> source) {
+      return clearance_.guard(std::move(source));
+    };
+    const scan::SourceOpener librdkafka = [&] {
+      return client::open_rdkafka_source(cluster_.connection).transform(guard);
+    };
+    if (cluster_.connection.librdkafka_only)
+      return scan::read(request_, *SLUICE_TRY(librdkafka()), *this);
+    return scan::read(request_, *guard(SLUICE_TRY(client::open_direct_source(cluster_.connection))),
+                      *this, librdkafka);
+  }
+
+  void yield() {
+    if (stopped_) return;
+    stopped_ =
+        call_
+            .refuse(
+                {.status = 503,
+                 .code = "yielded",
+                 .detail = "the script was idle, so it gave its slot up to one that was waiting"})
+            .error();
+  }
+
+  /// Keeps the first reason to stop.
+  Result<> note(Result<> result) {
+    if (result || stopped_) return result;
+    const auto lost = call_.shared().stopping ? stopping() : clearance_.lost();
+    stopped_ = lost ? call_.refuse(*lost).error() : result.error();
+    return result;
+  }
+
+  /// A write under way gets a moment to finish, so that its client can still be told the reason.
+  bool gives_up() {
+    if (call_.exchange().client_left()) return true;
+    if (!give_up_at_ && (call_.shared().stopping || clearance_.lost()))
+      give_up_at_ = Clock::now() + grace_time;
+    return give_up_at_ && Clock::now() >= *give_up_at_;
+  }
+
+  bool goes_on() {
+    if (!stopped_ && (clearance_.lost() || call_.exchange().client_left()))
+      std::ignore = note(fail(Fault::Cancelled, "the client left"));
+    return !stopped_ && note(record_opened());
+  }
+
+  /// Nothing of a topic goes out before the trail has it. One that a follower finds later gets an
+  /// entry of its own.
+  Result<> record_opened() {
+    const std::vector<OpenedTopic> opened = clearance_.take_opened();
+    if (begun_ && opened.empty()) return {};
+    const SetupPtr setup = call_.shared().setup.load();
+    for (const auto& [topic, decoding] : opened) {
+      if (decoding.masking) {
+        for (const mask::MaskPtr& mask : decoding.masking->masks) masks_.insert(mask->name);
+      } else if (!setup->masks_on(cluster_.place, topic).empty()) {
+        unmasked_ = true;
+      }
+    }
+    json::Object& details = call_.entry().details;
+    const json::Object before = details;
+    add_masks(details);
+    // A cursor names its topics, and an auditor may be allowed only some of several.
+    if (request_.cursor && request_.cursor->topics.size() == 1)
+      details.add("cursor", encode_cursor(*request_.cursor));
+    const auto recorded = call_.record_start();
+    details = before;
+    if (!recorded || std::exchange(begun_, true)) return recorded;
+    return outlet_.begin(opened, give_up_);
+  }
+
+  void add_masks(json::Object& details) const {
+    details.add("unmasked", unmasked_).add("masks", masks_);
+  }
+
+  /// Runs a script's wait for its client on another thread. If its slot is asked for meanwhile, the
+  /// wait is left pending and the read ends, so that the client still gets every record and then
+  /// the reason.
+  Result<> aside(std::function<Result<>()> send) {
+    pending_ = std::async(std::launch::async, std::move(send));
+    const auto began = Clock::now();
+    while (pending_.wait_for(50ms) != std::future_status::ready) {
+      if (Clock::now() - began > stall_time) slot_->set_idle(true);
+      if (slot_->asked_to_yield()) return {};
+    }
+    slot_->set_idle(caught_up_);
+    return pending_.get();
+  }
+
+  ReadEnding close(scan::Summary summary) {
+    const auto fail_with = [&](const Result<>& result) {
+      if (result || summary.error) return;
+      summary.stop = scan::Stop::Error;
+      summary.error = result.error();
+    };
+    fail_with(outlet_.settle(summary));
+    const scan::ReadCounts& tally = summary.tally;
+    json::Object& details = call_.entry().details;
+    add_masks(details);
+    details.add("scanned", tally.scanned)
+        .add("matched", tally.matched)
+        .add("stop", name_of(summary.stop));
+    fail_with(call_.record_end(summary.error));
+    call_.shared().metrics.count_read(cluster_.place.cluster, name_of(summary.stop), tally.scanned,
+                                      tally.matched);
+
+    const bool librdkafka = summary.fell_back || cluster_.connection.librdkafka_only;
+    return {.summary = summary,
+            .problem = summary.error.transform(
+                [this](const Error& error) { return call_.problem_of(error); }),
+            .fetcher = librdkafka ? "librdkafka" : "direct",
+            .thorough = summary.thorough(!request_.filter.empty(), request_.key.has_value())};
+  }
+
+  ApiCall& call_;
+  const ServedCluster& cluster_;
+  const Search search_;
+  const ReadPurpose& purpose_;
+  ReadOutput& outlet_;
+  ReadAccess clearance_;
+  const http::GiveUp give_up_ = [this] { return gives_up(); };
+  std::optional<Clock::time_point> give_up_at_;
+
+  std::unique_ptr<Slots::Slot> slot_;
+  /// It holds the slot's admission, so it ends before the slot does.
+  scan::ReadRequest request_;
+  std::future<Result<>> pending_;
+  /// Why the read was stopped from here. `Fault::Cancelled` when the client left.
+  std::optional<Error> stopped_;
+  bool begun_ = false;
+  bool caught_up_ = false;
+  /// The caller's permission lifted a mask.
+  bool unmasked_ = false;
+  std::set<std::string> masks_;
+};
+
+}  // namespace
+
+Result<ReadEnding> guarded_read(ApiCall& call, const ServedCluster& cluster, Search search,
+                            const ReadPurpose& purpose, ReadOutput& outlet) {
+  return GuardedRead(call, cluster, std::move(search), purpose, outlet).run();
+}
+
+}  // namespace sluice::server

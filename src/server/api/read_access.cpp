@@ -1,0 +1,193 @@
+#include "server/api/read_access.h"
+
+#include <algorithm>
+
+#include "engine/scan/decoding.h"
+#include "engine/scan/topics.h"
+#include "server/api/audit_topic.h"
+#include "server/api/state.h"
+
+namespace sluice::server {
+
+using access::Permission;
+
+class ReadAccess::GuardedSource final : public client::Source {
+ public:
+  GuardedSource(ReadAccess& clearance, std::unique_ptr<Source> inner)
+      : clearance_(clearance), inner_(std::move(inner)) {}
+
+  Result<std::vector<client::Topic>> topics(std::span<const std::string> names,
+                                            std::chrono::milliseconds wait) override {
+    for (const std::string& name : names) SLUICE_TRY(clearance_.admit(name));
+    auto found = SLUICE_TRY(inner_->topics(names, wait));
+    if (names.empty())
+      std::erase_if(found,
+                    [&](const client::Topic& topic) { return !clearance_.may_read(topic.name); });
+    return found;
+  }
+
+  Result<std::vector<client::Offset>> offsets(std::span<const client::TopicPartition> partitions,
+                                              std::int64_t time,
+                                              client::Isolation isolation) override {
+    return inner_->offsets(partitions, time, isolation);
+  }
+
+  Result<std::vector<client::Offset>> committed(
+      const std::string& group, std::span<const client::TopicPartition> partitions) override {
+    return inner_->committed(group, partitions);
+  }
+
+  Result<std::unique_ptr<client::Fetcher>> fetcher(client::FetchOptions options) override {
+    return inner_->fetcher(std::move(options));
+  }
+
+ private:
+  ReadAccess& clearance_;
+  const std::unique_ptr<Source> inner_;
+};
+
+ReadAccess::ReadAccess(ApiCall& call, const ServedCluster& cluster, const Search& search,
+                     const ReadPurpose& purpose)
+    : call_(call),
+      cluster_(cluster),
+      search_(search),
+      purpose_(purpose),
+      standing_{call.setup_pointer(), call.caller(), &cluster} {}
+
+std::unique_ptr<client::Source> ReadAccess::guard(std::unique_ptr<client::Source> source) {
+  return std::make_unique<GuardedSource>(*this, std::move(source));
+}
+
+bool ReadAccess::may_read(const std::string& topic) {
+  const std::scoped_lock lock(mutex_);
+  const auto missing = lacking(topic);
+  return missing != Permission::Read && missing != Permission::AuditRead;
+}
+
+std::optional<Permission> ReadAccess::lacking(const std::string& topic) const {
+  for (const Permission permission : {Permission::Read, purpose_.also.value_or(Permission::Read)}) {
+    if (!standing_.caller.rights.allows(permission, standing_.cluster->place, topic))
+      return permission;
+  }
+  // The copy holds the whole trail.
+  if (is_audit_topic(*standing_.setup, *standing_.cluster, topic) &&
+      !standing_.caller.rights.allows_everywhere(Permission::AuditRead)) {
+    return Permission::AuditRead;
+  }
+  return std::nullopt;
+}
+
+std::vector<mask::MaskPtr> ReadAccess::masks(const std::string& topic) const {
+  return standing_.setup->masks_for(standing_.caller.rights, standing_.cluster->place, topic);
+}
+
+Result<> ReadAccess::refuse(Permission permission, const std::string& topic, Problem problem) {
+  access::AuditEntry& entry = call_.entry();
+  entry.details.add("needs", name_of(permission));
+  // Beside a filter, a second topic may be a piece of that filter which lost its quotes.
+  const bool filtered =
+      search_.filter.box || !search_.filter.conditions.empty() || search_.request.key;
+  const bool may_be_stray = filtered && permission == Permission::Read &&
+                            search_.request.topics.size() > 1 &&
+                            search_.request.topics.front() != topic;
+  if (!may_be_stray && !std::ranges::contains(entry.topics, topic)) entry.topics.push_back(topic);
+  return call_.refuse(std::move(problem));
+}
+
+Result<> ReadAccess::admit(const std::string& topic) {
+  if (!scan::is_topic_name(topic))
+    return fail(Fault::Invalid, "a topic name has only letters, digits, '.', '_' and '-'");
+  const std::scoped_lock lock(mutex_);
+  if (const auto permission = lacking(topic))
+    return refuse(*permission, topic, forbidden(*permission, topic));
+  if (!purpose_.lossless) return {};
+  const auto binding = masks(topic);
+  if (binding.empty()) return {};
+  return refuse(Permission::ReadUnmasked, topic,
+                {.status = 403,
+                 .code = "masked",
+                 .detail = formatted(
+                     "the mask \"{}\" covers topic {}, so passing its stored bytes on takes {}; "
+                     "an export as json or csv has the masked text",
+                     binding.front()->name, topic, name_of(Permission::ReadUnmasked))});
+}
+
+Result<> ReadAccess::check_masked(const mask::Masking& masking, const filter::CompiledFilter& filter) {
+  Problem problem{.status = 403, .code = "masked"};
+  if (search_.request.max_rate) {
+    problem.detail = formatted("a rate would measure the stored bytes, which the mask \"{}\" hides",
+                               masking.masks.front()->name);
+    problem.member = "maxRate";
+    return call_.refuse(std::move(problem));
+  }
+  const auto checked = masking.check(filter, search_.request.key.has_value());
+  if (checked) return {};
+
+  const auto is_the_cause = [&](const Result<>& part) {
+    return !part && part.error().message == checked.error().message;
+  };
+  problem.detail = checked.error().message;
+  problem.member =
+      is_the_cause(masking.check({}, search_.request.key.has_value())) ? "key" : "filter";
+  const auto& conditions = search_.filter.conditions;
+  const auto condition = std::ranges::find_if(conditions, [&](const std::string& text) {
+    const auto alone = filter::CompiledFilter::compile({.conditions = {text}});
+    return alone && is_the_cause(masking.check(*alone, false));
+  });
+  if (condition != conditions.end())
+    problem.member = formatted("conditions[{}]", condition - conditions.begin());
+  return call_.refuse(std::move(problem));
+}
+
+Result<scan::Decoding> ReadAccess::open(const std::string& topic, const filter::CompiledFilter& filter) {
+  std::unique_lock lock(mutex_);
+  const std::vector<mask::MaskPtr> binding = masks(topic);
+  lock.unlock();
+  SLUICE_TRY(admit(topic));
+  if (!std::ranges::contains(call_.entry().topics, topic)) call_.entry().topics.push_back(topic);
+
+  // Stored bytes need no serdes, nor the registry that picks them, unless they are searched.
+  scan::Decoding decoding{.value_chosen = true};
+  if (!purpose_.lossless || !binding.empty() || !filter.empty() || search_.request.key) {
+    decoding = SLUICE_TRY(scan::choose_decoding(
+        cluster_.catalog, topic, {search_.key_serde, search_.value_serde, search_.style}, binding));
+  }
+  if (decoding.masking) SLUICE_TRY(check_masked(*decoding.masking, filter));
+
+  lock.lock();
+  if (lacking(topic) || masks(topic) != binding)
+    return call_.refuse(revoked("your access changed"));
+  opened_.push_back({topic, decoding});
+  return decoding;
+}
+
+std::vector<OpenedTopic> ReadAccess::take_opened() {
+  const std::scoped_lock lock(mutex_);
+  const auto first = static_cast<std::ptrdiff_t>(std::exchange(taken_, opened_.size()));
+  return {opened_.begin() + first, opened_.end()};
+}
+
+std::optional<Problem> ReadAccess::lost() {
+  const std::scoped_lock lock(mutex_);
+  if (lost_) return lost_;
+  auto now = call_.standing(cluster_);
+  if (!now) return lost_ = std::move(now).error();
+  if (now->setup == standing_.setup && now->caller.roles == standing_.caller.roles)
+    return std::nullopt;
+
+  standing_ = *std::move(now);
+  for (const auto& [topic, decoding] : opened_) {
+    if (const auto permission = lacking(topic))
+      return lost_ = revoked(forbidden(*permission, topic).detail);
+    // Masks that were lifted leave the read as it was, which shows too little and never too much.
+    const auto in_force = [&](const mask::MaskPtr& mask) {
+      return decoding.masking && std::ranges::contains(decoding.masking->masks, mask);
+    };
+    if (!std::ranges::all_of(masks(topic), in_force)) {
+      return lost_ = revoked(formatted("the masks on topic {} changed: start it again", topic));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace sluice::server

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+#include "server/api/authenticator.h"
+#include "server/api/metrics.h"
+#include "server/api/setup.h"
+#include "server/api/slots.h"
+#include "server/api/uploads.h"
+#include "server/store/store.h"
+
+namespace sluice::server {
+
+/// What every request's thread uses.
+struct ServerState {
+  /// The latest.
+  std::atomic<SetupPtr> setup;
+  std::shared_ptr<store::Store> store;
+  std::unique_ptr<Authenticator> gate;
+  Slots slots;
+  Uploads uploads;
+  /// The bytes that uploads and replays have put by.
+  std::atomic<std::uint64_t> spooled = 0;
+  Metrics metrics;
+  std::atomic<bool> stopping = false;
+};
+
+}  // namespace sluice::server
