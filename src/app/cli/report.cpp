@@ -134,14 +134,14 @@ std::string Report::way_past_ceiling() const {
 
 std::string Report::way_into(const scan::Unsearched& unsearched) const {
   switch (unsearched.format) {
-    case scan::Format::Text:
-    case scan::Format::BrokenJson:
+    case scan::PayloadFormat::Text:
+    case scan::PayloadFormat::BrokenJson:
       return unsearched.side == serde::Side::Key ? " (--where 'key contains TEXT' searches text)"
                                                  : " (--contains and --regex search text)";
-    case scan::Format::Framed:
+    case scan::PayloadFormat::Framed:
       return formatted(" (decoding takes {})",
                        remote_ ? "a registry in the server's configuration" : "--registry URL");
-    case scan::Format::Binary:
+    case scan::PayloadFormat::Binary:
       return formatted(" (choose a serde, as with --{}-serde)", unsearched.part());
     default:
       return "";
@@ -178,11 +178,11 @@ std::vector<std::string> Report::warnings() const {
     warnings.push_back(formatted("--stats lists {} more such topics and formats",
                                  summary_.unsearched.size() - most_listed));
   }
-  if (tally.framed > 0 && !std::ranges::contains(summary_.unsearched, scan::Format::Framed,
+  if (tally.framed > 0 && !std::ranges::contains(summary_.unsearched, scan::PayloadFormat::Framed,
                                                  &scan::Unsearched::format)) {
     warnings.push_back(formatted("{} Schema Registry framing and read as text{}",
                                  counted(tally.framed, "value was in", "values were in"),
-                                 way_into({.format = scan::Format::Framed})));
+                                 way_into({.format = scan::PayloadFormat::Framed})));
   }
   if (summary_.masked && filtered() && tally.matched == 0 && !summary_.error)
     warnings.emplace_back("a search does not see what masks hide");

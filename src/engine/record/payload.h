@@ -67,7 +67,7 @@ class Payload {
   [[nodiscard]] serde::Traits traits() const { return traits_; }
 
  private:
-  friend class Record;
+  friend class RecordView;
 
   /// The memory of a decode under a projection.
   struct Part {

@@ -40,25 +40,25 @@ FormatInspector::FormatInspector(const ReadRequest& request) {
   }
 }
 
-Format FormatInspector::of_other_text(Bytes bytes, Side side, bool chosen) const {
-  if (chosen && !need(side).document) return Format::Plain;
-  const Format format = filter::guess_format(bytes);
-  if (format == Format::Text) return need(side).document ? format : Format::Plain;
+PayloadFormat FormatInspector::of_other_text(Bytes bytes, Side side, bool chosen) const {
+  if (chosen && !need(side).document) return PayloadFormat::Plain;
+  const PayloadFormat format = filter::guess_format(bytes);
+  if (format == PayloadFormat::Text) return need(side).document ? format : PayloadFormat::Plain;
   // A key of eight bytes that starts with a zero is far more often a number.
-  return format == Format::Framed && side == Side::Key && bytes.size() == sizeof(std::int64_t)
-             ? Format::Binary
+  return format == PayloadFormat::Framed && side == Side::Key && bytes.size() == sizeof(std::int64_t)
+             ? PayloadFormat::Binary
              : format;
 }
 
-Format FormatInspector::of_flawed(record::Payload& field, Side side) const {
-  if (!field.fell_back()) return Format::Partial;
+PayloadFormat FormatInspector::of_flawed(record::Payload& field, Side side) const {
+  if (!field.fell_back()) return PayloadFormat::Partial;
   // Where documents are expected, one that is stored as JSON text is searched as well as any.
-  const Format format = filter::guess_format(*field.bytes());
-  if (format == Format::Json && field.traits().documents)
+  const PayloadFormat format = filter::guess_format(*field.bytes());
+  if (format == PayloadFormat::Json && field.traits().documents)
     return of_text(field.bytes(), side, false);
-  return format == Format::Text || format == Format::Json || format == Format::Framed ||
-                 format == Format::Binary || format == Format::Plain
-             ? Format::Unfit
+  return format == PayloadFormat::Text || format == PayloadFormat::Json || format == PayloadFormat::Framed ||
+                 format == PayloadFormat::Binary || format == PayloadFormat::Plain
+             ? PayloadFormat::Unfit
              : format;
 }
 
@@ -68,11 +68,11 @@ void FormatInspector::report(const std::string& topic, const FormatCounts& count
     if (!searches(side)) continue;
     const auto& of_side = side == Side::Key ? counts.keys : counts.values;
     // Among JSON, a line of plain text is a record that has no such field, as in many logs.
-    const bool has_json = of_side[std::to_underlying(Format::Json)] > 0;
-    for (auto format = std::to_underlying(has_json ? Format::BrokenJson : Format::Text);
+    const bool has_json = of_side[std::to_underlying(PayloadFormat::Json)] > 0;
+    for (auto format = std::to_underlying(has_json ? PayloadFormat::BrokenJson : PayloadFormat::Text);
          format < filter::formats; ++format) {
       if (of_side[format] > 0)
-        unsearched.push_back({topic, side, static_cast<Format>(format), of_side[format]});
+        unsearched.push_back({topic, side, static_cast<PayloadFormat>(format), of_side[format]});
     }
   }
 }

@@ -13,8 +13,8 @@ namespace sluice::scan {
 
 /// The formats of one record's key and value.
 struct RecordFormats {
-  Format key = Format::Plain;
-  Format value = Format::Plain;
+  PayloadFormat key = PayloadFormat::Plain;
+  PayloadFormat value = PayloadFormat::Plain;
 };
 
 /// How many keys and values had each format.
@@ -23,8 +23,8 @@ struct FormatCounts {
   std::array<std::uint64_t, filter::formats> values{};
 
   void add(RecordFormats record) {
-    if (record.key != Format::Plain) ++keys[static_cast<std::size_t>(record.key)];
-    if (record.value != Format::Plain) ++values[static_cast<std::size_t>(record.value)];
+    if (record.key != PayloadFormat::Plain) ++keys[static_cast<std::size_t>(record.key)];
+    if (record.value != PayloadFormat::Plain) ++values[static_cast<std::size_t>(record.value)];
   }
 
   FormatCounts& operator+=(const FormatCounts& more);
@@ -40,24 +40,24 @@ class FormatInspector {
   [[nodiscard]] bool searches(serde::Side side) const { return need(side).content; }
 
   /// For bytes that are read as text. `chosen` says that the user asked for that.
-  [[nodiscard]] Format of_text(NullableBytes bytes, serde::Side side, bool chosen) const {
-    if (!bytes) return Format::Plain;
+  [[nodiscard]] PayloadFormat of_text(NullableBytes bytes, serde::Side side, bool chosen) const {
+    if (!bytes) return PayloadFormat::Plain;
     if (searches(side))
-      return filter::is_bracketed(*bytes) ? Format::Json : of_other_text(*bytes, side, chosen);
+      return filter::is_bracketed(*bytes) ? PayloadFormat::Json : of_other_text(*bytes, side, chosen);
     // Framing is worth a hint to any reader.
     const bool framed = side == serde::Side::Value && !chosen && bytes->starts_with('\0') &&
                         serde::looks_registry_framed(*bytes);
-    return framed ? Format::Framed : Format::Plain;
+    return framed ? PayloadFormat::Framed : PayloadFormat::Plain;
   }
 
   /// For a field that has been through the tests.
-  [[nodiscard]] Format of_tested(record::Payload& field, serde::Side side, bool chosen) const {
+  [[nodiscard]] PayloadFormat of_tested(record::Payload& field, serde::Side side, bool chosen) const {
     if (field.traits().verbatim) return of_text(field.bytes(), side, chosen);
-    if (!searches(side) || !field.bytes()) return Format::Plain;
+    if (!searches(side) || !field.bytes()) return PayloadFormat::Plain;
     if (field.fell_back() || !field.remark().empty()) [[unlikely]]
       return of_flawed(field, side);
-    if (field.traits().documents) return Format::Json;
-    return need(side).document ? Format::Text : Format::Plain;
+    if (field.traits().documents) return PayloadFormat::Json;
+    return need(side).document ? PayloadFormat::Text : PayloadFormat::Plain;
   }
 
   /// Appends what `counts`, of all that was scanned of a topic, say was not searched.
@@ -74,8 +74,8 @@ class FormatInspector {
   [[nodiscard]] const Need& need(serde::Side side) const {
     return side == serde::Side::Key ? key_ : value_;
   }
-  [[nodiscard]] Format of_other_text(Bytes bytes, serde::Side side, bool chosen) const;
-  [[nodiscard]] Format of_flawed(record::Payload& field, serde::Side side) const;
+  [[nodiscard]] PayloadFormat of_other_text(Bytes bytes, serde::Side side, bool chosen) const;
+  [[nodiscard]] PayloadFormat of_flawed(record::Payload& field, serde::Side side) const;
 
   Need key_;
   Need value_;

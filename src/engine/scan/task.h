@@ -67,7 +67,7 @@ inline ReadCounts& operator+=(ReadCounts& tally, const RecordTrace& trace) {
   tally.bytes += trace.bytes;
   tally.fallbacks += trace.remarks.fallbacks;
   tally.partial += trace.remarks.partial;
-  tally.framed += trace.remarks.formats.value == Format::Framed ? 1 : 0;
+  tally.framed += trace.remarks.formats.value == PayloadFormat::Framed ? 1 : 0;
   return tally;
 }
 

@@ -204,7 +204,7 @@ Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& head
         ending = TaskEnd::Full;
       outcome.formats.add(trace.remarks.formats);
     } else if (is_usual(raw)) [[likely]] {
-      trace.remarks.formats.value = Format::Json;
+      trace.remarks.formats.value = PayloadFormat::Json;
       ++skipped_json;
     } else {
       trace.remarks.formats = inspect_skipped(part, raw, serdes);
@@ -224,7 +224,7 @@ Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& head
 
   trial_.weigh(prefilters, tally.scanned - outcome.tally.scanned, tested);
   outcome.tally = tally;
-  outcome.formats.values[std::to_underlying(Format::Json)] += skipped_json;
+  outcome.formats.values[std::to_underlying(PayloadFormat::Json)] += skipped_json;
   outcome.next = next;
   outcome.ending = ending;
   if (!failure) return failure;
@@ -293,8 +293,8 @@ void TaskRunner::inspect_tested(const PlannedTopic& subject, NoteCounts& counts)
   found.key = inspector_.of_tested(record_.key(), Side::Key, subject.decoding.key_chosen);
   found.value = inspector_.of_tested(record_.value(), Side::Value, subject.decoding.value_chosen);
   if (matcher_.missed_broken_json(record_) &&
-      (found.value == Format::Json || found.value == Format::Text)) [[unlikely]]
-    found.value = Format::BrokenJson;
+      (found.value == PayloadFormat::Json || found.value == PayloadFormat::Text)) [[unlikely]]
+    found.value = PayloadFormat::BrokenJson;
 }
 
 RecordFormats TaskRunner::inspect_skipped(const PlannedPartition& part, const wire::RawRecord& raw,

@@ -27,7 +27,7 @@ struct Losses {
 /// deep.
 class Transcriber {
  public:
-  Transcriber(Bytes bytes, const Layout& layout, wire::Version version, Scratch& scratch,
+  Transcriber(Bytes bytes, const OffsetsLayout& layout, wire::Version version, Scratch& scratch,
               Losses losses = {})
       : reader_(bytes),
         version_(version),
@@ -37,8 +37,8 @@ class Transcriber {
         losses_(losses) {}
 
   /// The members and the closing brace.
-  void finish_object(const Layout& layout) {
-    for (const Field& field : layout.fields) {
+  void finish_object(const OffsetsLayout& layout) {
+    for (const OffsetsField& field : layout.fields) {
       if (!field.tag && field.versions.contains(version_)) member(field);
     }
     if (flexible_) tagged_members(layout);
@@ -49,14 +49,14 @@ class Transcriber {
   [[nodiscard]] Losses losses() const { return losses_; }
 
  private:
-  void tagged_members(const Layout& layout) {
+  void tagged_members(const OffsetsLayout& layout) {
     std::int64_t previous = -1;
     for (auto left = reader_.unsigned_varint(); left > 0; --left) {
       const std::uint32_t tag = reader_.unsigned_varint();
       const Bytes data = reader_.take(reader_.unsigned_varint());
       if (tag <= std::exchange(previous, tag)) reader_.refuse("its tags are out of order");
       if (!reader_.ok()) return;
-      const auto field = std::ranges::find(layout.fields, tag, &Field::tag);
+      const auto field = std::ranges::find(layout.fields, tag, &OffsetsField::tag);
       if (field == layout.fields.end() || !field->versions.contains(version_)) {
         losses_.unknown_tags = true;
         continue;
@@ -69,7 +69,7 @@ class Transcriber {
     }
   }
 
-  void member(const Field& field) {
+  void member(const OffsetsField& field) {
     out_.raw('"');
     out_.raw(field.name);
     out_.raw(R"(":)");
@@ -87,27 +87,27 @@ class Transcriber {
     out_.raw(',');
   }
 
-  void value(const Field& field, bool nullable) {
+  void value(const OffsetsField& field, bool nullable) {
     switch (field.kind) {
-      case Kind::Int8:
+      case OffsetsKind::Int8:
         return out_.integer(reader_.integer<std::int8_t>());
-      case Kind::Int16:
+      case OffsetsKind::Int16:
         return out_.integer(reader_.integer<std::int16_t>());
-      case Kind::Uint16:
+      case OffsetsKind::Uint16:
         return out_.integer(reader_.integer<std::uint16_t>());
-      case Kind::Int32:
+      case OffsetsKind::Int32:
         return out_.integer(reader_.integer<std::int32_t>());
-      case Kind::Int64:
+      case OffsetsKind::Int64:
         return out_.integer(reader_.integer<std::int64_t>());
-      case Kind::Uuid:
+      case OffsetsKind::Uuid:
         return topic_id();
-      case Kind::String:
+      case OffsetsKind::String:
         if (const auto size = length<std::int16_t>(nullable)) string(field, reader_.take(*size));
         return;
-      case Kind::Bytes:
+      case OffsetsKind::Bytes:
         if (const auto size = length<std::int32_t>(nullable)) bytes(field, reader_.take(*size));
         return;
-      case Kind::Struct:
+      case OffsetsKind::Struct:
         // The mark of a null is -1, or 0 in a tagged field.
         if (nullable && reader_.integer<std::int8_t>() < (field.tag ? 1 : 0)) {
           return out_.raw("null");
@@ -135,12 +135,12 @@ class Transcriber {
     out_.string(scratch_.text);
   }
 
-  void string(const Field& field, Bytes text) {
+  void string(const OffsetsField& field, Bytes text) {
     if (field.name == "protocol_type") of_consumers_ = text == "consumer";
     if (!out_.string(text)) losses_.repaired = true;
   }
 
-  void bytes(const Field& field, Bytes data) {
+  void bytes(const OffsetsField& field, Bytes data) {
     if (field.inner != nullptr && of_consumers_) {
       if (data.empty()) return out_.raw("null");
       const std::size_t start = out_.size();
@@ -152,7 +152,7 @@ class Transcriber {
   }
 
   /// Later versions of the consumer protocol only add fields at the end, so any version is read.
-  bool embedded(const Layout& layout, Bytes data) {
+  bool embedded(const OffsetsLayout& layout, Bytes data) {
     wire::Reader head(data);
     const auto version = head.integer<wire::Version>();
     if (!head.ok() || version < 0) return false;
@@ -178,7 +178,7 @@ class Transcriber {
 constexpr std::string_view serde_name = "consumer-offsets";
 
 /// Reads what follows the type or version at the start of `bytes`, into an object that is begun.
-Decoded transcribe(Bytes bytes, const Layout& layout, wire::Version version, Scratch& scratch) {
+Decoded transcribe(Bytes bytes, const OffsetsLayout& layout, wire::Version version, Scratch& scratch) {
   Transcriber transcriber(bytes.substr(sizeof version), layout, version, scratch);
   transcriber.finish_object(layout);
   std::string& note = scratch.note;
@@ -216,7 +216,7 @@ Decoded decode_key(const RecordType& type, Bytes bytes, Scratch& scratch) {
 Decoded decode_value(const RecordType& type, Bytes bytes, Scratch& scratch) {
   const wire::Version version = leading_number(bytes);
   Decoded decoded{.note = "consumer-offsets does not know the value's version"};
-  for (const Layout* layout : type.values) {
+  for (const OffsetsLayout* layout : type.values) {
     if (decoded.text || !layout->versions.contains(version)) continue;
     scratch.json.truncate();
     scratch.json.raw('{');

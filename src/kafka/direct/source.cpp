@@ -20,19 +20,19 @@ constexpr milliseconds first_contact_time = 1500ms;
 class DirectSource final : public Source {
  public:
   explicit DirectSource(const ConnectionSettings& settings)
-      : cluster_(std::make_unique<Cluster>(settings)) {}
+      : cluster_(std::make_unique<BrokerPool>(settings)) {}
 
   Result<std::vector<Topic>> topics(std::span<const std::string> names,
                                     milliseconds wait) override {
     return persist(wait, [&](milliseconds timeout) -> Result<std::vector<Topic>> {
-      const Layout layout = SLUICE_TRY(refresh(names, timeout));
+      const ClusterMetadata layout = SLUICE_TRY(refresh(names, timeout));
       std::vector<std::string> wanted(names.begin(), names.end());
       if (names.empty()) {
         for (const auto& entry : layout) wanted.push_back(entry.first);
       }
       std::vector<Topic> topics;
       for (const auto& name : wanted) {
-        const TopicLayout& found = layout.at(name);
+        const TopicMetadata& found = layout.at(name);
         if (found.error) return fail(*found.error);
         topics.push_back(found.topic);
       }
@@ -67,7 +67,7 @@ class DirectSource final : public Source {
   Result<std::unique_ptr<Fetcher>> fetcher(FetchOptions options) override {
     if (options.group) return fail(Fault::Unsupported, "only librdkafka can join a consumer group");
     // The fetcher takes the open connections, which saves it a login.
-    auto fresh = std::make_unique<Cluster>(cluster_->settings(), cluster_->brokers());
+    auto fresh = std::make_unique<BrokerPool>(cluster_->settings(), cluster_->brokers());
     return open_fetcher(std::exchange(cluster_, std::move(fresh)), layout_, std::move(options));
   }
 
@@ -86,8 +86,8 @@ class DirectSource final : public Source {
     }
   }
 
-  Result<Layout> refresh(std::span<const std::string> names, milliseconds timeout) {
-    Layout layout = SLUICE_TRY(cluster_->layout(names, timeout));
+  Result<ClusterMetadata> refresh(std::span<const std::string> names, milliseconds timeout) {
+    ClusterMetadata layout = SLUICE_TRY(cluster_->layout(names, timeout));
     reached_ = true;
     for (const auto& [name, topic] : layout) layout_[name] = topic;
     return layout;
@@ -123,8 +123,8 @@ class DirectSource final : public Source {
     return offsets;
   }
 
-  std::unique_ptr<Cluster> cluster_;
-  Layout layout_;
+  std::unique_ptr<BrokerPool> cluster_;
+  ClusterMetadata layout_;
   bool reached_ = false;
 };
 

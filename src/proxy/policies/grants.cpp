@@ -15,21 +15,21 @@ using wire::ErrorCode;
 
 /// What a client needs, on some topic of the cluster, to use an API at all.
 struct Gate {
-  std::optional<Need> need;
+  std::optional<Operation> need;
   /// What a broker answers to someone who lacks that.
   ErrorCode refusal = ErrorCode::None;
 };
 
 constexpr Gate anyone{};
-constexpr Gate cluster{Need::Any, ErrorCode::ClusterAuthorizationFailed};
-constexpr Gate topics{Need::Any, ErrorCode::TopicAuthorizationFailed};
-constexpr Gate groups{Need::Read, ErrorCode::GroupAuthorizationFailed};
-constexpr Gate producers{Need::Write, ErrorCode::ClusterAuthorizationFailed};
-constexpr Gate transactions{Need::Write, ErrorCode::TransactionalIdAuthorizationFailed};
-constexpr Gate admins{Need::Admin, ErrorCode::ClusterAuthorizationFailed};
+constexpr Gate cluster{Operation::Any, ErrorCode::ClusterAuthorizationFailed};
+constexpr Gate topics{Operation::Any, ErrorCode::TopicAuthorizationFailed};
+constexpr Gate groups{Operation::Read, ErrorCode::GroupAuthorizationFailed};
+constexpr Gate producers{Operation::Write, ErrorCode::ClusterAuthorizationFailed};
+constexpr Gate transactions{Operation::Write, ErrorCode::TransactionalIdAuthorizationFailed};
+constexpr Gate admins{Operation::Admin, ErrorCode::ClusterAuthorizationFailed};
 
 /// A client has its roles only once it has logged in.
-Later<RequestResult> check_login(AnyRequest /*request*/, Judge& judge) {
+Later<RequestResult> check_login(AnyRequest /*request*/, Authorizer& judge) {
   if (!judge.shares_identity()) return judge.context().forward_request();
   return judge.refuse(ErrorCode::ClusterAuthorizationFailed, "log in under the proxy's identity");
 }
@@ -37,8 +37,8 @@ Later<RequestResult> check_login(AnyRequest /*request*/, Judge& judge) {
 struct Rule {
   ApiKey key;
   Gate gate;
-  Check* check = nullptr;
-  Screen* screen = nullptr;
+  RequestCheck* check = nullptr;
+  ResponseCheck* screen = nullptr;
 };
 
 /// An API that is not here is an admin call, so one that Kafka adds is too.
@@ -89,7 +89,7 @@ class Grants final : public RequestFilter, public ResponseFilter {
   explicit Grants(const Reloadable<ListenerAccess>& access) : access_(access) {}
 
   Later<RequestResult> on_request(AnyRequest request, Context& context) override {
-    Judge& judge = request_judge_.emplace(access_.get(), memory_, context);
+    Authorizer& judge = request_judge_.emplace(access_.get(), memory_, context);
     const Rule* rule = rule_for(request.api_key());
     const Gate& gate = rule == nullptr ? admins : rule->gate;
     if (gate.need && !judge.allows_somewhere(*gate.need))
@@ -104,16 +104,16 @@ class Grants final : public RequestFilter, public ResponseFilter {
   }
 
   Later<ResponseResult> on_response(AnyResponse response, Context& context) override {
-    Judge& judge = response_judge_.emplace(access_.get(), memory_, context);
+    Authorizer& judge = response_judge_.emplace(access_.get(), memory_, context);
     return rule_for(response.api_key())->screen(response, judge);
   }
 
  private:
   const Reloadable<ListenerAccess>& access_;
-  Memory memory_;
+  ConnectionMemory memory_;
   /// Each outlasts a deferred result: nearest the client, a side has one message at a time.
-  std::optional<Judge> request_judge_;
-  std::optional<Judge> response_judge_;
+  std::optional<Authorizer> request_judge_;
+  std::optional<Authorizer> response_judge_;
 };
 
 }  // namespace

@@ -31,7 +31,7 @@ std::vector<Unsearched> unsearched_in(std::vector<test::StoredRecord> records, R
   return forward.unsearched;
 }
 
-Unsearched of_values(Format format, std::uint64_t count = 1) {
+Unsearched of_values(PayloadFormat format, std::uint64_t count = 1) {
   return {"t", Side::Value, format, count};
 }
 
@@ -43,20 +43,20 @@ ReadRequest under_serde(ReadRequest request, std::string_view serde) {
 }
 
 TEST(Unsearched, BinaryValuesAreCountedWithOrWithoutThePrefilter) {
-  const std::pair<std::string, Format> cases[] = {
-      {"\x1f\x8b\x08\0data"s, Format::Gzip},
-      {"H4sIAAAAAAAA", Format::Base64Gzip},
-      {"\x28\xb5\x2f\xfd\x04", Format::Zstd},
-      {"\x04\x22\x4d\x18", Format::Lz4},
-      {"\x82SNAPPY\0"s, Format::Snappy},
-      {"{\0\"\0a\0\"\0}\0"s, Format::Utf16},
-      {"\0{\0}"s, Format::Utf16},
-      {"\xff\xfe{\0}\0"s, Format::Utf16},
-      {"\xac\xed\0\x05sr"s, Format::Java},
-      {"\0\0\0\0\7\6elm"s, Format::Framed},
-      {"\n$00112233-4455-6677-8899-aabbccddeeff\x10z", Format::Binary},
-      {"\x81\xa1x\xa1y", Format::Binary},
-      {"\6elm", Format::Binary}};
+  const std::pair<std::string, PayloadFormat> cases[] = {
+      {"\x1f\x8b\x08\0data"s, PayloadFormat::Gzip},
+      {"H4sIAAAAAAAA", PayloadFormat::Base64Gzip},
+      {"\x28\xb5\x2f\xfd\x04", PayloadFormat::Zstd},
+      {"\x04\x22\x4d\x18", PayloadFormat::Lz4},
+      {"\x82SNAPPY\0"s, PayloadFormat::Snappy},
+      {"{\0\"\0a\0\"\0}\0"s, PayloadFormat::Utf16},
+      {"\0{\0}"s, PayloadFormat::Utf16},
+      {"\xff\xfe{\0}\0"s, PayloadFormat::Utf16},
+      {"\xac\xed\0\x05sr"s, PayloadFormat::Java},
+      {"\0\0\0\0\7\6elm"s, PayloadFormat::Framed},
+      {"\n$00112233-4455-6677-8899-aabbccddeeff\x10z", PayloadFormat::Binary},
+      {"\x81\xa1x\xa1y", PayloadFormat::Binary},
+      {"\6elm", PayloadFormat::Binary}};
   for (const auto& [value, format] : cases) {
     for (const char* condition : {"$.sku = oak", "value contains oak", "value matches oak|ash"}) {
       EXPECT_THAT(unsearched_in({{.value = value}, {.value = "{}"}, {}, {.value = value}},
@@ -77,11 +77,11 @@ TEST(Unsearched, TextIsSearchedAsText) {
 TEST(Unsearched, APathNeedsSomeJson) {
   const ReadRequest path = searching("$.sku = oak");
   EXPECT_THAT(unsearched_in({{.value = "<sku>oak</sku>"}, {.value = "a,b"}}, path),
-              ElementsAre(of_values(Format::Text, 2)));
+              ElementsAre(of_values(PayloadFormat::Text, 2)));
   EXPECT_THAT(unsearched_in({{.value = "a,b"}}, under_serde(path, "string")),
-              ElementsAre(of_values(Format::Text)));
+              ElementsAre(of_values(PayloadFormat::Text)));
   EXPECT_THAT(unsearched_in({{.value = "a,b"}}, under_serde(path, "hex")),
-              ElementsAre(of_values(Format::Text)));
+              ElementsAre(of_values(PayloadFormat::Text)));
   EXPECT_THAT(
       unsearched_in({{.value = "sku oak sold"}, {.value = "saw {elm}"}, {.value = " {}\n"}}, path),
       IsEmpty());
@@ -92,7 +92,7 @@ TEST(Unsearched, BrokenJsonCountsWhenItMayHoldTheMatch) {
   for (const char* value :
        {R"({"sku":"oak")", "{'sku':'oak'}", R"(INFO {"sku":"oak"})", R"("{\"sku\":\"oak\"}")"}) {
     EXPECT_THAT(unsearched_in({{.value = value}, {.value = "{}"}}, searching("$.sku = oak")),
-                ElementsAre(of_values(Format::BrokenJson)));
+                ElementsAre(of_values(PayloadFormat::BrokenJson)));
     EXPECT_THAT(unsearched_in({{.value = value}, {.value = "{}"}}, searching("$.sku = elm")),
                 IsEmpty());
   }
@@ -101,14 +101,14 @@ TEST(Unsearched, BrokenJsonCountsWhenItMayHoldTheMatch) {
 TEST(Unsearched, JsonInAStringCountsWhenThePathLeadsIntoIt) {
   const char* const value = R"({"after":"{\"sku\":\"oak\"}","item":{"sku":"elm"}})";
   EXPECT_THAT(unsearched_in({{.value = value}}, searching("$.after.sku = oak")),
-              ElementsAre(of_values(Format::BrokenJson)));
+              ElementsAre(of_values(PayloadFormat::BrokenJson)));
   EXPECT_THAT(unsearched_in({{.value = value}}, searching("$.item.sku = oak")), IsEmpty());
 }
 
 TEST(Unsearched, WhatASerdeCouldNotReadCounts) {
   EXPECT_THAT(unsearched_in({{.value = "1234"}, {.value = "12"}, {.value = "12345"}},
                             under_serde(searching("value = 7"), "int32")),
-              ElementsAre(of_values(Format::Unfit), of_values(Format::Partial)));
+              ElementsAre(of_values(PayloadFormat::Unfit), of_values(PayloadFormat::Partial)));
   EXPECT_THAT(
       unsearched_in({{.value = "\6elm"}}, under_serde(searching("value contains oak"), "string")),
       IsEmpty());
@@ -117,7 +117,7 @@ TEST(Unsearched, WhatASerdeCouldNotReadCounts) {
 TEST(Unsearched, OnlyWhatTheSearchReadsCounts) {
   const std::vector<test::StoredRecord> records{{.key = "\0\0\0\1"s, .value = "{}"},
                                                 {.key = "k", .value = "\x1f\x8b"}};
-  const Unsearched key{"t", Side::Key, Format::Binary, 1};
+  const Unsearched key{"t", Side::Key, PayloadFormat::Binary, 1};
   EXPECT_THAT(unsearched_in(records, searching("key = oak")), ElementsAre(key));
   EXPECT_THAT(unsearched_in(records, {.key = "1"}), ElementsAre(key));
   for (const char* condition : {"header:h = oak", "value missing"})
