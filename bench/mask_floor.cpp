@@ -4,8 +4,8 @@
 
 #include <ctime>
 
-#include "floor.h"
 #include "base/json/parser.h"
+#include "floor.h"
 #include "kafka/protocol/compression.h"
 #include "kafka/protocol/records.h"
 

@@ -2,11 +2,11 @@
 
 // What has to hold for the codec of any schema.
 
-#include "formats/schema/concealer.h"
-#include "formats/schema/sample.h"
-#include "documents.h"
 #include "base/json/number.h"
 #include "base/text/utf8.h"
+#include "documents.h"
+#include "formats/schema/concealer.h"
+#include "formats/schema/sample.h"
 
 namespace sluice::fuzz {
 

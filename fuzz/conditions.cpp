@@ -1,10 +1,10 @@
 // A condition of --where, a zero byte and a text to put it to.
 
-#include "engine/filter/comparison.h"
-#include "fuzz.h"
 #include "base/json/path.h"
 #include "base/text/fold.h"
 #include "base/text/utf8.h"
+#include "engine/filter/comparison.h"
+#include "fuzz.h"
 
 namespace sluice::fuzz {
 namespace {

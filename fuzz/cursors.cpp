@@ -3,8 +3,8 @@
 #include <isa-l/crc.h>
 
 #include "base/core/base64.h"
-#include "fuzz.h"
 #include "engine/query/cursor.h"
+#include "fuzz.h"
 
 namespace sluice::fuzz {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "fuzz.h"
 #include "base/json/parser.h"
 #include "base/json/write.h"
+#include "fuzz.h"
 
 namespace sluice::fuzz {
 

@@ -1,9 +1,9 @@
 // Kafka's frames. The first byte chooses between a message's body and a client's stream.
 
-#include "proxy/chain/frame.h"
 #include "fuzz.h"
-#include "proxy/runtime/framer.h"
 #include "kafka/protocol/frame.h"
+#include "proxy/chain/frame.h"
+#include "proxy/runtime/framer.h"
 
 namespace sluice::fuzz {
 namespace {

@@ -1,10 +1,10 @@
 // A byte that picks fields for the mask's splicer, then JSON.
 
-#include "formats/schema/document.h"
-#include "documents.h"
 #include "base/json/grammar.h"
-#include "engine/mask/splicer.h"
 #include "base/text/utf8.h"
+#include "documents.h"
+#include "engine/mask/splicer.h"
+#include "formats/schema/document.h"
 
 namespace sluice::fuzz {
 namespace {

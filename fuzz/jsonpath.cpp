@@ -1,7 +1,7 @@
 // A JSONPath, a zero byte and a document.
 
-#include "documents.h"
 #include "base/json/path.h"
+#include "documents.h"
 #include "engine/mask/filter_reach.h"
 
 namespace sluice::fuzz {

@@ -2,9 +2,9 @@
 
 #include "formats/jsonschema/jsonschema.h"
 
-#include "formats/schema/sample.h"
 #include "documents.h"
 #include "formats/jsonschema/concealer.h"
+#include "formats/schema/sample.h"
 
 namespace sluice::fuzz {
 namespace {
@@ -12,8 +12,8 @@ namespace {
 using jsonschema::JsonSchemaConcealer;
 
 /// Asks what could stand for each of the first few fields.
-void check_choices(JsonSchemaConcealer& concealer, json::Node node, std::vector<JsonSchemaConcealer::Step>& way,
-                   int& left) {
+void check_choices(JsonSchemaConcealer& concealer, json::Node node,
+                   std::vector<JsonSchemaConcealer::Step>& way, int& left) {
   static json::Parser parser;
   std::int64_t index = 0;
   for (const json::Node child : node.children()) {

@@ -1,10 +1,10 @@
 // A file to produce: a byte for how lines are split, a byte for the size of its pieces, and the
 // file.
 
-#include "fuzz.h"
+#include "base/text/utf8.h"
 #include "engine/produce/csv_row.h"
 #include "engine/produce/documents.h"
-#include "base/text/utf8.h"
+#include "fuzz.h"
 
 namespace sluice::fuzz {
 namespace {

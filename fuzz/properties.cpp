@@ -2,8 +2,8 @@
 
 #include "kafka/client/properties.h"
 
-#include "kafka/client/jaas.h"
 #include "fuzz.h"
+#include "kafka/client/jaas.h"
 
 namespace sluice::fuzz {
 

@@ -1,10 +1,10 @@
 // Protobuf. After an `s` come a schema, a zero byte and its data; after an `r`, a message with no
 // schema. Any other first byte is followed by data for one of the schemas below.
 
+#include "base/text/utf8.h"
 #include "codecs.h"
 #include "formats/protobuf/proto.h"
 #include "formats/serde/protobuf_raw.h"
-#include "base/text/utf8.h"
 
 namespace sluice::fuzz {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <array>
 
-#include "fuzz.h"
 #include "base/json/parser.h"
+#include "base/text/utf8.h"
 #include "formats/serde/consumer_offsets.h"
 #include "formats/serde/hex.h"
 #include "formats/serde/msgpack.h"
 #include "formats/serde/msgpack_edit.h"
 #include "formats/serde/uuid.h"
-#include "base/text/utf8.h"
+#include "fuzz.h"
 
 namespace sluice::fuzz {
 namespace {

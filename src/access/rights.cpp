@@ -52,7 +52,8 @@ Rights::Rights(const Roles& roles, std::span<const std::string> names) {
   }
 }
 
-bool Rights::allows(Permission permission, const ClusterScope& place, const std::string& topic) const {
+bool Rights::allows(Permission permission, const ClusterScope& place,
+                    const std::string& topic) const {
   return any_grant(grants_, permission, [&](const Grant& grant) {
     return covers(grant, place) && admits(grant.topics, topic);
   });

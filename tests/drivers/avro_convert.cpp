@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "formats/avro/avro.h"
 #include "base/core/base64.h"
 #include "base/core/text_file.h"
+#include "formats/avro/avro.h"
 #include "formats/schema/document.h"
 
 namespace sluice::avro {

@@ -6,8 +6,8 @@
 #include <stdexcept>
 
 #include "base/core/strings.h"
-#include "proxy/chain/error_response.h"
 #include "hex.h"
+#include "proxy/chain/error_response.h"
 
 namespace {
 

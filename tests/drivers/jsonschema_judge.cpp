@@ -5,9 +5,9 @@
 #include <ranges>
 #include <string>
 
-#include "formats/schema/document.h"
 #include "base/json/write.h"
 #include "formats/jsonschema/jsonschema.h"
+#include "formats/schema/document.h"
 
 int main() {
   using namespace sluice;

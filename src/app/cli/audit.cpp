@@ -1,10 +1,10 @@
 #include <memory>
 
-#include "base/core/time_range.h"
 #include "app/cli/command.h"
 #include "app/cli/flag_values.h"
 #include "app/cli/terminal.h"
 #include "app/cli/user_store.h"
+#include "base/core/time_range.h"
 #include "server/store/trail.h"
 
 namespace sluice::cli {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "base/core/strings.h"
 #include "app/cli/terminal.h"
+#include "base/core/strings.h"
 
 namespace sluice::cli {
 namespace {

@@ -1,5 +1,5 @@
-#include "base/core/strings.h"
 #include "app/cli/completions.h"
+#include "base/core/strings.h"
 #include "sluice/result.h"
 
 namespace sluice::cli::completions {

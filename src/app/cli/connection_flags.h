@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "app/cli/command.h"
-#include "kafka/client/settings.h"
 #include "app/config/config.h"
+#include "kafka/client/settings.h"
 #include "sluice/result.h"
 
 namespace sluice::cli {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/core/strings.h"
 #include "app/cli/terminal.h"
+#include "base/core/strings.h"
 #include "base/json/write.h"
 #include "base/text/printable.h"
 

@@ -1,11 +1,11 @@
 #include <csignal>
 #include <exception>
 
-#include "base/core/exhaustion.h"
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
-#include "net/core/sasl_plugins.h"
+#include "base/core/exhaustion.h"
 #include "engine/script/worker.h"
+#include "net/core/sasl_plugins.h"
 
 int main(int argc, char** argv) try {
   using namespace sluice::cli;

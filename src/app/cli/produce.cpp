@@ -2,11 +2,11 @@
 
 #include <csignal>
 
-#include "base/core/units.h"
 #include "app/cli/produce_flags.h"
 #include "app/cli/produce_upload.h"
 #include "app/cli/signals.h"
 #include "app/cli/terminal.h"
+#include "base/core/units.h"
 #include "formats/registry/open.h"
 
 namespace sluice::cli {
@@ -19,7 +19,8 @@ std::string records(std::uint64_t count) {
 bool was_signalled() { return caught_signal() != 0; }
 
 /// The closing line.
-std::string describe(const produce::WriteOutcome& outcome, const ProduceFlags& flags, bool unknown) {
+std::string describe(const produce::WriteOutcome& outcome, const ProduceFlags& flags,
+                     bool unknown) {
   std::string line = outcome.error ? outcome.error->message + "; " : "";
   if (flags.dry_run) {
     if (!outcome.error)
@@ -66,8 +67,8 @@ Result<produce::WriteOutcome> send(const ProduceFlags& flags, bool& unknown) {
   const std::string path = flags.file.value_or("-");
   std::unique_ptr<produce::Feed> feed;
   if (auto* const reading = std::get_if<produce::StreamedRecords>(&request->records)) {
-    feed =
-        SLUICE_TRY(produce::open_feed(path, remote ? produce::Passes::Once : produce::Passes::Twice));
+    feed = SLUICE_TRY(
+        produce::open_feed(path, remote ? produce::Passes::Once : produce::Passes::Twice));
     reading->feed = feed.get();
   }
   std::unique_ptr<client::Producer> producer;

@@ -1,8 +1,8 @@
 #include "app/cli/produce_flags.h"
 
+#include "app/cli/flag_values.h"
 #include "base/core/text_file.h"
 #include "base/core/units.h"
-#include "app/cli/flag_values.h"
 #include "engine/output/pieces.h"
 
 namespace sluice::cli {
@@ -129,28 +129,28 @@ void ProduceFlags::declare(Command& command) {
 Result<produce::WriteOptions> ProduceFlags::order() const {
   if (!topic) return fail(Fault::Invalid, "name the topic to write to");
   produce::WriteOptions made{.sending = {.topic = *topic, .compression = compression},
-                      .key = key,
-                      .value = value,
-                      .null_key = null_key,
-                      .null_value = null_value,
-                      .input = input,
-                      .key_delimiter = key_delimiter.transform(unescaped),
-                      .binary = binary,
-                      .encoding = encoding,
-                      .as_values = as_values,
-                      .key_field = key_field,
-                      .csv_delimiter = csv_delimiter.transform(unescaped),
-                      .empty_value = empty_value,
-                      .stream = stream,
-                      .whole = file && (typed() || file != "-"),
-                      .keep_partitions = keep_partitions,
-                      .restamp = timestamp == "now",
-                      .keep_timestamps = keep_timestamps,
-                      .force = force,
-                      .lenient = lenient,
-                      .key_serde = serdes.key,
-                      .value_serde = serdes.value,
-                      .dry_run = dry_run};
+                             .key = key,
+                             .value = value,
+                             .null_key = null_key,
+                             .null_value = null_value,
+                             .input = input,
+                             .key_delimiter = key_delimiter.transform(unescaped),
+                             .binary = binary,
+                             .encoding = encoding,
+                             .as_values = as_values,
+                             .key_field = key_field,
+                             .csv_delimiter = csv_delimiter.transform(unescaped),
+                             .empty_value = empty_value,
+                             .stream = stream,
+                             .whole = file && (typed() || file != "-"),
+                             .keep_partitions = keep_partitions,
+                             .restamp = timestamp == "now",
+                             .keep_timestamps = keep_timestamps,
+                             .force = force,
+                             .lenient = lenient,
+                             .key_serde = serdes.key,
+                             .value_serde = serdes.value,
+                             .dry_run = dry_run};
   SLUICE_TRY(read_value_file(made));
   if (file && is_table_taken_for_lines(*file, made)) {
     return fail(Fault::Invalid,

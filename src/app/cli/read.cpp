@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/core/strings.h"
 #include "app/cli/command.h"
 #include "app/cli/read_flags.h"
 #include "app/cli/read_remote.h"
@@ -10,6 +9,7 @@
 #include "app/cli/signals.h"
 #include "app/cli/stream_sink.h"
 #include "app/cli/terminal.h"
+#include "base/core/strings.h"
 #include "kafka/direct/source.h"
 #include "kafka/rdkafka/source.h"
 
@@ -21,7 +21,7 @@ constexpr std::string_view librdkafka = "librdkafka";
 
 output::OutputChoice choice_of(const ReadFlags& flags) {
   const output::Terminal screen{.terminal = is_terminal(StandardStream::Out),
-                              .colour = wants_colour(StandardStream::Out)};
+                                .colour = wants_colour(StandardStream::Out)};
   return {flags.output.value_or(screen.terminal ? "table" : "json"), flags.format, screen};
 }
 

@@ -234,8 +234,8 @@ class Listener {
       summary_.unsearched.push_back(
           {.topic = item.required_text("topic"),
            .side = item.text("part") == "key" ? serde::Side::Key : serde::Side::Value,
-           .format =
-               filter::format_named(item.required_text("format")).value_or(scan::PayloadFormat::Binary),
+           .format = filter::format_named(item.required_text("format"))
+                         .value_or(scan::PayloadFormat::Binary),
            .count = count(item, "count")});
     }
     summary_.seconds = real(event, "seconds").value_or(0);

@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include "app/cli/flag_values.h"
+#include "app/cli/read_flags.h"
 #include "base/core/strings.h"
 #include "base/core/text_file.h"
 #include "base/core/time_range.h"
 #include "base/core/units.h"
-#include "app/cli/flag_values.h"
-#include "app/cli/read_flags.h"
 #include "engine/scan/decoding.h"
 
 namespace sluice::cli {
@@ -152,7 +152,7 @@ Result<> resolve_decoding(const ReadFlags& flags, const ClusterChoice& cluster,
 
 /// All but the serdes and the filter.
 Result<scan::ReadRequest> resolve_common(const ReadFlags& flags,
-                                     std::optional<client::Isolation> usual_isolation) {
+                                         std::optional<client::Isolation> usual_isolation) {
   scan::ReadRequest request{.key = flags.key, .key_partition = flags.key_partition};
   SLUICE_TRY(resolve_range(flags, request));
   SLUICE_TRY(resolve_limits(flags, request));

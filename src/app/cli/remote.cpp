@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/core/strings.h"
 #include "app/cli/remote_address.h"
+#include "base/core/strings.h"
 #include "base/json/parser.h"
 #include "net/core/http.h"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "app/cli/flag_values.h"
 #include "base/core/strings.h"
 #include "base/core/text_file.h"
 #include "base/core/units.h"
-#include "app/cli/flag_values.h"
 #include "net/core/address.h"
 #include "net/core/http.h"
 #include "net/core/network.h"

@@ -4,10 +4,10 @@
 #include <ranges>
 #include <utility>
 
-#include "base/core/strings.h"
-#include "base/core/units.h"
 #include "app/cli/command.h"
 #include "app/cli/cursor_file.h"
+#include "base/core/strings.h"
+#include "base/core/units.h"
 #include "base/json/write.h"
 
 namespace sluice::cli {

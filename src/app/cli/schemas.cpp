@@ -3,21 +3,21 @@
 #include <memory>
 #include <thread>
 
-#include "base/core/exhaustion.h"
-#include "base/core/strings.h"
 #include "app/cli/command.h"
 #include "app/cli/connection_flags.h"
 #include "app/cli/listing.h"
+#include "base/core/exhaustion.h"
+#include "base/core/strings.h"
+#include "base/text/printable.h"
 #include "formats/registry/answers.h"
 #include "formats/registry/open.h"
 #include "formats/registry/subject.h"
-#include "base/text/printable.h"
 
 namespace sluice::cli {
 namespace {
 
-using registry::RegistryClient;
 using registry::RegisteredSchema;
+using registry::RegistryClient;
 using Found = Result<std::optional<RegisteredSchema>>;
 
 /// A listing takes a request for each subject, and this many run at once.

@@ -1,11 +1,11 @@
 #include <memory>
 
-#include "base/core/strings.h"
 #include "app/cli/command.h"
 #include "app/cli/connection_flags.h"
 #include "app/cli/listing.h"
 #include "app/cli/serde_flags.h"
 #include "app/cli/terminal.h"
+#include "base/core/strings.h"
 
 namespace sluice::cli {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/core/units.h"
 #include "app/cli/signals.h"
 #include "app/cli/terminal.h"
+#include "base/core/units.h"
 #include "base/text/printable.h"
 
 namespace sluice::cli {

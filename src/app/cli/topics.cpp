@@ -1,10 +1,10 @@
 #include <memory>
 
-#include "base/core/strings.h"
 #include "app/cli/command.h"
 #include "app/cli/connection_flags.h"
 #include "app/cli/listing.h"
 #include "app/cli/remote.h"
+#include "base/core/strings.h"
 #include "kafka/connect/topic_list.h"
 #include "net/core/http.h"
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <cstdio>
 
-#include "base/core/text_file.h"
 #include "app/cli/terminal.h"
+#include "base/core/text_file.h"
 
 namespace sluice::cli {
 namespace {

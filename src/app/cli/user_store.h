@@ -4,12 +4,12 @@
 #include <optional>
 #include <string>
 
-#include "base/core/timestamp.h"
+#include "access/audit_entry.h"
 #include "app/cli/command.h"
 #include "app/config/config.h"
-#include "access/audit_entry.h"
-#include "sluice/result.h"
+#include "base/core/timestamp.h"
 #include "server/store/store.h"
+#include "sluice/result.h"
 
 namespace sluice::cli {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/core/strings.h"
 #include "app/config/mask_check.h"
 #include "app/config/proxy.h"
 #include "app/config/sections.h"
+#include "base/core/strings.h"
 #include "base/logging/log.h"
 #include "net/core/listener.h"
 #include "proxy/runtime/proxy.h"

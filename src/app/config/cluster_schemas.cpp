@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/core/strings.h"
-#include "kafka/direct/source.h"
-#include "kafka/rdkafka/source.h"
 #include "formats/registry/subject.h"
 #include "formats/serde/registry_schemas.h"
 #include "formats/serde/registry_serde.h"
+#include "kafka/direct/source.h"
+#include "kafka/rdkafka/source.h"
 
 namespace sluice::config {
 namespace {
@@ -55,14 +55,15 @@ template <typename Question>
 auto ClusterSchemas::ask_registry(const Question& question) {
   using Answer = std::invoke_result_t<Question, const registry::RegistryClient&>;
   if (registry_outage_) return Answer(fail(*registry_outage_));
-  BackgroundCall<Answer> errand([registry = cluster_.registry, question] { return question(*registry); });
+  BackgroundCall<Answer> errand(
+      [registry = cluster_.registry, question] { return question(*registry); });
   Answer answer = errand.answer_by(next_deadline()).value_or(Answer(too_late("registry")));
   if (!answer && answer.error().fault == Fault::Unavailable) registry_outage_ = answer.error();
   return answer;
 }
 
-ClusterSchemas::ClusterSchemas(const server::ServedCluster& cluster, const std::vector<serde::Rule>& rules,
-               Options options)
+ClusterSchemas::ClusterSchemas(const server::ServedCluster& cluster,
+                               const std::vector<serde::Rule>& rules, Options options)
     : cluster_(cluster), rules_(rules), options_(std::move(options)) {
   const Deadline deadline = next_deadline();
   std::optional<BackgroundCall<Result<TopicsAnswer>>> listing;
@@ -77,7 +78,8 @@ ClusterSchemas::ClusterSchemas(const server::ServedCluster& cluster, const std::
   if (cluster.registry && options_.skips_registry) {
     subjects_ = fail(Fault::Cancelled, "{}", *options_.skips_registry);
   } else if (cluster.registry) {
-    subjects_ = ask_registry([](const registry::RegistryClient& asked) { return asked.subjects(); });
+    subjects_ =
+        ask_registry([](const registry::RegistryClient& asked) { return asked.subjects(); });
   }
   if (!listing) return;
   topics_ = listing->answer_by(deadline)
@@ -102,14 +104,16 @@ std::vector<std::string> ClusterSchemas::foreseen_topics(Side side) const {
   return names;
 }
 
-ClusterSchemas::Sources ClusterSchemas::sources(const std::string& topic, Side side, bool unlisted) {
+ClusterSchemas::Sources ClusterSchemas::sources(const std::string& topic, Side side,
+                                                bool unlisted) {
   const auto fits = [&](const auto& glob) { return glob == topic || glob_matches(glob, topic); };
   const auto rule = std::ranges::find_if(rules_, [&](const serde::Rule& each) {
     const serde::SerdeChoice& choice = choice_of(each, side);
     return (choice.serde || choice.schema || choice.subject) &&
            std::ranges::any_of(each.topics, fits);
   });
-  const serde::SerdeChoice choice = rule != rules_.end() ? choice_of(*rule, side) : serde::SerdeChoice();
+  const serde::SerdeChoice choice =
+      rule != rules_.end() ? choice_of(*rule, side) : serde::SerdeChoice();
   if (choice.schema) return {.file = static_cast<std::size_t>(rule - rules_.begin())};
   if (!cluster_.registry || (choice.serde && *choice.serde != serde::registry_name)) return {};
   if (!subjects_) return {.gap = "the subjects are not known"};
@@ -136,7 +140,7 @@ const Result<schema::Shape>& ClusterSchemas::file(std::size_t rule, Side side) {
 }
 
 const Result<schema::Shape>& ClusterSchemas::subject(const std::string& name,
-                                            std::optional<std::int32_t> version) {
+                                                     std::optional<std::int32_t> version) {
   const auto [entry, is_new] = versions_.try_emplace({name, version});
   if (!is_new) return entry->second;
   entry->second =
@@ -150,12 +154,13 @@ const Result<schema::Shape>& ClusterSchemas::subject(const std::string& name,
   return entry->second;
 }
 
-const Result<std::vector<std::int32_t>>& ClusterSchemas::older_versions(const std::string& subject) {
+const Result<std::vector<std::int32_t>>& ClusterSchemas::older_versions(
+    const std::string& subject) {
   const auto [entry, is_new] = histories_.try_emplace(subject);
   auto& versions = entry->second;
   if (!is_new) return versions;
-  versions =
-      ask_registry([subject](const registry::RegistryClient& asked) { return asked.versions(subject); });
+  versions = ask_registry(
+      [subject](const registry::RegistryClient& asked) { return asked.versions(subject); });
   if (versions && !versions->empty()) {
     versions->pop_back();
     std::ranges::reverse(*versions);

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/schema/shape.h"
 #include "app/config/background_call.h"
 #include "app/config/samples.h"
+#include "formats/schema/shape.h"
 #include "server/api/setup.h"
 #include "sluice/result.h"
 
@@ -30,7 +30,8 @@ class ClusterSchemas {
   };
 
   /// Lists the topics and the subjects.
-  ClusterSchemas(const server::ServedCluster& cluster, const std::vector<serde::Rule>& rules, Options options);
+  ClusterSchemas(const server::ServedCluster& cluster, const std::vector<serde::Rule>& rules,
+                 Options options);
 
   /// An error says why they are not known.
   [[nodiscard]] const Result<std::map<std::string, client::Topic>>& topics() const {
@@ -55,7 +56,8 @@ class ClusterSchemas {
 
   const Result<schema::Shape>& file(std::size_t rule, serde::Side side);
   /// With no version, the latest.
-  const Result<schema::Shape>& subject(const std::string& name, std::optional<std::int32_t> version);
+  const Result<schema::Shape>& subject(const std::string& name,
+                                       std::optional<std::int32_t> version);
   /// All but the latest, newest first.
   const Result<std::vector<std::int32_t>>& older_versions(const std::string& subject);
 

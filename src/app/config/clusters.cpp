@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "base/core/strings.h"
 #include "app/config/sections.h"
+#include "base/core/strings.h"
 
 namespace sluice::config {
 namespace {
@@ -81,7 +81,8 @@ class ClusterReader {
     return {};
   }
 
-  [[nodiscard]] Result<serde::SerdeChoice> read_choice(const YamlNode& rule, const std::string& side) const {
+  [[nodiscard]] Result<serde::SerdeChoice> read_choice(const YamlNode& rule,
+                                                       const std::string& side) const {
     serde::SerdeChoice choice{.origin = rule.origin};
     choice.serde = SLUICE_TRY(values_.text_under(rule, side));
     choice.subject = SLUICE_TRY(values_.text_under(rule, side + "_subject"));
@@ -134,7 +135,8 @@ Result<std::span<const YamlNode>> cluster_entries(const YamlNode& root, const st
   return clusters->children;
 }
 
-Result<ClusterEntry> read_cluster_entry(const YamlNode& entry, const std::string& path, bool in_use) {
+Result<ClusterEntry> read_cluster_entry(const YamlNode& entry, const std::string& path,
+                                        bool in_use) {
   return ClusterReader(path, in_use).read(entry);
 }
 

@@ -1,14 +1,15 @@
 #include "app/config/config.h"
 
+#include "app/config/sections.h"
 #include "base/core/strings.h"
 #include "base/core/text_file.h"
-#include "app/config/sections.h"
 #include "engine/scan/topics.h"
 
 namespace sluice::config {
 namespace {
 
-Result<server::ClusterSettings> read_served_cluster(const YamlNode& entry, const std::string& path) {
+Result<server::ClusterSettings> read_served_cluster(const YamlNode& entry,
+                                                    const std::string& path) {
   if (!scan::is_topic_name(entry.key) || entry.key == "." || entry.key == "..") {
     return entry.refuse(
         "cannot go in a URL: a cluster's name has only letters, digits, '.', '_' and '-'");
@@ -58,7 +59,7 @@ Result<AccessSettings> read_access(const std::string& path) {
 }
 
 Result<server::ServerSettings> read_settings(const YamlNode& root, const std::string& path,
-                                       std::span<const proxy::ListenerSettings> proxied) {
+                                             std::span<const proxy::ListenerSettings> proxied) {
   // A section that is indented by mistake must not vanish into this one.
   SLUICE_TRY(proxy_section(root));
   server::ServerSettings settings;

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "kafka/client/properties.h"
 #include "access/rights.h"
 #include "formats/serde/catalog.h"
+#include "kafka/client/properties.h"
 #include "server/api/settings.h"
 #include "sluice/result.h"
 

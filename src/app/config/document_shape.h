@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "formats/schema/shape.h"
 #include "base/json/node.h"
+#include "formats/schema/shape.h"
 
 namespace sluice::config {
 

@@ -44,8 +44,8 @@ const PathEvidence::Clue* best_clue(const PathEvidence& evidence) {
   return best;
 }
 
-bool proves_a_leak(const PathEvidence& evidence, const PathEvidence::Clue& clue, bool is_found_anywhere,
-                   bool is_starting) {
+bool proves_a_leak(const PathEvidence& evidence, const PathEvidence::Clue& clue,
+                   bool is_found_anywhere, bool is_starting) {
   using enum NearField::Likeness;
   const NearField::Likeness likeness = clue.field.likeness;
   // Among all of a cluster's topics, a name that is spelt right may well be near another word.
@@ -57,7 +57,8 @@ bool proves_a_leak(const PathEvidence& evidence, const PathEvidence::Clue& clue,
   if (evidence.is_found() && !(clue.from_schema && evidence.in_schemas == PathFit::Declared)) {
     return false;
   }
-  const bool namesake_counts = evidence.claim == TopicMatch::Name && (clue.from_schema || !is_starting);
+  const bool namesake_counts =
+      evidence.claim == TopicMatch::Name && (clue.from_schema || !is_starting);
   return likeness >= (namesake_counts ? Namesake : Moved);
 }
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "app/config/sections.h"
 #include "base/core/strings.h"
 #include "base/core/units.h"
-#include "app/config/sections.h"
 
 namespace sluice::config {
 namespace {

@@ -4,9 +4,9 @@
 #include <future>
 #include <ranges>
 
+#include "app/config/path_check.h"
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
-#include "app/config/path_check.h"
 #include "formats/registry/open.h"
 
 namespace sluice::config {
@@ -37,8 +37,8 @@ struct ClusterReport {
 };
 
 ClusterSchemas::Options survey_options(const server::ServedCluster& cluster,
-                               const std::vector<serde::Rule>& rules,
-                               std::span<const mask::MaskPtr> masks, Depth depth) {
+                                       const std::vector<serde::Rule>& rules,
+                                       std::span<const mask::MaskPtr> masks, Depth depth) {
   using namespace std::chrono_literals;
   const Deadline now = Deadline::clock::now();
   if (depth == Depth::Offline) return {"--offline was given", "--offline was given"};
@@ -65,8 +65,9 @@ Result<ClusterReport> report_on(const server::ClusterSettings& settings,
   using namespace std::chrono_literals;
   const auto registry = SLUICE_TRY(registry::open(settings.connection.registry));
   const server::ServedCluster cluster{settings.place, settings.connection, registry,
-                                SLUICE_TRY(serde::Catalog::make(settings.serdes, registry))};
-  ClusterSchemas survey(cluster, settings.serdes, survey_options(cluster, settings.serdes, masks, depth));
+                                      SLUICE_TRY(serde::Catalog::make(settings.serdes, registry))};
+  ClusterSchemas survey(cluster, settings.serdes,
+                        survey_options(cluster, settings.serdes, masks, depth));
   ClusterReport report{settings.place.cluster};
   const bool is_brief = depth == Depth::Brief;
   report.inquiries = inquire(masks, report.cluster, survey,

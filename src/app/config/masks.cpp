@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "base/core/strings.h"
 #include "app/config/sections.h"
+#include "base/core/strings.h"
 
 namespace sluice::config {
 namespace {
@@ -35,10 +35,11 @@ Result<std::vector<std::string>> read_allow_list(const YamlNode& mask, std::stri
 }
 
 Result<mask::MaskSpec::Part> read_part(const YamlNode& mask, std::string_view side,
-                                         const ValueReader& values) {
+                                       const ValueReader& values) {
   auto except = SLUICE_TRY(read_allow_list(mask, side, values, shown_path));
   if (!except.empty()) return mask::MaskSpec::Part{.except = std::move(except)};
-  if (const YamlNode* node = mask.find(side); node != nullptr && node->kind != YamlNode::Kind::List) {
+  if (const YamlNode* node = mask.find(side);
+      node != nullptr && node->kind != YamlNode::Kind::List) {
     const std::string word = ascii_lower(SLUICE_TRY(values.word(*node)));
     if (word == "true" || word == "false") return mask::MaskSpec::Part{.whole = word == "true"};
   }
@@ -70,7 +71,7 @@ Result<> read_treatment(const YamlNode& mask, const ValueReader& values, mask::M
 }
 
 Result<mask::MaskPtr> read_mask(const YamlNode& node, const ValueReader& values,
-                                  const std::vector<std::string>& clusters) {
+                                const std::vector<std::string>& clusters) {
   SLUICE_TRY(node.expect_keys(
       {"name", "topics", "clusters", "key", "value", "except", "headers", "with", "hash_key"}));
   const YamlNode* const name = node.find("name");
@@ -100,7 +101,7 @@ Result<mask::MaskPtr> read_mask(const YamlNode& node, const ValueReader& values,
 }  // namespace
 
 Result<std::vector<mask::MaskPtr>> read_masks(const YamlNode& root, const ValueReader& values,
-                                                const std::vector<access::ClusterScope>& places) {
+                                              const std::vector<access::ClusterScope>& places) {
   std::vector<mask::MaskPtr> masks;
   const YamlNode* const section = root.find("masks");
   if (section == nullptr || section->kind == YamlNode::Kind::Null) return masks;

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/schema/shape.h"
 #include "engine/mask/field_path.h"
+#include "formats/schema/shape.h"
 
 namespace sluice::config {
 

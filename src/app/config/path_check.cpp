@@ -97,12 +97,13 @@ class Inquirer {
   }
 
   static PathObservation sight(const mask::FieldPath& path, const schema::Shape& shape,
-                        const std::optional<Hiding>& hiding) {
+                               const std::optional<Hiding>& hiding) {
     return {fit_of(path, shape),
             hiding ? near_fields(path, shape, *hiding) : std::vector<NearField>()};
   }
 
-  void weigh(const PathCheck& inquiry, PathEvidence& evidence, const Result<schema::Shape>& schema) {
+  void weigh(const PathCheck& inquiry, PathEvidence& evidence,
+             const Result<schema::Shape>& schema) {
     if (!schema) {
       evidence.schema_gap = schema.error().message;
       return;
@@ -218,7 +219,7 @@ bool takes_everything(const std::string& glob) {
 }
 
 std::vector<PathCheck> inquire(std::span<const mask::MaskPtr> masks, const std::string& cluster,
-                                 ClusterSchemas& survey, CheckBudget effort) {
+                               ClusterSchemas& survey, CheckBudget effort) {
   return Inquirer(masks, cluster, survey, effort).run();
 }
 

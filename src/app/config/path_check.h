@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "app/config/evidence.h"
 #include "app/config/cluster_schemas.h"
+#include "app/config/evidence.h"
 #include "engine/mask/mask.h"
 
 namespace sluice::config {
@@ -35,6 +35,6 @@ bool takes_everything(const std::string& glob);
 /// Holds each path of `masks` against the schemas of its topics on one cluster, and against their
 /// newest records where no schema declares it. The inquiries point into the masks.
 std::vector<PathCheck> inquire(std::span<const mask::MaskPtr> masks, const std::string& cluster,
-                                 ClusterSchemas& survey, CheckBudget effort);
+                               ClusterSchemas& survey, CheckBudget effort);
 
 }  // namespace sluice::config

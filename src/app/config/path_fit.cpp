@@ -77,8 +77,6 @@ class Walk {
 
 }  // namespace
 
-PathFit fit_of(const mask::FieldPath& path, const Shape& shape) {
-  return Walk(path, shape).best();
-}
+PathFit fit_of(const mask::FieldPath& path, const Shape& shape) { return Walk(path, shape).best(); }
 
 }  // namespace sluice::config

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/schema/shape.h"
 #include "engine/mask/field_path.h"
+#include "formats/schema/shape.h"
 
 namespace sluice::config {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "base/core/units.h"
 #include "app/config/sections.h"
+#include "base/core/units.h"
 
 namespace sluice::config {
 namespace {
@@ -37,13 +37,14 @@ Result<proxy::ProxyLimits> read_proxy_limits(const YamlNode& node, const ValueRe
 Result<std::vector<std::string>> read_plugins(const YamlNode& list, const ValueReader& values) {
   std::vector<std::string> paths;
   if (list.kind != YamlNode::Kind::Scalar && list.children.empty()) return paths;
-  for (const YamlNode& item : SLUICE_TRY(list.items())) paths.push_back(SLUICE_TRY(values.path(item)));
+  for (const YamlNode& item : SLUICE_TRY(list.items()))
+    paths.push_back(SLUICE_TRY(values.path(item)));
   return paths;
 }
 
 /// Masks and grants may name any cluster of the file, of which this reads only the environment.
-Result<> read_policy(const YamlNode& root, std::span<const YamlNode> clusters, const ValueReader& values,
-                     proxy::ProxySettings& settings) {
+Result<> read_policy(const YamlNode& root, std::span<const YamlNode> clusters,
+                     const ValueReader& values, proxy::ProxySettings& settings) {
   std::vector<access::ClusterScope> places;
   bool all_known = true;
   for (const YamlNode& entry : clusters) {
@@ -84,8 +85,8 @@ Result<> read_clusters(const YamlNode& listeners, std::span<const YamlNode> clus
 }
 
 /// Tells the listeners of the cluster that `server.audit` names which topic holds the trail.
-Result<> read_audit_topic(const YamlNode& root, std::span<const YamlNode> clusters, const ValueReader& values,
-                          proxy::ProxySettings& settings) {
+Result<> read_audit_topic(const YamlNode& root, std::span<const YamlNode> clusters,
+                          const ValueReader& values, proxy::ProxySettings& settings) {
   const YamlNode* const server = root.find("server");
   const YamlNode* const audit = server == nullptr ? nullptr : server->find("audit");
   if (audit == nullptr) return {};

@@ -35,9 +35,9 @@ Result<proxy::UpstreamSettings> resolve_proxied(ClusterEntry cluster) {
                 *connection.librdkafka_only);
   }
   return proxy::UpstreamSettings{.place = {cluster.name, cluster.environment},
-                                .connection = std::move(connection),
-                                .wants_sasl = wants_sasl,
-                                .serdes = std::move(cluster.serdes)};
+                                 .connection = std::move(connection),
+                                 .wants_sasl = wants_sasl,
+                                 .serdes = std::move(cluster.serdes)};
 }
 
 }  // namespace sluice::config

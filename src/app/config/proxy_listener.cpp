@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "base/core/strings.h"
-#include "base/core/text_file.h"
 #include "app/config/proxy.h"
 #include "app/config/sections.h"
+#include "base/core/strings.h"
+#include "base/core/text_file.h"
 #include "engine/scan/topics.h"
 
 namespace sluice::config {
@@ -54,7 +54,8 @@ Result<proxy::ListenerTls> read_tls(const YamlNode& node, const ValueReader& val
   return tls;
 }
 
-Result<> read_addresses(const YamlNode& node, const ValueReader& values, proxy::ListenerSettings& listener) {
+Result<> read_addresses(const YamlNode& node, const ValueReader& values,
+                        proxy::ListenerSettings& listener) {
   SLUICE_TRY(values.fill(node, "listen", parse_host_and_port, listener.listen));
   SLUICE_TRY(values.fill(node, "advertise", parse_advertise, listener.advertise));
   if (listener.routes_by_sni() && tls_of(node) == nullptr) {
@@ -100,7 +101,8 @@ Result<> put_variables_in(YamlNode& node, const ValueReader& values) {
   return {};
 }
 
-Result<std::vector<proxy::FilterSettings>> read_filters(const YamlNode& list, const ValueReader& values) {
+Result<std::vector<proxy::FilterSettings>> read_filters(const YamlNode& list,
+                                                        const ValueReader& values) {
   std::vector<proxy::FilterSettings> filters;
   const auto is_taken = [&](const std::string& name) {
     return std::ranges::contains(filters, name, &proxy::FilterSettings::name);

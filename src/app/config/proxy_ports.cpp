@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "base/core/strings.h"
 #include "app/config/proxy.h"
+#include "base/core/strings.h"
 
 namespace sluice::config {
 namespace {

@@ -18,14 +18,16 @@ Result<std::vector<std::string>> read_scope(const YamlNode& grant, std::string_v
   });
 }
 
-Result<access::Grant> read_grant(const YamlNode& node, const ValueReader& values, const Places& places) {
+Result<access::Grant> read_grant(const YamlNode& node, const ValueReader& values,
+                                 const Places& places) {
   SLUICE_TRY(node.expect_keys({"allow", "environment", "cluster", "topics"}));
   if (node.find("allow") == nullptr) return node.refuse("needs allow in each grant");
   access::Grant grant;
   grant.allow = SLUICE_TRY(values.each_under(node, "allow", access::parse_permission));
-  grant.environments =
-      SLUICE_TRY(read_scope(node, "environment", &access::ClusterScope::environment, values, places));
-  grant.clusters = SLUICE_TRY(read_scope(node, "cluster", &access::ClusterScope::cluster, values, places));
+  grant.environments = SLUICE_TRY(
+      read_scope(node, "environment", &access::ClusterScope::environment, values, places));
+  grant.clusters =
+      SLUICE_TRY(read_scope(node, "cluster", &access::ClusterScope::cluster, values, places));
   grant.topics = SLUICE_TRY(values.each_under(node, "topics", topic_glob));
 
   const access::Rights rights({grant});
@@ -45,7 +47,8 @@ Result<access::Grant> read_grant(const YamlNode& node, const ValueReader& values
 
 }  // namespace
 
-Result<access::Roles> read_roles(const YamlNode& root, const ValueReader& values, const Places& places) {
+Result<access::Roles> read_roles(const YamlNode& root, const ValueReader& values,
+                                 const Places& places) {
   access::Roles roles;
   const YamlNode* const section = root.find("roles");
   if (section == nullptr) return roles;
@@ -64,7 +67,8 @@ Result<access::Roles> read_roles(const YamlNode& root, const ValueReader& values
 }
 
 Result<std::vector<std::string>> read_role_names(const YamlNode& map, std::string_view key,
-                                                 const ValueReader& values, const access::Roles& roles) {
+                                                 const ValueReader& values,
+                                                 const access::Roles& roles) {
   std::vector<std::string> names;
   const YamlNode* const given = map.find(key);
   if (given == nullptr || (given->kind == YamlNode::Kind::List && given->children.empty()))

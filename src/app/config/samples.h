@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "kafka/client/source.h"
-#include "formats/schema/shape.h"
 #include "app/config/background_call.h"
+#include "formats/schema/shape.h"
 #include "formats/serde/catalog.h"
+#include "kafka/client/source.h"
 #include "sluice/result.h"
 
 namespace sluice::config {

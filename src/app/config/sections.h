@@ -22,14 +22,15 @@ Result<YamlNode> open_file(const std::string& path);
 Result<std::span<const YamlNode>> cluster_entries(const YamlNode& root, const std::string& path);
 
 /// Of one that is not `in_use`, it checks only the form.
-Result<ClusterEntry> read_cluster_entry(const YamlNode& entry, const std::string& path, bool in_use);
+Result<ClusterEntry> read_cluster_entry(const YamlNode& entry, const std::string& path,
+                                        bool in_use);
 
 /// `error` with the place of the cluster's `entry`, unless it names a line of the file itself.
 Error blame_cluster(const Error& error, const YamlNode& entry, const std::string& path);
 
 /// In the file's order, as are the paths of each.
 Result<std::vector<mask::MaskPtr>> read_masks(const YamlNode& root, const ValueReader& values,
-                                                const std::vector<access::ClusterScope>& places);
+                                              const std::vector<access::ClusterScope>& places);
 
 /// With `places`, each grant has to apply to one of them.
 Result<access::Roles> read_roles(const YamlNode& root, const ValueReader& values,
@@ -37,7 +38,8 @@ Result<access::Roles> read_roles(const YamlNode& root, const ValueReader& values
 
 /// The names under `key` of `map`, each of which is one of `roles`. There may be none.
 Result<std::vector<std::string>> read_role_names(const YamlNode& map, std::string_view key,
-                                                 const ValueReader& values, const access::Roles& roles);
+                                                 const ValueReader& values,
+                                                 const access::Roles& roles);
 
 /// The `certificate` and `key` of `node`, which have to load.
 Result<http::TlsFiles> read_tls_files(const YamlNode& node, const ValueReader& values);
@@ -45,14 +47,15 @@ Result<http::TlsFiles> read_tls_files(const YamlNode& node, const ValueReader& v
 Result<std::string> read_data_dir(const YamlNode& root, const ValueReader& values);
 
 /// Adds `server:` to `settings`, which has its clusters and roles.
-Result<> read_server(const YamlNode& root, const ValueReader& values, server::ServerSettings& settings);
+Result<> read_server(const YamlNode& root, const ValueReader& values,
+                     server::ServerSettings& settings);
 
 Result<server::ServerLimits> read_limits(const YamlNode& limits, const ValueReader& values);
 
 /// All that `sluice serve` takes. The cluster of a listener in `proxied` is read as the proxy reads
 /// it, if that is the only way.
 Result<server::ServerSettings> read_settings(const YamlNode& root, const std::string& path,
-                                       std::span<const proxy::ListenerSettings> proxied = {});
+                                             std::span<const proxy::ListenerSettings> proxied = {});
 
 /// With its form checked, but none of its values. Null when it is absent or empty.
 Result<const YamlNode*> proxy_section(const YamlNode& root);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "base/core/strings.h"
 #include "app/config/sections.h"
+#include "base/core/strings.h"
 #include "engine/scan/topics.h"
 
 namespace sluice::config {
@@ -111,7 +111,8 @@ Result<std::string> read_data_dir(const YamlNode& root, const ValueReader& value
   return (values.directory() / "sluice-data").string();
 }
 
-Result<> read_server(const YamlNode& root, const ValueReader& values, server::ServerSettings& settings) {
+Result<> read_server(const YamlNode& root, const ValueReader& values,
+                     server::ServerSettings& settings) {
   const YamlNode& node = *SLUICE_TRY(server_section(root));
   settings.data_dir = SLUICE_TRY(read_data_dir(root, values));
   SLUICE_TRY(values.fill(node, "listen", parse_listen, settings.listen));

@@ -38,7 +38,8 @@ Result<std::string> ValueReader::text(const YamlNode& node) const {
   return out += rest;
 }
 
-Result<std::optional<std::string>> ValueReader::text_under(const YamlNode& map, std::string_view key) const {
+Result<std::optional<std::string>> ValueReader::text_under(const YamlNode& map,
+                                                           std::string_view key) const {
   const YamlNode* const node = map.find(key);
   if (node == nullptr) return std::nullopt;
   return text(*node);

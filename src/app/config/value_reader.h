@@ -10,8 +10,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "base/core/strings.h"
 #include "app/config/yaml.h"
+#include "base/core/strings.h"
 #include "sluice/result.h"
 
 namespace sluice::config {

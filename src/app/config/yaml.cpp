@@ -23,7 +23,7 @@ class Converter {
   }
 
   Result<YamlNode> convert(const YAML::Node& from, const std::string& key, const YAML::Mark& mark,
-                       int depth) {
+                           int depth) {
     YamlNode node{.key = key, .origin = origin(mark)};
     if (depth > max_depth || ++nodes_ > max_nodes) return node.refuse("is too deep or too large");
     if (from.IsScalar()) {

@@ -72,7 +72,8 @@ void FoldedSearch::choose_scanners() {
   for (Probe& probe : probes) probe.offset -= first;
   scanners_.emplace_back(probes, ProbeScanner::Lead::Common);
 
-  // An unusual spelling under or between the probes gets past them, so it needs a scanner of its own.
+  // An unusual spelling under or between the probes gets past them, so it needs a scanner of its
+  // own.
   std::map<std::string, std::vector<Probe>> unusual;
   for (const Spellings& character : characters) {
     longest_match_ += character.longest;
@@ -84,7 +85,8 @@ void FoldedSearch::choose_scanners() {
     }
     if (!character.unusual.empty()) lead_in_ = longest_match_;
   }
-  for (const auto& [start, group] : unusual) scanners_.emplace_back(group, ProbeScanner::Lead::Rare);
+  for (const auto& [start, group] : unusual)
+    scanners_.emplace_back(group, ProbeScanner::Lead::Rare);
 }
 
 std::size_t FoldedSearch::next_candidate(Bytes text, std::size_t from) const {

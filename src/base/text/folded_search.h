@@ -15,8 +15,8 @@ namespace sluice::text {
 /// Finds a text in others, ignoring case by Unicode simple folding. A search takes linear time
 /// whatever the input, and reads nothing outside its view. Immutable, so threads can share one.
 ///
-/// Vector scanners skip to the places where a match could be, and a Knuth-Morris-Pratt automaton over
-/// folded characters, which never steps back, decides.
+/// Vector scanners skip to the places where a match could be, and a Knuth-Morris-Pratt automaton
+/// over folded characters, which never steps back, decides.
 class FoldedSearch {
  public:
   explicit FoldedSearch(std::string_view needle);

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <limits>
 
-#include "sluice/format.h"
 #include "base/text/utf8.h"
+#include "sluice/format.h"
 
 namespace sluice::text {
 namespace {

@@ -58,8 +58,8 @@ HWY_INLINE std::size_t skip(const Gate& gate, const Probes& probes, const std::u
 }
 
 /// Every probe is inside the text for every place before `to`.
-std::size_t sift(const Probes& shared_probes, ProbeScanner::Lead lead, const char* text, std::size_t from,
-                 std::size_t to) {
+std::size_t sift(const Probes& shared_probes, ProbeScanner::Lead lead, const char* text,
+                 std::size_t from, std::size_t to) {
   const Probes probes = shared_probes;
   const std::size_t step = hn::Lanes(Lanes());
   if (to < step) {
@@ -69,8 +69,9 @@ std::size_t sift(const Probes& shared_probes, ProbeScanner::Lead lead, const cha
   }
 
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text);
-  from = lead == ProbeScanner::Lead::Rare ? skip(probes[0], probes, bytes, from, to)
-                                   : skip(std::pair(probes[0], probes[1]), probes, bytes, from, to);
+  from = lead == ProbeScanner::Lead::Rare
+             ? skip(probes[0], probes, bytes, from, to)
+             : skip(std::pair(probes[0], probes[1]), probes, bytes, from, to);
   for (; from < to; from += step) {
     // The last vector overlaps the one before, rather than run off the end.
     const std::size_t start = std::min(from, to - step);

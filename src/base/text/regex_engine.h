@@ -7,12 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "sluice/result.h"
 #include "base/text/folded_search.h"
 #include "base/text/regex.h"
 #include "base/text/regex_meter.h"
 #include "base/text/regex_shape.h"
 #include "base/text/span.h"
+#include "sluice/result.h"
 
 namespace sluice::text {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
-#include "engine/filter/escapes.h"
 #include "base/text/probe_scanner.h"
+#include "engine/filter/escapes.h"
 
 namespace sluice::filter {
 namespace {

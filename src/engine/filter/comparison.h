@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/filter/condition.h"
-#include "sluice/result.h"
 #include "base/text/folded_search.h"
 #include "base/text/regex.h"
 #include "base/text/span.h"
+#include "engine/filter/condition.h"
+#include "sluice/result.h"
 
 namespace sluice::filter {
 

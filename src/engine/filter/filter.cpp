@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/core/strings.h"
+#include "base/text/utf8.h"
 #include "engine/filter/condition.h"
 #include "engine/filter/escapes.h"
 #include "engine/filter/literal_chooser.h"
 #include "engine/filter/plan.h"
-#include "base/text/utf8.h"
 
 namespace sluice::filter {
 namespace {
@@ -26,16 +26,16 @@ Cost cost_of(const Predicate& test) {
 Result<Predicate> compile_box(const MainFilter& box, bool anywhere) {
   if (box.mode == FilterMode::JsonPath) {
     return Predicate{.subject = Subject::Document,
-                .path = SLUICE_TRY(json::Path::compile(trim(box.text)))};
+                     .path = SLUICE_TRY(json::Path::compile(trim(box.text)))};
   }
   const Operator op = box.mode == FilterMode::Regex ? Operator::Matches : Operator::Contains;
   return Predicate{.subject = anywhere ? Subject::Anywhere : Subject::Value,
-              .comparison = SLUICE_TRY(Comparison::compile(op, box.text))};
+                   .comparison = SLUICE_TRY(Comparison::compile(op, box.text))};
 }
 
 Result<Predicate> compile_condition(const Condition& condition, std::size_t number) {
   Predicate test{.subject = condition.scope == Scope::Key ? Subject::Key : Subject::Value,
-            .number = number};
+                 .number = number};
   if (condition.scope == Scope::Header) {
     test.subject = Subject::Header;
     test.name = condition.selector.value_or("");
@@ -130,7 +130,9 @@ bool CompiledFilter::empty() const { return plan_->tests.empty() && !plan_->scri
 
 std::span<const Predicate> CompiledFilter::tests() const { return plan_->tests; }
 
-const std::shared_ptr<const script::Script>& CompiledFilter::script() const { return plan_->script; }
+const std::shared_ptr<const script::Script>& CompiledFilter::script() const {
+  return plan_->script;
+}
 
 std::vector<text::Span> CompiledFilter::highlights(std::string_view shown) const {
   const std::optional<Comparison>& box = plan_->highlighted;

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sluice/result.h"
 #include "base/text/span.h"
+#include "sluice/result.h"
 
 namespace sluice::script {
 struct Script;

@@ -90,7 +90,9 @@ PayloadFormat guess_binary(Bytes bytes) {
 
 }  // namespace
 
-std::string_view name_of(PayloadFormat format) { return format_words.at(std::to_underlying(format)).name; }
+std::string_view name_of(PayloadFormat format) {
+  return format_words.at(std::to_underlying(format)).name;
+}
 
 std::string_view reason_of(PayloadFormat format) {
   return format_words.at(std::to_underlying(format)).reason;

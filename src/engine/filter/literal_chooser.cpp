@@ -63,7 +63,8 @@ std::vector<RequiredLiteral> hints_of(const Predicate& test) {
   return hints;
 }
 
-const RequiredLiteral* LiteralChooser::look_up(Question question, const serde::SchemaText& lexicon) {
+const RequiredLiteral* LiteralChooser::look_up(Question question,
+                                               const serde::SchemaText& lexicon) {
   const auto [answer, is_new] = answers_.try_emplace(question);
   if (is_new) {
     const std::vector<RequiredLiteral>& hints = question.first->hints;

@@ -2,20 +2,22 @@
 
 #include <optional>
 
-#include "engine/filter/predicate_evaluator.h"
 #include "engine/filter/plan.h"
+#include "engine/filter/predicate_evaluator.h"
 
 namespace sluice::filter {
 
 struct Matcher::State {
-  explicit State(std::shared_ptr<const FilterPlan> of) : plan(std::move(of)), judge(plan->projections) {}
+  explicit State(std::shared_ptr<const FilterPlan> of)
+      : plan(std::move(of)), judge(plan->projections) {}
 
   std::shared_ptr<const FilterPlan> plan;
   PredicateEvaluator judge;
   Prefilter prefilter;
 };
 
-Matcher::Matcher(CompiledFilter filter) : state_(std::make_unique<State>(std::move(filter.plan_))) {}
+Matcher::Matcher(CompiledFilter filter)
+    : state_(std::make_unique<State>(std::move(filter.plan_))) {}
 Matcher::Matcher(Matcher&& other) noexcept = default;
 Matcher& Matcher::operator=(Matcher&& other) noexcept = default;
 Matcher::~Matcher() = default;

@@ -17,9 +17,9 @@ class Matcher {
   Matcher& operator=(Matcher&& other) noexcept;
   ~Matcher();
 
-  /// Whether `record` passes every test but `CompiledFilter::script`. A record that could not be judged,
-  /// because it is past a limit or a budget, is an error and never a non-match. The caller adds
-  /// which record it was.
+  /// Whether `record` passes every test but `CompiledFilter::script`. A record that could not be
+  /// judged, because it is past a limit or a budget, is an error and never a non-match. The caller
+  /// adds which record it was.
   Result<bool> matches(record::RecordView& record);
 
   /// Speeds up the tests of records that lie in `records`. Once it has been called, it has to be

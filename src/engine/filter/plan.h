@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "engine/filter/comparison.h"
-#include "engine/filter/prefilter.h"
 #include "engine/filter/predicate.h"
+#include "engine/filter/prefilter.h"
 #include "engine/record/payload.h"
 #include "engine/script/script.h"
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/filter/comparison.h"
 #include "base/json/path.h"
 #include "base/text/folded_search.h"
+#include "engine/filter/comparison.h"
 
 namespace sluice::filter {
 

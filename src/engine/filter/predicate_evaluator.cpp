@@ -54,7 +54,7 @@ Result<bool> PredicateEvaluator::in_subject(const Predicate& test, record::Recor
 }
 
 Result<bool> PredicateEvaluator::in_field(const Predicate& test, record::Payload& field,
-                             const record::ProjectionPtr& projection) {
+                                          const record::ProjectionPtr& projection) {
   if (!field.traits().projects || (!test.path && test.hints.empty())) {
     return test.path ? in_whole_document(test, field) : in_content(test.comparison, field);
   }
@@ -105,7 +105,8 @@ Result<bool> PredicateEvaluator::in_content(const Comparison& comparison, record
   return root ? in_string(comparison, root->text(), budget) : as_shown;
 }
 
-Result<bool> PredicateEvaluator::in_document(const Predicate& test, std::optional<json::Node> root) {
+Result<bool> PredicateEvaluator::in_document(const Predicate& test,
+                                             std::optional<json::Node> root) {
   if (!root) return false;
   if (test.subject != Subject::Key && test.path->syntax().query.segments.size() > 1 &&
       root->text().contains("\\\"") && leads_into_string(*test.path, *root)) [[unlikely]]
@@ -116,7 +117,7 @@ Result<bool> PredicateEvaluator::in_document(const Predicate& test, std::optiona
 }
 
 Result<bool> PredicateEvaluator::in_nodes(const Comparison& comparison, const json::Path& path,
-                             json::Node root) {
+                                          json::Node root) {
   const bool needs_text = comparison.op() != Operator::Exists &&
                           comparison.op() != Operator::Missing && !comparison.compares_numbers();
   text::RegexBudget budget(root.text().size());
@@ -159,13 +160,13 @@ Result<bool> PredicateEvaluator::in_headers(const Predicate& test, record::Recor
 
 /// A whole key, value or header may have white space around the number that it spells.
 Result<bool> PredicateEvaluator::in_text(const Comparison& comparison, std::string_view text,
-                            text::RegexBudget& budget) {
+                                         text::RegexBudget& budget) {
   return in_string(comparison, comparison.orders() ? trim(text) : text, budget);
 }
 
 /// A text is read as it is, and then with each level of its JSON escapes decoded.
 Result<bool> PredicateEvaluator::in_string(const Comparison& comparison, std::string_view text,
-                              text::RegexBudget& budget) {
+                                           text::RegexBudget& budget) {
   // A search is settled by any reading that finds, and `!=` by any that is equal.
   const bool settling = comparison.op() != Operator::NotEqual;
   if (SLUICE_TRY(comparison.holds(text, budget)) == settling) return settling;

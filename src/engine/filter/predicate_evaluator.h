@@ -5,16 +5,16 @@
 #include <utility>
 
 #include "base/core/bytes.h"
+#include "base/json/path.h"
+#include "base/text/regex.h"
 #include "engine/filter/batch_search.h"
 #include "engine/filter/escapes.h"
 #include "engine/filter/literal_chooser.h"
 #include "engine/filter/plan.h"
 #include "engine/filter/predicate.h"
 #include "engine/filter/verdict_cache.h"
-#include "base/json/path.h"
 #include "engine/record/record.h"
 #include "sluice/result.h"
-#include "base/text/regex.h"
 
 namespace sluice::filter {
 

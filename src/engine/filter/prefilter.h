@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/core/bytes.h"
-#include "engine/filter/stored_search.h"
 #include "engine/filter/predicate.h"
+#include "engine/filter/stored_search.h"
 #include "engine/record/record.h"
 #include "formats/serde/serde.h"
 

@@ -7,10 +7,10 @@
 
 #include "base/core/strings.h"
 #include "base/json/grammar.h"
-#include "sluice/format.h"
 #include "base/text/fold.h"
 #include "base/text/regex.h"
 #include "base/text/utf8.h"
+#include "sluice/format.h"
 
 namespace sluice::filter {
 namespace {
@@ -40,8 +40,8 @@ bool may_spell_an_escape(char32_t character, Bytes before) {
          before.substr(before.size() - std::min(before.size(), longest_start)).contains('\\');
 }
 
-/// One scanner for each block of 256 characters that the literal's spellings touch. An ASCII literal
-/// thus passes over the escapes of other scripts, and over `\u00e8`.
+/// One scanner for each block of 256 characters that the literal's spellings touch. An ASCII
+/// literal thus passes over the escapes of other scripts, and over `\u00e8`.
 std::vector<ProbeScanner> unicode_escape_scanners(const std::u32string& literal) {
   std::map<std::uint32_t, std::vector<Probe>> blocks;
   // These three widen the first block's scanner to the letters, the digits and the backslash.
@@ -62,7 +62,8 @@ std::vector<ProbeScanner> unicode_escape_scanners(const std::u32string& literal)
   }
   std::vector<ProbeScanner> scanners;
   scanners.reserve(blocks.size());
-  for (const auto& [block, probes] : blocks) scanners.emplace_back(probes, ProbeScanner::Lead::Rare);
+  for (const auto& [block, probes] : blocks)
+    scanners.emplace_back(probes, ProbeScanner::Lead::Rare);
   return scanners;
 }
 
@@ -112,7 +113,8 @@ std::vector<ProbeScanner> short_escape_scanners(const std::u32string& literal) {
     const std::size_t backslash = before ? 1 : 0;
     std::vector probes{Probe::exact(backslash, '\\'), Probe::exact(backslash + 1, *letter)};
     if (before) probes.push_back(*before);
-    for (std::size_t next = at + 1; next < literal.size() && probes.size() < ProbeScanner::width; ++next) {
+    for (std::size_t next = at + 1; next < literal.size() && probes.size() < ProbeScanner::width;
+         ++next) {
       const std::optional<Probe> after = one_byte_probe(literal[next], probes.size());
       if (!after) break;
       probes.push_back(*after);
@@ -128,8 +130,8 @@ std::vector<ProbeScanner> short_escape_scanners(const std::u32string& literal) {
 
 /// The first place in [from, to) that passes both `scanner` and `confirm`, or `to`.
 template <typename Confirm>
-std::size_t find_confirmed(const ProbeScanner& scanner, Bytes stored, std::size_t from, std::size_t to,
-                           Confirm confirm) {
+std::size_t find_confirmed(const ProbeScanner& scanner, Bytes stored, std::size_t from,
+                           std::size_t to, Confirm confirm) {
   std::size_t at = scanner.find(stored, from, to);
   while (at < to && !confirm(stored.substr(at))) at = scanner.find(stored, at + 1, to);
   return at;

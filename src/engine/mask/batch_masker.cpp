@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "engine/mask/part_masker.h"
-#include "formats/serde/consumer_offsets.h"
 #include "formats/serde/auto_serde.h"
+#include "formats/serde/consumer_offsets.h"
 #include "formats/serde/registry_serde.h"
 #include "kafka/protocol/batch_builder.h"
 

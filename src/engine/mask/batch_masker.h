@@ -11,9 +11,9 @@
 #include "engine/mask/header_masker.h"
 #include "engine/mask/mask.h"
 #include "formats/serde/serde.h"
-#include "sluice/result.h"
 #include "kafka/protocol/batch.h"
 #include "kafka/protocol/records.h"
+#include "sluice/result.h"
 
 namespace sluice::mask {
 

@@ -70,7 +70,8 @@ Result<bool> DocumentMasker::splice_fitting(Node root, jsonschema::JsonSchemaCon
   return !found_rules_.empty();
 }
 
-Rewritten DocumentMasker::mask_json(Bytes bytes, jsonschema::JsonSchemaConcealer& schema, HitSet& hits) {
+Rewritten DocumentMasker::mask_json(Bytes bytes, jsonschema::JsonSchemaConcealer& schema,
+                                    HitSet& hits) {
   const Node root = SLUICE_TRY(container_in(bytes));
   unsigned picks = 0;
   do {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/json/parser.h"
-#include "formats/jsonschema/concealer.h"
 #include "engine/mask/field_walk.h"
 #include "engine/mask/splicer.h"
+#include "formats/jsonschema/concealer.h"
 #include "formats/serde/msgpack_edit.h"
 
 namespace sluice::mask {
@@ -35,8 +35,8 @@ class DocumentMasker {
   Result<json::Node> container_in(std::string_view text);
   /// Splices in what the schema takes for each field. `picks` has a digit for each of
   /// `found_rules_`, which says how many of its choices to pass over. False if there is no field.
-  Result<bool> splice_fitting(json::Node root, jsonschema::JsonSchemaConcealer& schema, unsigned picks,
-                              HitSet& hits);
+  Result<bool> splice_fitting(json::Node root, jsonschema::JsonSchemaConcealer& schema,
+                              unsigned picks, HitSet& hits);
 
   FieldWalk walk_;
   serde::Scratch scratch_;

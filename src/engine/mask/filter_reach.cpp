@@ -121,7 +121,8 @@ class Reach {
   }
 
   [[nodiscard]] bool of(const path::Operand& operand, const Standings& at) const {
-    if (const auto* call = std::get_if<path::FunctionCall>(&operand.form)) return of(*call->argument, at);
+    if (const auto* call = std::get_if<path::FunctionCall>(&operand.form))
+      return of(*call->argument, at);
     const auto* const query = std::get_if<path::Query>(&operand.form);
     return query != nullptr && of(*query, at);
   }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text/utf8.h"
 #include "engine/mask/spelling.h"
 #include "formats/serde/registry_serde.h"
-#include "base/text/utf8.h"
 
 namespace sluice::mask {
 

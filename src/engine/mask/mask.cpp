@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "base/core/strings.h"
+#include "base/text/fold.h"
 #include "engine/filter/predicate.h"
 #include "engine/mask/filter_reach.h"
 #include "engine/mask/spelling.h"
 #include "formats/serde/registry_serde.h"
-#include "base/text/fold.h"
 
 namespace sluice::mask {
 namespace {

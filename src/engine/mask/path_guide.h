@@ -5,8 +5,8 @@
 #include <string_view>
 #include <utility>
 
-#include "formats/schema/concealer.h"
 #include "engine/mask/field_walk.h"
+#include "formats/schema/concealer.h"
 
 namespace sluice::mask {
 

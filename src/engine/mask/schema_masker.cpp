@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "formats/schema/sample.h"
 #include "engine/mask/part_masker.h"
+#include "formats/schema/sample.h"
 #include "kafka/protocol/varint.h"
 
 namespace sluice::mask {

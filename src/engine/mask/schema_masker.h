@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "formats/schema/concealer.h"
-#include "formats/jsonschema/concealer.h"
 #include "engine/mask/document_masker.h"
 #include "engine/mask/path_guide.h"
+#include "formats/jsonschema/concealer.h"
+#include "formats/schema/concealer.h"
 #include "formats/serde/schema_serde.h"
 
 namespace sluice::mask {

@@ -4,7 +4,8 @@
 
 namespace sluice::output {
 
-Result<OutputFormat> choose_form(const OutputChoice& choice, const scan::ReadRequest& request, bool anywhere) {
+Result<OutputFormat> choose_form(const OutputChoice& choice, const scan::ReadRequest& request,
+                                 bool anywhere) {
   const auto& [name, format, screen] = choice;
   if (format) return template_form(screen, *format);
   if (name == "json") return json_form();

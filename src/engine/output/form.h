@@ -35,7 +35,8 @@ OutputFormat export_form();
 OutputFormat value_form(Terminal screen);
 OutputFormat csv_form(Terminal screen);
 /// `filter` says what to colour: in the value, or with `anywhere` in keys and headers too.
-OutputFormat table_form(Terminal screen, const filter::CompiledFilter& filter, bool anywhere, bool show_topic);
+OutputFormat table_form(Terminal screen, const filter::CompiledFilter& filter, bool anywhere,
+                        bool show_topic);
 /// `format` has kcat's tokens and escapes.
 Result<OutputFormat> template_form(Terminal screen, std::string_view format);
 
@@ -49,6 +50,7 @@ struct OutputChoice {
 };
 
 /// The form for the matches of `request`. `anywhere` is as for `table_form`.
-Result<OutputFormat> choose_form(const OutputChoice& choice, const scan::ReadRequest& request, bool anywhere);
+Result<OutputFormat> choose_form(const OutputChoice& choice, const scan::ReadRequest& request,
+                                 bool anywhere);
 
 }  // namespace sluice::output

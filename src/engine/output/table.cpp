@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "base/core/timestamp.h"
-#include "engine/output/pieces.h"
-#include "engine/record/record.h"
 #include "base/text/printable.h"
 #include "base/text/utf8.h"
+#include "engine/output/pieces.h"
+#include "engine/record/record.h"
 
 namespace sluice::output {
 namespace {
@@ -118,7 +118,8 @@ class TableRenderer final : public scan::Renderer {
 
 }  // namespace
 
-OutputFormat table_form(Terminal screen, const filter::CompiledFilter& filter, bool anywhere, bool show_topic) {
+OutputFormat table_form(Terminal screen, const filter::CompiledFilter& filter, bool anywhere,
+                        bool show_topic) {
   OutputFormat form = form_of<TableRenderer>(screen, filter, anywhere, show_topic);
   if (show_topic) form.heading = formatted("{:{}}  ", "TOPIC", topic_width);
   form.heading += formatted("{:>{}}  {:>{}}  {:{}}  {:{}}  VALUE\n", "PART", partition_width,

@@ -37,9 +37,9 @@ Result<StoredPosition> Origins::note(const InputRecord& draft) {
     return fail(Fault::Limit, "the input has more than {} partitions", most_logs);
   progress.highest = std::max(progress.highest, *draft.offset);
   return StoredPosition{.log = progress.log,
-                .offset = *draft.offset,
-                .time = draft.timestamp.value_or(-1),
-                .late = *draft.offset < progress.highest};
+                        .offset = *draft.offset,
+                        .time = draft.timestamp.value_or(-1),
+                        .late = *draft.offset < progress.highest};
 }
 
 Result<> Backlog::add(const client::Outgoing& record, const StoredPosition& origin) {

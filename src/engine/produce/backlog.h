@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "kafka/rdkafka/producer.h"
-#include "engine/produce/input_record.h"
 #include "engine/produce/feed.h"
+#include "engine/produce/input_record.h"
 #include "engine/produce/sorted_index.h"
+#include "kafka/rdkafka/producer.h"
 #include "sluice/result.h"
 
 namespace sluice::produce {

@@ -5,10 +5,10 @@
 #include "base/core/strings.h"
 #include "base/json/number.h"
 #include "base/json/write.h"
+#include "base/text/utf8.h"
 #include "engine/produce/csv_table.h"
 #include "engine/produce/envelope.h"
 #include "engine/produce/layout.h"
-#include "base/text/utf8.h"
 
 namespace sluice::produce {
 namespace {

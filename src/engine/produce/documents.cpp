@@ -45,7 +45,7 @@ std::optional<std::size_t> ValueScanner::end_in(std::string_view line) {
 }
 
 Result<InputDocument> take_document(LineReader& lines, std::string_view& rest, std::uint64_t number,
-                               std::string& scratch) {
+                                    std::string& scratch) {
   ValueScanner scanner;
   InputDocument document{.line = number, .last_line = number};
   scratch.clear();

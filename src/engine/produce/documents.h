@@ -33,7 +33,7 @@ struct InputDocument {
 /// Completes a value that starts with `rest`, at the end of line `number`, from as many more lines
 /// as it takes. `rest` becomes what follows the value on its last line.
 Result<InputDocument> take_document(LineReader& lines, std::string_view& rest, std::uint64_t number,
-                               std::string& scratch);
+                                    std::string& scratch);
 
 /// The JSON values of an input, whatever their layout: those that follow one another, or the
 /// elements of one array. Not thread-safe.

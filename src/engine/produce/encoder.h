@@ -58,7 +58,8 @@ class Encoder {
   /// Null unless `serde` is the topic's, and has a schema.
   SchemaFit* fit_for(const serde::Serde& serde);
   Result<std::string> encode_document(const serde::Serde& serde, std::string_view text);
-  [[nodiscard]] Error refusal_of(std::span<const schema::UnknownMember> strangers, Error first) const;
+  [[nodiscard]] Error refusal_of(std::span<const schema::UnknownMember> strangers,
+                                 Error first) const;
   void compare_schemas(std::int32_t read_with, Bytes written);
 
   serde::Side side_;

@@ -6,9 +6,9 @@
 
 #include "base/core/base64.h"
 #include "base/core/strings.h"
-#include "formats/schema/document.h"
 #include "base/json/grammar.h"
 #include "base/text/utf8.h"
+#include "formats/schema/document.h"
 
 namespace sluice::produce {
 namespace {
@@ -154,7 +154,8 @@ Result<> EnvelopeParser::read_details(const Envelope& envelope, InputRecord& dra
   return is_given(envelope.headers) ? read_headers(*envelope.headers, draft) : Result<>();
 }
 
-Result<NullableBytes> EnvelopeParser::bytes_of(const PayloadMembers& carrier, std::string_view name) {
+Result<NullableBytes> EnvelopeParser::bytes_of(const PayloadMembers& carrier,
+                                               std::string_view name) {
   if (!carrier.base64) return carrier.text.and_then(text_or_null);
   auto bytes =
       carrier.base64->kind() == Kind::String ? base64_decode(carrier.base64->text()) : std::nullopt;
@@ -206,10 +207,10 @@ Result<wire::RawHeader> EnvelopeParser::read_header(json::Node object) {
   for (const json::Node member : object.children()) {
     const std::string_view label = member.name().text();
     JsonMember* const slot = label == "name" || label == "key" ? &name.text
-                         : label == "value"                ? &value.text
-                         : label == "nameBase64"           ? &name.base64
-                         : label == "valueBase64"          ? &value.base64
-                                                           : nullptr;
+                             : label == "value"                ? &value.text
+                             : label == "nameBase64"           ? &name.base64
+                             : label == "valueBase64"          ? &value.base64
+                                                               : nullptr;
     if (slot == nullptr || *slot) return bad_headers();
     *slot = member;
   }

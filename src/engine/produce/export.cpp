@@ -47,7 +47,7 @@ Result<> check_format(const JsonMember& member) {
 }
 
 Result<InputPayload> read_content(EnvelopeParser& parser, const PayloadMembers& carrier,
-                             std::string_view name) {
+                                  std::string_view name) {
   if (carrier.text.has_value() == carrier.base64.has_value())
     return fail(Fault::Invalid, "an export has either {0} or {0}Base64", name);
   const json::Kind kind = carrier.text ? carrier.text->kind() : json::Kind::String;

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "kafka/rdkafka/producer.h"
-#include "engine/produce/input_record.h"
 #include "engine/produce/envelope.h"
+#include "engine/produce/input_record.h"
+#include "kafka/rdkafka/producer.h"
 #include "sluice/result.h"
 
 // The export format. Users store these files: docs/export.md describes it, and every later release

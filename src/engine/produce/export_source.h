@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <memory>
 
-#include "kafka/client/source.h"
 #include "engine/produce/input.h"
+#include "kafka/client/source.h"
 #include "sluice/result.h"
 
 namespace sluice::produce {

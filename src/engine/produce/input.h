@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "engine/produce/input_record.h"
 #include "engine/produce/feed.h"
+#include "engine/produce/input_record.h"
 #include "engine/produce/warner.h"
 #include "sluice/result.h"
 

@@ -8,8 +8,8 @@
 #include "base/core/bytes.h"
 #include "base/core/timestamp.h"
 #include "kafka/client/source.h"
-#include "sluice/result.h"
 #include "kafka/protocol/records.h"
+#include "sluice/result.h"
 
 namespace sluice::produce {
 

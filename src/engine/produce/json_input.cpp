@@ -2,11 +2,11 @@
 
 #include "base/core/strings.h"
 #include "base/json/write.h"
+#include "base/text/utf8.h"
 #include "engine/produce/documents.h"
 #include "engine/produce/export.h"
 #include "engine/produce/input.h"
 #include "engine/produce/layout.h"
-#include "base/text/utf8.h"
 
 namespace sluice::produce {
 namespace {
@@ -125,7 +125,7 @@ class JsonInput final : public RecordInput {
   }
 
   Result<InputPayload> read_content(const Envelope& envelope, const PayloadMembers& carrier,
-                               std::string_view name) {
+                                    std::string_view name) {
     // The null in its place would be sent as a tombstone.
     if (carrier.kcat_error) return fail(Fault::Invalid, "kcat could not decode this {}", name);
     InputPayload content{.bytes = SLUICE_TRY(parser_.bytes_of(carrier, name))};

@@ -4,10 +4,10 @@
 #include <chrono>
 #include <cmath>
 
-#include "kafka/client/rate_limiter.h"
 #include "engine/produce/backlog.h"
 #include "engine/produce/export.h"
 #include "engine/scan/topics.h"
+#include "kafka/client/rate_limiter.h"
 
 namespace sluice::produce {
 namespace {
@@ -403,7 +403,8 @@ class Run {
 
 }  // namespace
 
-WriteOutcome write(const WriteRequest& request, client::Producer& producer, const WriteObserver& observer) {
+WriteOutcome write(const WriteRequest& request, client::Producer& producer,
+                   const WriteObserver& observer) {
   return Run(request, producer, observer).run();
 }
 

@@ -9,7 +9,6 @@
 #include <variant>
 #include <vector>
 
-#include "kafka/rdkafka/producer.h"
 #include "engine/produce/encoder.h"
 #include "engine/produce/format_guard.h"
 #include "engine/produce/input.h"
@@ -17,6 +16,7 @@
 #include "engine/produce/options.h"
 #include "engine/produce/sorted_index.h"
 #include "engine/produce/template.h"
+#include "kafka/rdkafka/producer.h"
 #include "sluice/result.h"
 
 namespace sluice::produce {
@@ -99,7 +99,8 @@ struct WriteObserver {
 /// The part of a record that it was refused for.
 struct RefusedPart {
   enum class Part { Key, Value, Headers, Partition, Timestamp };
-  /// A cause that the writer can overrule: with `WriteRequest::force` and `WriteRequest::keep_timestamps`.
+  /// A cause that the writer can overrule: with `WriteRequest::force` and
+  /// `WriteRequest::keep_timestamps`.
   enum class Doubt { None, Mismatch, Expired };
 
   Part part;
@@ -124,6 +125,7 @@ struct WriteOutcome {
 /// anything is sent. Any other feed is sent as it comes, up to its first bad line or its first
 /// record with an offset. Those are sent in their stored order, which only the end of the input
 /// shows. The producer is closed afterwards.
-WriteOutcome write(const WriteRequest& request, client::Producer& producer, const WriteObserver& observer);
+WriteOutcome write(const WriteRequest& request, client::Producer& producer,
+                   const WriteObserver& observer);
 
 }  // namespace sluice::produce

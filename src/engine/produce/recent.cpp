@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "kafka/direct/source.h"
-#include "kafka/rdkafka/source.h"
 #include "engine/record/record.h"
 #include "engine/scan/read.h"
 #include "formats/serde/registry_serde.h"
+#include "kafka/direct/source.h"
+#include "kafka/rdkafka/source.h"
 
 namespace sluice::produce {
 namespace {
@@ -76,7 +76,8 @@ bool has_marker_header(std::span<const wire::RawHeader> headers, serde::Side sid
 }
 
 RecentFormats sample_recent(const client::ConnectionSettings& settings, const std::string& topic,
-                     const std::function<bool()>& cancelled, std::optional<std::size_t> memory) {
+                            const std::function<bool()>& cancelled,
+                            std::optional<std::size_t> memory) {
   const scan::SourceOpener librdkafka = [&] { return client::open_rdkafka_source(settings); };
   const auto source =
       settings.librdkafka_only ? librdkafka() : client::open_direct_source(settings);

@@ -8,8 +8,8 @@
 #include <span>
 #include <string>
 
-#include "kafka/client/settings.h"
 #include "formats/serde/serde.h"
+#include "kafka/client/settings.h"
 #include "kafka/protocol/records.h"
 
 namespace sluice::produce {
@@ -36,7 +36,7 @@ bool has_marker_header(std::span<const wire::RawHeader> headers, serde::Side sid
 /// Reads the last few records. It finds none when the broker does not allow that, or is slow to, as
 /// a writer need not be a reader. `memory` is as for `scan::Request`.
 RecentFormats sample_recent(const client::ConnectionSettings& settings, const std::string& topic,
-                     const std::function<bool()>& cancelled,
-                     std::optional<std::size_t> memory = {});
+                            const std::function<bool()>& cancelled,
+                            std::optional<std::size_t> memory = {});
 
 }  // namespace sluice::produce

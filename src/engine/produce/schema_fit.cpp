@@ -5,9 +5,9 @@
 
 #include "base/core/strings.h"
 #include "base/core/timestamp.h"
-#include "formats/schema/document_path.h"
 #include "base/json/grammar.h"
 #include "base/json/write.h"
+#include "formats/schema/document_path.h"
 
 namespace sluice::produce {
 namespace {

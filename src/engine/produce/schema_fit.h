@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "base/json/parser.h"
 #include "formats/schema/codec.h"
 #include "formats/schema/shape.h"
 #include "formats/schema/unknown_members.h"
-#include "base/json/parser.h"
 #include "sluice/result.h"
 
 namespace sluice::produce {
@@ -50,7 +50,8 @@ class SchemaFit {
 };
 
 /// Appends `value` without the members that `strangers` lists.
-void append_without(std::string& out, json::Node value, std::span<const schema::UnknownMember> strangers);
+void append_without(std::string& out, json::Node value,
+                    std::span<const schema::UnknownMember> strangers);
 
 /// Refuses a document in which an object has two members of one name.
 Result<> check_repeated_members(json::Node value);

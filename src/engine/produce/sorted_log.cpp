@@ -56,7 +56,8 @@ class RunWriter {
 /// Reads the entries of blocks back. It may not be moved once it has advanced.
 class RunReader {
  public:
-  RunReader(const Spool& spool, std::span<const SpooledBatch> blocks) : spool_(spool), blocks_(blocks) {}
+  RunReader(const Spool& spool, std::span<const SpooledBatch> blocks)
+      : spool_(spool), blocks_(blocks) {}
 
   /// False at the end.
   Result<bool> advance() {
@@ -140,7 +141,8 @@ Result<> SortedLog::finish() {
   return {};
 }
 
-Result<std::vector<SpooledBatch>> SortedLog::merge(std::span<const std::vector<SpooledBatch>> runs) {
+Result<std::vector<SpooledBatch>> SortedLog::merge(
+    std::span<const std::vector<SpooledBatch>> runs) {
   std::deque<RunReader> readers;
   std::vector<RunReader*> open;
   for (const auto& run : runs) {

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "base/core/timestamp.h"
-#include "kafka/client/source.h"
 #include "engine/produce/spool.h"
-#include "sluice/result.h"
+#include "kafka/client/source.h"
 #include "kafka/protocol/records.h"
+#include "sluice/result.h"
 
 namespace sluice::produce {
 

@@ -91,8 +91,8 @@ Checked<StreamedRecords> choose_input(const WriteOptions& order) {
   if (form == "csv") reading.open = csv_input;
   if (form == "export") reading.open = export_input;
   if (reading.open) return reading;
-  return std::unexpected(
-      WriteOptions::Refusal{"input", {Fault::Invalid, "--input: expected lines, json, csv or export"}});
+  return std::unexpected(WriteOptions::Refusal{
+      "input", {Fault::Invalid, "--input: expected lines, json, csv or export"}});
 }
 
 }  // namespace
@@ -109,14 +109,14 @@ Checked<WriteRequest> WriteOptions::request(Wording wording) const {
   };
 
   WriteRequest made{.topic = sending.topic,
-               .force = force,
-               .partition = partition,
-               .keep_partitions = keep_partitions,
-               .timestamp = timestamp,
-               .restamp = restamp,
-               .keep_timestamps = keep_timestamps,
-               .wording = wording,
-               .rate = rate};
+                    .force = force,
+                    .partition = partition,
+                    .keep_partitions = keep_partitions,
+                    .timestamp = timestamp,
+                    .restamp = restamp,
+                    .keep_timestamps = keep_timestamps,
+                    .wording = wording,
+                    .rate = rate};
   if (key_field) {
     auto field = KeyField::parse(*key_field);
     if (!field) return std::unexpected(Refusal{"keyField", field.error().within("--key-field")});
@@ -138,7 +138,7 @@ Checked<WriteRequest> WriteOptions::request(Wording wording) const {
 }
 
 EncoderSettings WriteOptions::writing(const serde::Catalog& catalog, serde::Side side,
-                       serde::SubjectHints hints) const {
+                                      serde::SubjectHints hints) const {
   return {[catalog, topic = sending.topic, side, hints = std::move(hints)] {
             return catalog.writer(topic, side, hints);
           },

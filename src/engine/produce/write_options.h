@@ -45,7 +45,7 @@ struct WriteOptions {
 
   /// One side's serde, from a catalog that has this order's choices in it already.
   [[nodiscard]] EncoderSettings writing(const serde::Catalog& catalog, serde::Side side,
-                                serde::SubjectHints hints = {}) const;
+                                        serde::SubjectHints hints = {}) const;
 
   [[nodiscard]] const serde::SerdeChoice& choice(serde::Side side) const {
     return side == serde::Side::Key ? key_serde : value_serde;

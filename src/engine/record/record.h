@@ -7,8 +7,8 @@
 
 #include "engine/record/payload.h"
 #include "formats/serde/serde.h"
-#include "sluice/result.h"
 #include "kafka/protocol/records.h"
+#include "sluice/result.h"
 
 namespace sluice::record {
 

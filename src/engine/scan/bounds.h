@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kafka/client/source.h"
 #include "engine/scan/plan.h"
 #include "engine/scan/request.h"
+#include "kafka/client/source.h"
 #include "sluice/result.h"
 
 // Asks the cluster where the ranges of a plan start and end.

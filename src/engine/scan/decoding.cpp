@@ -16,7 +16,7 @@ bool covers(const std::vector<mask::MaskPtr>& masks, Side side) {
 }
 
 Result<serde::ReadSerde> reader(const serde::Catalog& catalog, const std::string& topic, Side side,
-                              schema::Style style, const std::vector<mask::MaskPtr>& masks) {
+                                schema::Style style, const std::vector<mask::MaskPtr>& masks) {
   serde::SerdePtr own = SLUICE_TRY(catalog.own(topic, side, style));
   const auto* const detector = dynamic_cast<const serde::AutoSerde*>(own.get());
   if (masks.empty()) {

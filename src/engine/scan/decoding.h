@@ -24,6 +24,7 @@ struct SerdeOverrides {
 /// decodes: the one that `catalog` configures, else the registry's for a record in its framing,
 /// else text. With masks, a registry that is down does not refuse the read.
 Result<Decoding> choose_decoding(const serde::Catalog& catalog, const std::string& topic,
-                                 const SerdeOverrides& asked, std::vector<mask::MaskPtr> masks = {});
+                                 const SerdeOverrides& asked,
+                                 std::vector<mask::MaskPtr> masks = {});
 
 }  // namespace sluice::scan

@@ -5,7 +5,7 @@
 namespace sluice::scan {
 
 std::optional<RecordPlace> FailureSkipper::place_of_failure(const Task& task,
-                                                     const TaskResult& outcome) const {
+                                                            const TaskResult& outcome) const {
   const Fault fault = outcome.error->fault;
   if (task.failure && fault != Fault::Corrupt && fault != Fault::Limit) return std::nullopt;
   // A record can be the death of a script's worker. Anything else that is unavailable is a peer.

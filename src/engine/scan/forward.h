@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kafka/client/source.h"
 #include "engine/scan/read_state.h"
+#include "kafka/client/source.h"
 
 namespace sluice::scan {
 

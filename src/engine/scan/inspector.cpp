@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "engine/filter/predicate.h"
 #include "base/json/path/syntax.h"
+#include "engine/filter/predicate.h"
 #include "engine/script/script.h"
 
 namespace sluice::scan {
@@ -45,7 +45,8 @@ PayloadFormat FormatInspector::of_other_text(Bytes bytes, Side side, bool chosen
   const PayloadFormat format = filter::guess_format(bytes);
   if (format == PayloadFormat::Text) return need(side).document ? format : PayloadFormat::Plain;
   // A key of eight bytes that starts with a zero is far more often a number.
-  return format == PayloadFormat::Framed && side == Side::Key && bytes.size() == sizeof(std::int64_t)
+  return format == PayloadFormat::Framed && side == Side::Key &&
+                 bytes.size() == sizeof(std::int64_t)
              ? PayloadFormat::Binary
              : format;
 }
@@ -56,20 +57,22 @@ PayloadFormat FormatInspector::of_flawed(record::Payload& field, Side side) cons
   const PayloadFormat format = filter::guess_format(*field.bytes());
   if (format == PayloadFormat::Json && field.traits().documents)
     return of_text(field.bytes(), side, false);
-  return format == PayloadFormat::Text || format == PayloadFormat::Json || format == PayloadFormat::Framed ||
-                 format == PayloadFormat::Binary || format == PayloadFormat::Plain
+  return format == PayloadFormat::Text || format == PayloadFormat::Json ||
+                 format == PayloadFormat::Framed || format == PayloadFormat::Binary ||
+                 format == PayloadFormat::Plain
              ? PayloadFormat::Unfit
              : format;
 }
 
 void FormatInspector::report(const std::string& topic, const FormatCounts& counts,
-                       std::vector<Unsearched>& unsearched) const {
+                             std::vector<Unsearched>& unsearched) const {
   for (const Side side : {Side::Key, Side::Value}) {
     if (!searches(side)) continue;
     const auto& of_side = side == Side::Key ? counts.keys : counts.values;
     // Among JSON, a line of plain text is a record that has no such field, as in many logs.
     const bool has_json = of_side[std::to_underlying(PayloadFormat::Json)] > 0;
-    for (auto format = std::to_underlying(has_json ? PayloadFormat::BrokenJson : PayloadFormat::Text);
+    for (auto format =
+             std::to_underlying(has_json ? PayloadFormat::BrokenJson : PayloadFormat::Text);
          format < filter::formats; ++format) {
       if (of_side[format] > 0)
         unsearched.push_back({topic, side, static_cast<PayloadFormat>(format), of_side[format]});

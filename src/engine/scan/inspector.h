@@ -43,7 +43,8 @@ class FormatInspector {
   [[nodiscard]] PayloadFormat of_text(NullableBytes bytes, serde::Side side, bool chosen) const {
     if (!bytes) return PayloadFormat::Plain;
     if (searches(side))
-      return filter::is_bracketed(*bytes) ? PayloadFormat::Json : of_other_text(*bytes, side, chosen);
+      return filter::is_bracketed(*bytes) ? PayloadFormat::Json
+                                          : of_other_text(*bytes, side, chosen);
     // Framing is worth a hint to any reader.
     const bool framed = side == serde::Side::Value && !chosen && bytes->starts_with('\0') &&
                         serde::looks_registry_framed(*bytes);
@@ -51,7 +52,8 @@ class FormatInspector {
   }
 
   /// For a field that has been through the tests.
-  [[nodiscard]] PayloadFormat of_tested(record::Payload& field, serde::Side side, bool chosen) const {
+  [[nodiscard]] PayloadFormat of_tested(record::Payload& field, serde::Side side,
+                                        bool chosen) const {
     if (field.traits().verbatim) return of_text(field.bytes(), side, chosen);
     if (!searches(side) || !field.bytes()) return PayloadFormat::Plain;
     if (field.fell_back() || !field.remark().empty()) [[unlikely]]

@@ -81,8 +81,8 @@ class NewestRead {
   }
 
   void begin() {
-    const auto open =
-        std::ranges::count_if(parts_, [](const PlannedPartition& part) { return !part.range.empty(); });
+    const auto open = std::ranges::count_if(
+        parts_, [](const PlannedPartition& part) { return !part.range.empty(); });
     const auto shares = static_cast<std::size_t>(std::max<std::ptrdiff_t>(open, 1));
     window_bytes_ = std::clamp(run_.budget.windows / 2 / shares, 4 * kib, 8 * mib);
     const Quota quota = run_.quota();

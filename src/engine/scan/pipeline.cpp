@@ -19,7 +19,8 @@ std::vector<std::unique_ptr<TaskRunner>> repeat(std::size_t times, const auto& m
 
 }  // namespace
 
-Result<std::unique_ptr<ScanPipeline>> ScanPipeline::open(ReadState& run, client::Source& source) try {
+Result<std::unique_ptr<ScanPipeline>> ScanPipeline::open(ReadState& run,
+                                                         client::Source& source) try {
   auto pipeline = std::make_unique<ScanPipeline>(run);
   client::FetchOptions options{.isolation = run.plan.course.isolation,
                                .follow = run.plan.course.follow,
@@ -42,8 +43,8 @@ ScanPipeline::ScanPipeline(ReadState& run)
                run.plan.course.newest ? Quota{} : run.quota(), [this] { wake(); }) {}
 
 std::unique_ptr<TaskRunner> ScanPipeline::make_judge(MemoryPool::Patience patience) const {
-  return std::make_unique<TaskRunner>(run_.request, run_.plan.course, run_.remarks, run_.sink.renderer(),
-                                 run_.budget, std::move(patience));
+  return std::make_unique<TaskRunner>(run_.request, run_.plan.course, run_.remarks,
+                                      run_.sink.renderer(), run_.budget, std::move(patience));
 }
 
 void ScanPipeline::start(std::size_t index, OffsetSpan range) {
@@ -147,7 +148,8 @@ void ScanPipeline::accept(client::Chunk& chunk) {
         next = batch->header.base_offset;
         break;
       }
-      weight += last->size() * (batch->header.codec() == wire::Compression::None ? 1 : usual_compression);
+      weight +=
+          last->size() * (batch->header.codec() == wire::Compression::None ? 1 : usual_compression);
     }
     Task& task = add_task(chunk.job, job, next);
     task.batches.assign(first, last);

@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <variant>
 
-#include "kafka/client/source.h"
 #include "engine/scan/read_state.h"
 #include "engine/scan/workers.h"
+#include "kafka/client/source.h"
 
 namespace sluice::scan {
 

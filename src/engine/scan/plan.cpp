@@ -17,7 +17,8 @@ Offset wanted_end(const ReadRequest& request) {
   return request.to_offset ? std::min(*request.to_offset, client::no_end - 1) + 1 : client::no_end;
 }
 
-Result<PlannedTopic*> add_subject(ReadPlan& plan, const ReadRequest& request, const client::Topic& topic) {
+Result<PlannedTopic*> add_subject(ReadPlan& plan, const ReadRequest& request,
+                                  const client::Topic& topic) {
   PlannedTopic subject{.topic = topic, .decoding = SLUICE_TRY(request.decoding(topic.name))};
   if (request.key_partition && !subject.decoding.masking) {
     // Only as text has a key one stored form, and so one partition.
@@ -49,7 +50,8 @@ bool wanted(const ReadRequest& request, const PlannedTopic& subject, PartitionId
   return request.partitions.empty() || std::ranges::contains(request.partitions, id);
 }
 
-void add_parts(ReadPlan& plan, const ReadRequest& request, const PlannedTopic& subject, PartitionId first) {
+void add_parts(ReadPlan& plan, const ReadRequest& request, const PlannedTopic& subject,
+               PartitionId first) {
   for (PartitionId id = first; id < subject.topic.partitions; ++id) {
     if (!wanted(request, subject, id)) continue;
     plan.parts.push_back({&subject, {subject.topic.name, id}, {0, wanted_end(request)}});
@@ -59,9 +61,9 @@ void add_parts(ReadPlan& plan, const ReadRequest& request, const PlannedTopic& s
 
 Result<ReadPlan> plan_afresh(const ReadRequest& request, client::Source& source) {
   ReadPlan plan{.course = {.newest = request.newest || request.recent.has_value(),
-                       .follow = request.follow,
-                       .isolation = request.isolation,
-                       .window = request.recent}};
+                           .follow = request.follow,
+                           .isolation = request.isolation,
+                           .window = request.recent}};
   if (const auto* start = std::get_if<StartTime>(&request.start))
     plan.course.times.first = start->time;
   if (const auto* start = std::get_if<StartOffset>(&request.start))
@@ -156,8 +158,9 @@ Result<> extend_plan(ReadPlan& plan, const ReadRequest& request, client::Source&
   std::vector<std::string> patterns = request.topics;
   for (const PlannedTopic& subject : plan.subjects) patterns.push_back(subject.topic.name);
   for (const auto& topic : SLUICE_TRY(find_topics(patterns, source, wait))) {
-    const auto known = std::ranges::find_if(
-        plan.subjects, [&](const PlannedTopic& subject) { return subject.topic.name == topic.name; });
+    const auto known = std::ranges::find_if(plan.subjects, [&](const PlannedTopic& subject) {
+      return subject.topic.name == topic.name;
+    });
     if (known == plan.subjects.end()) {
       add_parts(plan, request, *SLUICE_TRY(add_subject(plan, request, topic)), 0);
     } else if (topic.partitions > known->topic.partitions) {

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "kafka/client/source.h"
 #include "engine/query/cursor.h"
 #include "engine/scan/request.h"
 #include "engine/scan/summary.h"
 #include "engine/scan/wanted_key.h"
 #include "formats/serde/picker.h"
+#include "kafka/client/source.h"
 #include "sluice/result.h"
 
 namespace sluice::scan {

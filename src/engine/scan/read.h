@@ -3,10 +3,10 @@
 #include <functional>
 #include <memory>
 
-#include "kafka/client/source.h"
 #include "engine/scan/request.h"
 #include "engine/scan/sink.h"
 #include "engine/scan/summary.h"
+#include "kafka/client/source.h"
 #include "sluice/result.h"
 
 namespace sluice::scan {

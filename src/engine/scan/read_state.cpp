@@ -10,7 +10,7 @@ constexpr std::chrono::milliseconds check_interval(50);
 }  // namespace
 
 ReadState::ReadState(const ReadRequest& asked, ReadPlan planned, const Budget& given, Sink& output,
-         Clock::time_point began)
+                     Clock::time_point began)
     : request(asked),
       plan(std::move(planned)),
       sink(output),
@@ -85,8 +85,9 @@ Summary ReadState::finish(const Result<Stop>& stop) && {
 }
 
 bool ReadState::masked() const {
-  return std::ranges::any_of(
-      plan.subjects, [](const PlannedTopic& subject) { return subject.decoding.masking != nullptr; });
+  return std::ranges::any_of(plan.subjects, [](const PlannedTopic& subject) {
+    return subject.decoding.masking != nullptr;
+  });
 }
 
 std::vector<Unsearched> ReadState::unsearched() const {
@@ -107,6 +108,8 @@ double ReadState::offsets_left() const {
   return left;
 }
 
-double ReadState::seconds() const { return std::chrono::duration<double>(Clock::now() - began_).count(); }
+double ReadState::seconds() const {
+  return std::chrono::duration<double>(Clock::now() - began_).count();
+}
 
 }  // namespace sluice::scan

@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "engine/scan/budget.h"
+#include "engine/scan/decode_notes.h"
 #include "engine/scan/failure_skipper.h"
 #include "engine/scan/plan.h"
-#include "engine/scan/decode_notes.h"
 #include "engine/scan/request.h"
 #include "engine/scan/sink.h"
 #include "engine/scan/summary.h"
@@ -23,7 +23,7 @@ using Clock = std::chrono::steady_clock;
 class ReadState {
  public:
   ReadState(const ReadRequest& asked, ReadPlan planned, const Budget& given, Sink& output,
-      Clock::time_point began);
+            Clock::time_point began);
 
   const ReadRequest& request;
   ReadPlan plan;

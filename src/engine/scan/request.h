@@ -12,13 +12,13 @@
 #include <vector>
 
 #include "base/core/timestamp.h"
-#include "kafka/client/source.h"
 #include "engine/filter/filter.h"
 #include "engine/mask/mask.h"
 #include "engine/query/cursor.h"
 #include "engine/scan/summary.h"
 #include "engine/script/admission.h"
 #include "formats/serde/serde.h"
+#include "kafka/client/source.h"
 
 namespace sluice::scan {
 

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "kafka/client/source.h"
 #include "engine/query/cursor.h"
 #include "engine/scan/unsearched.h"
+#include "kafka/client/source.h"
 #include "sluice/result.h"
 
 namespace sluice::scan {

@@ -9,10 +9,10 @@
 
 #include "base/core/bytes.h"
 #include "base/core/memory_pool.h"
-#include "kafka/client/source.h"
 #include "engine/scan/inspector.h"
 #include "engine/scan/plan.h"
 #include "engine/scan/summary.h"
+#include "kafka/client/source.h"
 #include "sluice/result.h"
 
 namespace sluice::scan {

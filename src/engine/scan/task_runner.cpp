@@ -32,8 +32,8 @@ void note_failure(Error error, Bytes batch, TaskResult& outcome) {
 }  // namespace
 
 TaskRunner::TaskRunner(const ReadRequest& request, const ScanSettings& course, DecodeNotes& remarks,
-             std::unique_ptr<Renderer> renderer, const Budget& budget,
-             MemoryPool::Patience patience)
+                       std::unique_ptr<Renderer> renderer, const Budget& budget,
+                       MemoryPool::Patience patience)
     : traces_(course.newest),
       times_(course.times),
       first_offset_(course.first_offset),
@@ -82,8 +82,8 @@ void TaskRunner::run_again(const Task& task, Quota quota, TaskResult& outcome) {
   if (script_) script_->replay(nullptr);
 }
 
-void TaskRunner::look_ahead(const PlannedPartition& part, wire::RawRecord raw, wire::RecordReader reader, Offset end,
-                       const auto& wanted) {
+void TaskRunner::look_ahead(const PlannedPartition& part, wire::RawRecord raw,
+                            wire::RecordReader reader, Offset end, const auto& wanted) {
   script_->clear();
   const auto remarks = [&](NoteCounts& counts) { inspect_tested(*part.subject, counts); };
   for (;;) {
@@ -132,7 +132,7 @@ std::size_t TaskRunner::allow_output(std::size_t batch_size, TaskResult& outcome
 }
 
 Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& header, Bytes records,
-                            const serde::Serdes& serdes, Quota quota, TaskResult& outcome) {
+                                 const serde::Serdes& serdes, Quota quota, TaskResult& outcome) {
   const PlannedPartition& part = *task.part;
   const PlannedTopic& subject = *part.subject;
   const bool prefilters = !trial_.resting() && matcher_.select_prefilter(serdes);
@@ -179,8 +179,8 @@ Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& head
       break;
     }
     RecordTrace trace{.offset = raw.offset,
-                .timestamp = raw.timestamp,
-                .bytes = static_cast<std::uint32_t>(size_of(raw.key) + size_of(raw.value))};
+                      .timestamp = raw.timestamp,
+                      .bytes = static_cast<std::uint32_t>(size_of(raw.key) + size_of(raw.value))};
 
     if (candidate && is_asked_for(raw)) {
       ++tested;
@@ -259,8 +259,8 @@ Result<bool> TaskRunner::test(const PlannedTopic& subject) {
   return matcher_.matches(record_);
 }
 
-Result<> TaskRunner::judge(const PlannedPartition& part, const wire::RawRecord& raw, RecordTrace& trace,
-                      TaskResult& outcome) {
+Result<> TaskRunner::judge(const PlannedPartition& part, const wire::RawRecord& raw,
+                           RecordTrace& trace, TaskResult& outcome) {
   const serde::SerdePicker& tested = part.subject->tested;
   // The framing of a key that no test reads is looked for only in a match.
   const bool defers_key =
@@ -298,7 +298,7 @@ void TaskRunner::inspect_tested(const PlannedTopic& subject, NoteCounts& counts)
 }
 
 RecordFormats TaskRunner::inspect_skipped(const PlannedPartition& part, const wire::RawRecord& raw,
-                               const serde::Serdes& serdes) const {
+                                          const serde::Serdes& serdes) const {
   const PlannedTopic& subject = *part.subject;
   if (!times_.holds(raw.timestamp) ||
       (!part.picks.empty() && !std::ranges::binary_search(part.picks, raw.offset))) {

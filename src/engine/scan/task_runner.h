@@ -25,7 +25,8 @@ class TaskRunner {
   /// `renderer` is null when matches are only counted. `patience` can end a wait for memory, as
   /// `interrupt` does.
   TaskRunner(const ReadRequest& request, const ScanSettings& course, DecodeNotes& remarks,
-        std::unique_ptr<Renderer> renderer, const Budget& budget, MemoryPool::Patience patience);
+             std::unique_ptr<Renderer> renderer, const Budget& budget,
+             MemoryPool::Patience patience);
 
   /// Replaces `outcome`, reusing its buffers.
   void run(const Task& task, Quota quota, TaskResult& outcome);
@@ -57,15 +58,17 @@ class TaskRunner {
   Result<bool> test(const PlannedTopic& subject);
   /// Does that for `raw`, and for those of the records after it that `wanted` accepts, until the
   /// script has a batch.
-  void look_ahead(const PlannedPartition& part, wire::RawRecord raw, wire::RecordReader reader, Offset end,
-                  const auto& wanted);
+  void look_ahead(const PlannedPartition& part, wire::RawRecord raw, wire::RecordReader reader,
+                  Offset end, const auto& wanted);
   /// Judges one record into `trace`, and renders it if it matches.
-  Result<> judge(const PlannedPartition& part, const wire::RawRecord& raw, RecordTrace& trace, TaskResult& outcome);
+  Result<> judge(const PlannedPartition& part, const wire::RawRecord& raw, RecordTrace& trace,
+                 TaskResult& outcome);
   /// Notes in `counts` what the tests made of `record_`.
   void inspect_tested(const PlannedTopic& subject, NoteCounts& counts);
   /// The formats of a record that the prefilter, the time range or the wanted key has ruled out.
-  [[nodiscard]] RecordFormats inspect_skipped(const PlannedPartition& part, const wire::RawRecord& raw,
-                                        const serde::Serdes& serdes) const;
+  [[nodiscard]] RecordFormats inspect_skipped(const PlannedPartition& part,
+                                              const wire::RawRecord& raw,
+                                              const serde::Serdes& serdes) const;
   /// Whether a searched side is in the registry's framing, which the prefilter cannot see into.
   [[nodiscard]] bool needs_decoding(const PlannedTopic& subject, const wire::RawRecord& raw) const;
   /// Counts what the serdes have said of `record_` so far, unless `counts` has more already.

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <compare>
 
-#include "formats/schema/document.h"
 #include "base/json/number.h"
 #include "base/json/parser.h"
+#include "formats/schema/document.h"
 #include "formats/serde/auto_serde.h"
 #include "formats/serde/schema_serde.h"
 

@@ -21,7 +21,8 @@ auto newest_within(const std::vector<RecordTrace>& traces, std::size_t most_byte
 
 void Window::append(const TaskResult& outcome) {
   // Keeping half leaves room to append for a while before the next copy.
-  const auto keep_newest = [this](const std::vector<RecordTrace>& traces, const std::string& rendered) {
+  const auto keep_newest = [this](const std::vector<RecordTrace>& traces,
+                                  const std::string& rendered) {
     const auto [kept, text] = newest_within(traces, most_bytes_ / 2);
     from_ = kept->offset;
     traces_ = std::vector(kept, traces.end());

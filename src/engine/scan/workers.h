@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "engine/scan/budget.h"
-#include "engine/scan/task_runner.h"
 #include "engine/scan/task.h"
+#include "engine/scan/task_runner.h"
 
 namespace sluice::scan {
 

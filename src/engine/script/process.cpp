@@ -13,9 +13,9 @@
 
 #include "base/core/exhaustion.h"
 #include "base/core/strings.h"
+#include "base/text/printable.h"
 #include "engine/script/channel.h"
 #include "engine/script/limits.h"
-#include "base/text/printable.h"
 
 namespace sluice::script {
 namespace {

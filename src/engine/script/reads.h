@@ -37,8 +37,8 @@ struct RecordReads {
 /// arguments. It does not parse: a word in a string or a comment counts too, and any other use of a
 /// name needs all of it.
 ///
-/// An object that lacks a member of its `ValueReads` has to be built whole, as an inherited getter or
-/// setter would be handed it.
+/// An object that lacks a member of its `ValueReads` has to be built whole, as an inherited getter
+/// or setter would be handed it.
 RecordReads reads_of(std::string_view body);
 
 /// `body` with each `return` that has no value replaced by an expression of the same length.

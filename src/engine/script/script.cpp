@@ -3,11 +3,11 @@
 #include <utility>
 
 #include "base/core/units.h"
+#include "base/text/utf8.h"
 #include "engine/script/channel.h"
 #include "engine/script/limits.h"
 #include "engine/script/process.h"
 #include "engine/script/script_record.h"
-#include "base/text/utf8.h"
 
 namespace sluice::script {
 namespace {

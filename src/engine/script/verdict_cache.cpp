@@ -17,7 +17,8 @@ bool reads_more(std::string_view body, const RecordReads& reads) {
 
 }  // namespace
 
-ScriptVerdictCache::ScriptVerdictCache(std::string_view body, const RecordReads& reads) : active_(!reads_more(body, reads)) {}
+ScriptVerdictCache::ScriptVerdictCache(std::string_view body, const RecordReads& reads)
+    : active_(!reads_more(body, reads)) {}
 
 std::optional<bool> ScriptVerdictCache::recall(const Outline& key, const Outline& value) {
   asked_.clear();

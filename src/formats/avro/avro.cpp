@@ -35,7 +35,9 @@ schema::Vocabulary vocabulary_of(const AvroType& root) {
   return {{words.begin(), words.end()}, {alphabets.begin(), alphabets.end()}};
 }
 
-class AvroCodec final : public schema::ShapedCodec, public schema::Concealing, public schema::ClosedCodec {
+class AvroCodec final : public schema::ShapedCodec,
+                        public schema::Concealing,
+                        public schema::ClosedCodec {
  public:
   explicit AvroCodec(SchemaPtr schema) : schema_(std::move(schema)) {}
 
@@ -69,12 +71,12 @@ class AvroCodec final : public schema::ShapedCodec, public schema::Concealing, p
 }  // namespace
 
 Result<schema::CodecPtr> compile(const schema::SchemaSource& schema,
-                                std::span<const schema::SchemaSource> references) {
+                                 std::span<const schema::SchemaSource> references) {
   return std::make_shared<const AvroCodec>(SLUICE_TRY(parse_schema(schema, references)));
 }
 
 Result<schema::CodecPtr> compile_framed(const schema::SchemaSource& schema,
-                                       std::span<const schema::SchemaSource> references) {
+                                        std::span<const schema::SchemaSource> references) {
   const SchemaPtr parsed = SLUICE_TRY(parse_schema(schema, references));
   const schema::CodecPtr sized = std::make_shared<const AvroCodec>(parsed);
   return parsed->root->kind == AvroKind::Bytes ? without_length(sized) : sized;

@@ -10,11 +10,11 @@ namespace sluice::avro {
 /// The codec of Avro's binary encoding under `schema`. `references` define named types that it
 /// uses, each after those that it uses itself.
 Result<schema::CodecPtr> compile(const schema::SchemaSource& schema,
-                                std::span<const schema::SchemaSource> references = {});
+                                 std::span<const schema::SchemaSource> references = {});
 
 /// The codec of what follows the schema id in the registry's wire format. It is the same, except
 /// that Confluent's serializers store a schema of type `bytes` without its length.
 Result<schema::CodecPtr> compile_framed(const schema::SchemaSource& schema,
-                                       std::span<const schema::SchemaSource> references = {});
+                                        std::span<const schema::SchemaSource> references = {});
 
 }  // namespace sluice::avro

@@ -12,7 +12,9 @@ namespace {
 
 using namespace std::string_view_literals;
 
-bool is_empty_enum(const AvroType& type) { return type.kind == AvroKind::Enum && type.symbols.empty(); }
+bool is_empty_enum(const AvroType& type) {
+  return type.kind == AvroKind::Enum && type.symbols.empty();
+}
 
 /// A branch whose blank needs no other type's.
 std::optional<std::size_t> simple_branch(const AvroType& either) {
@@ -47,7 +49,8 @@ Blanks::Blanks(const AvroSchema& schema) {
   std::map<const AvroType*, std::size_t> missing;
   std::deque<const AvroType*> ready;
   for (const AvroType& type : schema.types) {
-    for (const AvroField& field : type.fields) holders[field.type].push_back({&type, missing[&type]++});
+    for (const AvroField& field : type.fields)
+      holders[field.type].push_back({&type, missing[&type]++});
     if (type.kind != AvroKind::Union) {
       if (type.fields.empty() && !is_empty_enum(type)) ready.push_back(&type);
     } else if (const auto branch = simple_branch(type)) {
@@ -55,13 +58,15 @@ Blanks::Blanks(const AvroSchema& schema) {
       ready.push_back(&type);
     } else {
       std::size_t position = 0;
-      for (const AvroType* const record : type.inner) holders[record].push_back({&type, position++});
+      for (const AvroType* const record : type.inner)
+        holders[record].push_back({&type, position++});
     }
   }
   for (; !ready.empty(); ready.pop_front()) {
     for (const auto [holder, position] : holders[ready.front()]) {
-      const bool settled = holder->kind == AvroKind::Union ? branches_.emplace(holder, position).second
-                                                       : --missing[holder] == 0;
+      const bool settled = holder->kind == AvroKind::Union
+                               ? branches_.emplace(holder, position).second
+                               : --missing[holder] == 0;
       if (settled) ready.push_back(holder);
     }
   }

@@ -19,7 +19,8 @@ class Blanks {
 
   /// `type` must be one that has values. Each value and each byte of a fixed takes one from
   /// `budget`. False when that runs out, or the value nests more than `levels` deep.
-  bool append(const AvroType& type, std::size_t levels, std::uint64_t& budget, std::string& out) const;
+  bool append(const AvroType& type, std::size_t levels, std::uint64_t& budget,
+              std::string& out) const;
 
  private:
   /// For each union.

@@ -6,11 +6,11 @@
 #include <tuple>
 #include <vector>
 
+#include "base/text/utf8.h"
 #include "formats/avro/binary.h"
 #include "formats/avro/blanks.h"
 #include "formats/avro/decoder.h"
 #include "formats/avro/measure.h"
-#include "base/text/utf8.h"
 
 namespace sluice::avro {
 namespace {
@@ -23,7 +23,8 @@ bool is_plain_string(const AvroType* type) {
 
 /// Only these show as objects or arrays. Every logical type shows as a string or a number.
 bool is_container(const AvroType* type) {
-  return type->kind == AvroKind::Record || type->kind == AvroKind::Array || type->kind == AvroKind::Map;
+  return type->kind == AvroKind::Record || type->kind == AvroKind::Array ||
+         type->kind == AvroKind::Map;
 }
 
 /// A type at one of the guide's places, with what has been learnt about it.

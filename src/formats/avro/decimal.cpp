@@ -5,9 +5,9 @@
 #include <ranges>
 #include <span>
 
-#include "formats/avro/binary.h"
 #include "base/core/strings.h"
 #include "base/json/number.h"
+#include "formats/avro/binary.h"
 
 namespace sluice::avro {
 namespace {

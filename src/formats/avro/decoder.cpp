@@ -283,7 +283,7 @@ std::unique_ptr<Skipper> make_skipper(const SchemaPtr& schema) {
 }
 
 std::unique_ptr<schema::Decoder> make_decoder(SchemaPtr schema, schema::Style style,
-                                             const json::Projection& projection) {
+                                              const json::Projection& projection) {
   auto plan = make_plan(*schema->root, style, projection);
   return std::make_unique<PlanDecoder>(std::move(schema), std::move(plan));
 }

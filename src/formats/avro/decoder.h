@@ -9,7 +9,7 @@ namespace sluice::avro {
 
 /// `projection` need not outlive the call.
 std::unique_ptr<schema::Decoder> make_decoder(SchemaPtr schema, schema::Style style,
-                                             const json::Projection& projection);
+                                              const json::Projection& projection);
 
 struct Routine;
 

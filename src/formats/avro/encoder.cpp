@@ -5,17 +5,17 @@
 #include <set>
 #include <utility>
 
-#include "formats/avro/binary.h"
-#include "formats/avro/scalar.h"
 #include "base/core/spelling.h"
 #include "base/core/uuid.h"
+#include "formats/avro/binary.h"
+#include "formats/avro/scalar.h"
 #include "formats/schema/document_path.h"
 
 namespace sluice::avro {
 namespace {
 
-using schema::DocumentPath;
 using json::Node;
+using schema::DocumentPath;
 
 /// The most values that one default may grow to, through the defaults of its own fields.
 constexpr std::size_t max_default_values = 100'000;
@@ -122,7 +122,8 @@ std::size_t likeness(const AvroType& branch, const Reading& reading, Node value)
                                    near ? formatted("; did you mean {}?", *near) : "");
 }
 
-[[gnu::noinline]] std::unexpected<Error> given_twice(std::string_view name, const DocumentPath& place) {
+[[gnu::noinline]] std::unexpected<Error> given_twice(std::string_view name,
+                                                     const DocumentPath& place) {
   return place.member(name).refuse("the field is given twice");
 }
 
@@ -134,7 +135,8 @@ class Encoder {
       : out_(out), warnings_(warnings), strangers_(strangers) {}
 
   /// `depth` counts as the decoder does, so that what is written is not too deep to read.
-  Result<Cost> write(const AvroType& type, Node value, const DocumentPath& place, std::size_t depth) {
+  Result<Cost> write(const AvroType& type, Node value, const DocumentPath& place,
+                     std::size_t depth) {
     if (origin_ == ValueOrigin::Default && ++default_values_ > max_default_values) {
       return fail(Fault::Limit, "a default is too large");
     }
@@ -151,10 +153,12 @@ class Encoder {
     return fail(Fault::Limit, "$: the value is nested too deeply");
   }
 
-  [[gnu::noinline]] Result<Cost> write_scalar(const AvroType& type, Node value, const DocumentPath& place) {
+  [[gnu::noinline]] Result<Cost> write_scalar(const AvroType& type, Node value,
+                                              const DocumentPath& place) {
     const auto match = append_scalar(type, value, origin_, out_);
     if (!match) return required(type, place);
-    if (type.kind == AvroKind::String && type.logical == Logical::Uuid && !parse_uuid(value.text())) {
+    if (type.kind == AvroKind::String && type.logical == Logical::Uuid &&
+        !parse_uuid(value.text())) {
       warn(type, place, "the string is not a UUID, and was written as it is");
     }
     return cost_of(*match);
@@ -165,7 +169,8 @@ class Encoder {
   }
 
   /// Once for each type, however many items of an array repeat the mistake.
-  [[gnu::noinline]] void warn(const AvroType& type, const DocumentPath& place, std::string_view text) {
+  [[gnu::noinline]] void warn(const AvroType& type, const DocumentPath& place,
+                              std::string_view text) {
     if (trying_ || origin_ == ValueOrigin::Default || !warned_.insert(&type).second) return;
     warnings_.push_back(formatted("{}: {}", place.spelled(), text));
   }
@@ -185,13 +190,15 @@ class Encoder {
     return cost;
   }
 
-  Result<Cost> write_record(const AvroType& type, Node value, const DocumentPath& place, std::size_t depth) {
+  Result<Cost> write_record(const AvroType& type, Node value, const DocumentPath& place,
+                            std::size_t depth) {
     Cost cost;
     std::vector<std::optional<Node>> members(type.fields.size());
     for (const Node member : value.children()) {
       const std::string_view name = member.name().text();
       if (const auto found = type.positions.find(name); found != type.positions.end()) {
-        if (members[found->second] && origin_ == ValueOrigin::Input) return given_twice(name, place);
+        if (members[found->second] && origin_ == ValueOrigin::Input)
+          return given_twice(name, place);
         members[found->second] = member;
       } else if (origin_ == ValueOrigin::Input) {
         if (strangers_ == nullptr) return no_field(type, name, place);
@@ -211,7 +218,8 @@ class Encoder {
   /// Null comes before a default, so that text with its nulls hidden writes back the same.
   Result<Cost> write_omitted(const AvroField& field, const DocumentPath& place, std::size_t depth) {
     const AvroType& type = *field.type;
-    if (origin_ == ValueOrigin::Default && field.preset) return write(type, *field.preset, place, depth);
+    if (origin_ == ValueOrigin::Default && field.preset)
+      return write(type, *field.preset, place, depth);
     if (type.kind == AvroKind::Null) return Cost{.nulled = 1};
     const auto null = std::ranges::find(type.inner, AvroKind::Null, &AvroType::kind);
     if (type.kind == AvroKind::Union && null != type.inner.end()) {
@@ -229,7 +237,8 @@ class Encoder {
                         written.error().fault == Fault::Limit ? "too large" : "not one");
   }
 
-  Result<Cost> write_union(const AvroType& type, Node value, const DocumentPath& place, std::size_t depth) {
+  Result<Cost> write_union(const AvroType& type, Node value, const DocumentPath& place,
+                           std::size_t depth) {
     const std::vector<Reading> readings = readings_of(type, value, origin_);
     if (readings.empty()) return required(type, place);
     if (readings.size() == 1) return write_branch(type, readings.front(), value, place, depth);

@@ -3,16 +3,17 @@
 #include <string>
 #include <vector>
 
+#include "base/json/node.h"
 #include "formats/avro/schema.h"
 #include "formats/schema/codec.h"
 #include "formats/schema/unknown_members.h"
-#include "base/json/node.h"
 #include "sluice/result.h"
 
 namespace sluice::avro {
 
 /// As `schema::Codec::encode`. A refusal leaves `out` and `warnings` as they were.
-Result<> encode(const AvroType& type, json::Node value, std::string& out, schema::Warnings& warnings);
+Result<> encode(const AvroType& type, json::Node value, std::string& out,
+                schema::Warnings& warnings);
 
 /// As `schema::ClosedCodec::strangers`.
 std::vector<schema::UnknownMember> strangers_in(const AvroType& type, json::Node value);

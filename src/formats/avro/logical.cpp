@@ -5,11 +5,11 @@
 #include <chrono>
 #include <limits>
 
-#include "formats/avro/binary.h"
 #include "base/core/strings.h"
 #include "base/core/uuid.h"
-#include "formats/schema/time_text.h"
 #include "base/text/utf8.h"
+#include "formats/avro/binary.h"
+#include "formats/schema/time_text.h"
 
 namespace sluice::avro {
 namespace {

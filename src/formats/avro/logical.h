@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "formats/avro/schema.h"
 #include "base/core/bytes.h"
+#include "formats/avro/schema.h"
 #include "formats/schema/writer.h"
 
 /// The values that show as computed text, in both directions.

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <deque>
 
-#include "formats/avro/schema.h"
 #include "base/core/bytes.h"
+#include "formats/avro/schema.h"
 
 namespace sluice::avro {
 

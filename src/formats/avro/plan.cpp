@@ -271,7 +271,7 @@ class Planner {
 }  // namespace
 
 std::unique_ptr<const DecodePlan> make_plan(const AvroType& root, schema::Style style,
-                                      const json::Projection& projection) {
+                                            const json::Projection& projection) {
   auto plan = std::make_unique<DecodePlan>();
   plan->root = Planner(*plan, style).plan(root, &projection);
   return plan;

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json/projection.h"
 #include "formats/avro/schema.h"
 #include "formats/schema/codec.h"
-#include "base/json/projection.h"
 
 namespace sluice::avro {
 
@@ -99,7 +99,7 @@ struct DecodePlan {
 /// Takes time in proportion to the schema's text, even where its data would be exponentially
 /// larger.
 std::unique_ptr<const DecodePlan> make_plan(const AvroType& root, schema::Style style,
-                                      const json::Projection& projection);
+                                            const json::Projection& projection);
 
 /// Shows nothing, and has a routine for each of the schema's types.
 std::unique_ptr<const DecodePlan> make_skipping_plan(const AvroSchema& schema);

@@ -4,12 +4,12 @@
 #include <charconv>
 #include <limits>
 
-#include "formats/avro/binary.h"
-#include "formats/avro/decimal.h"
-#include "formats/avro/logical.h"
 #include "base/core/strings.h"
 #include "base/core/uuid.h"
 #include "base/json/number.h"
+#include "formats/avro/binary.h"
+#include "formats/avro/decimal.h"
+#include "formats/avro/logical.h"
 
 namespace sluice::avro {
 namespace {
@@ -126,7 +126,8 @@ std::optional<Content> content_of(const AvroType& type, Node value, ValueOrigin 
   const bool decimal = type.logical == Logical::Decimal || type.logical == Logical::BigDecimal;
   if (decimal && is_number(value)) return decimal_content(type, value);
   if (!is_string(value)) return std::nullopt;
-  if (type.logical == Logical::None || origin == ValueOrigin::Default) return base_content(type, value);
+  if (type.logical == Logical::None || origin == ValueOrigin::Default)
+    return base_content(type, value);
 
   // Printable text is meant as the readable form. To take a mistyped one such as "12,05" as the
   // bytes themselves would write nonsense.
@@ -139,7 +140,8 @@ std::optional<Content> content_of(const AvroType& type, Node value, ValueOrigin 
   return text_content(parse_duration(text), value, show_duration);
 }
 
-std::optional<Match> append_binary(const AvroType& type, Node value, ValueOrigin origin, std::string& out) {
+std::optional<Match> append_binary(const AvroType& type, Node value, ValueOrigin origin,
+                                   std::string& out) {
   const auto content = content_of(type, value, origin);
   if (!content) return std::nullopt;
   if (type.kind == AvroKind::Bytes) {
@@ -191,7 +193,8 @@ std::string describe_logical(const AvroType& type) {
 
 }  // namespace
 
-std::optional<Match> append_scalar(const AvroType& type, Node value, ValueOrigin origin, std::string& out) {
+std::optional<Match> append_scalar(const AvroType& type, Node value, ValueOrigin origin,
+                                   std::string& out) {
   switch (type.kind) {
     case AvroKind::Null:
       if (value.kind() != json::Kind::Null) return std::nullopt;

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "formats/avro/schema.h"
 #include "base/json/node.h"
+#include "formats/avro/schema.h"
 
 namespace sluice::avro {
 

@@ -4,17 +4,17 @@
 #include <array>
 #include <cmath>
 
+#include "base/core/strings.h"
 #include "formats/avro/decimal.h"
 #include "formats/avro/measure.h"
-#include "base/core/strings.h"
 #include "formats/schema/document.h"
 #include "formats/schema/document_path.h"
 
 namespace sluice::avro {
 namespace {
 
-using schema::DocumentPath;
 using json::Node;
+using schema::DocumentPath;
 
 /// Types written inside each other. Named ones can go deeper, by referring to each other.
 constexpr std::size_t max_nesting = 256;
@@ -223,7 +223,8 @@ class SchemaReader {
     return place.refuse("a type is required, as a name, an object or an array");
   }
 
-  Result<const AvroType*> read_nested(Node node, std::string_view space, const DocumentPath& place) {
+  Result<const AvroType*> read_nested(Node node, std::string_view space,
+                                      const DocumentPath& place) {
     if (++nesting_ > max_nesting) {
       return fail(Fault::Limit, "types are nested more than {} deep", max_nesting);
     }
@@ -233,7 +234,7 @@ class SchemaReader {
   }
 
   Result<const AvroType*> read_member(Node object, std::string_view name, std::string_view space,
-                                  const DocumentPath& place) {
+                                      const DocumentPath& place) {
     const auto member = attribute(object, name);
     if (!member) return place.refuse("\"{}\" is required", name);
     return read_nested(*member, space, place.member(name));
@@ -244,14 +245,16 @@ class SchemaReader {
     for (const Node node : list.children()) {
       const DocumentPath here = place.element(type.inner.size());
       type.inner.push_back(SLUICE_TRY(read_nested(node, space, here)));
-      if (type.inner.back()->kind == AvroKind::Union) return here.refuse("a union cannot hold a union");
+      if (type.inner.back()->kind == AvroKind::Union)
+        return here.refuse("a union cannot hold a union");
     }
     return &type;
   }
 
   Result<const AvroType*> read_object(std::string_view word, Node object, std::string_view space,
-                                  const DocumentPath& place) {
-    if (word == "record" || word == "error") return read_named(AvroKind::Record, object, space, place);
+                                      const DocumentPath& place) {
+    if (word == "record" || word == "error")
+      return read_named(AvroKind::Record, object, space, place);
     if (word == "enum") return read_named(AvroKind::Enum, object, space, place);
     if (word == "fixed") return read_named(AvroKind::Fixed, object, space, place);
     if (word == "array" || word == "map") {
@@ -267,9 +270,10 @@ class SchemaReader {
   }
 
   Result<const AvroType*> read_named(AvroKind kind, Node object, std::string_view space,
-                                 const DocumentPath& place) {
+                                     const DocumentPath& place) {
     const std::string_view name = SLUICE_TRY(name_attribute(object, place));
-    AvroType& type = add(kind, full_name(name, text_attribute(object, "namespace").value_or(space)));
+    AvroType& type =
+        add(kind, full_name(name, text_attribute(object, "namespace").value_or(space)));
     if (defined_here_.emplace(type.name, object.text()).first->second != object.text()) {
       return place.refuse("the type \"{}\" is defined twice", type.name);
     }

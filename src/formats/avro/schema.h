@@ -11,9 +11,9 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/schema/codec.h"
 #include "base/json/node.h"
 #include "base/json/parser.h"
+#include "formats/schema/codec.h"
 #include "sluice/result.h"
 
 namespace sluice::avro {

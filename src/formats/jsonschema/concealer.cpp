@@ -128,8 +128,8 @@ bool insists_on(const Subschema& schema, JsonSchemaConcealer::Step step) {
 
 JsonSchemaConcealer::JsonSchemaConcealer(const ValidationPlan* plan) : plan_(plan) {}
 
-bool JsonSchemaConcealer::admits(const Subschema* schema, std::span<const Step> way, json::Node value,
-                       unsigned depth) {
+bool JsonSchemaConcealer::admits(const Subschema* schema, std::span<const Step> way,
+                                 json::Node value, unsigned depth) {
   if (schema == nullptr || depth == deepest_stand_in || steps_left_ == 0) return true;
   --steps_left_;
   if (way.empty()) {
@@ -161,7 +161,8 @@ bool JsonSchemaConcealer::admits(std::span<const Step> way, json::Node value) {
   return plan_ == nullptr || admits(&plan_->schemas.front(), way, value, 0);
 }
 
-bool JsonSchemaConcealer::needs(const Subschema* schema, std::span<const Step> way, unsigned depth) {
+bool JsonSchemaConcealer::needs(const Subschema* schema, std::span<const Step> way,
+                                unsigned depth) {
   if (schema == nullptr || depth == deepest_stand_in || steps_left_ == 0) return false;
   --steps_left_;
   bool needed = way.size() == 1 && insists_on(*schema, way.front());
@@ -185,7 +186,8 @@ bool JsonSchemaConcealer::needs(std::span<const Step> way) {
   return plan_ != nullptr && needs(&plan_->schemas.front(), way, 0);
 }
 
-const std::deque<JsonSchemaConcealer::Blank>& JsonSchemaConcealer::blanks_of(const Subschema& schema) {
+const std::deque<JsonSchemaConcealer::Blank>& JsonSchemaConcealer::blanks_of(
+    const Subschema& schema) {
   const auto [entry, is_new] = blanks_.try_emplace(&schema);
   if (!is_new) return entry->second;
   std::vector<std::string> texts = Least(schema).all();
@@ -200,8 +202,8 @@ const std::deque<JsonSchemaConcealer::Blank>& JsonSchemaConcealer::blanks_of(con
 }
 
 std::optional<std::string_view> JsonSchemaConcealer::choose(std::span<const Step> way,
-                                                  std::optional<std::string_view> text,
-                                                  unsigned passed) {
+                                                            std::optional<std::string_view> text,
+                                                            unsigned passed) {
   met_.clear();
   std::optional<std::string_view> chosen;
   const auto settles = [&](json::Node value, std::string_view json) {

@@ -132,8 +132,8 @@ bool fits(const NumberRules& rules, const std::string& text) {
 }  // namespace
 
 std::optional<std::vector<std::string>> listed_examples(const Schemas& schemas, Types types) {
-  const auto first =
-      std::ranges::find_if(schemas, [](const Subschema* each) { return each->choices.has_value(); });
+  const auto first = std::ranges::find_if(
+      schemas, [](const Subschema* each) { return each->choices.has_value(); });
   if (first == schemas.end()) return std::nullopt;
   std::vector<std::string> examples;
   ValueOrder order;

@@ -10,9 +10,9 @@
 #include "base/core/strings.h"
 #include "base/core/uuid.h"
 #include "base/json/grammar.h"
+#include "base/text/utf8.h"
 #include "formats/jsonschema/pattern.h"
 #include "formats/jsonschema/uri.h"
-#include "base/text/utf8.h"
 
 namespace sluice::jsonschema {
 namespace {

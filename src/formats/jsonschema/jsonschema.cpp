@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/schema/document.h"
 #include "base/json/parser.h"
 #include "base/json/simd.h"
 #include "base/json/write.h"
@@ -11,6 +10,7 @@
 #include "formats/jsonschema/plan.h"
 #include "formats/jsonschema/shape.h"
 #include "formats/jsonschema/validate.h"
+#include "formats/schema/document.h"
 
 namespace sluice::jsonschema {
 namespace {
@@ -43,7 +43,7 @@ class JsonCodec final : public schema::ShapedCodec, public Planned {
   explicit JsonCodec(std::unique_ptr<const ValidationPlan> plan) : plan_(std::move(plan)) {}
 
   [[nodiscard]] std::unique_ptr<schema::Decoder> decoder(schema::Style,
-                                                        const json::Projection&) const override {
+                                                         const json::Projection&) const override {
     return std::make_unique<JsonDecoder>();
   }
 
@@ -76,7 +76,7 @@ class JsonCodec final : public schema::ShapedCodec, public Planned {
 }  // namespace
 
 Result<schema::CodecPtr> compile(const schema::SchemaSource& schema,
-                                std::span<const schema::SchemaSource> references) {
+                                 std::span<const schema::SchemaSource> references) {
   return std::make_shared<const JsonCodec>(SLUICE_TRY(make_plan(schema, references)));
 }
 

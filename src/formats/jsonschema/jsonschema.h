@@ -10,7 +10,7 @@ namespace sluice::jsonschema {
 /// The codec of JSON text under `schema`. Both ways it drops the white space, and only writing
 /// validates. A `$ref` can reach `references` by their names, and nothing else outside the schema.
 Result<schema::CodecPtr> compile(const schema::SchemaSource& schema,
-                                std::span<const schema::SchemaSource> references = {});
+                                 std::span<const schema::SchemaSource> references = {});
 
 /// The codec of the schema that everything fits. Reading needs no other.
 const schema::CodecPtr& any_json();

@@ -62,7 +62,8 @@ constexpr Keyword keywords[] = {
     {"items", Key::Items, KeywordShape::Schema, applicator, V2020},
     {"prefixItems", Key::PrefixItems, KeywordShape::Schemas, applicator, V2020},
     {"additionalItems", Key::AdditionalItems, KeywordShape::SchemaOrBoolean, applicator, V4, V2019},
-    {"unevaluatedItems", Key::UnevaluatedItems, KeywordShape::Schema, vocabulary::unevaluated, V2019},
+    {"unevaluatedItems", Key::UnevaluatedItems, KeywordShape::Schema, vocabulary::unevaluated,
+     V2019},
     {"minItems", Key::MinItems, KeywordShape::Count, validation},
     {"maxItems", Key::MaxItems, KeywordShape::Count, validation},
     {"uniqueItems", Key::UniqueItems, KeywordShape::Boolean, validation},
@@ -73,8 +74,8 @@ constexpr Keyword keywords[] = {
     {"properties", Key::Properties, KeywordShape::SchemaMap, applicator},
     {"patternProperties", Key::PatternProperties, KeywordShape::SchemaMap, applicator},
     {"additionalProperties", Key::AdditionalProperties, KeywordShape::SchemaOrBoolean, applicator},
-    {"unevaluatedProperties", Key::UnevaluatedProperties, KeywordShape::Schema, vocabulary::unevaluated,
-     V2019},
+    {"unevaluatedProperties", Key::UnevaluatedProperties, KeywordShape::Schema,
+     vocabulary::unevaluated, V2019},
     {"propertyNames", Key::PropertyNames, KeywordShape::Schema, applicator, V6},
     {"required", Key::Required, KeywordShape::Names, validation},
     {"minProperties", Key::MinProperties, KeywordShape::Count, validation},
@@ -200,7 +201,8 @@ class Inspector {
     for (const Node child : container.children()) {
       const bool names = outer == KeywordShape::NamesMap ||
                          (outer == KeywordShape::SchemaOrNamesMap && child.kind() == Kind::Array);
-      const KeywordShape other = outer == KeywordShape::BooleanMap ? KeywordShape::Boolean : KeywordShape::Schema;
+      const KeywordShape other =
+          outer == KeywordShape::BooleanMap ? KeywordShape::Boolean : KeywordShape::Schema;
       if (const auto flaw = check(names ? KeywordShape::Names : other, child)) return flaw;
     }
     return std::nullopt;
@@ -277,7 +279,8 @@ std::optional<SchemaFlaw> inspect(Node schema, Dialect dialect, std::vector<Node
   const bool is_draft_4 = dialect.draft == V4;
   if (schema.kind() == Kind::Boolean && !is_draft_4) return std::nullopt;
   if (schema.kind() != Kind::Object) {
-    return SchemaFlaw{schema, is_draft_4 ? "a schema (an object)" : "a schema (an object or a boolean)"};
+    return SchemaFlaw{schema,
+                      is_draft_4 ? "a schema (an object)" : "a schema (an object or a boolean)"};
   }
   Inspector inspector(dialect.draft, inner);
   for (const Node value : schema.children()) {

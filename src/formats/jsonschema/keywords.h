@@ -83,7 +83,8 @@ struct SchemaFlaw {
 };
 
 /// Checks the values of one schema's keywords, and appends the schemas that they hold.
-std::optional<SchemaFlaw> inspect(json::Node schema, Dialect dialect, std::vector<json::Node>& inner);
+std::optional<SchemaFlaw> inspect(json::Node schema, Dialect dialect,
+                                  std::vector<json::Node>& inner);
 
 /// The same at every depth, which is what the draft's meta-schema asks.
 std::optional<SchemaFlaw> find_flaw(json::Node schema, Draft draft);

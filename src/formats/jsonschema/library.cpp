@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "base/core/strings.h"
-#include "formats/schema/document.h"
 #include "formats/jsonschema/uri.h"
 #include "formats/jsonschema/value.h"
+#include "formats/schema/document.h"
 
 namespace sluice::jsonschema {
 namespace {

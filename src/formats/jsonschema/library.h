@@ -8,9 +8,9 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "formats/schema/codec.h"
 #include "base/json/parser.h"
 #include "formats/jsonschema/keywords.h"
+#include "formats/schema/codec.h"
 #include "sluice/result.h"
 
 namespace sluice::jsonschema {
@@ -54,7 +54,9 @@ class Library {
   Result<json::Node> resolve(json::Node schema, json::Node reference);
 
   /// Only for a schema that came from here, or is inside one that did.
-  [[nodiscard]] InheritedScope setting_of(json::Node schema) const { return settings_.at(schema.token()); }
+  [[nodiscard]] InheritedScope setting_of(json::Node schema) const {
+    return settings_.at(schema.token());
+  }
 
   /// The path of a value in any of the documents, after the name if that is a reference.
   [[nodiscard]] std::string where(json::Node value) const;

@@ -369,8 +369,8 @@ class Planner {
 
 }  // namespace
 
-Result<std::unique_ptr<const ValidationPlan>> make_plan(const schema::SchemaSource& schema,
-                                              std::span<const schema::SchemaSource> references) {
+Result<std::unique_ptr<const ValidationPlan>> make_plan(
+    const schema::SchemaSource& schema, std::span<const schema::SchemaSource> references) {
   auto plan = std::make_unique<ValidationPlan>();
   plan->documents.emplace_back().source = schema;
   for (const schema::SchemaSource& reference : references) {

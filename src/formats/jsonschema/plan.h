@@ -11,13 +11,13 @@
 #include <utility>
 #include <vector>
 
-#include "formats/schema/codec.h"
+#include "base/text/regex.h"
 #include "formats/jsonschema/formats.h"
 #include "formats/jsonschema/keywords.h"
 #include "formats/jsonschema/library.h"
 #include "formats/jsonschema/value.h"
+#include "formats/schema/codec.h"
 #include "sluice/result.h"
-#include "base/text/regex.h"
 
 namespace sluice::jsonschema {
 
@@ -137,7 +137,7 @@ struct ValidationPlan {
   schema::Warnings warnings;
 };
 
-Result<std::unique_ptr<const ValidationPlan>> make_plan(const schema::SchemaSource& schema,
-                                              std::span<const schema::SchemaSource> references);
+Result<std::unique_ptr<const ValidationPlan>> make_plan(
+    const schema::SchemaSource& schema, std::span<const schema::SchemaSource> references);
 
 }  // namespace sluice::jsonschema

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/schema/shape.h"
 #include "formats/jsonschema/plan.h"
+#include "formats/schema/shape.h"
 
 namespace sluice::jsonschema {
 

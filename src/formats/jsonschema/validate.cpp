@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "base/json/number.h"
-#include "formats/jsonschema/failure.h"
 #include "base/text/utf8.h"
+#include "formats/jsonschema/failure.h"
 
 namespace sluice::jsonschema {
 namespace {
@@ -382,7 +382,9 @@ class Validation {
 
 }  // namespace
 
-bool fits(const Subschema& schema, Node value) { return !Validation(value, false).run(schema, value); }
+bool fits(const Subschema& schema, Node value) {
+  return !Validation(value, false).run(schema, value);
+}
 
 Result<> validate(const ValidationPlan& plan, Node value) {
   // Readers disagree on which of the two counts, so no verdict would hold for all of them.

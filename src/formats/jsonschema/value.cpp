@@ -7,9 +7,9 @@
 
 #include "base/core/ascii.h"
 #include "base/core/strings.h"
-#include "formats/schema/document_path.h"
 #include "base/json/number.h"
 #include "base/json/write.h"
+#include "formats/schema/document_path.h"
 
 namespace sluice::jsonschema {
 namespace {
@@ -103,7 +103,8 @@ void locate(Node parent, Node value, const schema::DocumentPath& place, Location
       ++index;
       continue;
     }
-    const schema::DocumentPath next = in_object ? place.member(member_name(child)) : place.element(index);
+    const schema::DocumentPath next =
+        in_object ? place.member(member_name(child)) : place.element(index);
     location.role = in_object ? Location::Role::Member : Location::Role::Element;
     if (value.token() < child.token()) location.role = Location::Role::Name;
     locate(child, value, next, location);

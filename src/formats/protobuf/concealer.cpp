@@ -2,12 +2,12 @@
 
 #include <bit>
 
+#include "base/text/utf8.h"
 #include "formats/protobuf/map_key.h"
 #include "formats/protobuf/output.h"
 #include "formats/protobuf/reader.h"
 #include "formats/protobuf/view.h"
 #include "formats/protobuf/well_known.h"
-#include "base/text/utf8.h"
 
 namespace sluice::protobuf {
 namespace {
@@ -57,7 +57,9 @@ class Concealer final : public schema::Concealer {
   }
 
  private:
-  ProjectedMessage& view_of(const ProtoMessage& type) { return views_.of(type, json::Projection::whole()); }
+  ProjectedMessage& view_of(const ProtoMessage& type) {
+    return views_.of(type, json::Projection::whole());
+  }
 
   Next member(Next at, std::string_view name) {
     return at.step == Step::Inside ? guide_->into_member(at.place, name) : clear;
@@ -97,7 +99,8 @@ class Concealer final : public schema::Concealer {
     return stand_in.has_value();
   }
 
-  bool write_message(ProjectedMessage& view, EntryRun parts, Next at, int depth, Blank blank = Blank::Zero) {
+  bool write_message(ProjectedMessage& view, EntryRun parts, Next at, int depth,
+                     Blank blank = Blank::Zero) {
     EntryRun fields;
     if (depth > max_nesting || !reader_.gather(view, parts, depth, fields)) return false;
     // No path can be followed in a document that is a single string or number.
@@ -367,7 +370,7 @@ class Concealer final : public schema::Concealer {
 }  // namespace
 
 std::unique_ptr<schema::Concealer> make_concealer(std::shared_ptr<const ProtoPlan> plan,
-                                                 const ProtoMessage* type) {
+                                                  const ProtoMessage* type) {
   return std::make_unique<Concealer>(std::move(plan), type);
 }
 

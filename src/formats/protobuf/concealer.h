@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "formats/schema/concealer.h"
 #include "formats/protobuf/plan.h"
+#include "formats/schema/concealer.h"
 
 namespace sluice::protobuf {
 
@@ -11,6 +11,6 @@ namespace sluice::protobuf {
 /// order of their numbers, so nothing that a later part of a message displaces gets through. Only
 /// a message with unknown fields, where nothing in it can be hidden, keeps its stored bytes.
 std::unique_ptr<schema::Concealer> make_concealer(std::shared_ptr<const ProtoPlan> plan,
-                                                 const ProtoMessage* type);
+                                                  const ProtoMessage* type);
 
 }  // namespace sluice::protobuf

@@ -21,7 +21,8 @@ void write_quoted(schema::Writer& out, T value) {
 
 class Decoder final : public schema::Decoder {
  public:
-  Decoder(std::shared_ptr<const ProtoPlan> plan, const ProtoMessage* type, json::Projection projection)
+  Decoder(std::shared_ptr<const ProtoPlan> plan, const ProtoMessage* type,
+          json::Projection projection)
       : plan_(std::move(plan)), type_(type), projection_(std::move(projection)) {}
 
   bool decode(Bytes bytes, schema::Writer& out, std::string& note) override {
@@ -76,8 +77,9 @@ class Decoder final : public schema::Decoder {
   bool write_message(ProjectedMessage& view, EntryRun parts, int depth, bool opened = false) {
     EntryRun fields;
     if (!reader_.gather(view, parts, depth, fields)) return false;
-    const bool fits = view.type->form == JsonForm::Object ? write_object(view, fields, depth, opened)
-                                                      : write_well_known(view, fields, depth);
+    const bool fits = view.type->form == JsonForm::Object
+                          ? write_object(view, fields, depth, opened)
+                          : write_well_known(view, fields, depth);
     reader_.drop(fields);
     return fits;
   }
@@ -101,7 +103,8 @@ class Decoder final : public schema::Decoder {
     return true;
   }
 
-  [[gnu::always_inline]] bool write_field(const ProtoMessage& type, Slot& slot, EntryRun run, int depth) {
+  [[gnu::always_inline]] bool write_field(const ProtoMessage& type, Slot& slot, EntryRun run,
+                                          int depth) {
     const ProtoField& field = *slot.field;
     if (field.repeated) {
       return field.map ? write_map(views_.inside(slot), run, depth + 1)
@@ -168,7 +171,8 @@ class Decoder final : public schema::Decoder {
     for (std::size_t i = run.first; i < run.last; ++i) {
       if (field.message != nullptr) {
         if (!write_message(views_.inside(slot), {i, i + 1}, depth + 1)) return false;
-      } else if (const Item& item = reader_[i].item; field.nests && item.wire() == WireType::Sized) {
+      } else if (const Item& item = reader_[i].item;
+                 field.nests && item.wire() == WireType::Sized) {
         if (!write_packed(type, field, item.bytes())) return false;
         continue;
       } else {
@@ -308,8 +312,9 @@ class Decoder final : public schema::Decoder {
 
 }  // namespace
 
-std::unique_ptr<schema::Decoder> make_decoder(std::shared_ptr<const ProtoPlan> plan, const ProtoMessage* type,
-                                             const json::Projection& projection) {
+std::unique_ptr<schema::Decoder> make_decoder(std::shared_ptr<const ProtoPlan> plan,
+                                              const ProtoMessage* type,
+                                              const json::Projection& projection) {
   return std::make_unique<Decoder>(std::move(plan), type, projection);
 }
 

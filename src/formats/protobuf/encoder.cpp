@@ -7,17 +7,17 @@
 #include "base/core/base64.h"
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
-#include "formats/schema/document_path.h"
 #include "formats/protobuf/output.h"
 #include "formats/protobuf/scalars.h"
 #include "formats/protobuf/well_known.h"
+#include "formats/schema/document_path.h"
 
 namespace sluice::protobuf {
 namespace {
 
-using schema::DocumentPath;
 using json::Kind;
 using json::Node;
+using schema::DocumentPath;
 
 constexpr std::string_view type_member = "@type";
 
@@ -30,7 +30,8 @@ bool takes_null(const ProtoField& field) {
          (field.enumeration != nullptr && field.enumeration->is_null);
 }
 
-Result<const ProtoField*> find_field(const ProtoMessage& type, std::string_view name, const DocumentPath& place) {
+Result<const ProtoField*> find_field(const ProtoMessage& type, std::string_view name,
+                                     const DocumentPath& place) {
   for (const auto spelling : {&ProtoField::name, &ProtoField::camel_name}) {
     const auto field = std::ranges::find(type.fields, name, spelling);
     if (field != type.fields.end()) return &*field;
@@ -59,7 +60,8 @@ std::size_t value_field(Kind kind) {
 class Encoder {
  public:
   /// With `strangers`, members that the schema lacks are listed there and left out.
-  Encoder(const ProtoPlan& plan, std::string& out, std::vector<schema::UnknownMember>* strangers = nullptr)
+  Encoder(const ProtoPlan& plan, std::string& out,
+          std::vector<schema::UnknownMember>* strangers = nullptr)
       : plan_(plan), out_(out), strangers_(strangers) {}
 
   Result<> message(const ProtoMessage& type, Node value, const DocumentPath& place, int depth) {
@@ -110,7 +112,8 @@ class Encoder {
   }
 
   /// With `typed`, the object is an `Any`, whose `@type` is no field.
-  Result<> object(const ProtoMessage& type, Node value, const DocumentPath& place, int depth, bool typed) {
+  Result<> object(const ProtoMessage& type, Node value, const DocumentPath& place, int depth,
+                  bool typed) {
     if (value.kind() != Kind::Object) return place.refuse("an object is required");
     std::vector<std::optional<Node>> given(type.fields.size());
     std::vector<const ProtoField*> chosen(type.oneofs);
@@ -163,7 +166,8 @@ class Encoder {
     return {};
   }
 
-  Result<> single(const ProtoField& known, Node value, const DocumentPath& place, int depth, Zero zero) {
+  Result<> single(const ProtoField& known, Node value, const DocumentPath& place, int depth,
+                  Zero zero) {
     const std::size_t start = out_.size();
     switch (known.type) {
       case ProtoType::Message:
@@ -256,11 +260,13 @@ class Encoder {
 
 }  // namespace
 
-Result<> encode_message(const ProtoPlan& plan, const ProtoMessage& type, Node value, std::string& out) {
+Result<> encode_message(const ProtoPlan& plan, const ProtoMessage& type, Node value,
+                        std::string& out) {
   return Encoder(plan, out).message(type, value, DocumentPath(), 0);
 }
 
-std::vector<schema::UnknownMember> strangers_in(const ProtoPlan& plan, const ProtoMessage& type, Node value) {
+std::vector<schema::UnknownMember> strangers_in(const ProtoPlan& plan, const ProtoMessage& type,
+                                                Node value) {
   std::string out;
   std::vector<schema::UnknownMember> strangers;
   std::ignore = Encoder(plan, out, &strangers).message(type, value, DocumentPath(), 0);

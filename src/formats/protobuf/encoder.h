@@ -3,18 +3,20 @@
 #include <string>
 #include <vector>
 
-#include "formats/schema/unknown_members.h"
 #include "base/json/node.h"
 #include "formats/protobuf/plan.h"
+#include "formats/schema/unknown_members.h"
 #include "sluice/result.h"
 
 namespace sluice::protobuf {
 
 /// Appends `value` as a message of `type`, which is one of `plan`'s. After a refusal, `out` may
 /// have gained a part of it.
-Result<> encode_message(const ProtoPlan& plan, const ProtoMessage& type, json::Node value, std::string& out);
+Result<> encode_message(const ProtoPlan& plan, const ProtoMessage& type, json::Node value,
+                        std::string& out);
 
 /// As `schema::ClosedCodec::strangers`.
-std::vector<schema::UnknownMember> strangers_in(const ProtoPlan& plan, const ProtoMessage& type, json::Node value);
+std::vector<schema::UnknownMember> strangers_in(const ProtoPlan& plan, const ProtoMessage& type,
+                                                json::Node value);
 
 }  // namespace sluice::protobuf

@@ -50,7 +50,8 @@ JsonForm form_of(const pb::Descriptor& type) {
   for (int i = 0; i < type.field_count(); ++i) {
     const pb::FieldDescriptor& field = *type.field(i);
     const bool chosen = field.containing_oneof() != nullptr;
-    if (field.number() != i + 1 || chosen != (known->form == JsonForm::Value)) return JsonForm::Object;
+    if (field.number() != i + 1 || chosen != (known->form == JsonForm::Value))
+      return JsonForm::Object;
     shape.append(field.is_repeated() ? "repeated " : "").append(field.type_name()).append(" ");
   }
   return shape == known->shape ? known->form : JsonForm::Object;
@@ -141,12 +142,12 @@ class Lowering {
 
   ProtoField lower_field(const pb::FieldDescriptor& from) {
     ProtoField field{.number = static_cast<std::uint32_t>(from.number()),
-                .type = static_cast<ProtoType>(from.type()),
-                .repeated = from.is_repeated(),
-                .map = from.is_map(),
-                .packed = from.is_packed(),
-                .presence = from.has_presence(),
-                .required = from.is_required()};
+                     .type = static_cast<ProtoType>(from.type()),
+                     .repeated = from.is_repeated(),
+                     .map = from.is_map(),
+                     .packed = from.is_packed(),
+                     .presence = from.has_presence(),
+                     .required = from.is_required()};
     if (const pb::OneofDescriptor* oneof = from.real_containing_oneof())
       field.oneof = oneof->index();
     if (from.message_type() != nullptr) field.message = declare(from.message_type());
@@ -196,8 +197,8 @@ class Lowering {
 }  // namespace
 
 std::shared_ptr<const ProtoPlan> lower(const pb::FileDescriptor& root,
-                                  std::span<const pb::FileDescriptor* const> files,
-                                  Entries entries) {
+                                       std::span<const pb::FileDescriptor* const> files,
+                                       Entries entries) {
   auto plan = std::make_shared<ProtoPlan>();
   Lowering lowering(*plan, entries);
   for (const pb::FileDescriptor* file : files) {

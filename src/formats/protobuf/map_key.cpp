@@ -50,8 +50,9 @@ std::string_view MapKey::name(ProtoType type, std::string& scratch) const {
   const auto spell = [&](auto value) {
     return std::string_view(first, std::to_chars(first, first + most_digits, value).ptr);
   };
-  return type == ProtoType::Uint64 || type == ProtoType::Fixed64 ? spell(number)
-                                                       : spell(static_cast<std::int64_t>(number));
+  return type == ProtoType::Uint64 || type == ProtoType::Fixed64
+             ? spell(number)
+             : spell(static_cast<std::int64_t>(number));
 }
 
 void mark_displaced(std::span<MapKey> keys) {

@@ -86,8 +86,8 @@ const ProtoField* ProtoMessage::search(std::uint32_t tag) const {
   const Item item{.tag = tag};
   const auto field = std::ranges::lower_bound(fields, item.number(), {}, &ProtoField::number);
   if (field == fields.end() || field->number != item.number()) return nullptr;
-  const bool fits =
-      item.wire() == wire_of(field->type) || (item.wire() == WireType::Sized && is_packable(*field));
+  const bool fits = item.wire() == wire_of(field->type) ||
+                    (item.wire() == WireType::Sized && is_packable(*field));
   return fits ? &*field : nullptr;
 }
 

@@ -50,7 +50,9 @@ std::string stored_indexes(const std::vector<std::size_t>& indexes) {
   return out;
 }
 
-class Codec final : public schema::ShapedCodec, public schema::Concealing, public schema::ClosedCodec {
+class Codec final : public schema::ShapedCodec,
+                    public schema::Concealing,
+                    public schema::ClosedCodec {
  public:
   /// It writes `type`. With no `indexes`, messages are bare, and it reads no other.
   Codec(std::shared_ptr<const ProtoPlan> plan, const ProtoMessage& type, std::string indexes = {})
@@ -111,7 +113,7 @@ bool is_named_after(std::string_view subject, const std::string& type) {
 
 /// The type with the full name `name`, or the only one of the file's own whose name ends so.
 Result<const ProtoMessage*> choose_type(const ProtoPlan& plan, std::string_view name,
-                                   const std::string& path) {
+                                        const std::string& path) {
   if (name.empty()) return plan.top.front();
   if (name.starts_with('.')) name.remove_prefix(1);
   if (const auto exact = plan.by_name.find(name); exact != plan.by_name.end()) return exact->second;
@@ -147,8 +149,8 @@ std::vector<fs::path> import_folders(const std::string& path,
 }  // namespace
 
 Result<schema::CodecPtr> compile_indexed(const schema::SchemaSource& schema,
-                                        std::span<const schema::SchemaSource> references,
-                                        std::string_view subject) {
+                                         std::span<const schema::SchemaSource> references,
+                                         std::string_view subject) {
   const auto find = [&](const std::string& name) -> Result<std::optional<schema::SchemaSource>> {
     const auto found = std::ranges::find(references, name, &schema::SchemaSource::name);
     return found != references.end() ? std::optional(*found) : std::nullopt;
@@ -162,7 +164,7 @@ Result<schema::CodecPtr> compile_indexed(const schema::SchemaSource& schema,
 }
 
 Result<schema::CodecPtr> compile_file(const std::string& path, std::string_view message,
-                                     std::span<const std::string> folders) {
+                                      std::span<const std::string> folders) {
   const std::vector<fs::path> places = import_folders(path, folders);
   const auto find = [&](const std::string& name) -> Result<std::optional<schema::SchemaSource>> {
     for (const fs::path& folder : places) {

@@ -14,12 +14,12 @@ namespace sluice::protobuf {
 /// the well-known ones are built in. It writes the type that `subject` is named after, alone or
 /// behind `TOPIC-`, and otherwise the file's first.
 Result<schema::CodecPtr> compile_indexed(const schema::SchemaSource& schema,
-                                        std::span<const schema::SchemaSource> references = {},
-                                        std::string_view subject = {});
+                                         std::span<const schema::SchemaSource> references = {},
+                                         std::string_view subject = {});
 
 /// The codec of bare messages of one type of a local file: `message`, or else the file's first.
 /// Imports are looked for in `folders`, then beside the file and in the folders above it.
 Result<schema::CodecPtr> compile_file(const std::string& path, std::string_view message,
-                                     std::span<const std::string> folders);
+                                      std::span<const std::string> folders);
 
 }  // namespace sluice::protobuf

@@ -47,7 +47,8 @@ const ProtoMessage* read_indexes(const ProtoPlan& plan, Bytes& bytes) {
 }
 
 template <bool Gathers>
-bool MessageReader::scan(const ProtoMessage& type, const ProjectedMessage* view, Bytes bytes, int depth) {
+bool MessageReader::scan(const ProtoMessage& type, const ProjectedMessage* view, Bytes bytes,
+                         int depth) {
   if (depth > max_nesting) [[unlikely]]
     return refuse(WireFlaw::Deep, type);
   room_ -= static_cast<std::int64_t>(type.weight);
@@ -67,7 +68,8 @@ bool MessageReader::scan(const ProtoMessage& type, const ProjectedMessage* view,
       continue;
     }
     if constexpr (Gathers) {
-      if (const std::uint32_t slot = view->slot_of[field->index]; slot != ProjectedMessage::no_slot) {
+      if (const std::uint32_t slot = view->slot_of[field->index];
+          slot != ProjectedMessage::no_slot) {
         if (item.wire() != WireType::Varint || admits(type, *field, item.value)) push(item, slot);
         continue;
       }
@@ -92,7 +94,8 @@ bool MessageReader::check_packed(const ProtoMessage& type, const ProtoField& fie
   return true;
 }
 
-bool MessageReader::gather(const ProjectedMessage& view, EntryRun parts, int depth, EntryRun& fields) {
+bool MessageReader::gather(const ProjectedMessage& view, EntryRun parts, int depth,
+                           EntryRun& fields) {
   const std::size_t first = size_;
   for (std::size_t part = parts.first; part < parts.last; ++part) {
     if (!scan<true>(*view.type, &view, entries_[part].item.bytes(), depth)) {

@@ -88,7 +88,8 @@ std::uint64_t zigzag_bits(std::uint64_t bits) {
 
 }  // namespace
 
-Result<std::uint64_t> stored_bits(const ProtoField& field, json::Node value, const DocumentPath& place) {
+Result<std::uint64_t> stored_bits(const ProtoField& field, json::Node value,
+                                  const DocumentPath& place) {
   switch (field.type) {
     case ProtoType::Double:
       return real_bits<double, std::uint64_t>(value, place);

@@ -244,7 +244,8 @@ class Loader {
 
 }  // namespace
 
-Result<std::shared_ptr<const ProtoPlan>> load_schema(const schema::SchemaSource& root, const Imports& imports) {
+Result<std::shared_ptr<const ProtoPlan>> load_schema(const schema::SchemaSource& root,
+                                                     const Imports& imports) {
   // The library would otherwise print warnings, such as for a file without `syntax`.
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
   return Loader(imports).load(root);

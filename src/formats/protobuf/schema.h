@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "formats/schema/codec.h"
 #include "formats/protobuf/plan.h"
+#include "formats/schema/codec.h"
 #include "sluice/result.h"
 
 namespace sluice::protobuf {
@@ -22,6 +22,7 @@ struct Imports {
 
 /// Compiles `.proto` text, or a `FileDescriptorProto` in Base64, which defines at least one
 /// message or has one public import that does.
-Result<std::shared_ptr<const ProtoPlan>> load_schema(const schema::SchemaSource& root, const Imports& imports);
+Result<std::shared_ptr<const ProtoPlan>> load_schema(const schema::SchemaSource& root,
+                                                     const Imports& imports);
 
 }  // namespace sluice::protobuf

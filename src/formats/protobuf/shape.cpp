@@ -58,6 +58,8 @@ Shape::Node node_of(const ProtoMessage* type, Builder& builder) {
 
 }  // namespace
 
-Shape shape_of(const std::vector<const ProtoMessage*>& roots) { return Builder::build(roots, node_of); }
+Shape shape_of(const std::vector<const ProtoMessage*>& roots) {
+  return Builder::build(roots, node_of);
+}
 
 }  // namespace sluice::protobuf

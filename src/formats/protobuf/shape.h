@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "formats/schema/shape.h"
 #include "formats/protobuf/plan.h"
+#include "formats/schema/shape.h"
 
 namespace sluice::protobuf {
 

@@ -3,8 +3,8 @@
 #include <set>
 #include <string>
 
-#include "formats/protobuf/well_known.h"
 #include "base/text/utf8.h"
+#include "formats/protobuf/well_known.h"
 
 namespace sluice::protobuf {
 namespace {
@@ -14,8 +14,8 @@ constexpr std::string_view integer_alphabet = "0123456789-";
 
 struct Gathered {
   void add(const ProtoMessage& type, const ProtoField& field) {
-    const bool named =
-        type.form == JsonForm::Object || type.form == JsonForm::Timestamp || type.form == JsonForm::Duration;
+    const bool named = type.form == JsonForm::Object || type.form == JsonForm::Timestamp ||
+                       type.form == JsonForm::Duration;
     if (named && !type.is_entry) words.insert(field.name);
     if (std::string spare; !field.default_text.empty()) {
       words.emplace(text::as_utf8(field.default_text, spare));
@@ -41,7 +41,7 @@ struct Gathered {
 }  // namespace
 
 std::optional<schema::Vocabulary> vocabulary_of(const ProtoPlan& plan,
-                                               std::vector<const ProtoMessage*> types) {
+                                                std::vector<const ProtoMessage*> types) {
   Gathered all;
   std::set<const ProtoMessage*> seen;
   while (!types.empty()) {
@@ -61,7 +61,7 @@ std::optional<schema::Vocabulary> vocabulary_of(const ProtoPlan& plan,
     }
   }
   return schema::Vocabulary{.words = {all.words.begin(), all.words.end()},
-                           .alphabets = {all.alphabets.begin(), all.alphabets.end()}};
+                            .alphabets = {all.alphabets.begin(), all.alphabets.end()}};
 }
 
 }  // namespace sluice::protobuf

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "formats/schema/writer.h"
 #include "formats/protobuf/plan.h"
+#include "formats/schema/writer.h"
 
 namespace sluice::protobuf {
 

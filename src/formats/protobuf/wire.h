@@ -61,7 +61,7 @@ template <typename T>
                                                std::uint64_t& value) {
   if (wire == WireType::Varint) return wire::read_varint(at, end, value);
   return wire == WireType::Fixed64 ? read_fixed<std::uint64_t>(at, end, value)
-                               : read_fixed<std::uint32_t>(at, end, value);
+                                   : read_fixed<std::uint32_t>(at, end, value);
 }
 
 struct GroupExtent {
@@ -75,7 +75,7 @@ GroupExtent measure_group(std::uint32_t number, const char* at, const char* end,
 
 /// Reads one field and moves `at` past it.
 [[gnu::always_inline]] inline WireFlaw read_item(const char*& at, const char* end, Item& item,
-                                             int groups = 0) {
+                                                 int groups = 0) {
   std::uint64_t tag = 0;
   if (!wire::read_varint(at, end, tag)) [[unlikely]]
     return WireFlaw::Cut;

@@ -48,7 +48,7 @@ std::string_view context_of(std::string_view subject) {
 }
 
 Result<std::vector<schema::SchemaSource>> resolve_references(const RegistryClient& registry,
-                                                      const RegisteredSchema& schema) {
+                                                             const RegisteredSchema& schema) {
   std::vector<schema::SchemaSource> sources;
   // A name can mean only one text. As in Confluent's clients, the first use decides.
   std::set<std::string> names;

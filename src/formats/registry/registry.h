@@ -55,11 +55,14 @@ class RegistryClient {
 
   /// Each context counts its own ids. `subject` tells the registry which is meant: it is a subject,
   /// a context alone, or empty for the default context.
-  [[nodiscard]] virtual Result<std::optional<RegisteredSchema>> by_id(std::int32_t id,
-                                                            const std::string& subject) const = 0;
-  [[nodiscard]] Result<std::optional<RegisteredSchema>> by_id(std::int32_t id) const { return by_id(id, ""); }
+  [[nodiscard]] virtual Result<std::optional<RegisteredSchema>> by_id(
+      std::int32_t id, const std::string& subject) const = 0;
+  [[nodiscard]] Result<std::optional<RegisteredSchema>> by_id(std::int32_t id) const {
+    return by_id(id, "");
+  }
   /// `guid` is in the usual form, with hyphens.
-  [[nodiscard]] virtual Result<std::optional<RegisteredSchema>> by_guid(std::string_view guid) const = 0;
+  [[nodiscard]] virtual Result<std::optional<RegisteredSchema>> by_guid(
+      std::string_view guid) const = 0;
   /// With no version, the highest. A numbered version is found even when it is soft-deleted.
   [[nodiscard]] virtual Result<std::optional<RegisteredSchema>> by_subject(
       const std::string& subject, std::optional<std::int32_t> version) const = 0;
@@ -79,6 +82,6 @@ class RegistryClient {
 /// that the registry lacks is an error that names it. A reference that names no context is in that
 /// of the schema that has it.
 Result<std::vector<schema::SchemaSource>> resolve_references(const RegistryClient& registry,
-                                                      const RegisteredSchema& schema);
+                                                             const RegisteredSchema& schema);
 
 }  // namespace sluice::registry

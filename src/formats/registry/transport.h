@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "net/core/http.h"
 #include "formats/registry/settings.h"
+#include "net/core/http.h"
 #include "sluice/result.h"
 
 namespace sluice::registry {

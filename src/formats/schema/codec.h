@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/core/bytes.h"
-#include "formats/schema/writer.h"
 #include "base/json/node.h"
 #include "base/json/projection.h"
+#include "formats/schema/writer.h"
 #include "sluice/result.h"
 
 namespace sluice::schema {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/schema/document.h"
-#include "formats/schema/shape.h"
 #include "base/json/parser.h"
 #include "base/json/write.h"
+#include "formats/schema/document.h"
+#include "formats/schema/shape.h"
 
 namespace sluice::schema {
 namespace {

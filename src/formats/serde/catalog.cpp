@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/avro/avro.h"
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
 #include "base/core/text_file.h"
+#include "formats/avro/avro.h"
 #include "formats/protobuf/proto.h"
-#include "formats/serde/built_in.h"
 #include "formats/serde/auto_serde.h"
+#include "formats/serde/built_in.h"
 #include "formats/serde/registry_schemas.h"
 #include "formats/serde/registry_serde.h"
 
@@ -55,7 +55,7 @@ std::string subject_of(const std::optional<Pick>& pick, const std::string& topic
 }
 
 Result<schema::CodecPtr> load_schema(std::string_view serde, const std::string& file,
-                                    const std::vector<std::string>& proto_paths) {
+                                     const std::vector<std::string>& proto_paths) {
   if (serde == avro_name) {
     auto codec = avro::compile({.name = file, .text = SLUICE_TRY(read_text_file(file))});
     if (codec || codec.error().message.contains(file)) return codec;

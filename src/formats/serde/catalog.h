@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/schema/codec.h"
 #include "formats/registry/registry.h"
+#include "formats/schema/codec.h"
 #include "formats/serde/serde.h"
 #include "sluice/result.h"
 
@@ -66,7 +66,7 @@ class Catalog {
 
   /// The serde that a rule chooses, or else the preselected one.
   [[nodiscard]] Result<ReadSerde> reader(const std::string& topic, Side side,
-                                       schema::Style style = {}) const;
+                                         schema::Style style = {}) const;
 
   /// The serde that a rule chooses, or else a `Detector`. It does not ask the registry now, and a
   /// record whose schema cannot be had later is one that it cannot read, and no error.

@@ -178,7 +178,8 @@ class Transcriber {
 constexpr std::string_view serde_name = "consumer-offsets";
 
 /// Reads what follows the type or version at the start of `bytes`, into an object that is begun.
-Decoded transcribe(Bytes bytes, const OffsetsLayout& layout, wire::Version version, Scratch& scratch) {
+Decoded transcribe(Bytes bytes, const OffsetsLayout& layout, wire::Version version,
+                   Scratch& scratch) {
   Transcriber transcriber(bytes.substr(sizeof version), layout, version, scratch);
   transcriber.finish_object(layout);
   std::string& note = scratch.note;

@@ -12,7 +12,17 @@
 
 namespace sluice::serde::offsets {
 
-enum class OffsetsKind : std::uint8_t { Int8, Int16, Uint16, Int32, Int64, Uuid, String, Bytes, Struct };
+enum class OffsetsKind : std::uint8_t {
+  Int8,
+  Int16,
+  Uint16,
+  Int32,
+  Int64,
+  Uuid,
+  String,
+  Bytes,
+  Struct
+};
 
 struct OffsetsLayout;
 

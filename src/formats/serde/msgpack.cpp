@@ -8,10 +8,10 @@
 #include <msgpack/unpack.hpp>
 
 #include "base/core/strings.h"
+#include "base/json/parser.h"
 #include "formats/schema/document.h"
 #include "formats/schema/document_path.h"
 #include "formats/schema/time_text.h"
-#include "base/json/parser.h"
 #include "formats/serde/notes.h"
 
 namespace sluice::serde {

@@ -12,8 +12,8 @@
 namespace sluice::serde {
 namespace {
 
-using protobuf::WireFlaw;
 using protobuf::Item;
+using protobuf::WireFlaw;
 using protobuf::WireType;
 
 /// The fields of every message that is open.
@@ -23,7 +23,8 @@ struct Stack final : Memo {
 
 /// Fields are printed by number, then by wire type in this order, then as they are stored.
 auto print_order(const Item& item) {
-  constexpr std::array wires{WireType::Varint, WireType::Fixed32, WireType::Fixed64, WireType::Sized, WireType::Group};
+  constexpr std::array wires{WireType::Varint, WireType::Fixed32, WireType::Fixed64,
+                             WireType::Sized, WireType::Group};
   return std::tuple(item.number(), std::ranges::find(wires, item.wire()) - wires.begin(),
                     item.start);
 }
@@ -61,7 +62,8 @@ class Printer {
     const std::size_t first = items_.size();
     const char* const end = std::to_address(bytes.end());
     for (const char* at = std::to_address(bytes.begin()); at != end;) {
-      if (const WireFlaw flaw = protobuf::read_item(at, end, items_.emplace_back()); flaw != WireFlaw::None) {
+      if (const WireFlaw flaw = protobuf::read_item(at, end, items_.emplace_back());
+          flaw != WireFlaw::None) {
         items_.resize(first);
         return flaw;
       }

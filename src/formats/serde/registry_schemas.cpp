@@ -4,8 +4,8 @@
 #include <atomic>
 #include <utility>
 
-#include "formats/avro/avro.h"
 #include "base/core/uuid.h"
+#include "formats/avro/avro.h"
 #include "formats/jsonschema/jsonschema.h"
 #include "formats/protobuf/proto.h"
 #include "formats/serde/registry_serde.h"
@@ -26,8 +26,8 @@ constexpr int longest_pause = 30;
 constexpr std::size_t most_misses = 16'384;
 
 Result<schema::CodecPtr> compile_with(const registry::RegisteredSchema& schema,
-                                     std::span<const schema::SchemaSource> references,
-                                     const std::string& subject) {
+                                      std::span<const schema::SchemaSource> references,
+                                      const std::string& subject) {
   const schema::SchemaSource source{.name = "schema", .text = schema.text};
   switch (schema.type) {
     case SchemaType::Avro:
@@ -63,8 +63,9 @@ std::unexpected<Error> cannot_run(const registry::WriteRule& rule, std::string_v
 
 }  // namespace
 
-Result<schema::CodecPtr> compile(const registry::RegistryClient& registry, const registry::RegisteredSchema& schema,
-                                const std::string& subject) {
+Result<schema::CodecPtr> compile(const registry::RegistryClient& registry,
+                                 const registry::RegisteredSchema& schema,
+                                 const std::string& subject) {
   return compile_with(schema, SLUICE_TRY(registry::resolve_references(registry, schema)), subject);
 }
 
@@ -235,8 +236,8 @@ Result<std::optional<SerdePtr>> RegistrySchemas::writer(const std::string& subje
   append_big_endian(marker, *schema->id);
   return schema_serde(
       std::string(registry_name),
-      std::make_shared<const CompiledSchema>(*std::move(codec), schema->type == SchemaType::Avro), {},
-      std::move(marker));
+      std::make_shared<const CompiledSchema>(*std::move(codec), schema->type == SchemaType::Avro),
+      {}, std::move(marker));
 }
 
 }  // namespace sluice::serde

@@ -21,8 +21,9 @@ inline constexpr std::size_t id_marker_size = 5;
 inline constexpr std::size_t guid_marker_size = 17;
 
 /// Fetches what `schema` refers to. `subject` chooses the Protobuf type that is written.
-Result<schema::CodecPtr> compile(const registry::RegistryClient& registry, const registry::RegisteredSchema& schema,
-                                const std::string& subject);
+Result<schema::CodecPtr> compile(const registry::RegistryClient& registry,
+                                 const registry::RegisteredSchema& schema,
+                                 const std::string& subject);
 
 enum class SchemaUse {
   Reading,

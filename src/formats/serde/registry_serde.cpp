@@ -196,7 +196,8 @@ class RegistrySerde final : public Serde {
 }  // namespace
 
 Result<bool> goes_by_prefix(const std::shared_ptr<RegistrySchemas>& schemas,
-                            const std::string& subject, const DecodeInput& input, Scratch& scratch) {
+                            const std::string& subject, const DecodeInput& input,
+                            Scratch& scratch) {
   if (!has_prefix(input.bytes)) return false;
   const Bytes header = marker_header(input);
   if (header.empty()) return true;
@@ -208,8 +209,8 @@ Result<bool> goes_by_prefix(const std::shared_ptr<RegistrySchemas>& schemas,
   return readers->prefix_fits_better(header, input.bytes, scratch);
 }
 
-SerdePtr registry_serde(std::shared_ptr<RegistrySchemas> schemas, schema::Style style, Outage outage,
-                        std::string subject) {
+SerdePtr registry_serde(std::shared_ptr<RegistrySchemas> schemas, schema::Style style,
+                        Outage outage, std::string subject) {
   return std::make_shared<RegistrySerde>(
       Scope{std::move(schemas), std::move(subject), style, outage});
 }

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "base/core/strings.h"
-#include "formats/schema/document.h"
 #include "base/json/parser.h"
 #include "base/text/utf8.h"
+#include "formats/schema/document.h"
 
 namespace sluice::serde {
 namespace {

@@ -7,11 +7,11 @@
 #include <string_view>
 
 #include "base/core/bytes.h"
+#include "base/json/projection.h"
 #include "formats/schema/codec.h"
 #include "formats/schema/writer.h"
-#include "base/json/projection.h"
-#include "sluice/result.h"
 #include "kafka/protocol/records.h"
+#include "sluice/result.h"
 
 namespace sluice::serde {
 
@@ -80,7 +80,8 @@ class Serde {
 
   /// Bytes in some other format are no error: they give no text, and the caller falls back to
   /// `string`. An error means that the serde could not tell, and it ends the read.
-  [[nodiscard]] virtual Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const = 0;
+  [[nodiscard]] virtual Result<Decoded> decode(const DecodeInput& input,
+                                               Scratch& scratch) const = 0;
 
   /// A refusal repeats no value from `text`. Without an override, it says that the serde only
   /// reads.

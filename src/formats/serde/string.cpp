@@ -1,6 +1,6 @@
+#include "base/text/utf8.h"
 #include "formats/serde/notes.h"
 #include "formats/serde/serde.h"
-#include "base/text/utf8.h"
 
 namespace sluice::serde {
 namespace {

@@ -12,11 +12,11 @@
 
 #include "base/core/bytes.h"
 #include "kafka/client/settings.h"
+#include "kafka/protocol/frame.h"
 #include "net/core/address.h"
 #include "net/core/cancel_signal.h"
 #include "net/core/stream.h"
 #include "sluice/result.h"
-#include "kafka/protocol/frame.h"
 
 namespace sluice::net {
 class SaslExchange;

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "formats/registry/settings.h"
 #include "kafka/client/properties.h"
 #include "kafka/client/source.h"
 #include "net/core/address.h"
-#include "formats/registry/settings.h"
 #include "sluice/result.h"
 
 namespace sluice::net {

@@ -43,7 +43,7 @@ Result<std::string> choose_mechanism(PropertyTable& table) {
 Result<> resolve_password(const std::string& mechanism, PropertyTable& table,
                           ConnectionSettings& settings) {
   const net::SaslCredentials credentials{table.take_value({"sasl.username", "jaas.username"}),
-                                     table.take_value({"sasl.password", "jaas.password"})};
+                                         table.take_value({"sasl.password", "jaas.password"})};
   if (credentials.username.empty() || credentials.password.empty()) {
     return fail(Fault::Invalid,
                 "SASL {} needs sasl.username and sasl.password, or a username and a password in "

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "kafka/rdkafka/admin.h"
 #include "kafka/client/settings.h"
+#include "kafka/rdkafka/admin.h"
 #include "sluice/result.h"
 
 namespace sluice::client {

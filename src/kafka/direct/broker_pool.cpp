@@ -15,8 +15,8 @@ constexpr std::chrono::seconds longest_idle(60);
 
 TopicMetadata read_topic(const auto& reply, const std::map<std::int32_t, net::Address>& nodes) {
   TopicMetadata layout{.topic = {.name = reply.name.value_or(""),
-                               .partitions = static_cast<PartitionId>(reply.partitions.size()),
-                               .internal = reply.is_internal}};
+                                 .partitions = static_cast<PartitionId>(reply.partitions.size()),
+                                 .internal = reply.is_internal}};
   if (!reply.topic_id.is_zero()) layout.topic.id = reply.topic_id.view();
 
   const std::string& name = layout.topic.name;
@@ -65,7 +65,7 @@ BrokerPool::BrokerPool(ConnectionSettings settings, std::vector<net::Address> br
 }
 
 Result<std::unique_ptr<BrokerConnection>> BrokerPool::connect(const net::Address& address,
-                                                           milliseconds timeout) {
+                                                              milliseconds timeout) {
   {
     const std::lock_guard lock(mutex_);
     while (auto idle = idle_.extract(address)) {
@@ -91,7 +91,8 @@ bool BrokerPool::is_far(const net::Address& address) const {
   return known != round_trips_.end() && known->second > slow_round_trip;
 }
 
-Result<ClusterMetadata> BrokerPool::layout(std::span<const std::string> names, milliseconds timeout) {
+Result<ClusterMetadata> BrokerPool::layout(std::span<const std::string> names,
+                                           milliseconds timeout) {
   wire::MetadataRequest request;
   request.allow_auto_topic_creation = false;
   request.topics.reset();

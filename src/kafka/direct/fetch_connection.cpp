@@ -66,7 +66,7 @@ PartitionResponse read_answer(const PartitionRequest& ask, const auto& reply, Is
   if (reply.diverging_epoch.end_offset >= 0) return failure(ask, truncated());
 
   PartitionData fetched{.records = reply.records.value_or(Bytes()),
-                  .high_watermark = reply.high_watermark};
+                        .high_watermark = reply.high_watermark};
   const bool committed = isolation == Isolation::Committed;
   if (committed && reply.aborted_transactions) {
     for (const auto& aborted : *reply.aborted_transactions) {
@@ -88,7 +88,8 @@ bool is_stall(std::span<const PartitionRequest> asks, std::span<const PartitionR
 
 }  // namespace
 
-std::vector<PartitionResponse> FetchConnection::fetch(std::span<const PartitionRequest> asks, std::size_t max_bytes, Buffer& buffer) {
+std::vector<PartitionResponse> FetchConnection::fetch(std::span<const PartitionRequest> asks,
+                                                      std::size_t max_bytes, Buffer& buffer) {
   // A broker that enforces a quota does not listen until the time is up.
   if (throttled()) cluster_.signal().sleep(std::exchange(throttle_, {}));
   if (stalls_ > 1) cluster_.signal().sleep(stall_pause);
@@ -103,10 +104,11 @@ std::vector<PartitionResponse> FetchConnection::fetch(std::span<const PartitionR
   return failures;
 }
 
-Result<std::vector<PartitionResponse>> FetchConnection::exchange(std::span<const PartitionRequest> asks, std::size_t max_bytes,
-                                           Buffer& buffer) {
+Result<std::vector<PartitionResponse>> FetchConnection::exchange(
+    std::span<const PartitionRequest> asks, std::size_t max_bytes, Buffer& buffer) {
   if (!connection_) connection_ = SLUICE_TRY(cluster_.connect(address_, timeout_));
-  const bool have_ids = std::ranges::none_of(asks, &std::string::empty, &PartitionRequest::topic_id);
+  const bool have_ids =
+      std::ranges::none_of(asks, &std::string::empty, &PartitionRequest::topic_id);
   const auto version = SLUICE_TRY(
       connection_->version<wire::FetchRequest>(have_ids ? fetch_cap : first_with_topic_ids - 1));
   if (version < first_with_batches)

@@ -39,11 +39,13 @@ struct PartitionResponse {
 /// thread.
 class FetchConnection {
  public:
-  FetchConnection(BrokerPool& cluster, net::Address address, Isolation isolation, milliseconds timeout)
+  FetchConnection(BrokerPool& cluster, net::Address address, Isolation isolation,
+                  milliseconds timeout)
       : cluster_(cluster), address_(std::move(address)), isolation_(isolation), timeout_(timeout) {}
 
   /// One answer for each ask, with views into `buffer`. A failed connection fails them all.
-  std::vector<PartitionResponse> fetch(std::span<const PartitionRequest> asks, std::size_t max_bytes, Buffer& buffer);
+  std::vector<PartitionResponse> fetch(std::span<const PartitionRequest> asks,
+                                       std::size_t max_bytes, Buffer& buffer);
 
   /// What the last response borrowed, if it was far larger than was asked for.
   MemoryPool::Loan take_loan() { return std::move(loan_); }
@@ -56,8 +58,8 @@ class FetchConnection {
   [[nodiscard]] std::chrono::nanoseconds round_trip() const { return round_trip_; }
 
  private:
-  Result<std::vector<PartitionResponse>> exchange(std::span<const PartitionRequest> asks, std::size_t max_bytes,
-                                       Buffer& buffer);
+  Result<std::vector<PartitionResponse>> exchange(std::span<const PartitionRequest> asks,
+                                                  std::size_t max_bytes, Buffer& buffer);
   PartitionResponse out_of_range(const PartitionRequest& ask);
   Result<> admit_response(std::size_t size, std::size_t asked);
 

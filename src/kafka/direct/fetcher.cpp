@@ -8,10 +8,10 @@
 
 #include "base/core/cores.h"
 #include "base/core/exhaustion.h"
-#include "kafka/direct/buffer_pool.h"
-#include "kafka/direct/job.h"
 #include "kafka/client/rate_limiter.h"
 #include "kafka/client/tiered_storage.h"
+#include "kafka/direct/buffer_pool.h"
+#include "kafka/direct/job.h"
 
 namespace sluice::client::direct {
 namespace {
@@ -283,10 +283,10 @@ class DirectFetcher final : public Fetcher {
   }
 
   /// Turns the answers to a lane's fetch into events, and queues the jobs that go on.
-  void settle(Lane& lane, std::vector<PartitionResponse>& answers, const std::shared_ptr<Buffer>& buffer,
-              Clock::time_point began) {
-    const bool any_data =
-        std::ranges::any_of(answers, [](const PartitionResponse& answer) { return answer.sifted.size > 0; });
+  void settle(Lane& lane, std::vector<PartitionResponse>& answers,
+              const std::shared_ptr<Buffer>& buffer, Clock::time_point began) {
+    const bool any_data = std::ranges::any_of(
+        answers, [](const PartitionResponse& answer) { return answer.sifted.size > 0; });
     std::list<FetchJob> crowded_out;
     auto answer = answers.begin();
     for (FetchJob& job : std::exchange(lane.flying, {})) {
@@ -327,7 +327,8 @@ class DirectFetcher final : public Fetcher {
                     loading_patience(options_.patience));
   }
 
-  void advance(Lane& lane, FetchJob& job, PartitionResponse& answer, const std::shared_ptr<Buffer>& buffer) {
+  void advance(Lane& lane, FetchJob& job, PartitionResponse& answer,
+               const std::shared_ptr<Buffer>& buffer) {
     VisibleBatches& sifted = answer.sifted;
     if (answer.lost) {
       events_.emplace_back(Lost{job.ask.job, job.ask.from, sifted.next});

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "kafka/direct/broker_pool.h"
 #include "kafka/client/source.h"
+#include "kafka/direct/broker_pool.h"
 
 namespace sluice::client::direct {
 

@@ -3,10 +3,10 @@
 #include <future>
 #include <set>
 
+#include "kafka/client/tiered_storage.h"
 #include "kafka/direct/broker_pool.h"
 #include "kafka/direct/fetcher.h"
 #include "kafka/direct/offsets.h"
-#include "kafka/client/tiered_storage.h"
 
 namespace sluice::client {
 namespace direct {

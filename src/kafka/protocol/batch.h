@@ -33,7 +33,9 @@ struct BatchHeader {
   std::int32_t base_sequence = -1;
   std::int32_t record_count = 0;
 
-  [[nodiscard]] Compression codec() const { return static_cast<Compression>(attributes & codec_bits); }
+  [[nodiscard]] Compression codec() const {
+    return static_cast<Compression>(attributes & codec_bits);
+  }
   [[nodiscard]] bool log_append_time() const { return (attributes & log_append_time_bit) != 0; }
   [[nodiscard]] bool transactional() const { return (attributes & transactional_bit) != 0; }
   [[nodiscard]] bool control() const { return (attributes & control_bit) != 0; }

@@ -7,8 +7,8 @@
 
 #include "base/core/bytes.h"
 #include "base/core/memory_pool.h"
-#include "sluice/result.h"
 #include "kafka/protocol/batch.h"
+#include "sluice/result.h"
 
 namespace sluice::wire {
 
@@ -31,8 +31,8 @@ class Decompressor {
   Decompressor& operator=(Decompressor&&) noexcept;
   ~Decompressor();
 
-  /// With `Compression::None`, `input` itself. Otherwise a view that lasts until the next call, and is
-  /// followed by `buffer_padding` readable bytes. Output past the limit is `Fault::Limit`, and
+  /// With `Compression::None`, `input` itself. Otherwise a view that lasts until the next call, and
+  /// is followed by `buffer_padding` readable bytes. Output past the limit is `Fault::Limit`, and
   /// room for more than the limit is never allocated. A loan covers `copies` of the buffer, for a
   /// caller that writes the records again.
   Result<Bytes> decompress(Compression codec, Bytes input, std::size_t copies = 1);

@@ -203,7 +203,8 @@ Result<> Decompressor::make_room(std::size_t size, std::size_t copies) {
 }
 
 Result<Bytes> Decompressor::decompress(Compression codec, Bytes input, std::size_t copies) {
-  const std::size_t declared = codec == Compression::None ? input.size() : declared_size(codec, input);
+  const std::size_t declared =
+      codec == Compression::None ? input.size() : declared_size(codec, input);
   if (declared > limit_) return too_large(limit_);
   if (codec == Compression::None) return input;
   if (!contexts_) contexts_ = std::make_unique<Contexts>();

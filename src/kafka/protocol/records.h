@@ -3,9 +3,9 @@
 #include <cstdint>
 
 #include "base/core/bytes.h"
-#include "sluice/result.h"
 #include "kafka/protocol/batch.h"
 #include "kafka/protocol/varint.h"
+#include "sluice/result.h"
 
 namespace sluice::wire {
 

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <string>
 
-#include "sluice/wire/message.h"
 #include "kafka/protocol/reader.h"
 #include "kafka/protocol/varint.h"
+#include "sluice/wire/message.h"
 
 // The tagged fields that end every struct and header in a flexible version.
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "kafka/rdkafka/admin_call.h"
 #include "kafka/client/tiered_storage.h"
+#include "kafka/rdkafka/admin_call.h"
 
 namespace sluice::client::rdkafka {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "kafka/rdkafka/admin.h"
 #include "kafka/client/source.h"
+#include "kafka/rdkafka/admin.h"
 
 namespace sluice::client::rdkafka {
 

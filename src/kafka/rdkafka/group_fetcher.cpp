@@ -140,8 +140,8 @@ class GroupFetcher final : public Fetcher {
 
   /// Runs rebalances, and reports the errors that librdkafka will not get over.
   void serve(int milliseconds) {
-    while (
-        const OwnedMessage message{rd_kafka_consumer_poll(client(), std::exchange(milliseconds, 0))}) {
+    while (const OwnedMessage message{
+        rd_kafka_consumer_poll(client(), std::exchange(milliseconds, 0))}) {
       rd_kafka_resp_err_t code = message->err;
       if (code == RD_KAFKA_RESP_ERR__FATAL) code = rd_kafka_fatal_error(client(), nullptr, 0);
       if (code == RD_KAFKA_RESP_ERR_NO_ERROR) continue;

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "kafka/rdkafka/objects.h"
 #include "kafka/protocol/batch_builder.h"
+#include "kafka/rdkafka/objects.h"
 
 namespace sluice::client::rdkafka {
 

@@ -7,9 +7,9 @@
 
 #include "base/core/strings.h"
 #include "base/core/units.h"
+#include "kafka/protocol/batch_builder.h"
 #include "kafka/rdkafka/admin.h"
 #include "kafka/rdkafka/handle.h"
-#include "kafka/protocol/batch_builder.h"
 
 namespace sluice::client {
 namespace {
@@ -153,7 +153,8 @@ class RdkafkaProducer final : public Producer {
     handle_ = SLUICE_TRY(Handle::open(user, std::move(setup)));
 
     const auto codec = std::ranges::find(codec_names, setting("compression.codec"));
-    if (codec != codec_names.end()) codec_ = static_cast<wire::Compression>(codec - codec_names.begin());
+    if (codec != codec_names.end())
+      codec_ = static_cast<wire::Compression>(codec - codec_names.begin());
     patience_ += std::chrono::milliseconds(parse_integer<int>(setting("linger.ms")).value_or(0));
     queue_.reset(rd_kafka_topic_new(handle_->get(), topic_.name.c_str(), nullptr));
     if (!queue_) return fail(explain(rd_kafka_last_error()));

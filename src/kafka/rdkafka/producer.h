@@ -11,8 +11,8 @@
 #include "base/core/timestamp.h"
 #include "kafka/client/settings.h"
 #include "kafka/client/source.h"
-#include "sluice/result.h"
 #include "kafka/protocol/records.h"
+#include "sluice/result.h"
 
 namespace sluice::client {
 

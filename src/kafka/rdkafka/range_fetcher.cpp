@@ -2,12 +2,12 @@
 #include <deque>
 
 #include "kafka/client/rate_limiter.h"
+#include "kafka/client/tiered_storage.h"
 #include "kafka/rdkafka/batch_room.h"
 #include "kafka/rdkafka/consumer.h"
 #include "kafka/rdkafka/fetchers.h"
 #include "kafka/rdkafka/packer.h"
 #include "kafka/rdkafka/topic_watch.h"
-#include "kafka/client/tiered_storage.h"
 
 namespace sluice::client::rdkafka {
 namespace {

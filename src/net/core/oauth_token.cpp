@@ -81,7 +81,7 @@ OAuthToken make_token(const UnsecuredToken& settings) {
 }
 
 Result<OAuthToken> fetch_token(const TokenEndpoint& endpoint, const CancelSignal& cancel,
-                          std::chrono::milliseconds timeout) {
+                               std::chrono::milliseconds timeout) {
   HttpRequest request{
       .url = endpoint.url,
       .headers = {"Accept: application/json",

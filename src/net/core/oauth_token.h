@@ -20,7 +20,7 @@ struct OAuthToken {
 OAuthToken make_token(const UnsecuredToken& settings);
 
 Result<OAuthToken> fetch_token(const TokenEndpoint& endpoint, const CancelSignal& cancel,
-                          std::chrono::milliseconds timeout);
+                               std::chrono::milliseconds timeout);
 
 /// Keeps a token until four fifths of its life have passed. Any number of threads may ask at once.
 class TokenCache {

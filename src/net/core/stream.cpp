@@ -169,7 +169,7 @@ BlockingStream& BlockingStream::operator=(BlockingStream&&) noexcept = default;
 BlockingStream::~BlockingStream() = default;
 
 Result<BlockingStream> BlockingStream::connect(const Address& address, const CancelSignal& cancel,
-                               milliseconds timeout) {
+                                               milliseconds timeout) {
   Descriptor socket = SLUICE_TRY(connect_tcp(address, cancel, timeout));
   return BlockingStream(std::make_unique<Channel>(std::move(socket), address.host, cancel));
 }

@@ -22,7 +22,7 @@ class BlockingStream {
  public:
   /// `cancel` must outlive the stream.
   static Result<BlockingStream> connect(const Address& address, const CancelSignal& cancel,
-                                std::chrono::milliseconds timeout);
+                                        std::chrono::milliseconds timeout);
 
   BlockingStream(BlockingStream&&) noexcept;
   BlockingStream& operator=(BlockingStream&&) noexcept;

@@ -7,9 +7,9 @@
 #include <span>
 
 #include "base/core/bytes.h"
-#include "net/http/server.h"
 #include "net/core/descriptor.h"
 #include "net/core/loop.h"
+#include "net/http/server.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): OpenSSL's own name.
 struct ssl_st;

@@ -24,8 +24,8 @@ double seconds(std::chrono::milliseconds time) {
 }  // namespace
 
 HttpConnection::HttpConnection(HttpServerState& commons, net::Accepted accepted,
-                       const std::shared_ptr<const ServerCertificate>& tls,
-                       std::function<void(HttpConnection&)> wake)
+                               const std::shared_ptr<const ServerCertificate>& tls,
+                               std::function<void(HttpConnection&)> wake)
     : commons_(commons),
       wire_(std::move(accepted), tls),
       watch_(commons.loop, wire_.channel().socket(),
@@ -112,7 +112,8 @@ bool HttpConnection::read_head() {
 
 void HttpConnection::admit() {
   const auto verdict = commons_.service.admit(wire_.message().request);
-  if (const auto* const response = std::get_if<HttpServerResponse>(&verdict)) return answer(*response);
+  if (const auto* const response = std::get_if<HttpServerResponse>(&verdict))
+    return answer(*response);
   const auto& intake = std::get<BodyIntake>(verdict);
   if (intake.upload) return start_handler();
   max_body_ = intake.max_body;

@@ -5,10 +5,10 @@
 #include <string>
 #include <thread>
 
+#include "net/core/loop.h"
 #include "net/http/handover.h"
 #include "net/http/server.h"
 #include "net/http/wire.h"
-#include "net/core/loop.h"
 
 namespace sluice::http {
 
@@ -39,7 +39,8 @@ class HttpConnection {
 
   /// `wake` has to call `advance`, and destroy a connection that is then `Closed`.
   HttpConnection(HttpServerState& commons, net::Accepted accepted,
-             const std::shared_ptr<const ServerCertificate>& tls, std::function<void(HttpConnection&)> wake);
+                 const std::shared_ptr<const ServerCertificate>& tls,
+                 std::function<void(HttpConnection&)> wake);
   /// Waits for its handler.
   ~HttpConnection();
 

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <span>
 
+#include "net/core/loop.h"
 #include "net/http/exchange.h"
 #include "net/http/wire.h"
-#include "net/core/loop.h"
 
 namespace sluice::http {
 
@@ -25,7 +25,9 @@ class Handover final : public Exchange {
   /// All three have to outlive it.
   Handover(HttpStream& wire, Bytes body, const HandlerSignals& orders);
 
-  [[nodiscard]] const HttpServerRequest& request() const override { return wire_.message().request; }
+  [[nodiscard]] const HttpServerRequest& request() const override {
+    return wire_.message().request;
+  }
   [[nodiscard]] Bytes body() const override { return body_; }
   Result<Bytes> receive(const GiveUp& give_up) override;
   void respond(HttpServerResponse response) override;

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "net/http/connection.h"
 #include "net/core/listener.h"
 #include "net/core/loop.h"
+#include "net/http/connection.h"
 
 namespace sluice::http {
 namespace {
@@ -78,8 +78,9 @@ class RunningServer final : public HttpServer {
     if (!accepted) return;
     if (connections_.size() >= max_connections_) make_way();
     try {
-      auto made = std::make_unique<HttpConnection>(commons_, *std::move(accepted), credentials(),
-                                               [this](HttpConnection& woken) { advance(woken); });
+      auto made =
+          std::make_unique<HttpConnection>(commons_, *std::move(accepted), credentials(),
+                                           [this](HttpConnection& woken) { advance(woken); });
       HttpConnection* const key = made.get();
       connections_.emplace(key, std::move(made));
     } catch (const std::exception&) {

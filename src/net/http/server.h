@@ -8,8 +8,8 @@
 #include <string_view>
 #include <variant>
 
-#include "net/http/exchange.h"
 #include "net/core/address.h"
+#include "net/http/exchange.h"
 #include "sluice/result.h"
 
 namespace sluice::http {
@@ -39,8 +39,8 @@ class Service {
  public:
   virtual ~Service() = default;
 
-  /// Called on the event loop once a head has arrived, so it must not wait. A `HttpServerResponse` answers at
-  /// once.
+  /// Called on the event loop once a head has arrived, so it must not wait. A `HttpServerResponse`
+  /// answers at once.
   virtual std::variant<BodyIntake, HttpServerResponse> admit(const HttpServerRequest& request) = 0;
 
   /// Called on a thread of its own, which lives at least as long as the call.
@@ -49,7 +49,8 @@ class Service {
   /// The answer to a request that the server itself refuses: 400, 408, 413, 431 or 503. `reason`
   /// names the cause and any limit, and repeats nothing of the request. `request` has as much as is
   /// known, and always the peer. Called on the event loop, so it must not wait.
-  virtual HttpServerResponse refuse(const HttpServerRequest& request, int status, std::string_view reason) = 0;
+  virtual HttpServerResponse refuse(const HttpServerRequest& request, int status,
+                                    std::string_view reason) = 0;
 };
 
 struct Options {

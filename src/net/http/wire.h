@@ -6,10 +6,10 @@
 #include <string>
 
 #include "base/core/bytes.h"
+#include "net/core/listener.h"
 #include "net/http/channel.h"
 #include "net/http/exchange.h"
 #include "net/http/parser.h"
-#include "net/core/listener.h"
 
 namespace sluice::http {
 

@@ -22,7 +22,8 @@ class FilterChain final : public Chain,
                           ChainServices {
  public:
   FilterChain(std::shared_ptr<const ChainSetup> setup, Connection connection,
-              std::optional<Principal> certified, std::shared_ptr<Executor> executor, ChainHost& host)
+              std::optional<Principal> certified, std::shared_ptr<Executor> executor,
+              ChainHost& host)
       : setup_(std::move(setup)),
         connection_(std::move(connection)),
         certified_(std::move(certified)),

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "kafka/protocol/reader.h"
 #include "proxy/chain/served.h"
 #include "sluice/wire/messages/api_versions.h"
 #include "sluice/wire/messages/sasl_authenticate.h"
 #include "sluice/wire/messages/sasl_handshake.h"
-#include "kafka/protocol/reader.h"
 
 namespace sluice::proxy {
 

@@ -12,8 +12,10 @@ void Registry::add(const std::string& type, MakeFactory make) {
   }
 }
 
-Result<std::unique_ptr<ConfiguredFilter>> ConfiguredFilter::make(std::string name, const MakeFactory& make,
-                                                     const Setting& settings, const Place& place) {
+Result<std::unique_ptr<ConfiguredFilter>> ConfiguredFilter::make(std::string name,
+                                                                 const MakeFactory& make,
+                                                                 const Setting& settings,
+                                                                 const Place& place) {
   auto made = std::make_unique<ConfiguredFilter>(std::move(name), nullptr);
   const auto counter = [self = made.get()](const std::string& event) -> Counter& {
     const std::scoped_lock lock(self->mutex_);

@@ -36,7 +36,8 @@ class ConfiguredFilter {
 
   /// Runs `make`. What that throws is an error too.
   static Result<std::unique_ptr<ConfiguredFilter>> make(std::string name, const MakeFactory& make,
-                                                  const Setting& settings, const Place& place);
+                                                        const Setting& settings,
+                                                        const Place& place);
 
   ConfiguredFilter(std::string name, std::unique_ptr<FilterFactory> factory)
       : name_(std::move(name)), factory_(std::move(factory)) {}

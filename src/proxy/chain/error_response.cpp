@@ -68,7 +68,7 @@ struct Source {
 
   [[nodiscard]] Source unwrapped() const {
     return type->kind == wire::FieldKind::Nullable ? Source{type->element, type->elements(at).data}
-                                              : *this;
+                                                   : *this;
   }
   [[nodiscard]] Source member(const FieldLayout& field) const {
     return Source{field.type, at + field.offset}.unwrapped();
@@ -110,7 +110,9 @@ class Mirror {
   }
 
  private:
-  [[nodiscard]] bool present(const FieldLayout& field) const { return field.versions.contains(version_); }
+  [[nodiscard]] bool present(const FieldLayout& field) const {
+    return field.versions.contains(version_);
+  }
 
   /// Whether it put the code there.
   bool mark(const TypeLayout& type, char* at) const {

@@ -2,10 +2,10 @@
 
 #include <limits>
 
-#include "sluice/wire/messages/api_versions.h"
-#include "sluice/wire/messages/produce.h"
 #include "kafka/protocol/frame.h"
 #include "kafka/protocol/reader.h"
+#include "sluice/wire/messages/api_versions.h"
+#include "sluice/wire/messages/produce.h"
 
 namespace sluice::proxy {
 namespace {

@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
+#include "kafka/protocol/layout.h"
 #include "proxy/chain/configured_filter.h"
 #include "sluice/proxy/later.h"
 #include "sluice/wire/header.h"
-#include "kafka/protocol/layout.h"
 
 namespace sluice::proxy {
 

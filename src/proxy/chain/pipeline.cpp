@@ -81,8 +81,8 @@ void FilterPipeline::advance(FramePtr frame, std::size_t place) {
 }
 
 template <typename Any>
-FramePtr FilterPipeline::handle(const std::vector<detail::Handler<Any>>& handlers, std::size_t stage,
-                          FramePtr frame) {
+FramePtr FilterPipeline::handle(const std::vector<detail::Handler<Any>>& handlers,
+                                std::size_t stage, FramePtr frame) {
   const auto handler = std::ranges::find_if(
       handlers, [&](const auto& one) { return !one.key || one.key == frame->key(); });
   if (handler == handlers.end() || frame->discarded) return frame;
@@ -208,7 +208,7 @@ void FilterPipeline::finish_unanswered(InFlight exchange) {
 }
 
 Later<std::shared_ptr<const void>> FilterPipeline::ask(std::size_t stage, std::size_t place,
-                                                 FramePtr request) {
+                                                       FramePtr request) {
   InFlight& exchange = request->exchange;
   exchange.first_stage = place;
   exchange.question = ++questions_asked_;

@@ -28,7 +28,8 @@ class FilterPipeline {
     virtual void entering(const ConfiguredFilter* filter) = 0;
   };
 
-  FilterPipeline(Ends& ends, std::shared_ptr<Executor> executor, std::chrono::milliseconds time_limit)
+  FilterPipeline(Ends& ends, std::shared_ptr<Executor> executor,
+                 std::chrono::milliseconds time_limit)
       : ends_(ends), executor_(std::move(executor)), time_limit_(time_limit) {}
   ~FilterPipeline();
 

@@ -100,9 +100,9 @@ class StageContext final : public Context {
     }
     const bool silent = key == ApiKey::Produce &&
                         static_cast<const wire::ProduceRequest*>(request.get())->acks == 0;
-    FramePtr frame =
-        Frame::made(Direction::Request, {.api = api, .version = version, .expects_response = !silent},
-                    std::move(request));
+    FramePtr frame = Frame::made(Direction::Request,
+                                 {.api = api, .version = version, .expects_response = !silent},
+                                 std::move(request));
     frame->request_header.client_id = "sluice-proxy";
     return chain_.pipeline().ask(stage_, place, std::move(frame));
   }

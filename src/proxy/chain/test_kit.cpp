@@ -4,12 +4,12 @@
 #include <stdexcept>
 #include <thread>
 
+#include "kafka/protocol/frame.h"
+#include "kafka/protocol/layout.h"
 #include "proxy/chain/chain.h"
 #include "proxy/chain/frame.h"
 #include "proxy/chain/test_kit_executor.h"
 #include "sluice/wire/messages/api_versions.h"
-#include "kafka/protocol/frame.h"
-#include "kafka/protocol/layout.h"
 
 namespace sluice::proxy::kit {
 namespace {

@@ -3,7 +3,8 @@
 namespace sluice::proxy {
 namespace {
 
-ListenerAccess::Holder holder_of(const std::vector<std::string>& names, const access::Roles& roles) {
+ListenerAccess::Holder holder_of(const std::vector<std::string>& names,
+                                 const access::Roles& roles) {
   return {names, access::Rights(roles, names)};
 }
 
@@ -25,7 +26,7 @@ const ListenerAccess::Holder& ListenerAccess::of(const std::optional<Principal>&
 }
 
 bool ListenerAccess::allows(const access::Rights& rights, access::Permission permission,
-                    const std::string& topic) const {
+                            const std::string& topic) const {
   using enum access::Permission;
   if (topic == audit_topic_ &&
       (permission == Write || (permission == Read && !rights.allows_everywhere(AuditRead)))) {

@@ -19,7 +19,8 @@ std::string_view verb_of(Operation need) {
 
 }  // namespace
 
-Authorizer::Authorizer(std::shared_ptr<const ListenerAccess> access, ConnectionMemory& memory, Context& context)
+Authorizer::Authorizer(std::shared_ptr<const ListenerAccess> access, ConnectionMemory& memory,
+                       Context& context)
     : access_(std::move(access)),
       rights_(&access_->of(context.principal()).rights),
       memory_(&memory),

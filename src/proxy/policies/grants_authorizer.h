@@ -31,7 +31,8 @@ struct ConnectionMemory {
 /// Decides about one message, by the grants that its client has at that moment.
 class Authorizer {
  public:
-  Authorizer(std::shared_ptr<const ListenerAccess> access, ConnectionMemory& memory, Context& context);
+  Authorizer(std::shared_ptr<const ListenerAccess> access, ConnectionMemory& memory,
+             Context& context);
 
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] ConnectionMemory& memory() const { return *memory_; }

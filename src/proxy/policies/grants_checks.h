@@ -14,7 +14,8 @@ RequestCheck check_produce, check_fetch, check_share_fetch, check_share_acknowle
 ResponseCheck screen_produce, screen_fetch, screen_share_fetch, screen_share_acknowledge;
 
 // grants_offsets.cpp
-RequestCheck check_list_offsets, check_leader_epoch, check_commit, check_txn_commit, check_offset_fetch;
+RequestCheck check_list_offsets, check_leader_epoch, check_commit, check_txn_commit,
+    check_offset_fetch;
 ResponseCheck screen_list_offsets, screen_leader_epoch, screen_commit, screen_txn_commit,
     screen_offset_fetch;
 

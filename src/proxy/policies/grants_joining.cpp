@@ -1,9 +1,9 @@
+#include "kafka/protocol/reader.h"
 #include "proxy/policies/grants_checks.h"
 #include "sluice/wire/messages/add_partitions_to_txn.h"
 #include "sluice/wire/messages/consumer_group_heartbeat.h"
 #include "sluice/wire/messages/join_group.h"
 #include "sluice/wire/messages/share_group_heartbeat.h"
-#include "kafka/protocol/reader.h"
 
 // Joining a group or a transaction is all or nothing. A member that could not read a topic would
 // still be given its partitions, and so keep them from the others.

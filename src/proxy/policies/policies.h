@@ -6,11 +6,11 @@
 
 #include "engine/filter/filter.h"
 #include "engine/mask/mask.h"
-#include "proxy/policies/access.h"
-#include "proxy/policies/subject_cache.h"
 #include "formats/registry/registry.h"
 #include "formats/serde/catalog.h"
 #include "formats/serde/registry_schemas.h"
+#include "proxy/policies/access.h"
+#include "proxy/policies/subject_cache.h"
 #include "sluice/proxy/record_filter.h"
 
 // The built-in record policies. Each is made from one entry of `filters`, and never changes: a

@@ -33,7 +33,7 @@ class SubjectCache {
   }
 
   [[nodiscard]] std::optional<CompiledVersion> version(const std::string& subject,
-                                                      Bytes marker) const {
+                                                       Bytes marker) const {
     const std::scoped_lock lock(mutex_);
     const auto found = versions_.find({subject, std::string(marker)});
     return found == versions_.end() ? std::nullopt : std::optional(found->second);

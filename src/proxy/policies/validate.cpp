@@ -49,8 +49,8 @@ Result<DemandOf> read_demand(const Setting* setting, serde::Side side, const Pol
     return [side, gate, strays_last, registry = setup.registry, memory = setup.subjects,
             rules = setup.serdes](const std::string& topic) {
       return Requirement{.subject = std::make_shared<SubjectSchemas>(subject_of(topic, side, rules),
-                                                                registry, gate, memory),
-                    .strays_last = strays_last};
+                                                                     registry, gate, memory),
+                         .strays_last = strays_last};
     };
   }
   if (setting != nullptr) {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "formats/avro/avro.h"
 #include "base/core/strings.h"
 #include "base/core/text_file.h"
-#include "formats/schema/document.h"
 #include "base/json/parser.h"
+#include "formats/avro/avro.h"
 #include "formats/jsonschema/validate.h"
 #include "formats/protobuf/proto.h"
+#include "formats/schema/document.h"
 #include "formats/serde/catalog.h"
 
 namespace sluice::proxy {

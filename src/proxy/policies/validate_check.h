@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/schema/codec.h"
 #include "formats/registry/registry.h"
+#include "formats/schema/codec.h"
 
 namespace sluice::proxy {
 

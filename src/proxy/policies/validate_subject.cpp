@@ -23,7 +23,8 @@ bool same(const RegisteredSchema& one, const RegisteredSchema& other) {
 using References = Result<std::vector<schema::SchemaSource>>;
 
 /// The outer failure is the registry's. The inner is the schema's, and holds up no other subject.
-Result<References> references_of(const registry::RegistryClient& registry, const RegisteredSchema& schema) {
+Result<References> references_of(const registry::RegistryClient& registry,
+                                 const RegisteredSchema& schema) {
   References references = registry::resolve_references(registry, schema);
   if (!references && references.error().fault != Fault::NotFound) return fail(references.error());
   return Result<References>(std::in_place, std::move(references));
@@ -56,7 +57,8 @@ Result<> SubjectSchemas::list() {
 }
 
 template <typename Wanted>
-Result<const RegisteredSchema*> SubjectSchemas::search(const Wanted& wanted, Clock::time_point since) {
+Result<const RegisteredSchema*> SubjectSchemas::search(const Wanted& wanted,
+                                                       Clock::time_point since) {
   if (listed_ < since) {
     SLUICE_TRY(gate_->await_turn());
     SLUICE_TRY(list());
@@ -96,7 +98,8 @@ Result<SubjectSchemas::Found> SubjectSchemas::look_up(Bytes marker, Clock::time_
     const auto named =
         SLUICE_TRY(gate_->ask([&] { return registry_->by_guid(std::string_view(guid)); }));
     if (named)
-      schema = SLUICE_TRY(search([&](const RegisteredSchema& each) { return same(each, *named); }, since));
+      schema = SLUICE_TRY(
+          search([&](const RegisteredSchema& each) { return same(each, *named); }, since));
   }
   // What passes for an id may be four bytes of content, so it is not repeated.
   if (schema == nullptr)

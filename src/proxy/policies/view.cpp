@@ -2,11 +2,11 @@
 #include <array>
 
 #include "base/core/strings.h"
+#include "engine/script/script.h"
 #include "proxy/policies/entry.h"
 #include "proxy/policies/policies.h"
 #include "proxy/policies/rule_cache.h"
 #include "proxy/policies/view_filter.h"
-#include "engine/script/script.h"
 
 namespace sluice::proxy {
 namespace {
@@ -49,7 +49,8 @@ Result<filter::CompiledFilter> read_filter(const Setting& settings) {
   return compile_at(blamed != nullptr ? *blamed : settings, spec);
 }
 
-Result<ViewPolicy::Tombstones> read_tombstones(const Setting& settings, const filter::CompiledFilter& filter) {
+Result<ViewPolicy::Tombstones> read_tombstones(const Setting& settings,
+                                               const filter::CompiledFilter& filter) {
   const Setting* const setting = settings.find("tombstones");
   const std::string word = setting == nullptr ? "match" : ascii_lower(setting->scalar);
   if (setting != nullptr && word != "match" && word != "pass" && word != "hide")
@@ -57,7 +58,8 @@ Result<ViewPolicy::Tombstones> read_tombstones(const Setting& settings, const fi
   if (word == "pass") return ViewPolicy::Tombstones::Pass;
   // Such a script is likely to throw on a null value, which would stop the consumer there.
   const bool needs_value = filter.script() && filter.script()->reads.value.any();
-  return word == "hide" || needs_value ? ViewPolicy::Tombstones::Hide : ViewPolicy::Tombstones::Match;
+  return word == "hide" || needs_value ? ViewPolicy::Tombstones::Hide
+                                       : ViewPolicy::Tombstones::Match;
 }
 
 Result<std::vector<std::string>> read_exempt(const Setting& settings,
@@ -111,7 +113,8 @@ Result<ChooseRule> make_view(const Setting& settings, const PolicySetup& setup) 
     return fail(Fault::Invalid, "{}: {}", settings.origin, checked.error().message);
   }
 
-  const auto view = std::make_shared<ViewPolicy>(filter, ViewPolicy::Options{tombstones, trusts_text}, setup);
+  const auto view =
+      std::make_shared<ViewPolicy>(filter, ViewPolicy::Options{tombstones, trusts_text}, setup);
   const auto rules = std::make_shared<RuleCache>([=](const std::string& topic) -> RuleCache::Rule {
     if (!topics.cover(topic)) return nullptr;
     return std::make_shared<RecordRule>([view, topic] { return view_filter(view, topic); },

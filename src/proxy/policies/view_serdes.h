@@ -16,7 +16,8 @@ namespace sluice::proxy {
 class ViewSerdes {
  public:
   /// `catalog` outlives it.
-  ViewSerdes(const serde::Catalog& catalog, std::string topic, const filter::CompiledFilter& filter);
+  ViewSerdes(const serde::Catalog& catalog, std::string topic,
+             const filter::CompiledFilter& filter);
 
   /// Makes the choice for these records.
   Result<> choose_for(std::span<const Record> records);

@@ -33,8 +33,8 @@ class Acceptor {
     std::optional<net::Duplex> watch;
   };
 
-  Acceptor(std::span<const std::unique_ptr<Worker>> workers, const ProxyLimits& limits, std::size_t room,
-           std::unique_ptr<net::Loop> loop)
+  Acceptor(std::span<const std::unique_ptr<Worker>> workers, const ProxyLimits& limits,
+           std::size_t room, std::unique_ptr<net::Loop> loop)
       : workers_(workers),
         limits_(limits),
         room_(room),

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/core/exhaustion.h"
-#include "kafka/client/connection.h"
 #include "base/logging/log.h"
+#include "kafka/client/connection.h"
 #include "net/core/tcp.h"
 #include "sluice/wire/messages/metadata.h"
 

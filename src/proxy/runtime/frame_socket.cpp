@@ -28,7 +28,7 @@ bool would_block(ssize_t count) { return count < 0 && (errno == EAGAIN || errno 
 }  // namespace
 
 void FrameSocket::attach(net::Loop& loop, net::Descriptor socket, TlsSession tls,
-                  std::function<void()> wake) {
+                         std::function<void()> wake) {
   socket_ = std::move(socket);
   tls_ = std::move(tls);
   open_ = !tls_;

@@ -53,8 +53,9 @@ Result<std::unique_ptr<Gateway>> Gateway::make(const ListenerSettings& listener,
 }
 
 Result<std::shared_ptr<ListenerFilters>> Gateway::line_up(const ListenerSettings& listener,
-                                                 const ProxySettings& all, const Registry& registry,
-                                                 const Policies& policies) {
+                                                          const ProxySettings& all,
+                                                          const Registry& registry,
+                                                          const Policies& policies) {
   auto made = std::make_shared<ListenerFilters>();
   made->chain.time_limit = filter_timeout_;
   const auto add = [&](const char* name, std::unique_ptr<FilterFactory> factory) {
@@ -67,8 +68,8 @@ Result<std::shared_ptr<ListenerFilters>> Gateway::line_up(const ListenerSettings
   return made;
 }
 
-Result<Gateway::Changeable> Gateway::prepare(const ListenerSettings& listener, const ProxySettings& all,
-                                             const Registry& registry) {
+Result<Gateway::Changeable> Gateway::prepare(const ListenerSettings& listener,
+                                             const ProxySettings& all, const Registry& registry) {
   if (listener.tls.has_value() != settings.tls.has_value() ||
       listener.shared_identity != settings.shared_identity ||
       !same_way(listener.cluster, settings.cluster)) {

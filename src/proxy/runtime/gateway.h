@@ -37,8 +37,8 @@ class Gateway {
         filter_timeout_(limits.filter_timeout) {}
 
   /// Reads what `listener` would change, and changes nothing yet.
-  [[nodiscard]] Result<Changeable> prepare(const ListenerSettings& listener, const ProxySettings& all,
-                                           const Registry& registry);
+  [[nodiscard]] Result<Changeable> prepare(const ListenerSettings& listener,
+                                           const ProxySettings& all, const Registry& registry);
   /// True if the filters are others, which open connections cannot take on.
   bool apply(Changeable change);
 
@@ -51,8 +51,10 @@ class Gateway {
   Reloadable<ListenerFilters> lineup;
 
  private:
-  Result<std::shared_ptr<ListenerFilters>> line_up(const ListenerSettings& listener, const ProxySettings& all,
-                                          const Registry& registry, const Policies& policies);
+  Result<std::shared_ptr<ListenerFilters>> line_up(const ListenerSettings& listener,
+                                                   const ProxySettings& all,
+                                                   const Registry& registry,
+                                                   const Policies& policies);
 
   std::chrono::milliseconds filter_timeout_;
   /// What the present policies were made from, if there are any.

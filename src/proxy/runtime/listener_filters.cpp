@@ -6,9 +6,9 @@
 
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
+#include "formats/registry/open.h"
 #include "proxy/policies/entry.h"
 #include "proxy/runtime/token_name.h"
-#include "formats/registry/open.h"
 
 namespace sluice::proxy {
 namespace {
@@ -73,10 +73,9 @@ ListenerSettings with_mask_filter(ListenerSettings listener, const ProxySettings
   return listener;
 }
 
-Result<std::shared_ptr<const PolicySetup>> make_policy_setup(const ListenerSettings& listener,
-                                                             const ProxySettings& all,
-                                                             std::shared_ptr<const ListenerAccess> access,
-                                                             const PolicySetup* before) {
+Result<std::shared_ptr<const PolicySetup>> make_policy_setup(
+    const ListenerSettings& listener, const ProxySettings& all,
+    std::shared_ptr<const ListenerAccess> access, const PolicySetup* before) {
   if (std::ranges::none_of(listener.filters, policy_type)) return nullptr;
   const UpstreamSettings& cluster = listener.cluster;
   const auto registry = SLUICE_TRY(registry::open(cluster.connection.registry));
@@ -118,7 +117,7 @@ void reserve_policy_types(Registry& registry) {
 }
 
 Result<> ListenerFilters::add(const ListenerSettings& listener, const ProxySettings& all,
-                     const Registry& registry, const Policies& policies) {
+                              const Registry& registry, const Policies& policies) {
   entries_ = listener.filters;
   principal_claim_ = listener.principal_claim;
   enforces_grants_ = listener.enforces_grants();

@@ -18,10 +18,9 @@ ListenerSettings with_mask_filter(ListenerSettings listener, const ProxySettings
 
 /// Null if the listener has no policy. It keeps what the setup `before` it, which may be null, has
 /// learnt from the same registry.
-Result<std::shared_ptr<const PolicySetup>> make_policy_setup(const ListenerSettings& listener,
-                                                             const ProxySettings& all,
-                                                             std::shared_ptr<const ListenerAccess> access,
-                                                             const PolicySetup* before);
+Result<std::shared_ptr<const PolicySetup>> make_policy_setup(
+    const ListenerSettings& listener, const ProxySettings& all,
+    std::shared_ptr<const ListenerAccess> access, const PolicySetup* before);
 
 Result<Policies> make_policies(const ListenerSettings& listener, const PolicySetup* setup);
 

@@ -8,8 +8,8 @@
 #include "base/core/cores.h"
 #include "base/core/heap_trimmer.h"
 #include "base/logging/log.h"
-#include "proxy/runtime/acceptor.h"
 #include "proxy/policies/built_in.h"
+#include "proxy/runtime/acceptor.h"
 #include "proxy/runtime/plugins.h"
 #include "proxy/runtime/status.h"
 
@@ -191,7 +191,7 @@ class RunningProxy final : public Proxy {
 
   StatusSources observed() {
     StatusSources seen{.masks = [this] { return *masks_.get(); },
-                  .unready = [this] { return unready(); }};
+                       .unready = [this] { return unready(); }};
     for (const auto& gateway : gateways_) {
       seen.listeners.push_back(
           {gateway->settings.name, &gateway->stats, [&lineup = gateway->lineup] {

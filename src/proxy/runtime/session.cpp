@@ -1,7 +1,7 @@
 #include "proxy/runtime/session.h"
 
-#include "proxy/chain/frame.h"
 #include "net/core/tls_failure.h"
+#include "proxy/chain/frame.h"
 #include "proxy/runtime/tls.h"
 
 namespace sluice::proxy {
@@ -101,7 +101,8 @@ bool ProxySession::read_broker() {
   for (std::string& frame : frames) chain_->from_broker(std::move(frame));
   if (!read) refuse_broker(read.error());
   if (tls_failure)
-    lose_broker(CloseReason::Tls, tls_failure->within("broker " + broker_address_.to_string()).message);
+    lose_broker(CloseReason::Tls,
+                tls_failure->within("broker " + broker_address_.to_string()).message);
   return read.value_or(false);
 }
 

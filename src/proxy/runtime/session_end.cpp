@@ -10,7 +10,7 @@ constexpr std::chrono::seconds linger_time{2};
 }  // namespace
 
 bool ProxySession::Stall::lasted(bool waiting, std::uint64_t progress, Clock::time_point now,
-                            Clock::duration limit) {
+                                 Clock::duration limit) {
   if (std::exchange(seen, progress) != progress || !waiting) since.reset();
   if (waiting && !since) since = now;
   return waiting && now - *since >= limit;
@@ -108,7 +108,7 @@ void ProxySession::check_limits(Clock::time_point now) {
   }
   if (now >= handshake_deadline_ && broker_.attached() && !broker_.open() && !broker_.ended()) {
     lose_broker(CloseReason::Tls, formatted("broker {} did not finish its TLS handshake in time",
-                                       broker_address_.to_string()));
+                                            broker_address_.to_string()));
   }
   if (client_reading_.lasted(client_.backlog() > 0, client_.bytes_written(), now, limit)) {
     client_.abandon();

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "access/rights.h"
 #include "base/core/bytes.h"
+#include "engine/mask/mask.h"
+#include "formats/serde/catalog.h"
 #include "kafka/client/settings.h"
 #include "net/core/address.h"
-#include "engine/mask/mask.h"
-#include "access/rights.h"
-#include "formats/serde/catalog.h"
 #include "sluice/setting.h"
 
 namespace sluice::proxy {

@@ -27,7 +27,8 @@ class RunningStatus final : public StatusServer, private http::Service {
   [[nodiscard]] net::Address address() const override { return server_->address(); }
 
  private:
-  std::variant<http::BodyIntake, http::HttpServerResponse> admit(const http::HttpServerRequest& request) override {
+  std::variant<http::BodyIntake, http::HttpServerResponse> admit(
+      const http::HttpServerRequest& request) override {
     if (request.method != "GET" && request.method != "HEAD") {
       http::HttpServerResponse response = plain(405, "only GET and HEAD are served");
       response.headers.emplace_back("Allow", "GET, HEAD");
@@ -47,7 +48,7 @@ class RunningStatus final : public StatusServer, private http::Service {
   }
 
   http::HttpServerResponse refuse(const http::HttpServerRequest& /*request*/, int status,
-                        std::string_view reason) override {
+                                  std::string_view reason) override {
     return plain(status, reason);
   }
 

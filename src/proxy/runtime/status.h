@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "proxy/chain/configured_filter.h"
-#include "net/core/address.h"
 #include "engine/mask/mask.h"
+#include "net/core/address.h"
+#include "proxy/chain/configured_filter.h"
 #include "proxy/runtime/stats.h"
 #include "sluice/result.h"
 
@@ -31,7 +31,8 @@ struct StatusSources {
 /// Serves `/metrics`, `/healthz` and `/readyz` over plain HTTP.
 class StatusServer {
  public:
-  static Result<std::unique_ptr<StatusServer>> start(const net::Address& listen, StatusSources observed);
+  static Result<std::unique_ptr<StatusServer>> start(const net::Address& listen,
+                                                     StatusSources observed);
   virtual ~StatusServer() = default;
 
   /// With the port that was bound.

@@ -6,9 +6,9 @@
 #include <stdexcept>
 
 #include "base/core/text_file.h"
-#include "net/http/credentials.h"
 #include "net/core/key_store.h"
 #include "net/core/openssl.h"
+#include "net/http/credentials.h"
 
 namespace sluice::proxy {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "net/http/server.h"
 #include "net/core/tls.h"
+#include "net/http/server.h"
 #include "proxy/runtime/frame_socket.h"
 #include "proxy/runtime/settings.h"
 #include "sluice/proxy/connection.h"

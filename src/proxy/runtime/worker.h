@@ -59,7 +59,9 @@ class Worker {
   // For sessions, on the loop's thread.
   [[nodiscard]] ProxyState& commons() const { return commons_; }
   [[nodiscard]] const std::shared_ptr<net::Loop>& loop() const { return loop_; }
-  void entering(const ConfiguredFilter* filter) { running_.store(filter, std::memory_order_relaxed); }
+  void entering(const ConfiguredFilter* filter) {
+    running_.store(filter, std::memory_order_relaxed);
+  }
   /// Destroys the session, after the present call.
   void release(std::uint64_t id);
 

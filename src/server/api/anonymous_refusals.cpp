@@ -36,7 +36,7 @@ bool AnonymousRefusals::take_allowance() {
 }
 
 void AnonymousRefusals::count(const std::string& address, std::string_view action,
-                      const std::string& reason) {
+                              const std::string& reason) {
   const std::scoped_lock lock(mutex_);
   Counts::key_type key{address, action, reason};
   if (counts_.size() >= most_counts && !counts_.contains(key)) std::get<0>(key).clear();

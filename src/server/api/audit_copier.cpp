@@ -3,9 +3,9 @@
 #include <thread>
 
 #include "base/core/exhaustion.h"
+#include "base/logging/log.h"
 #include "kafka/client/connection.h"
 #include "kafka/rdkafka/producer.h"
-#include "base/logging/log.h"
 #include "net/core/cancel_signal.h"
 #include "server/api/state.h"
 #include "server/store/trail.h"

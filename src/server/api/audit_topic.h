@@ -10,9 +10,11 @@ namespace sluice::server {
 
 /// Whether the audit trail is copied to the topic. Two names in the configuration may stand for one
 /// cluster.
-inline bool is_audit_topic(const Setup& setup, const ServedCluster& cluster, const std::string& topic) {
+inline bool is_audit_topic(const Setup& setup, const ServedCluster& cluster,
+                           const std::string& topic) {
   const std::optional<AuditCopy>& copy = setup.settings.audit_copy;
-  const ServedCluster* const holder = copy && copy->topic == topic ? setup.find(copy->cluster) : nullptr;
+  const ServedCluster* const holder =
+      copy && copy->topic == topic ? setup.find(copy->cluster) : nullptr;
   if (holder == nullptr) return false;
   const auto& brokers = cluster.connection.bootstrap;
   return std::ranges::find_first_of(brokers, holder->connection.bootstrap) != brokers.end();

@@ -125,7 +125,8 @@ class Authenticator::State {
     return caller;
   }
 
-  [[nodiscard]] Verdict if_no_users(const http::HttpServerRequest& request, const Setup& setup) const {
+  [[nodiscard]] Verdict if_no_users(const http::HttpServerRequest& request,
+                                    const Setup& setup) const {
     if (SLUICE_TRY(from_store(store::ever_had_users(store_)))) return std::nullopt;
     if (is_forwarded(request))
       return cross_site(
@@ -142,7 +143,8 @@ class Authenticator::State {
   Throttle throttle_;
 };
 
-Result<std::unique_ptr<Authenticator>> Authenticator::open(store::Store& store, const Setup& setup, bool loopback) {
+Result<std::unique_ptr<Authenticator>> Authenticator::open(store::Store& store, const Setup& setup,
+                                                           bool loopback) {
   if (!loopback && !setup.settings.sign_in.proxy && !SLUICE_TRY(store::has_users(store))) {
     return fail(Fault::Invalid,
                 "there is no way to sign in, so the server listens only on loopback; add a user "
@@ -153,7 +155,8 @@ Result<std::unique_ptr<Authenticator>> Authenticator::open(store::Store& store, 
       SLUICE_TRY(store::ever_had_users(store))) {
     logging::warn("every user was removed, so nobody can sign in; add one with `sluice user add`");
   }
-  return std::unique_ptr<Authenticator>(new Authenticator(std::make_unique<State>(store, loopback)));
+  return std::unique_ptr<Authenticator>(
+      new Authenticator(std::make_unique<State>(store, loopback)));
 }
 
 Authenticator::Authenticator(std::unique_ptr<State> state) : state_(std::move(state)) {}

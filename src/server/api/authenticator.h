@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "access/rights.h"
 #include "base/core/timestamp.h"
 #include "net/http/exchange.h"
-#include "access/rights.h"
 #include "server/api/problem.h"
 #include "server/api/setup.h"
 #include "server/store/store.h"
@@ -38,15 +38,16 @@ class Authenticator {
  public:
   /// `loopback` says whether the server listens only there. It is refused when it listens anywhere
   /// else and there is no way to sign in.
-  static Result<std::unique_ptr<Authenticator>> open(store::Store& store, const Setup& setup, bool loopback);
+  static Result<std::unique_ptr<Authenticator>> open(store::Store& store, const Setup& setup,
+                                                     bool loopback);
   ~Authenticator();
 
   /// Checks `Host`, `Origin`, the credentials and, for any method but GET and HEAD, the CSRF token.
   /// Nothing for a request that shows no credentials, or only a session that has ended. It always
   /// asks the store and changes nothing, so a running read calls it again to see if its reader is
   /// still let in. It takes well under a millisecond, and never waits for a writer.
-  [[nodiscard]] std::expected<std::optional<Caller>, Problem> identify(const http::HttpServerRequest& request,
-                                                                       const Setup& setup) const;
+  [[nodiscard]] std::expected<std::optional<Caller>, Problem> identify(
+      const http::HttpServerRequest& request, const Setup& setup) const;
 
   /// Whose session has this id. Nothing once it has ended.
   [[nodiscard]] std::expected<std::optional<Caller>, Problem> holder_of(std::string_view session,

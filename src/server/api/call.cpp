@@ -54,7 +54,8 @@ void add_usual_headers(http::Pairs& headers) {
   }
 }
 
-ApiCall::ApiCall(ServerState& shared, http::Exchange& exchange, Parameters parameters, std::string_view action)
+ApiCall::ApiCall(ServerState& shared, http::Exchange& exchange, Parameters parameters,
+                 std::string_view action)
     : shared_(shared),
       exchange_(exchange),
       setup_(shared.setup.load()),
@@ -120,7 +121,8 @@ Result<const ServedCluster*> ApiCall::cluster() {
               "there is no such cluster where you have messages.read or messages.write");
 }
 
-Result<> ApiCall::require(Permission permission, const ServedCluster& cluster, const std::string& topic) {
+Result<> ApiCall::require(Permission permission, const ServedCluster& cluster,
+                          const std::string& topic) {
   if (!scan::is_topic_name(topic))
     return fail(Fault::Invalid, "a topic name has only letters, digits, '.', '_' and '-'");
   if (!std::ranges::contains(entry_.topics, topic)) entry_.topics.push_back(topic);
@@ -143,7 +145,7 @@ std::expected<ApiCall::Standing, Problem> ApiCall::standing(const ServedCluster&
 }
 
 Result<> ApiCall::still_allowed(Permission permission, const ServedCluster& cluster,
-                             const std::string& topic) {
+                                const std::string& topic) {
   if (shared_.stopping) return refuse(stopping());
   auto now = standing(cluster);
   if (!now) return refuse(std::move(now).error());

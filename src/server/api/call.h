@@ -7,11 +7,11 @@
 #include <string>
 #include <string_view>
 
-#include "net/http/exchange.h"
+#include "access/audit_entry.h"
 #include "base/json/build.h"
 #include "base/json/members.h"
 #include "base/json/parser.h"
-#include "access/audit_entry.h"
+#include "net/http/exchange.h"
 #include "server/api/authenticator.h"
 #include "server/api/problem.h"
 #include "server/api/setup.h"
@@ -29,7 +29,8 @@ class ApiCall {
  public:
   using Parameters = std::map<std::string, std::string, std::less<>>;
 
-  ApiCall(ServerState& shared, http::Exchange& exchange, Parameters parameters, std::string_view action);
+  ApiCall(ServerState& shared, http::Exchange& exchange, Parameters parameters,
+          std::string_view action);
 
   [[nodiscard]] ServerState& shared() const { return shared_; }
   [[nodiscard]] store::Store& store() const;
@@ -65,7 +66,8 @@ class ApiCall {
 
   /// Refuses a caller who lacks `permission` on a topic, whether or not that exists, and a name
   /// that is no topic's. It adds the topic to `entry`.
-  Result<> require(access::Permission permission, const ServedCluster& cluster, const std::string& topic);
+  Result<> require(access::Permission permission, const ServedCluster& cluster,
+                   const std::string& topic);
 
   /// For long work: fails once the caller has lost `permission` on the topic, or the server is
   /// stopping. It asks the store each time.

@@ -73,10 +73,11 @@ http::HttpServerResponse page(const ConsoleFile& file) {
 
 http::HttpServerResponse asset(const ConsoleFile& file, const http::HttpServerRequest& request) {
   // A name holds a hash of the content.
-  http::HttpServerResponse response{.headers = {{"Content-Type", type_of(file.name)},
-                                      {"Cache-Control", "public, max-age=31536000, immutable"},
-                                      {"Vary", "Accept-Encoding"}},
-                          .lasting = {file.plain, file.gzipped}};
+  http::HttpServerResponse response{
+      .headers = {{"Content-Type", type_of(file.name)},
+                  {"Cache-Control", "public, max-age=31536000, immutable"},
+                  {"Vary", "Accept-Encoding"}},
+      .lasting = {file.plain, file.gzipped}};
   if (file.gzipped != file.end && accepts_gzip(request)) {
     response.headers.emplace_back("Content-Encoding", "gzip");
     response.lasting = {file.gzipped, file.end};

@@ -23,7 +23,8 @@ bool asks_for(const http::HttpServerRequest& request, std::string_view page) {
   return only_looks(request) && request.path.size() == 1 && request.path.front() == page;
 }
 
-std::optional<ApiCall::Parameters> fit(std::string_view pattern, std::span<const std::string> path) {
+std::optional<ApiCall::Parameters> fit(std::string_view pattern,
+                                       std::span<const std::string> path) {
   const auto pieces = split(pattern.substr(1), '/');
   if (path.size() != pieces.size() + 2 || path[0] != "api" || path[1] != "v1") return std::nullopt;
   ApiCall::Parameters parameters;
@@ -121,7 +122,8 @@ Result<> Dispatcher::serve(ApiCall& call, const Route& route) try {
                       .detail = formatted("the server failed with {}", typeid(thrown).name())});
 }
 
-std::variant<http::BodyIntake, http::HttpServerResponse> Dispatcher::admit(const http::HttpServerRequest& request) {
+std::variant<http::BodyIntake, http::HttpServerResponse> Dispatcher::admit(
+    const http::HttpServerRequest& request) {
   if (asks_for(request, "healthz")) {
     const bool stopping = shared_.stopping;
     return with_usual_headers(
@@ -144,7 +146,7 @@ std::variant<http::BodyIntake, http::HttpServerResponse> Dispatcher::admit(const
     return http::BodyIntake{.max_body = shared_.setup.load()->settings.limits.max_record_body};
   // Some clients send `{}` where nothing is needed.
   return http::BodyIntake{.upload = body == Body::Upload,
-                      .max_body = body == Body::Small ? max_small_body : kib};
+                          .max_body = body == Body::Small ? max_small_body : kib};
 }
 
 void Dispatcher::handle(http::Exchange& exchange) {
@@ -185,7 +187,7 @@ void Dispatcher::turn_away(ApiCall& call, const Error& error) {
 }
 
 http::HttpServerResponse Dispatcher::refuse(const http::HttpServerRequest& request, int status,
-                                  std::string_view reason) {
+                                            std::string_view reason) {
   Problem problem{.status = status, .detail = std::string(reason)};
   if (status == 408) problem.code = "timeout";
   if (status == 413 || status == 431) problem.code = "too-large";

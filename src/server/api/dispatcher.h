@@ -5,9 +5,9 @@
 #include <string>
 
 #include "net/http/server.h"
+#include "server/api/anonymous_refusals.h"
 #include "server/api/route.h"
 #include "server/api/state.h"
-#include "server/api/anonymous_refusals.h"
 
 namespace sluice::server {
 
@@ -17,9 +17,11 @@ class Dispatcher final : public http::Service {
  public:
   explicit Dispatcher(ServerState& shared) : shared_(shared), strangers_(*shared.store) {}
 
-  std::variant<http::BodyIntake, http::HttpServerResponse> admit(const http::HttpServerRequest& request) override;
+  std::variant<http::BodyIntake, http::HttpServerResponse> admit(
+      const http::HttpServerRequest& request) override;
   void handle(http::Exchange& exchange) override;
-  http::HttpServerResponse refuse(const http::HttpServerRequest& request, int status, std::string_view reason) override;
+  http::HttpServerResponse refuse(const http::HttpServerRequest& request, int status,
+                                  std::string_view reason) override;
 
  private:
   Result<> serve(ApiCall& call, const Route& route);

@@ -24,7 +24,8 @@ std::string own_origin(const http::HttpServerRequest& request, const ServerSetti
       formatted("{}://{}", request.tls ? "https" : "http", request.header("host").value_or(""))));
 }
 
-std::optional<std::string_view> find_cookie(const http::HttpServerRequest& request, std::string_view start) {
+std::optional<std::string_view> find_cookie(const http::HttpServerRequest& request,
+                                            std::string_view start) {
   for (const auto& [name, value] : request.headers) {
     if (name != "cookie") continue;
     for (const std::string_view piece : split(value, ';')) {

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "base/core/strings.h"
-#include "kafka/direct/source.h"
-#include "kafka/rdkafka/source.h"
 #include "engine/scan/read.h"
 #include "engine/scan/topics.h"
+#include "kafka/direct/source.h"
+#include "kafka/rdkafka/source.h"
 #include "server/api/read_access.h"
 #include "server/api/state.h"
 
@@ -54,8 +54,8 @@ Result<filter::CompiledFilter> compile(const filter::FilterSpec& spec) {
 
 class GuardedRead final : public scan::Sink {
  public:
-  GuardedRead(ApiCall& call, const ServedCluster& cluster, Search search, const ReadPurpose& purpose,
-              ReadOutput& outlet)
+  GuardedRead(ApiCall& call, const ServedCluster& cluster, Search search,
+              const ReadPurpose& purpose, ReadOutput& outlet)
       : call_(call),
         cluster_(cluster),
         search_(std::move(search)),
@@ -292,7 +292,7 @@ class GuardedRead final : public scan::Sink {
 }  // namespace
 
 Result<ReadEnding> guarded_read(ApiCall& call, const ServedCluster& cluster, Search search,
-                            const ReadPurpose& purpose, ReadOutput& outlet) {
+                                const ReadPurpose& purpose, ReadOutput& outlet) {
   return GuardedRead(call, cluster, std::move(search), purpose, outlet).run();
 }
 

@@ -7,12 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/schema/codec.h"
-#include "engine/filter/filter.h"
-#include "base/json/members.h"
 #include "access/rights.h"
+#include "base/json/members.h"
+#include "engine/filter/filter.h"
 #include "engine/scan/request.h"
 #include "engine/scan/sink.h"
+#include "formats/schema/codec.h"
 #include "server/api/call.h"
 #include "sluice/result.h"
 
@@ -107,6 +107,6 @@ struct ReadEnding {
 /// Runs `search` for the caller. An error is a refusal, and `outlet` has then not begun. Otherwise
 /// both of the read's entries are in the trail.
 Result<ReadEnding> guarded_read(ApiCall& call, const ServedCluster& cluster, Search search,
-                            const ReadPurpose& purpose, ReadOutput& outlet);
+                                const ReadPurpose& purpose, ReadOutput& outlet);
 
 }  // namespace sluice::server

@@ -97,7 +97,8 @@ void Metrics::set_audit_copy_lag(std::uint64_t entries) {
   families_->audit_copy_lag.Set(real(entries));
 }
 
-http::HttpServerResponse Metrics::page(const ServerState& shared, const http::HttpServerRequest& request) const {
+http::HttpServerResponse Metrics::page(const ServerState& shared,
+                                       const http::HttpServerRequest& request) const {
   const SetupPtr setup = shared.setup.load();
   const auto identified = shared.gate->identify(request, *setup);
   // A scraper whose token has expired should fail, and not lose series in silence.

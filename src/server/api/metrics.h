@@ -29,7 +29,8 @@ class Metrics {
 
   /// The answer at /metrics, which adds what `shared` says of slots and masks. It names masks and
   /// their paths only to a user who has audit.read.
-  [[nodiscard]] http::HttpServerResponse page(const ServerState& shared, const http::HttpServerRequest& request) const;
+  [[nodiscard]] http::HttpServerResponse page(const ServerState& shared,
+                                              const http::HttpServerRequest& request) const;
 
  private:
   struct Families;

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "net/http/exchange.h"
 #include "base/json/build.h"
+#include "net/http/exchange.h"
 #include "sluice/result.h"
 
 namespace sluice::server {

@@ -47,7 +47,7 @@ class ReadAccess::GuardedSource final : public client::Source {
 };
 
 ReadAccess::ReadAccess(ApiCall& call, const ServedCluster& cluster, const Search& search,
-                     const ReadPurpose& purpose)
+                       const ReadPurpose& purpose)
     : call_(call),
       cluster_(cluster),
       search_(search),
@@ -112,7 +112,8 @@ Result<> ReadAccess::admit(const std::string& topic) {
                      binding.front()->name, topic, name_of(Permission::ReadUnmasked))});
 }
 
-Result<> ReadAccess::check_masked(const mask::Masking& masking, const filter::CompiledFilter& filter) {
+Result<> ReadAccess::check_masked(const mask::Masking& masking,
+                                  const filter::CompiledFilter& filter) {
   Problem problem{.status = 403, .code = "masked"};
   if (search_.request.max_rate) {
     problem.detail = formatted("a rate would measure the stored bytes, which the mask \"{}\" hides",
@@ -139,7 +140,8 @@ Result<> ReadAccess::check_masked(const mask::Masking& masking, const filter::Co
   return call_.refuse(std::move(problem));
 }
 
-Result<scan::Decoding> ReadAccess::open(const std::string& topic, const filter::CompiledFilter& filter) {
+Result<scan::Decoding> ReadAccess::open(const std::string& topic,
+                                        const filter::CompiledFilter& filter) {
   std::unique_lock lock(mutex_);
   const std::vector<mask::MaskPtr> binding = masks(topic);
   lock.unlock();

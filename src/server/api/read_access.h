@@ -16,7 +16,8 @@ namespace sluice::server {
 /// may call it. Its arguments have to outlive it.
 class ReadAccess {
  public:
-  ReadAccess(ApiCall& call, const ServedCluster& cluster, const Search& search, const ReadPurpose& purpose);
+  ReadAccess(ApiCall& call, const ServedCluster& cluster, const Search& search,
+             const ReadPurpose& purpose);
 
   /// Refuses a topic that the request names, whether or not it exists.
   Result<> admit(const std::string& topic);

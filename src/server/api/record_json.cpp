@@ -1,8 +1,8 @@
 #include "server/api/record_json.h"
 
 #include "base/json/write.h"
-#include "engine/output/pieces.h"
 #include "base/text/utf8.h"
+#include "engine/output/pieces.h"
 
 namespace sluice::server {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "base/core/time_range.h"
 #include "base/core/units.h"
-#include "server/api/one_of.h"
 #include "server/api/guarded_read.h"
+#include "server/api/one_of.h"
 
 namespace sluice::server {
 namespace {

@@ -7,13 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "access/rights.h"
+#include "engine/mask/mask.h"
+#include "formats/serde/catalog.h"
 #include "kafka/client/settings.h"
-#include "net/http/server.h"
 #include "net/core/address.h"
 #include "net/core/network.h"
-#include "engine/mask/mask.h"
-#include "access/rights.h"
-#include "formats/serde/catalog.h"
+#include "net/http/server.h"
 
 namespace sluice::server {
 

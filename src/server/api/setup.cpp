@@ -28,15 +28,15 @@ const ServedCluster* Setup::find(std::string_view name) const {
 }
 
 std::vector<mask::MaskPtr> Setup::masks_on(const access::ClusterScope& place,
-                                             const std::string& topic) const {
+                                           const std::string& topic) const {
   std::vector<mask::MaskPtr> masks = settings.masks;
   std::erase_if(masks, [&](const auto& mask) { return !mask->applies_to(place.cluster, topic); });
   return masks;
 }
 
 std::vector<mask::MaskPtr> Setup::masks_for(const access::Rights& rights,
-                                              const access::ClusterScope& place,
-                                              const std::string& topic) const {
+                                            const access::ClusterScope& place,
+                                            const std::string& topic) const {
   if (rights.allows(access::Permission::ReadUnmasked, place, topic)) return {};
   return masks_on(place, topic);
 }

@@ -31,12 +31,12 @@ struct Setup {
 
   /// The masks on a topic, whoever reads it.
   [[nodiscard]] std::vector<mask::MaskPtr> masks_on(const access::ClusterScope& place,
-                                                      const std::string& topic) const;
+                                                    const std::string& topic) const;
 
   /// Those of them that bind someone with `rights`: all or none.
   [[nodiscard]] std::vector<mask::MaskPtr> masks_for(const access::Rights& rights,
-                                                       const access::ClusterScope& place,
-                                                       const std::string& topic) const;
+                                                     const access::ClusterScope& place,
+                                                     const std::string& topic) const;
 
   ServerSettings settings;
   std::vector<ServedCluster> clusters;

@@ -57,7 +57,8 @@ Result<std::shared_ptr<script::Admission>> Slots::Slot::admit_script() {
 }
 
 std::expected<std::unique_ptr<Slots::Slot>, Problem> Slots::take(const std::string& user,
-                                                                 const ServerLimits& limits, Need need) {
+                                                                 const ServerLimits& limits,
+                                                                 Need need) {
   const std::scoped_lock lock(mutex_);
   if (std::cmp_greater_equal(std::ranges::count(taken_, user, &Slot::user_),
                              limits.reads_per_user)) {

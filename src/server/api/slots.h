@@ -55,8 +55,8 @@ class Slots {
     std::atomic<bool> asked_to_yield_ = false;
   };
 
-  std::expected<std::unique_ptr<Slot>, Problem> take(const std::string& user, const ServerLimits& limits,
-                                                     Need need);
+  std::expected<std::unique_ptr<Slot>, Problem> take(const std::string& user,
+                                                     const ServerLimits& limits, Need need);
 
   struct Use {
     std::size_t slots = 0;

@@ -18,7 +18,8 @@ constexpr std::chrono::milliseconds question_interval{100};
 /// What unanswered records may always take, even with no slot of their own.
 constexpr std::size_t least_memory = mib;
 
-Result<> check_subject(const ApiCall& call, const ServedCluster& cluster, const std::string& subject) {
+Result<> check_subject(const ApiCall& call, const ServedCluster& cluster,
+                       const std::string& subject) {
   bool allowed = may_see(call, cluster, subject);
   if (allowed && cluster.registry) {
     // A registry answers for an alias with the subject behind it.
@@ -41,7 +42,8 @@ json::Object counts_of(const produce::WriteOutcome& outcome) {
 GuardedWrite::GuardedWrite(ApiCall& call, const ServedCluster& cluster, std::string topic)
     : call_(call), cluster_(cluster), topic_(std::move(topic)), disk_(call.shared().spooled) {}
 
-Result<std::unique_ptr<GuardedWrite>> GuardedWrite::admit(ApiCall& call, const ServedCluster& cluster,
+Result<std::unique_ptr<GuardedWrite>> GuardedWrite::admit(ApiCall& call,
+                                                          const ServedCluster& cluster,
                                                           const std::string& topic) {
   SLUICE_TRY(call.require(Permission::Write, cluster, topic));
   if (is_audit_topic(call.setup(), cluster, topic))
@@ -59,7 +61,7 @@ Result<> GuardedWrite::take_slot() {
 }
 
 Result<produce::WriteRequest> GuardedWrite::request(const produce::WriteOptions& order,
-                                               produce::Wording wording) {
+                                                    produce::Wording wording) {
   auto made = order.request(wording);
   if (!made) return call_.refuse(made.error().error, made.error().member);
   made->keys = SLUICE_TRY(writing(order, serde::Side::Key, wording));
@@ -81,8 +83,8 @@ Result<produce::WriteRequest> GuardedWrite::request(produce::StreamedRecords rec
   return made;
 }
 
-Result<produce::EncoderSettings> GuardedWrite::writing(const produce::WriteOptions& order, serde::Side side,
-                                               produce::Wording wording) {
+Result<produce::EncoderSettings> GuardedWrite::writing(const produce::WriteOptions& order,
+                                                       serde::Side side, produce::Wording wording) {
   const bool keys = side == serde::Side::Key;
   const std::string name = keys ? "key" : "value";
   const bool by_flag = wording == produce::Wording::Flags;
@@ -104,7 +106,8 @@ Result<produce::EncoderSettings> GuardedWrite::writing(const produce::WriteOptio
   const auto catalog = keys ? cluster_.catalog.with(choice, {}) : cluster_.catalog.with({}, choice);
   if (!catalog) return call_.refuse(catalog.error(), member);
 
-  produce::EncoderSettings made = order.writing(*catalog, side, {by_flag ? "" : name + "Subject", visible});
+  produce::EncoderSettings made =
+      order.writing(*catalog, side, {by_flag ? "" : name + "Subject", visible});
   made.serde = [this, member, find = std::move(made.serde)] {
     auto found = find();
     if (!found) failed_choice_ = member;
@@ -151,7 +154,8 @@ Result<> GuardedWrite::goes_on() {
   return state_;
 }
 
-produce::WriteOutcome GuardedWrite::run(const produce::WriteRequest& request, produce::WriteObserver observer) {
+produce::WriteOutcome GuardedWrite::run(const produce::WriteRequest& request,
+                                        produce::WriteObserver observer) {
   observer.cancelled = [this] { return !goes_on(); };
   observer.checked = [this, record = std::move(observer.checked)] {
     next_question_ = {};

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/produce/write_options.h"
 #include "engine/produce/spool.h"
+#include "engine/produce/write_options.h"
 #include "server/api/call.h"
 #include "server/api/disk_claim.h"
 #include "server/api/slots.h"
@@ -28,7 +28,8 @@ class GuardedWrite {
   Result<> take_slot();
 
   /// The request that `order` makes, with its serdes. This object has to outlive it.
-  Result<produce::WriteRequest> request(const produce::WriteOptions& order, produce::Wording wording);
+  Result<produce::WriteRequest> request(const produce::WriteOptions& order,
+                                        produce::Wording wording);
 
   /// The same for a replay, whose `records` are stored bytes.
   Result<produce::WriteRequest> request(produce::StreamedRecords records);
@@ -47,7 +48,8 @@ class GuardedWrite {
   /// caller. It stops when `goes_on` fails, and does not ask `observer.cancelled`.
   produce::WriteOutcome run(const produce::WriteRequest& request, produce::WriteObserver observer);
 
-  /// Keeps `bytes` for later, up to `ServerLimits::max_upload` in all, and `ServerLimits::disk` for all writes.
+  /// Keeps `bytes` for later, up to `ServerLimits::max_upload` in all, and `ServerLimits::disk` for
+  /// all writes.
   Result<> put_by(Bytes bytes) { return keep(spool_, bytes); }
   [[nodiscard]] const produce::Spool& spool() const { return spool_; }
 
@@ -58,7 +60,7 @@ class GuardedWrite {
   GuardedWrite(ApiCall& call, const ServedCluster& cluster, std::string topic);
 
   Result<produce::EncoderSettings> writing(const produce::WriteOptions& order, serde::Side side,
-                                   produce::Wording wording);
+                                           produce::Wording wording);
   produce::TopicFormatSources evidence();
   Result<> keep(produce::Spool& spool, Bytes bytes);
   Result<> ask();

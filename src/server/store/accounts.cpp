@@ -33,7 +33,8 @@ Result<User> known_user(SqlConnection& db, std::string_view name) {
 }
 
 /// The id of a user who has to exist. From then on, the name is safe to put in the trail.
-Result<std::int64_t> subject(SqlConnection& db, const std::string& name, access::AuditEntry& entry) {
+Result<std::int64_t> subject(SqlConnection& db, const std::string& name,
+                             access::AuditEntry& entry) {
   const auto id = SLUICE_TRY(db.number("SELECT id FROM users WHERE name = ?", {name}));
   if (id == 0) return fail(Fault::NotFound, "there is no such user");
   entry.details.add("user", name);
@@ -94,7 +95,7 @@ std::invoke_result_t<Work> keeping(SqlConnection& db, std::span<const std::strin
 
 /// `sql` gives a user's name and an expiry, for a secret's hash and the time.
 Result<std::optional<CredentialOwner>> find_holder(Store& store, std::string_view sql,
-                                          std::string_view secret, Timestamp now) {
+                                                   std::string_view secret, Timestamp now) {
   return store.database().read([&](SqlConnection& db) -> Result<std::optional<CredentialOwner>> {
     auto holder = SLUICE_TRY(db.first(sql, {digest(secret), now}, [](const Row& row) {
       return CredentialOwner{.user = {.name = row.text(0)}, .expires = row.maybe_integer(1)};
@@ -206,10 +207,10 @@ Result<std::vector<ApiToken>> list_tokens(Store& store, const std::optional<std:
         "FROM tokens JOIN users ON users.id = user WHERE name = coalesce(?, name) ORDER BY 1",
         {owner}, [](const Row& row) {
           return ApiToken{.id = row.integer(0),
-                       .user = row.text(1),
-                       .label = row.text(2),
-                       .created = row.integer(3),
-                       .expires = row.maybe_integer(4)};
+                          .user = row.text(1),
+                          .label = row.text(2),
+                          .created = row.integer(3),
+                          .expires = row.maybe_integer(4)};
         });
   });
 }
@@ -229,7 +230,8 @@ Result<> revoke_token(Store& store, std::int64_t id, const std::optional<std::st
   });
 }
 
-Result<std::optional<CredentialOwner>> find_token(Store& store, std::string_view secret, Timestamp now) {
+Result<std::optional<CredentialOwner>> find_token(Store& store, std::string_view secret,
+                                                  Timestamp now) {
   return find_holder(store,
                      "SELECT name, expires FROM tokens JOIN users ON users.id = user "
                      "WHERE hash = ? AND (expires IS NULL OR expires > ?)",
@@ -262,7 +264,8 @@ Result<> end_session(Store& store, std::string_view id, const access::AuditEntry
   return store.database().change(entry, [&](SqlConnection& db) { return delete_session(db, id); });
 }
 
-Result<std::optional<CredentialOwner>> find_session(Store& store, std::string_view id, Timestamp now) {
+Result<std::optional<CredentialOwner>> find_session(Store& store, std::string_view id,
+                                                    Timestamp now) {
   return find_holder(
       store,
       "SELECT name, expires FROM sessions JOIN users ON id = user WHERE hash = ? AND expires > ?",

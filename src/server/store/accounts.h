@@ -8,12 +8,12 @@
 #include <string_view>
 #include <vector>
 
-#include "base/core/timestamp.h"
 #include "access/audit_entry.h"
 #include "access/rights.h"
-#include "sluice/result.h"
+#include "base/core/timestamp.h"
 #include "server/store/accounts_secrets.h"
 #include "server/store/store.h"
+#include "sluice/result.h"
 
 // Users, their tokens and their sessions. Any thread may call these. A function that takes an
 // `entry` adds its details to it, and keeps the change and the entry together, or neither.
@@ -95,7 +95,8 @@ Result<std::vector<ApiToken>> list_tokens(Store& store, const std::optional<std:
 /// With an `owner`, anyone else's token is not found.
 Result<> revoke_token(Store& store, std::int64_t id, const std::optional<std::string>& owner,
                       access::AuditEntry& entry);
-Result<std::optional<CredentialOwner>> find_token(Store& store, std::string_view secret, Timestamp now);
+Result<std::optional<CredentialOwner>> find_token(Store& store, std::string_view secret,
+                                                  Timestamp now);
 
 // The next two take the user as they were when their password was checked. They are refused if it
 // has changed since.
@@ -108,6 +109,7 @@ Result<> change_own_password(Store& store, const User& checked, const PasswordHa
                              std::string_view kept, const access::AuditEntry& entry);
 
 Result<> end_session(Store& store, std::string_view id, const access::AuditEntry& entry);
-Result<std::optional<CredentialOwner>> find_session(Store& store, std::string_view id, Timestamp now);
+Result<std::optional<CredentialOwner>> find_session(Store& store, std::string_view id,
+                                                    Timestamp now);
 
 }  // namespace sluice::store

@@ -4,9 +4,9 @@
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
 #include "base/core/units.h"
-#include "server/store/accounts.h"
 #include "base/text/printable.h"
 #include "base/text/utf8.h"
+#include "server/store/accounts.h"
 
 namespace sluice::store {
 namespace {

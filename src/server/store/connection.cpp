@@ -55,7 +55,7 @@ std::optional<std::string> Row::maybe_text(int column) const {
 }
 
 Result<std::unique_ptr<SqlConnection>> SqlConnection::open(const std::string& path,
-                                                     std::chrono::milliseconds patience) {
+                                                           std::chrono::milliseconds patience) {
   sqlite3* handle = nullptr;
   const int code =
       sqlite3_open_v2(path.c_str(), &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
@@ -133,7 +133,7 @@ Result<> SqlConnection::define(const char* name, std::string (*function)(std::st
 }
 
 Result<> SqlConnection::each(std::string_view sql, SqlValues values,
-                          const std::function<bool(const Row&)>& take) {
+                             const std::function<bool(const Row&)>& take) {
   const Owned<sqlite3_stmt, rewind> statement(SLUICE_TRY(prepared(sql)));
   if (std::cmp_not_equal(sqlite3_bind_parameter_count(statement.get()), values.size()))
     return fail(Fault::Io, "the store failed: a statement got the wrong number of values");

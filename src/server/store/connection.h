@@ -36,7 +36,8 @@ struct SqlValue {
   template <std::convertible_to<std::string_view> T>
   SqlValue(const T& text) : held(std::string_view(text)) {}
   template <typename T>
-  SqlValue(const std::optional<T>& maybe) : SqlValue(maybe ? SqlValue(*maybe) : SqlValue(std::nullopt)) {}
+  SqlValue(const std::optional<T>& maybe)
+      : SqlValue(maybe ? SqlValue(*maybe) : SqlValue(std::nullopt)) {}
   // NOLINTEND(google-explicit-constructor)
 
   std::variant<std::monostate, std::int64_t, std::string_view, Blob> held;
@@ -67,7 +68,7 @@ class SqlConnection {
  public:
   /// The file has to exist. `patience` is how long to wait for another process's lock.
   static Result<std::unique_ptr<SqlConnection>> open(const std::string& path,
-                                                  std::chrono::milliseconds patience);
+                                                     std::chrono::milliseconds patience);
   SqlConnection(sqlite3* handle, std::chrono::milliseconds patience);
   SqlConnection(const SqlConnection&) = delete;
   SqlConnection& operator=(const SqlConnection&) = delete;
@@ -84,7 +85,8 @@ class SqlConnection {
   Result<> define(const char* name, std::string (*function)(std::string_view));
 
   /// Gives `take` each row, until it returns false. It must not run the same `sql` itself.
-  Result<> each(std::string_view sql, SqlValues values, const std::function<bool(const Row&)>& take);
+  Result<> each(std::string_view sql, SqlValues values,
+                const std::function<bool(const Row&)>& take);
 
   /// What `make` makes of each row.
   template <typename Make, typename T = std::invoke_result_t<Make, const Row&>>

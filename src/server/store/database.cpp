@@ -9,7 +9,8 @@ namespace {
 constexpr std::size_t most_idle_readers = 16;
 
 /// An exception must not leave a transaction open, or other threads waiting for their commit.
-Result<> attempt(const std::function<Result<>(SqlConnection&)>& job, SqlConnection& connection) try {
+Result<> attempt(const std::function<Result<>(SqlConnection&)>& job,
+                 SqlConnection& connection) try {
   return job(connection);
 } catch (const std::exception& error) {
   return fail(Fault::Io, "the store failed: {}", error.what());

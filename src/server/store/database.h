@@ -10,17 +10,18 @@
 #include <vector>
 
 #include "access/audit_entry.h"
-#include "sluice/result.h"
 #include "server/store/connection.h"
 #include "server/store/trail.h"
+#include "sluice/result.h"
 
 namespace sluice::store {
 
 /// How long a write waits for another process's.
 inline constexpr std::chrono::seconds lock_patience{3};
 
-/// Transactions on the store's file, for any number of threads. Each `work` takes a `SqlConnection&`
-/// and gives a `Result` of any type, which is passed on. It must not use the `Database` itself.
+/// Transactions on the store's file, for any number of threads. Each `work` takes a
+/// `SqlConnection&` and gives a `Result` of any type, which is passed on. It must not use the
+/// `Database` itself.
 class Database {
  public:
   /// `writer` is a connection to `path`, which is migrated and in WAL mode.

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "sluice/result.h"
 #include "server/store/connection.h"
+#include "sluice/result.h"
 
 // The store's file in its data folder. A file gets its name only once it is whole, so one that
 // holds nothing is damaged, and never new.

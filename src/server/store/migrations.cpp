@@ -57,7 +57,8 @@ WHERE json_valid(search) AND EXISTS (
   SELECT 1 FROM json_each(searches.search, '$.conditions') WHERE as_one_condition(value) != value);
 )sql";
 
-Result<> take_step(SqlConnection& connection, std::span<const std::string> steps, std::size_t format) {
+Result<> take_step(SqlConnection& connection, std::span<const std::string> steps,
+                   std::size_t format) {
   // Another process may have got here first.
   if (SLUICE_TRY(format_of(connection, steps.size())) >= format) return {};
   SLUICE_TRY(connection.script(steps[format - 1]));

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "sluice/result.h"
 #include "server/store/connection.h"
+#include "sluice/result.h"
 
 namespace sluice::store {
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "base/core/timestamp.h"
 #include "access/audit_entry.h"
-#include "sluice/result.h"
+#include "base/core/timestamp.h"
 #include "server/store/store.h"
+#include "sluice/result.h"
 
 // Saved searches. Someone else's is `NotFound`, just as one that does not exist. A change is kept
 // together with `entry`, which gets the search's id and nothing more, as a name may be a filter.

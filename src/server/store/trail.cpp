@@ -48,7 +48,9 @@ WHERE id > ?1 AND id < ?2
   AND (?9 IS NULL OR EXISTS (SELECT 1 FROM json_each(topics) WHERE value = ?9))
 ORDER BY id )sql";
 
-SqlValue or_null(const std::string& text) { return text.empty() ? SqlValue(std::nullopt) : SqlValue(text); }
+SqlValue or_null(const std::string& text) {
+  return text.empty() ? SqlValue(std::nullopt) : SqlValue(text);
+}
 
 std::string json_of(const Row& row, const std::vector<std::string>& topics) {
   std::string time;

@@ -8,11 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "access/audit_entry.h"
 #include "base/core/bytes.h"
 #include "base/core/timestamp.h"
-#include "access/audit_entry.h"
-#include "sluice/result.h"
 #include "server/store/store.h"
+#include "sluice/result.h"
 
 // The audit trail. Ids rise in the order of commits, so no entry appears behind one that was read.
 

@@ -120,7 +120,8 @@ TEST(PathEvidence, AnotherSpellingOfThePathIsThePath) {
 }
 
 TEST(PathEvidence, OneTopicThatHasThePathExcusesNoOther) {
-  const std::vector<Stocked> topics{{TopicMatch::Glob, {}, {flat_email}}, {TopicMatch::Name, {nested_email}}};
+  const std::vector<Stocked> topics{{TopicMatch::Glob, {}, {flat_email}},
+                                    {TopicMatch::Name, {nested_email}}};
   EXPECT_EQ(said_of({"$.email"}, topics),
             Said{"E is not in topic t1, where $.customer.email is in the clear; mask that path "
                  "too, or narrow the mask's topics"});
@@ -151,13 +152,15 @@ TEST(PathEvidence, APathInNoSchemaIsAnErrorOnlyWhenNothingCouldHoldIt) {
 TEST(PathEvidence, AStarIsRefusedForAMisspellingOnlyWhenNoTopicHasThePath) {
   const Stocked declared{TopicMatch::Everything, {}, {flat_email}};
   EXPECT_EQ(levels_of(said_of({"$.emial"}, {declared, {TopicMatch::Everything}})), "EN");
-  EXPECT_EQ(levels_of(said_of({"$.emial"}, {declared, {TopicMatch::Everything, {R"({"emial":1})"}}})),
-            "W");
+  EXPECT_EQ(
+      levels_of(said_of({"$.emial"}, {declared, {TopicMatch::Everything, {R"({"emial":1})"}}})),
+      "W");
 }
 
 TEST(PathEvidence, TellsAFieldThatMovedFromOneThatWasAdded) {
   const char* const both = R"({"email":1,"customer":{"email":1}})";
-  EXPECT_EQ(levels_of(said_of({"$.email"}, {{TopicMatch::Name, {}, {nested_email, flat_email}}})), "E");
+  EXPECT_EQ(levels_of(said_of({"$.email"}, {{TopicMatch::Name, {}, {nested_email, flat_email}}})),
+            "E");
   EXPECT_EQ(levels_of(said_of({"$.email"}, {{TopicMatch::Name, {nested_email, flat_email}}})), "W");
   EXPECT_EQ(said_of({"$.email"}, {{TopicMatch::Name, {}, {both, nested_email}}}), Said());
   EXPECT_EQ(said_of({"$.email"}, {{TopicMatch::Name, {nested_email, both}}}), Said());

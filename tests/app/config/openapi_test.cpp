@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "app/config/yaml.h"
 #include "base/core/strings.h"
 #include "base/core/text_file.h"
-#include "app/config/yaml.h"
 #include "server/api/route.h"
 #include "support/expect.h"
 

@@ -107,11 +107,11 @@ roles:
 )"));
   ASSERT_EQ(settings.masks.size(), 2);
   EXPECT_EQ(settings.masks[0]->spec, (mask::MaskSpec{.name = "a",
-                                                       .topics = {"orders*"},
-                                                       .clusters = {"m*"},
-                                                       .key = {.whole = true},
-                                                       .value = {.paths = {"$.a", "$..b"}},
-                                                       .headers = {"Auth"}}));
+                                                     .topics = {"orders*"},
+                                                     .clusters = {"m*"},
+                                                     .key = {.whole = true},
+                                                     .value = {.paths = {"$.a", "$..b"}},
+                                                     .headers = {"Auth"}}));
   EXPECT_FALSE(settings.masks[1]->key.any());
   EXPECT_EQ(settings.masks[1]->spec.hash_key, "0123456789abcdef");
   const access::Rights rights(settings.roles, Texts{"support"});

@@ -1,11 +1,11 @@
-#include "formats/avro/avro.h"
-#include "formats/schema/document.h"
-#include "formats/schema/sample.h"
 #include "app/config/near_fields.h"
 #include "app/config/path_fit.h"
 #include "base/json/parser.h"
+#include "formats/avro/avro.h"
 #include "formats/jsonschema/jsonschema.h"
 #include "formats/protobuf/proto.h"
+#include "formats/schema/document.h"
+#include "formats/schema/sample.h"
 #include "support/expect.h"
 
 namespace sluice::config {

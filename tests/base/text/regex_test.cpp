@@ -7,11 +7,11 @@
 #include <thread>
 
 #include "base/core/bytes.h"
-#include "support/expect.h"
 #include "base/text/dice.h"
 #include "base/text/fold.h"
 #include "base/text/folded_search.h"
 #include "base/text/utf8.h"
+#include "support/expect.h"
 
 namespace sluice::text {
 namespace {

@@ -2,13 +2,13 @@
 #include <gtest/gtest.h>
 
 #include "base/core/strings.h"
+#include "base/json/write.h"
+#include "base/text/dice.h"
 #include "engine/filter/batch_search.h"
 #include "engine/filter/condition.h"
 #include "engine/filter/escapes.h"
 #include "engine/filter/samples.h"
-#include "base/json/write.h"
 #include "formats/serde/built_in.h"
-#include "base/text/dice.h"
 
 namespace sluice::filter {
 namespace {
@@ -256,7 +256,8 @@ TEST(CompiledFilter, RefusesWhatItCannotRun) {
   EXPECT_THAT(refusal(CompiledFilter::compile(spec)), HasSubstr("at most 64"));
   EXPECT_THAT(refusal(CompiledFilter::compile(where(join(spec.conditions, " and ")))),
               HasSubstr("at most 64"));
-  EXPECT_THAT(refusal(CompiledFilter::compile(anywhere(jsonpath("$.a")))), HasSubstr("Contains or Regex"));
+  EXPECT_THAT(refusal(CompiledFilter::compile(anywhere(jsonpath("$.a")))),
+              HasSubstr("Contains or Regex"));
   EXPECT_THAT(refusal(CompiledFilter::compile(regex("secret("))), Not(HasSubstr("secret")));
 }
 

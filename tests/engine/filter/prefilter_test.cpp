@@ -3,11 +3,11 @@
 
 #include <array>
 
-#include "engine/filter/samples.h"
-#include "formats/serde/built_in.h"
 #include "base/text/dice.h"
 #include "base/text/fold.h"
 #include "base/text/utf8.h"
+#include "engine/filter/samples.h"
+#include "formats/serde/built_in.h"
 
 namespace sluice::filter {
 namespace {
@@ -259,8 +259,8 @@ TEST(Prefilter, NeverSkipsARecordThatMatches) {
         if (!must(judge(matcher, raw, serdes))) continue;
         if (judged.size() < samples.size()) ++matched;
         ASSERT_TRUE(std::ranges::contains(judged, raw.offset))
-            << spec.box.value_or(MainFilter()).text << testing::PrintToString(spec.conditions) << " on "
-            << testing::PrintToString(std::tuple(raw.key, raw.value, raw.headers));
+            << spec.box.value_or(MainFilter()).text << testing::PrintToString(spec.conditions)
+            << " on " << testing::PrintToString(std::tuple(raw.key, raw.value, raw.headers));
       }
     }
   }

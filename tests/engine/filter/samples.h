@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "engine/filter/matcher.h"
-#include "support/expect.h"
 #include "kafka/protocol/batch_builder.h"
+#include "support/expect.h"
 
 namespace sluice::filter {
 

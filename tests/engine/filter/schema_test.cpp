@@ -1,13 +1,13 @@
 #include <gtest/gtest.h>
 
-#include "formats/avro/avro.h"
+#include "base/json/write.h"
+#include "base/text/dice.h"
 #include "engine/filter/literal_chooser.h"
 #include "engine/filter/samples.h"
-#include "base/json/write.h"
+#include "formats/avro/avro.h"
 #include "formats/jsonschema/jsonschema.h"
 #include "formats/protobuf/proto.h"
 #include "formats/serde/schema_serde.h"
-#include "base/text/dice.h"
 
 namespace sluice::filter {
 namespace {
@@ -37,7 +37,8 @@ constexpr std::string_view proto_schema = R"(syntax = "proto3";
   })";
 
 serde::SerdePtr serde_of(Result<schema::CodecPtr> codec) {
-  return serde::schema_serde("test", std::make_shared<serde::CompiledSchema>(must(std::move(codec))));
+  return serde::schema_serde("test",
+                             std::make_shared<serde::CompiledSchema>(must(std::move(codec))));
 }
 
 serde::SerdePtr avro_serde(std::string_view schema) {
@@ -165,7 +166,8 @@ TEST(SchemaFilter, FindsWhatJsonInAStringFieldEscapes) {
 }
 
 TEST(SchemaFilter, SearchesTheBytesOnlyForWhatTheSchemaCannotSupply) {
-  const serde::CompiledSchema schema(must(avro::compile({"test", R"({"type":"record","name":"A","fields":[
+  const serde::CompiledSchema schema(
+      must(avro::compile({"test", R"({"type":"record","name":"A","fields":[
     {"name":"trackingCode","type":{"type":"enum","name":"State","symbols":["ON_TIME"]}},
     {"name":"sent","type":{"type":"long","logicalType":"timestamp-millis"}}]})"})));
   const auto hint_for = [&](std::string_view text) {

@@ -3,13 +3,13 @@
 #include <gmock/gmock.h>
 
 #include "base/json/write.h"
+#include "base/text/dice.h"
 #include "engine/mask/batch_masker.h"
 #include "engine/mask/marks.h"
-#include "formats/serde/built_in.h"
 #include "formats/serde/auto_serde.h"
-#include "support/expect.h"
-#include "base/text/dice.h"
+#include "formats/serde/built_in.h"
 #include "kafka/protocol/batch_builder.h"
+#include "support/expect.h"
 
 namespace sluice::mask {
 namespace {

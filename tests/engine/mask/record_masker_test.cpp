@@ -2,14 +2,14 @@
 
 #include <gmock/gmock.h>
 
-#include "formats/avro/avro.h"
 #include "base/json/simd.h"
+#include "base/text/dice.h"
 #include "engine/mask/batch_masker.h"
+#include "formats/avro/avro.h"
 #include "formats/serde/built_in.h"
 #include "formats/serde/catalog.h"
-#include "support/expect.h"
-#include "base/text/dice.h"
 #include "kafka/protocol/batch_builder.h"
+#include "support/expect.h"
 
 namespace sluice::mask {
 namespace {
@@ -580,7 +580,8 @@ TEST(RecordMasker, KeepsAWholeValueInItsFormat) {
 }
 
 TEST(RecordMasker, MasksByASchemaFile) {
-  const auto schema = std::make_shared<serde::CompiledSchema>(must(avro::compile({"tree", avro_tree})));
+  const auto schema =
+      std::make_shared<serde::CompiledSchema>(must(avro::compile({"tree", avro_tree})));
   EXPECT_EQ(Topic({"$.pin"}).in(serde::schema_serde("avro", schema)).value("\2a\2b\0\0"s),
             "\6***\2b\0\0"s);
 }

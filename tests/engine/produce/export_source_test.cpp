@@ -2,12 +2,12 @@
 
 #include <gmock/gmock.h>
 
+#include "base/text/dice.h"
 #include "engine/produce/export.h"
 #include "engine/produce/support.h"
 #include "engine/record/record.h"
 #include "engine/scan/read.h"
 #include "support/expect.h"
-#include "base/text/dice.h"
 
 namespace sluice::produce {
 namespace {

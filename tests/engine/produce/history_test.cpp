@@ -3,9 +3,9 @@
 #include <map>
 
 #include "base/core/strings.h"
+#include "base/text/dice.h"
 #include "engine/produce/writing_support.h"
 #include "support/expect.h"
-#include "base/text/dice.h"
 
 namespace sluice::produce {
 namespace {
@@ -24,8 +24,9 @@ std::string stored_line(int partition, int offset, Timestamp time, const std::st
 test::Written replay(const std::string& lines, bool file, bool stream = false,
                      test::ListProducer producer = {}) {
   test::StringFeed feed(lines, 4096, file);
-  return test::run({.records = StreamedRecords{.feed = &feed, .open = export_input, .stream = stream}},
-                   std::move(producer));
+  return test::run(
+      {.records = StreamedRecords{.feed = &feed, .open = export_input, .stream = stream}},
+      std::move(producer));
 }
 
 TEST(History, EachPartitionArrivesInItsStoredOrder) {

@@ -2,13 +2,13 @@
 
 #include <gmock/gmock.h>
 
+#include "base/text/dice.h"
 #include "engine/produce/export.h"
 #include "engine/produce/line_reader.h"
 #include "engine/produce/spool.h"
 #include "engine/produce/support.h"
 #include "support/expect.h"
 #include "support/scratch.h"
-#include "base/text/dice.h"
 
 namespace sluice::produce {
 namespace {

@@ -23,11 +23,13 @@ EncoderSettings writing(const std::string& name, bool chosen = true) {
   return {[name] { return serde::find(name); }, chosen};
 }
 
-WriteRequest typed(std::string_view value, std::uint64_t times, const std::string& serde = "string") {
+WriteRequest typed(std::string_view value, std::uint64_t times,
+                   const std::string& serde = "string") {
   return {.records = TypedRecords{must(Template::parse(value)), times}, .values = writing(serde)};
 }
 
-Written run_json(const std::string& lines, const EncoderSettings& values = {}, bool rewinds = true) {
+Written run_json(const std::string& lines, const EncoderSettings& values = {},
+                 bool rewinds = true) {
   test::StringFeed feed(lines, 7, rewinds);
   return run({.records = StreamedRecords{&feed, json_input}, .values = values});
 }
@@ -133,7 +135,7 @@ TEST(Write, NamesTheFirstLineThatItDidNotTake) {
   test::StringFeed feed(rows + "d\n", rows.size(), false);
   test::ListProducer producer;
   const WriteOutcome outcome = write({.records = StreamedRecords{&feed, csv_input}}, producer,
-                                {.cancelled = [&] { return !producer.sent.empty(); }});
+                                     {.cancelled = [&] { return !producer.sent.empty(); }});
   EXPECT_EQ(outcome.deliveries.acknowledged, 2);
   EXPECT_EQ(outcome.deliveries.first_missing, 5);
 }

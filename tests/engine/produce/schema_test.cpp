@@ -2,16 +2,16 @@
 
 #include <map>
 
-#include "formats/avro/avro.h"
 #include "base/core/strings.h"
 #include "base/json/write.h"
-#include "formats/jsonschema/jsonschema.h"
+#include "base/text/dice.h"
 #include "engine/produce/writing_support.h"
+#include "formats/avro/avro.h"
+#include "formats/jsonschema/jsonschema.h"
 #include "formats/protobuf/proto.h"
 #include "formats/serde/built_in.h"
 #include "formats/serde/schema_serde.h"
 #include "support/expect.h"
-#include "base/text/dice.h"
 
 namespace sluice::produce {
 namespace {
@@ -23,7 +23,8 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 serde::SerdePtr serde_of(Result<schema::CodecPtr> codec) {
-  return serde::schema_serde("schema", std::make_shared<serde::CompiledSchema>(must(std::move(codec))));
+  return serde::schema_serde("schema",
+                             std::make_shared<serde::CompiledSchema>(must(std::move(codec))));
 }
 
 /// One record type in each schema format.
@@ -48,8 +49,8 @@ std::string shown_by(const serde::Serde& serde, Bytes bytes) {
   return std::string(must(serde.decode({.bytes = bytes}, scratch)).text.value_or("?"));
 }
 
-test::Written write_as(const serde::SerdePtr& serde, const std::string& text, StreamedRecords reading,
-                       bool lenient = false, WriteRequest request = {}) {
+test::Written write_as(const serde::SerdePtr& serde, const std::string& text,
+                       StreamedRecords reading, bool lenient = false, WriteRequest request = {}) {
   test::StringFeed feed(text, 61);
   reading.feed = &feed;
   request.records = reading;
@@ -161,7 +162,8 @@ std::string as_row(const Payment& payment, const std::string& delimiter) {
 }
 
 /// The payments in one of the forms of input, and how to read that.
-std::pair<std::string, StreamedRecords> saved_as(const std::vector<Payment>& payments, test::Dice& dice) {
+std::pair<std::string, StreamedRecords> saved_as(const std::vector<Payment>& payments,
+                                                 test::Dice& dice) {
   const std::string ending = dice.one_in(2) ? "\n" : "\r\n";
   const std::size_t form = dice.below(5);
   std::vector<std::string> parts;
@@ -225,7 +227,8 @@ TEST(Writes, WhatWasAcceptedReadsBackWhole) {
 }
 
 /// Sends one line to a topic whose recent keys and values are both as given.
-std::string refusal_among(const FormatCensus& formats, const std::string& line, WriteRequest request = {}) {
+std::string refusal_among(const FormatCensus& formats, const std::string& line,
+                          WriteRequest request = {}) {
   request.topic = "t";
   request.evidence.recent = [=] { return RecentFormats{formats, formats}; };
   test::StringFeed feed(line);

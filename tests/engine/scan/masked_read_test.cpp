@@ -1,12 +1,12 @@
 #include <gtest/gtest.h>
 
+#include "base/text/dice.h"
 #include "engine/record/record.h"
 #include "engine/scan/decoding.h"
 #include "engine/scan/memory_source.h"
 #include "engine/scan/read.h"
 #include "formats/serde/built_in.h"
 #include "support/expect.h"
-#include "base/text/dice.h"
 
 namespace sluice::scan {
 namespace {
@@ -66,9 +66,9 @@ std::string answer(ReadRequest request, const serde::Serdes& asked, bool masked,
   fill(source.logs[0], seed, secrets);
   const auto masking = std::make_shared<mask::Masking>();
   masking->masks = {must(mask::Mask::compile({.name = "pii",
-                                                .topics = {"t"},
-                                                .key = {.whole = true},
-                                                .value = {.paths = {"$.pin", "$.cards.pin"}}}))};
+                                              .topics = {"t"},
+                                              .key = {.whole = true},
+                                              .value = {.paths = {"$.pin", "$.cards.pin"}}}))};
   request.topics = {"t"};
   request.decoding = [&](const std::string&) {
     return Decoding{.serdes = asked, .masking = masked ? masking : nullptr};
@@ -100,7 +100,7 @@ TEST(MaskedRead, AnswersAlikeForTopicsThatDifferOnlyInWhatIsHidden) {
   int told_apart_unmasked = 0;
   for (unsigned seed = 0; seed < 80; ++seed) {
     ReadRequest request{.newest = dice.one_in(3),
-                    .filter = must(filter::CompiledFilter::compile(dice.pick(filters)))};
+                        .filter = must(filter::CompiledFilter::compile(dice.pick(filters)))};
     if (dice.one_in(3)) request.limit = 1 + dice.below(9);
     if (dice.one_in(3)) request.memory = dice.below(8 * kib);
     const serde::Serdes asked{serde::find(dice.pick(serdes)), serde::find(dice.pick(serdes))};
@@ -114,7 +114,8 @@ TEST(MaskedRead, AnswersAlikeForTopicsThatDifferOnlyInWhatIsHidden) {
 }
 
 TEST(MaskedRead, FindsWhatIsNotHidden) {
-  const ReadRequest request{.filter = must(filter::CompiledFilter::compile({.conditions = {"$.tree = oak"}}))};
+  const ReadRequest request{
+      .filter = must(filter::CompiledFilter::compile({.conditions = {"$.tree = oak"}}))};
   const auto offsets = [&](bool masked) {
     std::string found;
     const std::string all = answer(request, {}, masked, 1, 1);
@@ -132,9 +133,9 @@ TEST(MaskedRead, FindsWhatIsNotHidden) {
 struct Masked {
   Masked(const std::vector<std::string>& values, const std::string& with, ReadRequest request = {})
       : mask(must(mask::Mask::compile({.name = "pii",
-                                         .topics = {"t"},
-                                         .value = {.paths = {"$.pin", "$.pni"}},
-                                         .with = with}))) {
+                                       .topics = {"t"},
+                                       .value = {.paths = {"$.pin", "$.pni"}},
+                                       .with = with}))) {
     test::MemorySource source(1);
     source.logs[0].append_values(values);
     request.topics = {"t"};

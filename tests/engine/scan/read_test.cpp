@@ -97,7 +97,9 @@ TEST(Read, OneOffsetPassesAWholeCorruptBatch) {
   for (const bool in_fetch : {false, true}) {
     MemorySource source(1);
     test::Log& log = source.logs[0];
-    log.append_values({"a"}).append({{0}, {1}, {2}, {3}}, wire::Compression::Gzip).append_values({"f"});
+    log.append_values({"a"})
+        .append({{0}, {1}, {2}, {3}}, wire::Compression::Gzip)
+        .append_values({"f"});
     if (in_fetch) log.batches[1].failure = Error{Fault::Corrupt, "bad CRC"};
     log.batches[1].bytes[wire::BatchHeader::size] ^= 1;
     for (const bool backwards : {false, true}) {
@@ -112,9 +114,9 @@ TEST(Read, OnlyAFailureThatTheReadComesToIsPassed) {
   MemorySource source(1);
   source.logs[0].append_values({"[1]", too_deep, "[1]", "[1]"});
   const ReadRequest request{.newest = true,
-                        .pass = {{{"t", 0}, 1}, {{"t", 0}, 3}},
-                        .filter = where("$[0] > 0"),
-                        .limit = 2};
+                            .pass = {{{"t", 0}, 1}, {{"t", 0}, 3}},
+                            .filter = where("$[0] > 0"),
+                            .limit = 2};
   const auto reading = read_places(request, source);
   EXPECT_EQ(reading.places, (Places{{0, 3}, {0, 2}}));
   EXPECT_TRUE(reading.summary.passed.empty());

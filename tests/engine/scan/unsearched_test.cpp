@@ -19,7 +19,8 @@ ReadRequest searching(const std::string& condition) {
 }
 
 /// What a read could not look into, which has to be the same in both directions.
-std::vector<Unsearched> unsearched_in(std::vector<test::StoredRecord> records, ReadRequest request) {
+std::vector<Unsearched> unsearched_in(std::vector<test::StoredRecord> records,
+                                      ReadRequest request) {
   for (std::size_t at = 0; at < records.size(); ++at)
     records[at].offset = records[at].timestamp = static_cast<Offset>(at);
   test::MemorySource source(1);

@@ -2,16 +2,16 @@
 
 #include <array>
 
+#include "base/json/write.h"
 #include "formats/avro/sample.h"
 #include "formats/avro/support.h"
 #include "formats/schema/concealer.h"
-#include "base/json/write.h"
 
 namespace sluice::avro {
 namespace {
 
-using schema::Guide;
 using json::Node;
+using schema::Guide;
 using test::must;
 using test::repeated;
 using Outcome = schema::Concealer::Outcome;

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "base/text/dice.h"
 #include "formats/avro/binary.h"
 #include "formats/avro/support.h"
-#include "base/text/dice.h"
 
 namespace sluice::avro {
 namespace {

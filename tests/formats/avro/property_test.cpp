@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "formats/avro/sample.h"
-#include "formats/avro/support.h"
 #include "base/json/write.h"
 #include "base/text/fold.h"
+#include "formats/avro/sample.h"
+#include "formats/avro/support.h"
 
 namespace sluice::avro {
 namespace {
 
-using schema::Unions;
 using json::Node;
+using schema::Unions;
 using test::must;
 
 /// The part of a value that a projection keeps.
@@ -39,8 +39,8 @@ void collect_strings(Node value, std::vector<std::string_view>& strings) {
 }
 
 constexpr schema::Style styles[] = {{false, Unions::Plain}, {true, Unions::Plain},
-                                   {false, Unions::Short}, {true, Unions::Short},
-                                   {false, Unions::Full},  {true, Unions::Full}};
+                                    {false, Unions::Short}, {true, Unions::Short},
+                                    {false, Unions::Full},  {true, Unions::Full}};
 
 constexpr unsigned schemas = 200;
 

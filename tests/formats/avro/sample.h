@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "base/text/dice.h"
 #include "formats/avro/binary.h"
 #include "formats/avro/schema.h"
 #include "formats/avro/support.h"
-#include "base/text/dice.h"
 
 namespace sluice::avro {
 
@@ -126,7 +126,9 @@ class Sample {
       case AvroKind::Float:
       case AvroKind::Double:
       case AvroKind::Fixed:
-        out += noise(type.kind == AvroKind::Fixed ? type.size : type.kind == AvroKind::Float ? 4 : 8);
+        out += noise(type.kind == AvroKind::Fixed   ? type.size
+                     : type.kind == AvroKind::Float ? 4
+                                                    : 8);
         return;
       case AvroKind::Bytes:
         return append_bytes(out, noise(dice.below(20)));

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "formats/avro/support.h"
 #include "base/text/dice.h"
+#include "formats/avro/support.h"
 
 namespace sluice::avro {
 namespace {
@@ -58,8 +58,9 @@ TEST(Schema, AnInvalidLogicalTypeLeavesItsBaseType) {
 
 TEST(Schema, ReferencesResolveRecursively) {
   const schema::SchemaSource unit{"depot.Unit",
-                           R"({"type":"enum","name":"depot.Unit","symbols":["CM","IN"]})"};
-  const schema::SchemaSource size{"depot.Size", R"({"type":"record","name":"Size","namespace":"depot",
+                                  R"({"type":"enum","name":"depot.Unit","symbols":["CM","IN"]})"};
+  const schema::SchemaSource size{"depot.Size",
+                                  R"({"type":"record","name":"Size","namespace":"depot",
     "fields":[{"name":"width","type":"int"},{"name":"unit","type":"Unit"}]})"};
   const schema::SchemaSource pallet{.text = R"({"type":"record","name":"Pallet",
     "fields":[{"name":"size","type":"depot.Size"}]})"};

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "formats/avro/avro.h"
 #include "base/core/strings.h"
+#include "formats/avro/avro.h"
 #include "formats/schema/document.h"
 #include "support/expect.h"
 

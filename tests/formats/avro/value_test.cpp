@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "formats/avro/support.h"
 #include "base/text/dice.h"
+#include "formats/avro/support.h"
 
 namespace sluice::avro {
 namespace {

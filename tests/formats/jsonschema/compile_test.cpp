@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "base/text/dice.h"
 #include "formats/jsonschema/support.h"
 #include "formats/jsonschema/uri.h"
-#include "base/text/dice.h"
 
 namespace sluice::jsonschema {
 namespace {
@@ -15,7 +15,8 @@ using testing::IsEmpty;
 using testing::StartsWith;
 
 /// The bytes and the warnings of writing `data` twice.
-std::pair<std::string, schema::Warnings> written(const schema::Codec& codec, std::string_view data) {
+std::pair<std::string, schema::Warnings> written(const schema::Codec& codec,
+                                                 std::string_view data) {
   json::Parser parser;
   std::pair<std::string, schema::Warnings> result;
   for (int turn = 0; turn < 2; ++turn) {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/schema/document.h"
 #include "formats/jsonschema/jsonschema.h"
+#include "formats/schema/document.h"
 #include "support/expect.h"
 
 namespace sluice::jsonschema {
@@ -23,7 +23,7 @@ inline std::string in_draft(std::string_view draft, std::string_view schema) {
 }
 
 inline Result<schema::CodecPtr> compiled(std::string_view schema,
-                                        const References& references = {}) {
+                                         const References& references = {}) {
   return compile({"main.json", std::string(schema)}, references);
 }
 

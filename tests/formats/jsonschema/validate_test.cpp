@@ -3,8 +3,8 @@
 #include <thread>
 
 #include "base/json/write.h"
-#include "formats/jsonschema/support.h"
 #include "base/text/dice.h"
+#include "formats/jsonschema/support.h"
 
 namespace sluice::jsonschema {
 namespace {

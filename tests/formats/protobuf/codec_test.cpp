@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "formats/protobuf/support.h"
 #include "base/text/dice.h"
+#include "formats/protobuf/support.h"
 
 namespace sluice::protobuf {
 namespace {

@@ -14,9 +14,9 @@ namespace {
 
 namespace pb = google::protobuf;
 
-using schema::Guide;
 using json::Kind;
 using json::Node;
+using schema::Guide;
 using test::must;
 using Outcome = schema::Concealer::Outcome;
 using Names = std::set<std::string, std::less<>>;

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "base/core/text_file.h"
+#include "base/text/dice.h"
 #include "formats/protobuf/plan.h"
 #include "formats/protobuf/schema.h"
 #include "formats/protobuf/support.h"
-#include "base/text/dice.h"
 
 namespace sluice::protobuf {
 
@@ -70,9 +70,9 @@ class Maker {
 
   std::string item(const ProtoField& field, int depth) {
     const WireType wire = wire_of(field.type);
-    const std::string content = field.message != nullptr ? message(*field.message, depth + 1)
-                                : wire == WireType::Sized    ? words()
-                                                         : number(wire);
+    const std::string content = field.message != nullptr  ? message(*field.message, depth + 1)
+                                : wire == WireType::Sized ? words()
+                                                          : number(wire);
     if (wire == WireType::Sized) return sized(field.number, content);
     if (wire != WireType::Group && field.repeated && dice.one_in(2)) {
       return sized(field.number, content + number(wire));
@@ -96,7 +96,10 @@ class Maker {
       const std::uint64_t size = dice.one_in(2) ? dice.below(8) : dice.below(1U << 31);
       append_varint(bytes, dice.one_in(5) ? 0 - size : size);
     }
-    for (int left = wire == WireType::Fixed64 ? 8 : wire == WireType::Fixed32 ? 4 : 0; left > 0; --left) {
+    for (int left = wire == WireType::Fixed64   ? 8
+                    : wire == WireType::Fixed32 ? 4
+                                                : 0;
+         left > 0; --left) {
       bytes += static_cast<char>(dice.below(256));
     }
     return bytes;

@@ -4,9 +4,9 @@
 #include <filesystem>
 
 #include "base/core/base64.h"
+#include "base/text/dice.h"
 #include "formats/protobuf/support.h"
 #include "support/scratch.h"
-#include "base/text/dice.h"
 
 namespace sluice::protobuf {
 namespace {
@@ -100,8 +100,8 @@ TEST(Indexes, AreNotWrittenWhereTheyWouldNotReadBack) {
 }
 
 TEST(Schema, ThatOnlyImportsAnotherStandsForIt) {
-  const schema::SchemaSource references[] = {{"depot.proto", proto3(depot)},
-                                      {"alias.proto", proto3(R"(import public "depot.proto";)")}};
+  const schema::SchemaSource references[] = {
+      {"depot.proto", proto3(depot)}, {"alias.proto", proto3(R"(import public "depot.proto";)")}};
   const auto compile = [&](std::string_view body) {
     return compile_indexed({"main.proto", proto3(body)}, references, "depot.Pallet");
   };
@@ -168,8 +168,9 @@ TEST(Schema, HasWhatConfluentDoesNotRegister) {
 }
 
 TEST(Schema, PrefersARegisteredFileToABuiltInOne) {
-  const schema::SchemaSource own{"google/protobuf/timestamp.proto",
-                          proto3("package google.protobuf; message Timestamp { string s = 1; }")};
+  const schema::SchemaSource own{
+      "google/protobuf/timestamp.proto",
+      proto3("package google.protobuf; message Timestamp { string s = 1; }")};
   const auto codec = must(compile_indexed({"", proto3(R"(
     import "google/protobuf/timestamp.proto";
     message A { google.protobuf.Timestamp t = 1; })")},
@@ -186,7 +187,7 @@ TEST(Schema, MayBeADescriptorInBase64) {
 
 TEST(Schema, RefusalsGiveTheFileTheLineAndTheCause) {
   const schema::SchemaSource references[] = {{"loop.proto", proto3(R"(import "loop.proto";)")},
-                                      {"bad.proto", proto3("\n\nmessage {}")}};
+                                             {"bad.proto", proto3("\n\nmessage {}")}};
   const std::pair<std::string, const char*> cases[] = {
       {"message A {\n int32 a = 1\n}", R"(main.proto, line 4: expected ";")"},
       {"message A {\n B b = 1; }", R"(main.proto, line 3: "B" is not defined)"},

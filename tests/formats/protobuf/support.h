@@ -29,8 +29,8 @@ inline std::string sized(std::uint32_t number, std::string_view content) {
 
 /// The codec of one of the `.proto` files in this folder.
 inline schema::CodecPtr sample(std::string_view stem, std::string_view message = {}) {
-  return test::must(
-      compile_file(formatted("{}/tests/formats/protobuf/{}.proto", SLUICE_SOURCE_DIR, stem), message, {}));
+  return test::must(compile_file(
+      formatted("{}/tests/formats/protobuf/{}.proto", SLUICE_SOURCE_DIR, stem), message, {}));
 }
 
 inline std::string proto3(std::string_view body) {

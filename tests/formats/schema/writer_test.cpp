@@ -5,10 +5,10 @@
 #include <cmath>
 #include <limits>
 
-#include "formats/schema/document_path.h"
 #include "base/json/write.h"
 #include "base/text/dice.h"
 #include "base/text/utf8.h"
+#include "formats/schema/document_path.h"
 
 namespace sluice::schema {
 namespace {

@@ -4,9 +4,9 @@
 #include <string_view>
 
 #include "base/json/parser.h"
+#include "base/text/dice.h"
 #include "formats/serde/built_in.h"
 #include "support/expect.h"
-#include "base/text/dice.h"
 
 namespace sluice::serde {
 

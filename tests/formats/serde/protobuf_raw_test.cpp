@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "base/text/utf8.h"
 #include "formats/protobuf/output.h"
 #include "formats/serde/converting.h"
-#include "base/text/utf8.h"
 
 namespace sluice::serde {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "support/expect.h"
 #include "kafka/protocol/batch_builder.h"
+#include "support/expect.h"
 
 namespace sluice::client::direct {
 namespace {

@@ -4,9 +4,9 @@
 #include <random>
 #include <vector>
 
-#include "support/expect.h"
 #include "kafka/protocol/batch_builder.h"
 #include "kafka/protocol/records.h"
+#include "support/expect.h"
 
 namespace sluice::wire {
 namespace {

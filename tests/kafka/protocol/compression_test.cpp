@@ -75,7 +75,8 @@ TEST_P(EachCodec, RefusesACutOrPaddedFrameAndRecovers) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Compression, EachCodec,
-                         testing::Values(Compression::Gzip, Compression::Snappy, Compression::Lz4, Compression::Zstd));
+                         testing::Values(Compression::Gzip, Compression::Snappy, Compression::Lz4,
+                                         Compression::Zstd));
 
 TEST(Decompressor, ReturnsPlainInputItself) {
   const Bytes input = "plain";

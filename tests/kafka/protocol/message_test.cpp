@@ -1,8 +1,8 @@
+#include "kafka/protocol/frame.h"
 #include "sluice/wire/messages/api_versions.h"
 #include "sluice/wire/messages/fetch.h"
 #include "sluice/wire/messages/metadata.h"
 #include "support/expect.h"
-#include "kafka/protocol/frame.h"
 
 namespace sluice::wire {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <libdeflate.h>
 
-#include "support/expect.h"
 #include "kafka/protocol/batch_builder.h"
+#include "support/expect.h"
 
 namespace sluice::wire {
 namespace {
@@ -44,7 +44,8 @@ TEST(OldFormats, CorruptionIsAnErrorAtItsPlace) {
   EXPECT_EQ(last_offset(message(4, "a") + rotten), 4);
   EXPECT_EQ(refusal(upgrade_old_formats(rotten)),
             "the message at offset 5 is corrupt: its checksum is wrong");
-  EXPECT_EQ(upgrade_old_formats(message(5, "not gzip", Compression::Gzip)).error().fault, Fault::Corrupt);
+  EXPECT_EQ(upgrade_old_formats(message(5, "not gzip", Compression::Gzip)).error().fault,
+            Fault::Corrupt);
 }
 
 }  // namespace

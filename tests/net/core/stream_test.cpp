@@ -34,7 +34,8 @@ TEST(BlockingStream, CarriesMoreThanTheSocketHolds) {
   const std::string sent(8 * mib, 'x');
   const LoopbackServer server({[&](const Caller& c) { c.send(c.receive(sent.size())); }});
   const CancelSignal cancel;
-  auto stream = must(BlockingStream::connect({"localhost", server.address().port}, cancel, patience));
+  auto stream =
+      must(BlockingStream::connect({"localhost", server.address().port}, cancel, patience));
   must(stream.write(sent, patience));
   std::string received(sent.size(), '\0');
   must(stream.read(received, patience));

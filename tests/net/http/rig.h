@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "base/core/owned.h"
-#include "net/http/server.h"
 #include "net/core/descriptor.h"
+#include "net/http/server.h"
 #include "support/expect.h"
 
 namespace sluice::http {
@@ -193,7 +193,8 @@ class Rig : public Service {
     ++handled;
   }
 
-  HttpServerResponse refuse(const HttpServerRequest& request, int status, std::string_view reason) override {
+  HttpServerResponse refuse(const HttpServerRequest& request, int status,
+                            std::string_view reason) override {
     return {status, {{"Peer", request.peer}}, std::string(reason)};
   }
 

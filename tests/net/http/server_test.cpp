@@ -4,8 +4,8 @@
 #include <poll.h>
 #include <sys/resource.h>
 
-#include "net/http/rig.h"
 #include "net/core/listener.h"
+#include "net/http/rig.h"
 
 namespace sluice::http {
 namespace {

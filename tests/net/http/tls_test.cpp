@@ -1,8 +1,8 @@
 #include <openssl/pem.h>
 
 #include "base/core/strings.h"
-#include "net/http/rig.h"
 #include "net/core/openssl.h"
+#include "net/http/rig.h"
 #include "support/scratch.h"
 
 namespace sluice::http {
@@ -17,7 +17,7 @@ std::string written(const std::function<void(BIO*)>& write) {
 }
 
 Result<std::shared_ptr<const ServerCertificate>> load(const std::string& certificate,
-                                                const std::string& key) {
+                                                      const std::string& key) {
   const test::Scratch scratch;
   return load_credentials({scratch.write("cert.pem", certificate), scratch.write("key.pem", key)});
 }

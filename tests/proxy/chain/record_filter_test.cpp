@@ -4,14 +4,14 @@
 
 #include <random>
 
+#include "kafka/protocol/batch_builder.h"
+#include "kafka/protocol/compression.h"
 #include "sluice/proxy/test_kit.h"
 #include "sluice/wire/messages/fetch.h"
 #include "sluice/wire/messages/metadata.h"
 #include "sluice/wire/messages/produce.h"
 #include "sluice/wire/messages/share_fetch.h"
 #include "support/expect.h"
-#include "kafka/protocol/batch_builder.h"
-#include "kafka/protocol/compression.h"
 
 namespace sluice::proxy {
 namespace {
@@ -140,7 +140,8 @@ class FetchedRecords : public RecordsTest {
 
 TEST_F(FetchedRecords, BatchesThatNeedNoChangePassAsTheyAre) {
   start();
-  const std::string plain = batch(0, {"a", "b"}, {.attributes = std::int16_t(wire::Compression::Gzip)});
+  const std::string plain =
+      batch(0, {"a", "b"}, {.attributes = std::int16_t(wire::Compression::Gzip)});
   EXPECT_EQ(fetch(plain).records, plain);
   EXPECT_TRUE(fetch(plain + batch(2, {"secret"})).records->starts_with(plain));
   const std::string secret = batch(0, {"secret"});

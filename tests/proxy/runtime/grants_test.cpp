@@ -129,7 +129,8 @@ class Grants : public testing::Test {
     const ListenerSettings settings{.cluster = {.place = {"main"}},
                                     .shared_identity = shared,
                                     .principals = {{"alice", {"hers"}}}};
-    access.set(std::make_shared<ListenerAccess>(settings, access::Roles{{"hers", std::move(grants)}}));
+    access.set(
+        std::make_shared<ListenerAccess>(settings, access::Roles{{"hers", std::move(grants)}}));
   }
 
   kit::Session connect() {

@@ -8,6 +8,7 @@
 #include <future>
 #include <mutex>
 
+#include "kafka/protocol/frame.h"
 #include "proxy/runtime/proxy.h"
 #include "sluice/wire/messages/api_versions.h"
 #include "sluice/wire/messages/fetch.h"
@@ -16,7 +17,6 @@
 #include "sluice/wire/messages/produce.h"
 #include "support/expect.h"
 #include "support/loopback.h"
-#include "kafka/protocol/frame.h"
 
 // Null unless a sanitizer is linked in.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)

@@ -341,7 +341,8 @@ TEST_F(StoreTest, OpeningAndReadingDoNotWaitForAWriter) {
   must(other->script("BEGIN IMMEDIATE; DELETE FROM audit"));
   const auto store = open();
   EXPECT_EQ(must(last_entry_id(*store)), 1);
-  EXPECT_FALSE(store->database().read([](SqlConnection& db) { return db.run("DELETE FROM audit"); }));
+  EXPECT_FALSE(
+      store->database().read([](SqlConnection& db) { return db.run("DELETE FROM audit"); }));
 
   // A write does wait, and the deleted entry's id is not given out again.
   auto waiting = std::async(std::launch::async, [&] { return store->record({}); });
@@ -358,12 +359,13 @@ TEST_F(StoreTest, AFailureSparesThoseWhoShareItsCommit) {
   const auto work = [&](int thread) {
     for (int round = 0; round < rounds; ++round) {
       const int fate = (thread + round) % 3;
-      const auto id = store->database().write([&](SqlConnection& connection) -> Result<std::int64_t> {
-        const auto added = add_entry(connection, {.action = fate == 0 ? "kept" : "lost"});
-        if (fate == 1) return fail(Fault::Denied, "no");
-        if (fate == 2) throw std::runtime_error("thrown");
-        return added;
-      });
+      const auto id =
+          store->database().write([&](SqlConnection& connection) -> Result<std::int64_t> {
+            const auto added = add_entry(connection, {.action = fate == 0 ? "kept" : "lost"});
+            if (fate == 1) return fail(Fault::Denied, "no");
+            if (fate == 2) throw std::runtime_error("thrown");
+            return added;
+          });
       ASSERT_EQ(id.has_value(), fate == 0);
       EXPECT_GE(must(last_entry_id(*store)), id.value_or(0));
     }

@@ -183,7 +183,8 @@ class Comparer {
 
 }  // namespace
 
-bool compare(Comparands left, PathOperator op, Comparands right, bool jayway, Workspace& workspace) {
+bool compare(Comparands left, PathOperator op, Comparands right, bool jayway,
+             Workspace& workspace) {
   return Comparer(workspace, jayway).compare(left, op, right);
 }
 

@@ -10,8 +10,9 @@ namespace {
 
 /// Longer symbols come first.
 constexpr std::pair<std::string_view, PathOperator> symbols[] = {
-    {"==", PathOperator::Equal},          {"!=", PathOperator::NotEqual}, {"<=", PathOperator::LessOrEqual},
-    {">=", PathOperator::GreaterOrEqual}, {"<", PathOperator::Less},      {">", PathOperator::Greater},
+    {"==", PathOperator::Equal},       {"!=", PathOperator::NotEqual},
+    {"<=", PathOperator::LessOrEqual}, {">=", PathOperator::GreaterOrEqual},
+    {"<", PathOperator::Less},         {">", PathOperator::Greater},
 };
 
 constexpr std::pair<std::string_view, Signature> words[] = {

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "sluice/result.h"
 #include "base/text/regex.h"
+#include "sluice/result.h"
 
 namespace sluice::json::path {
 

@@ -128,7 +128,8 @@ Needs to_hold(const ComparisonTest& comparison, bool jayway) {
 
 Needs to_hold(const Expression& expression, bool jayway) {
   const auto& form = expression.form;
-  if (const auto* comparison = std::get_if<ComparisonTest>(&form)) return to_hold(*comparison, jayway);
+  if (const auto* comparison = std::get_if<ComparisonTest>(&form))
+    return to_hold(*comparison, jayway);
   if (const auto* exists = std::get_if<Exists>(&form)) return to_select(exists->query);
   if (const auto* test = std::get_if<PatternTest>(&form)) {
     return to_give(test->subject) + to_give(test->pattern);

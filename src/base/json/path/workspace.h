@@ -12,8 +12,8 @@
 #include "base/json/decimal.h"
 #include "base/json/node.h"
 #include "base/json/path/syntax.h"
-#include "sluice/result.h"
 #include "base/text/regex.h"
+#include "sluice/result.h"
 
 namespace sluice::json::path {
 

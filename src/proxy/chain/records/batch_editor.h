@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "sluice/proxy/record_filter.h"
 #include "kafka/protocol/batch.h"
+#include "sluice/proxy/record_filter.h"
 
 namespace sluice::proxy {
 

@@ -186,7 +186,7 @@ class FetchRecords final : public FetchRequestFilter,
   }
 
   static FetchedPartition describe(const Response<wire::FetchResponse>& response, const auto& topic,
-                          const auto& partition) {
+                                   const auto& partition) {
     FetchedPartition fetched{partition.partition_index, *partition.records};
     if (const auto* const positions = response.carried<Positions>()) {
       const auto found = positions->find({key_of(topic), partition.partition_index});
@@ -200,10 +200,10 @@ class FetchRecords final : public FetchRequestFilter,
   }
 
   static FetchedPartition describe(const Response<wire::ShareFetchResponse>& /*response*/,
-                          const auto& /*topic*/, const auto& partition) {
+                                   const auto& /*topic*/, const auto& partition) {
     FetchedPartition fetched{.partition = partition.partition_index,
-                    .records = *partition.records,
-                    .acquired = std::vector<OffsetRange>()};
+                             .records = *partition.records,
+                             .acquired = std::vector<OffsetRange>()};
     for (const auto& range : partition.acquired_records)
       fetched.acquired->push_back({range.first_offset, range.last_offset});
     std::ranges::sort(*fetched.acquired, {}, &OffsetRange::first);

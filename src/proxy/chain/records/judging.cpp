@@ -6,9 +6,9 @@
 
 #include "base/core/cores.h"
 #include "base/core/exhaustion.h"
-#include "proxy/chain/configured_filter.h"
 #include "kafka/protocol/compression.h"
 #include "kafka/protocol/records.h"
+#include "proxy/chain/configured_filter.h"
 
 namespace sluice::proxy {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "sluice/proxy/record_filter.h"
 #include "kafka/protocol/batch.h"
+#include "sluice/proxy/record_filter.h"
 
 // What the two directions of record filtering share.
 

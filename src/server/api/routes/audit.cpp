@@ -51,7 +51,8 @@ bool covers(const ApiCall& call, const std::string& cluster, std::vector<std::st
   if (cluster.empty()) return false;
   // A cluster that has left the configuration is in no environment.
   const ServedCluster* const known = call.setup().find(cluster);
-  const access::ClusterScope place = known != nullptr ? known->place : access::ClusterScope{.cluster = cluster};
+  const access::ClusterScope place =
+      known != nullptr ? known->place : access::ClusterScope{.cluster = cluster};
   const auto allowed = [&](const std::string& topic) {
     return call.rights().allows(Permission::AuditRead, place, topic);
   };

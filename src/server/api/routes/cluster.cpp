@@ -1,14 +1,14 @@
 #include "base/core/strings.h"
-#include "kafka/rdkafka/admin.h"
-#include "kafka/connect/topic_list.h"
 #include "formats/serde/built_in.h"
+#include "kafka/connect/topic_list.h"
+#include "kafka/rdkafka/admin.h"
 #include "server/api/route.h"
 
 namespace sluice::server {
 namespace {
 
-using client::rdkafka::Admin;
 using access::Permission;
+using client::rdkafka::Admin;
 using serde::Side;
 
 Result<> list_clusters(ApiCall& call) {

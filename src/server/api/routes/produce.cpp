@@ -35,7 +35,8 @@ Result<> produce_typed(ApiCall& call) {
   produce::WriteOptions order = produce::WriteOptions::take_typed(body, most_repeats);
   SLUICE_TRY(call.check(body));
   order.sending.topic = call.parameter("topic");
-  const produce::WriteRequest request = SLUICE_TRY(write->request(order, produce::Wording::Members));
+  const produce::WriteRequest request =
+      SLUICE_TRY(write->request(order, produce::Wording::Members));
   SLUICE_TRY(write->open(order.sending));
 
   std::vector<std::string> warnings;

@@ -113,10 +113,11 @@ class Download final : public ReadOutput {
   output::OutputFormat form_;
 };
 
-Result<> stream_output(ApiCall& call, const ServedCluster& cluster, Search search, const ReadPurpose& purpose,
-                       output::OutputChoice choice, bool count) {
+Result<> stream_output(ApiCall& call, const ServedCluster& cluster, Search search,
+                       const ReadPurpose& purpose, output::OutputChoice choice, bool count) {
   OutputEvents outlet(call, std::move(choice), search.filter.anywhere, count);
-  const ReadEnding ending = SLUICE_TRY(guarded_read(call, cluster, std::move(search), purpose, outlet));
+  const ReadEnding ending =
+      SLUICE_TRY(guarded_read(call, cluster, std::move(search), purpose, outlet));
   SLUICE_TRY(outlet.flush(last_patience(call)));
   return outlet.end(ending);
 }
@@ -172,7 +173,8 @@ Result<> export_matches(ApiCall& call) {
   if (events) return stream_output(call, cluster, std::move(search), purpose, {form}, false);
 
   Download outlet(call, form);
-  const ReadEnding ending = SLUICE_TRY(guarded_read(call, cluster, std::move(search), purpose, outlet));
+  const ReadEnding ending =
+      SLUICE_TRY(guarded_read(call, cluster, std::move(search), purpose, outlet));
   const scan::Stop stop = ending.summary.stop;
   const bool as_asked =
       stop == scan::Stop::End || stop == scan::Stop::Limit || stop == scan::Stop::Lateness;

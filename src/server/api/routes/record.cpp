@@ -13,7 +13,8 @@ class WholeRecord final : public ReadOutput {
  public:
   explicit WholeRecord(std::vector<mask::MaskPtr> masks) : masks_(std::move(masks)) {}
 
-  Result<> begin(const std::vector<OpenedTopic>& /*topics*/, const http::GiveUp& /*give_up*/) override {
+  Result<> begin(const std::vector<OpenedTopic>& /*topics*/,
+                 const http::GiveUp& /*give_up*/) override {
     return {};
   }
   Result<> tick(const scan::Progress& /*progress*/, const http::GiveUp& /*give_up*/) override {

@@ -8,8 +8,8 @@
 #include "engine/produce/spool_feed.h"
 #include "engine/record/record.h"
 #include "server/api/events.h"
-#include "server/api/one_of.h"
 #include "server/api/guarded_read.h"
+#include "server/api/one_of.h"
 #include "server/api/route.h"
 #include "server/api/writing.h"
 
@@ -140,7 +140,8 @@ class Replay final : public ReadOutput {
     return {};
   }
 
-  Result<> begin(const std::vector<OpenedTopic>& /*topics*/, const http::GiveUp& /*give_up*/) override {
+  Result<> begin(const std::vector<OpenedTopic>& /*topics*/,
+                 const http::GiveUp& /*give_up*/) override {
     if (wish_.events) call_.begin_stream("application/x-ndjson");
     return {};
   }

@@ -1,5 +1,5 @@
-#include "formats/schema/sample.h"
 #include "formats/registry/subject.h"
+#include "formats/schema/sample.h"
 #include "formats/serde/registry_schemas.h"
 #include "server/api/route.h"
 #include "server/api/subjects.h"

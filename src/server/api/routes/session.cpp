@@ -57,7 +57,7 @@ Result<> answer(ApiCall& call, const Caller* caller, const std::vector<std::stri
   json::Object body =
       caller ? describe(*caller, call.setup().settings) : json::Object().add("user", std::nullopt);
   http::HttpServerResponse response{.headers = {{"Content-Type", "application/json"}},
-                          .body = body.add("version", SLUICE_VERSION).text()};
+                                    .body = body.add("version", SLUICE_VERSION).text()};
   for (const std::string& cookie : cookies) response.headers.emplace_back("Set-Cookie", cookie);
   return call.respond(std::move(response));
 }

@@ -29,7 +29,7 @@ Result<> create_token(ApiCall& call) {
   const Caller& caller = call.caller();
   auto body = SLUICE_TRY(call.body());
   store::ApiToken token{.user = body.text("user").value_or(caller.name),
-                     .label = body.text("label").value_or("")};
+                        .label = body.text("label").value_or("")};
   if (const auto valid = store::check_token_label(token.label); !valid)
     body.refuse("label", valid.error().message);
   if (const auto life = body.parsed("life", store::parse_token_life))
