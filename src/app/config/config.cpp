@@ -3,14 +3,14 @@
 #include "app/config/sections.h"
 #include "base/core/strings.h"
 #include "base/core/text_file.h"
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 
 namespace sluice::config {
 namespace {
 
 Result<server::ClusterSettings> read_served_cluster(const YamlNode& entry,
                                                     const std::string& path) {
-  if (!scan::is_topic_name(entry.key) || entry.key == "." || entry.key == "..") {
+  if (!client::is_topic_name(entry.key) || entry.key == "." || entry.key == "..") {
     return entry.refuse(
         "cannot go in a URL: a cluster's name has only letters, digits, '.', '_' and '-'");
   }

@@ -4,7 +4,7 @@
 #include "app/config/sections.h"
 #include "base/core/strings.h"
 #include "base/core/text_file.h"
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 
 namespace sluice::config {
 namespace {
@@ -13,7 +13,7 @@ using Kind = YamlNode::Kind;
 
 /// It goes into log lines and labels.
 Result<std::string> plain_name(const std::string& text) {
-  if (scan::is_topic_name(text)) return text;
+  if (client::is_topic_name(text)) return text;
   return fail(Fault::Invalid, "a name has only letters, digits, '.', '_' and '-'");
 }
 

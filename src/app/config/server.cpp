@@ -2,7 +2,7 @@
 
 #include "app/config/sections.h"
 #include "base/core/strings.h"
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 
 namespace sluice::config {
 namespace {
@@ -42,7 +42,7 @@ Result<server::AuditCopy> read_audit(const YamlNode& node, const ValueReader& va
   SLUICE_TRY(values.fill(node, "cluster", one_of(names, "cluster"), copy.cluster));
   const YamlNode& topic = *SLUICE_TRY(node.need("topic"));
   copy.topic = SLUICE_TRY(values.word(topic));
-  if (!scan::is_topic_name(copy.topic)) {
+  if (!client::is_topic_name(copy.topic)) {
     return topic.refuse("may have only letters, digits, '.', '_' and '-'");
   }
   return copy;

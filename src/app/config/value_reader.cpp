@@ -6,7 +6,7 @@
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
 #include "base/core/units.h"
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 
 namespace sluice::config {
 
@@ -94,7 +94,7 @@ Result<std::string> topic_glob(const std::string& glob) {
     example += is_wild ? 'a' : glob[at];
     if (close != std::string::npos) at = close;
   }
-  if (scan::is_topic_name(example)) return glob;
+  if (client::is_topic_name(example)) return glob;
   return fail(Fault::Invalid,
               "no topic can have such a name; write a name or a glob such as \"orders*\", and "
               "several as [a, b]");

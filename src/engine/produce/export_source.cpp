@@ -7,7 +7,7 @@
 
 #include "base/core/units.h"
 #include "engine/produce/sorted_log.h"
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 
 namespace sluice::produce {
 namespace {
@@ -77,7 +77,7 @@ class Store {
                   "a record to read needs a topic, partition, offset and timestamp");
     auto known = topics_.find(draft.topic);
     if (known == topics_.end()) {
-      if (!scan::is_topic_name(draft.topic))
+      if (!client::is_topic_name(draft.topic))
         return fail(Fault::Invalid, "topic: this is not a name that Kafka allows");
       known = topics_.emplace(draft.topic, StoredTopic()).first;
     }

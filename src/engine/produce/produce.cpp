@@ -6,7 +6,7 @@
 
 #include "engine/produce/backlog.h"
 #include "engine/produce/export.h"
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 #include "kafka/client/rate_limiter.h"
 
 namespace sluice::produce {
@@ -307,7 +307,7 @@ class Run {
     }
     // With no offset, it is a wish and not the record's origin.
     if (draft_.partition && !draft_.offset) return draft_.partition;
-    if (key) return scan::java_partition(*key, producer_.partitions());
+    if (key) return client::java_partition(*key, producer_.partitions());
     // Records of one partition stay together, or they would lose their order.
     return draft_.partition.transform([this](auto from) { return from % producer_.partitions(); });
   }

@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "base/core/text_file.h"
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 
 namespace sluice::produce {
 namespace {
@@ -25,7 +25,7 @@ Checked<> check_combination(const WriteOptions& order) {
   const std::string form = order.input.value_or("lines");
   const bool keyed = order.key || order.null_key;
   const Rule rules[] = {
-      {!scan::is_topic_name(order.sending.topic), "",
+      {!client::is_topic_name(order.sending.topic), "",
        "a topic name has only letters, digits, '.', '_' and '-'"},
       {order.key && order.null_key, "nullKey", "give only one of --key and --null-key"},
       {order.value && order.null_value, "nullValue", "give only one of --value and --null-value"},

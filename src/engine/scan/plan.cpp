@@ -5,7 +5,7 @@
 
 #include "base/core/strings.h"
 #include "engine/scan/bounds.h"
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 
 namespace sluice::scan {
 namespace {
@@ -46,7 +46,7 @@ Result<PlannedTopic*> add_subject(ReadPlan& plan, const ReadRequest& request,
 
 bool wanted(const ReadRequest& request, const PlannedTopic& subject, PartitionId id) {
   if (request.key_partition)
-    return id == java_partition(*subject.key->bytes(), subject.topic.partitions);
+    return id == client::java_partition(*subject.key->bytes(), subject.topic.partitions);
   return request.partitions.empty() || std::ranges::contains(request.partitions, id);
 }
 
@@ -71,7 +71,7 @@ Result<ReadPlan> plan_afresh(const ReadRequest& request, client::Source& source)
   if (request.to_time) plan.course.times.last = *request.to_time;
 
   PartitionId most = 0;
-  for (const auto& topic : SLUICE_TRY(find_topics(request.topics, source, client::usual_wait))) {
+  for (const auto& topic : SLUICE_TRY(client::find_topics(request.topics, source, client::usual_wait))) {
     add_parts(plan, request, *SLUICE_TRY(add_subject(plan, request, topic)), 0);
     most = std::max(most, topic.partitions);
   }
@@ -157,7 +157,7 @@ Result<> extend_plan(ReadPlan& plan, const ReadRequest& request, client::Source&
                      std::chrono::milliseconds wait) {
   std::vector<std::string> patterns = request.topics;
   for (const PlannedTopic& subject : plan.subjects) patterns.push_back(subject.topic.name);
-  for (const auto& topic : SLUICE_TRY(find_topics(patterns, source, wait))) {
+  for (const auto& topic : SLUICE_TRY(client::find_topics(patterns, source, wait))) {
     const auto known = std::ranges::find_if(plan.subjects, [&](const PlannedTopic& subject) {
       return subject.topic.name == topic.name;
     });

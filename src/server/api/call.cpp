@@ -5,7 +5,7 @@
 
 #include "base/core/text_file.h"
 #include "base/logging/log.h"
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 #include "server/api/state.h"
 
 namespace sluice::server {
@@ -115,7 +115,7 @@ Result<const ServedCluster*> ApiCall::cluster() {
   }
   // A search of the trail by topic has to find this refusal too.
   const auto topic = parameters_.find("topic");
-  if (cluster != nullptr && topic != parameters_.end() && scan::is_topic_name(topic->second))
+  if (cluster != nullptr && topic != parameters_.end() && client::is_topic_name(topic->second))
     entry_.topics = {topic->second};
   return fail(Fault::Denied,
               "there is no such cluster where you have messages.read or messages.write");
@@ -123,7 +123,7 @@ Result<const ServedCluster*> ApiCall::cluster() {
 
 Result<> ApiCall::require(Permission permission, const ServedCluster& cluster,
                           const std::string& topic) {
-  if (!scan::is_topic_name(topic))
+  if (!client::is_topic_name(topic))
     return fail(Fault::Invalid, "a topic name has only letters, digits, '.', '_' and '-'");
   if (!std::ranges::contains(entry_.topics, topic)) entry_.topics.push_back(topic);
   if (rights().allows(permission, cluster.place, topic)) return {};

@@ -6,7 +6,7 @@
 
 #include "base/core/strings.h"
 #include "engine/scan/read.h"
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 #include "kafka/direct/source.h"
 #include "kafka/rdkafka/source.h"
 #include "server/api/read_access.h"
@@ -74,7 +74,7 @@ class GuardedRead final : public scan::Sink {
       // Only the first can be told from a piece of a filter that lost its quotes.
       auto& named = call_.entry().topics;
       const auto& asked = search_.request.topics;
-      if (named.empty() && !asked.empty() && scan::is_plain_pattern(asked.front()))
+      if (named.empty() && !asked.empty() && client::is_plain_pattern(asked.front()))
         named = {asked.front()};
       return fail(summary.error());
     }

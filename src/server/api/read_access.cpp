@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/scan/decoding.h"
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 #include "server/api/audit_topic.h"
 #include "server/api/state.h"
 
@@ -95,7 +95,7 @@ Result<> ReadAccess::refuse(Permission permission, const std::string& topic, Pro
 }
 
 Result<> ReadAccess::admit(const std::string& topic) {
-  if (!scan::is_topic_name(topic))
+  if (!client::is_topic_name(topic))
     return fail(Fault::Invalid, "a topic name has only letters, digits, '.', '_' and '-'");
   const std::scoped_lock lock(mutex_);
   if (const auto permission = lacking(topic))

@@ -6,7 +6,7 @@
 
 #include "engine/scan/memory_source.h"
 #include "engine/scan/reading.h"
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 #include "support/expect.h"
 
 namespace sluice::scan {
@@ -188,9 +188,9 @@ TEST(Read, ACursorIsRefusedByATopicThatWasMadeAgain) {
 TEST(JavaPartition, AgreesWithKafkasMurmur2) {
   // The hashes that Kafka's own tests give for these keys, less their sign bit.
   constexpr client::PartitionId all = 0x7fffffff;
-  EXPECT_EQ(java_partition("21", all), -973932308 & all);
-  EXPECT_EQ(java_partition("foobar", all), -790332482 & all);
-  EXPECT_EQ(java_partition("abc", all), 479470107);
+  EXPECT_EQ(client::java_partition("21", all), -973932308 & all);
+  EXPECT_EQ(client::java_partition("foobar", all), -790332482 & all);
+  EXPECT_EQ(client::java_partition("abc", all), 479470107);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "kafka/client/source.h"
 #include "sluice/result.h"
 
-namespace sluice::scan {
+namespace sluice::client {
 
 /// Whether Kafka allows `name` for a topic.
 bool is_topic_name(std::string_view name);
@@ -19,11 +19,11 @@ bool is_plain_pattern(std::string pattern);
 
 /// The topics that names and globs stand for, each once, ordered by name. A name or glob that
 /// finds nothing is an error. A glob skips Kafka's internal topics unless it starts with `_`.
-Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patterns,
-                                               client::Source& source,
+Result<std::vector<Topic>> find_topics(std::span<const std::string> patterns,
+                                               Source& source,
                                                std::chrono::milliseconds wait);
 
 /// The partition that the Java client's default partitioner gives a key.
-client::PartitionId java_partition(Bytes key, client::PartitionId partitions);
+PartitionId java_partition(Bytes key, PartitionId partitions);
 
-}  // namespace sluice::scan
+}  // namespace sluice::client

@@ -1,11 +1,11 @@
-#include "engine/scan/topics.h"
+#include "kafka/client/topic_names.h"
 
 #include <algorithm>
 #include <cstdint>
 
 #include "base/core/strings.h"
 
-namespace sluice::scan {
+namespace sluice::client {
 
 bool is_topic_name(std::string_view name) {
   constexpr std::size_t longest = 249;
@@ -19,8 +19,8 @@ bool is_plain_pattern(std::string pattern) {
   return is_topic_name(pattern);
 }
 
-Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patterns,
-                                               client::Source& source,
+Result<std::vector<Topic>> find_topics(std::span<const std::string> patterns,
+                                               Source& source,
                                                std::chrono::milliseconds wait) {
   std::vector<std::string> names;
   std::vector<std::string> globs;
@@ -36,13 +36,13 @@ Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patt
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
 
-  std::vector<client::Topic> found;
+  std::vector<Topic> found;
   if (!names.empty()) found = SLUICE_TRY(source.topics(names, wait));
-  std::vector<client::Topic> all;
+  std::vector<Topic> all;
   if (!globs.empty()) all = SLUICE_TRY(source.topics({}, wait));
   for (const auto& glob : globs) {
     const auto before = found.size();
-    std::ranges::copy_if(all, std::back_inserter(found), [&](const client::Topic& topic) {
+    std::ranges::copy_if(all, std::back_inserter(found), [&](const Topic& topic) {
       return glob_matches(glob, topic.name) && (!topic.internal || glob.starts_with('_'));
     });
     if (found.size() > before) continue;
@@ -50,12 +50,12 @@ Result<std::vector<client::Topic>> find_topics(std::span<const std::string> patt
     return fail(Fault::NotFound,
                 "a topic argument fits no topic: if it is a filter, it needs its flag");
   }
-  std::ranges::sort(found, {}, &client::Topic::name);
-  found.erase(std::ranges::unique(found, {}, &client::Topic::name).begin(), found.end());
+  std::ranges::sort(found, {}, &Topic::name);
+  found.erase(std::ranges::unique(found, {}, &Topic::name).begin(), found.end());
   return found;
 }
 
-client::PartitionId java_partition(Bytes key, client::PartitionId partitions) {
+PartitionId java_partition(Bytes key, PartitionId partitions) {
   // MurmurHash2, with Kafka's seed.
   constexpr std::uint32_t factor = 0x5bd1e995;
   std::uint32_t hash = 0x9747b28c ^ static_cast<std::uint32_t>(key.size());
@@ -71,7 +71,7 @@ client::PartitionId java_partition(Bytes key, client::PartitionId partitions) {
   if (!key.empty()) hash = (hash ^ little_endian(key)) * factor;
   hash = (hash ^ (hash >> 13)) * factor;
   hash ^= hash >> 15;
-  return static_cast<client::PartitionId>(hash & 0x7fffffff) % partitions;
+  return static_cast<PartitionId>(hash & 0x7fffffff) % partitions;
 }
 
-}  // namespace sluice::scan
+}  // namespace sluice::client
