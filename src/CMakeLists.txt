@@ -24,7 +24,7 @@ function(sluice_library_name folder result)
   set(${result} "${name}" PARENT_SCOPE)
 endfunction()
 
-sluice_library(base/core LIBRARIES Threads::Threads)
+sluice_library(base/core LIBRARIES simdutf::simdutf Threads::Threads)
 sluice_library(base/text USES base
   LIBRARIES hwy::hwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc simdjson::simdjson)
 sluice_library(base/json USES text LIBRARIES simdjson::simdjson)
@@ -47,6 +47,7 @@ sluice_library(formats/protobuf USES protocol schema LIBRARIES protobuf::libprot
 sluice_library(formats/jsonschema USES schema)
 sluice_library(formats/registry USES net schema)
 sluice_library(formats/serde USES avro jsonschema protobuf registry LIBRARIES msgpack-cxx)
+sluice_library(formats/export USES client schema)
 
 sluice_library(engine/record USES serde)
 sluice_library(engine/script USES record LIBRARIES quickjs PkgConfig::libseccomp)
@@ -54,8 +55,8 @@ sluice_library(engine/filter USES script)
 sluice_library(engine/mask USES filter LIBRARIES OpenSSL::Crypto)
 sluice_library(engine/query USES client filter)
 sluice_library(engine/scan USES mask query)
-sluice_library(engine/produce USES connect scan)
-sluice_library(engine/output USES produce)
+sluice_library(engine/output USES export scan)
+sluice_library(engine/produce USES export record)
 
 sluice_library(access USES json)
 

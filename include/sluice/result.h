@@ -1,6 +1,7 @@
 #pragma once
 
 #include <expected>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,14 +23,33 @@ enum class Fault {
   Io,           ///< A local read or write failed.
 };
 
+/// A fact about a failure that code may act on.
+enum class ErrorField {
+  Cause,   ///< The message as it was before `Error::within` added to it, if it has.
+  Code,    ///< A finer kind than the `Fault`, such as "masked".
+  Member,  ///< The member of a request that is at fault, such as "conditions[1]".
+  Topic,   ///< The topic that the message names.
+  Group,   ///< The consumer group that the message names.
+  File,    ///< The file that the message names.
+  Path,    ///< The place in a document that the message names, such as "$.items[0]".
+};
+
 /// A failure that input can cause. `message` is for people: a lower-case phrase with no full stop
-/// that names the cause. It never holds a filter's text, record content or a secret.
+/// that names the cause. It never holds a filter's text, record content or a secret. Code looks at
+/// `fault` and `field`, and never at the message.
 struct Error {
+  struct Fields;
+
   Fault fault;
   std::string message;
+  std::shared_ptr<const Fields> fields{};
 
   /// The same failure as "`where`: message".
   [[nodiscard]] Error within(std::string_view where) const;
+  /// The same failure with one field set.
+  [[nodiscard]] Error with(ErrorField name, std::string_view value) const;
+  /// Empty if the field is not set. The view lasts as long as the error.
+  [[nodiscard]] std::string_view field(ErrorField name) const;
 };
 
 template <typename T = void>

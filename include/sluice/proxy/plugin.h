@@ -12,7 +12,7 @@ namespace sluice::proxy {
 /// struct itself never changes.
 struct Abi {
   /// It rises whenever a type in these headers changes its layout.
-  std::uint32_t version = 1;
+  std::uint32_t version = 2;
   /// Of the Kafka messages.
   std::uint32_t messages = wire::fingerprint;
   /// Tells standard libraries, and their debug modes, apart.

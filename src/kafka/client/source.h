@@ -161,6 +161,13 @@ class Source {
                                                 std::span<const TopicPartition> partitions) = 0;
 
   virtual Result<std::unique_ptr<Fetcher>> fetcher(FetchOptions options) = 0;
+
+  /// How it reads at the moment, as `--stats` shows it: "direct", "librdkafka" or "file".
+  [[nodiscard]] virtual std::string_view name() const = 0;
+
+  /// Changes to another way of reading, after a call or a fetcher has failed with
+  /// `Fault::Unsupported`. No fetcher may be alive. False if there is no other way.
+  virtual Result<bool> fall_back() { return false; }
 };
 
 }  // namespace sluice::client
