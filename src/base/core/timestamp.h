@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -7,6 +8,9 @@
 #include "sluice/result.h"
 
 namespace sluice {
+
+/// The clock for deadlines and durations. It never jumps.
+using Clock = std::chrono::steady_clock;
 
 /// Milliseconds since the epoch, as Kafka counts time. A record without a time has -1.
 using Timestamp = std::int64_t;

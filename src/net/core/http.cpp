@@ -5,12 +5,12 @@
 
 #include "base/core/owned.h"
 #include "base/core/strings.h"
+#include "base/core/timestamp.h"
 #include "net/core/http_transfer.h"
 
 namespace sluice::net {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using CurlText = Owned<char, curl_free>;
 
 constexpr int max_redirects = 5;

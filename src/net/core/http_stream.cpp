@@ -4,12 +4,11 @@
 #include <utility>
 
 #include "base/core/strings.h"
+#include "base/core/timestamp.h"
 #include "net/core/http_transfer.h"
 
 namespace sluice::net {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds tick_interval(50);
 constexpr long buffer_size = 512 * kib;

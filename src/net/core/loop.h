@@ -4,11 +4,10 @@
 #include <functional>
 #include <memory>
 
+#include "base/core/timestamp.h"
 #include "sluice/result.h"
 
 namespace sluice::net {
-
-using Clock = std::chrono::steady_clock;
 
 /// What a socket has to be ready for.
 enum class Readiness { Read, Write };

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 
+#include "base/core/timestamp.h"
 #include "net/core/oauth.h"
 
 namespace sluice::net {
@@ -35,8 +36,6 @@ class TokenCache {
                               std::string_view refused = {}) const;
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   Source source_;
   mutable std::mutex mutex_;
   mutable std::string token_;

@@ -13,13 +13,13 @@
 #include <vector>
 
 #include "base/core/strings.h"
+#include "base/core/timestamp.h"
 
 namespace sluice::net {
 namespace {
 
 using namespace std::chrono_literals;
 using std::chrono::milliseconds;
-using Clock = std::chrono::steady_clock;
 
 /// How long one address has to itself before the next is tried beside it (RFC 8305).
 constexpr milliseconds head_start = 250ms;

@@ -42,11 +42,11 @@ HttpConnection::~HttpConnection() {
 void HttpConnection::advance() {
   try {
     for (int steps = 0; stage_ != Stage::Handling && stage_ != Stage::Closed; ++steps) {
-      if (steps == steps_per_turn) return watch_.until(net::Clock::now());
+      if (steps == steps_per_turn) return watch_.until(Clock::now());
       // The step comes first, so that a client is not blamed for the time that the loop was busy.
       const Stage before = stage_;
       const bool moved = step();
-      if (stage_ == before && net::Clock::now() >= deadline_ &&
+      if (stage_ == before && Clock::now() >= deadline_ &&
           (!moved || steps + 1 == steps_per_turn)) {
         time_out();
       } else if (!moved) {
@@ -70,15 +70,15 @@ bool HttpConnection::go_on(Moved moved) {
   return moved != 0U;
 }
 
-void HttpConnection::enter(Stage stage, net::Clock::duration time) {
+void HttpConnection::enter(Stage stage, Clock::duration time) {
   stage_ = stage;
-  deadline_ = net::Clock::now() + time;
+  deadline_ = Clock::now() + time;
 }
 
-void HttpConnection::credit(std::size_t bytes, net::Clock::duration most) {
+void HttpConnection::credit(std::size_t bytes, Clock::duration most) {
   // Time cannot be saved up, or a fast start would pay for a long stall.
   const std::chrono::microseconds earned(bytes * 1'000'000 / min_pace);
-  deadline_ = std::min(deadline_ + earned, net::Clock::now() + most);
+  deadline_ = std::min(deadline_ + earned, Clock::now() + most);
 }
 
 void HttpConnection::time_out() {
@@ -97,7 +97,7 @@ void HttpConnection::time_out() {
 bool HttpConnection::read_head() {
   const auto parsed = wire_.parse();
   if (stage_ == Stage::Idle && wire_.message().started) {
-    since_ = net::Clock::now();
+    since_ = Clock::now();
     enter(Stage::Head, commons_.options.request_timeout);
   }
   if (!parsed) {
@@ -170,7 +170,7 @@ void HttpConnection::run_handler() {
     handler_.join();
     --commons_.handlers;
     drop_body();
-    since_ = net::Clock::now();
+    since_ = Clock::now();
     enter(in_order ? Stage::Answering : Stage::Closed, commons_.options.answer_timeout);
     watch_.until(since_);
   });
@@ -203,7 +203,7 @@ void HttpConnection::turn_away(std::string reason) {
     drop_body();
     stage_ = Stage::Closed;
   }
-  watch_.until(net::Clock::now());
+  watch_.until(Clock::now());
 }
 
 bool HttpConnection::write_answer() {
@@ -218,7 +218,7 @@ bool HttpConnection::write_answer() {
     enter(Stage::Lingering, linger_time);
   } else {
     wire_.next_request();
-    since_ = net::Clock::now();
+    since_ = Clock::now();
     enter(Stage::Idle, commons_.options.idle_timeout);
   }
   return true;

@@ -52,7 +52,7 @@ class HttpConnection {
 
   [[nodiscard]] Stage stage() const { return stage_; }
   /// When the present request started, or else the wait for it.
-  [[nodiscard]] net::Clock::time_point since() const { return since_; }
+  [[nodiscard]] Clock::time_point since() const { return since_; }
   [[nodiscard]] std::size_t buffered() const { return body_.size(); }
 
  private:
@@ -63,8 +63,8 @@ class HttpConnection {
   bool write_answer();
   bool go_on(Moved moved);
 
-  void enter(Stage stage, net::Clock::duration time);
-  void credit(std::size_t bytes, net::Clock::duration most);
+  void enter(Stage stage, Clock::duration time);
+  void credit(std::size_t bytes, Clock::duration most);
   void time_out();
   void admit();
   void start_handler();
@@ -78,8 +78,8 @@ class HttpConnection {
   HttpStream wire_;
   net::Watch watch_;
   Stage stage_ = Stage::Idle;
-  net::Clock::time_point since_ = net::Clock::now();
-  net::Clock::time_point deadline_;
+  Clock::time_point since_ = Clock::now();
+  Clock::time_point deadline_;
   std::size_t max_body_ = 0;
   std::string body_;
   std::jthread handler_;

@@ -24,7 +24,7 @@ Result<> Handover::go_on(Moved moved, const GiveUp& give_up) {
   if (*moved > 0) return {};
   wire_.channel().wait(question_interval);
   // By the clock, so that a client that trickles is asked about as often as one that stalls.
-  if (const auto now = net::Clock::now(); now >= next_question_) {
+  if (const auto now = Clock::now(); now >= next_question_) {
     next_question_ = now + question_interval;
     if (give_up && give_up()) return fail(Fault::Cancelled, "the wait for the client was ended");
   }
@@ -38,7 +38,7 @@ Result<> Handover::flush(const GiveUp& give_up) {
 
 Result<Bytes> Handover::receive(const GiveUp& give_up) {
   if (malformed_) return fail(*malformed_);
-  next_question_ = net::Clock::now() + question_interval;
+  next_question_ = Clock::now() + question_interval;
   if (stage_ == Stage::Unanswered) wire_.invite_body();
   SLUICE_TRY(flush(give_up));
   while (true) {
@@ -86,7 +86,7 @@ Result<> Handover::send(Bytes bytes, const GiveUp& give_up) {
   // It stays so if this call ends any other way, an exception from `give_up` included.
   stage_ = Stage::Broken;
   if (client_left()) return gone();
-  next_question_ = net::Clock::now() + question_interval;
+  next_question_ = Clock::now() + question_interval;
   std::array<Bytes, 3> parts{{{}, framing_ == Framing::None ? Bytes() : bytes, {}}};
   std::array<char, 18> line{};
   if (framing_ == Framing::Chunks && !bytes.empty()) {

@@ -54,7 +54,7 @@ class Handover final : public Exchange {
   Framing framing_ = Framing::None;
   /// Why the upload cannot be read any further.
   std::optional<Error> malformed_;
-  net::Clock::time_point next_question_;
+  Clock::time_point next_question_;
 };
 
 }  // namespace sluice::http

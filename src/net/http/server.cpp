@@ -74,7 +74,7 @@ class RunningServer final : public HttpServer {
     auto accepted = net::accept_from(listener_);
     if (!accepted && accepted.error() == net::NotAccepted::Starved) return rest();
     resting_ = false;
-    accepting_->until(net::Readiness::Read, net::Clock::time_point::max());
+    accepting_->until(net::Readiness::Read, Clock::time_point::max());
     if (!accepted) return;
     if (connections_.size() >= max_connections_) make_way();
     try {
@@ -92,9 +92,9 @@ class RunningServer final : public HttpServer {
     // The kernel reports the shortage even when nobody is waiting, so every other try waits for
     // one.
     resting_ = !resting_;
-    if (!resting_) return accepting_->until(net::Readiness::Read, net::Clock::time_point::max());
+    if (!resting_) return accepting_->until(net::Readiness::Read, Clock::time_point::max());
     make_way();
-    accepting_->until(net::Clock::now() + starved_pause);
+    accepting_->until(Clock::now() + starved_pause);
   }
 
   std::shared_ptr<const ServerCertificate> credentials() {
