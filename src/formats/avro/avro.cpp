@@ -50,6 +50,8 @@ class AvroCodec final : public schema::ShapedCodec,
     return avro::encode(*schema_->root, value, out, warnings);
   }
 
+  [[nodiscard]] const schema::ClosedCodec* as_closed() const override { return this; }
+
   [[nodiscard]] std::vector<schema::UnknownMember> strangers(json::Node value) const override {
     return strangers_in(*schema_->root, value);
   }

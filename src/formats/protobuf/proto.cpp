@@ -82,6 +82,8 @@ class Codec final : public schema::ShapedCodec,
     return {};
   }
 
+  [[nodiscard]] const schema::ClosedCodec* as_closed() const override { return this; }
+
   [[nodiscard]] std::vector<schema::UnknownMember> strangers(json::Node value) const override {
     return strangers_in(*plan_, type_, value);
   }

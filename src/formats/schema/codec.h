@@ -13,6 +13,8 @@
 
 namespace sluice::schema {
 
+class ClosedCodec;
+
 /// A schema's text, and the name that other schemas know it by.
 struct SchemaSource {
   std::string name;
@@ -71,6 +73,9 @@ class Codec {
 
   /// For the default style. Nothing when the codec cannot list it.
   [[nodiscard]] virtual std::optional<Vocabulary> vocabulary() const = 0;
+
+  /// Null unless `encode` refuses the members that the schema has no field for.
+  [[nodiscard]] virtual const ClosedCodec* as_closed() const { return nullptr; }
 };
 
 using CodecPtr = std::shared_ptr<const Codec>;

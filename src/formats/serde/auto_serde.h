@@ -22,6 +22,7 @@ class AutoSerde final : public Serde {
   [[nodiscard]] std::string_view name() const override { return framed_->name(); }
   [[nodiscard]] Traits traits() const override { return {.documents = true}; }
   [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override;
+  [[nodiscard]] const AutoSerde* as_auto() const override { return this; }
 
  private:
   bool has_registry_;

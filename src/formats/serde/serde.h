@@ -15,6 +15,7 @@
 
 namespace sluice::serde {
 
+class AutoSerde;
 struct CompiledSchema;
 
 enum class Side { Key, Value };
@@ -87,6 +88,9 @@ class Serde {
   /// reads.
   [[nodiscard]] virtual Result<std::string> encode(std::string_view text,
                                                    schema::Warnings& warnings) const;
+
+  /// This serde, if it is the one that chooses a format record by record. Otherwise null.
+  [[nodiscard]] virtual const AutoSerde* as_auto() const { return nullptr; }
 };
 
 using SerdePtr = std::shared_ptr<const Serde>;
