@@ -1,22 +1,14 @@
 #include "proxy/policies/access.h"
 
 namespace sluice::proxy {
-namespace {
 
-ListenerAccess::Holder holder_of(const std::vector<std::string>& names,
-                                 const access::Roles& roles) {
-  return {names, access::Rights(roles, names)};
-}
-
-}  // namespace
-
-ListenerAccess::ListenerAccess(const ListenerSettings& listener, const access::Roles& roles)
-    : place_(listener.cluster.place),
-      audit_topic_(listener.cluster.audit_topic),
-      shares_identity_(listener.shared_identity),
-      others_(holder_of(listener.default_roles, roles)) {
-  for (const auto& [principal, names] : listener.principals) {
-    listed_.emplace(principal, holder_of(names, roles));
+ListenerAccess::ListenerAccess(const AccessRules& rules, const access::Roles& roles)
+    : place_(rules.place),
+      audit_topic_(rules.audit_topic),
+      shares_identity_(rules.shared_identity),
+      others_{rules.default_roles, access::Rights(roles, rules.default_roles)} {
+  for (const auto& [principal, names] : rules.principals) {
+    listed_.emplace(principal, Holder{names, access::Rights(roles, names)});
   }
 }
 

@@ -8,12 +8,23 @@
 #include <vector>
 
 #include "access/rights.h"
-#include "proxy/runtime/settings.h"
 #include "sluice/proxy/connection.h"
 
 namespace sluice::proxy {
 
-/// Who may do what through one listener. Immutable.
+/// The part of a listener's configuration that decides what its clients may do.
+struct AccessRules {
+  access::ClusterScope place;
+  /// The topic that the server copies its audit trail to, if that is on this cluster.
+  std::optional<std::string> audit_topic;
+  /// Clients reach the brokers under the proxy's own identity.
+  bool shared_identity = false;
+  /// The names of each principal's roles, and of the roles of all other clients, known or not.
+  std::map<std::string, std::vector<std::string>> principals;
+  std::vector<std::string> default_roles;
+};
+
+/// Who may do what through one listener. Immutable, and shared between threads.
 class ListenerAccess {
  public:
   struct Holder {
@@ -21,7 +32,7 @@ class ListenerAccess {
     access::Rights rights;
   };
 
-  ListenerAccess(const ListenerSettings& listener, const access::Roles& roles);
+  ListenerAccess(const AccessRules& rules, const access::Roles& roles);
 
   /// A client that is unknown, or not listed, has the default roles.
   [[nodiscard]] const Holder& of(const std::optional<Principal>& principal) const;

@@ -4,9 +4,8 @@
 #include <string_view>
 
 #include "base/core/base64.h"
-#include "proxy/policies/built_in.h"
 #include "sluice/format.h"
-#include "sluice/proxy/filter.h"
+#include "sluice/proxy/factory.h"
 #include "sluice/wire/messages/fetch.h"
 #include "sluice/wire/messages/produce.h"
 

@@ -13,9 +13,6 @@
 #include "proxy/policies/subject_cache.h"
 #include "sluice/proxy/record_filter.h"
 
-// The built-in record policies. Each is made from one entry of `filters`, and never changes: a
-// reload makes it anew, and open connections use the new one from their next message.
-
 namespace sluice::proxy {
 
 /// What a listener's policies are made from, beside their own settings. They copy what they keep.
@@ -37,10 +34,5 @@ struct PolicySetup {
   /// What relative paths start from.
   std::string directory;
 };
-
-/// These check their settings, and connect to nothing.
-Result<ChooseRule> make_mask(const Setting& settings, const PolicySetup& setup);
-Result<ChooseRule> make_view(const Setting& settings, const PolicySetup& setup);
-Result<ChooseRule> make_validate(const Setting& settings, const PolicySetup& setup);
 
 }  // namespace sluice::proxy

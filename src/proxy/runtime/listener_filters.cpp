@@ -1,31 +1,20 @@
 #include "proxy/runtime/listener_filters.h"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
 #include "formats/registry/open.h"
+#include "proxy/policies/built_in.h"
 #include "proxy/policies/entry.h"
 #include "proxy/runtime/token_name.h"
 
 namespace sluice::proxy {
 namespace {
 
-struct PolicyType {
-  std::string_view name;
-  Result<ChooseRule> (*make)(const Setting& settings, const PolicySetup& setup);
-  std::unique_ptr<FilterFactory> (*factory)(const FactorySetup& setup, ChooseRule choose);
-};
-
-constexpr std::array policy_types{PolicyType{"mask", make_mask, fetch_record_factory},
-                                  PolicyType{"view", make_view, fetch_record_factory},
-                                  PolicyType{"validate", make_validate, produce_record_factory}};
-
-const PolicyType* policy_type(const FilterSettings& filter) {
-  const auto* const found = std::ranges::find(policy_types, filter.type, &PolicyType::name);
-  return found == policy_types.end() ? nullptr : found;
+const BuiltInFilter* policy_type(const FilterSettings& filter) {
+  return find_record_policy(filter.type);
 }
 
 /// But for where in the file they stand.
@@ -106,14 +95,10 @@ Result<Policies> make_policies(const ListenerSettings& listener, const PolicySet
                 masks);
   Policies policies(filters.size());
   for (std::size_t i = 0; setup != nullptr && i < filters.size(); ++i) {
-    if (const PolicyType* type = policy_type(filters[i]))
-      policies[i] = SLUICE_TRY(type->make(filters[i].settings, *setup));
+    if (const BuiltInFilter* type = policy_type(filters[i]))
+      policies[i] = SLUICE_TRY(type->policy(filters[i].settings, *setup));
   }
   return policies;
-}
-
-void reserve_policy_types(Registry& registry) {
-  for (const PolicyType& type : policy_types) registry.add(std::string(type.name), nullptr);
 }
 
 Result<> ListenerFilters::add(const ListenerSettings& listener, const ProxySettings& all,
@@ -131,7 +116,7 @@ Result<> ListenerFilters::add(const ListenerSettings& listener, const ProxySetti
     MakeFactory make = SLUICE_TRY(maker_of(filter, registry));
     if (policy_type(filter) != nullptr) {
       make = [&](const FactorySetup& setup) {
-        return policy_type(filter)->factory(
+        return policy_type(filter)->runner(
             setup, [live = policies_, i](const std::string& topic, const Context& context) {
               return (*live->get())[i](topic, context);
             });

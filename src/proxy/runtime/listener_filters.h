@@ -24,9 +24,6 @@ Result<std::shared_ptr<const PolicySetup>> make_policy_setup(
 
 Result<Policies> make_policies(const ListenerSettings& listener, const PolicySetup* setup);
 
-/// Keeps the names of the record policies from plug-ins.
-void reserve_policy_types(Registry& registry);
-
 /// The filters that a listener gives its connections. Only its policies and roles can change.
 class ListenerFilters {
  public:

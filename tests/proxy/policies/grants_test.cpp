@@ -126,11 +126,9 @@ TEST(ProduceSplit, AnswersEachPartitionOnceInTheOrderAsked) {
 class Grants : public testing::Test {
  protected:
   void grant(std::vector<access::Grant> grants, bool shared = false) {
-    const ListenerSettings settings{.cluster = {.place = {"main"}},
-                                    .shared_identity = shared,
-                                    .principals = {{"alice", {"hers"}}}};
-    access.set(
-        std::make_shared<ListenerAccess>(settings, access::Roles{{"hers", std::move(grants)}}));
+    const AccessRules rules{
+        .place = {"main"}, .shared_identity = shared, .principals = {{"alice", {"hers"}}}};
+    access.set(std::make_shared<ListenerAccess>(rules, access::Roles{{"hers", std::move(grants)}}));
   }
 
   kit::Session connect() {
