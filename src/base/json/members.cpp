@@ -14,10 +14,11 @@ struct Members::Shared {
     std::vector<std::string> asked;
   };
 
-  void note(std::string member, std::string_view complaint) {
+  void note(const std::string& member, std::string_view complaint) {
     if (failure) return;
-    const std::string where = member.empty() ? "the body" : member;
-    failure = {std::move(member), Error{Fault::Invalid, std::string(complaint)}.within(where)};
+    const Error error{Fault::Invalid, std::string(complaint)};
+    failure = {member,
+               error.within(member.empty() ? "the body" : member).with(ErrorField::Member, member)};
   }
 
   std::vector<Opened> objects;

@@ -22,6 +22,7 @@ class Members {
   struct Failure {
     /// Such as "filter.mode". Empty when it is about the whole.
     std::string member;
+    /// Its `ErrorField::Member` is `member`, and its `ErrorField::Cause` is the reason alone.
     Error error;
   };
 

@@ -33,9 +33,13 @@ Result<Predicate> compile_box(const MainFilter& box, bool anywhere) {
                    .comparison = SLUICE_TRY(Comparison::compile(op, box.text))};
 }
 
+/// The API's name for the condition with this `number`, which counts from 1.
+std::string condition_member(std::size_t number) { return formatted("conditions[{}]", number - 1); }
+
 Result<Predicate> compile_condition(const Condition& condition, std::size_t number) {
   Predicate test{.subject = condition.scope == Scope::Key ? Subject::Key : Subject::Value,
-                 .number = number};
+                 .number = number,
+                 .member = condition_member(number)};
   if (condition.scope == Scope::Header) {
     test.subject = Subject::Header;
     test.name = condition.selector.value_or("");
@@ -69,6 +73,36 @@ Projections projections_of(const std::vector<Predicate>& tests) {
   return {key, value};
 }
 
+Result<FilterPlan> plan_of(const FilterSpec& spec) {
+  const bool has_script = spec.box && spec.box->mode == FilterMode::Script;
+  const bool searches_text = spec.box && !has_script && spec.box->mode != FilterMode::JsonPath;
+  if (spec.anywhere && !searches_text) {
+    return fail(Fault::Invalid, "searching anywhere needs a Contains or Regex filter");
+  }
+  if (spec.conditions.size() > max_conditions) {
+    return fail(Fault::Limit, "a filter takes at most {} conditions, and this one has {}",
+                max_conditions, spec.conditions.size());
+  }
+
+  FilterPlan plan;
+  if (spec.box && !has_script)
+    plan.tests.push_back(SLUICE_TRY(compile_box(*spec.box, spec.anywhere)));
+  if (searches_text) plan.highlighted = plan.tests.back().comparison;
+  for (std::size_t number = 1; number <= spec.conditions.size(); ++number) {
+    const Result<> added = add_conditions(spec.conditions[number - 1], number, plan.tests);
+    if (added) continue;
+    return fail(added.error()
+                    .within(formatted("condition {}", number))
+                    .with(ErrorField::Member, condition_member(number)));
+  }
+  if (has_script) plan.script = SLUICE_TRY(script::Script::compile(spec.box->text));
+  std::ranges::stable_sort(plan.tests, {}, cost_of);
+  for (Predicate& test : plan.tests) test.hints = hints_of(test);
+  plan.clues = clues_of(plan.tests);
+  plan.projections = projections_of(plan.tests);
+  return plan;
+}
+
 std::vector<text::Span> find_all(const Comparison& comparison, std::string_view text) {
   std::vector<text::Span> spans;
   text::RegexBudget budget(text.size());
@@ -100,30 +134,11 @@ std::vector<text::Span> merged(std::vector<text::Span> spans) {
 CompiledFilter::CompiledFilter() : plan_(std::make_shared<const FilterPlan>()) {}
 
 Result<CompiledFilter> CompiledFilter::compile(const FilterSpec& spec) {
-  const bool has_script = spec.box && spec.box->mode == FilterMode::Script;
-  const bool searches_text = spec.box && !has_script && spec.box->mode != FilterMode::JsonPath;
-  if (spec.anywhere && !searches_text) {
-    return fail(Fault::Invalid, "searching anywhere needs a Contains or Regex filter");
-  }
-  if (spec.conditions.size() > max_conditions) {
-    return fail(Fault::Limit, "a filter takes at most {} conditions, and this one has {}",
-                max_conditions, spec.conditions.size());
-  }
-
-  FilterPlan plan;
-  if (spec.box && !has_script)
-    plan.tests.push_back(SLUICE_TRY(compile_box(*spec.box, spec.anywhere)));
-  if (searches_text) plan.highlighted = plan.tests.back().comparison;
-  for (std::size_t number = 1; number <= spec.conditions.size(); ++number) {
-    const Result<> added = add_conditions(spec.conditions[number - 1], number, plan.tests);
-    if (!added) return fail(added.error().within(formatted("condition {}", number)));
-  }
-  if (has_script) plan.script = SLUICE_TRY(script::Script::compile(spec.box->text));
-  std::ranges::stable_sort(plan.tests, {}, cost_of);
-  for (Predicate& test : plan.tests) test.hints = hints_of(test);
-  plan.clues = clues_of(plan.tests);
-  plan.projections = projections_of(plan.tests);
-  return CompiledFilter(std::make_shared<const FilterPlan>(std::move(plan)));
+  auto plan = plan_of(spec);
+  if (plan) return CompiledFilter(std::make_shared<const FilterPlan>(*std::move(plan)));
+  if (!plan.error().field(ErrorField::Member).empty()) return fail(plan.error());
+  const bool too_many = spec.conditions.size() > max_conditions;
+  return fail(plan.error().with(ErrorField::Member, too_many ? "conditions" : "filter"));
 }
 
 bool CompiledFilter::empty() const { return plan_->tests.empty() && !plan_->script; }

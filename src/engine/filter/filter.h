@@ -46,7 +46,8 @@ class CompiledFilter {
   /// The filter that every record passes.
   CompiledFilter();
 
-  /// A refusal names the part, a condition by its number, and never repeats its text.
+  /// A refusal names the part, a condition by its number, and never repeats its text. Its
+  /// `ErrorField::Member` is as in `Predicate::member`, or "conditions" if the list is too long.
   static Result<CompiledFilter> compile(const FilterSpec& spec);
 
   /// Whether there is nothing to test.

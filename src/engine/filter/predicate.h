@@ -34,6 +34,9 @@ struct Predicate {
   Comparison comparison;
   /// A condition's number in the list, from 1.
   std::optional<std::size_t> number;
+  /// The part of the `FilterSpec` that it came from, as the API names it: "filter" for the main
+  /// filter, or "conditions[N]", from 0. Conditions that one text joins with `and` share their N.
+  std::string member = "filter";
   std::vector<RequiredLiteral> hints;
 };
 

@@ -35,6 +35,16 @@ TEST(Members, NameTheFirstMistakeAndRepeatNothing) {
   for (const auto& [text, expected] : cases) EXPECT_EQ(complaint(text), expected) << text;
 }
 
+TEST(Members, AFailureCarriesTheMemberAndTheReason) {
+  Parser parser;
+  Members body(*test::must(parser.parse(R"({"filter":{}})")));
+  body.object("filter")->refuse("mode", "unknown: try regex");
+  const Error error = body.finish()->error;
+  EXPECT_EQ(error.message, "filter.mode: unknown: try regex");
+  EXPECT_EQ(error.field(ErrorField::Member), "filter.mode");
+  EXPECT_EQ(error.field(ErrorField::Cause), "unknown: try regex");
+}
+
 TEST(Object, WritesEveryKindOfValue) {
   Object object;
   object.add("text", "a\"\xFF")

@@ -7,6 +7,7 @@
 #include "engine/filter/batch_search.h"
 #include "engine/filter/condition.h"
 #include "engine/filter/escapes.h"
+#include "engine/filter/predicate.h"
 #include "engine/filter/samples.h"
 #include "formats/serde/built_in.h"
 
@@ -259,6 +260,25 @@ TEST(CompiledFilter, RefusesWhatItCannotRun) {
   EXPECT_THAT(refusal(CompiledFilter::compile(anywhere(jsonpath("$.a")))),
               HasSubstr("Contains or Regex"));
   EXPECT_THAT(refusal(CompiledFilter::compile(regex("secret("))), Not(HasSubstr("secret")));
+}
+
+TEST(CompiledFilter, NamesTheMemberOfEachPredicateAndRefusal) {
+  FilterSpec spec = contains("oak");
+  spec.conditions = {"key exists", "$.a = 1 and $.b = 2"};
+  const CompiledFilter filter = must(CompiledFilter::compile(spec));
+  std::vector<std::string> members;
+  for (const Predicate& each : filter.tests()) members.push_back(each.member);
+  EXPECT_THAT(members, ElementsAre("filter", "conditions[0]", "conditions[1]", "conditions[1]"));
+
+  const std::vector<std::string> many(max_conditions + 1, "key exists");
+  const std::pair<FilterSpec, std::string_view> cases[] = {
+      {regex("("), "filter"},
+      {anywhere(where("key exists")), "filter"},
+      {FilterSpec{.conditions = {"key exists", "key"}}, "conditions[1]"},
+      {where(join(many, " and ")), "conditions[0]"},
+      {FilterSpec{.conditions = many}, "conditions"}};
+  for (const auto& [refused, member] : cases)
+    EXPECT_EQ(CompiledFilter::compile(refused).error().field(ErrorField::Member), member);
 }
 
 TEST(Condition, TextComparisonsIgnoreCase) {
