@@ -4,7 +4,7 @@
 
 #include "base/core/strings.h"
 #include "base/logging/log.h"
-#include "server/api/gate_browser.h"
+#include "server/api/browser_headers.h"
 #include "server/api/throttle.h"
 #include "server/store/accounts.h"
 

@@ -13,7 +13,7 @@ import { Empty, Loaded } from "../ui/feedback";
 import { Page } from "../ui/layout";
 import { UsersPage } from "../users/UsersPage";
 import styles from "./App.module.css";
-import { Breakage } from "./Breakage";
+import { ErrorBoundary } from "./ErrorBoundary";
 import { Changes } from "./Changes";
 import { OfflineNotice } from "./OfflineNotice";
 import { paths } from "./paths";
@@ -64,7 +64,7 @@ export function App() {
           <OfflineNotice />
           <Changes />
         </div>
-        <Breakage key={pathname}>
+        <ErrorBoundary key={pathname}>
           <Routes>
             <Route path="/" element={<Home />} />
             <Route path="/c/:cluster/topics" element={<TopicsPage />} />
@@ -77,7 +77,7 @@ export function App() {
             <Route path={paths.preferences} element={<PreferencesPage />} />
             <Route path="*" element={<NotFound />} />
           </Routes>
-        </Breakage>
+        </ErrorBoundary>
       </main>
     </div>
   );

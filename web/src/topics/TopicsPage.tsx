@@ -10,7 +10,7 @@ import { Badge, Empty } from "../ui/feedback";
 import { Page } from "../ui/layout";
 import { Clipped, type Column, countColumn } from "../ui/List";
 import { Refresh, SearchedList } from "../ui/listing";
-import { useKept } from "../ui/useKept";
+import { useHistoryState } from "../ui/useHistoryState";
 import { OpenTopicDialog } from "./OpenTopicDialog";
 
 type Topic = Api["TopicSummary"];
@@ -53,7 +53,7 @@ const columns: Column<Topic>[] = [
 export function TopicsPage() {
   const cluster = useCluster();
   const writes = useUser().permissions.includes("messages.write");
-  const [internal, setInternal] = useKept("internal", false);
+  const [internal, setInternal] = useHistoryState("internal", false);
   const [opening, setOpening] = useState(false);
   const query = useQuery({
     ...topicsQuery(cluster),

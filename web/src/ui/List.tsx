@@ -17,7 +17,7 @@ import { Link } from "react-router";
 import { classes } from "../lib/classes";
 import { formatCount } from "../lib/format";
 import styles from "./List.module.css";
-import { useKept } from "./useKept";
+import { useHistoryState } from "./useHistoryState";
 
 export interface Column<Row> {
   header: string;
@@ -162,7 +162,7 @@ export function List<Row>({
   onLeave,
   ref,
 }: ListProps<Row>) {
-  const [order, setOrder] = useKept(`${label} order`, firstOrder);
+  const [order, setOrder] = useHistoryState(`${label} order`, firstOrder);
   const rows = useMemo(() => sorted(given, columns, order), [given, columns, order]);
   const [visited, setVisited] = useState(0);
   const active = Math.min(visited, rows.length - 1);

@@ -17,7 +17,7 @@ import { Button, Input } from "./controls";
 import { Empty, Loaded, Notice, Spinner } from "./feedback";
 import { List, type ListHandle } from "./List";
 import styles from "./listing.module.css";
-import { useKept } from "./useKept";
+import { useHistoryState } from "./useHistoryState";
 
 // The parts that the screens around a List share.
 
@@ -119,7 +119,7 @@ export function SearchedList<Row>({
   empty,
   ...rest
 }: SearchedListProps<Row>) {
-  const [text, setText] = useKept(`${noun} search`, "");
+  const [text, setText] = useHistoryState(`${noun} search`, "");
   const box = useSlashToFocus();
   const list = useRef<ListHandle>(null);
   const navigate = useNavigate();

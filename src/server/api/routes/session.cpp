@@ -1,4 +1,4 @@
-#include "server/api/gate_browser.h"
+#include "server/api/browser_headers.h"
 #include "server/api/route.h"
 #include "server/api/state.h"
 #include "server/api/throttle.h"

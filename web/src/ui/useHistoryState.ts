@@ -6,7 +6,7 @@ import { useUser } from "../api/queries";
 const kept = new Map<string, unknown>();
 
 /** State that Back and Forward bring back with their page. `name` tells a page's states apart. */
-export function useKept<T>(name: string, first: T) {
+export function useHistoryState<T>(name: string, first: T) {
   const { key, pathname } = useLocation();
   const place = JSON.stringify([useUser().name, key, pathname, name]);
   const [value, setValue] = useState(() => (kept.has(place) ? (kept.get(place) as T) : first));

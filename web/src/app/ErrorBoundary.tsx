@@ -4,7 +4,7 @@ import { Button } from "../ui/controls";
 import { Empty } from "../ui/feedback";
 
 /** Keeps a fault in one screen from blanking the page. */
-export class Breakage extends Component<{ children: ReactNode }, { broken: boolean }> {
+export class ErrorBoundary extends Component<{ children: ReactNode }, { broken: boolean }> {
   override state = { broken: false };
 
   static getDerivedStateFromError() {

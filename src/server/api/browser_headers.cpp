@@ -1,4 +1,4 @@
-#include "server/api/gate_browser.h"
+#include "server/api/browser_headers.h"
 
 #include "base/core/strings.h"
 
