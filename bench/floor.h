@@ -8,7 +8,8 @@
 #include "kafka/direct/source.h"
 #include "kafka/protocol/batch.h"
 
-// What the floors share.
+// Shared by the floors: programs that do the least work that a kind of read needs, which the
+// benchmark compares Sluice with.
 
 namespace sluice::client {
 

@@ -3,12 +3,11 @@
 #include "app/cli/command.h"
 #include "app/cli/connection_flags.h"
 #include "app/cli/listing.h"
-#include "kafka/rdkafka/group_list.h"
+#include "kafka/client/group_lag.h"
+#include "kafka/connect/admin.h"
 
 namespace sluice::cli {
 namespace {
-
-using client::rdkafka::Admin;
 
 struct GroupsFlags {
   std::optional<std::string> name;
@@ -16,7 +15,7 @@ struct GroupsFlags {
   ConnectionFlags connection;
 };
 
-Result<Listing> list_groups(Admin& admin) {
+Result<Listing> list_groups(client::Admin& admin) {
   const auto names = SLUICE_TRY(admin.group_names());
   Listing listing({"name", "state", "members", "lag", "status"});
   for (const auto& group : SLUICE_TRY(summarize_groups(admin, names))) {
@@ -26,15 +25,15 @@ Result<Listing> list_groups(Admin& admin) {
   return listing;
 }
 
-Result<Listing> show_group(Admin& admin, const std::string& name) {
+Result<Listing> show_group(client::Admin& admin, const std::string& name) {
   const auto groups = SLUICE_TRY(summarize_groups(admin, {&name, 1}));
   if (groups[0].state == "Dead") return fail(Fault::NotFound, "group {} does not exist", name);
   Listing listing({"topic", "partition", "committed", "end", "lag", "owner", "client", "host",
                    "start", "status"});
-  for (const auto& [partition, standing] : groups[0].partitions) {
-    listing.add({partition.topic, partition.partition, standing.committed, standing.end,
-                 standing.lag(), standing.owner, standing.client_id, standing.host, standing.start,
-                 name_of(standing.status())});
+  for (const auto& [partition, progress] : groups[0].partitions) {
+    listing.add({partition.topic, partition.partition, progress.committed, progress.end,
+                 progress.lag(), progress.owner, progress.client_id, progress.host, progress.start,
+                 name_of(progress.status())});
   }
   return listing;
 }
@@ -43,8 +42,9 @@ Result<int> run_groups(const GroupsFlags& flags) {
   const ListingFormat format = SLUICE_TRY(flags.output.resolve());
   if (flags.name == "") return fail(Fault::Invalid, "the group's name is empty");
   const ClusterChoice cluster = SLUICE_TRY(flags.connection.resolve());
-  Admin admin = SLUICE_TRY(Admin::open(cluster.settings));
-  return SLUICE_TRY(flags.name ? show_group(admin, *flags.name) : list_groups(admin)).print(format);
+  const auto admin = SLUICE_TRY(client::open_admin(cluster.settings));
+  return SLUICE_TRY(flags.name ? show_group(*admin, *flags.name) : list_groups(*admin))
+      .print(format);
 }
 
 }  // namespace

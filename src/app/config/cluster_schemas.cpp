@@ -6,8 +6,7 @@
 #include "formats/registry/subject.h"
 #include "formats/serde/registry_schemas.h"
 #include "formats/serde/registry_serde.h"
-#include "kafka/direct/source.h"
-#include "kafka/rdkafka/source.h"
+#include "kafka/connect/source.h"
 
 namespace sluice::config {
 namespace {
@@ -19,20 +18,16 @@ struct TopicsAnswer {
   std::map<std::string, client::Topic> topics;
 };
 
-Result<TopicsAnswer> ask_for_topics(Result<std::unique_ptr<client::Source>> opened,
-                                    std::chrono::milliseconds wait) {
-  TopicsAnswer answer{SLUICE_TRY(std::move(opened))};
-  for (const client::Topic& topic : SLUICE_TRY(answer.source->topics({}, wait))) {
-    answer.topics[topic.name] = topic;
-  }
-  return answer;
-}
-
 Result<TopicsAnswer> ask_for_topics(const client::ConnectionSettings& connection,
                                     std::chrono::milliseconds wait) {
-  auto answer = ask_for_topics(client::open_direct_source(connection), wait);
-  if (answer || answer.error().fault != Fault::Unsupported) return answer;
-  return ask_for_topics(client::open_rdkafka_source(connection), wait);
+  TopicsAnswer answer{SLUICE_TRY(client::open_source(connection))};
+  auto topics = answer.source->topics({}, wait);
+  if (!topics && topics.error().fault == Fault::Unsupported) {
+    if (SLUICE_TRY(answer.source->fall_back())) topics = answer.source->topics({}, wait);
+  }
+  if (!topics) return fail(topics.error());
+  for (const client::Topic& topic : *topics) answer.topics[topic.name] = topic;
+  return answer;
 }
 
 std::unexpected<Error> too_late(std::string_view who) {
@@ -55,9 +50,9 @@ template <typename Question>
 auto ClusterSchemas::ask_registry(const Question& question) {
   using Answer = std::invoke_result_t<Question, const registry::RegistryClient&>;
   if (registry_outage_) return Answer(fail(*registry_outage_));
-  BackgroundCall<Answer> errand(
+  BackgroundCall<Answer> call(
       [registry = cluster_.registry, question] { return question(*registry); });
-  Answer answer = errand.answer_by(next_deadline()).value_or(Answer(too_late("registry")));
+  Answer answer = call.answer_by(next_deadline()).value_or(Answer(too_late("registry")));
   if (!answer && answer.error().fault == Fault::Unavailable) registry_outage_ = answer.error();
   return answer;
 }
@@ -70,7 +65,7 @@ ClusterSchemas::ClusterSchemas(const server::ServedCluster& cluster,
   if (options_.skips_broker) {
     topics_ = fail(Fault::Cancelled, "{}", *options_.skips_broker);
   } else {
-    // It gives up before it is given up on, so that its error can name the cause.
+    // The call times out before the wait for it does, so that its error can name the cause.
     listing.emplace([connection = cluster.connection, wait = options_.patience * 2 / 3] {
       return ask_for_topics(connection, wait);
     });
@@ -171,15 +166,15 @@ const Result<std::vector<std::int32_t>>& ClusterSchemas::older_versions(
 Result<std::vector<TopicSample>> ClusterSchemas::samples(std::vector<client::Topic> topics) {
   if (broker_outage_) return fail(*broker_outage_);
   const Deadline deadline = next_deadline();
-  // It stops early enough to hand over what it has.
+  // The sampling stops early enough to hand over what it has.
   const SampleRequest request{std::move(topics), deadline - options_.patience / 10,
                               subjects_.has_value() && !registry_outage_};
-  BackgroundCall<Result<std::vector<TopicSample>>> errand(
+  BackgroundCall<Result<std::vector<TopicSample>>> call(
       [source = source_, catalog = cluster_.catalog, request] {
         return read_samples(*source, catalog, request);
       });
-  if (auto samples = errand.answer_by(deadline)) return *std::move(samples);
-  // The errand still has the source.
+  if (auto samples = call.answer_by(deadline)) return *std::move(samples);
+  // The background call is still using the source.
   broker_outage_ = too_late("broker").error();
   return fail(*broker_outage_);
 }

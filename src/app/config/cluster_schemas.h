@@ -16,8 +16,8 @@
 namespace sluice::config {
 
 /// What a cluster's broker, registry and serde rules tell of its topics. It asks for each schema
-/// once, and does not wait again for a broker or a registry that has let it down. It borrows the
-/// cluster and the rules.
+/// once, and does not wait again for a broker or a registry that has failed to answer. It borrows
+/// the cluster and the rules. One thread calls it.
 class ClusterSchemas {
  public:
   struct Options {
@@ -33,11 +33,11 @@ class ClusterSchemas {
   ClusterSchemas(const server::ServedCluster& cluster, const std::vector<serde::Rule>& rules,
                  Options options);
 
-  /// An error says why they are not known.
+  /// The cluster's topics by name. An error says why they are not known.
   [[nodiscard]] const Result<std::map<std::string, client::Topic>>& topics() const {
     return topics_;
   }
-  /// None when there is no registry.
+  /// The registry's subjects, sorted. None when there is no registry.
   [[nodiscard]] const Result<std::vector<std::string>>& subjects() const { return subjects_; }
 
   /// The topics and globs that a subject or a rule is for, whether or not they exist yet.
@@ -45,23 +45,24 @@ class ClusterSchemas {
 
   /// Where the schemas of one side of a topic are.
   struct Sources {
-    /// A place in the list of rules.
+    /// The index of the rule that names a schema file.
     std::optional<std::size_t> file;
     std::vector<std::string> subjects;
-    /// Why it is not known whether there are any.
+    /// Why it is not known whether there are any schemas.
     std::optional<std::string> gap;
   };
-  /// With `unlisted`, also a subject that the registry's list lacks, as it may lack an alias.
+  /// With `unlisted`, also tries a subject that the registry's list lacks, as it may lack an alias.
   Sources sources(const std::string& topic, serde::Side side, bool unlisted);
 
+  /// The shape of the schema file that a rule names.
   const Result<schema::Shape>& file(std::size_t rule, serde::Side side);
-  /// With no version, the latest.
+  /// The shape of one version of a subject. With no version, the latest.
   const Result<schema::Shape>& subject(const std::string& name,
                                        std::optional<std::int32_t> version);
-  /// All but the latest, newest first.
+  /// A subject's versions but the latest, newest first.
   const Result<std::vector<std::int32_t>>& older_versions(const std::string& subject);
 
-  /// Of topics that exist.
+  /// Samples the newest records of `topics`, which must exist.
   Result<std::vector<TopicSample>> samples(std::vector<client::Topic> topics);
 
  private:

@@ -18,12 +18,12 @@ constexpr client::PartitionId partitions_measured = 32;
 constexpr std::size_t partitions_sampled = 3;
 constexpr client::Offset offsets_sampled = 50;
 constexpr std::size_t sample_memory = 32 * mib;
-/// For one topic's shapes together.
+/// The most nodes in all of one topic's shapes.
 constexpr std::size_t most_sampled_nodes = 10'000;
 
-/// The end of one partition.
+/// The last offsets of one partition.
 struct Tail {
-  /// A place among the request's topics.
+  /// An index into the request's topics.
   std::size_t topic = 0;
   client::TopicPartition partition;
   client::Offset from = 0;
@@ -94,7 +94,7 @@ class SampleMaker {
   std::size_t nodes_ = 0;
 };
 
-/// Fetches the tails, of which `open` keeps those that the deadline cuts off.
+/// Fetches the tails in `open`, and leaves there those that the deadline cuts off.
 Result<> fetch_tails(client::Fetcher& fetcher, std::map<client::JobId, Tail>& open,
                      std::vector<SampleMaker>& makers, Deadline deadline) {
   for (const auto& [job, tail] : open) fetcher.start(job, tail.partition, tail.from, tail.to);

@@ -26,7 +26,7 @@ struct TopicSample {
 
 struct SampleRequest {
   std::vector<client::Topic> topics;
-  /// It gives what it has by then.
+  /// When sampling stops and gives what it has.
   Deadline deadline;
   /// False passes over records in the registry's framing, so that a registry that is down is not
   /// waited for.

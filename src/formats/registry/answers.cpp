@@ -15,7 +15,7 @@ using Value = std::optional<json::Node>;
 
 constexpr std::array types = {SchemaType::Avro, SchemaType::Protobuf, SchemaType::Json};
 
-/// A null counts as missing.
+/// An object's member. A null counts as missing.
 Value member(Value object, std::string_view name) {
   if (!object || object->kind() != Kind::Object) return std::nullopt;
   for (const json::Node child : object->children()) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The JSON of Confluent's REST API. Each function gives nothing for any other text.
+// Reads the JSON answers of Confluent's REST API. A body of any other form gives nothing.
 
 #include <cstdint>
 #include <optional>
@@ -19,7 +19,7 @@ struct SchemaAnswer {
 };
 
 std::optional<SchemaAnswer> read_schema(std::string_view body);
-/// Of a subject's configuration.
+/// The write rules in a subject's configuration.
 std::optional<std::vector<WriteRule>> read_configured_rules(std::string_view body);
 std::optional<std::vector<std::string>> read_names(std::string_view body);
 std::optional<std::vector<std::int32_t>> read_numbers(std::string_view body);

@@ -41,7 +41,7 @@ Result<T> content_of(const Reply& reply, std::optional<T> (*read)(std::string_vi
 
 class RestRegistry final : public RegistryClient {
  public:
-  explicit RestRegistry(RegistrySettings settings) : transport_(std::move(settings)) {}
+  explicit RestRegistry(net::RegistrySettings settings) : transport_(std::move(settings)) {}
 
   [[nodiscard]] Found by_id(std::int32_t id, const std::string& subject) const override {
     const std::string query = subject.empty() ? "" : "?subject=" + net::url_encode(subject);
@@ -157,13 +157,13 @@ class RestRegistry final : public RegistryClient {
   }
 
   Transport transport_;
-  /// The URL that last did.
+  /// The server that last proved to be a Schema Registry, in `says_absent`.
   mutable std::atomic<const char*> proven_ = nullptr;
 };
 
 }  // namespace
 
-Result<std::shared_ptr<const RegistryClient>> open(const RegistrySettings& settings) {
+Result<std::shared_ptr<const RegistryClient>> open(const net::RegistrySettings& settings) {
   if (settings.urls.empty()) return nullptr;
   // A line break would end the header that it is sent in.
   const std::string sent =
@@ -176,7 +176,7 @@ Result<std::shared_ptr<const RegistryClient>> open(const RegistrySettings& setti
   return std::make_shared<RestRegistry>(settings);
 }
 
-bool is_same_registry(const RegistrySettings& one, const RegistrySettings& other) {
+bool is_same_registry(const net::RegistrySettings& one, const net::RegistrySettings& other) {
   return one.logical_cluster == other.logical_cluster &&
          std::ranges::find_first_of(one.urls, other.urls) != one.urls.end();
 }

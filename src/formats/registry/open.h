@@ -3,15 +3,16 @@
 #include <memory>
 
 #include "formats/registry/registry.h"
-#include "formats/registry/settings.h"
+#include "net/core/registry_settings.h"
 #include "sluice/result.h"
 
 namespace sluice::registry {
 
 /// The registry behind Confluent's REST API, or null when no URL is set. It connects to nothing.
-Result<std::shared_ptr<const RegistryClient>> open(const RegistrySettings& settings);
+Result<std::shared_ptr<const RegistryClient>> open(const net::RegistrySettings& settings);
 
-/// Whether both name one registry, whose ids therefore mean the same. Their logins may differ.
-bool is_same_registry(const RegistrySettings& one, const RegistrySettings& other);
+/// Whether two settings name one registry, whose ids therefore mean the same. Their logins may
+/// differ.
+bool is_same_registry(const net::RegistrySettings& one, const net::RegistrySettings& other);
 
 }  // namespace sluice::registry

@@ -15,7 +15,7 @@ struct Visit {
   std::size_t next = 0;
 };
 
-/// Those of `schema`, each with its context.
+/// The references of `schema`, each with its context before its subject.
 std::vector<Reference> qualified_references(const RegisteredSchema& schema) {
   const std::string_view context =
       context_of(schema.stored_under.empty() ? schema.subject : schema.stored_under);

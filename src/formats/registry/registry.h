@@ -31,7 +31,7 @@ struct RegisteredSchema {
   SchemaType type = SchemaType::Avro;
   std::string text;
   std::vector<Reference> references;
-  /// A look-up by GUID may not tell it.
+  /// A look-up by GUID may not give the id.
   std::optional<std::int32_t> id;
   /// Set by a look-up by subject.
   std::string subject;
@@ -67,9 +67,9 @@ class RegistryClient {
   [[nodiscard]] virtual Result<std::optional<RegisteredSchema>> by_subject(
       const std::string& subject, std::optional<std::int32_t> version) const = 0;
 
-  /// Sorted. A registry may leave some out, as it does aliases.
+  /// The subjects, sorted. A registry may leave some out, as it does aliases.
   [[nodiscard]] virtual Result<std::vector<std::string>> subjects() const = 0;
-  /// Ascending. None for an unknown subject.
+  /// A subject's versions, ascending. None for an unknown subject.
   [[nodiscard]] virtual Result<std::vector<std::int32_t>> versions(
       const std::string& subject) const = 0;
   /// The rules that a subject's configuration gives to its versions. Not every registry has any.

@@ -17,7 +17,7 @@ struct SubjectVersion {
   [[nodiscard]] json::Object json() const;
 
   RegisteredSchema schema;
-  /// All that the subject has.
+  /// Every version that the subject has.
   std::vector<std::int32_t> versions;
 };
 
@@ -25,7 +25,7 @@ struct SubjectVersion {
 Result<SubjectVersion> find_version(const RegistryClient& registry, const std::string& subject,
                                     std::optional<std::int32_t> version);
 
-/// What `find_version` says of a missing subject.
+/// The `Fault::NotFound` error for a subject that the registry lacks.
 std::unexpected<Error> no_such_subject(std::string_view subject);
 
 /// A number from 1, or nothing for "latest".

@@ -11,7 +11,6 @@ namespace sluice::registry {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
 constexpr Clock::duration patience = 10s;
 /// Silent servers share the patience, but a slow one gets at least this much.
@@ -32,9 +31,10 @@ Error at_server(std::string_view server, const Error& error) {
   return error.within(formatted("the schema registry at {}", server));
 }
 
-bool is_passing(long status) { return status >= 500 || status == 408 || status == 429; }
+bool is_transient(long status) { return status >= 500 || status == 408 || status == 429; }
 
-std::string_view why_refused(const RegistrySettings& settings, const net::HttpResponse& response) {
+std::string_view why_refused(const net::RegistrySettings& settings,
+                             const net::HttpResponse& response) {
   if (response.from_elsewhere) {
     return "it redirects to another server, which wants a login; name that server in the URL";
   }
@@ -50,7 +50,7 @@ std::unexpected<Error> Reply::failure(Fault fault, std::string cause) const {
   return fail(at_server(server, {fault, std::move(cause)}));
 }
 
-Transport::Transport(RegistrySettings settings)
+Transport::Transport(net::RegistrySettings settings)
     : settings_(std::move(settings)), http_(settings_.tls, "schema.registry.", settings_.proxy) {}
 
 Result<Reply> Transport::get(std::string_view path) const {
@@ -107,13 +107,13 @@ Result<Reply> Transport::ask(const std::string& server, std::string_view path,
   }
   // The text of a refusal is left out, because it may repeat the request.
   const long status = response.status;
-  if (is_passing(status) && response.retry_after > 0s) {
+  if (is_transient(status) && response.retry_after > 0s) {
     wait = std::max(wait, response.retry_after);
     return fail(Fault::Unavailable, "it answered HTTP {}, and asks for a wait of {} s", status,
                 response.retry_after.count());
   }
   if (status == 429) wait = std::max(wait, quota_wait);
-  if (is_passing(status)) return fail(Fault::Unavailable, "it answered HTTP {}", status);
+  if (is_transient(status)) return fail(Fault::Unavailable, "it answered HTTP {}", status);
   if (status == 401 || status == 403) {
     return fail(Fault::Denied, "{} (HTTP {})", why_refused(settings_, response), status);
   }

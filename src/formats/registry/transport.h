@@ -6,8 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "formats/registry/settings.h"
+#include "base/core/timestamp.h"
 #include "net/core/http.h"
+#include "net/core/registry_settings.h"
 #include "sluice/result.h"
 
 namespace sluice::registry {
@@ -28,22 +29,20 @@ struct Reply {
 class Transport {
  public:
   /// `settings` has at least one URL.
-  explicit Transport(RegistrySettings settings);
+  explicit Transport(net::RegistrySettings settings);
 
   /// `path` starts with a slash. A refused login is an error. When no server answers and one asks
   /// for a wait, it waits and asks again.
   [[nodiscard]] Result<Reply> get(std::string_view path) const;
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   /// Raises `wait` to what a busy server asks for.
   [[nodiscard]] Result<Reply> ask(const std::string& server, std::string_view path,
                                   Clock::time_point deadline, std::chrono::seconds& wait) const;
   [[nodiscard]] Result<net::HttpResponse> send(std::string url, const std::string& token,
                                                Clock::time_point deadline) const;
 
-  RegistrySettings settings_;
+  net::RegistrySettings settings_;
   net::HttpClient http_;
   net::CancelSignal never_;
   mutable std::atomic<std::size_t> preferred_ = 0;

@@ -33,16 +33,16 @@ Result<Bytes> BrokerConnection::round_trip(Buffer& into, Timeout timeout) {
   const std::size_t size = load_big_endian<std::uint32_t>(field.data());
   last_call_ = {.response_size = size, .first_byte = Clock::now() - sent};
 
-  const bool stranger = versions_.empty();
+  const bool greeting = versions_.empty();
   const std::array start = field;
-  if (stranger && (size < field.size() || size > max_greeting_size)) return not_kafka(Bytes(start));
+  if (greeting && (size < field.size() || size > max_greeting_size)) return not_kafka(Bytes(start));
   if (size > max_response_size) {
     return fail(Fault::Limit, "its response of {} MiB is past the limit of {} MiB", size / mib,
                 max_response_size / mib);
   }
   if (size >= field.size()) SLUICE_TRY(stream_.read(field, timeout));
   if (size < field.size() || load_big_endian<std::int32_t>(field.data()) != correlation_id_) {
-    if (stranger) return not_kafka(Bytes(start));
+    if (greeting) return not_kafka(Bytes(start));
     return fail(Fault::Unavailable, "its response is not to the request that was sent");
   }
   if (admit_) SLUICE_TRY(admit_(size));

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "base/core/bytes.h"
+#include "base/core/timestamp.h"
 #include "kafka/client/settings.h"
 #include "kafka/protocol/frame.h"
 #include "net/core/address.h"
@@ -24,7 +25,7 @@ class SaslExchange;
 
 namespace sluice::client {
 
-/// What the last call measured.
+/// Measurements of a `BrokerConnection`'s last call.
 struct CallStats {
   std::size_t response_size = 0;
   /// From the sending of the request to the response's first bytes.
@@ -79,8 +80,6 @@ class BrokerConnection {
   [[nodiscard]] const net::Address& address() const { return peer_.address; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   /// All that it takes to connect again.
   struct Peer {
     net::Address address;
@@ -98,7 +97,7 @@ class BrokerConnection {
   BrokerConnection(Peer peer, net::BlockingStream stream)
       : peer_(std::move(peer)), stream_(std::move(stream)) {}
 
-  /// `call`, with no login before it and no explanation after it.
+  /// One request and its response, without renewing the login or explaining a failure.
   template <wire::Message Request>
   Result<typename Request::Response> exchange(const Request& request, wire::Version version,
                                               Buffer& into, Timeout timeout) {
@@ -131,7 +130,7 @@ class BrokerConnection {
 
   Peer peer_;
   net::BlockingStream stream_;
-  /// Empty until the broker has shown that it is one.
+  /// Empty until the peer has answered ApiVersions, and so shown that it is a broker.
   std::map<wire::ApiKey, VersionRange> versions_;
   std::string request_;
   std::int32_t correlation_id_ = 0;

@@ -25,8 +25,8 @@ constexpr BrokerConnection::Timeout longest_probe = 2s;
 /// The first version whose tokens travel in SaslAuthenticate, and so can be refused with a reason.
 constexpr wire::Version framed_sasl = 1;
 
-Error with_hint(const Error& error, std::string_view hint) {
-  return {error.fault, formatted("{}; {}", error.message, hint)};
+Error with_advice(const Error& error, std::string_view advice) {
+  return {error.fault, formatted("{}; {}", error.message, advice)};
 }
 
 /// The ports that have answered this process as brokers, with TLS or without. When one of them
@@ -55,9 +55,9 @@ ProvenPorts& proven_ports() {
 }
 
 /// The failure of a connection to a broker that has answered before.
-Error relapse(const Error& error, const net::BlockingStream& stream) {
+Error known_broker_failure(const Error& error, const net::BlockingStream& stream) {
   if (stream.timed_out()) return error.within("it stopped answering");
-  return with_hint(error, "it may be restarting");
+  return with_advice(error, "it may be restarting");
 }
 
 /// A broker's own words, short and safe for a terminal.
@@ -156,7 +156,7 @@ Result<> BrokerConnection::log_in(Timeout timeout) {
   SLUICE_TRY(check_mechanism(response, request.mechanism));
   const auto outcome = authenticate(*login, timeout);
   if (outcome || !stream_.hung_up()) return outcome;
-  return fail(with_hint(outcome.error(), "it may be restarting, or have refused the SASL login"));
+  return fail(with_advice(outcome.error(), "it may be restarting, or have refused the SASL login"));
 }
 
 Result<> BrokerConnection::authenticate(net::SaslExchange& login, Timeout timeout) {
@@ -200,33 +200,34 @@ Error BrokerConnection::explain_handshake(const Error& error, Timeout timeout) c
                   "it speaks plain text, not TLS; set security.protocol to PLAINTEXT or "
                   "SASL_PLAINTEXT, or use its TLS port"});
   }
-  if (proven_ports().has(peer_.address, true)) return named(relapse(error, stream_));
-  return named(with_hint(error.within("in the TLS handshake"),
-                         "it may be restarting, or this may not be a TLS port"));
+  if (proven_ports().has(peer_.address, true)) return named(known_broker_failure(error, stream_));
+  return named(with_advice(error.within("in the TLS handshake"),
+                           "it may be restarting, or this may not be a TLS port"));
 }
 
 Error BrokerConnection::explain_greeting(const Error& error) const {
   if (error.fault == Fault::Corrupt) return named({Fault::Denied, "it is not a Kafka port"});
   if (error.fault != Fault::Unavailable) return named(error);
   if (stream_.hung_up() && stream_.certificate_requested()) {
-    return named(with_hint(error,
-                           "it may be restarting, or want a TLS client certificate that it "
-                           "trusts (ssl.keystore.location)"));
+    return named(with_advice(error,
+                             "it may be restarting, or want a TLS client certificate that it "
+                             "trusts (ssl.keystore.location)"));
   }
   if (proven_ports().has(peer_.address, peer_.tls != nullptr))
-    return named(relapse(error, stream_));
+    return named(known_broker_failure(error, stream_));
   if (stream_.timed_out()) {
-    return named(with_hint(error,
-                           "it takes connections, so it is a broker that stopped answering, or "
-                           "some other service"));
+    return named(with_advice(error,
+                             "it takes connections, so it is a broker that stopped answering, or "
+                             "some other service"));
   }
-  return named(with_hint(error, peer_.tls ? "it may be restarting, or this may not be a Kafka port"
-                                          : "it may be restarting, expect TLS (security.protocol), "
-                                            "or this may not be a Kafka port"));
+  return named(with_advice(error, peer_.tls
+                                      ? "it may be restarting, or this may not be a Kafka port"
+                                      : "it may be restarting, expect TLS (security.protocol), "
+                                        "or this may not be a Kafka port"));
 }
 
 Error BrokerConnection::explain_call(const Error& error, Timeout timeout) const {
-  if (stream_.timed_out()) return named(relapse(error, stream_));
+  if (stream_.timed_out()) return named(known_broker_failure(error, stream_));
   if (served_ || peer_.sasl || !stream_.hung_up()) return named(error);
   // Asked for no mechanism, a port that wants a login lists its own.
   Buffer buffer;

@@ -1,13 +1,13 @@
-#include "kafka/rdkafka/group_list.h"
+#include "kafka/client/group_lag.h"
 
 #include <algorithm>
 #include <array>
 #include <set>
 
-namespace sluice::client::rdkafka {
+namespace sluice::client {
 namespace {
 
-Result<GroupSummary> summarize(Admin& admin, const Group& group, const TopicTest& visible) {
+Result<GroupSummary> summarize(Admin& admin, const ConsumerGroup& group, const TopicTest& visible) {
   GroupSummary summary{group.name, group.state};
   for (const auto& [partition, offset] : SLUICE_TRY(admin.positions(group.name))) {
     if (visible(partition.topic)) summary.partitions[partition].committed = offset;
@@ -16,10 +16,10 @@ Result<GroupSummary> summarize(Admin& admin, const Group& group, const TopicTest
     bool counts = member.partitions.empty();
     for (const TopicPartition& partition : member.partitions) {
       if (!visible(partition.topic)) continue;
-      PartitionLag& standing = summary.partitions[partition];
-      standing.owner = member.id;
-      standing.client_id = member.client_id;
-      standing.host = member.host;
+      PartitionLag& progress = summary.partitions[partition];
+      progress.owner = member.id;
+      progress.client_id = member.client_id;
+      progress.host = member.host;
       counts = true;
     }
     if (counts) ++summary.members;
@@ -42,9 +42,9 @@ void place_in_logs(GroupSummary& group, const Positions& starts, const Positions
       const auto start = starts.find(end->first);
       if (start == starts.end()) continue;
       if (start->second == end->second && !group.partitions.contains(end->first)) continue;
-      PartitionLag& standing = group.partitions[end->first];
-      standing.start = start->second;
-      standing.end = end->second;
+      PartitionLag& progress = group.partitions[end->first];
+      progress.start = start->second;
+      progress.end = end->second;
     }
   }
 }
@@ -55,7 +55,7 @@ Result<> find_ends(Admin& admin, std::vector<GroupSummary>& groups) {
   for (const GroupSummary& group : groups) names.merge(topics_used_by(group));
   const std::vector<std::string> wanted(names.begin(), names.end());
   std::vector<TopicLayout> topics;
-  for (auto& layout : SLUICE_TRY(admin.describe(wanted))) {
+  for (auto& layout : SLUICE_TRY(admin.describe(wanted, usual_wait))) {
     if (layout) topics.push_back(*std::move(layout));
   }
   const Positions starts = SLUICE_TRY(admin.known_offsets(topics, earliest_time));
@@ -86,18 +86,18 @@ std::optional<std::int64_t> PartitionLag::lag() const {
 
 std::optional<CommitStatus> GroupSummary::status() const {
   std::optional<CommitStatus> worst;
-  for (const auto& [partition, standing] : partitions) {
-    const bool has_nothing_to_commit = !standing.committed && standing.lag() == 0;
-    const CommitStatus its = has_nothing_to_commit ? CommitStatus::CaughtUp : standing.status();
-    worst = std::max(worst.value_or(its), its);
+  for (const auto& [partition, progress] : partitions) {
+    const bool has_nothing_to_commit = !progress.committed && progress.lag() == 0;
+    const CommitStatus each = has_nothing_to_commit ? CommitStatus::CaughtUp : progress.status();
+    worst = std::max(worst.value_or(each), each);
   }
   return worst;
 }
 
 std::optional<std::int64_t> GroupSummary::lag() const {
   std::optional<std::int64_t> total;
-  for (const auto& [partition, standing] : partitions) {
-    const auto behind = standing.lag();
+  for (const auto& [partition, progress] : partitions) {
+    const auto behind = progress.lag();
     if (!behind) return std::nullopt;
     total = total.value_or(0) + *behind;
   }
@@ -107,11 +107,11 @@ std::optional<std::int64_t> GroupSummary::lag() const {
 Result<std::vector<GroupSummary>> summarize_groups(Admin& admin, std::span<const std::string> names,
                                                    const TopicTest& visible) {
   std::vector<GroupSummary> summaries;
-  for (const Group& group : SLUICE_TRY(admin.groups(names))) {
+  for (const ConsumerGroup& group : SLUICE_TRY(admin.groups(names))) {
     summaries.push_back(SLUICE_TRY(summarize(admin, group, visible)));
   }
   SLUICE_TRY(find_ends(admin, summaries));
   return summaries;
 }
 
-}  // namespace sluice::client::rdkafka
+}  // namespace sluice::client

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "kafka/rdkafka/admin.h"
+#include "kafka/client/admin.h"
 #include "sluice/result.h"
 
-namespace sluice::client::rdkafka {
+namespace sluice::client {
 
 /// How a group's commit lies in a partition's log, from the least worrying to the most.
 enum class CommitStatus {
@@ -21,11 +21,11 @@ enum class CommitStatus {
   NoCommit,
   /// Retention or DeleteRecords has removed the record at the commit.
   Deleted,
-  /// As after a truncation, or when the topic was made again.
+  /// The log was truncated, or the topic was made again.
   PastEnd,
 };
 
-/// Such as "no-commit".
+/// The name that users see, such as "no-commit".
 std::string name_of(CommitStatus status);
 
 /// Where a group stands in one partition.
@@ -38,20 +38,21 @@ struct PartitionLag {
   std::optional<Offset> committed;
   std::optional<Offset> start;
   std::optional<Offset> end;
-  /// Those of the member that holds it.
+  /// The member id, client id and host of the member that holds the partition.
   std::optional<std::string> owner;
   std::optional<std::string> client_id;
   std::optional<std::string> host;
 };
 
+/// A consumer group, with its lag in each partition that it reads.
 struct GroupSummary {
-  /// The most worrying of its partitions', but for empty ones with no commit.
+  /// The most worrying status of any partition. An empty one with no commit counts as caught up.
   [[nodiscard]] std::optional<CommitStatus> status() const;
   /// Nothing if it has no partitions, or if one's lag is unknown.
   [[nodiscard]] std::optional<std::int64_t> lag() const;
 
   std::string name;
-  /// As `Group::state`.
+  /// Such as "Stable". A group that does not exist is "Dead".
   std::string state;
   std::int64_t members = 0;
   /// Each partition that it has committed or holds, and the others of those topics that are not
@@ -64,4 +65,4 @@ struct GroupSummary {
 Result<std::vector<GroupSummary>> summarize_groups(Admin& admin, std::span<const std::string> names,
                                                    const TopicTest& visible = any_topic);
 
-}  // namespace sluice::client::rdkafka
+}  // namespace sluice::client

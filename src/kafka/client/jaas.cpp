@@ -23,7 +23,7 @@ class Tokens {
     return true;
   }
 
-  /// Empty if there is none.
+  /// Takes the next word, which is empty if there is none.
   std::string word() {
     skip_blanks();
     const std::size_t end =

@@ -18,7 +18,7 @@ struct Entry {
   std::string name;
   std::string value;
   std::size_t line = 0;
-  /// It has no `=`, or it goes on over more lines.
+  /// The property has no `=`, or goes on over more lines.
   bool java_syntax = false;
   bool escaped = false;
 };

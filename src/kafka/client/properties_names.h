@@ -10,7 +10,7 @@
 namespace sluice::client {
 
 bool is_java_property(std::string_view name);
-/// As the linked librdkafka lists them, and with kcat's "topic." before them.
+/// Whether the linked librdkafka lists the name, with or without kcat's prefix "topic.".
 bool is_librdkafka_property(std::string_view name);
 bool is_registry_property(std::string_view name);
 bool is_known_property(std::string_view name);

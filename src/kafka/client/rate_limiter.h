@@ -5,14 +5,14 @@
 #include <cstdint>
 #include <optional>
 
+#include "base/core/timestamp.h"
+
 namespace sluice::client {
 
 /// Spaces transfers out to a number of bytes per second. Idle time earns no credit. Not
 /// thread-safe.
 class RateLimiter {
  public:
-  using Clock = std::chrono::steady_clock;
-
   /// With no rate, everything is always ready.
   explicit RateLimiter(std::optional<std::uint64_t> bytes_per_second) : rate_(bytes_per_second) {}
 

@@ -7,15 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "formats/registry/settings.h"
 #include "kafka/client/properties.h"
 #include "kafka/client/source.h"
 #include "net/core/address.h"
+#include "net/core/registry_settings.h"
 #include "sluice/result.h"
 
 namespace sluice::net {
 class SaslLogin;
-class TlsContext;
 }  // namespace sluice::net
 
 namespace sluice::client {
@@ -41,7 +40,7 @@ struct ConnectionSettings {
 
   /// The user's `isolation.level`: the default of `--isolation`.
   std::optional<Isolation> isolation;
-  registry::RegistrySettings registry;
+  net::RegistrySettings registry;
 };
 
 /// Checks Java and librdkafka properties, of which later ones win, and reads the files that they

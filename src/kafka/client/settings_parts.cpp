@@ -12,7 +12,7 @@ namespace {
 
 /// Neither Java nor librdkafka reads quotes, or a comment after a value, and a password may hold
 /// both. So they are named as the likely cause once a value has been refused.
-std::string_view syntax_hint(const Property& property) {
+std::string_view syntax_advice(const Property& property) {
   const std::string_view value = property.value;
   if (value.starts_with('"') || value.starts_with('\''))
     return " (quotes are read as part of a value)";
@@ -63,12 +63,12 @@ std::vector<Property> PropertyTable::take_if(
 
 std::unexpected<Error> refuse(const Property& property, std::string_view complaint) {
   return fail(Fault::Invalid, "{}: {} {}{}", property.origin, property.name, complaint,
-              syntax_hint(property));
+              syntax_advice(property));
 }
 
 Error blame(const Property& property, const Error& error) {
   Error blamed = error.within(property.name).within(property.origin);
-  blamed.message += syntax_hint(property);
+  blamed.message += syntax_advice(property);
   return blamed;
 }
 

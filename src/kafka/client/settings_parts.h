@@ -1,6 +1,7 @@
 #pragma once
 
-// The parts of `resolve_settings`.
+// The steps of `resolve_settings`, and what they share. Each step takes its own properties out of a
+// `PropertyTable`.
 
 #include <functional>
 #include <initializer_list>
@@ -15,7 +16,7 @@
 
 namespace sluice::client {
 
-/// The properties that no part has dealt with yet, in the order given.
+/// The properties that no step has dealt with yet, in the order given.
 class PropertyTable {
  public:
   /// `take` finds a name with or without `scope` before it. `scope` must outlive the table.
@@ -27,10 +28,10 @@ class PropertyTable {
   /// Removes all that have one of these names, and gives the last.
   std::optional<Property> take(std::initializer_list<std::string_view> names);
 
-  /// Like `take`, but an empty value counts as none, which lets a later property undo a file's.
+  /// Like `take`, but an empty value counts as none, so a later property can undo a file's.
   std::optional<Property> take_set(std::initializer_list<std::string_view> names);
 
-  /// The value of `take`, or empty.
+  /// Takes a property and gives its value, or an empty one.
   std::string take_value(std::initializer_list<std::string_view> names);
 
   /// Removes and gives all whose name starts with `prefix`.

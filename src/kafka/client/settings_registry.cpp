@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view scope = "schema.registry.";
 
-/// Besides these, the registry's clients have `ssl.*` as Kafka's do, and tuning, which is dropped.
+/// The registry's own properties. Its clients also take `ssl.*`, and tuning, which is dropped.
 constexpr std::string_view own_names =
     "url basic.auth.credentials.source basic.auth.user.info bearer.auth.credentials.source "
     "bearer.auth.token bearer.auth.issuer.endpoint.url bearer.auth.client.id "
@@ -43,16 +43,16 @@ bool is_http(const std::string& url) {
   return origin.starts_with("http://") || origin.starts_with("https://");
 }
 
-void set_login(registry::RegistrySettings& registry, std::string_view user_info) {
+void set_login(net::RegistrySettings& registry, std::string_view user_info) {
   const std::size_t colon = std::min(user_info.find(':'), user_info.size());
   registry.username = user_info.substr(0, colon);
   registry.password = user_info.substr(std::min(colon + 1, user_info.size()));
 }
 
 /// Moves a login out of the URL, so that the URL can be shown.
-Result<> add_url(const Property& property, std::string url, registry::RegistrySettings& registry) {
+Result<> add_url(const Property& property, std::string url, net::RegistrySettings& registry) {
   if (!url.contains("://")) {
-    // What came before it is the start of a password, then.
+    // An `@` with no scheme means that the list was split at a comma in a password.
     if (url.contains('@') && !registry.urls.empty())
       return refuse(property, "needs a comma in a password written as %2C");
     url.insert(0, "http://");
@@ -79,7 +79,7 @@ Result<> add_url(const Property& property, std::string url, registry::RegistrySe
 }
 
 Result<> read_basic(PropertyTable& table, ConnectionSettings& settings) {
-  registry::RegistrySettings& registry = settings.registry;
+  net::RegistrySettings& registry = settings.registry;
   const auto named = table.take_set({"basic.auth.credentials.source"});
   const std::string source =
       named ? SLUICE_TRY(choose(*named, {"URL", "USER_INFO", "SASL_INHERIT"})) : "";
@@ -131,7 +131,7 @@ Result<> read_oauth(const Property& cause, bool inherit, PropertyTable& table,
 /// `last` is the last property that gives a login. It decides unless a source is named.
 Result<> read_bearer(const std::optional<Property>& last, PropertyTable& table,
                      ConnectionSettings& settings) {
-  registry::RegistrySettings& registry = settings.registry;
+  net::RegistrySettings& registry = settings.registry;
   registry.logical_cluster = trim(table.take_value({"bearer.auth.logical.cluster"}));
   registry.identity_pool = trim(table.take_value({"bearer.auth.identity.pool.id"}));
   const std::string token(trim(table.take_value({"bearer.auth.token"})));
@@ -164,7 +164,7 @@ Result<> resolve_registry(PropertyTable& table, ConnectionSettings& settings) {
   for (const Property& property : properties)
     SLUICE_TRY(check_name(property, own.unscoped_name(property)));
 
-  registry::RegistrySettings& registry = settings.registry;
+  net::RegistrySettings& registry = settings.registry;
   if (const auto urls = own.take_set({"url"})) {
     for (const std::string_view url : split(urls->value, ',')) {
       if (!trim(url).empty()) SLUICE_TRY(add_url(*urls, std::string(trim(url)), registry));

@@ -17,7 +17,8 @@ Result<net::KeyStore> read_store(const Property& property, const net::StorePassw
 }
 
 Result<net::Identity> read_identity(PropertyTable& table) {
-  // A key store holds both, so it competes with each of the others, and the later one wins.
+  // A key store holds a certificate and a key, so it competes with the properties for each of
+  // them. The later property wins.
   const auto certificate =
       PropertyTable(table).take_set({"ssl.keystore.location", "ssl.keystore.certificate.chain",
                                      "ssl.certificate.location", "ssl.certificate.pem"});
@@ -29,7 +30,7 @@ Result<net::Identity> read_identity(PropertyTable& table) {
   if (passwords.store.empty()) passwords.store = *passwords.key;
   if (!key && !certificate) return net::Identity();
 
-  // One file may hold both, and a pipe can be read only once.
+  // One file may hold the certificate and the key, and a pipe can be read only once.
   const Property& first = key ? *key : *certificate;
   net::KeyStore store = SLUICE_TRY(read_store(first, passwords));
   if (certificate && certificate->value != first.value) {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -40,9 +41,9 @@ struct Topic {
 
 /// Asks `Source::offsets` for the first offset that is still kept.
 inline constexpr std::int64_t earliest_time = -2;
-/// Asks for the offset after the last readable one: the last stable offset when committed.
+/// Asks `Source::offsets` for the end of the log: the last stable offset when reading committed.
 inline constexpr std::int64_t latest_time = -1;
-/// Asks for the greatest timestamp, in place of an offset. Brokers before Kafka 3.0 lack it.
+/// Asks `Source::offsets` for the greatest timestamp, not an offset. It needs Kafka 3.0.
 inline constexpr std::int64_t newest_stamp = -3;
 
 /// Names one call of `Fetcher::start`. The caller chooses it, and never uses it twice.
@@ -106,7 +107,7 @@ struct FetchOptions {
   std::chrono::milliseconds patience{30'000};
   /// Join this consumer group, subscribed to `topics`.
   std::optional<std::string> group;
-  /// About the most that its buffers may hold. It always takes room for one batch.
+  /// About the most that the fetcher's buffers may hold. It always takes room for one batch.
   std::optional<std::size_t> memory;
   /// Called, from any thread, when `Fetcher::next` may have something new. It must be quick.
   std::function<void()> wake;

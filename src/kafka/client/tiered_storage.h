@@ -15,7 +15,7 @@ constexpr std::chrono::milliseconds lookup_allowance(std::int64_t time) {
   return std::chrono::seconds(time == earliest_time || time == latest_time ? 0 : 25);
 }
 
-/// For the failure of such a look-up, when all that is known is that it took too long.
+/// Adds advice to the failure of an offset look-up by time that outlasted its allowance.
 inline Error slow_lookup(Error error) {
   error.message +=
       "; a look-up by time can be this slow in tiered storage, so try again, or start at an offset";

@@ -19,9 +19,8 @@ bool is_plain_pattern(std::string pattern) {
   return is_topic_name(pattern);
 }
 
-Result<std::vector<Topic>> find_topics(std::span<const std::string> patterns,
-                                               Source& source,
-                                               std::chrono::milliseconds wait) {
+Result<std::vector<Topic>> find_topics(std::span<const std::string> patterns, Source& source,
+                                       std::chrono::milliseconds wait) {
   std::vector<std::string> names;
   std::vector<std::string> globs;
   for (const auto& pattern : patterns) {
@@ -46,7 +45,9 @@ Result<std::vector<Topic>> find_topics(std::span<const std::string> patterns,
       return glob_matches(glob, topic.name) && (!topic.internal || glob.starts_with('_'));
     });
     if (found.size() > before) continue;
-    if (is_plain_pattern(glob)) return fail(Fault::NotFound, "no topic matches {}", glob);
+    if (is_plain_pattern(glob)) {
+      return fail(Error{Fault::NotFound, "no topic matches " + glob}.with(ErrorField::Topic, glob));
+    }
     return fail(Fault::NotFound,
                 "a topic argument fits no topic: if it is a filter, it needs its flag");
   }

@@ -5,17 +5,15 @@
 
 #include "base/core/strings.h"
 #include "kafka/direct/offsets.h"
+#include "kafka/rdkafka/admin.h"
 
 namespace sluice::client {
 namespace {
 
 using namespace std::chrono_literals;
-using direct::Clock;
-using rdkafka::Positions;
-using rdkafka::TopicTest;
 using Summaries = std::vector<TopicSummary>;
 
-constexpr auto layout_wait = 2s;
+constexpr auto metadata_wait = 2s;
 constexpr auto offsets_wait = 5s;
 /// How long partitions that are between leaders are waited for.
 constexpr auto settle_time = 1s;
@@ -37,7 +35,7 @@ std::optional<std::int64_t> estimate_records(const Topic& topic, const Bounds& b
   return records;
 }
 
-/// As many as the leader tells in time.
+/// The first and last offsets of as many partitions as their leader tells in time.
 Bounds ask_leader(direct::BrokerPool& cluster, const net::Address& leader,
                   std::span<const direct::OffsetQuery> queries) {
   Bounds bounds;
@@ -56,9 +54,9 @@ Bounds ask_leader(direct::BrokerPool& cluster, const net::Address& leader,
   return bounds;
 }
 
-Bounds ask_leaders(direct::BrokerPool& cluster, const direct::ClusterMetadata& layout) {
+Bounds ask_leaders(direct::BrokerPool& cluster, const direct::ClusterMetadata& metadata) {
   std::map<net::Address, std::vector<direct::OffsetQuery>> shares;
-  for (const auto& [name, each] : layout) {
+  for (const auto& [name, each] : metadata) {
     for (PartitionId id = 0; id < each.topic.partitions; ++id) {
       const auto leader = each.leader_of(id);
       if (leader) shares[leader->address].push_back({{name, id}, leader->epoch});
@@ -79,23 +77,23 @@ Bounds ask_leaders(direct::BrokerPool& cluster, const direct::ClusterMetadata& l
   return all;
 }
 
-/// Nothing when the cluster or a topic is in trouble.
-std::optional<Summaries> list_directly(const ConnectionSettings& settings,
-                                       const std::vector<std::string>& names,
-                                       const TopicTest& wanted) {
+/// Fails at the first trouble with the cluster or a topic, without trying again.
+Result<Summaries> list_directly(const ConnectionSettings& settings,
+                                const std::vector<std::string>& names, const TopicTest& wanted) {
   direct::BrokerPool cluster(settings);
   for (const auto deadline = Clock::now() + settle_time;; cluster.signal().sleep(200ms)) {
-    auto layout = cluster.layout({}, layout_wait);
-    if (!layout) return std::nullopt;
-    std::erase_if(*layout, [&](const auto& entry) { return !wanted(entry.first); });
-    if (std::ranges::any_of(*layout,
-                            [](const auto& entry) { return entry.second.error.has_value(); }) ||
-        std::ranges::any_of(names, [&](const auto& name) { return !layout->contains(name); })) {
-      return std::nullopt;
+    auto metadata = SLUICE_TRY(cluster.metadata({}, metadata_wait));
+    std::erase_if(metadata, [&](const auto& entry) { return !wanted(entry.first); });
+    for (const auto& [name, each] : metadata) {
+      if (each.error) return fail(*each.error);
     }
-    const Bounds bounds = ask_leaders(cluster, *layout);
+    // A list of all topics does not tell a missing topic from a denied one.
+    if (std::ranges::any_of(names, [&](const auto& name) { return !metadata.contains(name); })) {
+      return fail(Fault::Unsupported, "a named topic is not listed");
+    }
+    const Bounds bounds = ask_leaders(cluster, metadata);
     Summaries topics;
-    for (const auto& [name, each] : *layout) {
+    for (const auto& [name, each] : metadata) {
       topics.push_back({each.topic, each.replication, estimate_records(each.topic, bounds)});
     }
     const auto is_counted = [](const TopicSummary& each) { return each.records.has_value(); };
@@ -106,7 +104,7 @@ std::optional<Summaries> list_directly(const ConnectionSettings& settings,
 Result<Summaries> list_through_librdkafka(const ConnectionSettings& settings,
                                           const std::vector<std::string>& names,
                                           const TopicTest& wanted) {
-  auto admin = SLUICE_TRY(rdkafka::Admin::open(settings));
+  auto admin = SLUICE_TRY(rdkafka::RdkafkaAdmin::open(settings));
   if (!names.empty()) SLUICE_TRY(admin.topics(names));
   const auto layouts = SLUICE_TRY(admin.topics_where(wanted));
   Bounds bounds;
@@ -132,12 +130,17 @@ Result<Summaries> list_topics(const ConnectionSettings& settings,
     const auto matches = [&](const std::string& pattern) { return glob_matches(pattern, name); };
     return visible(name) && (patterns.empty() || std::ranges::any_of(patterns, matches));
   };
-  // librdkafka's time grows with the square of the number of partitions. But it speaks every login,
-  // waits out trouble, and names its cause.
-  if (!settings.librdkafka_only) {
-    if (auto topics = list_directly(settings, names, wanted)) return *std::move(topics);
-  }
-  return list_through_librdkafka(settings, names, wanted);
+  // librdkafka comes second, as its time grows with the square of the number of partitions. But it
+  // speaks every login, and waits out trouble.
+  if (settings.librdkafka_only) return list_through_librdkafka(settings, names, wanted);
+  auto first = list_directly(settings, names, wanted);
+  if (first) return first;
+  auto second = list_through_librdkafka(settings, names, wanted);
+  // Where librdkafka only gets no answer, the direct client may know why, as for a TLS mismatch.
+  const Fault fault = first.error().fault;
+  const bool certain = fault != Fault::Unavailable && fault != Fault::Unsupported;
+  if (!second && second.error().fault == Fault::Unavailable && certain) return first;
+  return second;
 }
 
 }  // namespace sluice::client

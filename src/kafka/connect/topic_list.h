@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "kafka/client/admin.h"
 #include "kafka/client/settings.h"
-#include "kafka/rdkafka/admin.h"
 #include "sluice/result.h"
 
 namespace sluice::client {
@@ -21,8 +21,8 @@ struct TopicSummary {
 
 /// The topics that fit any of `patterns`, or all, sorted by name. A glob may match nothing, and
 /// skips what is not `visible`. A plain name must exist, and is the caller's to vet.
-Result<std::vector<TopicSummary>> list_topics(
-    const ConnectionSettings& settings, const std::vector<std::string>& patterns,
-    const rdkafka::TopicTest& visible = rdkafka::any_topic);
+Result<std::vector<TopicSummary>> list_topics(const ConnectionSettings& settings,
+                                              const std::vector<std::string>& patterns,
+                                              const TopicTest& visible = any_topic);
 
 }  // namespace sluice::client

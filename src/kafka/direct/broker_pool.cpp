@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kafka/client/errors.h"
 #include "sluice/wire/messages/metadata.h"
 
 namespace sluice::client::direct {
@@ -14,28 +15,28 @@ constexpr std::int16_t metadata_cap = 12;
 constexpr std::chrono::seconds longest_idle(60);
 
 TopicMetadata read_topic(const auto& reply, const std::map<std::int32_t, net::Address>& nodes) {
-  TopicMetadata layout{.topic = {.name = reply.name.value_or(""),
-                                 .partitions = static_cast<PartitionId>(reply.partitions.size()),
-                                 .internal = reply.is_internal}};
-  if (!reply.topic_id.is_zero()) layout.topic.id = reply.topic_id.view();
+  TopicMetadata metadata{.topic = {.name = reply.name.value_or(""),
+                                   .partitions = static_cast<PartitionId>(reply.partitions.size()),
+                                   .internal = reply.is_internal}};
+  if (!reply.topic_id.is_zero()) metadata.topic.id = reply.topic_id.view();
 
-  const std::string& name = layout.topic.name;
+  const std::string& name = metadata.topic.name;
   if (reply.error_code == ErrorCode::UnknownTopicOrPartition) {
-    layout.error = fail(Fault::NotFound, "topic {} does not exist", name).error();
+    metadata.error = missing_topic(name);
   } else if (reply.error_code != ErrorCode::None) {
-    layout.error = wire::to_error(reply.error_code).within("topic " + name);
+    metadata.error = within_topic(wire::to_error(reply.error_code), name);
   }
 
-  layout.leaders.resize(reply.partitions.size());
+  metadata.leaders.resize(reply.partitions.size());
   for (const auto& partition : reply.partitions) {
-    layout.replication = std::max(layout.replication, partition.replica_nodes.size());
+    metadata.replication = std::max(metadata.replication, partition.replica_nodes.size());
     const auto node = nodes.find(partition.leader_id);
     const auto index = static_cast<std::size_t>(partition.partition_index);
-    if (node != nodes.end() && index < layout.leaders.size()) {
-      layout.leaders[index] = {node->second, partition.leader_epoch};
+    if (node != nodes.end() && index < metadata.leaders.size()) {
+      metadata.leaders[index] = {node->second, partition.leader_epoch};
     }
   }
-  return layout;
+  return metadata;
 }
 
 }  // namespace
@@ -91,8 +92,8 @@ bool BrokerPool::is_far(const net::Address& address) const {
   return known != round_trips_.end() && known->second > slow_round_trip;
 }
 
-Result<ClusterMetadata> BrokerPool::layout(std::span<const std::string> names,
-                                           milliseconds timeout) {
+Result<ClusterMetadata> BrokerPool::metadata(std::span<const std::string> names,
+                                             milliseconds timeout) {
   wire::MetadataRequest request;
   request.allow_auto_topic_creation = false;
   request.topics.reset();
@@ -110,14 +111,15 @@ Result<ClusterMetadata> BrokerPool::layout(std::span<const std::string> names,
       if (!std::ranges::contains(brokers_, address)) brokers_.push_back(address);
     }
   }
-  ClusterMetadata layout;
+  ClusterMetadata metadata;
   for (const auto& reply : response.topics)
-    layout[reply.name.value_or("")] = read_topic(reply, nodes);
+    metadata[reply.name.value_or("")] = read_topic(reply, nodes);
   for (const auto& name : names) {
-    if (!layout.contains(name))
-      return fail(Fault::Unavailable, "the broker said nothing of topic {}", name);
+    if (metadata.contains(name)) continue;
+    const Error omitted{Fault::Unavailable, "the broker said nothing of topic " + name};
+    return fail(omitted.with(ErrorField::Topic, name));
   }
-  return layout;
+  return metadata;
 }
 
 std::vector<net::Address> BrokerPool::brokers() const {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/core/timestamp.h"
 #include "kafka/client/connection.h"
 #include "kafka/client/settings.h"
 #include "kafka/client/source.h"
@@ -18,10 +19,9 @@
 
 namespace sluice::client::direct {
 
-using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
-/// A link whose round trip takes longer than this is slow.
+/// A broker whose round trip takes longer than this counts as far.
 inline constexpr milliseconds slow_round_trip{8};
 
 struct Leader {
@@ -33,7 +33,7 @@ struct TopicMetadata {
   Topic topic;
   /// Why the topic cannot be read, if it cannot.
   std::optional<Error> error;
-  /// By partition. Nothing while one has no leader.
+  /// Indexed by partition. Nothing while a partition has no leader.
   std::vector<std::optional<Leader>> leaders;
   /// The most replicas that any partition has.
   std::size_t replication = 0;
@@ -44,7 +44,7 @@ struct TopicMetadata {
 /// Topics by name.
 using ClusterMetadata = std::map<std::string, TopicMetadata>;
 
-/// "orders partition 3".
+/// Names a partition in an error: "orders partition 3".
 std::string describe(const TopicPartition& partition);
 
 /// What a leader's refusal of a partition means. A broker does not know a partition that is moving
@@ -52,7 +52,7 @@ std::string describe(const TopicPartition& partition);
 Error leader_error(wire::ErrorCode code);
 
 /// The brokers of a cluster, and the connections to them that nobody is using. Any thread may call
-/// it. Nothing here tries twice.
+/// it. It never retries a broker: that is left to its callers.
 class BrokerPool {
  public:
   explicit BrokerPool(ConnectionSettings settings, std::vector<net::Address> brokers = {});
@@ -63,8 +63,8 @@ class BrokerPool {
   /// Keeps a healthy connection for the next `connect`.
   void release(std::unique_ptr<BrokerConnection> connection);
 
-  /// Whether no released connection to this broker has had a quick answer, though one had an
-  /// answer.
+  /// Whether even the quickest answer from this broker took longer than `slow_round_trip`. False
+  /// until a connection to it has been released.
   [[nodiscard]] bool is_far(const net::Address& address) const;
 
   /// One exchange, at the highest version up to `cap`. The response must hold no views. It may take
@@ -83,7 +83,7 @@ class BrokerPool {
     return response;
   }
 
-  /// Like `call`, to whichever broker answers within `timeout`.
+  /// One exchange with whichever broker answers within `timeout`.
   template <typename Request>
   Result<typename Request::Response> call_any(const Request& request, std::int16_t cap,
                                               milliseconds timeout) {
@@ -98,12 +98,12 @@ class BrokerPool {
   }
 
   /// The named topics, or all with no names.
-  Result<ClusterMetadata> layout(std::span<const std::string> names, milliseconds timeout);
+  Result<ClusterMetadata> metadata(std::span<const std::string> names, milliseconds timeout);
 
   /// Every known broker, the likeliest to answer first.
   [[nodiscard]] std::vector<net::Address> brokers() const;
   [[nodiscard]] const ConnectionSettings& settings() const { return settings_; }
-  /// Firing it ends all traffic for good.
+  /// Firing this signal ends all traffic for good.
   [[nodiscard]] net::CancelSignal& signal() { return signal_; }
 
  private:

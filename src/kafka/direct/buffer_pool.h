@@ -12,7 +12,7 @@
 namespace sluice::client::direct {
 
 /// Lends buffers for fetch responses, and so bounds the bytes that are in flight or waiting to be
-/// judged. Any thread may call it, and loans keep it alive.
+/// scanned. Any thread may call it, and loans keep it alive.
 class BufferPool : public std::enable_shared_from_this<BufferPool> {
  public:
   explicit BufferPool(std::size_t budget) : budget_(budget) {}

@@ -9,11 +9,11 @@
 
 #include "base/core/memory_pool.h"
 #include "kafka/direct/broker_pool.h"
-#include "kafka/direct/sift.h"
+#include "kafka/direct/visible_batches.h"
 
 namespace sluice::client::direct {
 
-/// One partition's place in a fetch.
+/// What a fetch asks of one partition.
 struct PartitionRequest {
   JobId job = 0;
   TopicPartition partition;
@@ -26,10 +26,11 @@ struct PartitionRequest {
   std::size_t max_bytes = 0;
 };
 
+/// What a fetch brought for one partition.
 struct PartitionResponse {
   /// Its `error` is `Unavailable` if the partition should be asked for again, perhaps elsewhere.
-  VisibleBatches sifted;
-  /// Retention has moved the start of the log up to `sifted.next`.
+  VisibleBatches visible;
+  /// Retention has moved the start of the log up to `visible.next`.
   bool lost = false;
   /// The offset after the last one that can be read now.
   Offset end = 0;
@@ -43,8 +44,8 @@ class FetchConnection {
                   milliseconds timeout)
       : cluster_(cluster), address_(std::move(address)), isolation_(isolation), timeout_(timeout) {}
 
-  /// One answer for each ask, with views into `buffer`. A failed connection fails them all.
-  std::vector<PartitionResponse> fetch(std::span<const PartitionRequest> asks,
+  /// One response for each request, with views into `buffer`. A failed connection fails them all.
+  std::vector<PartitionResponse> fetch(std::span<const PartitionRequest> requests,
                                        std::size_t max_bytes, Buffer& buffer);
 
   /// What the last response borrowed, if it was far larger than was asked for.
@@ -58,9 +59,9 @@ class FetchConnection {
   [[nodiscard]] std::chrono::nanoseconds round_trip() const { return round_trip_; }
 
  private:
-  Result<std::vector<PartitionResponse>> exchange(std::span<const PartitionRequest> asks,
+  Result<std::vector<PartitionResponse>> exchange(std::span<const PartitionRequest> requests,
                                                   std::size_t max_bytes, Buffer& buffer);
-  PartitionResponse out_of_range(const PartitionRequest& ask);
+  PartitionResponse out_of_range(const PartitionRequest& request);
   Result<> admit_response(std::size_t size, std::size_t asked);
 
   BrokerPool& cluster_;

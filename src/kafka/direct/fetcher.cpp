@@ -37,8 +37,9 @@ constexpr unsigned most_far_lanes = 12;
 /// A broker may lag a moment behind the one that first listed a topic.
 constexpr milliseconds unknown_topic_patience = 3s;
 
+/// One thread and one connection to a broker, with the jobs that they fetch.
 struct Lane {
-  FetchConnection link;
+  FetchConnection connection;
   /// The jobs that waited longest come first.
   std::list<FetchJob> queue;
   /// The jobs of the fetch in flight.
@@ -58,14 +59,14 @@ std::shared_ptr<Buffer> with_loan(std::shared_ptr<Buffer> buffer, MemoryPool::Lo
 
 class DirectFetcher final : public Fetcher {
  public:
-  DirectFetcher(std::unique_ptr<BrokerPool> cluster, ClusterMetadata layout, FetchOptions options)
+  DirectFetcher(std::unique_ptr<BrokerPool> cluster, ClusterMetadata metadata, FetchOptions options)
       : cluster_(std::move(cluster)),
         options_(std::move(options)),
         timeout_(std::max<milliseconds>(options_.patience / 2, 1s)),
         cores_(usable_cores()),
         budget_(std::min(options_.memory.value_or(largest_budget), largest_budget)),
         buffers_(std::make_shared<BufferPool>(std::min(3 * usual_fetch * (cores_ + 1), budget_))),
-        layout_(std::move(layout)),
+        metadata_(std::move(metadata)),
         rate_(options_.max_rate) {
     for (const Topic& topic : options_.topics) topic_ids_[topic.name] = topic.id;
     router_ = std::jthread([this] { guard([this] { find_leaders(); }); });
@@ -88,13 +89,13 @@ class DirectFetcher final : public Fetcher {
 
   void start(JobId id, const TopicPartition& partition, Offset from, Offset to) override {
     const Lock lock(mutex_);
-    FetchJob job{.ask = {.job = id, .partition = partition, .from = from, .to = to}};
+    FetchJob job{.request = {.job = id, .partition = partition, .from = from, .to = to}};
     if (!route(job)) add_stray(std::move(job));
   }
 
   void cancel(JobId id) override {
     const Lock lock(mutex_);
-    const auto is_it = [id](const FetchJob& job) { return job.ask.job == id; };
+    const auto is_it = [id](const FetchJob& job) { return job.request.job == id; };
     strays_.remove_if(is_it);
     for (auto& [address, lanes] : lanes_) {
       for (const auto& lane : lanes) {
@@ -128,18 +129,18 @@ class DirectFetcher final : public Fetcher {
 
   // Everything below runs with `mutex_` held, but for the stretches that unlock it.
 
-  /// Moves a job into a lane of its partition's leader, if `layout_` knows one.
+  /// Moves a job into a lane of its partition's leader, if `metadata_` knows one.
   Result<> route(FetchJob& job) {
-    const TopicPartition& partition = job.ask.partition;
-    const auto topic = layout_.find(partition.topic);
-    if (topic == layout_.end()) return fail(Fault::Unavailable, "it has no leader");
+    const TopicPartition& partition = job.request.partition;
+    const auto topic = metadata_.find(partition.topic);
+    if (topic == metadata_.end()) return fail(Fault::Unavailable, "it has no leader");
     const Leader leader = SLUICE_TRY(topic->second.leader_of(partition.partition));
     const std::string& id = topic->second.topic.id;
     const std::string& first_id = topic_ids_.try_emplace(partition.topic, id).first->second;
     if (!first_id.empty() && first_id != id)
       return fail(Fault::Invalid, "the topic was deleted and made again");
-    job.ask.topic_id = id;
-    job.ask.leader_epoch = leader.epoch;
+    job.request.topic_id = id;
+    job.request.leader_epoch = leader.epoch;
 
     Lane& lane = lane_to(leader.address);
     lane.queue.push_back(std::move(job));
@@ -182,13 +183,13 @@ class DirectFetcher final : public Fetcher {
   bool outlasts(const FetchJob& job, const Error& error, Clock::time_point since,
                 milliseconds patience) {
     if (Clock::now() - since < patience) return true;
-    Error last =
-        error.within(formatted("{} at offset {}", describe(job.ask.partition), job.ask.from));
+    Error last = error.within(
+        formatted("{} at offset {}", describe(job.request.partition), job.request.from));
     if (error.fault == Fault::Unavailable) {
       last.message +=
           formatted("; gave up after {:g} s", std::chrono::duration<double>(patience).count());
     }
-    events_.emplace_back(Failed{job.ask.job, std::move(last)});
+    events_.emplace_back(Failed{job.request.job, std::move(last)});
     return false;
   }
 
@@ -196,7 +197,7 @@ class DirectFetcher final : public Fetcher {
     return error.fault == Fault::Unavailable ? options_.patience : 0ms;
   }
 
-  /// The router's thread.
+  /// The router's thread: looks up the leaders of the jobs that are in no lane.
   void find_leaders() {
     Lock lock(mutex_);
     milliseconds pause = 0ms;
@@ -207,17 +208,18 @@ class DirectFetcher final : public Fetcher {
       if (strays_waiting_.wait_for(lock, pause, [this] { return closing_; })) return;
 
       std::set<std::string> topics;
-      for (const FetchJob& job : strays_) topics.insert(job.ask.partition.topic);
+      for (const FetchJob& job : strays_) topics.insert(job.request.partition.topic);
       if (topics.empty()) continue;
       const auto began = Clock::now();
       lock.unlock();
-      const auto layout = cluster_->layout(std::vector(topics.begin(), topics.end()), timeout_);
+      const auto metadata = cluster_->metadata(std::vector(topics.begin(), topics.end()), timeout_);
       lock.lock();
       if (closing_) return;
 
-      for (const auto& [name, topic] : layout.value_or(ClusterMetadata())) layout_[name] = topic;
+      for (const auto& [name, topic] : metadata.value_or(ClusterMetadata()))
+        metadata_[name] = topic;
       for (FetchJob& job : std::exchange(strays_, {})) {
-        const auto routed = layout ? route(job) : fail(layout.error());
+        const auto routed = metadata ? route(job) : fail(metadata.error());
         if (routed) continue;
         const bool unknown = routed.error().fault == Fault::NotFound;
         const auto patience = unknown ? unknown_topic_patience : patience_for(routed.error());
@@ -227,7 +229,7 @@ class DirectFetcher final : public Fetcher {
     }
   }
 
-  /// A lane's thread.
+  /// A lane's thread: fetches its jobs until the fetcher closes.
   void drive(Lane& lane) {
     Lock lock(mutex_);
     for (;;) {
@@ -245,23 +247,23 @@ class DirectFetcher final : public Fetcher {
       if (chosen == 0) continue;
       lane.flying.splice(lane.flying.end(), lane.queue, lane.queue.begin(),
                          std::next(lane.queue.begin(), static_cast<std::ptrdiff_t>(chosen)));
-      std::vector<PartitionRequest> asks;
-      for (const FetchJob& job : lane.flying) asks.push_back(job.ask);
+      std::vector<PartitionRequest> requests;
+      for (const FetchJob& job : lane.flying) requests.push_back(job.request);
 
       const auto began = Clock::now();
       lock.unlock();
-      auto answers = lane.link.fetch(asks, size, *buffer);
-      if (auto loan = lane.link.take_loan(); loan.size() > 0)
+      auto answers = lane.connection.fetch(requests, size, *buffer);
+      if (auto loan = lane.connection.take_loan(); loan.size() > 0)
         buffer = with_loan(std::move(buffer), std::move(loan));
       lock.lock();
       if (closing_) return;
 
       // A broker sends a batch whole, however little was asked for.
-      if (options_.memory && lane.link.response_size() > size + response_overhead)
-        buffers_->recount(*buffer, lane.link.response_size() - size - response_overhead);
-      rate_.spend(lane.link.response_size(), began);
-      const bool slow = lane.link.round_trip() > slow_round_trip;
-      if (slow && lane.link.response_size() > size / 2)
+      if (options_.memory && lane.connection.response_size() > size + response_overhead)
+        buffers_->recount(*buffer, lane.connection.response_size() - size - response_overhead);
+      rate_.spend(lane.connection.response_size(), began);
+      const bool slow = lane.connection.round_trip() > slow_round_trip;
+      if (slow && lane.connection.response_size() > size / 2)
         lane.fetch_size = std::min(size * 2, largest_fetch);
       settle(lane, answers, buffer, began);
       lock.unlock();
@@ -271,7 +273,7 @@ class DirectFetcher final : public Fetcher {
   }
 
   std::size_t size_for(const Lane& lane) {
-    // Every lane has to be able to fill one buffer while another of its own is judged.
+    // Every lane has to be able to fill one buffer while another of its own is scanned.
     std::size_t size = std::min(lane.fetch_size, budget_ / 2 / lane_count_);
     if (options_.memory && size < lane.fetch_size) size -= std::min(size, response_overhead);
     if (options_.max_rate) size = std::min<std::size_t>(size, *options_.max_rate / 10);
@@ -286,24 +288,24 @@ class DirectFetcher final : public Fetcher {
   void settle(Lane& lane, std::vector<PartitionResponse>& answers,
               const std::shared_ptr<Buffer>& buffer, Clock::time_point began) {
     const bool any_data = std::ranges::any_of(
-        answers, [](const PartitionResponse& answer) { return answer.sifted.size > 0; });
+        answers, [](const PartitionResponse& answer) { return answer.visible.size > 0; });
     std::list<FetchJob> crowded_out;
     auto answer = answers.begin();
     for (FetchJob& job : std::exchange(lane.flying, {})) {
       PartitionResponse& got = *answer++;
       if (job.cancelled) continue;
-      const bool moved = got.sifted.next > job.ask.from;
+      const bool moved = got.visible.next > job.request.from;
       if (moved) advance(lane, job, got, buffer);
-      if (job.ask.from >= job.ask.to) continue;
-      job.needs = got.sifted.cut_size;
+      if (job.request.from >= job.request.to) continue;
+      job.needs = got.visible.cut_size;
 
-      if (const auto& error = got.sifted.error) {
+      if (const auto& error = got.visible.error) {
         if (survives(job, *error, began, patience_for(*error))) add_stray(std::move(job));
         continue;
       }
       job.end = got.end;
-      const bool at_end = job.ask.from >= got.end;
-      if (moved || (at_end && options_.follow) || lane.link.throttled()) {
+      const bool at_end = job.request.from >= got.end;
+      if (moved || (at_end && options_.follow) || lane.connection.throttled()) {
         job.failing_since.reset();
         job.empty_since.reset();
       } else if (!any_data && !survives_silence(job, at_end, began)) {
@@ -311,11 +313,11 @@ class DirectFetcher final : public Fetcher {
       }
       (any_data && !moved ? crowded_out : lane.queue).push_back(std::move(job));
     }
-    // They go first next time, as the first partition with data always gets a whole batch.
+    // Crowded-out jobs go first next time: the first partition with data always gets a whole batch.
     lane.queue.splice(lane.queue.begin(), crowded_out);
   }
 
-  /// An empty answer is never taken for the end.
+  /// Notes an answer with no records, which never ends a range, and says whether the job lives on.
   bool survives_silence(FetchJob& job, bool at_end, Clock::time_point began) {
     if (at_end) {
       const Error cut{Fault::Unavailable, "the partition now ends there, so its log was truncated"};
@@ -329,22 +331,22 @@ class DirectFetcher final : public Fetcher {
 
   void advance(Lane& lane, FetchJob& job, PartitionResponse& answer,
                const std::shared_ptr<Buffer>& buffer) {
-    VisibleBatches& sifted = answer.sifted;
+    VisibleBatches& visible = answer.visible;
     if (answer.lost) {
-      events_.emplace_back(Lost{job.ask.job, job.ask.from, sifted.next});
+      events_.emplace_back(Lost{job.request.job, job.request.from, visible.next});
     } else {
       const double density =
-          static_cast<double>(sifted.size) / static_cast<double>(sifted.next - job.ask.from);
+          static_cast<double>(visible.size) / static_cast<double>(visible.next - job.request.from);
       lane.bytes_per_offset += (density - lane.bytes_per_offset) / 4;
       // Holding the buffer even for upgraded batches keeps them within the pool's bounds.
       auto owner =
           std::make_shared<std::pair<std::shared_ptr<Buffer>, std::shared_ptr<const std::string>>>(
-              buffer, std::move(sifted.upgraded));
+              buffer, std::move(visible.upgraded));
       events_.emplace_back(
-          Chunk{job.ask.job, std::move(sifted.batches), sifted.next, std::move(owner)});
+          Chunk{job.request.job, std::move(visible.batches), visible.next, std::move(owner)});
     }
-    job.ask.from = sifted.next;
-    job.ask.last_epoch = sifted.epoch;
+    job.request.from = visible.next;
+    job.request.last_epoch = visible.epoch;
     job.empty_since.reset();
     job.failing_since.reset();
   }
@@ -359,7 +361,7 @@ class DirectFetcher final : public Fetcher {
   std::mutex mutex_;
   bool closing_ = false;
   std::optional<Error> failure_;
-  ClusterMetadata layout_;
+  ClusterMetadata metadata_;
   /// Each topic's id when it was first seen.
   std::map<std::string, std::string> topic_ids_;
   RateLimiter rate_;
@@ -374,9 +376,10 @@ class DirectFetcher final : public Fetcher {
 
 }  // namespace
 
-std::unique_ptr<Fetcher> open_fetcher(std::unique_ptr<BrokerPool> cluster, ClusterMetadata layout,
+std::unique_ptr<Fetcher> open_fetcher(std::unique_ptr<BrokerPool> cluster, ClusterMetadata metadata,
                                       FetchOptions options) {
-  return std::make_unique<DirectFetcher>(std::move(cluster), std::move(layout), std::move(options));
+  return std::make_unique<DirectFetcher>(std::move(cluster), std::move(metadata),
+                                         std::move(options));
 }
 
 }  // namespace sluice::client::direct

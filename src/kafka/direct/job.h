@@ -9,17 +9,17 @@
 
 namespace sluice::client::direct {
 
-/// A range that is being fetched.
+/// A range of one partition that the direct fetcher is reading.
 struct FetchJob {
-  /// Its next fetch.
-  PartitionRequest ask;
+  /// What the next fetch asks for.
+  PartitionRequest request;
   /// The partition's readable end, as the last answer gave it.
   Offset end = no_end;
   /// The size of its next batch, when a response showed that and cut it short.
   std::size_t needs = 0;
-  /// When the attempts that have all failed since began.
+  /// When the current run of failed attempts began.
   std::optional<Clock::time_point> failing_since;
-  /// Likewise for answers with no records, where the partition has some.
+  /// When the current run of answers with no records began, where the partition has some.
   std::optional<Clock::time_point> empty_since;
   bool cancelled = false;
 };

@@ -1,5 +1,6 @@
 #include "kafka/direct/offsets.h"
 
+#include "kafka/client/errors.h"
 #include "kafka/client/tiered_storage.h"
 #include "sluice/wire/messages/find_coordinator.h"
 #include "sluice/wire/messages/list_offsets.h"
@@ -86,7 +87,7 @@ Result<std::vector<Offset>> committed_offsets(BrokerPool& cluster, const std::st
   find.key = group;
   const auto found = SLUICE_TRY(cluster.call_any(find, find_coordinator_cap, timeout));
   if (found.error_code != ErrorCode::None)
-    return fail(wire::to_error(found.error_code).within("group " + group));
+    return fail(within_group(wire::to_error(found.error_code), group));
 
   wire::OffsetFetchRequest request;
   request.group_id = group;
@@ -97,7 +98,7 @@ Result<std::vector<Offset>> committed_offsets(BrokerPool& cluster, const std::st
   const net::Address coordinator{found.host, static_cast<std::uint16_t>(found.port)};
   const auto response = SLUICE_TRY(cluster.call(coordinator, request, offset_fetch_cap, timeout));
   if (response.error_code != ErrorCode::None)
-    return fail(wire::to_error(response.error_code).within("group " + group));
+    return fail(within_group(wire::to_error(response.error_code), group));
   return collect(
       response.topics, [](const auto& reply) { return reply.committed_offset; }, partitions,
       wire::to_error);

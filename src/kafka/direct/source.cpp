@@ -25,14 +25,14 @@ class DirectSource final : public Source {
   Result<std::vector<Topic>> topics(std::span<const std::string> names,
                                     milliseconds wait) override {
     return persist(wait, [&](milliseconds timeout) -> Result<std::vector<Topic>> {
-      const ClusterMetadata layout = SLUICE_TRY(refresh(names, timeout));
+      const ClusterMetadata metadata = SLUICE_TRY(refresh(names, timeout));
       std::vector<std::string> wanted(names.begin(), names.end());
       if (names.empty()) {
-        for (const auto& entry : layout) wanted.push_back(entry.first);
+        for (const auto& entry : metadata) wanted.push_back(entry.first);
       }
       std::vector<Topic> topics;
       for (const auto& name : wanted) {
-        const TopicMetadata& found = layout.at(name);
+        const TopicMetadata& found = metadata.at(name);
         if (found.error) return fail(*found.error);
         topics.push_back(found.topic);
       }
@@ -46,7 +46,7 @@ class DirectSource final : public Source {
     for (const auto& partition : partitions) topics.insert(partition.topic);
     const std::vector<std::string> names(topics.begin(), topics.end());
     bool stale =
-        !std::ranges::all_of(names, [&](const auto& name) { return layout_.contains(name); });
+        !std::ranges::all_of(names, [&](const auto& name) { return metadata_.contains(name); });
     return persist(usual_wait, [&](milliseconds timeout) -> Result<std::vector<Offset>> {
       if (std::exchange(stale, true)) SLUICE_TRY(refresh(names, timeout));
       const auto began = Clock::now();
@@ -68,8 +68,10 @@ class DirectSource final : public Source {
     if (options.group) return fail(Fault::Unsupported, "only librdkafka can join a consumer group");
     // The fetcher takes the open connections, which saves it a login.
     auto fresh = std::make_unique<BrokerPool>(cluster_->settings(), cluster_->brokers());
-    return open_fetcher(std::exchange(cluster_, std::move(fresh)), layout_, std::move(options));
+    return open_fetcher(std::exchange(cluster_, std::move(fresh)), metadata_, std::move(options));
   }
+
+  [[nodiscard]] std::string_view name() const override { return "direct"; }
 
  private:
   /// Repeats `attempt`, which is given the time that it may take, while it fails as `Unavailable`,
@@ -87,10 +89,10 @@ class DirectSource final : public Source {
   }
 
   Result<ClusterMetadata> refresh(std::span<const std::string> names, milliseconds timeout) {
-    ClusterMetadata layout = SLUICE_TRY(cluster_->layout(names, timeout));
+    ClusterMetadata metadata = SLUICE_TRY(cluster_->metadata(names, timeout));
     reached_ = true;
-    for (const auto& [name, topic] : layout) layout_[name] = topic;
-    return layout;
+    for (const auto& [name, topic] : metadata) metadata_[name] = topic;
+    return metadata;
   }
 
   /// Asks all the leaders at once.
@@ -104,7 +106,7 @@ class DirectSource final : public Source {
     };
     std::map<net::Address, Share> shares;
     for (std::size_t i = 0; i < partitions.size(); ++i) {
-      const auto leader = layout_.at(partitions[i].topic).leader_of(partitions[i].partition);
+      const auto leader = metadata_.at(partitions[i].topic).leader_of(partitions[i].partition);
       if (!leader) return fail(leader.error().within(describe(partitions[i])));
       shares[leader->address].queries.push_back({partitions[i], leader->epoch});
       shares[leader->address].places.push_back(i);
@@ -124,7 +126,7 @@ class DirectSource final : public Source {
   }
 
   std::unique_ptr<BrokerPool> cluster_;
-  ClusterMetadata layout_;
+  ClusterMetadata metadata_;
   bool reached_ = false;
 };
 

@@ -1,4 +1,4 @@
-#include "kafka/direct/sift.h"
+#include "kafka/direct/visible_batches.h"
 
 #include <algorithm>
 #include <set>
@@ -43,54 +43,54 @@ bool believable(const wire::Batch& batch, wire::BatchReader rest, Offset high_wa
   return batch.header.base_offset <= high_watermark && !overtaken;
 }
 
-Result<> sift_into(VisibleBatches& sifted, PartitionData fetched, Offset to) {
+Result<> collect_visible(VisibleBatches& visible, PartitionData fetched, Offset to) {
   const auto is_old = [](wire::BatchReader reader) {
     const auto batch = reader.next();
     return !batch && batch.error().fault == Fault::Unsupported;
   };
   if (is_old(wire::BatchReader(fetched.records))) {
-    sifted.upgraded =
+    visible.upgraded =
         std::make_shared<const std::string>(SLUICE_TRY(wire::upgrade_old_formats(fetched.records)));
-    fetched.records = *sifted.upgraded;
+    fetched.records = *visible.upgraded;
   }
   AbortTracker tracker(std::move(fetched.aborted));
   wire::BatchReader reader(fetched.records);
   // Where the format changes, the next fetch takes over.
-  while (sifted.next < to && !is_old(reader)) {
+  while (visible.next < to && !is_old(reader)) {
     const auto batch = SLUICE_TRY(reader.next());
     if (!batch) {
-      sifted.cut_size = reader.partial_size().value_or(0);
+      visible.cut_size = reader.partial_size().value_or(0);
       break;
     }
     const wire::BatchHeader& header = batch->header;
     // Only the first batch may begin before the offset that was asked for.
     const bool behind =
-        sifted.size > 0 ? header.base_offset < sifted.next : header.last_offset() < sifted.next;
-    if (behind ||
-        (header.base_offset > sifted.next && !believable(*batch, reader, fetched.high_watermark))) {
+        visible.size > 0 ? header.base_offset < visible.next : header.last_offset() < visible.next;
+    if (behind || (header.base_offset > visible.next &&
+                   !believable(*batch, reader, fetched.high_watermark))) {
       return fail(Fault::Corrupt, "a batch is corrupt: its offsets are out of order");
     }
     if (header.base_offset >= to) {
-      sifted.next = to;
+      visible.next = to;
       break;
     }
     SLUICE_TRY(wire::check_crc(*batch));
     const bool emptied = header.record_count == 0 && batch->payload().empty();
-    if (SLUICE_TRY(tracker.admits(*batch)) && !emptied) sifted.batches.push_back(batch->bytes);
-    sifted.next = header.last_offset() + 1;
-    sifted.epoch = header.leader_epoch;
-    sifted.size += batch->bytes.size();
+    if (SLUICE_TRY(tracker.admits(*batch)) && !emptied) visible.batches.push_back(batch->bytes);
+    visible.next = header.last_offset() + 1;
+    visible.epoch = header.leader_epoch;
+    visible.size += batch->bytes.size();
   }
   return {};
 }
 
 }  // namespace
 
-VisibleBatches sift(PartitionData fetched, Offset from, Offset to) {
-  VisibleBatches sifted{.next = from};
-  if (auto done = sift_into(sifted, std::move(fetched), to); !done)
-    sifted.error = std::move(done).error();
-  return sifted;
+VisibleBatches visible_batches(PartitionData fetched, Offset from, Offset to) {
+  VisibleBatches visible{.next = from};
+  if (auto done = collect_visible(visible, std::move(fetched), to); !done)
+    visible.error = std::move(done).error();
+  return visible;
 }
 
 }  // namespace sluice::client::direct

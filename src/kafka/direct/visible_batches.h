@@ -25,11 +25,13 @@ struct PartitionData {
   std::vector<AbortedTransaction> aborted;
 };
 
+/// The batches of one partition in a fetch response that a reader may see.
 struct VisibleBatches {
-  /// As in `Chunk`.
+  /// Whole, checked batches in format 2, without control batches and aborted ones.
   std::vector<Bytes> batches;
   /// What `batches` point into instead of the response, when that held an old record format.
   std::shared_ptr<const std::string> upgraded;
+  /// The offset that the next fetch starts at.
   Offset next = 0;
   /// The leader epoch of the last batch, or -1.
   std::int32_t epoch = -1;
@@ -43,6 +45,6 @@ struct VisibleBatches {
 
 /// Checks the batches that were fetched for the offsets from `from` up to `to`, and keeps those
 /// with records for a reader.
-VisibleBatches sift(PartitionData fetched, Offset from, Offset to);
+VisibleBatches visible_batches(PartitionData fetched, Offset from, Offset to);
 
 }  // namespace sluice::client::direct

@@ -75,7 +75,7 @@ class BatchReader {
   Bytes rest_;
 };
 
-/// The batch that `bytes` begins with. Here a partial one is `Fault::Corrupt`.
+/// The batch that `bytes` begins with. A partial batch is `Fault::Corrupt`.
 Result<Batch> parse_batch(Bytes bytes);
 
 Result<> check_crc(const Batch& batch);
@@ -84,10 +84,10 @@ Result<> check_crc(const Batch& batch);
 /// batch whose payload is already in place.
 void seal_batch(const BatchHeader& header, char* batch, std::size_t size);
 
-/// `Other` is a kind that ends no transaction, or a batch that compaction has emptied.
+/// What a control batch marks. `Other` is a kind that ends no transaction, or a batch that
+/// compaction has emptied.
 enum class Marker { Abort, Commit, Other };
 
-/// What a control batch says.
 Result<Marker> marker_of(const Batch& batch);
 
 }  // namespace sluice::wire

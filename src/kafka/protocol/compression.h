@@ -37,7 +37,7 @@ class Decompressor {
   /// caller that writes the records again.
   Result<Bytes> decompress(Compression codec, Bytes input, std::size_t copies = 1);
 
-  /// The same for a batch's payload, with errors that name the batch.
+  /// Decompresses a batch's payload as `decompress` does, with errors that name the batch.
   Result<Bytes> records(const Batch& batch, std::size_t copies = 1);
 
   /// Whether it holds a loan. Others may be waiting for that, so call `give_back` before a pause.

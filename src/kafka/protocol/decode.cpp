@@ -41,7 +41,7 @@ class Decoder {
   [[nodiscard]] const Reader& reader() const { return reader_; }
 
  private:
-  /// Negative for null.
+  /// Reads the length of a string, a blob or an array. It is negative for null.
   std::int64_t read_length(const TypeLayout& type) {
     if (flexible_) return std::int64_t{reader_.unsigned_varint()} - 1;
     if (type.kind == FieldKind::String) return reader_.integer<std::int16_t>();
@@ -103,7 +103,7 @@ class Decoder {
   Reader reader_;
   Version version_;
   bool flexible_;
-  /// What is left for elements.
+  /// How much memory array elements may still take.
   std::size_t& memory_;
 };
 

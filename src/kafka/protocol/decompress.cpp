@@ -21,7 +21,7 @@ namespace sluice::wire {
 namespace {
 
 constexpr std::size_t smallest_buffer = 256 * kib;
-/// A larger buffer is given back once ordinary batches return.
+/// A buffer larger than this is freed once ordinary batches return.
 constexpr std::size_t largest_kept_buffer = 32 * mib;
 constexpr std::size_t expected_ratio = 8;
 
@@ -220,7 +220,7 @@ Result<Bytes> Decompressor::decompress(Compression codec, Bytes input, std::size
   }
   // Powers of two keep slowly growing batches from each getting a new buffer.
   room = std::bit_ceil(room);
-  // A guess is no reason to borrow for what may well fit.
+  // Take no loan on a guess, when the batch may well fit in the decompressor's own share.
   if (sharing_ && std::max(declared, input.size() * 2) <= sharing_->own)
     room = std::min(room, sharing_->own);
   while (true) {

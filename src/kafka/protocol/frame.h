@@ -14,7 +14,7 @@
 
 namespace sluice::wire {
 
-/// Appends a header. An unknown API is `Fault::Unsupported`, here and below.
+/// Appends a header. In every function of this file, an unknown API is `Fault::Unsupported`.
 Result<> encode_header(const RequestHeader& header, std::string& out);
 Result<> encode_header(const ResponseHeader& header, ApiKey key, Version version, std::string& out);
 

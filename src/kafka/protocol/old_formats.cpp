@@ -23,7 +23,7 @@ struct OldMessage {
   NullableBytes key;
   NullableBytes value;
 
-  // The bits are where a batch has them.
+  // The codec bits are in the same place as in a format 2 batch.
   [[nodiscard]] Compression codec() const { return BatchHeader{.attributes = attributes}.codec(); }
   [[nodiscard]] bool log_append_time() const {
     return BatchHeader{.attributes = attributes}.log_append_time();
@@ -39,7 +39,7 @@ NullableBytes read_bytes(Reader& reader) {
   return size < 0 ? NullableBytes() : reader.take(static_cast<std::size_t>(size));
 }
 
-/// Nothing, if the message is cut short.
+/// Reads the next message. Gives nothing if it is cut short.
 Result<std::optional<OldMessage>> read_message(Reader& set) {
   OldMessage message{.offset = set.integer<std::int64_t>()};
   Reader reader(read_bytes(set).value_or(""));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "kafka/client/errors.h"
 #include "kafka/client/tiered_storage.h"
 #include "kafka/rdkafka/admin_call.h"
 
@@ -21,10 +22,8 @@ std::string id_of(const rd_kafka_Uuid_t* uuid) {
 Result<TopicLayout> layout_of(const rd_kafka_TopicDescription_t* description) {
   const std::string name = rd_kafka_TopicDescription_name(description);
   if (const auto status = check(rd_kafka_TopicDescription_error(description)); !status) {
-    if (status.error().fault == Fault::NotFound) {
-      return fail(Fault::NotFound, "topic {} does not exist", name);
-    }
-    return fail(status.error().within("topic " + name));
+    if (status.error().fault == Fault::NotFound) return fail(missing_topic(name));
+    return fail(within_topic(status.error(), name));
   }
   const auto partitions = array_of(rd_kafka_TopicDescription_partitions, description);
   TopicLayout layout{.topic = {name, id_of(rd_kafka_TopicDescription_topic_id(description)),
@@ -43,7 +42,7 @@ Result<TopicLayout> layout_of(const rd_kafka_TopicDescription_t* description) {
   return layout;
 }
 
-/// For each key, what was found under it.
+/// The result for each key, in the order of `keys`.
 template <typename Key, typename T>
 std::vector<Result<T>> in_order(std::span<const Key> keys, const std::map<Key, Result<T>>& found) {
   std::vector<Result<T>> results;
@@ -66,14 +65,14 @@ Result<std::vector<Result<T>>> conclude(const Result<>& status, std::vector<Resu
 
 }  // namespace
 
-Result<Admin> Admin::open(const ConnectionSettings& settings) {
-  Admin admin;
+Result<RdkafkaAdmin> RdkafkaAdmin::open(const ConnectionSettings& settings) {
+  RdkafkaAdmin admin;
   admin.properties_ = settings.librdkafka;
   admin.handle_ = SLUICE_TRY(Handle::open(admin.properties_, {}));
   return admin;
 }
 
-Result<std::vector<std::string>> Admin::topic_names(std::chrono::milliseconds wait) {
+Result<std::vector<std::string>> RdkafkaAdmin::sorted_topic_names(std::chrono::milliseconds wait) {
   // The call that lists topics blocks, deaf to a refused login, so another one goes first.
   const auto deadline = Clock::now() + wait + 1s;
   std::vector<std::string> names;
@@ -91,15 +90,15 @@ Result<std::vector<std::string>> Admin::topic_names(std::chrono::milliseconds wa
   return names;
 }
 
-Result<std::vector<TopicLayout>> Admin::topics(std::span<const std::string> names,
-                                               std::chrono::milliseconds wait) {
+Result<std::vector<TopicLayout>> RdkafkaAdmin::topics(std::span<const std::string> names,
+                                                      std::chrono::milliseconds wait) {
   if (!names.empty()) return all_of(SLUICE_TRY(describe(names, wait)));
   return topics_where(any_topic, wait);
 }
 
-Result<std::vector<TopicLayout>> Admin::topics_where(const TopicTest& wanted,
-                                                     std::chrono::milliseconds wait) {
-  auto listed = SLUICE_TRY(topic_names(wait));
+Result<std::vector<TopicLayout>> RdkafkaAdmin::topics_where(const TopicTest& wanted,
+                                                            std::chrono::milliseconds wait) {
+  auto listed = SLUICE_TRY(sorted_topic_names(wait));
   std::erase_if(listed, std::not_fn(wanted));
   auto layouts = SLUICE_TRY(describe(listed, wait));
   std::erase_if(layouts, [](const auto& each) {
@@ -108,8 +107,8 @@ Result<std::vector<TopicLayout>> Admin::topics_where(const TopicTest& wanted,
   return all_of(std::move(layouts));
 }
 
-Result<std::vector<Result<TopicLayout>>> Admin::describe(std::span<const std::string> names,
-                                                         std::chrono::milliseconds wait) {
+Result<std::vector<Result<TopicLayout>>> RdkafkaAdmin::describe(std::span<const std::string> names,
+                                                                std::chrono::milliseconds wait) {
   std::vector<Result<TopicLayout>> results;
   if (names.empty()) return results;
   auto pointers = c_strings(names);
@@ -131,7 +130,8 @@ Result<std::vector<Result<TopicLayout>>> Admin::describe(std::span<const std::st
   return conclude(status, std::move(results));
 }
 
-Result<Properties> Admin::settings(const std::string& topic, std::chrono::milliseconds wait) {
+Result<Properties> RdkafkaAdmin::settings(const std::string& topic,
+                                          std::chrono::milliseconds wait) {
   const Owned<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy> resource(
       rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
   Properties found;
@@ -153,8 +153,8 @@ Result<Properties> Admin::settings(const std::string& topic, std::chrono::millis
   return found;
 }
 
-Result<std::vector<Result<Offset>>> Admin::offsets(std::span<const TopicPartition> partitions,
-                                                   std::int64_t time, Isolation isolation) {
+Result<std::vector<Result<Offset>>> RdkafkaAdmin::offsets(
+    std::span<const TopicPartition> partitions, std::int64_t time, Isolation isolation) {
   std::vector<Result<Offset>> results;
   if (partitions.empty()) return results;
   std::set<TopicPartition> open(partitions.begin(), partitions.end());
@@ -181,7 +181,9 @@ Result<std::vector<Result<Offset>>> Admin::offsets(std::span<const TopicPartitio
       Result<Offset>& result = found[partition] = std::max<Offset>(
           time == newest_stamp ? rd_kafka_ListOffsetsResultInfo_timestamp(info) : entry.offset, -1);
       if (entry.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
-        result = fail(to_error(entry.err).within(name_of(partition)));
+        result = fail(to_error(entry.err)
+                          .within(name_of(partition))
+                          .with(ErrorField::Topic, partition.topic));
       }
       // A leader that has just been chosen may not know its partition yet.
       if (entry.err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {
@@ -204,7 +206,8 @@ Result<std::vector<Result<Offset>>> Admin::offsets(std::span<const TopicPartitio
   return conclude(status, std::move(results));
 }
 
-Result<Positions> Admin::known_offsets(std::span<const TopicLayout> topics, std::int64_t time) {
+Result<Positions> RdkafkaAdmin::known_offsets(std::span<const TopicLayout> topics,
+                                              std::int64_t time) {
   std::vector<TopicPartition> led;
   for (const auto& [topic, leaders, replication] : topics) {
     for (PartitionId id = 0; id < topic.partitions; ++id) {

@@ -11,9 +11,9 @@ struct AdminCall {
   std::function<void(rd_kafka_AdminOptions_t*, rd_kafka_queue_t*)> send;
   /// Takes the answer. `Fault::Unavailable` asks for another try.
   std::function<Result<>(rd_kafka_event_t*)> receive;
-  /// librdkafka sends it to the controller, but any broker can answer.
+  /// librdkafka sends the request to the controller, but any broker can answer.
   bool any_broker = false;
-  /// The broker may work on it for long, and to ask again would only start that anew.
+  /// The broker may work on the request for long, and a retry would only start that work anew.
   bool slow = false;
 };
 
@@ -29,11 +29,12 @@ Result<> settled(const std::vector<Result<T>>& results) {
   return {};
 }
 
-/// Stands for an item until the broker speaks of it.
+/// The failure of an item that the broker's answer leaves out.
 inline std::unexpected<Error> unanswered() {
   return fail(Fault::Unavailable, "the broker's answer is incomplete");
 }
 
+/// Pointers into `names`, each name once.
 std::vector<const char*> c_strings(std::span<const std::string> names);
 
 }  // namespace sluice::client::rdkafka

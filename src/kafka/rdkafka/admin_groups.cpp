@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "kafka/client/errors.h"
 #include "kafka/rdkafka/admin.h"
 #include "kafka/rdkafka/admin_call.h"
 
@@ -9,8 +10,8 @@ namespace {
 
 std::string text_of(const char* text) { return text == nullptr ? "" : text; }
 
-Group group_of(const rd_kafka_ConsumerGroupDescription_t* description) {
-  Group group{
+ConsumerGroup group_of(const rd_kafka_ConsumerGroupDescription_t* description) {
+  ConsumerGroup group{
       rd_kafka_ConsumerGroupDescription_group_id(description),
       rd_kafka_consumer_group_state_name(rd_kafka_ConsumerGroupDescription_state(description))};
   for (std::size_t i = 0; i < rd_kafka_ConsumerGroupDescription_member_count(description); ++i) {
@@ -27,15 +28,24 @@ Group group_of(const rd_kafka_ConsumerGroupDescription_t* description) {
   return group;
 }
 
-/// With null `partitions`, all that the group has.
-Result<Positions> fetch_positions(Handle& handle, const std::string& group,
-                                  const rd_kafka_topic_partition_list_t* partitions) {
+}  // namespace
+
+/// With no `partitions`, every offset that the group has committed.
+Result<Positions> RdkafkaAdmin::fetch_positions(
+    const std::string& group, std::optional<std::span<const TopicPartition>> partitions) {
+  // When a coordinator answers that it has moved or is not ready, librdkafka tells the client's own
+  // group, and crashes if there is none. So positions go through a client that names a group. It
+  // subscribes to nothing, and so never joins.
+  if (!positions_handle_) {
+    positions_handle_ = SLUICE_TRY(Handle::open(properties_, {.fixed = {{"group.id", group}}}));
+  }
+  const PartitionList list = partitions ? make_list(*partitions) : PartitionList();
   const Owned<rd_kafka_ListConsumerGroupOffsets_t, rd_kafka_ListConsumerGroupOffsets_destroy>
-      request(rd_kafka_ListConsumerGroupOffsets_new(group.c_str(), partitions));
+      request(rd_kafka_ListConsumerGroupOffsets_new(group.c_str(), list.get()));
   Positions positions;
   const auto send = [&](auto* options, auto* queue) {
     auto* only = request.get();
-    rd_kafka_ListConsumerGroupOffsets(handle.get(), &only, 1, options, queue);
+    rd_kafka_ListConsumerGroupOffsets(positions_handle_->get(), &only, 1, options, queue);
   };
   const auto receive = [&](rd_kafka_event_t* answer) -> Result<> {
     for (const auto* each : array_of(rd_kafka_ListConsumerGroupOffsets_result_groups, answer)) {
@@ -47,33 +57,20 @@ Result<Positions> fetch_positions(Handle& handle, const std::string& group,
     }
     return {};
   };
-  const Result<> status = run(handle, usual_wait, {send, receive});
-  if (!status) return fail(status.error().within("group " + group));
+  const Result<> status = run(*positions_handle_, usual_wait, {send, receive});
+  if (!status) return fail(within_group(status.error(), group));
   return positions;
 }
 
-}  // namespace
-
-// When a coordinator answers that it has moved or is not ready, librdkafka tells the client's own
-// group, and crashes if there is none. So positions go through a client that names a group. It
-// subscribes to nothing, and so never joins.
-Result<Handle*> Admin::positions_handle(const std::string& group) {
-  if (!positions_handle_) {
-    positions_handle_ = SLUICE_TRY(Handle::open(properties_, {.fixed = {{"group.id", group}}}));
-  }
-  return positions_handle_.get();
+Result<Positions> RdkafkaAdmin::positions(const std::string& group) {
+  return fetch_positions(group, std::nullopt);
 }
 
-Result<Positions> Admin::positions(const std::string& group) {
-  return fetch_positions(*SLUICE_TRY(positions_handle(group)), group, nullptr);
-}
-
-Result<std::vector<Offset>> Admin::committed(const std::string& group,
-                                             std::span<const TopicPartition> partitions) {
+Result<std::vector<Offset>> RdkafkaAdmin::committed(const std::string& group,
+                                                    std::span<const TopicPartition> partitions) {
   std::vector<Offset> offsets;
   if (partitions.empty()) return offsets;
-  Handle& handle = *SLUICE_TRY(positions_handle(group));
-  const auto found = SLUICE_TRY(fetch_positions(handle, group, make_list(partitions).get()));
+  const auto found = SLUICE_TRY(fetch_positions(group, partitions));
   for (const TopicPartition& partition : partitions) {
     const auto entry = found.find(partition);
     offsets.push_back(entry == found.end() ? -1 : entry->second);
@@ -81,7 +78,7 @@ Result<std::vector<Offset>> Admin::committed(const std::string& group,
   return offsets;
 }
 
-Result<std::vector<std::string>> Admin::group_names() {
+Result<std::vector<std::string>> RdkafkaAdmin::group_names() {
   std::set<std::string> names;
   const auto send = [&](auto* options, auto* queue) {
     rd_kafka_ListConsumerGroups(handle_->get(), options, queue);
@@ -100,10 +97,10 @@ Result<std::vector<std::string>> Admin::group_names() {
   return std::vector(names.begin(), names.end());
 }
 
-Result<std::vector<Group>> Admin::groups(std::span<const std::string> names) {
-  std::vector<Group> groups;
+Result<std::vector<ConsumerGroup>> RdkafkaAdmin::groups(std::span<const std::string> names) {
+  std::vector<ConsumerGroup> groups;
   if (names.empty()) return groups;
-  std::map<std::string, Group> found;
+  std::map<std::string, ConsumerGroup> found;
   auto pointers = c_strings(names);
   const auto send = [&](auto* options, auto* queue) {
     rd_kafka_DescribeConsumerGroups(handle_->get(), pointers.data(), pointers.size(), options,
@@ -114,9 +111,9 @@ Result<std::vector<Group>> Admin::groups(std::span<const std::string> names) {
       const std::string name = rd_kafka_ConsumerGroupDescription_group_id(each);
       const Result<> status = check(rd_kafka_ConsumerGroupDescription_error(each));
       if (!status && status.error().fault != Fault::NotFound) {
-        return fail(status.error().within("group " + name));
+        return fail(within_group(status.error(), name));
       }
-      found[name] = status ? group_of(each) : Group{name, "Dead"};
+      found[name] = status ? group_of(each) : ConsumerGroup{name, "Dead"};
     }
     const auto known = [&](const std::string& name) { return found.contains(name); };
     return std::ranges::all_of(names, known) ? Result<>() : unanswered();

@@ -27,7 +27,7 @@ class BatchRoom {
   bool widen();
 
   [[nodiscard]] bool borrows() const { return loan_.size() > 0; }
-  /// The client that had the room must be gone.
+  /// Returns the loan. The client that had the room must be gone.
   void give_back();
 
   /// The failure of a batch that did not decompress, with the memory limit if that may be why.

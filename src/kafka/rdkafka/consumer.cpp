@@ -31,9 +31,9 @@ Result<std::unique_ptr<Consumer>> Consumer::open(const Properties& user,
           {"fetch.wait.max.ms", std::to_string(wait.count())},
           {"fetch.max.bytes", fetch_bytes},
           {"max.partition.fetch.bytes", std::to_string(tuning.fetch_bytes)},
-          // It may not exceed the fetch size. A larger batch still arrives, by itself.
+          // This may not exceed the fetch size. A larger batch still arrives, by itself.
           {"message.max.bytes", fetch_bytes},
-          // It also bounds the buffer for zstd.
+          // This also bounds the buffer for zstd.
           {"receive.message.max.bytes", std::to_string(batch_room)},
           {"queued.min.messages", std::to_string(tuning.queued_records)},
           {"queued.max.messages.kbytes", std::to_string(tuning.queued_bytes / kib)},

@@ -27,7 +27,7 @@ class Consumer {
   void stop(const TopicPartition& partition);
 
   /// Fetches the metadata of the started topics, waiting briefly. Left alone, librdkafka takes
-  /// many seconds to look for a new partition, and minutes to look for a crashed leader's heir.
+  /// many seconds to look for a new partition, and minutes to find a crashed leader's successor.
   void refresh();
 
   /// Appends some of the queued messages, without waiting. They must not outlive this object.

@@ -97,10 +97,12 @@ Diagnosis diagnose(std::string_view text, int certificate_error, bool answered) 
     return {Diagnosis::Kind::Unreachable,
             {Fault::Unavailable, broker + " stopped answering" + doubt}};
   }
-  return {Diagnosis::Kind::Unreachable,
-          {Fault::Unavailable, "cannot reach " + broker},
-          says({"Failed to resolve"}) ? "its host name does not resolve"
-                                      : std::string(last_clause(detail))};
+  const std::string_view cause =
+      says({"Failed to resolve"}) ? "its host name does not resolve" : last_clause(detail);
+  Error error{Fault::Unavailable, "cannot reach " + broker};
+  if (cause.contains("receive.message.max.bytes"))
+    error = error.with(ErrorField::Code, response_too_large);
+  return {Diagnosis::Kind::Unreachable, std::move(error), std::string(cause)};
 }
 
 }  // namespace sluice::client::rdkafka

@@ -7,10 +7,13 @@
 
 namespace sluice::client::rdkafka {
 
+/// The `ErrorField::Code` of a response that passed `receive.message.max.bytes`.
+inline constexpr std::string_view response_too_large = "response-too-large";
+
 /// Why a connection failed. librdkafka only retries, and tells the cause in prose.
 struct Diagnosis {
   enum class Kind {
-    Unreachable,  ///< May pass.
+    Unreachable,  ///< Trying again may work.
     Mismatch,     ///< Looks like the wrong protocol, as a broker that is stopping also can.
     Refused,      ///< A login or a certificate. Trying again is useless.
   };

@@ -1,5 +1,6 @@
 #include <deque>
 
+#include "kafka/client/errors.h"
 #include "kafka/rdkafka/fetchers.h"
 #include "kafka/rdkafka/handle.h"
 
@@ -17,7 +18,8 @@ constexpr int retry_milliseconds = 50;
 
 using OwnedError = Owned<rd_kafka_error_t, rd_kafka_error_destroy>;
 
-/// As `to_error`, except that a member outlives being out of step with its group: it joins again.
+/// The error for a member's request. Being out of step with the group is only `Unavailable`,
+/// because the member joins again.
 Error membership_error(rd_kafka_resp_err_t code) {
   Error error = to_error(code);
   switch (code) {
@@ -34,13 +36,13 @@ Error membership_error(rd_kafka_resp_err_t code) {
   return error;
 }
 
-bool passing(const Result<>& status) {
+bool is_transient(const Result<>& status) {
   return !status && status.error().fault == Fault::Unavailable;
 }
 
 class GroupFetcher final : public Fetcher {
  public:
-  GroupFetcher(Admin& admin, FetchOptions options, std::unique_ptr<Fetcher> ranges)
+  GroupFetcher(RdkafkaAdmin& admin, FetchOptions options, std::unique_ptr<Fetcher> ranges)
       : admin_(admin), options_(std::move(options)), ranges_(std::move(ranges)) {}
 
   ~GroupFetcher() override {
@@ -101,7 +103,7 @@ class GroupFetcher final : public Fetcher {
     const auto deadline = Clock::now() + usual_wait;
     while (true) {
       Result<> status = commit_until(deadline);
-      if (!passing(status) || Clock::now() >= deadline) return status;
+      if (!is_transient(status) || Clock::now() >= deadline) return status;
       dropped_ = {};
       serve(retry_milliseconds);
       SLUICE_TRY(dropped_);
@@ -122,7 +124,7 @@ class GroupFetcher final : public Fetcher {
 
   void report(const Result<>& status) {
     if (status) return;
-    events_.emplace_back(Failed{std::nullopt, status.error().within("group " + *options_.group)});
+    events_.emplace_back(Failed{std::nullopt, within_group(status.error(), *options_.group)});
   }
 
   Result<> tend() {
@@ -135,7 +137,7 @@ class GroupFetcher final : public Fetcher {
     next_commit_ = Clock::now() + commit_interval;
     Result<> status = finish_commit(0).value_or(Result<>());
     if (status && !pending_) status = begin_commit();
-    return passing(status) ? Result<>() : status;
+    return is_transient(status) ? Result<>() : status;
   }
 
   /// Runs rebalances, and reports the errors that librdkafka will not get over.
@@ -146,7 +148,7 @@ class GroupFetcher final : public Fetcher {
       if (code == RD_KAFKA_RESP_ERR__FATAL) code = rd_kafka_fatal_error(client(), nullptr, 0);
       if (code == RD_KAFKA_RESP_ERR_NO_ERROR) continue;
       const Result<> status = fail(membership_error(code));
-      if (!passing(status) || message->err == RD_KAFKA_RESP_ERR__FATAL) report(status);
+      if (!is_transient(status) || message->err == RD_KAFKA_RESP_ERR__FATAL) report(status);
     }
   }
 
@@ -218,7 +220,7 @@ class GroupFetcher final : public Fetcher {
     return {};
   }
 
-  /// Nothing, if no commit is answered in time.
+  /// The outcome of the commit in flight. Nothing if there is none, or it is not answered in time.
   std::optional<Result<>> finish_commit(int milliseconds) {
     if (!pending_) return std::nullopt;
     const Event answer(rd_kafka_queue_poll(pending_.get(), milliseconds));
@@ -233,7 +235,7 @@ class GroupFetcher final : public Fetcher {
     return Result<>();
   }
 
-  Admin& admin_;
+  RdkafkaAdmin& admin_;
   FetchOptions options_;
   std::unique_ptr<Fetcher> ranges_;
   std::map<TopicPartition, Share> shares_;
@@ -251,7 +253,7 @@ class GroupFetcher final : public Fetcher {
 
 }  // namespace
 
-Result<std::unique_ptr<Fetcher>> make_group_fetcher(Admin& admin, FetchOptions options,
+Result<std::unique_ptr<Fetcher>> make_group_fetcher(RdkafkaAdmin& admin, FetchOptions options,
                                                     std::unique_ptr<Fetcher> ranges) {
   auto fetcher = std::make_unique<GroupFetcher>(admin, std::move(options), std::move(ranges));
   SLUICE_TRY(fetcher->join());

@@ -11,16 +11,16 @@
 #include <string>
 #include <vector>
 
+#include "base/core/timestamp.h"
 #include "kafka/rdkafka/diagnosis.h"
 #include "kafka/rdkafka/objects.h"
 #include "kafka/rdkafka/reasons.h"
 
 namespace sluice::client::rdkafka {
 
-using Clock = std::chrono::steady_clock;
 using Properties = std::map<std::string, std::string>;
 
-/// What brokers have answered.
+/// Counts of the responses that a `Handle` has had from brokers.
 struct Traffic {
   std::uint64_t fetches = 0;
   std::uint64_t fetched_bytes = 0;
@@ -33,9 +33,9 @@ struct Traffic {
 class Handle {
  public:
   struct Setup {
-    /// The user's properties override these.
+    /// Properties that the user's own override.
     Properties defaults;
-    /// These override the user's.
+    /// Properties that override the user's.
     Properties fixed;
     /// Makes the client a group member. It is called from within `rd_kafka_consumer_poll`.
     std::function<void(rd_kafka_resp_err_t, rd_kafka_topic_partition_list_t*)> rebalance;

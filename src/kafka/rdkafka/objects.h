@@ -38,7 +38,7 @@ class WakingQueue {
 PartitionList make_list(std::span<const TopicPartition> partitions,
                         Offset offset = RD_KAFKA_OFFSET_INVALID);
 
-/// Empty for null.
+/// The elements of a list, or none for null.
 std::span<const rd_kafka_topic_partition_t> entries(const rd_kafka_topic_partition_list_t* list);
 
 inline TopicPartition partition_of(const rd_kafka_topic_partition_t& entry) {
@@ -53,7 +53,7 @@ auto array_of(Get get, Object* object) {
   return std::span(items, count);
 }
 
-/// `Fault::Unavailable` when trying again may work.
+/// The error for one of librdkafka's codes: `Fault::Unavailable` when trying again may work.
 Error to_error(rd_kafka_resp_err_t code);
 
 Result<> check(rd_kafka_resp_err_t code);

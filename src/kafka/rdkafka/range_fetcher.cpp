@@ -20,17 +20,18 @@ constexpr auto refresh_interval = 1s;
 /// A longer gap between two calls means that the caller was busy, rather than waiting.
 constexpr auto longest_wait = 250ms;
 
+/// A range of one partition that librdkafka is reading.
 struct Job {
   JobId id = 0;
   TopicPartition partition;
-  /// Everything before this has been packed.
+  /// Every record before this offset has been packed.
   Offset next = 0;
   Offset to = 0;
-  /// It has reached the end of the log, so silence is no sign of trouble.
+  /// The job has reached the end of the log, so silence is no sign of trouble.
   bool caught_up = false;
-  /// librdkafka has stopped it, because `next` is not in the log.
+  /// librdkafka has stopped the job, because `next` is not in the log.
   bool out_of_range = false;
-  /// The broker that last served it, which may be a follower.
+  /// The broker that last served the job, which may be a follower.
   std::int32_t broker = -1;
   /// The fetcher's `starved_` when that broker or the leader last answered.
   Clock::duration heard{};
@@ -38,7 +39,7 @@ struct Job {
 
 class RangeFetcher final : public Fetcher {
  public:
-  RangeFetcher(Admin& admin, FetchOptions options)
+  RangeFetcher(RdkafkaAdmin& admin, FetchOptions options)
       : admin_(admin),
         options_(std::move(options)),
         watch_(admin, options_.topics),
@@ -98,7 +99,7 @@ class RangeFetcher final : public Fetcher {
   bool has_room() {
     if (starving_ && room_.is_narrow() && consumer_) {
       const auto trouble = consumer_->handle().trouble();
-      if (trouble && trouble->message.contains("receive.message.max.bytes")) room_.want_more();
+      if (trouble && trouble->field(ErrorField::Code) == response_too_large) room_.want_more();
     }
     const auto caught_up = [](const auto& entry) { return entry.second.caught_up; };
     const bool spare = room_.borrows() && starved_ - progressed_ > longest_wait &&
@@ -205,7 +206,7 @@ class RangeFetcher final : public Fetcher {
         choose_job(message);
       }
       const auto size = packer_.add(message);
-      if (!size) return abandon(job, size.error().within(name_of(job.partition)));
+      if (!size) return abandon_named(job, size.error().within(name_of(job.partition)));
       tuner_.consumed(*size);
       job.next = message.offset + 1;
     }
@@ -217,7 +218,7 @@ class RangeFetcher final : public Fetcher {
       job.out_of_range = out_of_range_ = true;
       return flush();
     }
-    if (message.err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION) return abandon(job, truncated(job));
+    if (message.err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION) return abandon_named(job, truncated(job));
     Error error = to_error(message.err);
     if (message.err == RD_KAFKA_RESP_ERR__BAD_COMPRESSION) {
       if (room_.want_more()) return messages_.clear();
@@ -227,7 +228,8 @@ class RangeFetcher final : public Fetcher {
     }
     // librdkafka tries these again. If they last, the watch or the review ends the job.
     if (error.fault == Fault::Unavailable || error.fault == Fault::NotFound) return;
-    abandon(job, error.within(name_of(job.partition) + " at offset " + std::to_string(job.next)));
+    abandon_named(job,
+                  error.within(name_of(job.partition) + " at offset " + std::to_string(job.next)));
   }
 
   /// Finds out, for each job that is out of range, which end of the log has passed it.
@@ -244,7 +246,7 @@ class RangeFetcher final : public Fetcher {
       if (!starts[i] || !ends[i]) {
         abandon(job, starts[i] ? ends[i].error() : starts[i].error());
       } else if (job.next > *ends[i]) {
-        abandon(job, truncated(job));
+        abandon_named(job, truncated(job));
       } else {
         const Offset from = std::exchange(job.next, std::clamp(*starts[i], job.next, job.to));
         if (job.next > from) events_.emplace_back(Lost{job.id, from, job.next});
@@ -255,9 +257,8 @@ class RangeFetcher final : public Fetcher {
   }
 
   static Error truncated(const Job& job) {
-    return fail(Fault::Corrupt, "{}: the log was truncated to before offset {}",
-                name_of(job.partition), job.next)
-        .error();
+    return {Fault::Corrupt, formatted("{}: the log was truncated to before offset {}",
+                                      name_of(job.partition), job.next)};
   }
 
   /// Ends the jobs that have run out of patience. librdkafka itself would retry them for ever.
@@ -273,16 +274,17 @@ class RangeFetcher final : public Fetcher {
       const bool silent = starved_ - job.heard > options_.patience;
       const bool stalled = starved_ - progressed_ > options_.patience;
       if (job.caught_up && stalled && !options_.follow) {
-        return abandon(job, {Fault::Unavailable,
-                             formatted("{} now ends at offset {}, so its log was truncated",
-                                       name_of(job.partition), job.next)});
+        return abandon_named(job, {Fault::Unavailable,
+                                   formatted("{} now ends at offset {}, so its log was truncated",
+                                             name_of(job.partition), job.next)});
       }
       const auto waited = silent ? options_.patience : loading_patience(options_.patience);
       if (!silent && (job.caught_up || starved_ - progressed_ <= waited)) return;
-      abandon(job, {Fault::Unavailable,
-                    formatted("{} has been stuck at offset {} for {} s: {}", name_of(job.partition),
-                              job.next, std::chrono::ceil<std::chrono::seconds>(waited).count(),
-                              why_stuck(silent))});
+      abandon_named(
+          job, {Fault::Unavailable,
+                formatted("{} has been stuck at offset {} for {} s: {}", name_of(job.partition),
+                          job.next, std::chrono::ceil<std::chrono::seconds>(waited).count(),
+                          why_stuck(silent))});
     });
     answering_.clear();
     if (leader_missing && Clock::now() >= next_refresh_) {
@@ -344,7 +346,12 @@ class RangeFetcher final : public Fetcher {
     end(job);
   }
 
-  Admin& admin_;
+  /// Abandons a job with an error whose message names the job's topic.
+  void abandon_named(Job& job, const Error& error) {
+    abandon(job, error.with(ErrorField::Topic, job.partition.topic));
+  }
+
+  RdkafkaAdmin& admin_;
   FetchOptions options_;
   TopicWatch watch_;
   Tuner tuner_;
@@ -376,7 +383,7 @@ class RangeFetcher final : public Fetcher {
 
 }  // namespace
 
-std::unique_ptr<Fetcher> make_range_fetcher(Admin& admin, FetchOptions options) {
+std::unique_ptr<Fetcher> make_range_fetcher(RdkafkaAdmin& admin, FetchOptions options) {
   return std::make_unique<RangeFetcher>(admin, std::move(options));
 }
 

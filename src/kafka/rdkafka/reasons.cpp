@@ -15,7 +15,7 @@ constexpr std::string_view bystander = "Failed to append record because it was p
 }  // namespace
 
 void RefusalReasons::note(const rd_kafka_message_t& message) try {
-  // A code below zero is librdkafka's, and no answer's.
+  // A code below zero comes from librdkafka itself, not from a broker.
   if (message.err <= RD_KAFKA_RESP_ERR_NO_ERROR) return;
   const char* const said = rd_kafka_message_produce_errstr(&message);
   if (said == nullptr || std::string_view(said).starts_with(bystander)) return;

@@ -12,11 +12,11 @@ namespace sluice::client::rdkafka {
 /// before the delivery report, so it is copied on the thread that reads the answer.
 class RefusalReasons {
  public:
-  /// From an `on_acknowledgement` interceptor.
+  /// Keeps the reason for a refused record. librdkafka's `on_acknowledgement` interceptor calls it.
   void note(const rd_kafka_message_t& message);
 
-  /// For a delivery report. Empty if there was no reason, or the record only shared a batch with
-  /// one that was refused.
+  /// Gives and forgets the reason for a delivery report's record. Empty if there was none, or the
+  /// record only shared a batch with one that was refused.
   std::string take(const rd_kafka_message_t& message);
 
  private:

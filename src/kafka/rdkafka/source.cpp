@@ -8,7 +8,7 @@ namespace {
 
 class RdkafkaSource final : public Source {
  public:
-  explicit RdkafkaSource(rdkafka::Admin admin) : admin_(std::move(admin)) {}
+  explicit RdkafkaSource(rdkafka::RdkafkaAdmin admin) : admin_(std::move(admin)) {}
 
   Result<std::vector<Topic>> topics(std::span<const std::string> names,
                                     std::chrono::milliseconds wait) override {
@@ -34,14 +34,16 @@ class RdkafkaSource final : public Source {
     return rdkafka::make_group_fetcher(admin_, std::move(options), std::move(ranges));
   }
 
+  [[nodiscard]] std::string_view name() const override { return "librdkafka"; }
+
  private:
-  rdkafka::Admin admin_;
+  rdkafka::RdkafkaAdmin admin_;
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Source>> open_rdkafka_source(const ConnectionSettings& settings) {
-  return std::make_unique<RdkafkaSource>(SLUICE_TRY(rdkafka::Admin::open(settings)));
+  return std::make_unique<RdkafkaSource>(SLUICE_TRY(rdkafka::RdkafkaAdmin::open(settings)));
 }
 
 }  // namespace sluice::client

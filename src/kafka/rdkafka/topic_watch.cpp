@@ -1,5 +1,7 @@
 #include "kafka/rdkafka/topic_watch.h"
 
+#include "kafka/client/errors.h"
+
 namespace sluice::client::rdkafka {
 namespace {
 
@@ -12,7 +14,7 @@ constexpr auto propagation_time = 1s;
 
 }  // namespace
 
-TopicWatch::TopicWatch(Admin& admin, std::span<const Topic> topics)
+TopicWatch::TopicWatch(RdkafkaAdmin& admin, std::span<const Topic> topics)
     : admin_(admin), wait_(first_wait) {
   for (const Topic& topic : topics) topics_[topic.name].id = topic.id;
 }
@@ -45,8 +47,7 @@ bool TopicWatch::update(Watched& watched, const std::string& name, Result<TopicL
     const std::string& id = found->topic.id;
     if (watched.id.empty()) watched.id = id;
     if (!id.empty() && id != watched.id) {
-      watched.status =
-          fail(Fault::NotFound, "topic {} was deleted and made again during the read", name);
+      watched.status = fail(missing_topic(name, "was deleted and made again during the read"));
     }
     watched.leaders = std::move(found->leaders);
     watched.missing_since.reset();
@@ -59,7 +60,7 @@ bool TopicWatch::update(Watched& watched, const std::string& name, Result<TopicL
   }
   if (!watched.missing_since) watched.missing_since = Clock::now();
   if (Clock::now() - *watched.missing_since < propagation_time) return false;
-  watched.status = fail(Fault::NotFound, "topic {} was deleted during the read", name);
+  watched.status = fail(missing_topic(name, "was deleted during the read"));
   return true;
 }
 

@@ -5,18 +5,17 @@
 #include <string>
 #include <vector>
 
+#include "base/core/timestamp.h"
 #include "kafka/rdkafka/admin.h"
 
 namespace sluice::client::rdkafka {
 
-/// Notices that a topic is gone or is another one now. librdkafka would wait for the first, and
-/// read on in the second as if nothing had happened. Either way it fetches metadata first, which
-/// is the cue to look. One thread calls it.
+/// Notices that a topic was deleted, or deleted and made again, during a read. librdkafka would
+/// wait for a deleted topic, and read on in a new one as if nothing had happened. Either way it
+/// fetches metadata first, which is the cue to call `doubt`. One thread calls it.
 class TopicWatch {
  public:
-  using Clock = std::chrono::steady_clock;
-
-  TopicWatch(Admin& admin, std::span<const Topic> topics);
+  TopicWatch(RdkafkaAdmin& admin, std::span<const Topic> topics);
 
   /// A topic that was not given at first is taken as it is at the next look.
   void add(const std::string& name);
@@ -41,10 +40,10 @@ class TopicWatch {
     Result<> status;
   };
 
-  /// False while the answer is not to be relied on.
+  /// Takes in what the cluster said of a topic. False while that is not to be relied on.
   static bool update(Watched& watched, const std::string& name, Result<TopicLayout> found);
 
-  Admin& admin_;
+  RdkafkaAdmin& admin_;
   std::chrono::milliseconds wait_;
   std::map<std::string, Watched> topics_;
   bool in_doubt_ = false;

@@ -7,12 +7,13 @@
 
 namespace sluice::client::rdkafka {
 
+/// The fetch and queue sizes that a librdkafka consumer is opened with.
 struct Tuning {
   /// The most that one broker sends at once, unless a single batch is larger.
   std::size_t fetch_bytes = 0;
   /// librdkafka stops fetching while it holds this many records.
   std::size_t queued_records = 0;
-  /// Or this many bytes of them.
+  /// librdkafka also stops fetching while it holds this many bytes of records.
   std::size_t queued_bytes = 0;
   /// The read is getting nowhere.
   bool stalled = false;

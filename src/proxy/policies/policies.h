@@ -27,7 +27,7 @@ struct PolicySetup {
   serde::Catalog catalog;
   /// Null if the cluster has none.
   std::shared_ptr<const registry::RegistryClient> registry;
-  registry::RegistrySettings registry_settings;
+  net::RegistrySettings registry_settings;
   /// Its schemas, compiled for masking. Null with no registry.
   std::shared_ptr<serde::RegistrySchemas> schemas;
   std::shared_ptr<SubjectCache> subjects = std::make_shared<SubjectCache>();

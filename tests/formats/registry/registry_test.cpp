@@ -130,7 +130,7 @@ TEST(RegistryClient, OnlyItsOwn404MeansNothing) {
 
 TEST(RegistryClient, OpeningChecksAndConnectsToNothing) {
   const test::LoopbackServer refusing({});
-  RegistrySettings settings;
+  net::RegistrySettings settings;
   EXPECT_EQ(must(open(settings)), nullptr);
   settings.urls = {"http://" + refusing.address().to_string()};
   EXPECT_NE(must(open(settings)), nullptr);

@@ -1,4 +1,4 @@
-#include "kafka/direct/sift.h"
+#include "kafka/direct/visible_batches.h"
 
 #include <gtest/gtest.h>
 
@@ -27,43 +27,43 @@ std::string marker(Offset offset, std::int64_t producer, bool commit) {
   return builder.finish();
 }
 
-Offsets bases(const VisibleBatches& sifted) {
+Offsets bases(const VisibleBatches& visible) {
   Offsets offsets;
-  for (const Bytes batch : sifted.batches)
+  for (const Bytes batch : visible.batches)
     offsets.push_back(test::must(wire::parse_batch(batch)).header.base_offset);
   return offsets;
 }
 
-TEST(Sift, DropsMarkersAndOnlyTheAbortedTransactionOfAProducer) {
+TEST(VisibleBatchesOfAFetch, DropsMarkersAndOnlyTheAbortedTransactionOfAProducer) {
   const std::string log = data(0, 0, 7) + marker(1, 7, true) + data(2, 3, 7) + data(4, 4, 8) +
                           data(5, 5) + marker(6, 7, false) + data(7, 7, 7) + marker(8, 7, true);
-  const VisibleBatches sifted = sift({log, 9, {{7, 2}}}, 0, 9);
-  EXPECT_EQ(bases(sifted), (Offsets{0, 4, 5, 7}));
-  EXPECT_EQ(sifted.next, 9);
+  const VisibleBatches visible = visible_batches({log, 9, {{7, 2}}}, 0, 9);
+  EXPECT_EQ(bases(visible), (Offsets{0, 4, 5, 7}));
+  EXPECT_EQ(visible.next, 9);
 }
 
-TEST(Sift, ATransactionMayHaveBegunBeforeTheFetch) {
+TEST(VisibleBatchesOfAFetch, ATransactionMayHaveBegunBeforeTheFetch) {
   const std::string log = data(10, 11, 7) + marker(12, 7, false) + data(13, 13, 7);
-  EXPECT_EQ(bases(sift({log, 20, {{7, 3}}}, 11, 20)), (Offsets{13}));
+  EXPECT_EQ(bases(visible_batches({log, 20, {{7, 3}}}, 11, 20)), (Offsets{13}));
 }
 
-TEST(Sift, ACutBatchIsLeftForTheNextFetch) {
+TEST(VisibleBatchesOfAFetch, ACutBatchIsLeftForTheNextFetch) {
   const std::string second = data(2, 5);
   const std::string log = data(0, 1) + second.substr(0, 30);
-  const VisibleBatches sifted = sift({log, 6}, 0, 6);
-  EXPECT_EQ(sifted.next, 2);
-  EXPECT_EQ(sifted.cut_size, second.size());
-  EXPECT_FALSE(sifted.error);
+  const VisibleBatches visible = visible_batches({log, 6}, 0, 6);
+  EXPECT_EQ(visible.next, 2);
+  EXPECT_EQ(visible.cut_size, second.size());
+  EXPECT_FALSE(visible.error);
 }
 
-TEST(Sift, AGapThatPassesTheEndCoversTheRange) {
+TEST(VisibleBatchesOfAFetch, AGapThatPassesTheEndCoversTheRange) {
   const std::string log = data(0, 1) + data(50, 51);
-  const VisibleBatches sifted = sift({log, 52}, 0, 10);
-  EXPECT_EQ(bases(sifted), (Offsets{0}));
-  EXPECT_EQ(sifted.next, 10);
+  const VisibleBatches visible = visible_batches({log, 52}, 0, 10);
+  EXPECT_EQ(bases(visible), (Offsets{0}));
+  EXPECT_EQ(visible.next, 10);
 }
 
-TEST(Sift, NoFlippedBitLosesABatchInSilence) {
+TEST(VisibleBatchesOfAFetch, NoFlippedBitLosesABatchInSilence) {
   const std::string first = data(0, 1);
   const std::string middle = data(2, 3);
   const std::string whole = first + middle + data(4, 5);
@@ -71,11 +71,11 @@ TEST(Sift, NoFlippedBitLosesABatchInSilence) {
     std::string log = whole;
     char& byte = log[first.size() + bit / 8];
     byte = static_cast<char>(byte ^ (1 << bit % 8));
-    const VisibleBatches sifted = sift({log, 6}, 0, 6);
+    const VisibleBatches visible = visible_batches({log, 6}, 0, 6);
     const bool leader_epoch = bit / 8 >= 12 && bit / 8 < 16;
-    EXPECT_EQ(bases(sifted), leader_epoch ? (Offsets{0, 2, 4}) : (Offsets{0})) << bit;
-    EXPECT_EQ(sifted.next, leader_epoch ? 6 : 2) << bit;
-    const VisibleBatches again = sift({Bytes(log).substr(first.size()), 6}, 2, 6);
+    EXPECT_EQ(bases(visible), leader_epoch ? (Offsets{0, 2, 4}) : (Offsets{0})) << bit;
+    EXPECT_EQ(visible.next, leader_epoch ? 6 : 2) << bit;
+    const VisibleBatches again = visible_batches({Bytes(log).substr(first.size()), 6}, 2, 6);
     EXPECT_TRUE(leader_epoch || again.error || again.cut_size > 0) << bit;
   }
 }

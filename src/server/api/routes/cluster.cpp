@@ -1,14 +1,13 @@
 #include "base/core/strings.h"
 #include "formats/serde/built_in.h"
+#include "kafka/connect/admin.h"
 #include "kafka/connect/topic_list.h"
-#include "kafka/rdkafka/admin.h"
 #include "server/api/route.h"
 
 namespace sluice::server {
 namespace {
 
 using access::Permission;
-using client::rdkafka::Admin;
 using serde::Side;
 
 Result<> list_clusters(ApiCall& call) {
@@ -83,13 +82,13 @@ json::Object describe(const mask::Mask& mask) {
   return object.add("headers", mask.headers);
 }
 
-Result<std::vector<json::Object>> describe_partitions(Admin& admin,
-                                                      const client::rdkafka::TopicLayout& layout) {
+Result<std::vector<json::Object>> describe_partitions(client::Admin& admin,
+                                                      const client::TopicLayout& layout) {
   const auto starts = SLUICE_TRY(admin.known_offsets({&layout, 1}, client::earliest_time));
   const auto ends = SLUICE_TRY(admin.known_offsets({&layout, 1}, client::latest_time));
   std::vector<json::Object> partitions;
   for (client::PartitionId id = 0; id < layout.topic.partitions; ++id) {
-    const auto among = [&](const client::rdkafka::Positions& positions) {
+    const auto among = [&](const client::Positions& positions) {
       const auto found = positions.find({layout.topic.name, id});
       return found != positions.end() ? std::optional(found->second) : std::nullopt;
     };
@@ -106,9 +105,10 @@ Result<std::vector<json::Object>> describe_partitions(Admin& admin,
 Result<> show_topic(ApiCall& call) {
   const ServedCluster& cluster = *SLUICE_TRY(cluster_of_topic(call));
   const std::string& topic = call.parameter("topic");
-  Admin admin = SLUICE_TRY(Admin::open(cluster.connection));
-  const auto layouts = SLUICE_TRY(admin.topics({&topic, 1}));
-  const auto partitions = SLUICE_TRY(describe_partitions(admin, layouts.front()));
+  const auto admin = SLUICE_TRY(client::open_admin(cluster.connection));
+  const auto described = SLUICE_TRY(admin->describe({&topic, 1}, client::usual_wait));
+  const client::TopicLayout layout = SLUICE_TRY(described.front());
+  const auto partitions = SLUICE_TRY(describe_partitions(*admin, layout));
 
   std::vector<std::string_view> permissions;
   for (const Permission permission : access::all_permissions) {
@@ -122,7 +122,7 @@ Result<> show_topic(ApiCall& call) {
   }
   return call.reply(json::Object()
                         .add("name", topic)
-                        .add("replication", layouts.front().replication)
+                        .add("replication", layout.replication)
                         .add("partitions", partitions)
                         .add("permissions", permissions)
                         .add("masks", masks));

@@ -1,39 +1,36 @@
-#include "kafka/rdkafka/group_list.h"
+#include "kafka/client/group_lag.h"
+#include "kafka/connect/admin.h"
 #include "server/api/route.h"
 
 namespace sluice::server {
 namespace {
 
-using client::rdkafka::Admin;
-using client::rdkafka::GroupSummary;
+using client::GroupSummary;
 
-/// Those of the named groups, or of all, that use a topic that the caller may read.
+/// The named group, or with no name every group, if it uses a topic that the caller may read.
 Result<std::vector<GroupSummary>> visible_groups(ApiCall& call,
                                                  const std::optional<std::string>& name) {
   const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   SLUICE_TRY(call.check(SLUICE_TRY(call.query())));
   if (name && name->contains('\0')) return fail(Fault::Invalid, "a group's name has no NUL");
-  Admin admin = SLUICE_TRY(Admin::open(cluster.connection));
-  const auto names = name ? std::vector{*name} : SLUICE_TRY(admin.group_names());
-  auto groups = summarize_groups(admin, names, [&](const std::string& topic) {
+  const auto admin = SLUICE_TRY(client::open_admin(cluster.connection));
+  const auto names = name ? std::vector{*name} : SLUICE_TRY(admin->group_names());
+  auto groups = summarize_groups(*admin, names, [&](const std::string& topic) {
     return call.rights().allows(access::Permission::Read, cluster.place, topic);
   });
   if (groups) {
     std::erase_if(*groups, [](const GroupSummary& group) { return group.partitions.empty(); });
     return groups;
   }
-  // The group that failed may be a hidden one.
-  std::string& message = groups.error().message;
-  for (const std::string& each : names) {
-    const std::string start = "group " + each + ": ";
-    if (!name && message.starts_with(start)) message.replace(0, start.size(), "a group: ");
-  }
-  return groups;
+  const Error& error = groups.error();
+  if (name || error.field(ErrorField::Group).empty()) return groups;
+  // The group that failed may be one that the caller must not see.
+  return fail(error.fault, "a group: {}", error.field(ErrorField::Cause));
 }
 
 json::Object summary_of(const GroupSummary& group) {
   std::vector<std::string> topics;
-  for (const auto& [partition, standing] : group.partitions) {
+  for (const auto& [partition, progress] : group.partitions) {
     if (topics.empty() || topics.back() != partition.topic) topics.push_back(partition.topic);
   }
   return json::Object()
@@ -59,18 +56,18 @@ Result<> show_group(ApiCall& call) {
   if (groups.empty())
     return fail(Fault::NotFound, "no group {} uses a topic that you may read", name);
   std::vector<json::Object> partitions;
-  for (const auto& [partition, standing] : groups.front().partitions) {
+  for (const auto& [partition, progress] : groups.front().partitions) {
     partitions.emplace_back()
         .add("topic", partition.topic)
         .add("partition", partition.partition)
-        .add("committed", standing.committed)
-        .add("start", standing.start)
-        .add("end", standing.end)
-        .add("lag", standing.lag())
-        .add("status", name_of(standing.status()))
-        .add("owner", standing.owner)
-        .add("client", standing.client_id)
-        .add("host", standing.host);
+        .add("committed", progress.committed)
+        .add("start", progress.start)
+        .add("end", progress.end)
+        .add("lag", progress.lag())
+        .add("status", name_of(progress.status()))
+        .add("owner", progress.owner)
+        .add("client", progress.client_id)
+        .add("host", progress.host);
   }
   return call.reply(summary_of(groups.front()).add("partitions", partitions));
 }
