@@ -18,7 +18,9 @@ endfunction()
 
 sluice_fuzzer(avro USES avro)
 sluice_fuzzer(batches USES protocol)
-sluice_fuzzer(conditions USES json SOURCES engine/filter/comparison.cpp engine/filter/condition.cpp)
+file(GLOB operators CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/src"
+  "${PROJECT_SOURCE_DIR}/src/engine/filter/operators/*.cpp")
+sluice_fuzzer(conditions USES json SOURCES engine/filter/condition.cpp ${operators})
 sluice_fuzzer(cursors USES protocol SOURCES engine/query/cursor.cpp)
 sluice_fuzzer(frames USES protocol SOURCES proxy/chain/frame.cpp proxy/runtime/framer.cpp)
 sluice_fuzzer(json USES schema SOURCES engine/mask/splicer.cpp)

@@ -3,7 +3,7 @@
 #include "base/json/path.h"
 #include "base/text/fold.h"
 #include "base/text/utf8.h"
-#include "engine/filter/comparison.h"
+#include "engine/filter/condition.h"
 #include "fuzz.h"
 
 namespace sluice::fuzz {
@@ -26,28 +26,27 @@ void run(Bytes input) {
   if (condition->selector && condition->scope != filter::Scope::Header) {
     std::ignore = json::Path::compile(*condition->selector);
   }
-  const auto comparison = filter::Comparison::compile(condition->op, condition->operand);
+  const auto comparison = condition->op->compile(condition->operand);
   if (!comparison || !text::is_utf8(input)) return;
   text::RegexBudget budget(input.size());
   const auto holds = comparison->holds(input, budget);
   if (!holds) return;
 
   const std::u32string folded = text::fold(input);
-  const bool contains = condition->op == filter::Operator::Contains;
-  if (contains && text::is_utf8(condition->operand)) {
+  if (condition->op->name == "contains" && text::is_utf8(condition->operand)) {
     require(*holds == folded.contains(text::fold(condition->operand)));
   }
-  if (contains || condition->op == filter::Operator::Matches) {
+  if (comparison->find) {
     if (const auto found = comparison->find(input, 0, budget))
       require(found->has_value() == *holds);
   }
   if (!*holds) return;
 
   // A search passes over a record that lacks one of these.
-  for (const std::string& literal : comparison->required_literals()) {
+  for (const std::string& literal : comparison->required_literals) {
     require(folded.contains(text::fold(literal)), {literal});
   }
-  for (const std::string& stencil : comparison->required_stencils()) {
+  for (const std::string& stencil : comparison->required_stencils) {
     require(has_stencil(folded, stencil), {stencil});
   }
 }

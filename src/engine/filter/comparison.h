@@ -1,61 +1,57 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/text/folded_search.h"
 #include "base/text/regex.h"
 #include "base/text/span.h"
-#include "engine/filter/condition.h"
 #include "sluice/result.h"
 
 namespace sluice::filter {
 
-/// An operator with its operand, ready to be put to one text after another. Immutable.
-class Comparison {
- public:
-  /// `exists`, which any text satisfies.
-  Comparison() = default;
+/// An operator compiled with its operand: a test of one text. Only `holds` has to be set. With the
+/// other members as they are, a condition passes when any text of its target does, and fails when
+/// the target is missing or null.
+///
+/// Threads share a comparison and remember its answers, so its functions own what they capture,
+/// change nothing, and always give the same answer for the same text.
+struct Comparison {
+  using Test = std::function<Result<bool>(std::string_view text, text::RegexBudget& budget)>;
+  using Finder = std::function<Result<std::optional<text::Span>>(
+      std::string_view text, std::size_t from, text::RegexBudget& budget)>;
 
-  static Result<Comparison> compile(Operator op, std::string_view operand);
+  /// Whether a text, which is valid UTF-8, passes. A text with JSON escapes is tried as it is, and
+  /// then with each level of them decoded.
+  Test holds;
+  /// Set to compare numbers by value. It takes the place of `holds` for a number, and is given only
+  /// texts that spell one. What a path selects is then not compacted or unescaped further.
+  Test holds_for_number;
+  /// Set by an operator that searches within a text: the first match at or after `from`. Where a
+  /// serde shows bytes as escapes, such an operator also searches the bytes as they are stored.
+  Finder find;
 
-  [[nodiscard]] Operator op() const { return op_; }
+  /// The condition passes when no text does, and therefore also when its target is missing or null.
+  bool inverted = false;
+  /// Only whether the target is there matters, so a key or value need not be decoded.
+  bool tests_presence = false;
+  /// A text has to pass at every level of unescaping, and not just at one, as for `!=`.
+  bool needs_every_reading = false;
+  /// White space around a whole key, value or header is dropped before the test.
+  bool trims = false;
+  /// It costs as much as a regular expression, so cheaper tests run first.
+  bool slow = false;
 
-  /// Whether it can read texts as numbers: the four that order them, and `=` or `!=` with a number.
-  [[nodiscard]] bool compares_numbers() const { return compares_numbers_; }
-
-  /// Whether it is one of those four.
-  [[nodiscard]] bool orders() const;
-
-  /// Whether the valid UTF-8 `text` satisfies the operator. `missing` is answered as `exists`,
-  /// because only the caller knows when it has seen every text.
-  [[nodiscard]] Result<bool> holds(std::string_view text, text::RegexBudget& budget) const;
-
-  /// As `holds`, for the text of a number, which `=` and `!=` compare by its value.
-  [[nodiscard]] Result<bool> holds_for_number(std::string_view text,
-                                              text::RegexBudget& budget) const;
-
-  /// For `contains` and `matches`: the first place at or after `from` that is found in `text`.
-  [[nodiscard]] Result<std::optional<text::Span>> find(std::string_view text, std::size_t from,
-                                                       text::RegexBudget& budget) const;
-
-  /// Texts that each text which satisfies the operator contains, when case is ignored.
-  [[nodiscard]] std::vector<std::string> required_literals() const;
-
-  /// The same for texts with `text::any_digit` in them.
-  [[nodiscard]] std::vector<std::string> required_stencils() const;
-
- private:
-  [[nodiscard]] bool in_order(std::string_view text) const;
-
-  Operator op_ = Operator::Exists;
-  std::string operand_;
-  bool compares_numbers_ = false;
-  std::optional<text::FoldedSearch> search_;
-  std::optional<text::Regex> regex_;
+  /// For the prefilter, which skips a record that lacks one: texts that every passing text
+  /// contains, when case is ignored. To give none is slower, but never wrong.
+  std::vector<std::string> required_literals;
+  /// Required literals in which `text::any_digit` stands for a digit.
+  std::vector<std::string> required_stencils;
+  /// A required literal is all of a passing text, so it cannot start within a JSON escape.
+  bool literal_is_whole = false;
 };
 
 }  // namespace sluice::filter

@@ -5,24 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/filter/operators/operator.h"
 #include "sluice/result.h"
 
 namespace sluice::filter {
 
 enum class Scope { Value, Key, Header };
-
-enum class Operator {
-  Equal,
-  NotEqual,
-  Contains,
-  Matches,
-  Greater,
-  AtLeast,
-  Less,
-  AtMost,
-  Exists,
-  Missing,
-};
 
 /// The parts of `TARGET OP [VALUE]`.
 struct Condition {
@@ -30,7 +18,8 @@ struct Condition {
   /// The header's name, or the path into the key or value, as a view of the parsed text. Absent for
   /// their whole text.
   std::optional<std::string_view> selector;
-  Operator op = Operator::Exists;
+  /// Never null in a parsed condition.
+  const Operator* op = nullptr;
   /// Without its quotes.
   std::string operand;
 };
@@ -42,6 +31,7 @@ Result<std::vector<Condition>> parse_conditions(std::string_view text);
 
 /// A spelling of `text` as one condition, whose value is all that follows the first operator, less
 /// one pair of quotes. It is `text` itself where that already reads so, or has no such operator.
+/// A store migration calls it, so its result must never change: it knows a fixed set of operators.
 std::string as_one_condition(std::string_view text);
 
 }  // namespace sluice::filter

@@ -17,20 +17,20 @@ using Subject = Predicate::Subject;
 enum class Cost { Lookup, Text, Pattern, Path, PathAndPattern };
 
 Cost cost_of(const Predicate& test) {
-  const bool has_pattern = test.comparison.op() == Operator::Matches;
-  if (test.path) return has_pattern ? Cost::PathAndPattern : Cost::Path;
-  if (has_pattern) return Cost::Pattern;
+  if (test.path) return test.comparison.slow ? Cost::PathAndPattern : Cost::Path;
+  if (test.comparison.slow) return Cost::Pattern;
   return test.subject == Subject::Header ? Cost::Lookup : Cost::Text;
 }
 
-Result<Predicate> compile_box(const MainFilter& box, bool anywhere) {
+Result<Predicate> compile_main_filter(const MainFilter& box, bool anywhere) {
   if (box.mode == FilterMode::JsonPath) {
     return Predicate{.subject = Subject::Document,
-                     .path = SLUICE_TRY(json::Path::compile(trim(box.text)))};
+                     .path = SLUICE_TRY(json::Path::compile(trim(box.text))),
+                     .comparison = SLUICE_TRY(find_operator("exists")->compile(""))};
   }
-  const Operator op = box.mode == FilterMode::Regex ? Operator::Matches : Operator::Contains;
+  const Operator* const op = find_operator(box.mode == FilterMode::Regex ? "matches" : "contains");
   return Predicate{.subject = anywhere ? Subject::Anywhere : Subject::Value,
-                   .comparison = SLUICE_TRY(Comparison::compile(op, box.text))};
+                   .comparison = SLUICE_TRY(op->compile(box.text))};
 }
 
 /// The API's name for the condition with this `number`, which counts from 1.
@@ -46,7 +46,7 @@ Result<Predicate> compile_condition(const Condition& condition, std::size_t numb
   } else if (condition.selector) {
     test.path = SLUICE_TRY(json::Path::compile(*condition.selector));
   }
-  test.comparison = SLUICE_TRY(Comparison::compile(condition.op, condition.operand));
+  test.comparison = SLUICE_TRY(condition.op->compile(condition.operand));
   return test;
 }
 
@@ -86,8 +86,8 @@ Result<FilterPlan> plan_of(const FilterSpec& spec) {
 
   FilterPlan plan;
   if (spec.box && !has_script)
-    plan.tests.push_back(SLUICE_TRY(compile_box(*spec.box, spec.anywhere)));
-  if (searches_text) plan.highlighted = plan.tests.back().comparison;
+    plan.tests.push_back(SLUICE_TRY(compile_main_filter(*spec.box, spec.anywhere)));
+  if (searches_text) plan.highlighter = plan.tests.back().comparison.find;
   for (std::size_t number = 1; number <= spec.conditions.size(); ++number) {
     const Result<> added = add_conditions(spec.conditions[number - 1], number, plan.tests);
     if (added) continue;
@@ -103,11 +103,11 @@ Result<FilterPlan> plan_of(const FilterSpec& spec) {
   return plan;
 }
 
-std::vector<text::Span> find_all(const Comparison& comparison, std::string_view text) {
+std::vector<text::Span> find_all(const Comparison::Finder& find, std::string_view text) {
   std::vector<text::Span> spans;
   text::RegexBudget budget(text.size());
   for (std::size_t from = 0; from < text.size();) {
-    const auto span = comparison.find(text, from, budget).value_or(std::nullopt);
+    const auto span = find(text, from, budget).value_or(std::nullopt);
     if (!span || span->begin == text.size()) break;
     from = span->end;
     if (span->begin < span->end) {
@@ -150,12 +150,12 @@ const std::shared_ptr<const script::Script>& CompiledFilter::script() const {
 }
 
 std::vector<text::Span> CompiledFilter::highlights(std::string_view shown) const {
-  const std::optional<Comparison>& box = plan_->highlighted;
-  if (!box) return {};
-  std::vector<text::Span> spans = find_all(*box, shown);
+  const Comparison::Finder& find = plan_->highlighter;
+  if (!find) return {};
+  std::vector<text::Span> spans = find_all(find, shown);
   Unescaper readings(Unescaper::Use::Highlighting);
   for (readings.start(shown); readings.next();) {
-    for (const text::Span span : find_all(*box, readings.text()))
+    for (const text::Span span : find_all(find, readings.text()))
       spans.emplace_back(readings.origin(span.begin), readings.origin(span.end));
   }
   return merged(std::move(spans));

@@ -51,8 +51,8 @@ std::vector<RequiredLiteral> hints_of(const Predicate& test) {
   }
   // What a function computes is stored nowhere.
   if (!test.path || !test.path->syntax().query.function) {
-    for (const std::string& literal : test.comparison.required_literals()) {
-      add_pieces(literal, test.comparison.op() == Operator::Equal, pieces);
+    for (const std::string& literal : test.comparison.required_literals) {
+      add_pieces(literal, test.comparison.literal_is_whole, pieces);
     }
   }
   std::ranges::stable_sort(pieces, std::greater(), &std::string::size);

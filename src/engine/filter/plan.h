@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "engine/filter/comparison.h"
@@ -17,15 +17,15 @@ struct Projections {
   record::ProjectionPtr value;
 };
 
-/// What a `Filter` holds, and its matchers share.
+/// What a `CompiledFilter` holds, and its matchers share. Immutable once it is compiled.
 struct FilterPlan {
   /// Cheapest first.
   std::vector<Predicate> tests;
   std::shared_ptr<const script::Script> script;
   std::vector<RequiredBytes> clues;
   Projections projections;
-  /// The Contains or Regex box.
-  std::optional<Comparison> highlighted;
+  /// Finds the matches of a Contains or Regex main filter. Empty for any other.
+  Comparison::Finder highlighter;
 };
 
 }  // namespace sluice::filter

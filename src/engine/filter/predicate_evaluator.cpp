@@ -41,7 +41,7 @@ bool leads_into_string(const json::Path& path, json::Node node) {
 using Subject = Predicate::Subject;
 
 Result<bool> PredicateEvaluator::passes(const Predicate& test, record::RecordView& record) {
-  return SLUICE_TRY(in_subject(test, record)) != (test.comparison.op() == Operator::Missing);
+  return SLUICE_TRY(in_subject(test, record)) != test.comparison.inverted;
 }
 
 Result<bool> PredicateEvaluator::in_subject(const Predicate& test, record::RecordView& record) {
@@ -83,22 +83,20 @@ Result<bool> PredicateEvaluator::in_whole_document(const Predicate& test, record
 }
 
 Result<bool> PredicateEvaluator::in_content(const Comparison& comparison, record::Payload& field) {
-  const Operator op = comparison.op();
-  if (op == Operator::Exists || op == Operator::Missing) return field.bytes().has_value();
+  if (comparison.tests_presence) return field.bytes().has_value();
   const record::DecodedText& content = *SLUICE_TRY(field.decode());
   if (!content.text) return false;
   text::RegexBudget budget(content.text->size());
-  if (comparison.compares_numbers() && may_be_number(content) && json::spells_number(*content.text))
+  if (comparison.holds_for_number && may_be_number(content) && json::spells_number(*content.text))
     return comparison.holds_for_number(*content.text, budget);
   const bool as_shown = SLUICE_TRY(in_text(comparison, *content.text, budget));
-  if (field.traits().escapes && !as_shown && content.text->contains('\\') &&
-      (op == Operator::Contains || op == Operator::Matches)) {
+  if (field.traits().escapes && !as_shown && content.text->contains('\\') && comparison.find) {
     return comparison.holds(text::as_utf8(*field.bytes(), repaired_), budget);
   }
 
   // A document that is just a string, as many Avro keys are, also reads without its quotes.
   if (!field.traits().documents || content.fell_back || !content.text->starts_with('"') ||
-      as_shown == (op != Operator::NotEqual)) {
+      as_shown != comparison.needs_every_reading) {
     return as_shown;
   }
   const std::optional<json::Node> root = SLUICE_TRY(field.json());
@@ -118,8 +116,7 @@ Result<bool> PredicateEvaluator::in_document(const Predicate& test,
 
 Result<bool> PredicateEvaluator::in_nodes(const Comparison& comparison, const json::Path& path,
                                           json::Node root) {
-  const bool needs_text = comparison.op() != Operator::Exists &&
-                          comparison.op() != Operator::Missing && !comparison.compares_numbers();
+  const bool needs_text = !comparison.tests_presence && !comparison.holds_for_number;
   text::RegexBudget budget(root.text().size());
   Result<bool> outcome = false;
   const auto decides = [&](json::Node node) {
@@ -130,7 +127,7 @@ Result<bool> PredicateEvaluator::in_nodes(const Comparison& comparison, const js
       outcome = in_string(comparison, compact_, budget);
     } else if (node.kind() == json::Kind::String && needs_text) {
       outcome = in_string(comparison, node.text(), budget);
-    } else if (node.kind() == json::Kind::Number) {
+    } else if (node.kind() == json::Kind::Number && comparison.holds_for_number) {
       outcome = comparison.holds_for_number(node.text(), budget);
     } else {
       outcome = comparison.holds(node.text(), budget);
@@ -161,14 +158,14 @@ Result<bool> PredicateEvaluator::in_headers(const Predicate& test, record::Recor
 /// A whole key, value or header may have white space around the number that it spells.
 Result<bool> PredicateEvaluator::in_text(const Comparison& comparison, std::string_view text,
                                          text::RegexBudget& budget) {
-  return in_string(comparison, comparison.orders() ? trim(text) : text, budget);
+  return in_string(comparison, comparison.trims ? trim(text) : text, budget);
 }
 
 /// A text is read as it is, and then with each level of its JSON escapes decoded.
 Result<bool> PredicateEvaluator::in_string(const Comparison& comparison, std::string_view text,
                                            text::RegexBudget& budget) {
   // A search is settled by any reading that finds, and `!=` by any that is equal.
-  const bool settling = comparison.op() != Operator::NotEqual;
+  const bool settling = !comparison.needs_every_reading;
   if (SLUICE_TRY(comparison.holds(text, budget)) == settling) return settling;
   for (readings_.start(text); readings_.next();) {
     if (SLUICE_TRY(comparison.holds(readings_.text(), budget)) == settling) return settling;

@@ -56,7 +56,7 @@ void collect_literals(const Predicate& test, std::vector<Literal>& literals) {
     text = longest_piece(text, is_replacement);
     if (!text.empty()) literals.emplace_back(std::string(text), rarity, test.subject);
   };
-  if (test.comparison.op() == Operator::Missing) return;
+  if (test.comparison.inverted) return;
   add(test.name, Rarity::Name);
 
   if (test.path) {
@@ -67,10 +67,10 @@ void collect_literals(const Predicate& test, std::vector<Literal>& literals) {
     // What a function computes is stored nowhere.
     if (test.path->syntax().query.function) return;
   }
-  for (const std::string& text : test.comparison.required_literals()) {
+  for (const std::string& text : test.comparison.required_literals) {
     add(test.path ? longest_piece(text, may_be_punctuation) : text, Rarity::Value);
   }
-  for (const std::string& stencil : test.comparison.required_stencils()) {
+  for (const std::string& stencil : test.comparison.required_stencils) {
     const auto piece = longest_piece(stencil, [&](std::string_view text, std::size_t at) {
       return !fits_stencil(text[at]) || (test.path && may_be_punctuation(text, at));
     });

@@ -250,6 +250,15 @@ TEST(Condition, RefusalsGiveTheNumberAndNotTheText) {
   }
 }
 
+TEST(Condition, EveryOperatorInTheTableIsParsedAndListed) {
+  const std::string listed = refusal(parse_conditions("$.a no-such-operator 1"));
+  for (const Operator* const op : all_operators()) {
+    const std::string text = formatted("$.a {}{}", op->name, op->takes_operand ? " 1" : "");
+    EXPECT_EQ(must(parse_conditions(text)).front().op, op) << text;
+    EXPECT_THAT(listed, HasSubstr(formatted(" {}", op->name)));
+  }
+}
+
 TEST(CompiledFilter, RefusesWhatItCannotRun) {
   FilterSpec spec{.conditions = std::vector<std::string>(max_conditions, "key exists")};
   EXPECT_TRUE(CompiledFilter::compile(spec).has_value());

@@ -3,6 +3,7 @@
 #include "base/json/write.h"
 #include "base/text/dice.h"
 #include "engine/filter/literal_chooser.h"
+#include "engine/filter/operators/operator.h"
 #include "engine/filter/samples.h"
 #include "formats/avro/avro.h"
 #include "formats/jsonschema/jsonschema.h"
@@ -171,7 +172,7 @@ TEST(SchemaFilter, SearchesTheBytesOnlyForWhatTheSchemaCannotSupply) {
     {"name":"trackingCode","type":{"type":"enum","name":"State","symbols":["ON_TIME"]}},
     {"name":"sent","type":{"type":"long","logicalType":"timestamp-millis"}}]})"})));
   const auto hint_for = [&](std::string_view text) {
-    filter::Predicate test{.comparison = must(Comparison::compile(Operator::Contains, text))};
+    filter::Predicate test{.comparison = must(find_operator("contains")->compile(text))};
     test.hints = hints_of(test);
     const RequiredLiteral* const hint = LiteralChooser().choose(test, schema);
     return hint != nullptr ? hint->piece : "none";
