@@ -54,11 +54,13 @@ bool Runner::full() const {
 
 Result<bool> Runner::verdict() {
   Result<bool> passed = ask();
-  if (!passed) {
-    process_.reset();
-    clear();
-  }
-  return passed;
+  if (passed) return passed;
+  process_.reset();
+  clear();
+  // A worker's failure crosses as plain text, with whatever the script threw after the first colon.
+  const std::string_view told = passed.error().message;
+  if (!told.contains(':')) return passed;
+  return fail(passed.error().with(ErrorField::Code, told.substr(0, told.find(':'))));
 }
 
 Result<bool> Runner::ask() {

@@ -43,7 +43,9 @@ class Runner {
   [[nodiscard]] bool full() const;
 
   /// Whether the next record of the batch passes. The first call sends the batch. A record that
-  /// could not be judged is an error, which may repeat what the script threw, and ends the batch.
+  /// could not be tested is an error, and ends the batch. After a colon, the message may repeat
+  /// what the script threw, and so hold record content. `ErrorField::Code` is then the part before
+  /// the colon, which is safe to log.
   Result<bool> verdict();
 
  private:
