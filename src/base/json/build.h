@@ -2,7 +2,6 @@
 
 #include <concepts>
 #include <optional>
-#include <ranges>
 #include <string>
 #include <string_view>
 

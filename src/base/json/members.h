@@ -13,14 +13,15 @@
 
 namespace sluice::json {
 
-/// Takes a request or an answer apart. It remembers its first failure, so that reading is
-/// straight-line code: read each member, then call `finish`. A null counts as absent. No failure
-/// repeats a value, or a name that was not asked for. It views the document.
+/// Reads and checks the members of a JSON object, such as a request's body. It remembers its first
+/// failure, so that reading is straight-line code: read each member, then call `finish`. A null
+/// counts as absent. No failure repeats a value, or a name that was not asked for. The document has
+/// to outlive it. For one thread.
 class Members {
  public:
   /// What went wrong first.
   struct Failure {
-    /// Such as "filter.mode". Empty when it is about the whole.
+    /// Such as "filter.mode". Empty when the whole document is at fault.
     std::string member;
     /// Its `ErrorField::Member` is `member`, and its `ErrorField::Cause` is the reason alone.
     Error error;
@@ -29,12 +30,12 @@ class Members {
   /// A `node` that is no object is a failure.
   explicit Members(Node node);
 
-  /// Whether it is there, even as a null.
+  /// Whether the member is there, even as a null.
   [[nodiscard]] bool has(std::string_view name) const;
 
   std::optional<Node> node(std::string_view name);
   std::optional<std::string> text(std::string_view name);
-  /// Absent is a failure, and gives empty text.
+  /// An absent member is a failure, and gives empty text.
   std::string required_text(std::string_view name);
   bool flag(std::string_view name, bool otherwise = false);
   std::optional<std::int64_t> integer(std::string_view name, std::int64_t least = 0,
@@ -43,11 +44,11 @@ class Members {
   std::vector<std::string> texts(std::string_view name);
   std::vector<std::int64_t> integers(std::string_view name, std::int64_t least, std::int64_t most);
 
-  /// These share this one's failure, and are finished with it.
+  /// Readers of nested objects. They share this reader's failure, and its `finish` covers them.
   std::optional<Members> object(std::string_view name);
   std::vector<Members> objects(std::string_view name);
 
-  /// A text, through `parse`, which gives a `Result`.
+  /// A string member, converted by `parse`, which gives a `Result`.
   template <typename Parse>
   auto parsed(std::string_view name, const Parse& parse)
       -> std::optional<typename decltype(parse(std::string()))::value_type> {

@@ -56,6 +56,7 @@ class Node {
   const Token* token_;
 };
 
+/// The range that `Node::children` gives. It lives as long as the node.
 class Children {
  public:
   class Iterator {
@@ -92,7 +93,7 @@ class Children {
   [[nodiscard]] Iterator end() const { return {parent_ + parent_->extent(), 0}; }
   [[nodiscard]] bool empty() const { return parent_->extent() == 1; }
 
-  /// Takes a step for each child.
+  /// Linear in the number of children.
   [[nodiscard]] std::size_t count() const {
     return static_cast<std::size_t>(std::ranges::distance(begin(), end()));
   }

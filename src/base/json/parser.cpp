@@ -16,7 +16,7 @@
 namespace sluice::json {
 namespace {
 
-/// What a token's extent can count.
+/// A longer text could have more tokens than `Token::extent` can count.
 constexpr std::size_t max_size = 512 * mib;
 
 /// Memory for a text beyond this size is given back when the texts get much smaller again.
@@ -42,7 +42,7 @@ std::string_view without_mark(std::string_view text) {
 }
 
 /// A shortcut for numbers such as `7` and `19.99`, whose changing lengths would make a loop
-/// mispredict. False decides nothing. It reads the eight bytes that end with `token`.
+/// mispredict. False means "check in full". It reads the eight bytes that end with `token`.
 [[gnu::always_inline]] inline bool is_short_decimal(std::string_view token) {
   static_assert(std::endian::native == std::endian::little);
   constexpr std::uint64_t each = 0x0101010101010101;
@@ -160,7 +160,7 @@ class Builder {
   Token* first_;
   Token* next_;
   std::string& unescaped_;
-  /// The first one that no string has consumed, or the end of the text.
+  /// The first backslash that no string has consumed, or the end of the text.
   const char* backslash_ = nullptr;
   bool too_deep_ = false;
 };

@@ -3,9 +3,6 @@
 #include <utility>
 
 #include "base/json/path/evaluate.h"
-#include "base/json/path/parse.h"
-#include "base/json/path/reads.h"
-#include "base/json/path/required.h"
 #include "base/json/path/workspace.h"
 
 namespace sluice::json {
@@ -17,10 +14,6 @@ PathScratch::~PathScratch() = default;
 
 Path::Path(std::shared_ptr<const path::Syntax> syntax)
     : syntax_(std::move(syntax)), plain_(syntax_->query.definite() && !syntax_->query.function) {}
-
-Result<Path> Path::compile(std::string_view text) {
-  return Path(std::make_shared<const path::Syntax>(SLUICE_TRY(path::parse(text))));
-}
 
 Result<bool> Path::any_of(Node root, PathScratch& scratch, NodeTest test) const {
   if (plain_) return path::follow(syntax_->query.segments, root, test);
@@ -34,14 +27,6 @@ Result<bool> Path::any_of(Node root, PathScratch& scratch, NodeTest test) const 
 
 Result<bool> Path::selects_any(Node root, PathScratch& scratch) const {
   return any_of(root, scratch, [](Node) { return true; });
-}
-
-std::vector<std::string> Path::required_literals() const {
-  return path::required_literals(syntax_->query);
-}
-
-void Path::add_reads(Projection& projection, bool reads_selected) const {
-  path::add_reads(syntax_->query, projection, reads_selected);
 }
 
 }  // namespace sluice::json

@@ -5,7 +5,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
 #include "base/json/node.h"
@@ -53,7 +52,7 @@ class PathScratch {
 };
 
 /// A compiled JSONPath, in the dialect of docs/jsonpath.md. Immutable, cheap to copy, and safe to
-/// share between threads.
+/// share between threads. Parsing, evaluation and analysis each have a file in base/json/path/.
 class Path {
  public:
   /// A refusal gives the reason, the position and example paths, and never any of `text`.
@@ -78,7 +77,7 @@ class Path {
   /// content of what it selects, and not only whether there is any.
   void add_reads(Projection& projection, bool reads_selected) const;
 
-  /// The tree of json/path/syntax.h.
+  /// The parsed tree, which base/json/path/syntax.h defines.
   [[nodiscard]] const path::Syntax& syntax() const { return *syntax_; }
 
  private:

@@ -13,7 +13,7 @@ struct Comparands {
   bool is_list = false;
 };
 
-/// With `jayway`, numbers also compare with text that spells a number.
+/// Whether `left op right` holds. With `jayway`, numbers also compare with text that spells one.
 bool compare(Comparands left, PathOperator op, Comparands right, bool jayway, Workspace& workspace);
 
 }  // namespace sluice::json::path

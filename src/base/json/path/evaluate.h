@@ -9,12 +9,12 @@
 
 namespace sluice::json::path {
 
-// Both show `test` each selected node until it returns true, and say whether it did.
-
-/// Any query. The answer means nothing if `workspace` has failed afterwards.
+/// Shows `test` each node that `query` selects until it returns true, and says whether it did. The
+/// answer means nothing if `workspace` has failed afterwards.
 bool evaluate(const Query& query, Node root, Workspace& workspace, NodeTest test);
 
-/// Definite segments only. It visits no node twice, so it needs no budget.
+/// `evaluate` for segments that are single names or indexes, which need no budget: no node is
+/// visited twice.
 bool follow(std::span<const Segment> segments, Node node, NodeTest test);
 
 }  // namespace sluice::json::path

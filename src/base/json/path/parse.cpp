@@ -1,21 +1,20 @@
-#include "base/json/path/parse.h"
-
 #include <algorithm>
-#include <format>
 #include <utility>
 
 #include "base/json/grammar.h"
+#include "base/json/parser.h"
 #include "base/json/path.h"
-#include "base/json/path/literal.h"
 #include "base/json/path/operators.h"
 #include "base/json/path/pattern.h"
 #include "base/json/path/scanner.h"
+#include "base/json/path/syntax.h"
+#include "base/json/write.h"
 #include "base/text/utf8.h"
 
 namespace sluice::json::path {
 namespace {
 
-/// Of parentheses, filters and calls together.
+/// How deep parentheses, filters and calls may nest, counted together.
 constexpr std::size_t max_nesting = 64;
 
 constexpr std::pair<std::string_view, Function> functions[] = {
@@ -43,6 +42,53 @@ bool has_regex_operator(std::string_view text) {
     }
   }
   return false;
+}
+
+Result<> copy_scalar(Scanner& scanner, std::string& json) {
+  const Scanner start = scanner;
+  if (scanner.at_string()) {
+    append_string(json, SLUICE_TRY(scanner.take_string()));
+  } else if (scanner.peek() == '-' || is_digit(scanner.peek())) {
+    json += SLUICE_TRY(scanner.take_number());
+  } else if (const auto word = scanner.take_word();
+             word == "true" || word == "false" || word == "null") {
+    json += word;
+  } else {
+    return start.refuse("expected a value, such as a path from @, a number or a quoted string");
+  }
+  return {};
+}
+
+/// Rewrites the literal as JSON, from which it differs in its quotes.
+Result<> copy_value(Scanner& scanner, std::string& json) {
+  std::size_t depth = 0;
+  while (true) {
+    if (scanner.take_spaced("[")) {
+      json += '[';
+      if (++depth > max_depth) return scanner.refuse("the array is nested too deeply");
+      if (scanner.peek() != ']') continue;
+    } else {
+      SLUICE_TRY(copy_scalar(scanner, json));
+    }
+    for (; depth > 0 && !scanner.take_spaced(","); --depth) {
+      SLUICE_TRY(scanner.expect("]"));
+      json += ']';
+    }
+    if (depth == 0) return {};
+    json += ',';
+  }
+}
+
+/// Reads a string, a number, `true`, `false`, `null`, or an array of these.
+Result<Literal> take_literal(Scanner& scanner) {
+  struct Storage {
+    std::string json;
+    Parser parser;
+  };
+  auto storage = std::make_shared<Storage>();
+  SLUICE_TRY(copy_value(scanner, storage->json));
+  const auto value = SLUICE_TRY(storage->parser.parse(storage->json));
+  return Literal{value.value(), std::move(storage)};
 }
 
 template <typename T>
@@ -262,18 +308,18 @@ class Grammar {
 };
 
 }  // namespace
+}  // namespace sluice::json::path
 
-Result<Syntax> parse(std::string_view text) {
-  if (!text::is_utf8(text)) return refuse_path("it is not valid UTF-8");
+sluice::Result<sluice::json::Path> sluice::json::Path::compile(std::string_view text) {
+  if (!text::is_utf8(text)) return path::refuse_path("it is not valid UTF-8");
   if (text::count_code_points(text) > max_path_characters) {
-    return refuse_path(formatted("it is longer than {} characters", max_path_characters));
+    return path::refuse_path(formatted("it is longer than {} characters", max_path_characters));
   }
-  if (has_regex_operator(text)) {
+  if (path::has_regex_operator(text)) {
     return fail(Fault::Invalid,
                 "JSONPath's =~ operator is not supported, because its match has no time limit; "
                 "test that path with a condition and its regex operator, matches, or use search()");
   }
-  return Syntax{SLUICE_TRY(Grammar(text).path()), text.size()};
+  path::Syntax syntax{SLUICE_TRY(path::Grammar(text).path()), text.size()};
+  return Path(std::make_shared<const path::Syntax>(std::move(syntax)));
 }
-
-}  // namespace sluice::json::path

@@ -1,14 +1,16 @@
-#include "base/json/path/reads.h"
-
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "base/json/path.h"
+#include "base/json/path/syntax.h"
+
 namespace sluice::json::path {
 namespace {
 
-/// A query that starts at the root keeps its leading names, and everything below the last of them.
-/// So a relative query adds nothing unless `@` is the root, which `at_root` says.
+/// Adds to a projection what queries can read. A query that starts at the root keeps its leading
+/// names, and everything below the last of them. So a relative query adds nothing unless `@` is the
+/// root, which `at_root` says.
 class Reads {
  public:
   explicit Reads(Projection& projection) : projection_(projection) {}
@@ -64,9 +66,8 @@ class Reads {
 };
 
 }  // namespace
-
-void add_reads(const Query& query, Projection& projection, bool reads_selected) {
-  Reads(projection).add(query, /*at_root=*/true, reads_selected);
-}
-
 }  // namespace sluice::json::path
+
+void sluice::json::Path::add_reads(Projection& projection, bool reads_selected) const {
+  path::Reads(projection).add(syntax_->query, /*at_root=*/true, reads_selected);
+}

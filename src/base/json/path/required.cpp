@@ -1,9 +1,9 @@
-#include "base/json/path/required.h"
-
 #include <algorithm>
 #include <string_view>
 
 #include "base/json/number.h"
+#include "base/json/path.h"
+#include "base/json/path/syntax.h"
 
 namespace sluice::json::path {
 namespace {
@@ -13,7 +13,7 @@ struct Need {
   bool is_value;
 };
 
-/// Texts that a document must all hold for something to be so.
+/// Texts that a document must all contain for a query to select a node, or for a test to hold.
 using Needs = std::vector<Need>;
 
 Needs operator+(Needs left, const Needs& right) {
@@ -53,7 +53,7 @@ Needs to_select(const Query& query) {
   return needs;
 }
 
-/// For `operand` to give at least one node.
+/// What is needed for `operand` to give at least one node.
 Needs to_give(const Operand& operand) {
   if (const auto* query = std::get_if<Query>(&operand.form)) return to_select(*query);
   const auto* const call = std::get_if<FunctionCall>(&operand.form);
@@ -61,7 +61,7 @@ Needs to_give(const Operand& operand) {
   return to_give(*call->argument);
 }
 
-/// For `operand` not to be missing. A list may be empty.
+/// What is needed for `operand` not to be missing. A list may be empty.
 Needs to_be_present(const Operand& operand) {
   const auto* const query = std::get_if<Query>(&operand.form);
   return query != nullptr && query->is_list() ? Needs() : to_give(operand);
@@ -72,7 +72,7 @@ const Node* literal_of(const Operand& operand) {
   return literal != nullptr ? &literal->value : nullptr;
 }
 
-/// For `value`, if there is one, to be found in what `source` gives.
+/// What is needed for `value`, if there is one, to be found in what `source` gives.
 Needs to_find(const Node* value, const Operand& source, bool jayway) {
   if (value == nullptr || value->kind() != Kind::String || literal_of(source) != nullptr) return {};
   // The document may hold it as a number, in any spelling.
@@ -80,7 +80,7 @@ Needs to_find(const Node* value, const Operand& source, bool jayway) {
   return {{value->text(), true}};
 }
 
-/// For an element of `array`, if it is a literal, to be found in what `source` gives.
+/// What is needed for an element of `array`, if it is a literal, to be found in `source`.
 Needs to_find_one(const Operand& array, const Operand& source, bool jayway) {
   const Node* const literal = literal_of(array);
   if (literal == nullptr || literal->children().count() != 1) return {};
@@ -145,17 +145,16 @@ Needs to_hold(const Expression& expression, bool jayway) {
 }
 
 }  // namespace
+}  // namespace sluice::json::path
 
-std::vector<std::string> required_literals(const Query& query) {
-  Needs needs = to_select(query);
-  std::ranges::stable_partition(needs, &Need::is_value);
+std::vector<std::string> sluice::json::Path::required_literals() const {
+  path::Needs needs = path::to_select(syntax_->query);
+  std::ranges::stable_partition(needs, &path::Need::is_value);
   std::vector<std::string> literals;
-  for (const Need& need : needs) {
+  for (const path::Need& need : needs) {
     if (!need.text.empty() && !std::ranges::contains(literals, need.text)) {
       literals.emplace_back(need.text);
     }
   }
   return literals;
 }
-
-}  // namespace sluice::json::path

@@ -1,7 +1,6 @@
 #include "base/json/path/scanner.h"
 
 #include <algorithm>
-#include <format>
 
 #include "base/core/ascii.h"
 #include "base/core/strings.h"

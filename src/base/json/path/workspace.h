@@ -26,7 +26,7 @@ struct StackRange {
   [[nodiscard]] bool empty() const { return begin == end; }
 };
 
-/// The budget and the memory of one evaluation at a time.
+/// The work budget and the memory of one JSONPath evaluation at a time. For one thread.
 ///
 /// It remembers its first failure, after which `spend` refuses everything. So evaluation code only
 /// has to stop when `spend` says so, and whatever it then concludes is thrown away.
@@ -53,13 +53,13 @@ class Workspace {
   /// Starts afresh, with a budget that grows with the document and the path.
   void start(Node root, std::size_t path_size);
 
-  /// Whether evaluation may go on.
+  /// Takes `steps` from the budget, and says whether evaluation may go on.
   bool spend(std::size_t steps) { return (steps_ -= static_cast<std::int64_t>(steps)) >= 0; }
   /// Pays for one pass over `text`.
   bool spend_on(std::string_view text) { return spend(1 + text.size() / 64); }
   void abandon(Error error);
   [[nodiscard]] bool failed() const { return steps_ < 0; }
-  /// Why it failed.
+  /// Why the evaluation failed.
   [[nodiscard]] Error error() const;
 
   [[nodiscard]] std::size_t top() const { return stack_.size(); }
@@ -73,13 +73,13 @@ class Workspace {
       stack_.push_back(node);
     }
   }
-  /// What lies above `range` moves down.
+  /// Takes `range` off the stack. What lies above it moves down.
   void remove(StackRange range) { stack_.erase(iterator(range.begin), iterator(range.end)); }
   StackRange push_children(Node parent);
   /// Pushes an object's member values in the order of their names, then of the text.
   StackRange push_sorted_members(Node object);
 
-  /// Whether `test` holds for a node in `range`. It may push more.
+  /// Whether `test`, which may push more nodes, holds for a node in `range`.
   template <typename Test>
   bool any_in(StackRange range, const Test& test) {
     for (std::size_t place = range.begin; place < range.end && spend(1); ++place) {
