@@ -10,7 +10,7 @@
 namespace sluice::filter {
 namespace {
 
-/// It stops at every escape that `may_escape_ascii` looks for, and at a few other places.
+/// A scanner for every escape that `may_escape_ascii` looks for. It has a few false hits.
 const text::ProbeScanner& escape_scanner() {
   static const text::ProbeScanner scanner = [] {
     std::array probes{text::Probe::exact(0, '\\'), text::Probe::exact(1, 'u')};

@@ -8,14 +8,14 @@
 
 namespace sluice::filter {
 
-/// Tells whether the stored bytes of a key or value may hold a literal, be it in JSON escapes. It
+/// Tells whether the stored bytes of a key or value may hold a literal, plain or JSON-escaped. It
 /// searches ahead through their batch, which costs far less than a search of each. For one thread.
 class BatchSearch {
  public:
   /// `batch` has to stay as it is until the next call.
   void start(Bytes batch);
 
-  /// It is quickest for parts of the batch in their order, but takes any bytes.
+  /// Quickest when `bytes` are parts of the batch in their order, but they may lie anywhere.
   bool may_hold(Bytes bytes, const text::FoldedSearch& literal);
 
  private:

@@ -11,7 +11,8 @@
 
 namespace sluice::filter {
 
-/// Runs the prefilter just ahead of the walk through a batch, which then finds it in the cache.
+/// Tells which records of one batch the prefilter lets through. It searches just ahead of the
+/// caller's walk, which then finds the bytes in the CPU's cache. It borrows the matcher and batch.
 class Candidates {
  public:
   Candidates(const Matcher& matcher, Bytes records)
@@ -47,7 +48,7 @@ class Candidates {
   bool found_ = false;
 };
 
-/// Rests the prefilter for a while when it rules little out.
+/// Turns the prefilter off for a while when it rules out too few records to pay. For one thread.
 class PrefilterTrial {
  public:
   [[nodiscard]] bool resting() const { return resting_ != 0; }

@@ -23,7 +23,7 @@ class Unescaper {
 
   explicit Unescaper(Use use = Use::Searching) : use_(use) {}
 
-  /// It views `text`, which is valid UTF-8.
+  /// `text` is valid UTF-8, and has to last until the readings end.
   void start(std::string_view text);
 
   /// Goes on to the next reading. False when no escape is left to decode.

@@ -22,15 +22,16 @@ Cost cost_of(const Predicate& test) {
   return test.subject == Subject::Header ? Cost::Lookup : Cost::Text;
 }
 
-Result<Predicate> compile_main_filter(const MainFilter& box, bool anywhere) {
-  if (box.mode == FilterMode::JsonPath) {
+Result<Predicate> compile_main_filter(const MainFilter& given, bool anywhere) {
+  if (given.mode == FilterMode::JsonPath) {
     return Predicate{.subject = Subject::Document,
-                     .path = SLUICE_TRY(json::Path::compile(trim(box.text))),
+                     .path = SLUICE_TRY(json::Path::compile(trim(given.text))),
                      .comparison = SLUICE_TRY(find_operator("exists")->compile(""))};
   }
-  const Operator* const op = find_operator(box.mode == FilterMode::Regex ? "matches" : "contains");
+  const Operator* const op =
+      find_operator(given.mode == FilterMode::Regex ? "matches" : "contains");
   return Predicate{.subject = anywhere ? Subject::Anywhere : Subject::Value,
-                   .comparison = SLUICE_TRY(op->compile(box.text))};
+                   .comparison = SLUICE_TRY(op->compile(given.text))};
 }
 
 /// The API's name for the condition with this `number`, which counts from 1.
@@ -97,8 +98,8 @@ Result<FilterPlan> plan_of(const FilterSpec& spec) {
   }
   if (has_script) plan.script = SLUICE_TRY(script::Script::compile(spec.box->text));
   std::ranges::stable_sort(plan.tests, {}, cost_of);
-  for (Predicate& test : plan.tests) test.hints = hints_of(test);
-  plan.clues = clues_of(plan.tests);
+  for (Predicate& test : plan.tests) test.literals = literals_of(test);
+  plan.required_bytes = required_bytes_of(plan.tests);
   plan.projections = projections_of(plan.tests);
   return plan;
 }

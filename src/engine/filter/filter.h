@@ -21,7 +21,7 @@ inline constexpr std::size_t max_conditions = 64;
 
 enum class FilterMode { Contains, Regex, JsonPath, Script };
 
-/// The one question that is asked of the whole decoded value.
+/// The test of the whole decoded value: `--contains`, `--regex`, a JSONPath or a script.
 struct MainFilter {
   FilterMode mode = FilterMode::Contains;
   std::string text;
@@ -32,7 +32,7 @@ struct FilterSpec {
   std::optional<MainFilter> box;
   /// Each is `TARGET OP [VALUE]`.
   std::vector<std::string> conditions;
-  /// A Contains or Regex box also searches the key, and the headers' names and values.
+  /// A Contains or Regex main filter also searches the key, and the headers' names and values.
   bool anywhere = false;
 };
 
@@ -40,7 +40,7 @@ struct FilterPlan;
 struct Predicate;
 
 /// A checked and compiled filter. Immutable, cheap to copy, and safe to share between threads.
-/// Each thread judges records with a `Matcher` of its own.
+/// Each thread tests records with a `Matcher` of its own.
 class CompiledFilter {
  public:
   /// The filter that every record passes.
@@ -53,16 +53,16 @@ class CompiledFilter {
   /// Whether there is nothing to test.
   [[nodiscard]] bool empty() const;
 
-  /// Every part but a script: see filter/test.h.
+  /// Every part but a script, cheapest first. engine/filter/predicate.h has the type.
   [[nodiscard]] std::span<const Predicate> tests() const;
 
-  /// The Script box, or null. It is the last test, and a `Matcher` leaves it to its caller, as
-  /// records go to a script in batches.
+  /// The main filter's script, or null. It is the last test, and a `Matcher` leaves it to its
+  /// caller, as records go to a script in batches.
   [[nodiscard]] const std::shared_ptr<const script::Script>& script() const;
 
-  /// Where a Contains or Regex box finds something in `shown`, valid UTF-8 that is about to be
-  /// displayed: in order, apart, not empty and on character boundaries. Only for colouring, so a
-  /// pattern that runs past its budget just ends the list.
+  /// Where a Contains or Regex main filter matches in `shown`, valid UTF-8 that is about to be
+  /// displayed. The spans are in order, apart, not empty and on character boundaries. They are only
+  /// for colouring, so a pattern that runs past its budget just ends the list.
   [[nodiscard]] std::vector<text::Span> highlights(std::string_view shown) const;
 
  private:

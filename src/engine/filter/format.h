@@ -9,7 +9,7 @@
 
 namespace sluice::filter {
 
-/// What a search found a key or value to be. From `Text` on, it could not look into it.
+/// What a search found a key or value to be. A search cannot look into `Text` or those after it.
 enum class PayloadFormat : std::uint8_t {
   /// Nothing to tell: it is null, empty, not searched, or text that was searched as text.
   Plain,
@@ -29,9 +29,9 @@ enum class PayloadFormat : std::uint8_t {
   Java,
   AvroFile,
   Binary,
-  /// Its serde could not read it.
+  /// The chosen serde could not read the bytes.
   Unfit,
-  /// Its serde left some of it out.
+  /// The chosen serde left some of the data out.
   Partial,
 };
 
@@ -41,7 +41,7 @@ inline constexpr std::size_t formats = static_cast<std::size_t>(PayloadFormat::P
 std::string_view name_of(PayloadFormat format);
 std::optional<PayloadFormat> format_named(std::string_view name);
 
-/// Why a search cannot look into it, such as "likely compressed with gzip".
+/// Why a search cannot look into `format`, such as "likely compressed with gzip".
 std::string_view reason_of(PayloadFormat format);
 
 /// Whether `bytes` have the brackets of a JSON object or array at both ends. It reads two bytes.

@@ -12,7 +12,7 @@ namespace {
 
 /// Anything shorter is found in too many records to be worth a search.
 constexpr std::size_t shortest_piece = 3;
-constexpr std::size_t most_hints = 4;
+constexpr std::size_t most_literals = 4;
 
 /// Whether `byte` stands for itself in JSON, and can only be inside one name or value.
 bool stays_in_token(char byte) {
@@ -44,7 +44,7 @@ void add_pieces(std::string_view literal, bool whole, std::vector<std::string>& 
 
 }  // namespace
 
-std::vector<RequiredLiteral> hints_of(const Predicate& test) {
+std::vector<RequiredLiteral> literals_of(const Predicate& test) {
   std::vector<std::string> pieces;
   if (test.path) {
     for (const auto& literal : test.path->required_literals()) add_pieces(literal, true, pieces);
@@ -56,21 +56,21 @@ std::vector<RequiredLiteral> hints_of(const Predicate& test) {
     }
   }
   std::ranges::stable_sort(pieces, std::greater(), &std::string::size);
-  std::vector<RequiredLiteral> hints;
+  std::vector<RequiredLiteral> literals;
   for (const std::string& piece : pieces) {
-    if (hints.size() < most_hints) hints.emplace_back(piece, text::FoldedSearch(piece));
+    if (literals.size() < most_literals) literals.emplace_back(piece, text::FoldedSearch(piece));
   }
-  return hints;
+  return literals;
 }
 
 const RequiredLiteral* LiteralChooser::look_up(Question question,
-                                               const serde::SchemaText& lexicon) {
+                                               const serde::SchemaText& schema_text) {
   const auto [answer, is_new] = answers_.try_emplace(question);
   if (is_new) {
-    const std::vector<RequiredLiteral>& hints = question.first->hints;
+    const std::vector<RequiredLiteral>& literals = question.first->literals;
     const auto best = std::ranges::find_if(
-        hints, [&](const RequiredLiteral& hint) { return lexicon.only_stored(hint.piece); });
-    if (best != hints.end()) answer->second = &*best;
+        literals, [&](const RequiredLiteral& each) { return schema_text.only_stored(each.piece); });
+    if (best != literals.end()) answer->second = &*best;
   }
   return answer->second;
 }

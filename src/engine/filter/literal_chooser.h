@@ -11,15 +11,16 @@
 
 namespace sluice::filter {
 
-/// The hints of `test`, best first. There may be none.
-std::vector<RequiredLiteral> hints_of(const Predicate& test);
+/// The required literals of `test`, best first. There may be none.
+std::vector<RequiredLiteral> literals_of(const Predicate& test);
 
-/// Remembers which hint of a test holds under which schema. For one thread.
+/// Picks, for a predicate and a schema, a required literal that the schema's own names and symbols
+/// cannot supply, and remembers the choice. The predicates have to outlive it. For one thread.
 class LiteralChooser {
  public:
-  /// The best hint that bytes of `schema` have to hold to pass `test`, or null.
+  /// The best literal that bytes of `schema` have to contain to pass `test`, or null.
   const RequiredLiteral* choose(const Predicate& test, const serde::CompiledSchema& schema) {
-    if (test.hints.empty() || !schema.lexicon) return nullptr;
+    if (test.literals.empty() || !schema.lexicon) return nullptr;
     const Question question(&test, schema.serial);
     if (question != last_question_) {
       last_answer_ = look_up(question, *schema.lexicon);
@@ -31,7 +32,7 @@ class LiteralChooser {
  private:
   using Question = std::pair<const Predicate*, std::uint64_t>;
 
-  const RequiredLiteral* look_up(Question question, const serde::SchemaText& lexicon);
+  const RequiredLiteral* look_up(Question question, const serde::SchemaText& schema_text);
 
   Question last_question_;
   const RequiredLiteral* last_answer_ = nullptr;

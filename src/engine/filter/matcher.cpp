@@ -9,10 +9,10 @@ namespace sluice::filter {
 
 struct Matcher::State {
   explicit State(std::shared_ptr<const FilterPlan> of)
-      : plan(std::move(of)), judge(plan->projections) {}
+      : plan(std::move(of)), evaluator(plan->projections) {}
 
   std::shared_ptr<const FilterPlan> plan;
-  PredicateEvaluator judge;
+  PredicateEvaluator evaluator;
   Prefilter prefilter;
 };
 
@@ -25,33 +25,33 @@ Matcher::~Matcher() = default;
 Result<bool> Matcher::matches(record::RecordView& record) {
   // One failed test settles a record even if another ran past a limit. Otherwise their order would
   // decide between an answer and an error.
-  std::optional<Error> unjudged;
+  std::optional<Error> past_limit;
   for (const Predicate& test : state_->plan->tests) {
-    const Result<bool> passed = state_->judge.passes(test, record);
+    const Result<bool> passed = state_->evaluator.passes(test, record);
     if (passed) [[likely]] {
       if (!*passed) return false;
     } else if (passed.error().fault != Fault::Limit) {
       return passed;
-    } else if (!unjudged) {
-      unjudged = test.number ? passed.error().within(formatted("condition {}", *test.number))
-                             : passed.error();
+    } else if (!past_limit) {
+      past_limit = test.number ? passed.error().within(formatted("condition {}", *test.number))
+                               : passed.error();
     }
   }
-  if (!unjudged) return true;
+  if (!past_limit) return true;
   // The prefilter would rule such a record out, and whether it ran must not change the outcome.
-  if (SLUICE_TRY(lacks_a_clue(state_->plan->clues, record))) return false;
-  return fail(*std::move(unjudged));
+  if (SLUICE_TRY(lacks_required_bytes(state_->plan->required_bytes, record))) return false;
+  return fail(*std::move(past_limit));
 }
 
-void Matcher::start_batch(Bytes records) { state_->judge.start_batch(records); }
+void Matcher::start_batch(Bytes records) { state_->evaluator.start_batch(records); }
 
 bool Matcher::missed_broken_json(record::RecordView& record) {
-  return state_->judge.take_met_broken_json() &&
-         !lacks_a_clue(state_->plan->clues, record).value_or(false);
+  return state_->evaluator.take_met_broken_json() &&
+         !lacks_required_bytes(state_->plan->required_bytes, record).value_or(false);
 }
 
 bool Matcher::select_prefilter(const serde::Serdes& serdes) {
-  return state_->prefilter.select(state_->plan->clues, serdes);
+  return state_->prefilter.select(state_->plan->required_bytes, serdes);
 }
 
 const char* Matcher::next_candidate(const char* from, const char* end) const {

@@ -9,7 +9,8 @@
 
 namespace sluice::filter {
 
-/// One thread's use of a filter. It keeps the filter alive, and allocates nothing per record.
+/// Tests records against a `CompiledFilter`, which it keeps alive. It allocates nothing per record.
+/// For one thread.
 class Matcher {
  public:
   explicit Matcher(CompiledFilter filter);
@@ -18,7 +19,7 @@ class Matcher {
   ~Matcher();
 
   /// Whether `record` passes every test but `CompiledFilter::script`. A record that could not be
-  /// judged, because it is past a limit or a budget, is an error and never a non-match. The caller
+  /// tested, because it is past a limit or a budget, is an error and never a non-match. The caller
   /// adds which record it was.
   Result<bool> matches(record::RecordView& record);
 

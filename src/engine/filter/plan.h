@@ -22,7 +22,7 @@ struct FilterPlan {
   /// Cheapest first.
   std::vector<Predicate> tests;
   std::shared_ptr<const script::Script> script;
-  std::vector<RequiredBytes> clues;
+  std::vector<RequiredBytes> required_bytes;
   Projections projections;
   /// Finds the matches of a Contains or Regex main filter. Empty for any other.
   Comparison::Finder highlighter;

@@ -18,12 +18,14 @@ struct RequiredLiteral {
   text::FoldedSearch search;
 };
 
-/// One part of a filter, compiled: the box or a condition.
+/// One part of a filter, compiled: the main filter or a condition. Its `CompiledFilter` owns it,
+/// and any thread may read it.
 struct Predicate {
+  /// The part of a record that is tested.
   enum class Subject {
     Header,    ///< The values of the headers called `name`.
-    Key,       ///< The decoded text, or what `path` selects in it.
-    Value,     ///< Likewise.
+    Key,       ///< The decoded key, or what `path` selects in it.
+    Value,     ///< The decoded value, or what `path` selects in it.
     Anywhere,  ///< The value, the key, and every header's name and value.
     Document,  ///< The value is an object or array in which `path` selects a node, null or not.
   };
@@ -37,7 +39,8 @@ struct Predicate {
   /// The part of the `FilterSpec` that it came from, as the API names it: "filter" for the main
   /// filter, or "conditions[N]", from 0. Conditions that one text joins with `and` share their N.
   std::string member = "filter";
-  std::vector<RequiredLiteral> hints;
+  /// For records with a schema, best first. `LiteralChooser` picks among them.
+  std::vector<RequiredLiteral> literals;
 };
 
 }  // namespace sluice::filter

@@ -15,7 +15,7 @@
 namespace sluice::filter {
 namespace {
 
-/// Whether a key or value that spells a number is one. Under these serdes it is only digits.
+/// Whether a key or value that spells a number is one, and not text that happens to be digits.
 bool may_be_number(const record::DecodedText& content) {
   constexpr std::array<std::string_view, 4> of_text{"string", "hex", "base64", "uuid"};
   return !std::ranges::contains(of_text, content.serde);
@@ -55,13 +55,13 @@ Result<bool> PredicateEvaluator::in_subject(const Predicate& test, record::Recor
 
 Result<bool> PredicateEvaluator::in_field(const Predicate& test, record::Payload& field,
                                           const record::ProjectionPtr& projection) {
-  if (!field.traits().projects || (!test.path && test.hints.empty())) {
+  if (!field.traits().projects || (!test.path && test.literals.empty())) {
     return test.path ? in_whole_document(test, field) : in_content(test.comparison, field);
   }
   SLUICE_TRY(field.skim(projection));
   if (const serde::CompiledSchema* const schema = field.schema()) {
-    const RequiredLiteral* const hint = hints_.choose(test, *schema);
-    if (hint != nullptr && !batch_.may_hold(*field.bytes(), hint->search)) return false;
+    const RequiredLiteral* const literal = literals_.choose(test, *schema);
+    if (literal != nullptr && !batch_.may_hold(*field.bytes(), literal->search)) return false;
   }
   if (!test.path) return in_content(test.comparison, field);
   if (const std::string_view part = field.part(); !part.empty()) {

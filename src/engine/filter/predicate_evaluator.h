@@ -18,15 +18,15 @@
 
 namespace sluice::filter {
 
-/// Puts one test to one record at a time, in memory that it reuses. For one thread.
+/// Evaluates one predicate on one record at a time, in memory that it reuses. For one thread.
 class PredicateEvaluator {
  public:
-  /// `projections` keep all that the tests read. They and the tests outlive the judge.
+  /// `projections` keep all that the tests read. They and the tests outlive the evaluator.
   explicit PredicateEvaluator(const Projections& projections) : projections_(projections) {}
 
   Result<bool> passes(const Predicate& test, record::RecordView& record);
 
-  /// See `Matcher::start_batch`.
+  /// Lets literals be searched for ahead through `records`, which last until the next call.
   void start_batch(Bytes records) { batch_.start(records); }
 
   /// Whether a path has met a value that is no JSON object but has a brace in it, since the last
@@ -49,7 +49,7 @@ class PredicateEvaluator {
                          text::RegexBudget& budget);
 
   const Projections& projections_;
-  LiteralChooser hints_;
+  LiteralChooser literals_;
   VerdictCache verdicts_;
   json::PathScratch path_scratch_;
   std::string repaired_;

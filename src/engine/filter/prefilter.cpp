@@ -15,8 +15,8 @@ namespace {
 
 using Subject = Predicate::Subject;
 
-constexpr std::size_t most_clues_kept = 16;
-constexpr std::size_t most_clues_used = 3;
+constexpr std::size_t most_searches_kept = 16;
+constexpr std::size_t most_searches_used = 3;
 
 /// How rare a literal is likely to be. Most records of a topic have the same names.
 enum class Rarity { Name, FirstOfPath, Value };
@@ -79,7 +79,7 @@ void collect_literals(const Predicate& test, std::vector<Literal>& literals) {
   }
 }
 
-RequiredBytes clue_from(const Literal& literal) {
+RequiredBytes required_bytes_from(const Literal& literal) {
   const Subject subject = literal.subject;
   return {.search = StoredTextSearch(literal.text),
           .needs_verbatim_key = subject == Subject::Key || subject == Subject::Anywhere,
@@ -88,7 +88,7 @@ RequiredBytes clue_from(const Literal& literal) {
 
 }  // namespace
 
-std::vector<RequiredBytes> clues_of(std::span<const Predicate> tests) {
+std::vector<RequiredBytes> required_bytes_of(std::span<const Predicate> tests) {
   std::vector<Literal> literals;
   for (const Predicate& test : tests) collect_literals(test, literals);
   std::ranges::stable_sort(literals, std::greater(), [](const Literal& literal) {
@@ -96,42 +96,43 @@ std::vector<RequiredBytes> clues_of(std::span<const Predicate> tests) {
     return std::tuple(literal.text.size() > 2, literal.rarity, literal.text.size());
   });
 
-  std::vector<RequiredBytes> clues;
+  std::vector<RequiredBytes> required;
   for (const Literal& literal : literals) {
-    if (clues.size() < most_clues_kept) clues.push_back(clue_from(literal));
+    if (required.size() < most_searches_kept) required.push_back(required_bytes_from(literal));
   }
-  return clues;
+  return required;
 }
 
-Result<bool> lacks_a_clue(std::span<const RequiredBytes> clues, record::RecordView& record) {
+Result<bool> lacks_required_bytes(std::span<const RequiredBytes> required,
+                                  record::RecordView& record) {
   std::vector<Bytes> texts{SLUICE_TRY(record.key().decode())->text.value_or(""),
                            SLUICE_TRY(record.value().decode())->text.value_or("")};
   for (const auto& [name, value] : SLUICE_TRY(record.headers())) {
     texts.insert(texts.end(), {name, value.value_or("")});
   }
-  return std::ranges::any_of(clues, [&](const RequiredBytes& clue) {
+  return std::ranges::any_of(required, [&](const RequiredBytes& each) {
     return std::ranges::all_of(texts,
-                               [&](Bytes text) { return clue.search.find(text) == text.size(); });
+                               [&](Bytes text) { return each.search.find(text) == text.size(); });
   });
 }
 
-bool Prefilter::select(std::span<const RequiredBytes> clues, const serde::Serdes& serdes) {
+bool Prefilter::select(std::span<const RequiredBytes> required, const serde::Serdes& serdes) {
   selected_.clear();
-  for (const RequiredBytes& clue : clues) {
-    if (clue.needs_verbatim_key && !serdes.key->traits().verbatim) continue;
-    if (clue.needs_verbatim_value && !serdes.value->traits().verbatim) continue;
-    if (selected_.size() < most_clues_used) selected_.push_back(&clue);
+  for (const RequiredBytes& each : required) {
+    if (each.needs_verbatim_key && !serdes.key->traits().verbatim) continue;
+    if (each.needs_verbatim_value && !serdes.value->traits().verbatim) continue;
+    if (selected_.size() < most_searches_used) selected_.push_back(&each);
   }
   return !selected_.empty();
 }
 
-// A matching record holds every clue, so the furthest of their first places is still before its
-// end. A common clue is found at once and costs little, and whichever is rarest sets the pace.
+// A matching record holds every selected text, so the furthest of their first places is still
+// before its end. A common one is found at once and costs little, and the rarest sets the pace.
 std::size_t Prefilter::next_candidate(Bytes stored) const {
   std::size_t furthest = 0;
-  for (const RequiredBytes* clue : selected_) {
+  for (const RequiredBytes* each : selected_) {
     if (furthest == stored.size()) break;
-    furthest = std::max(furthest, clue->search.find(stored));
+    furthest = std::max(furthest, each->search.find(stored));
   }
   return furthest;
 }

@@ -21,7 +21,7 @@ bool fits_stencil(char byte);
 class StoredTextSearch {
  public:
   /// `literal` is not empty. Either it is valid UTF-8 with no U+FFFD, which can stand for other
-  /// bytes, or it is a stencil, all of whose bytes pass `fits_stencil`.
+  /// bytes, or it is a stencil: a text with `text::any_digit`, whose bytes all pass `fits_stencil`.
   explicit StoredTextSearch(std::string_view literal);
 
   /// A place that is before the end of the first occurrence, or the size of `stored` when there is

@@ -11,19 +11,19 @@
 
 namespace sluice::filter {
 
-/// Remembers what tests made of some short documents. A projection to a status, a flag or a small
-/// count gives the same few again and again, which then need no parsing. For one thread.
+/// Remembers whether some short documents passed a predicate. A projection to a status, a flag or a
+/// small count gives the same few again and again, which then need no parsing. For one thread.
 class VerdictCache {
  public:
-  /// What `judge()` gives, which has to depend on nothing but `test` and `document`.
-  template <typename Judge>
-  Result<bool> recall(const Predicate& test, std::string_view document, const Judge& judge) {
-    if (document.size() > longest) return judge();
+  /// What `evaluate()` gives, which has to depend on nothing but `test` and `document`.
+  template <typename Evaluate>
+  Result<bool> recall(const Predicate& test, std::string_view document, const Evaluate& evaluate) {
+    if (document.size() > longest) return evaluate();
     Entry& entry = entries_[place_of(test, document)];
     if (entry.test == &test && std::string_view(entry.text.data(), entry.size) == document) {
       return entry.verdict;
     }
-    const bool verdict = SLUICE_TRY(judge());
+    const bool verdict = SLUICE_TRY(evaluate());
     entry.test = &test;
     entry.size = static_cast<std::uint8_t>(document.copy(entry.text.data(), longest));
     return entry.verdict = verdict;

@@ -29,11 +29,11 @@ struct DecodedText {
 
 using ProjectionPtr = std::shared_ptr<const json::Projection>;
 
-/// A record's key or value, decoded and parsed on first use and only once. Whatever it returns ends
-/// when its record is reset.
+/// A record's key or value, decoded and parsed on first use and only once. Its `RecordView` owns
+/// it, and whatever it returns ends when that is reset. For one thread.
 class Payload {
  public:
-  /// As stored.
+  /// The bytes as they are stored.
   [[nodiscard]] NullableBytes bytes() const { return bytes_; }
 
   /// Never null. Fails only when the serde could not tell whether the bytes are its own.
@@ -53,7 +53,7 @@ class Payload {
   /// After `skim` or `decode`: the schema that read the bytes, or null.
   [[nodiscard]] const serde::CompiledSchema* schema() const { return schema_; }
 
-  /// What the serde has said so far, if it is one that can fail or leave something out.
+  /// The serde's note, if it has run: why it fell back, or what it left out. Usually empty.
   [[nodiscard]] std::string_view remark() const { return remark_; }
   [[nodiscard]] bool fell_back() const { return decoded_ && content_.fell_back; }
 
@@ -63,7 +63,7 @@ class Payload {
   /// The root of a `part` that is not empty.
   Result<std::optional<json::Node>> part_json();
 
-  /// Of the chosen serde, even when it fell back.
+  /// The chosen serde's traits, even when it fell back.
   [[nodiscard]] serde::Traits traits() const { return traits_; }
 
  private:

@@ -33,8 +33,8 @@ class RecordView {
   [[nodiscard]] std::int64_t offset() const { return raw_.offset; }
   [[nodiscard]] std::int64_t timestamp() const { return raw_.timestamp; }
 
-  /// Whether a mask binds the reader on this topic, so that it may not be as stored. A reset keeps
-  /// it.
+  /// Whether a mask applies to the reader on this topic, so that the record may differ from what is
+  /// stored. `reset` leaves this as it is.
   [[nodiscard]] bool masked() const { return masked_; }
   void set_masked(bool masked) { masked_ = masked; }
 

@@ -9,7 +9,8 @@
 
 namespace sluice::script {
 
-/// Leave for one read to run scripts. A process gives out `max_reads` at a time.
+/// A permit for one read to run scripts, held until it is destroyed. A process gives out
+/// `max_reads` at a time, to any thread.
 class Admission {
  public:
   /// A refusal is `Fault::Unavailable`, as it is worth trying again.

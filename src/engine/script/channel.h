@@ -7,7 +7,7 @@
 /// What a worker and its parent say over the worker's descriptor 0.
 ///
 /// The parent sends messages, each a `Length` and that many bytes: the script, then batches of
-/// subjects. The worker answers the script with `yes`, and each subject with `yes` or `no`. In
+/// records. The worker answers the script with `yes`, and each record with `yes` or `no`. In
 /// place of any answer it may send `failed`, a `Fault` as one byte, and a message, and then it
 /// exits.
 namespace sluice::script::channel {
@@ -21,7 +21,7 @@ inline constexpr char no = '0';
 inline constexpr char yes = '1';
 inline constexpr char failed = '!';
 
-inline constexpr std::size_t most_subjects = 2048;
+inline constexpr std::size_t most_records = 2048;
 inline constexpr std::size_t longest_message = 400;
 
 }  // namespace sluice::script::channel

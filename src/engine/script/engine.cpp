@@ -20,7 +20,7 @@ constexpr const char* file_name = "script";
 /// QuickJS counts this many instructions between two calls of its interrupt handler.
 constexpr std::uint64_t instructions_per_call = 10'000;
 
-/// The parser quotes the token that it stopped at.
+/// QuickJS's parser quotes the token that it stopped at, and an error must not repeat the script.
 std::string without_quoted_words(std::string reason) {
   const std::size_t first = reason.find('\'');
   if (first == std::string::npos || reason.starts_with("expect")) return reason;
@@ -85,16 +85,16 @@ class Engine::State {
     return {};
   }
 
-  Result<bool> run(const ScriptRecord& subject) {
-    if (reads_.key.parsed) SLUICE_TRY(key_.take(subject.key, reads_.key.need));
-    if (reads_.value.parsed) SLUICE_TRY(value_.take(subject.value, reads_.value.need));
+  Result<bool> run(const ScriptRecord& record) {
+    if (reads_.key.parsed) SLUICE_TRY(key_.take(record.key, reads_.key.need));
+    if (reads_.value.parsed) SLUICE_TRY(value_.take(record.value, reads_.value.need));
     if (const std::optional<bool> known = verdicts_.recall(key_, value_)) return *known;
 
     const std::uint64_t budget =
-        instruction_budget(subject.key.text.value_or("").size() +
-                           subject.value.text.value_or("").size() + subject.headers.size());
+        instruction_budget(record.key.text.value_or("").size() +
+                           record.value.text.value_or("").size() + record.headers.size());
     instructions_left_ = budget;
-    const bool passed = SLUICE_TRY(call(subject));
+    const bool passed = SLUICE_TRY(call(record));
     // A smaller record has a smaller budget.
     if (repeatable_ && budget - instructions_left_ <= instruction_budget(0))
       verdicts_.remember(passed);
@@ -102,15 +102,15 @@ class Engine::State {
   }
 
  private:
-  Result<bool> call(const ScriptRecord& subject) {
+  Result<bool> call(const ScriptRecord& record) {
     heap_.rewind();
-    const auto& [key, value] = std::tie(subject.key, subject.value);
+    const auto& [key, value] = std::tie(record.key, record.value);
     std::array arguments{SLUICE_TRY(values_.parsed(key_, reads_.key.need)),
                          SLUICE_TRY(values_.parsed(value_, reads_.value.need)),
-                         reads_.headers ? values_.headers(subject.headers) : JS_NULL,
-                         JS_NewInt64(context_, subject.offset),
-                         JS_NewInt32(context_, subject.partition),
-                         JS_NewInt64(context_, subject.timestamp),
+                         reads_.headers ? values_.headers(record.headers) : JS_NULL,
+                         JS_NewInt64(context_, record.offset),
+                         JS_NewInt32(context_, record.partition),
+                         JS_NewInt64(context_, record.timestamp),
                          JS_NewInt32(context_, key.size),
                          JS_NewInt32(context_, value.size),
                          reads_.key.text ? values_.text(key.text) : JS_NULL,
@@ -118,7 +118,7 @@ class Engine::State {
     const JSValue result =
         JS_Call(context_, function_, JS_UNDEFINED, arguments.size(), arguments.data());
     if (JS_IsException(result) != 0) return fail(thrown());
-    // Being an object, it would match every record. For anything else the state is negative.
+    // A promise is truthy, so it would match every record. Other objects have a negative state.
     if (JS_IsObject(result) != 0 && static_cast<int>(JS_PromiseState(context_, result)) >= 0) {
       return fail(Fault::Invalid, "the script returned a promise, and nothing waits for one");
     }
@@ -213,7 +213,7 @@ class Engine::State {
     return compiled;
   }
 
-  /// Otherwise the table of names could have to grow again for every record.
+  /// Grows QuickJS's table of names before the heap is marked, or every record could grow it again.
   void make_room_for_names() {
     std::array<JSAtom, 256> atoms{};
     for (std::size_t i = 0; i < atoms.size(); ++i) {
@@ -222,7 +222,7 @@ class Engine::State {
     for (const JSAtom atom : atoms) JS_FreeAtom(context_, atom);
   }
 
-  /// This may run the script's own code, under the same budgets.
+  /// Turning a value into text may run the script's own code, under the same budgets.
   std::string text_of(JSValue value) {
     std::size_t size = 0;
     const char* const text = JS_ToCStringLen(context_, &size, value);
@@ -264,7 +264,7 @@ class Engine::State {
   Outline key_;
   Outline value_;
   ScriptVerdictCache verdicts_;
-  /// Until a run reaches the clock or the generator.
+  /// True until a run reads the clock or `Math.random`, after which no verdict is cached.
   bool repeatable_ = true;
   Heap heap_;
   // These lie in the heap, and go with it.
@@ -289,6 +289,6 @@ Result<Engine> Engine::compile(const std::string& body, Abandon abandon, std::si
   return Engine(std::move(state));
 }
 
-Result<bool> Engine::run(const ScriptRecord& subject) { return state_->run(subject); }
+Result<bool> Engine::run(const ScriptRecord& record) { return state_->run(record); }
 
 }  // namespace sluice::script

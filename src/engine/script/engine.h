@@ -26,7 +26,7 @@ class Engine {
   ~Engine();
 
   /// Whether the script's result is truthy. A failure may repeat what the script threw.
-  Result<bool> run(const ScriptRecord& subject);
+  Result<bool> run(const ScriptRecord& record);
 
  private:
   class State;

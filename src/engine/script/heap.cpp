@@ -12,7 +12,7 @@
 namespace sluice::script {
 namespace {
 
-/// So that pages which only an odd record wrote are not copied for ever.
+/// Protecting pages again means that one which a rare record wrote is not copied for ever.
 constexpr std::size_t rewinds_between_protections = 4096;
 /// What a run took beyond this goes back to the system.
 constexpr std::size_t kept_size = 4 * mib;

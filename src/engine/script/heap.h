@@ -22,11 +22,11 @@ class Heap {
   Heap& operator=(const Heap&) = delete;
   ~Heap();
 
-  /// Aligned to 8 bytes. `size` is far below the largest there is. Null when there is no room.
+  /// Aligned to 8 bytes. `size` has to be far below `SIZE_MAX`. Null when there is no room.
   void* allocate(std::size_t size);
   void release(void* block);
 
-  /// At least what was asked for.
+  /// The usable size of `block`: at least what was asked for.
   static std::size_t size_of(const void* block) {
     return static_cast<const std::size_t*>(block)[-1];
   }
@@ -45,10 +45,10 @@ class Heap {
     std::size_t size;
   };
 
-  /// It holds the marked blocks, and later small ones while it lasts.
+  /// The arena holds the marked blocks, and later small ones until it is full.
   static constexpr std::size_t arena_size = 32 * mib;
   static constexpr std::size_t granule = 16;
-  /// With its size word.
+  /// The largest block, with its size word, that counts as small.
   static constexpr std::size_t largest_small = 1024;
 
   static void on_fault(int signal, siginfo_t* info, void* context);

@@ -9,9 +9,10 @@
 namespace sluice::script {
 
 inline constexpr std::size_t max_characters = 8000;
+/// How many reads with a script a process runs at once.
 inline constexpr unsigned max_reads = 4;
 
-// The rest are for one record.
+// Limits on a script's run on one record.
 
 inline constexpr std::size_t max_memory = 64 * mib;
 inline constexpr std::size_t max_stack = 4 * mib;

@@ -13,7 +13,7 @@ bool may_escape_a_surrogate(std::string_view text) {
   return text.contains('\\') && (text.contains("\\ud") || text.contains("\\uD"));
 }
 
-/// The last, as in `JSON.parse`.
+/// The last member called `name`, which is the one that `JSON.parse` keeps.
 std::optional<Node> member_named(Node object, std::string_view name) {
   std::optional<Node> found;
   for (const Node member : object.children()) {

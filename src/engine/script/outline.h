@@ -14,7 +14,8 @@
 
 namespace sluice::script {
 
-/// As much of a key or value as a script can observe. Until its first `take`, that is a null.
+/// The parts of a key or value that a script can observe, as a flat list of pieces. It stands for a
+/// null until its first `take`. For one thread.
 class Outline {
  public:
   enum class Form : char {
@@ -22,8 +23,8 @@ class Outline {
     Text,
     Source,  ///< JSON that the engine has to parse itself.
     Whole,
-    Length,  ///< An array, of which only that is read.
-    Object,  ///< The pieces of its need's members follow.
+    Length,  ///< An array, of which only the length is read.
+    Object,  ///< The pieces of the members that are read follow.
   };
 
   struct Piece {
@@ -36,10 +37,10 @@ class Outline {
   /// Text that is no object or array stays text. Fails for JSON past the parser's limits.
   Result<> take(const ScriptRecord::Field& field, const ValueReads& need);
 
-  /// They last until the next `take`, and as long as the field's text.
+  /// The pieces last until the next `take`, and no longer than the field's text.
   [[nodiscard]] std::span<const Piece> pieces() const { return pieces_; }
 
-  /// Appends what tells it from every other outline under the same need. False if `out` would grow
+  /// Appends a key that no other outline under the same `ValueReads` has. False if `out` would grow
   /// past `most` bytes, which is at most 255.
   bool spell(std::string& out, std::size_t most) const;
 

@@ -22,7 +22,7 @@ namespace {
 
 /// Time is counted in waits, so that none passes while the parent is suspended.
 constexpr std::chrono::milliseconds slice{100};
-/// One more, for answers that the worker has yet to report.
+/// The time limit for a record, plus one wait for answers that the worker has yet to report.
 constexpr int record_slices = (max_time / slice) + 1;
 
 std::unexpected<Error> cannot_start(int cause) {

@@ -14,8 +14,8 @@
 
 namespace sluice::script {
 
-/// A worker, as its parent sees it. Nothing that it sends is trusted. It is killed when this object
-/// goes, or the process. After any failure it is of no more use.
+/// A script's worker process, as its parent sees it. Nothing that the worker sends is trusted. It
+/// is killed when this object or the parent ends, and is of no use after a failure. For one thread.
 class Process {
  public:
   /// Returns once the worker is confined and has compiled `body`. Setting `stop` ends any wait,

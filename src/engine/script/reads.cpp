@@ -17,7 +17,7 @@ bool is_name_byte(unsigned char byte) {
   return std::isalnum(byte) != 0 || byte == '_' || byte == '$';
 }
 
-/// It may be a letter, a space or a line break.
+/// A character beyond ASCII may be a letter, a space or a line break to JavaScript.
 bool starts_beyond_ascii(Text text) { return !text.empty() && (text.front() & 0x80) != 0; }
 
 Text skip(Text text, Text these = spaces) {
@@ -78,7 +78,7 @@ bool may_be_called(Text rest) {
          std::ranges::any_of(std::array<Text, 6>{"(", "`", "//", "/*", "<!--", "-->"}, starts);
 }
 
-/// Whether what lies between is the left of an `&&`, which tests an object and does not yield it.
+/// Whether the text between `before` and `rest` is the left of an `&&`, and so is only tested.
 /// Only the same line is looked at, since an earlier one may be a comment.
 bool is_only_tested(Text before, Text rest) {
   before = before.substr(0, before.find_last_not_of(" \t") + 1);

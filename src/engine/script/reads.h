@@ -10,10 +10,10 @@ namespace sluice::script {
 
 /// What a script can observe of one JSON value.
 struct ValueReads {
-  /// Otherwise it is only tested for truth, and `members` are read from it.
+  /// All of it may be read. If not, it is only tested for truth, and `members` are read from it.
   bool whole = false;
   std::vector<ValueReads> members;
-  /// As a member.
+  /// The member's name, for one of `members`.
   std::string name;
 };
 

@@ -12,7 +12,7 @@
 namespace sluice::script {
 namespace {
 
-/// It fits a socket's buffer, and a core's cache.
+/// A batch of this many bytes fits a socket's buffer, and a core's cache.
 constexpr std::size_t batch_size = 160 * kib;
 
 }  // namespace
@@ -43,13 +43,13 @@ void Runner::clear() {
 }
 
 Result<> Runner::add(record::RecordView& record) {
-  SLUICE_TRY(append_subject(batch_, record, script_->reads));
+  SLUICE_TRY(append_record(batch_, record, script_->reads));
   ++waiting_;
   return {};
 }
 
 bool Runner::full() const {
-  return waiting_ == channel::most_subjects || batch_.size() >= batch_size;
+  return waiting_ == channel::most_records || batch_.size() >= batch_size;
 }
 
 Result<bool> Runner::verdict() {

@@ -24,8 +24,8 @@ struct Script {
   RecordReads reads;
 };
 
-/// One thread's use of a script. Records go to a worker in batches, and their verdicts come back in
-/// order. The worker is started when it is first needed, and again after a failure.
+/// Runs a script for one thread. Records go to a worker process in batches, and their verdicts come
+/// back in order. The worker is started when it is first needed, and again after a failure.
 class Runner {
  public:
   /// Setting `stop` ends any wait, with `Fault::Cancelled`.

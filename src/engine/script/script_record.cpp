@@ -7,7 +7,7 @@
 namespace sluice::script {
 namespace {
 
-/// The part of a subject that has a fixed size. It has no padding.
+/// The part of a `ScriptRecord` that has a fixed size. It has no padding.
 struct Numbers {
   std::int64_t offset;
   std::int64_t timestamp;
@@ -48,7 +48,7 @@ Result<ScriptRecord::Field> describe(record::Payload& field, const FieldReads& r
 
 }  // namespace
 
-Result<> append_subject(std::string& batch, record::RecordView& record, const RecordReads& reads) {
+Result<> append_record(std::string& batch, record::RecordView& record, const RecordReads& reads) {
   const ScriptRecord::Field key = SLUICE_TRY(describe(record.key(), reads.key));
   const ScriptRecord::Field value = SLUICE_TRY(describe(record.value(), reads.value));
   std::span<const wire::RawHeader> headers;
@@ -71,7 +71,7 @@ Result<> append_subject(std::string& batch, record::RecordView& record, const Re
   return {};
 }
 
-ScriptRecord take_subject(Bytes& batch) {
+ScriptRecord take_record(Bytes& batch) {
   const auto numbers = take<Numbers>(batch);
   return {.offset = numbers.offset,
           .timestamp = numbers.timestamp,

@@ -34,10 +34,10 @@ struct ScriptRecord {
 
 /// Appends what `reads` can observe of `record`, decoding no more. After a failure `batch` is as
 /// it was.
-Result<> append_subject(std::string& batch, record::RecordView& record, const RecordReads& reads);
+Result<> append_record(std::string& batch, record::RecordView& record, const RecordReads& reads);
 
-/// Takes the next off the front of a batch that is not empty.
-ScriptRecord take_subject(Bytes& batch);
+/// Takes the next record off the front of a batch that is not empty.
+ScriptRecord take_record(Bytes& batch);
 
 /// Takes a text, or a null, off the front of `ScriptRecord::headers`.
 std::optional<std::string_view> take_text(Bytes& from);

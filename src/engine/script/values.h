@@ -10,8 +10,8 @@
 
 namespace sluice::script {
 
-/// Makes the values that a script is handed. Nothing is ever freed, as the heap is rewound instead,
-/// and running out of memory does not return.
+/// Makes the QuickJS values that a script is handed. None is ever freed, as the heap is rewound
+/// instead, and running out of memory does not return.
 class JsValues {
  public:
   explicit JsValues(JSContext* context) : context_(context) {}

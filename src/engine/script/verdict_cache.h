@@ -9,8 +9,8 @@
 
 namespace sluice::script {
 
-/// Remembers what a script made of short outlines. Every run starts from the same heap, so a script
-/// that is handed the same values says the same again.
+/// Remembers a script's verdicts on short outlines. Every run starts from the same heap, so a
+/// script that is handed the same values gives the same verdict. For one thread.
 class ScriptVerdictCache {
  public:
   /// It remembers nothing for a script that may read more than the outlines.
@@ -18,14 +18,14 @@ class ScriptVerdictCache {
 
   std::optional<bool> recall(const Outline& key, const Outline& value);
 
-  /// For the outlines that were last asked about.
+  /// Stores the verdict for the outlines of the last `recall`.
   void remember(bool passed);
 
  private:
-  /// It gives up on values that seldom repeat.
+  /// False for a script that reads more, and once values have proved to repeat too seldom.
   bool active_;
   std::size_t misses_ = 0;
-  /// Empty if they were too long.
+  /// The key of the last `recall`. Empty if its outlines were too long.
   std::string asked_;
   std::unordered_map<std::string, bool> known_;
 };

@@ -25,7 +25,7 @@ namespace {
 constexpr suseconds_t report_microseconds = 20'000;
 
 // Shared with the timer's handler.
-std::array<char, channel::most_subjects> answers;
+std::array<char, channel::most_records> answers;
 std::atomic<std::size_t> answered = 0;
 std::atomic<std::size_t> reported = 0;
 
@@ -78,7 +78,8 @@ void finish_batch() {
   ::_exit(0);
 }
 
-/// A crash reports too, and then comes again, so that the parent blames the right record.
+/// The timer sends the answers so far. A crash does too before it ends the process, so that the
+/// parent blames the right record.
 void report_on_signals() {
   static std::array<char, 64 * kib> stack;
   const stack_t spare{.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
@@ -112,7 +113,7 @@ Result<> serve() {
     set_timer(report_microseconds);
     for (std::size_t count = 0; !batch.empty();
          answered.store(++count, std::memory_order_release)) {
-      answers.at(count) = SLUICE_TRY(engine.run(take_subject(batch))) ? channel::yes : channel::no;
+      answers.at(count) = SLUICE_TRY(engine.run(take_record(batch))) ? channel::yes : channel::no;
     }
   }
 }

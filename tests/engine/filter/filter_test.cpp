@@ -25,7 +25,7 @@ using testing::StartsWith;
 using text::Span;
 
 bool finds(const FilterSpec& spec, const std::optional<std::string>& value) {
-  return must(judge(spec, {.value = value}));
+  return must(evaluate(spec, {.value = value}));
 }
 
 bool holds(const std::string& condition, const std::optional<std::string>& value) {
@@ -39,13 +39,13 @@ TEST(CompiledFilter, WithNoTestsPassesEverything) {
 
 TEST(MainFilter, AsksOnlyTheValue) {
   const Sample sample{.key = "oak", .value = "Elm", .headers = {{"ash", "yew"}, {"nil", {}}}};
-  EXPECT_TRUE(must(judge(contains("eL"), sample)));
+  EXPECT_TRUE(must(evaluate(contains("eL"), sample)));
   for (const char* text : {"OAK", "ASH", "YEW", "nil"}) {
-    EXPECT_FALSE(must(judge(contains(text), sample)));
-    EXPECT_TRUE(must(judge(anywhere(contains(text)), sample)));
-    EXPECT_TRUE(must(judge(anywhere(regex(formatted("^{}$", text))), sample)));
+    EXPECT_FALSE(must(evaluate(contains(text), sample)));
+    EXPECT_TRUE(must(evaluate(anywhere(contains(text)), sample)));
+    EXPECT_TRUE(must(evaluate(anywhere(regex(formatted("^{}$", text))), sample)));
   }
-  EXPECT_FALSE(must(judge(anywhere(contains("ashyew")), sample)));
+  EXPECT_FALSE(must(evaluate(anywhere(contains("ashyew")), sample)));
 }
 
 TEST(MainFilter, NeverMatchesATombstone) {
@@ -53,7 +53,7 @@ TEST(MainFilter, NeverMatchesATombstone) {
     EXPECT_FALSE(finds(spec, std::nullopt));
   }
   EXPECT_TRUE(finds(contains(""), ""));
-  EXPECT_TRUE(must(judge(anywhere(contains("oak")), {.key = "oak"})));
+  EXPECT_TRUE(must(evaluate(anywhere(contains("oak")), {.key = "oak"})));
 }
 
 TEST(MainFilter, FindsWhatJsonWritesWithEscapes) {
@@ -80,7 +80,7 @@ TEST(MainFilter, FindsJsonInsideAJsonStringAtAnyDepth) {
           where("$.body contains Tromsø"), where("$ matches Troms[ø]")}) {
       EXPECT_TRUE(finds(spec, stored)) << stored;
     }
-    EXPECT_TRUE(must(judge(where("header:h contains ø"), {.headers = {{"h", stored}}})));
+    EXPECT_TRUE(must(evaluate(where("header:h contains ø"), {.headers = {{"h", stored}}})));
     EXPECT_THAT(must(CompiledFilter::compile(contains("Tromsø"))).highlights(stored),
                 ElementsAre(Span{stored.find("Troms"), stored.find("00f8") + 4}));
   }
@@ -115,9 +115,9 @@ TEST(BatchSearch, APassOverTheBatchAgreesWithASearchOfEachPart) {
 TEST(MainFilter, SearchesTheDecodedText) {
   const serde::Serdes serdes{.key = serde::find("hex"), .value = serde::find("int32")};
   const Sample sample{.key = "\xCA\xFE", .value = "\xFF\xFF\xFF\xF9"};
-  EXPECT_TRUE(must(judge(contains("-7"), sample, serdes)));
-  EXPECT_TRUE(must(judge(where("key = ca fe"), sample, serdes)));
-  EXPECT_TRUE(must(judge(contains("ab"), {.value = "ab"}, serdes)));
+  EXPECT_TRUE(must(evaluate(contains("-7"), sample, serdes)));
+  EXPECT_TRUE(must(evaluate(where("key = ca fe"), sample, serdes)));
+  EXPECT_TRUE(must(evaluate(contains("ab"), {.value = "ab"}, serdes)));
 }
 
 TEST(MainFilter, JsonPathNeedsAnObjectOrArray) {
@@ -142,7 +142,7 @@ TEST(Condition, ReadsTargetOperatorAndValue) {
   const Sample sample{.key = R"({"id":7})", .headers = {{"a:b", "1"}, {"x = y", "2"}}};
   for (const char* condition : {"key:id=7", "key:$.id = 7", "key contains ID", "header:a:b>0",
                                 "header:'x = y' = 2", "header:exists missing"}) {
-    EXPECT_TRUE(must(judge(where(condition), sample))) << condition;
+    EXPECT_TRUE(must(evaluate(where(condition), sample))) << condition;
   }
 }
 
@@ -324,8 +324,8 @@ TEST(Condition, NumbersCompareExactly) {
 TEST(Condition, DigitsThatAreTextEqualOnlyTheSameText) {
   const auto equal = [](const std::string& target, const std::string& operand, const Sample& sample,
                         const serde::Serdes& serdes = {}) {
-    const bool same = must(judge(where(target + " = " + operand), sample, serdes));
-    EXPECT_NE(must(judge(where(target + " != " + operand), sample, serdes)), same);
+    const bool same = must(evaluate(where(target + " = " + operand), sample, serdes));
+    EXPECT_NE(must(evaluate(where(target + " != " + operand), sample, serdes)), same);
     return same;
   };
   for (const std::string text : {"007", "7", "7e0", "7.0"}) {
@@ -382,36 +382,37 @@ TEST(Condition, AnyRepeatedHeaderWillDo) {
   const Sample sample{.headers = {{"hop", "a"}, {"hop", {}}, {"hop", "5"}, {"nil", {}}}};
   for (const char* condition : {"header:hop = A", "header:hop != a", "header:hop > 4",
                                 "header:hop exists", "header:Hop missing", "header:nil missing"}) {
-    EXPECT_TRUE(must(judge(where(condition), sample))) << condition;
+    EXPECT_TRUE(must(evaluate(where(condition), sample))) << condition;
   }
   for (const char* condition : {"header:hop missing", "header:HOP = a", "header:nil != a"}) {
-    EXPECT_FALSE(must(judge(where(condition), sample))) << condition;
+    EXPECT_FALSE(must(evaluate(where(condition), sample))) << condition;
   }
 }
 
 TEST(CompiledFilter, ARecordPastALimitIsAnError) {
   const std::string slow = std::string(40, 'a') + "!";
-  EXPECT_THAT(refusal(judge(regex("(a+)+$"), {.value = slow})), HasSubstr("took too long"));
-  EXPECT_THAT(refusal(judge(where("$[*] matches (a+)+$"), {.value = "[\"" + slow + "\",\"b\"]"})),
-              AllOf(StartsWith("condition 1: "), HasSubstr("took too long")));
+  EXPECT_THAT(refusal(evaluate(regex("(a+)+$"), {.value = slow})), HasSubstr("took too long"));
+  EXPECT_THAT(
+      refusal(evaluate(where("$[*] matches (a+)+$"), {.value = "[\"" + slow + "\",\"b\"]"})),
+      AllOf(StartsWith("condition 1: "), HasSubstr("took too long")));
   const Sample deep{.value = std::string(1025, '[') + std::string(1025, ']')};
-  EXPECT_EQ(judge(jsonpath("$[0]"), deep).error().fault, Fault::Limit);
-  EXPECT_EQ(judge(where("$.a missing"), deep).error().fault, Fault::Limit);
-  EXPECT_TRUE(must(judge(contains("[]"), deep)));
+  EXPECT_EQ(evaluate(jsonpath("$[0]"), deep).error().fault, Fault::Limit);
+  EXPECT_EQ(evaluate(where("$.a missing"), deep).error().fault, Fault::Limit);
+  EXPECT_TRUE(must(evaluate(contains("[]"), deep)));
 }
 
 TEST(CompiledFilter, ARecordPastALimitIsRuledOutWhenItLacksRequiredText) {
   const std::string deep = std::string(1025, '[') + std::string(1025, ']');
-  EXPECT_FALSE(must(judge(jsonpath("$.lid"), {.value = deep})));
-  EXPECT_FALSE(judge(jsonpath("$.lid"), {.value = R"({"l\u0069d":)" + deep + "}"}).has_value());
+  EXPECT_FALSE(must(evaluate(jsonpath("$.lid"), {.value = deep})));
+  EXPECT_FALSE(evaluate(jsonpath("$.lid"), {.value = R"({"l\u0069d":)" + deep + "}"}).has_value());
 }
 
 TEST(CompiledFilter, AFailedTestSettlesARecordWhateverItsCost) {
   FilterSpec spec = regex("(a+)+$");
   spec.conditions = {"key:$.id = 1"};
   const std::string slow = std::string(40, 'a') + "!";
-  EXPECT_FALSE(must(judge(spec, {.key = R"({"id":2})", .value = slow})));
-  EXPECT_FALSE(judge(spec, {.key = R"({"id":1})", .value = slow}).has_value());
+  EXPECT_FALSE(must(evaluate(spec, {.key = R"({"id":2})", .value = slow})));
+  EXPECT_FALSE(evaluate(spec, {.key = R"({"id":1})", .value = slow}).has_value());
 }
 
 TEST(CompiledFilter, ACheapTestSparesTheDecode) {
@@ -423,7 +424,7 @@ TEST(CompiledFilter, ACheapTestSparesTheDecode) {
   EXPECT_EQ(record.fallbacks(), 0);
 }
 
-TEST(CompiledFilter, HighlightsWhatTheBoxFinds) {
+TEST(CompiledFilter, HighlightsWhatTheMainFilterFinds) {
   const auto spans = [](const FilterSpec& spec, std::string_view shown) {
     return must(CompiledFilter::compile(spec)).highlights(shown);
   };

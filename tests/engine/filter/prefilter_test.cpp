@@ -16,7 +16,7 @@ using test::must;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-/// The offsets that a scan would judge.
+/// The offsets that a scan would evaluate.
 std::vector<std::int64_t> candidates(Matcher& matcher, const Stored& stored,
                                      const serde::Serdes& serdes) {
   matcher.select_prefilter(serdes);
@@ -253,12 +253,12 @@ TEST(Prefilter, NeverSkipsARecordThatMatches) {
       const FilterSpec spec = generator.spec();
       const serde::Serdes serdes = generator.serdes();
       Matcher matcher(must(CompiledFilter::compile(spec)));
-      const std::vector<std::int64_t> judged = candidates(matcher, stored, serdes);
-      skipped += samples.size() - judged.size();
+      const std::vector<std::int64_t> tested = candidates(matcher, stored, serdes);
+      skipped += samples.size() - tested.size();
       for (const wire::RawRecord& raw : stored.records()) {
-        if (!must(judge(matcher, raw, serdes))) continue;
-        if (judged.size() < samples.size()) ++matched;
-        ASSERT_TRUE(std::ranges::contains(judged, raw.offset))
+        if (!must(evaluate(matcher, raw, serdes))) continue;
+        if (tested.size() < samples.size()) ++matched;
+        ASSERT_TRUE(std::ranges::contains(tested, raw.offset))
             << spec.box.value_or(MainFilter()).text << testing::PrintToString(spec.conditions)
             << " on " << testing::PrintToString(std::tuple(raw.key, raw.value, raw.headers));
       }
@@ -282,8 +282,9 @@ TEST(CostOrder, NeverChangesTheAnswer) {
                         Matcher(must(CompiledFilter::compile(both)))};
     const Stored stored(samples);
     for (const wire::RawRecord& raw : stored.records()) {
-      const bool expected = must(judge(matchers[0], raw, {})) && must(judge(matchers[1], raw, {}));
-      ASSERT_EQ(must(judge(matchers[2], raw, {})), expected);
+      const bool expected =
+          must(evaluate(matchers[0], raw, {})) && must(evaluate(matchers[1], raw, {}));
+      ASSERT_EQ(must(evaluate(matchers[2], raw, {})), expected);
       matched += expected ? 1 : 0;
     }
   }

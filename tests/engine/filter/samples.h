@@ -46,17 +46,17 @@ class Stored {
   std::vector<wire::RawRecord> records_;
 };
 
-inline Result<bool> judge(Matcher& matcher, const wire::RawRecord& raw,
-                          const serde::Serdes& serdes) {
+inline Result<bool> evaluate(Matcher& matcher, const wire::RawRecord& raw,
+                             const serde::Serdes& serdes) {
   record::RecordView record;
   record.reset(raw, "topic", 0, serdes);
   return matcher.matches(record);
 }
 
-inline Result<bool> judge(const FilterSpec& spec, const Sample& sample,
-                          const serde::Serdes& serdes = {}) {
+inline Result<bool> evaluate(const FilterSpec& spec, const Sample& sample,
+                             const serde::Serdes& serdes = {}) {
   Matcher matcher(test::must(CompiledFilter::compile(spec)));
-  return judge(matcher, Stored({&sample, 1}).records().front(), serdes);
+  return evaluate(matcher, Stored({&sample, 1}).records().front(), serdes);
 }
 
 inline FilterSpec contains(std::string text) {

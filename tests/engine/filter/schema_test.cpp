@@ -71,7 +71,7 @@ class Maker {
         "$.stops[*].code", "$..code", "$.*",           "$.stops[0].city",
         "$.tags.oak",      "$",       "$.to.length()", "$.keys()",
         "$['code','memo']"};
-    static const std::string boxes[] = {"$[?(@.state == 'LATE')]",
+    static const std::string paths[] = {"$[?(@.state == 'LATE')]",
                                         "$[?(@.to.city == 'oak' || @.kilos > 1000)].code",
                                         "$[?(@.code == $.to.code)]",
                                         "$.stops[?(@.code == $.code)]",
@@ -89,7 +89,7 @@ class Maker {
     const std::string& path = dice.pick(paths);
     switch (dice.below(6)) {
       case 0:
-        return jsonpath(dice.pick(boxes));
+        return jsonpath(dice.pick(paths));
       case 1:
         return where(path + (dice.one_in(2) ? " exists" : " missing"));
       case 2:
@@ -143,7 +143,7 @@ TEST(SchemaFilter, AnswersAsItWouldForTheWholeDecodedText) {
       if (!filter) continue;
       Matcher matcher(*filter);
       for (std::size_t i = 0; i < samples.size(); ++i) {
-        const bool expected = must(judge(matcher, plain.records()[i], {}));
+        const bool expected = must(evaluate(matcher, plain.records()[i], {}));
         record.reset(stored.records()[i], "topic", 0, serdes);
         ASSERT_EQ(must(matcher.matches(record)), expected)
             << (spec.box ? spec.box->text : spec.conditions[0]) << " on " << *texts[i].value;
@@ -163,7 +163,7 @@ TEST(SchemaFilter, FindsWhatJsonInAStringFieldEscapes) {
           avro_serde(R"({"type":"record","name":"A","fields":[{"name":"body","type":"string"}]})")};
   const Sample sample{.value = encode(serdes.value, R"({"body":"[\"size\\u003dxl in\\/out\"]"})")};
   for (const FilterSpec& spec : {contains("size=xl"), where("$.body contains in/out")})
-    EXPECT_TRUE(must(judge(spec, sample, serdes)));
+    EXPECT_TRUE(must(evaluate(spec, sample, serdes)));
 }
 
 TEST(SchemaFilter, SearchesTheBytesOnlyForWhatTheSchemaCannotSupply) {
@@ -171,33 +171,33 @@ TEST(SchemaFilter, SearchesTheBytesOnlyForWhatTheSchemaCannotSupply) {
       must(avro::compile({"test", R"({"type":"record","name":"A","fields":[
     {"name":"trackingCode","type":{"type":"enum","name":"State","symbols":["ON_TIME"]}},
     {"name":"sent","type":{"type":"long","logicalType":"timestamp-millis"}}]})"})));
-  const auto hint_for = [&](std::string_view text) {
+  const auto literal_for = [&](std::string_view text) {
     filter::Predicate test{.comparison = must(find_operator("contains")->compile(text))};
-    test.hints = hints_of(test);
-    const RequiredLiteral* const hint = LiteralChooser().choose(test, schema);
-    return hint != nullptr ? hint->piece : "none";
+    test.literals = literals_of(test);
+    const RequiredLiteral* const literal = LiteralChooser().choose(test, schema);
+    return literal != nullptr ? literal->piece : "none";
   };
-  EXPECT_EQ(hint_for("ord-000077310"), "ord-000077310");
-  EXPECT_EQ(hint_for(R"("trackingCode":"oak")"), "oak");
-  EXPECT_EQ(hint_for("needle"), "eedle");
-  EXPECT_EQ(hint_for("u001bmore"), "more");
+  EXPECT_EQ(literal_for("ord-000077310"), "ord-000077310");
+  EXPECT_EQ(literal_for(R"("trackingCode":"oak")"), "oak");
+  EXPECT_EQ(literal_for("needle"), "eedle");
+  EXPECT_EQ(literal_for("u001bmore"), "more");
   for (const char* supplied :
        {"on_time", "kingcode", "1.5e+300", "2025-10-09t08", "infinity", "ab"}) {
-    EXPECT_EQ(hint_for(supplied), "none") << supplied;
+    EXPECT_EQ(literal_for(supplied), "none") << supplied;
   }
 }
 
 TEST(SchemaFilter, FindsWhatStoredJsonWritesWithEscapes) {
   const serde::Serdes serdes{.value = serde_of(jsonschema::any_json())};
   const Sample sample{.value = R"({"url": "x\/\u006fak"})"};
-  EXPECT_TRUE(must(judge(contains("x/oak"), sample, serdes)));
-  EXPECT_TRUE(must(judge(where("$.url = x/oak"), sample, serdes)));
+  EXPECT_TRUE(must(evaluate(contains("x/oak"), sample, serdes)));
+  EXPECT_TRUE(must(evaluate(where("$.url = x/oak"), sample, serdes)));
 }
 
 TEST(SchemaFilter, ReadsADocumentThatIsOneStringWithoutItsQuotes) {
   const serde::Serdes serdes{.key = avro_serde(R"("string")")};
   const auto holds = [&](std::string_view key, std::string condition) {
-    return must(judge(where(std::move(condition)), {.key = encode(serdes.key, key)}, serdes));
+    return must(evaluate(where(std::move(condition)), {.key = encode(serdes.key, key)}, serdes));
   };
   EXPECT_TRUE(holds(R"("bin-4")", "key = bin-4"));
   EXPECT_TRUE(holds(R"("bin-4")", "key matches ^bin-\\d$"));
