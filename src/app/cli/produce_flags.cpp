@@ -28,32 +28,32 @@ Result<produce::WriteOptions::Header> parse_header(const std::string& text) {
 }
 
 /// Puts the text of the file that `--value @FILE` names in its place. `@@` stands for an `@`.
-Result<> read_value_file(produce::WriteOptions& order) {
-  if (!order.value || !order.value->starts_with('@')) return {};
-  order.value->erase(0, 1);
-  if (order.value->starts_with('@')) return {};
-  const std::string path = *order.value;
+Result<> read_value_file(produce::WriteOptions& options) {
+  if (!options.value || !options.value->starts_with('@')) return {};
+  options.value->erase(0, 1);
+  if (options.value->starts_with('@')) return {};
+  const std::string path = *options.value;
   auto content = read_file(path);
   if (!content)
     return fail(content.error().fault, "--value: {}; write @@ for a value that starts with @",
                 content.error().message);
-  if (!std::exchange(order.binary, false)) {
-    content = to_utf8(*content, std::exchange(order.encoding, std::nullopt).value_or("UTF-8"));
+  if (!std::exchange(options.binary, false)) {
+    content = to_utf8(*content, std::exchange(options.encoding, std::nullopt).value_or("UTF-8"));
     if (!content) {
       return fail(Fault::Invalid,
                   "{}: {}; name its encoding with --encoding NAME, or send its bytes with --binary",
                   path, content.error().message);
     }
   }
-  order.value = produce::Template::escaped(*content);
+  options.value = produce::Template::escaped(*content);
   return {};
 }
 
-/// As lines, a table's heading would be sent as a record.
-bool is_table_taken_for_lines(const std::string& path, const produce::WriteOptions& order) {
+/// Whether a CSV file is about to be read as lines, which would send its heading as a record.
+bool is_table_taken_for_lines(const std::string& path, const produce::WriteOptions& options) {
   const std::string name = ascii_lower(path);
-  return (name.ends_with(".csv") || name.ends_with(".tsv")) && !order.input &&
-         !order.key_delimiter && !order.binary && !order.typed();
+  return (name.ends_with(".csv") || name.ends_with(".tsv")) && !options.input &&
+         !options.key_delimiter && !options.binary && !options.typed();
 }
 
 }  // namespace
@@ -63,34 +63,36 @@ void ProduceFlags::declare(Command& command) {
   command.argument("FILE", file, "Records to check and then send (default: standard input)");
 
   command.section("Typed records");
-  command.option("--value", value, "TEXT",
+  command.option("--value", given.value, "TEXT",
                  "The value, or @FILE for a file's text. Typed text may have ${counter}, ${uuid}, "
                  "${timestamp}, ${now} and "
                  "${random:MIN:MAX}");
-  command.flag("--null-value", null_value, "Send a tombstone");
+  command.flag("--null-value", given.null_value, "Send a tombstone");
   command.option("--repeat", repeat, "N", "Send N records");
 
   command.section("Input");
-  command.option("--input", input, "FORM", "lines (default), json, csv or export");
-  command.option("--encoding", encoding, "NAME",
+  command.option("--input", given.input, "FORM", "lines (default), json, csv or export");
+  command.option("--encoding", given.encoding, "NAME",
                  "Such as windows-1250 (default: UTF-8, or what a byte order mark says)");
-  command.flag("--as-values", as_values,
+  command.flag("--as-values", given.as_values,
                "Each JSON object or CSV row is a value, even if it has a member named value");
-  command.option("--csv-delimiter", csv_delimiter, "CHAR",
+  command.option("--csv-delimiter", given.csv_delimiter, "CHAR",
                  "What is between cells (default: what the heading has)");
   command.option("--skip-lines", skip_lines, "N", "The number of lines above the CSV heading");
-  command.option("--empty-value", empty_value, "WHAT",
+  command.option("--empty-value", given.empty_value, "WHAT",
                  "What an empty value cell stands for: tombstone or text");
-  command.flag("--stream", stream, "Send records with offsets at once, with no wait to sort them");
-  command.option("-K,--key-delimiter", key_delimiter, "DELIM",
+  command.flag("--stream", given.stream,
+               "Send records with offsets at once, with no wait to sort them");
+  command.option("-K,--key-delimiter", given.key_delimiter, "DELIM",
                  "A line's key is what comes before this; \\t is a tab");
-  command.flag("--binary", binary, "Take lines as the bytes they are, split only at LF");
-  command.flag("--keep-partitions", keep_partitions, "Send records to the partitions they name");
+  command.flag("--binary", given.binary, "Take lines as the bytes they are, split only at LF");
+  command.flag("--keep-partitions", given.keep_partitions,
+               "Send records to the partitions they name");
 
   command.section("Every record");
-  command.option("-k,--key", key, "TEXT", "The key");
-  command.flag("--null-key", null_key, "Send no key");
-  command.option("--key-field", key_field, "PATH",
+  command.option("-k,--key", given.key, "TEXT", "The key");
+  command.flag("--null-key", given.null_key, "Send no key");
+  command.option("--key-field", given.key_field, "PATH",
                  "Take the key from the value: a JSONPath, or a member's or column's name");
   command.option("-H,--header", headers, "NAME=VALUE",
                  "Add a header, which is null without =; may be repeated");
@@ -100,18 +102,21 @@ void ProduceFlags::declare(Command& command) {
                  "ISO 8601, epoch milliseconds, -15m, or now for the time of sending");
 
   command.section("Checks");
-  command.flag("--lenient", lenient,
+  command.flag("--lenient", given.lenient,
                "Leave out unknown members and columns, and do not refuse them");
-  command.flag("--force", force, "Send records that are masked, or not in the topic's format");
-  command.flag("--keep-timestamps", keep_timestamps,
+  command.flag("--force", given.force,
+               "Send records that are masked, or not in the topic's format");
+  command.flag("--keep-timestamps", given.keep_timestamps,
                "Send timestamps that are past the topic's retention, or in 1970");
 
   command.section("Sending");
-  command.option("-z,--compression", compression, "CODEC", "none, gzip, snappy, lz4 or zstd");
+  command.option("-z,--compression", given.sending.compression, "CODEC",
+                 "none, gzip, snappy, lz4 or zstd");
   command.option("--rate", rate, "N", "At most N records a second");
   command.option("--broker-timeout", broker_timeout, "DURATION",
                  "How long to wait with no acknowledgement (default 12s)");
-  command.flag("--dry-run", dry_run, "Check the records and print them as an export; send nothing");
+  command.flag("--dry-run", given.dry_run,
+               "Check the records and print them as an export; send nothing");
 
   serdes.declare(command);
   serdes.declare_subjects(command);
@@ -126,31 +131,16 @@ void ProduceFlags::declare(Command& command) {
   });
 }
 
-Result<produce::WriteOptions> ProduceFlags::order() const {
+Result<produce::WriteOptions> ProduceFlags::options() const {
   if (!topic) return fail(Fault::Invalid, "name the topic to write to");
-  produce::WriteOptions made{.sending = {.topic = *topic, .compression = compression},
-                             .key = key,
-                             .value = value,
-                             .null_key = null_key,
-                             .null_value = null_value,
-                             .input = input,
-                             .key_delimiter = key_delimiter.transform(unescaped),
-                             .binary = binary,
-                             .encoding = encoding,
-                             .as_values = as_values,
-                             .key_field = key_field,
-                             .csv_delimiter = csv_delimiter.transform(unescaped),
-                             .empty_value = empty_value,
-                             .stream = stream,
-                             .whole = file && (typed() || file != "-"),
-                             .keep_partitions = keep_partitions,
-                             .restamp = timestamp == "now",
-                             .keep_timestamps = keep_timestamps,
-                             .force = force,
-                             .lenient = lenient,
-                             .key_serde = serdes.key,
-                             .value_serde = serdes.value,
-                             .dry_run = dry_run};
+  produce::WriteOptions made = given;
+  made.sending.topic = *topic;
+  made.key_delimiter = given.key_delimiter.transform(unescaped);
+  made.csv_delimiter = given.csv_delimiter.transform(unescaped);
+  made.whole = file && (given.typed() || file != "-");
+  made.restamp = timestamp == "now";
+  made.key_serde = serdes.key;
+  made.value_serde = serdes.value;
   SLUICE_TRY(read_value_file(made));
   if (file && is_table_taken_for_lines(*file, made)) {
     return fail(Fault::Invalid,

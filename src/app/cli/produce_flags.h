@@ -18,24 +18,11 @@ struct ProduceFlags {
   using Text = std::optional<std::string>;
 
   Text topic, file;
-
-  Text key, value, repeat, timestamp, partition;
+  /// The flags that are taken as they are typed.
+  produce::WriteOptions given;
+  /// The flags that `options` has to parse.
+  Text repeat, timestamp, partition, skip_lines, rate, broker_timeout;
   std::vector<std::string> headers;
-  bool null_key = false;
-  bool null_value = false;
-
-  Text input, key_delimiter, encoding, key_field, csv_delimiter, skip_lines, empty_value;
-  bool binary = false;
-  bool as_values = false;
-  bool stream = false;
-  bool keep_partitions = false;
-
-  bool force = false;
-  bool lenient = false;
-  bool keep_timestamps = false;
-
-  Text compression, rate, broker_timeout;
-  bool dry_run = false;
 
   SerdeFlags serdes;
   ConnectionFlags connection;
@@ -43,10 +30,8 @@ struct ProduceFlags {
 
   void declare(Command& command);
 
-  [[nodiscard]] bool typed() const { return value || null_value; }
-
-  /// Reads the flags that say what to send. `Order::request` checks how they go together.
-  [[nodiscard]] Result<produce::WriteOptions> order() const;
+  /// Reads the flags that say what to send. `WriteOptions::request` checks how they go together.
+  [[nodiscard]] Result<produce::WriteOptions> options() const;
 };
 
 }  // namespace sluice::cli

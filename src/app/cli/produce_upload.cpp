@@ -11,7 +11,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 /// How long a cancelled upload waits to hear what was sent.
-constexpr std::chrono::seconds last_words{8};
+constexpr std::chrono::seconds cancel_patience{8};
 
 /// One call of `upload`.
 ///
@@ -20,13 +20,13 @@ constexpr std::chrono::seconds last_words{8};
 /// request.
 class Upload {
  public:
-  Upload(const Remote& remote, const produce::WriteOptions& order, produce::Feed* feed,
+  Upload(const Remote& remote, const produce::WriteOptions& options, produce::Feed* feed,
          const produce::WriteObserver& observer)
       : remote_(remote),
         feed_(feed),
         observer_(observer),
-        path_("/topics/" + net::url_encode(order.sending.topic) + "/uploads"),
-        options_(order.upload_json().text() + '\n') {}
+        path_("/topics/" + net::url_encode(options.sending.topic) + "/uploads"),
+        options_(options.upload_json().text() + '\n') {}
 
   Uploaded run() {
     const Result<> streamed = remote_.stream(
@@ -76,7 +76,7 @@ class Upload {
   Result<> tick() {
     if (!stopping()) return {};
     if (id_ && !std::exchange(asked_to_cancel_, true)) {
-      // It fails when the upload has just ended. After any other failure, the deadline cuts it.
+      // This fails when the upload has just ended. After any other failure, the deadline applies.
       std::ignore = remote_.post(formatted("{}/{}/cancel", path_, net::url_encode(*id_)), "{}",
                                  [](json::Members&) { return Result<>(); });
     }
@@ -90,7 +90,7 @@ class Upload {
 
   void stop(Error cause) {
     stop_ = std::move(cause);
-    deadline_ = Clock::now() + last_words;
+    deadline_ = Clock::now() + cancel_patience;
   }
 
   const Remote& remote_;
@@ -101,7 +101,7 @@ class Upload {
   /// What is left of the options, or of the feed's last piece.
   Bytes unsent_ = options_;
   std::optional<std::string> id_;
-  /// Why it has to stop early.
+  /// Why the upload has to stop early.
   std::optional<Error> stop_;
   Clock::time_point deadline_;
   bool asked_to_cancel_ = false;
@@ -110,9 +110,9 @@ class Upload {
 
 }  // namespace
 
-Uploaded upload(const Remote& remote, const produce::WriteOptions& order, produce::Feed* feed,
+Uploaded upload(const Remote& remote, const produce::WriteOptions& options, produce::Feed* feed,
                 const produce::WriteObserver& observer) {
-  return Upload(remote, order, feed, observer).run();
+  return Upload(remote, options, feed, observer).run();
 }
 
 }  // namespace sluice::cli

@@ -11,9 +11,9 @@ struct Uploaded {
   bool unknown = false;
 };
 
-/// Has a server do what `produce::write` does. `feed` is null for typed records. Of `observer`,
-/// `checked` is not used.
-Uploaded upload(const Remote& remote, const produce::WriteOptions& order, produce::Feed* feed,
+/// Has a server write the records. `feed` is null for typed records. `observer.checked` is never
+/// called.
+Uploaded upload(const Remote& remote, const produce::WriteOptions& options, produce::Feed* feed,
                 const produce::WriteObserver& observer);
 
 }  // namespace sluice::cli

@@ -1,7 +1,6 @@
 #include "base/core/base64.h"
 #include "engine/output/pieces.h"
-#include "engine/produce/input.h"
-#include "engine/record/record.h"
+#include "formats/export/csv_cell.h"
 
 namespace sluice::output {
 namespace {
@@ -15,8 +14,8 @@ class CsvRenderer final : public scan::Renderer {
     append_integer(out += ',', record.partition());
     append_integer(out += ',', record.offset());
     append_integer(out += ',', record.timestamp());
-    SLUICE_TRY(append_field(out += ',', record.key()));
-    SLUICE_TRY(append_field(out += ',', record.value()));
+    SLUICE_TRY(append_payload(out += ',', record.key()));
+    SLUICE_TRY(append_payload(out += ',', record.value()));
     out += ',';
     if (const auto headers = SLUICE_TRY(record.headers()); !headers.empty()) {
       headers_.clear();
@@ -28,12 +27,12 @@ class CsvRenderer final : public scan::Renderer {
   }
 
  private:
-  Result<> append_field(std::string& out, record::Payload& field) const {
-    const record::DecodedText& content = *SLUICE_TRY(field.decode());
-    if (is_repaired(field.bytes(), content)) {
-      out.append(produce::binary_cell_mark).append(base64_encode(field.bytes().value_or("")));
+  Result<> append_payload(std::string& out, record::Payload& payload) const {
+    const record::DecodedText& decoded = *SLUICE_TRY(payload.decode());
+    if (is_repaired(payload.bytes(), decoded)) {
+      out.append(exports::binary_cell_mark).append(base64_encode(payload.bytes().value_or("")));
     } else {
-      append_cell(out, content.text);
+      append_cell(out, decoded.text);
     }
     return {};
   }
@@ -45,7 +44,7 @@ class CsvRenderer final : public scan::Renderer {
     const bool quoted =
         cell->empty() || cell->find_first_of("\",;\t\r\n") != std::string_view::npos;
     if (quoted) out += '"';
-    if (produce::needs_formula_guard(*cell)) out += '\'';
+    if (exports::needs_formula_guard(*cell)) out += '\'';
     for (auto at = cell->find('"'); at != std::string_view::npos; at = cell->find('"')) {
       append_for(screen_, out, cell->substr(0, at));
       out += "\"\"";

@@ -1,7 +1,6 @@
-#include "engine/produce/export.h"
+#include "formats/export/export.h"
 
 #include "engine/output/pieces.h"
-#include "engine/record/record.h"
 
 namespace sluice::output {
 namespace {
@@ -9,7 +8,7 @@ namespace {
 class ExportRenderer final : public scan::Renderer {
  public:
   Result<> render(record::RecordView& record, std::string& out) override {
-    produce::append_export(out, record.topic(), record.offset(),
+    exports::append_export(out, record.topic(), record.offset(),
                            {.partition = record.partition(),
                             .timestamp = record.timestamp(),
                             .key = record.key().bytes(),

@@ -1,11 +1,9 @@
 #include "engine/output/form.h"
 
-#include "base/core/strings.h"
-
 namespace sluice::output {
 
-Result<OutputFormat> choose_form(const OutputChoice& choice, const scan::ReadRequest& request,
-                                 bool anywhere) {
+Result<OutputFormat> choose_form(const OutputChoice& choice, const filter::CompiledFilter& filter,
+                                 bool anywhere, bool many_topics) {
   const auto& [name, format, screen] = choice;
   if (format) return template_form(screen, *format);
   if (name == "json") return json_form();
@@ -14,8 +12,7 @@ Result<OutputFormat> choose_form(const OutputChoice& choice, const scan::ReadReq
   if (name == "csv") return csv_form(screen);
   if (name != "table")
     return fail(Fault::Invalid, "--output: expected table, json, value, csv or export");
-  const bool show_topic = request.topics.size() != 1 || is_glob(request.topics.front());
-  return table_form(screen, request.filter, anywhere, show_topic);
+  return table_form(screen, filter, anywhere, many_topics);
 }
 
 }  // namespace sluice::output

@@ -7,13 +7,12 @@
 #include <string_view>
 
 #include "engine/filter/filter.h"
-#include "engine/scan/request.h"
 #include "engine/scan/sink.h"
 #include "sluice/result.h"
 
 namespace sluice::output {
 
-/// A way of printing records.
+/// A way of printing records. Each worker thread makes its own renderer from it.
 struct OutputFormat {
   /// Printed before the first record.
   std::string heading;
@@ -30,7 +29,7 @@ struct Terminal {
 };
 
 OutputFormat json_form();
-/// The stored bytes, with no serde.
+/// Lines of the export format: the stored bytes, with no serde.
 OutputFormat export_form();
 OutputFormat value_form(Terminal screen);
 OutputFormat csv_form(Terminal screen);
@@ -44,13 +43,14 @@ Result<OutputFormat> template_form(Terminal screen, std::string_view format);
 struct OutputChoice {
   /// table, json, value, csv or export.
   std::string name;
-  /// Stands in for the name.
+  /// A template with kcat's tokens. When it is set, `name` is ignored.
   std::optional<std::string> format;
   Terminal screen;
 };
 
-/// The form for the matches of `request`. `anywhere` is as for `table_form`.
-Result<OutputFormat> choose_form(const OutputChoice& choice, const scan::ReadRequest& request,
-                                 bool anywhere);
+/// The form that `choice` names. Only a table uses the rest: it colours what `filter` finds, with
+/// `anywhere` in keys and headers too, and has a column for the topic if there are `many_topics`.
+Result<OutputFormat> choose_form(const OutputChoice& choice, const filter::CompiledFilter& filter,
+                                 bool anywhere, bool many_topics);
 
 }  // namespace sluice::output

@@ -1,6 +1,5 @@
 #include "base/json/write.h"
 #include "engine/output/pieces.h"
-#include "engine/record/record.h"
 
 namespace sluice::output {
 namespace {
@@ -17,8 +16,8 @@ class JsonRenderer final : public scan::Renderer {
     append_integer(out += R"(,"partition":)", record.partition());
     append_integer(out += R"(,"offset":)", record.offset());
     append_integer(out += R"(,"timestamp":)", record.timestamp());
-    append_content(out += R"(,"key":)", record.key(), key);
-    append_content(out += R"(,"value":)", record.value(), value);
+    append_payload(out += R"(,"key":)", record.key(), key);
+    append_payload(out += R"(,"value":)", record.value(), value);
     append_json_headers(out += R"(,"headers":)", SLUICE_TRY(record.headers()));
     out.append(R"(,"keySerde":")")
         .append(key.serde)
@@ -39,31 +38,32 @@ class JsonRenderer final : public scan::Renderer {
   }
 
  private:
-  static void append_content(std::string& out, record::Payload& field, const DecodedText& content) {
-    if (!content.text) {
+  static void append_payload(std::string& out, record::Payload& payload,
+                             const DecodedText& decoded) {
+    if (!decoded.text) {
       out += "null";
-    } else if (!append_if_container(out, field, *content.text)) {
-      json::append_string(out, *content.text);
+    } else if (!append_if_container(out, payload, *decoded.text)) {
+      json::append_string(out, *decoded.text);
     }
   }
 
-  static void append_schema_id(std::string& out, const DecodedText& content) {
-    if (content.schema_id) {
-      append_integer(out, *content.schema_id);
+  static void append_schema_id(std::string& out, const DecodedText& decoded) {
+    if (decoded.schema_id) {
+      append_integer(out, *decoded.schema_id);
     } else {
       out += "null";
     }
   }
 
-  static void append_note(std::string& out, std::string_view side, const DecodedText& content) {
-    if (content.note.empty()) return;
+  static void append_note(std::string& out, std::string_view side, const DecodedText& decoded) {
+    if (decoded.note.empty()) return;
     if (!out.ends_with('[')) out += ',';
-    json::append_string(out, std::string(side).append(content.note));
+    json::append_string(out, std::string(side).append(decoded.note));
   }
 
   static void append_raw(std::string& out, std::string_view name, NullableBytes bytes,
-                         const DecodedText& content) {
-    if (is_repaired(bytes, content)) append_base64_if_binary(out, name, bytes);
+                         const DecodedText& decoded) {
+    if (is_repaired(bytes, decoded)) append_base64_if_binary(out, name, bytes);
   }
 };
 

@@ -32,9 +32,9 @@ void append_for(Terminal screen, std::string& out, Bytes bytes) {
   }
 }
 
-bool append_if_container(std::string& out, record::Payload& field, std::string_view text) {
+bool append_if_container(std::string& out, record::Payload& payload, std::string_view text) {
   const auto root =
-      json::starts_like_container(text) ? field.json().value_or(std::nullopt) : std::nullopt;
+      json::starts_like_container(text) ? payload.json().value_or(std::nullopt) : std::nullopt;
   if (root) json::append_embedded(out, *root);
   return root.has_value();
 }

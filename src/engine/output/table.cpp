@@ -4,7 +4,6 @@
 #include "base/text/printable.h"
 #include "base/text/utf8.h"
 #include "engine/output/pieces.h"
-#include "engine/record/record.h"
 
 namespace sluice::output {
 namespace {

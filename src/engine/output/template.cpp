@@ -1,7 +1,6 @@
 #include <vector>
 
 #include "engine/output/pieces.h"
-#include "engine/record/record.h"
 
 namespace sluice::output {
 namespace {
@@ -50,9 +49,9 @@ class TemplateRenderer final : public scan::Renderer {
   Result<> append_token(char token, record::RecordView& record, std::string& out) const {
     switch (token) {
       case 's':
-        return append_field(record.value(), out);
+        return append_payload(record.value(), out);
       case 'k':
-        return append_field(record.key(), out);
+        return append_payload(record.key(), out);
       case 'h':
         return append_headers(record, out);
       case 'S':
@@ -88,11 +87,11 @@ class TemplateRenderer final : public scan::Renderer {
     return {};
   }
 
-  /// As in kcat, a string is its stored bytes, even those that are not UTF-8.
-  Result<> append_field(record::Payload& field, std::string& out) const {
-    const record::DecodedText& content = *SLUICE_TRY(field.decode());
-    const bool is_string = content.serde == serde::string_serde()->name();
-    append_for(screen_, out, (is_string ? field.bytes() : content.text).value_or(""));
+  /// Prints a `string` payload as kcat does: its stored bytes, even those that are not UTF-8.
+  Result<> append_payload(record::Payload& payload, std::string& out) const {
+    const record::DecodedText& decoded = *SLUICE_TRY(payload.decode());
+    const bool is_string = decoded.serde == serde::string_serde()->name();
+    append_for(screen_, out, (is_string ? payload.bytes() : decoded.text).value_or(""));
     return {};
   }
 

@@ -1,5 +1,4 @@
 #include "engine/output/pieces.h"
-#include "engine/record/record.h"
 
 namespace sluice::output {
 namespace {
@@ -9,11 +8,11 @@ class ValueRenderer final : public scan::Renderer {
   explicit ValueRenderer(Terminal screen) : screen_(screen) {}
 
   Result<> render(record::RecordView& record, std::string& out) override {
-    const record::DecodedText& content = *SLUICE_TRY(record.value().decode());
+    const record::DecodedText& decoded = *SLUICE_TRY(record.value().decode());
     const NullableBytes bytes = record.value().bytes();
-    // As with `-f`, bytes that are not UTF-8 are passed on as they are.
-    const bool raw = is_repaired(bytes, content);
-    const std::string_view text = (raw ? bytes : content.text).value_or("");
+    // Bytes that are not UTF-8 are passed on as they are.
+    const bool raw = is_repaired(bytes, decoded);
+    const std::string_view text = (raw ? bytes : decoded.text).value_or("");
     if (!text.contains('\n') && !text.contains('\r')) {
       append_for(screen_, out, text);
     } else if (raw || !append_if_container(out, record.value(), text)) {

@@ -27,19 +27,19 @@ NullableBytes take_part(Bytes& rest) {
 
 }  // namespace
 
-Result<StoredPosition> Origins::note(const InputRecord& draft) {
+Result<StoredPosition> InputOffsets::note(const InputRecord& record) {
   // A record that was never stored, and has no time, comes after all that were.
-  if (!draft.offset)
-    return StoredPosition{.time = draft.timestamp.value_or(std::numeric_limits<Timestamp>::max())};
-  const std::pair name(std::hash<std::string_view>()(draft.topic), draft.partition.value_or(-1));
+  if (!record.offset)
+    return StoredPosition{.time = record.timestamp.value_or(std::numeric_limits<Timestamp>::max())};
+  const std::pair name(std::hash<std::string_view>()(record.topic), record.partition.value_or(-1));
   Progress& progress = logs_.try_emplace(name, std::ssize(logs_) + 1, 0).first->second;
   if (logs_.size() > most_logs)
     return fail(Fault::Limit, "the input has more than {} partitions", most_logs);
-  progress.highest = std::max(progress.highest, *draft.offset);
+  progress.highest = std::max(progress.highest, *record.offset);
   return StoredPosition{.log = progress.log,
-                        .offset = *draft.offset,
-                        .time = draft.timestamp.value_or(-1),
-                        .late = *draft.offset < progress.highest};
+                        .offset = *record.offset,
+                        .time = record.timestamp.value_or(-1),
+                        .late = *record.offset < progress.highest};
 }
 
 Result<> Backlog::add(const client::Outgoing& record, const StoredPosition& origin) {

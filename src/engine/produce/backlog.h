@@ -7,17 +7,16 @@
 #include <utility>
 #include <vector>
 
-#include "engine/produce/feed.h"
-#include "engine/produce/input_record.h"
+#include "engine/produce/input.h"
 #include "engine/produce/sorted_index.h"
-#include "kafka/rdkafka/producer.h"
+#include "kafka/client/producer.h"
 #include "sluice/result.h"
 
 namespace sluice::produce {
 
-/// Where a record of an input was stored.
+/// Where Kafka had stored a record of an input. A log is one partition of one topic.
 struct StoredPosition {
-  /// A number for its topic and partition. 0 when it has no offset.
+  /// Numbers the record's log, from 1. 0 when the record has no offset.
   std::int64_t log = 0;
   client::Offset offset = 0;
   Timestamp time = 0;
@@ -25,10 +24,10 @@ struct StoredPosition {
   bool late = false;
 };
 
-/// Follows the offsets of an input, partition by partition.
-class Origins {
+/// Follows the offsets of an input, partition by partition, to find records that are out of order.
+class InputOffsets {
  public:
-  Result<StoredPosition> note(const InputRecord& draft);
+  Result<StoredPosition> note(const InputRecord& record);
 
  private:
   struct Progress {
@@ -36,16 +35,16 @@ class Origins {
     client::Offset highest;
   };
 
-  /// By the hash of the topic's name, as an input may make that any size.
+  /// By the hash of the topic's name, as a name in an input may be of any size.
   std::map<std::pair<std::size_t, client::PartitionId>, Progress> logs_;
 };
 
-/// Records that wait on disk for the end of their input. If any was late, they are given back with
-/// each log's in offset order, and the logs merged by time. Otherwise they keep their order. Not
-/// thread-safe.
+/// Records that wait on disk for the end of their input. If any was out of order, each partition's
+/// are given back by offset, and the partitions are merged by time. Otherwise they keep their
+/// order. Not thread-safe.
 class Backlog {
  public:
-  /// `keep` has to outlive it.
+  /// `keep` has to outlive the backlog.
   explicit Backlog(const SpoolWriter& keep) : keep_(keep), by_offset_(keep), by_time_(keep) {}
 
   Result<> add(const client::Outgoing& record, const StoredPosition& origin);
@@ -56,7 +55,7 @@ class Backlog {
   /// Nothing at the end. The record's views last until the next call.
   Result<std::optional<client::Outgoing>> next();
 
-  /// The lowest number among the records that `next` has not given. It gives none after this.
+  /// The lowest number among the records that `next` has not given. Do not call `next` afterwards.
   std::optional<std::uint64_t> first_left();
 
  private:
@@ -77,7 +76,7 @@ class Backlog {
   bool any_late_ = false;
   bool sorted_ = false;
   std::optional<std::uint64_t> first_number_;
-  /// Of the next record, when they keep their order.
+  /// Where the next record starts in the spool.
   std::uint64_t position_ = 0;
   /// A stretch of the spool, or the record that is being added.
   std::string window_;

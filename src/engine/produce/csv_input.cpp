@@ -7,8 +7,9 @@
 #include "base/json/write.h"
 #include "base/text/utf8.h"
 #include "engine/produce/csv_table.h"
-#include "engine/produce/envelope.h"
 #include "engine/produce/layout.h"
+#include "formats/export/csv_cell.h"
+#include "formats/export/envelope.h"
 
 namespace sluice::produce {
 namespace {
@@ -22,20 +23,19 @@ constexpr std::array<std::string_view, 7> printed_names = {
 
 class CsvInput final : public RecordInput {
  public:
-  explicit CsvInput(const InputContext& intake)
-      : table_(intake), warner_(intake.warner), options_(intake.options) {}
+  explicit CsvInput(const InputContext& context)
+      : table_(context), warner_(context.warner), options_(context.options) {}
 
-  Result<bool> next(InputRecord& draft) override {
+  Result<bool> next(InputRecord& record) override {
     if (!layout_) {
       if (!SLUICE_TRY(table_.read_heading())) return false;
-      if (const auto placed = place_columns(); !placed)
-        return fail(at_line(table_.line(), placed.error()));
+      SLUICE_TRY(at_line(table_.line(), place_columns()));
     }
     if (!SLUICE_TRY(table_.read_row())) return false;
-    draft.reset(table_.line());
-    draft.last_line = table_.last_line();
-    const auto read = layout_ == InputLayout::Records ? read_record(draft) : read_value(draft);
-    if (!read) return fail(at_line(draft.line, read.error()));
+    record.reset(table_.line());
+    record.last_line = table_.last_line();
+    SLUICE_TRY(at_line(record.line,
+                       layout_ == InputLayout::Records ? read_record(record) : read_value(record)));
     return true;
   }
 
@@ -52,19 +52,19 @@ class CsvInput final : public RecordInput {
 
     printed_ = std::ranges::equal(names, printed_names);
     const bool has_value = std::ranges::contains(names, column_names[Value]);
-    std::vector<std::string_view> strangers;
+    std::vector<std::string_view> unknown_members;
     for (std::size_t i = 0; i < names.size(); ++i) {
       const bool stands_in = !has_value && names[i] == "payload";
       const auto known =
           std::ranges::find(column_names, stands_in ? column_names[Value] : names[i]);
       if (names[i].empty()) continue;
       if (known == column_names.end()) {
-        strangers.emplace_back(given[i]);
+        unknown_members.emplace_back(given[i]);
       } else if (std::exchange(places_.at(known - column_names.begin()), i)) {
         return fail(Fault::Invalid, "two columns are named {}", *known);
       }
     }
-    return check_strangers("column", strangers, options_, warner_);
+    return check_unknown_names("column", unknown_members, options_, warner_);
   }
 
   [[nodiscard]] Result<> check_member_names() const {
@@ -82,7 +82,7 @@ class CsvInput final : public RecordInput {
     return fail(Fault::Invalid, "two columns are named {}", *twice);
   }
 
-  Result<> read_value(InputRecord& draft) {
+  Result<> read_value(InputRecord& record) {
     value_ = '{';
     for (std::size_t i = 0; i < table_.names().size(); ++i) {
       if (table_.names()[i].empty()) continue;
@@ -96,7 +96,7 @@ class CsvInput final : public RecordInput {
       }
     }
     value_ += '}';
-    draft.value = {.bytes = value_, .untyped = true};
+    record.value = {.bytes = value_, .untyped = true};
     return {};
   }
 
@@ -104,40 +104,43 @@ class CsvInput final : public RecordInput {
     return places_.at(column) ? table_[*places_.at(column)] : std::nullopt;
   }
 
-  /// For the columns in which an empty text means nothing.
+  /// The cell, or null if it is blank.
   [[nodiscard]] NullableBytes filled_cell(Column column) const {
     const NullableBytes text = cell(column);
     return text && !trim(*text).empty() ? text : std::nullopt;
   }
 
-  InputPayload content_of(Column column, std::string& scratch) {
+  InputPayload payload_of(Column column, std::string& scratch) {
     NullableBytes text = cell(column);
     if (!text || !printed_) return {.bytes = text};
-    if (text->starts_with(binary_cell_mark)) {
-      scratch = base64_decode(text->substr(binary_cell_mark.size())).value_or("");
+    if (text->starts_with(exports::binary_cell_mark)) {
+      scratch = base64_decode(text->substr(exports::binary_cell_mark.size())).value_or("");
       if (!text::is_utf8(scratch)) return {.bytes = scratch, .exact = true};
     }
-    if (text->starts_with('\'') && needs_formula_guard(text->substr(1))) text->remove_prefix(1);
+    if (text->starts_with('\'') && exports::needs_formula_guard(text->substr(1)))
+      text->remove_prefix(1);
     if (text->contains("\uFFFD"))
       warner_.warn(
           "a cell has U+FFFD, which may stand for bytes that were lost: an export keeps them");
     return {.bytes = text};
   }
 
-  Result<> read_record(InputRecord& draft) {
-    draft.key = content_of(Key, key_);
-    draft.value = content_of(Value, value_);
-    if (const auto text = filled_cell(Headers)) SLUICE_TRY(parser_.headers_of(*text, draft));
-    if (const auto text = filled_cell(Time)) draft.timestamp = SLUICE_TRY(parse_timestamp(*text));
+  Result<> read_record(InputRecord& record) {
+    record.key = payload_of(Key, key_);
+    record.value = payload_of(Value, value_);
+    if (const auto text = filled_cell(Headers)) SLUICE_TRY(parser_.headers_of(*text, record));
+    if (const auto text = filled_cell(Time))
+      record.timestamp = SLUICE_TRY(exports::parse_timestamp(*text));
     if (const auto text = filled_cell(Partition))
-      draft.partition = SLUICE_TRY(parse_partition(*text));
-    if (const auto text = filled_cell(Offset)) draft.offset = SLUICE_TRY(parse_offset(*text));
-    draft.topic = cell(Topic).value_or("");
+      record.partition = SLUICE_TRY(exports::parse_partition(*text));
+    if (const auto text = filled_cell(Offset))
+      record.offset = SLUICE_TRY(exports::parse_offset(*text));
+    record.topic = cell(Topic).value_or("");
 
-    if (draft.value.bytes) return {};
-    if (options_.empty_value == EmptyValue::Text) draft.value.bytes = "";
+    if (record.value.bytes) return {};
+    if (options_.empty_value == EmptyValue::Text) record.value.bytes = "";
     // A read prints `""` for empty text, so it means its nulls.
-    if (options_.empty_value || (printed_ && draft.offset)) return {};
+    if (options_.empty_value || (printed_ && record.offset)) return {};
     return fail(Fault::Invalid,
                 "the value cell is empty, which could mean two things: --empty-value tombstone "
                 "deletes the key, and --empty-value text sends empty text");
@@ -149,32 +152,17 @@ class CsvInput final : public RecordInput {
   /// Unset until the heading has been read.
   std::optional<InputLayout> layout_;
   std::array<std::optional<std::size_t>, column_names.size()> places_;
+  /// The heading is that of `read --output csv`.
   bool printed_ = false;
-  EnvelopeParser parser_;
+  exports::EnvelopeParser parser_;
   std::string key_;
   std::string value_;
 };
 
 }  // namespace
 
-std::unique_ptr<RecordInput> csv_input(const InputContext& intake) {
-  return std::make_unique<CsvInput>(intake);
-}
-
-bool needs_formula_guard(std::string_view cell) {
-  // Text that only looks guarded is guarded too, so that taking the guard off is always right.
-  cell.remove_prefix(std::min(cell.find_first_not_of('\''), cell.size()));
-  if (cell.starts_with(binary_cell_mark)) return true;
-  // A spreadsheet runs a cell that starts with one of these, even after white space. A negative
-  // number is the one harmless case.
-  if (cell.starts_with('\t') || cell.starts_with('\r')) return true;
-  cell = trim(cell);
-  const bool negative_number = cell.size() > 1 && cell.starts_with('-') &&
-                               cell.find_first_not_of("0123456789.", 1) == std::string_view::npos;
-  // The last four are the full-width forms, which East Asian editions accept.
-  constexpr std::string_view starts[] = {"=", "+", "-", "@", "＝", "＋", "－", "＠"};
-  return !negative_number &&
-         std::ranges::any_of(starts, [&](auto start) { return cell.starts_with(start); });
+std::unique_ptr<RecordInput> csv_input(const InputContext& context) {
+  return std::make_unique<CsvInput>(context);
 }
 
 }  // namespace sluice::produce

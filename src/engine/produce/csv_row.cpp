@@ -7,13 +7,13 @@
 namespace sluice::produce {
 namespace {
 
-/// As many as a spreadsheet has. An empty cell takes far more memory than its one byte.
+/// As many columns as a spreadsheet has. An empty cell takes far more memory than its one byte.
 constexpr std::size_t most_cells = 16'384;
 
 }  // namespace
 
-void CsvRow::reset(const CsvDialect& dialect) {
-  dialect_ = &dialect;
+void CsvRow::reset(CsvDialect dialect) {
+  dialect_ = dialect;
   text_.clear();
   cells_.clear();
   in_quotes_ = false;
@@ -24,9 +24,9 @@ Result<bool> CsvRow::add(std::string_view line, std::string_view ending) {
     if (!in_quotes_) {
       if (cells_.size() == most_cells)
         return fail(Fault::Limit, "the row has more than {} cells", most_cells);
-      const std::string_view start = without_padding(line);
-      in_quotes_ = start.starts_with('"');
-      if (in_quotes_) line = start.substr(1);
+      const std::size_t start = dialect_.padded ? line.find_first_not_of(' ') : 0;
+      in_quotes_ = start < line.size() && line[start] == '"';
+      if (in_quotes_) line.remove_prefix(start + 1);
       cells_.push_back({text_.size(), 0, in_quotes_});
     }
     Cell& cell = cells_.back();
@@ -36,10 +36,10 @@ Result<bool> CsvRow::add(std::string_view line, std::string_view ending) {
       return fail(Fault::Limit, "a quote is not closed within {} MiB", longest_ / mib);
     }
     in_quotes_ = false;
-    const std::size_t end = std::min(line.find(dialect_->delimiter), line.size());
+    const std::size_t end = std::min(line.find(dialect_.delimiter), line.size());
     const std::string_view bare = line.substr(0, end);
     if (!cell.quoted) {
-      text_ += dialect_->padded ? trim(bare) : bare;
+      text_ += dialect_.padded ? trim(bare) : bare;
     } else if (!trim(bare).empty()) {
       return fail(Fault::Invalid,
                   "cell {} goes on after its closing quote: write a quote inside a cell as two",
@@ -69,11 +69,6 @@ bool CsvRow::take_quoted(std::string_view& rest) {
     text_ += '"';
     rest.remove_prefix(1);
   }
-}
-
-std::string_view CsvRow::without_padding(std::string_view text) const {
-  if (dialect_->padded) text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text;
 }
 
 }  // namespace sluice::produce

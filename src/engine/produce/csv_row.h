@@ -9,6 +9,9 @@
 
 namespace sluice::produce {
 
+/// The delimiters that are recognised without being named.
+inline constexpr std::string_view usual_delimiters = ",;\t|";
+
 /// How one CSV file is written.
 struct CsvDialect {
   char delimiter = ',';
@@ -16,14 +19,14 @@ struct CsvDialect {
   bool padded = false;
 };
 
-/// Builds a row from its lines. It tells an empty cell, which is null, from `""`.
+/// Splits one CSV row into cells, line by line. It tells an empty cell, which is null, from `""`.
 class CsvRow {
  public:
   /// A quoted cell may run on until the row has `longest` bytes.
   explicit CsvRow(std::size_t longest) : longest_(longest) {}
 
-  /// Starts a row. The dialect has to outlive it.
-  void reset(const CsvDialect& dialect);
+  /// Starts a row.
+  void reset(CsvDialect dialect);
 
   /// Takes the row's next line. False when that ends inside quotes, which keep its `ending`.
   Result<bool> add(std::string_view line, std::string_view ending);
@@ -42,10 +45,9 @@ class CsvRow {
 
   /// Takes text up to the closing quote. False when there is none.
   bool take_quoted(std::string_view& rest);
-  [[nodiscard]] std::string_view without_padding(std::string_view text) const;
 
   std::size_t longest_;
-  const CsvDialect* dialect_ = nullptr;
+  CsvDialect dialect_;
   std::string text_;
   std::vector<Cell> cells_;
   bool in_quotes_ = false;

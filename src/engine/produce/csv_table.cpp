@@ -8,7 +8,6 @@
 namespace sluice::produce {
 namespace {
 
-constexpr std::string_view usual_delimiters = ",;\t|";
 /// If this many lines have one cell each, the table has one column.
 constexpr std::size_t most_title_lines = 20;
 
@@ -45,11 +44,11 @@ bool names_value(std::string_view cell) {
 
 }  // namespace
 
-CsvTable::CsvTable(const InputContext& intake)
-    : lines_(intake.feed, intake.tick, Splitting::Text, intake.options.encoding),
-      warner_(intake.warner),
-      options_(intake.options),
-      row_(intake.feed.longest_line()) {}
+CsvTable::CsvTable(const InputContext& context)
+    : lines_(context.feed, context.tick, Splitting::Text, context.options.encoding),
+      warner_(context.warner),
+      options_(context.options),
+      row_(context.feed.longest_line()) {}
 
 Result<bool> CsvTable::read_heading() {
   SLUICE_TRY(find_heading());
@@ -72,8 +71,7 @@ Result<> CsvTable::find_heading() {
       options_.delimiter = options_.delimiter.value_or(*declared);
       continue;
     }
-    const std::string delimiters =
-        options_.delimiter ? std::string(1, *options_.delimiter) : std::string(usual_delimiters);
+    const auto delimiters = options_.delimiter ? Bytes(&*options_.delimiter, 1) : usual_delimiters;
     const std::string_view filled = filled_part(line->bytes, delimiters);
     if (filled.empty() && ahead_.empty()) continue;
     ahead_.push_back({std::string(line->bytes), std::string(line->ending), line->number});
@@ -129,10 +127,8 @@ Result<bool> CsvTable::read_cells() {
   line_ = line->number;
   row_.reset(dialect_);
   for (; line; line = SLUICE_TRY(next_line(false))) {
-    const auto whole = row_.add(line->bytes, line->ending);
-    if (!whole) return fail(at_line(line_, whole.error()));
     last_line_ = line->number;
-    if (*whole) return true;
+    if (SLUICE_TRY(at_line(line_, row_.add(line->bytes, line->ending)))) return true;
   }
   return fail(at_line(line_, {Fault::Invalid, "a quote is never closed"}));
 }
@@ -144,7 +140,7 @@ Result<bool> CsvTable::read_row() {
       warner_.warn_at(line_, "a row that repeats the columns' names was left out");
       continue;
     }
-    if (const auto fits = check_width(); !fits) return fail(at_line(line_, fits.error()));
+    SLUICE_TRY(at_line(line_, check_width()));
     return true;
   }
   return false;
@@ -171,7 +167,7 @@ Result<> CsvTable::check_width() {
   return {};
 }
 
-/// Without the empty cells that a spreadsheet leaves at the end.
+/// The number of cells in the row, without the empty ones that a spreadsheet leaves at the end.
 std::size_t CsvTable::filled_size() const {
   std::size_t size = row_.size();
   while (size > 0 && !row_[size - 1]) --size;

@@ -16,19 +16,19 @@ namespace sluice::produce {
 /// A CSV input as a heading and rows of the same width. Refusals name their line. Not thread-safe.
 class CsvTable {
  public:
-  explicit CsvTable(const InputContext& intake);
+  explicit CsvTable(const InputContext& context);
 
   /// Reads up to the row that names the columns. False when the input is empty.
   Result<bool> read_heading();
-  /// Trimmed. A column with no name has an empty one, and may hold nothing.
+  /// The columns' names, trimmed. A column with no name has an empty one, and may hold nothing.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
   /// Reads the next row that holds anything. False at the end.
   Result<bool> read_row();
-  /// One of that row's cells, until the next. An empty one is null, unless it is `""`.
+  /// A cell of the row last read, until the next is. An empty one is null, unless it is `""`.
   [[nodiscard]] NullableBytes operator[](std::size_t column) const { return row_[column]; }
 
-  /// Where the last row starts and ends.
+  /// The lines that the row last read starts and ends on.
   [[nodiscard]] std::uint64_t line() const { return line_; }
   [[nodiscard]] std::uint64_t last_line() const { return last_line_; }
 
@@ -40,7 +40,7 @@ class CsvTable {
   };
 
   Result<std::optional<Line>> next_line(bool filled);
-  /// Passes the titles above the heading, and leaves the heading in `ahead_`.
+  /// Skips the titles above the heading, and leaves the heading in `ahead_`.
   Result<> find_heading();
   Result<> choose_dialect(const SavedLine& heading);
   Result<bool> read_cells();
@@ -57,7 +57,7 @@ class CsvTable {
   CsvDialect dialect_;
   CsvRow row_;
   std::vector<std::string> names_;
-  /// The heading's cells, with the empty ones at its end.
+  /// The number of the heading's cells, with the empty ones at its end.
   std::size_t width_ = 0;
   std::uint64_t line_ = 0;
   std::uint64_t last_line_ = 0;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/json/grammar.h"
-#include "engine/produce/input_record.h"
 
 namespace sluice::produce {
 namespace {

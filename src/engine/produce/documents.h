@@ -10,11 +10,11 @@
 
 namespace sluice::produce {
 
-/// Finds where a JSON value ends, by its quotes and brackets. It leaves the rest to a parser.
+/// Finds where a JSON value ends, by its quotes and brackets. It does not validate the value.
 class ValueScanner {
  public:
-  /// How much of the value's next line belongs to it, if it ends there. It also ends where it
-  /// plainly cannot go on, so that a broken value does not swallow those after it.
+  /// Takes the value's next line, and returns where the value ends in it, if it does. A value also
+  /// ends where it plainly cannot go on, so that a broken one does not swallow those after it.
   std::optional<std::size_t> end_in(std::string_view line);
 
  private:

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/core/strings.h"
-#include "engine/produce/envelope.h"
+#include "formats/export/envelope.h"
 #include "formats/serde/built_in.h"
 #include "formats/serde/schema_serde.h"
 
@@ -16,15 +16,15 @@ constexpr std::size_t most_members_named = 20;
 }  // namespace
 
 Result<const serde::Serde*> Encoder::topic_serde() {
-  if (!topic_serde_) topic_serde_ = SLUICE_TRY(writing_.serde());
+  if (!topic_serde_) topic_serde_ = SLUICE_TRY(settings_.serde());
   return topic_serde_.get();
 }
 
-Result<const serde::Serde*> Encoder::serde_for(const InputPayload& content) {
-  if (writing_.chosen || content.serde.empty() || content.serde == "string") return topic_serde();
+Result<const serde::Serde*> Encoder::serde_for(const InputPayload& payload) {
+  if (settings_.chosen || payload.serde.empty() || payload.serde == "string") return topic_serde();
 
   // Hex digits or a number mean what their serde says. A document can go into the topic's format.
-  const serde::Serde* const reader = serde::find(content.serde).get();
+  const serde::Serde* const reader = serde::find(payload.serde).get();
   if (reader != nullptr && !reader->traits().documents) return reader;
   const serde::Serde* const own = SLUICE_TRY(topic_serde());
   if (own->traits().documents) return own;
@@ -55,25 +55,25 @@ SchemaFit* Encoder::fit_for(const serde::Serde& serde) {
   return &*fit_;
 }
 
-Result<> Encoder::apply_types(InputPayload& content) {
-  if (!content.untyped) return {};
+Result<> Encoder::apply_types(InputPayload& payload) {
+  if (!payload.untyped) return {};
   SchemaFit* const fit = fit_for(*SLUICE_TRY(topic_serde()));
   if (fit == nullptr) return {};
   typed_.clear();
-  fit->append_typed(typed_, SLUICE_TRY(parse_input(content.bytes.value_or(""), parser_)));
-  content = {.bytes = typed_};
+  fit->append_typed(typed_, SLUICE_TRY(exports::parse_input(payload.bytes.value_or(""), parser_)));
+  payload = {.bytes = typed_};
   return {};
 }
 
-Error Encoder::refusal_of(std::span<const schema::UnknownMember> strangers, Error first) const {
+Error Encoder::refusal_of(std::span<const schema::UnknownMember> unknown, Error first) const {
   // The codec's own refusal may say which field was meant.
-  const auto is_named = [&](const schema::UnknownMember& stranger) {
-    return first.message.starts_with(stranger.path + ':');
+  const auto is_named = [&](const schema::UnknownMember& member) {
+    return first.field(ErrorField::Path) == member.path;
   };
-  const bool names_one = std::ranges::any_of(strangers, is_named);
+  const bool names_one = std::ranges::any_of(unknown, is_named);
   std::vector<std::string> others;
-  for (const schema::UnknownMember& stranger : strangers) {
-    if (!is_named(stranger)) others.push_back(stranger.path);
+  for (const schema::UnknownMember& member : unknown) {
+    if (!is_named(member)) others.push_back(member.path);
   }
   if (others.size() > most_members_named) {
     others[most_members_named] = formatted("and {} more", others.size() - most_members_named);
@@ -85,8 +85,8 @@ Error Encoder::refusal_of(std::span<const schema::UnknownMember> strangers, Erro
     first.message += formatted(" (the schema also lacks {})", join(others, ", "));
   }
   first.message += formatted("; {} leaves {} out", lenient_option.in(wording_),
-                             strangers.size() == 1 ? "it" : "them");
-  return first;
+                             unknown.size() == 1 ? "it" : "them");
+  return {first.fault, std::move(first.message)};
 }
 
 Result<std::string> Encoder::encode_document(const serde::Serde& serde, std::string_view text) {
@@ -95,29 +95,29 @@ Result<std::string> Encoder::encode_document(const serde::Serde& serde, std::str
   auto encoded = serde.encode(text, warnings_);
   if (root) SLUICE_TRY(check_repeated_members(*root));
   if (SchemaFit* const fit = root && !encoded ? fit_for(serde) : nullptr) {
-    const std::vector<schema::UnknownMember> strangers = fit->strangers(*root);
-    if (strangers.empty()) return encoded;
-    if (!writing_.lenient) return fail(refusal_of(strangers, std::move(encoded).error()));
+    const std::vector<schema::UnknownMember> unknown = fit->unknown_members(*root);
+    if (unknown.empty()) return encoded;
+    if (!settings_.lenient) return fail(refusal_of(unknown, std::move(encoded).error()));
     std::string known;
-    append_without(known, *root, strangers);
+    append_without(known, *root, unknown);
     encoded = serde.encode(known, warnings_);
-    for (const schema::UnknownMember& stranger : strangers)
-      warnings_.push_back(stranger.path + ": the schema has no such field, so it was left out");
+    for (const schema::UnknownMember& member : unknown)
+      warnings_.push_back(member.path + ": the schema has no such field, so it was left out");
   }
-  if (encoded && encoded->contains("\uFFFD")) SLUICE_TRY(check_surrogates(text));
+  if (encoded && encoded->contains("\uFFFD")) SLUICE_TRY(exports::check_surrogates(text));
   return encoded;
 }
 
-Result<NullableBytes> Encoder::encode(const InputPayload& content) {
-  vouched_for_ = writing_.chosen;
-  if (!content.bytes) return std::nullopt;
-  Bytes bytes = *content.bytes;
-  bool as_it_was_read = content.exact;
-  if (!content.exact) {
-    const serde::Serde& serde = *SLUICE_TRY(serde_for(content));
-    as_it_was_read = serde.name() == content.serde;
+Result<NullableBytes> Encoder::encode(const InputPayload& payload) {
+  vouched_for_ = settings_.chosen;
+  if (!payload.bytes) return std::nullopt;
+  Bytes bytes = *payload.bytes;
+  bool as_it_was_read = payload.exact;
+  if (!payload.exact) {
+    const serde::Serde& serde = *SLUICE_TRY(serde_for(payload));
+    as_it_was_read = serde.name() == payload.serde;
     if (!serde.traits().verbatim) {
-      has_judged_ = true;
+      has_validated_ = true;
       vouched_for_ |= &serde == topic_serde_.get();
       warnings_.clear();
       auto encoded =
@@ -126,14 +126,14 @@ Result<NullableBytes> Encoder::encode(const InputPayload& content) {
       for (const auto& warning : warnings_)
         warner_.warn_of_field(formatted("{}: {}", name_, warning));
       bytes = bytes_ = *std::move(encoded);
-      if (content.schema_id >= 0 && serde.name() == "registry")
-        compare_schemas(*content.schema_id, bytes);
+      if (payload.schema_id >= 0 && serde.name() == "registry")
+        compare_schemas(*payload.schema_id, bytes);
     }
-  } else if (writing_.chosen && !std::exchange(told_of_bypass_, true)) {
+  } else if (settings_.chosen && !std::exchange(told_of_bypass_, true)) {
     warner_.warn(formatted(
         "a {} that the input gives as bytes, or that fell back to text, skipped the serde", name_));
   }
-  const bool resized = as_it_was_read && content.size && *content.size != std::ssize(bytes);
+  const bool resized = as_it_was_read && payload.size && *payload.size != std::ssize(bytes);
   if (resized && !std::exchange(told_of_size_, true)) {
     warner_.warn(formatted(
         "a {0} does not have the size that {0}Size says it had: an export keeps the exact bytes",

@@ -6,6 +6,7 @@
 #include <memory_resource>
 
 #include "base/core/units.h"
+#include "engine/produce/line_reader.h"
 #include "engine/produce/sorted_log.h"
 #include "kafka/client/topic_names.h"
 
@@ -27,7 +28,8 @@ struct Partition {
 
 struct StoredTopic {
   std::map<PartitionId, Partition> partitions;
-  /// These stand in for an id, so that a cursor is not used on another export.
+  /// The count and the digest stand in for a topic id, so that a cursor is not used on another
+  /// export.
   std::uint64_t records = 0;
   std::uint64_t digest = 0;
 
@@ -40,8 +42,8 @@ struct StoredTopic {
 class Store {
  public:
   Result<> load(RecordInput& input, std::size_t memory, Warner& warner) {
-    for (InputRecord draft; SLUICE_TRY(input.next(draft));) {
-      if (const auto held = hold(draft); !held) return fail(at_line(draft.line, held.error()));
+    for (InputRecord record; SLUICE_TRY(input.next(record));) {
+      SLUICE_TRY(at_line(record.line, hold(record)));
       if (held_size_ >= memory) SLUICE_TRY(spill());
     }
     SLUICE_TRY(spill());
@@ -71,34 +73,34 @@ class Store {
   }
 
  private:
-  Result<> hold(const InputRecord& draft) {
-    if (draft.topic.empty() || !draft.partition || !draft.offset || !draft.timestamp)
+  Result<> hold(const InputRecord& record) {
+    if (record.topic.empty() || !record.partition || !record.offset || !record.timestamp)
       return fail(Fault::Invalid,
                   "a record to read needs a topic, partition, offset and timestamp");
-    auto known = topics_.find(draft.topic);
+    auto known = topics_.find(record.topic);
     if (known == topics_.end()) {
-      if (!client::is_topic_name(draft.topic))
+      if (!client::is_topic_name(record.topic))
         return fail(Fault::Invalid, "topic: this is not a name that Kafka allows");
-      known = topics_.emplace(draft.topic, StoredTopic()).first;
+      known = topics_.emplace(record.topic, StoredTopic()).first;
     }
     StoredTopic& topic = known->second;
     partition_count_ +=
-        std::max<std::int64_t>(std::int64_t{*draft.partition} + 1 - topic.size(), 0);
+        std::max<std::int64_t>(std::int64_t{*record.partition} + 1 - topic.size(), 0);
     if (partition_count_ > most_partitions)
       return fail(Fault::Limit, "the topics have more than {} partitions", most_partitions);
 
     ++topic.records;
     for (const std::int64_t part :
-         {std::int64_t{*draft.partition}, *draft.offset, *draft.timestamp})
+         {std::int64_t{*record.partition}, *record.offset, *record.timestamp})
       topic.digest = (topic.digest ^ static_cast<std::uint64_t>(part)) * 0x100000001B3;  // FNV-1a
 
-    const std::span headers = room<wire::RawHeader>(draft.headers.size());
+    const std::span headers = room<wire::RawHeader>(record.headers.size());
     for (std::size_t i = 0; i < headers.size(); ++i) {
-      std::construct_at(&headers[i], *copy(draft.headers[i].name), copy(draft.headers[i].value));
+      std::construct_at(&headers[i], *copy(record.headers[i].name), copy(record.headers[i].value));
     }
-    topic.partitions.try_emplace(*draft.partition, SortedLog(spool_))
-        .first->second.held.push_back({*draft.offset, *draft.timestamp, draft.line,
-                                       copy(draft.key.bytes), copy(draft.value.bytes), headers});
+    topic.partitions.try_emplace(*record.partition, SortedLog(spool_))
+        .first->second.held.push_back({*record.offset, *record.timestamp, record.line,
+                                       copy(record.key.bytes), copy(record.value.bytes), headers});
     held_size_ += sizeof(ExportedRecord);
     return {};
   }
@@ -136,16 +138,16 @@ class Store {
   std::size_t held_size_ = 0;
 };
 
-/// Reads a block only when it is asked for one, so memory is bounded by what the caller holds.
+/// Reads a batch only when it is asked for one, so memory is bounded by what the caller holds.
 class ExportFetcher final : public client::Fetcher {
  public:
   explicit ExportFetcher(const Store& store) : store_(store) {}
 
   void start(client::JobId id, const TopicPartition& partition, Offset from, Offset to) override {
-    std::span<const SpooledBatch> blocks;
-    if (const SortedLog* const log = store_.log_of(partition)) blocks = log->blocks();
-    const auto first = std::ranges::lower_bound(blocks, from, {}, &SpooledBatch::last);
-    const auto last = std::ranges::lower_bound(blocks, to, {}, &SpooledBatch::first);
+    std::span<const SpooledBatch> batches;
+    if (const SortedLog* const log = store_.log_of(partition)) batches = log->batches();
+    const auto first = std::ranges::lower_bound(batches, from, {}, &SpooledBatch::last);
+    const auto last = std::ranges::lower_bound(batches, to, {}, &SpooledBatch::first);
     jobs_.push_back({id, {first, last}, to});
   }
 
@@ -158,19 +160,19 @@ class ExportFetcher final : public client::Fetcher {
     Job job = jobs_.front();
     jobs_.pop_front();
     client::Chunk chunk{.job = job.id, .next = job.to};
-    if (job.blocks.empty()) return chunk;
+    if (job.batches.empty()) return chunk;
 
-    const SpooledBatch& block = job.blocks.front();
+    const SpooledBatch& batch = job.batches.front();
     const auto bytes = std::make_shared<std::string>();
-    bytes->reserve(block.size + buffer_padding);
-    if (auto read = store_.spool().read(block.position, block.size, *bytes); !read)
+    bytes->reserve(batch.size + buffer_padding);
+    if (auto read = store_.spool().read(batch.position, batch.size, *bytes); !read)
       return client::Failed{job.id, std::move(read).error()};
     bytes->append(buffer_padding, '\0');
-    chunk.batches = {Bytes(*bytes).substr(0, block.size)};
+    chunk.batches = {Bytes(*bytes).substr(0, batch.size)};
     chunk.owner = bytes;
-    job.blocks = job.blocks.subspan(1);
-    if (!job.blocks.empty()) {
-      chunk.next = job.blocks.front().first;
+    job.batches = job.batches.subspan(1);
+    if (!job.batches.empty()) {
+      chunk.next = job.batches.front().first;
       jobs_.push_back(job);
     }
     return chunk;
@@ -179,7 +181,7 @@ class ExportFetcher final : public client::Fetcher {
  private:
   struct Job {
     client::JobId id;
-    std::span<const SpooledBatch> blocks;
+    std::span<const SpooledBatch> batches;
     Offset to;
   };
 
@@ -190,6 +192,8 @@ class ExportFetcher final : public client::Fetcher {
 class ExportSource final : public client::Source {
  public:
   Store& store() { return store_; }
+
+  [[nodiscard]] std::string_view name() const override { return "file"; }
 
   Result<std::vector<client::Topic>> topics(std::span<const std::string> names,
                                             std::chrono::milliseconds /*wait*/) override {
@@ -224,11 +228,11 @@ class ExportSource final : public client::Source {
       if (log == nullptr) {
         found.push_back(time == client::earliest_time || time == client::latest_time ? 0 : -1);
       } else if (time == client::earliest_time) {
-        found.push_back(log->blocks().front().first);
+        found.push_back(log->batches().front().first);
       } else if (time == client::latest_time) {
-        found.push_back(log->blocks().back().last + 1);
+        found.push_back(log->batches().back().last + 1);
       } else if (time == client::newest_stamp) {
-        found.push_back(std::ranges::max(log->blocks(), {}, &SpooledBatch::newest).newest);
+        found.push_back(std::ranges::max(log->batches(), {}, &SpooledBatch::newest).newest);
       } else {
         found.push_back(SLUICE_TRY(log->offset_at(time)));
       }

@@ -75,7 +75,7 @@ class FileFeed final : public Feed {
 
 }  // namespace
 
-Result<std::unique_ptr<Feed>> open_feed(const std::string& path, Passes reads) {
+Result<std::unique_ptr<Feed>> open_feed(const std::string& path, Passes passes) {
   const bool standard = path == "-";
   const std::string name = standard ? "standard input" : path;
   net::Descriptor file(standard ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -83,7 +83,7 @@ Result<std::unique_ptr<Feed>> open_feed(const std::string& path, Passes reads) {
   struct stat status{};
   if (file.get() < 0 || ::fstat(file.get(), &status) != 0) return unreadable(name, errno);
   if (S_ISDIR(status.st_mode)) return unreadable(name, EISDIR);
-  return std::make_unique<FileFeed>(std::move(file), name, reads == Passes::Twice && !standard,
+  return std::make_unique<FileFeed>(std::move(file), name, passes == Passes::Twice && !standard,
                                     S_ISREG(status.st_mode));
 }
 

@@ -9,8 +9,8 @@
 
 namespace sluice::produce {
 
-/// Lets a reader's caller get on with its own work. A failure ends the read, and is passed on as it
-/// is.
+/// Called while an input is read, so that the caller can get on with its own work. A failure ends
+/// the read, and is passed on as it is.
 using Tick = std::function<Result<>()>;
 
 /// Enough for the Base64 of the largest record that a read takes.
@@ -18,7 +18,7 @@ inline constexpr std::size_t usual_longest_line = 384 * mib;
 /// How much of a file a feed gives at a time. The first piece tells its encoding.
 inline constexpr std::size_t piece_size = 256 * kib;
 
-/// The bytes of an input, piece by piece. One thread calls it.
+/// The bytes of an input, such as a file, a pipe or an upload, piece by piece. One thread calls it.
 class Feed {
  public:
   virtual ~Feed() = default;
@@ -41,6 +41,6 @@ enum class Passes { Once, Twice };
 
 /// Opens a file or a pipe. "-" is standard input, which is only ever read once. A pipe that is to
 /// be read twice is spooled.
-Result<std::unique_ptr<Feed>> open_feed(const std::string& path, Passes reads);
+Result<std::unique_ptr<Feed>> open_feed(const std::string& path, Passes passes);
 
 }  // namespace sluice::produce

@@ -16,14 +16,12 @@ using serde::Side;
 constexpr std::size_t most_look_ups = 100;
 constexpr std::size_t most_candidates = 5;
 
-std::string_view side_name(Side side) { return side == Side::Key ? "key" : "value"; }
-
 std::optional<std::int32_t> prefixed_id(Bytes bytes) {
   if (bytes.size() <= sizeof(std::int32_t) || bytes.front() != 0) return std::nullopt;
   return load_big_endian<std::int32_t>(&bytes[1]);
 }
 
-/// As `TopicRecordNameStrategy` names subjects: the topic, a hyphen and a record's full name.
+/// Whether `TopicRecordNameStrategy` made the name: the topic, a hyphen and a record's full name.
 bool is_topic_record_subject(std::string_view subject, std::string_view topic) {
   if (!subject.starts_with(topic) || !subject.substr(topic.size()).starts_with('-')) return false;
   const std::string_view name = subject.substr(topic.size() + 1);
@@ -31,6 +29,10 @@ bool is_topic_record_subject(std::string_view subject, std::string_view topic) {
 }
 
 }  // namespace
+
+bool has_marker_header(std::span<const wire::RawHeader> headers, Side side) {
+  return std::ranges::contains(headers, serde::marker_header_name(side), &wire::RawHeader::name);
+}
 
 Result<> FormatGuard::check(Encoder& encoder, Bytes bytes, bool from_text,
                             std::span<const wire::RawHeader> headers) {
@@ -56,34 +58,34 @@ FormatGuard::Expectation& FormatGuard::expectation_of(Encoder& encoder) {
     // Sluice cannot write with that subject, as when it has rules, but it still names the format.
     expected.holds = Holds::Framed;
   } else {
-    expected.holds = judge_by_records(side);
+    expected.holds = infer_from_records(side);
   }
   return expected;
 }
 
 bool FormatGuard::has_subject(Side side) const {
-  if (!evidence_.registry) return false;
-  const auto versions = evidence_.registry->versions(formatted("{}-{}", topic_, side_name(side)));
+  if (!sources_.registry) return false;
+  const auto versions = sources_.registry->versions(formatted("{}-{}", topic_, side_name(side)));
   return versions && !versions->empty();
 }
 
-FormatGuard::Holds FormatGuard::judge_by_records(Side side) {
-  const FormatCensus& formats = formats_of(side);
-  if (formats.all == 0) {
+FormatGuard::Holds FormatGuard::infer_from_records(Side side) {
+  const FormatCensus& census = census_of(side);
+  if (census.all == 0) {
     const auto is_own = [this](const auto& each) { return is_topic_record_subject(each, topic_); };
     const bool framed = side == Side::Value && std::ranges::any_of(visible_subjects(), is_own);
     return framed ? Holds::Framed : Holds::Anything;
   }
   // A few strays, such as an earlier mistake, do not change what a topic is for.
-  const auto is_most = [&](std::size_t count) { return count * 4 >= formats.all * 3; };
-  if (is_most(formats.framed)) return Holds::Framed;
-  return is_most(formats.json) ? Holds::Json : Holds::Anything;
+  const auto is_most = [&](std::size_t count) { return count * 4 >= census.all * 3; };
+  if (is_most(census.framed)) return Holds::Framed;
+  return is_most(census.json) ? Holds::Json : Holds::Anything;
 }
 
 std::string FormatGuard::fault_in(Expectation& expected, Side side, Bytes bytes, bool marked) {
   const std::string_view name = side_name(side);
   if (expected.holds == Holds::Json) {
-    has_judged_ = true;
+    has_validated_ = true;
     const auto root = schema::parse_document(bytes, parser_);
     if (root || root.error().fault != Fault::Invalid) return {};
     return formatted("the recent {}s of topic {} are JSON, and this is {}", name, topic_,
@@ -113,40 +115,40 @@ std::string FormatGuard::fault_in(Expectation& expected, Side side, Bytes bytes,
 
 bool FormatGuard::is_topics_schema(Expectation& expected, Side side, Bytes bytes) {
   const auto decoded = expected.serde->decode({.bytes = bytes, .side = side}, expected.scratch);
-  if (!decoded || decoded->text || !evidence_.registry) return true;
+  if (!decoded || decoded->text || !sources_.registry) return true;
   const auto id = prefixed_id(bytes);
   const std::string subject = formatted("{}-{}", topic_, side_name(side));
-  const auto versions = evidence_.registry->versions(subject);
+  const auto versions = sources_.registry->versions(subject);
   if (!versions || versions->empty() || versions->size() > most_look_ups) return true;
   for (const std::int32_t version : *versions | std::views::reverse) {
-    const auto schema = evidence_.registry->by_subject(subject, version);
+    const auto schema = sources_.registry->by_subject(subject, version);
     if (!schema || (*schema && (*schema)->id == id)) return true;
   }
   // A topic may hold several kinds of record.
-  return formats_of(side).ids.contains(id.value_or(0));
+  return census_of(side).ids.contains(id.value_or(0));
 }
 
-const FormatCensus& FormatGuard::formats_of(Side side) {
-  if (!recent_) recent_ = evidence_.recent();
+const FormatCensus& FormatGuard::census_of(Side side) {
+  if (!recent_) recent_ = sources_.recent();
   return side == Side::Key ? recent_->keys : recent_->values;
 }
 
 std::vector<std::string> FormatGuard::visible_subjects() const {
-  if (!evidence_.registry) return {};
-  auto subjects = evidence_.registry->subjects().value_or(std::vector<std::string>());
-  std::erase_if(subjects, std::not_fn(evidence_.visible));
+  if (!sources_.registry) return {};
+  auto subjects = sources_.registry->subjects().value_or(std::vector<std::string>());
+  std::erase_if(subjects, std::not_fn(sources_.visible));
   return subjects;
 }
 
 std::vector<std::string> FormatGuard::candidates(Side side) {
-  const std::set<std::int32_t>& ids = formats_of(side).ids;
+  const std::set<std::int32_t>& ids = census_of(side).ids;
   std::string texts;
   for (const std::int32_t id : ids) {
-    if (const auto schema = evidence_.registry->by_id(id, ""); schema && *schema)
+    if (const auto schema = sources_.registry->by_id(id, ""); schema && *schema)
       texts += (*schema)->text;
   }
-  // Those that are named after a record of these schemas come first, and then those that start as
-  // the topic does.
+  // Subjects that are named after a record of these schemas come first, and then those whose
+  // names start like the topic's.
   const auto names_record = [&](const std::string& subject) {
     return !subject.contains('-') && texts.contains(subject.substr(subject.rfind('.') + 1));
   };
@@ -162,7 +164,7 @@ std::vector<std::string> FormatGuard::candidates(Side side) {
   for (const std::string& subject : subjects | std::views::take(most_look_ups)) {
     bool fits = is_topic_record_subject(subject, topic_);
     if (!fits && asks) {
-      const auto latest = evidence_.registry->by_subject(subject, std::nullopt);
+      const auto latest = sources_.registry->by_subject(subject, std::nullopt);
       asks = latest.has_value();
       fits =
           names_record(subject) || (latest && *latest && ids.contains((*latest)->id.value_or(0)));
@@ -180,7 +182,7 @@ std::string FormatGuard::advice(Holds holds, Side side, bool from_text) {
   if (holds != Holds::Framed || !from_text) return force;
   const std::string option =
       by_flag ? formatted("--{}-subject", name) : formatted("{}Subject", name);
-  if (!evidence_.registry)
+  if (!sources_.registry)
     return formatted("with a registry, {} names its schema, and {}", option, force);
   const std::vector<std::string> subjects = candidates(side);
   if (subjects.empty()) return formatted("{} names its schema, and {}", option, force);

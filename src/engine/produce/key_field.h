@@ -11,7 +11,7 @@
 
 namespace sluice::produce {
 
-/// The field of each value that is its key. Immutable.
+/// The field of each JSON value that `--key-field` takes the record's key from. Immutable.
 class KeyField {
  public:
   /// The memory that one thread lends to call after call.
@@ -21,10 +21,10 @@ class KeyField {
     std::string key;
   };
 
-  /// A JSONPath, which may lack its `$.`, or the name of a member or a column.
+  /// `text` is a JSONPath, which may lack its `$.`, or the name of a member or a column.
   static Result<KeyField> parse(const std::string& text);
 
-  /// A string's text, or anything else as JSON. It lasts until `scratch` is used again.
+  /// The key: a string's text, or anything else as JSON. It lasts until `scratch` is used again.
   Result<std::string_view> key_in(NullableBytes value, Scratch& scratch) const;
 
  private:

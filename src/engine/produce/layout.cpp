@@ -9,7 +9,7 @@
 namespace sluice::produce {
 namespace {
 
-constexpr std::size_t most_strangers_named = 20;
+constexpr std::size_t most_unknown_named = 20;
 
 const std::vector<std::string>& part_names() {
   static const std::vector<std::string> names{"value",       "key",      "headers", "timestamp",
@@ -35,8 +35,8 @@ Result<InputLayout> layout_of(std::span<const std::string> names, const InputOpt
               "--as-values sends each object or row whole, as a value");
 }
 
-Result<> check_strangers(std::string_view what, std::span<const std::string_view> names,
-                         const InputOptions& options, Warner& warner) {
+Result<> check_unknown_names(std::string_view what, std::span<const std::string_view> names,
+                             const InputOptions& options, Warner& warner) {
   if (names.empty()) return {};
   if (options.lenient) {
     for (const std::string_view name : names)
@@ -45,7 +45,7 @@ Result<> check_strangers(std::string_view what, std::span<const std::string_view
     return {};
   }
   std::vector<std::string> listed;
-  for (const std::string_view name : names.first(std::min(names.size(), most_strangers_named))) {
+  for (const std::string_view name : names.first(std::min(names.size(), most_unknown_named))) {
     const auto near = near_name(name, part_names());
     listed.push_back(near ? formatted("{} (did you mean {}?)", name, *near) : std::string(name));
   }

@@ -16,12 +16,12 @@ enum class InputLayout {
   Values,
 };
 
-/// Goes by the names of the first object's members, or of the columns. Names that could be a
-/// record's with its value missing or misspelt are refused.
+/// Tells the layout by the names of the first object's members, or of the columns. Names that could
+/// be a record's with its value missing or misspelt are refused.
 Result<InputLayout> layout_of(std::span<const std::string> names, const InputOptions& options);
 
 /// Refuses members or columns (`what`) that are no part of a record, or warns of them if lenient.
-Result<> check_strangers(std::string_view what, std::span<const std::string_view> names,
-                         const InputOptions& options, Warner& warner);
+Result<> check_unknown_names(std::string_view what, std::span<const std::string_view> names,
+                             const InputOptions& options, Warner& warner);
 
 }  // namespace sluice::produce

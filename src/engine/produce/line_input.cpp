@@ -2,18 +2,18 @@
 
 #include "base/core/strings.h"
 #include "base/json/write.h"
+#include "engine/produce/csv_row.h"
 #include "engine/produce/documents.h"
-#include "engine/produce/export.h"
 #include "engine/produce/input.h"
+#include "formats/export/export.h"
 
 namespace sluice::produce {
 namespace {
 
 bool is_csv_heading(std::string_view line) {
-  constexpr std::string_view delimiters = ",;\t|";
-  if (line.find_first_of(delimiters) == std::string_view::npos) return false;
+  if (line.find_first_of(usual_delimiters) == std::string_view::npos) return false;
   while (!line.empty()) {
-    const std::size_t end = std::min(line.find_first_of(delimiters), line.size());
+    const std::size_t end = std::min(line.find_first_of(usual_delimiters), line.size());
     const std::string name = ascii_lower(trim(line.substr(0, end)));
     if (name == "value" || name == R"("value")") return true;
     line.remove_prefix(std::min(end + 1, line.size()));
@@ -21,7 +21,7 @@ bool is_csv_heading(std::string_view line) {
   return false;
 }
 
-/// Another form of input.
+/// A form of input other than lines: how a refusal describes it, and its name for `--input`.
 struct OtherForm {
   std::string_view description;
   std::string_view name;
@@ -31,50 +31,50 @@ struct OtherForm {
 std::optional<OtherForm> other_form(std::string_view text) {
   if (!json::starts_like_container(text))
     return is_csv_heading(text) ? std::optional(OtherForm{"CSV", "csv"}) : std::nullopt;
-  EnvelopeParser parser;
+  exports::EnvelopeParser parser;
   const auto opened = parser.open(text);
   if (!opened) return std::nullopt;
-  const Envelope& envelope = **opened;
+  const exports::Envelope& envelope = **opened;
   if (!envelope.topic || !envelope.partition || !envelope.offset) return std::nullopt;
-  if (InputRecord draft; read_export(parser, envelope, draft))
+  if (InputRecord record; exports::read_export(parser, envelope, record))
     return OtherForm{"read --output export", "export"};
   if (envelope.key.serde && envelope.value.serde) return OtherForm{"read --output json", "json"};
-  if (envelope.strangers.empty() && text.contains(R"("payload":)"))
+  if (envelope.unknown_members.empty() && text.contains(R"("payload":)"))
     return OtherForm{"kcat -J", "json"};
   return std::nullopt;
 }
 
 class LineInput final : public RecordInput {
  public:
-  explicit LineInput(const InputContext& intake)
-      : options_(intake.options),
-        lines_(intake.feed, intake.tick, options_.binary ? Splitting::Binary : Splitting::Text,
+  explicit LineInput(const InputContext& context)
+      : options_(context.options),
+        lines_(context.feed, context.tick, options_.binary ? Splitting::Binary : Splitting::Text,
                options_.encoding) {}
 
-  Result<bool> next(InputRecord& draft) override {
+  Result<bool> next(InputRecord& record) override {
     const std::string& delimiter = options_.key_delimiter;
     const auto line = SLUICE_TRY(lines_.next_filled(delimiter));
     if (!line) return false;
     SLUICE_TRY(lines_.check_text(*line));
     SLUICE_TRY(check_ending(*line));
-    draft.reset(line->number);
+    record.reset(line->number);
     std::string_view text = line->bytes;
 
     const bool first = std::exchange(first_, false);
     if (first && !options_.chosen && !options_.binary && delimiter.empty())
       holds_json_ = json::starts_like_container(text);
     if (holds_json_ && json::starts_like_container(text) && !ValueScanner().end_in(text))
-      text = SLUICE_TRY(take_spread_object(text, draft));
-    if (first && !options_.chosen) SLUICE_TRY(check_meant(text, draft.line));
+      text = SLUICE_TRY(take_spread_object(text, record));
+    if (first && !options_.chosen) SLUICE_TRY(check_meant(text, record.line));
 
     if (!delimiter.empty()) {
       const std::size_t at = text.find(delimiter);
       if (at == std::string_view::npos)
-        return fail(at_line(draft.line, {Fault::Invalid, "the key delimiter is missing"}));
-      draft.key.bytes = text.substr(0, at);
+        return fail(at_line(record.line, {Fault::Invalid, "the key delimiter is missing"}));
+      record.key.bytes = text.substr(0, at);
       text.remove_prefix(at + delimiter.size());
     }
-    draft.value.bytes = text;
+    record.value.bytes = text;
     return true;
   }
 
@@ -90,19 +90,19 @@ class LineInput final : public RecordInput {
   }
 
   /// The object that starts on this line and ends on a later one, without its layout.
-  Result<std::string_view> take_spread_object(std::string_view rest, InputRecord& draft) {
+  Result<std::string_view> take_spread_object(std::string_view rest, InputRecord& record) {
     const auto refuse = [&](std::string_view why) {
       return fail(Fault::Invalid, "line {}: {}; --input lines sends each line as a value",
-                  draft.line, why);
+                  record.line, why);
     };
     if (trim(rest).starts_with('[')) {
       return refuse(
           "this looks like a JSON array over several lines: --input json sends each element, and "
           "--value @FILE the whole");
     }
-    const InputDocument document = SLUICE_TRY(take_document(lines_, rest, draft.line, spread_));
-    draft.last_line = document.last_line;
-    const auto root = parse_input(document.text, parser_);
+    const InputDocument document = SLUICE_TRY(take_document(lines_, rest, record.line, spread_));
+    record.last_line = document.last_line;
+    const auto root = exports::parse_input(document.text, parser_);
     if (!root) return refuse(root.error().message);
     if (!trim(rest).empty()) return refuse("more follows the JSON object on its last line");
     compact_.clear();
@@ -133,8 +133,8 @@ class LineInput final : public RecordInput {
 
 }  // namespace
 
-std::unique_ptr<RecordInput> line_input(const InputContext& intake) {
-  return std::make_unique<LineInput>(intake);
+std::unique_ptr<RecordInput> line_input(const InputContext& context) {
+  return std::make_unique<LineInput>(context);
 }
 
 }  // namespace sluice::produce

@@ -9,8 +9,8 @@
 namespace sluice::produce {
 namespace {
 
-constexpr std::size_t longest_mark = 4;
-/// Some DOS and Windows tools still end a file with it.
+constexpr std::size_t longest_byte_order_mark = 4;
+/// Ctrl-Z, with which some DOS and Windows tools still end a file.
 constexpr std::string_view end_of_file_mark = "\x1A";
 
 }  // namespace
@@ -21,9 +21,9 @@ Result<std::optional<Line>> LineReader::next() {
     const auto reach = [&](char stop, std::size_t from) {
       return std::min(all.find(stop, std::max(from, start_)), all.size());
     };
-    without_feed_ = reach('\n', without_feed_);
-    without_return_ = binary_ ? all.size() : reach('\r', without_return_);
-    const std::size_t end = std::min(without_feed_, without_return_);
+    without_lf_ = reach('\n', without_lf_);
+    without_cr_ = binary_ ? all.size() : reach('\r', without_cr_);
+    const std::size_t end = std::min(without_lf_, without_cr_);
     if (const std::size_t longest = longest_line(); end - start_ > longest)
       return fail(Fault::Limit, "line {} is longer than {} MiB", number_ + 1, longest / mib);
 
@@ -43,8 +43,8 @@ Result<std::optional<Line>> LineReader::next() {
 
 Result<> LineReader::fill() {
   buffer_.erase(0, start_);
-  without_feed_ -= start_;
-  without_return_ -= std::exchange(start_, 0);
+  without_lf_ -= start_;
+  without_cr_ -= std::exchange(start_, 0);
   const Bytes piece = SLUICE_TRY(feed_.next(tick_));
   ended_ = piece.empty();
   if (started_ && !decoder_) {
@@ -53,8 +53,11 @@ Result<> LineReader::fill() {
   }
   undecoded_ += piece;
   if (!started_) {
-    if (undecoded_.size() < longest_mark && !ended_ && !undecoded_.ends_with('\n')) return {};
-    SLUICE_TRY(start());
+    if (undecoded_.size() < longest_byte_order_mark && !ended_ && !undecoded_.ends_with('\n'))
+      return {};
+    started_ = true;
+    if (auto marked = marked_encoding(undecoded_)) encoding_ = std::move(marked);
+    if (encoding_ && encoding_ != "UTF-8") decoder_ = SLUICE_TRY(TextDecoder::open(*encoding_));
   }
   if (!decoder_) {
     buffer_ = std::exchange(undecoded_, {});
@@ -63,13 +66,6 @@ Result<> LineReader::fill() {
   Bytes rest = undecoded_;
   stuck_ = !decoder_->convert(rest, buffer_, ended_);
   undecoded_.erase(0, undecoded_.size() - rest.size());
-  return {};
-}
-
-Result<> LineReader::start() {
-  started_ = true;
-  if (auto marked = marked_encoding(undecoded_)) encoding_ = std::move(marked);
-  if (encoding_ && encoding_ != "UTF-8") decoder_ = SLUICE_TRY(TextDecoder::open(*encoding_));
   return {};
 }
 

@@ -11,7 +11,19 @@
 
 namespace sluice::produce {
 
-/// One line. Its views end when the next is read.
+/// `error` as "line 7: ...".
+[[nodiscard]] inline Error at_line(std::uint64_t line, const Error& error) {
+  return error.within(formatted("line {}", line));
+}
+
+/// `result`, with the line's number in front of its error if it has one.
+template <typename T>
+Result<T> at_line(std::uint64_t line, Result<T> result) {
+  if (!result) return fail(at_line(line, result.error()));
+  return result;
+}
+
+/// One line of an input. Its views end when the next is read.
 struct Line {
   /// Other encodings have become UTF-8. What was saved as UTF-8 still needs `check_text`.
   Bytes bytes;
@@ -24,7 +36,7 @@ struct Line {
 enum class Splitting {
   /// LF, CRLF and CR each end a line.
   Text,
-  /// Only LF does. Nor is anything decoded or left out.
+  /// Only LF ends a line, and no byte is decoded or left out.
   Binary,
 };
 
@@ -56,12 +68,11 @@ class LineReader {
 
  private:
   Result<> fill();
-  /// Chooses the encoding by the first bytes.
-  Result<> start();
 
   Feed& feed_;
   Tick tick_;
   bool binary_;
+  /// Whether the first bytes have come, and the encoding has been chosen by them.
   bool started_;
   bool ended_ = false;
   std::optional<std::string> encoding_;
@@ -72,10 +83,11 @@ class LineReader {
   /// Bytes that wait for the rest of their character, or for the encoding to be known.
   std::string undecoded_;
   std::string buffer_;
-  /// Places in the buffer: the next line, and how far from there it has no LF and no CR.
+  /// Places in the buffer: where the next line starts, and how far it is known to have no LF, and
+  /// no CR.
   std::size_t start_ = 0;
-  std::size_t without_feed_ = 0;
-  std::size_t without_return_ = 0;
+  std::size_t without_lf_ = 0;
+  std::size_t without_cr_ = 0;
   std::uint64_t number_ = 0;
 };
 

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "engine/produce/backlog.h"
-#include "engine/produce/export.h"
-#include "kafka/client/topic_names.h"
+#include "formats/export/export.h"
 #include "kafka/client/rate_limiter.h"
+#include "kafka/client/topic_names.h"
 
 namespace sluice::produce {
 namespace {
@@ -42,17 +42,17 @@ Part largest_part(const client::Outgoing& record) {
   return size_of(record.key) >= headers ? Part::Key : Part::Headers;
 }
 
-/// One call of `write`.
-class Run {
+/// The state of one call of `write`: a pass that checks the records, then one that sends them.
+class WriteRun {
  public:
-  Run(const WriteRequest& request, client::Producer& producer, const WriteObserver& observer)
+  WriteRun(const WriteRequest& request, client::Producer& producer, const WriteObserver& observer)
       : request_(request),
         producer_(producer),
         observer_(observer),
         warner_(observer.warn),
         keys_(serde::Side::Key, request.keys, warner_, request.wording),
         values_(serde::Side::Value, request.values, warner_, request.wording),
-        guard_(request.topic, request.evidence, request.wording),
+        guard_(request.topic, request.format_sources, request.wording),
         header_texts_(request.headers.size()),
         limiter_(request.rate.transform([](double rate) {
           return static_cast<std::uint64_t>(std::ceil(rate * record_cost));
@@ -73,10 +73,10 @@ class Run {
     if (result) return outcome;
     outcome.error = std::move(result).error();
     if (const auto number = outcome.deliveries.refused) {
-      const auto* const reading = std::get_if<StreamedRecords>(&request_.records);
-      if (reading != nullptr || std::get<TypedRecords>(request_.records).times > 1)
+      const auto* const streamed = std::get_if<StreamedRecords>(&request_.records);
+      if (streamed != nullptr || std::get<TypedRecords>(request_.records).times > 1)
         outcome.error = outcome.error->within(
-            formatted("{} {}", reading != nullptr ? reading->unit : "record", *number));
+            formatted("{} {}", streamed != nullptr ? streamed->unit : "record", *number));
     }
     outcome.culprit = culprit_;
     if (taken_ > 0) outcome.deliveries.first_missing = first_missing(outcome.deliveries);
@@ -85,7 +85,7 @@ class Run {
 
  private:
   std::uint64_t first_missing(const client::Deliveries& deliveries) {
-    std::uint64_t first = std::max(last_taken_ + 1, draft_.line);
+    std::uint64_t first = std::max(last_taken_ + 1, current_.line);
     for (const auto other :
          {deliveries.first_missing, releasing_, backlog_ ? backlog_->first_left() : std::nullopt}) {
       first = std::min(first, other.value_or(first));
@@ -98,24 +98,24 @@ class Run {
     if (request_.partition)
       SLUICE_TRY(
           blame(Part::Partition, producer_.check({.partition = request_.partition, .key = ""})));
-    if (const auto* const reading = std::get_if<StreamedRecords>(&request_.records)) {
-      streams_ = !reading->feed->rewinds();
+    if (const auto* const streamed = std::get_if<StreamedRecords>(&request_.records)) {
+      streams_ = !streamed->feed->rewinds();
       if (streams_) return {};
       SLUICE_TRY(pass());
-      reading->feed->rewind();
+      streamed->feed->rewind();
       return {};
     }
-    const auto& repetition = std::get<TypedRecords>(request_.records);
+    const auto& typed = std::get<TypedRecords>(request_.records);
     variables_ = start_;
-    SLUICE_TRY(take_typed(repetition));
-    if (!varies(repetition.value) && !varies(request_.key.value_or(std::nullopt)) &&
+    SLUICE_TRY(take_typed(typed));
+    if (!varies(typed.value) && !varies(request_.key.value_or(std::nullopt)) &&
         std::ranges::none_of(request_.headers, varies, &TypedHeader::value)) {
       return {};
     }
-    // Plain text can only be too long, so the longest speaks for any number of records.
-    if (!keys_.has_judged() && !values_.has_judged() && !guard_.has_judged()) {
-      variables_.widen(repetition.times);
-      if (take_typed(repetition)) return {};
+    // Plain text can only be refused for its length, so checking the longest record is enough.
+    if (!keys_.has_validated() && !values_.has_validated() && !guard_.has_validated()) {
+      variables_.widen(typed.times);
+      if (take_typed(typed)) return {};
     }
     return pass();
   }
@@ -123,39 +123,39 @@ class Run {
   Result<> pass() {
     culprit_.reset();
     variables_ = start_;
-    if (const auto* const repetition = std::get_if<TypedRecords>(&request_.records)) {
-      while (variables_.counter() < repetition->times) {
+    if (const auto* const typed = std::get_if<TypedRecords>(&request_.records)) {
+      while (variables_.counter() < typed->times) {
         SLUICE_TRY(make_way());
-        SLUICE_TRY(take_typed(*repetition));
+        SLUICE_TRY(take_typed(*typed));
       }
       return {};
     }
     return take_input(std::get<StreamedRecords>(request_.records));
   }
 
-  Result<> take_input(const StreamedRecords& reading) {
+  Result<> take_input(const StreamedRecords& streamed) {
     const Tick on_tick = [this] { return tick(0ms); };
-    const auto input = reading.open({*reading.feed, on_tick, warner_, reading.options});
-    Origins origins;
-    while (SLUICE_TRY(input->next(draft_))) {
+    const auto input = streamed.open({*streamed.feed, on_tick, warner_, streamed.options});
+    InputOffsets offsets;
+    while (SLUICE_TRY(input->next(current_))) {
       const auto refuse = [&](const Error& error) {
-        return fail(error.within(formatted("{} {}", reading.unit, draft_.line)));
+        return fail(error.within(formatted("{} {}", streamed.unit, current_.line)));
       };
-      const auto origin = origins.note(draft_);
+      const auto origin = offsets.note(current_);
       if (!origin) return refuse(origin.error());
-      if ((reading.stream || stopped_waiting_) && origin->late && draft_.partition) {
+      if ((streamed.stream || stopped_waiting_) && origin->late && current_.partition) {
         return refuse({Fault::Invalid,
-                       reading.stream
+                       streamed.stream
                            ? "a later record of its partition has been sent; without --stream, "
                              "records are put in their stored order first"
                            : "a later record of its partition has been sent; to have slow input "
                              "put in its stored order, save it as a file first"});
       }
       any_late_ |= origin->late;
-      // A file's check has shown whether it is in order. Of a stream, only its end will.
+      // A file's check has shown whether it is in order. Of a stream, only the end will.
       const bool waits =
           sending_ &&
-          (streams_ ? draft_.offset && !reading.stream && !stopped_waiting_ : any_late_);
+          (streams_ ? current_.offset && !streamed.stream && !stopped_waiting_ : any_late_);
       if (waits && !backlog_) {
         backlog_.emplace(observer_.keep);
         if (streams_) wait_ends_ = Clock::now() + order_wait;
@@ -181,7 +181,8 @@ class Run {
     return {};
   }
 
-  /// Input that goes on and is in order so far may have no end, as from `read --follow`.
+  /// Sends the backlog of a stream that is in order so far, since a stream such as `read --follow`
+  /// may have no end.
   Result<> stop_waiting() {
     wait_ends_.reset();
     if (any_late_) {
@@ -194,69 +195,69 @@ class Run {
     return {};
   }
 
-  Result<> take_typed(const TypedRecords& repetition) {
+  Result<> take_typed(const TypedRecords& typed) {
     variables_.advance();
-    draft_.reset(variables_.counter());
-    draft_.value.bytes = expand(repetition.value, value_text_);
+    current_.reset(variables_.counter());
+    current_.value.bytes = expand(typed.value, value_text_);
     const auto record = compose();
     if (record) return deliver(*record);
-    if (repetition.times == 1) return fail(record.error());
-    return fail(record.error().within(formatted("record {}", draft_.line)));
+    if (typed.times == 1) return fail(record.error());
+    return fail(record.error().within(formatted("record {}", current_.line)));
   }
 
   NullableBytes expand(const TypedText& typed, std::string& scratch) {
     return typed ? typed->expand(variables_, scratch) : NullableBytes();
   }
 
-  /// The draft, as the request would have it sent.
+  /// Encodes and checks the current input record, with the request's key, headers and overrides.
   Result<client::Outgoing> compose() {
-    SLUICE_TRY(blame(Part::Value, values_.apply_types(draft_.value)));
-    if (request_.key) draft_.key = {.bytes = expand(*request_.key, key_text_)};
+    SLUICE_TRY(blame(Part::Value, values_.apply_types(current_.value)));
+    if (request_.key) current_.key = {.bytes = expand(*request_.key, key_text_)};
     if (const auto& field = request_.key_field)
-      draft_.key = {
-          .bytes = SLUICE_TRY(blame(Part::Key, field->key_in(draft_.value.bytes, key_scratch_)))};
+      current_.key = {
+          .bytes = SLUICE_TRY(blame(Part::Key, field->key_in(current_.value.bytes, key_scratch_)))};
     for (std::size_t i = 0; i < request_.headers.size(); ++i) {
       const auto& [name, value] = request_.headers[i];
-      draft_.headers.push_back({name, expand(value, header_texts_[i])});
+      current_.headers.push_back({name, expand(value, header_texts_[i])});
     }
     client::Outgoing record{.timestamp = SLUICE_TRY(blame(Part::Timestamp, choose_timestamp())),
-                            .key = SLUICE_TRY(blame(Part::Key, keys_.encode(draft_.key))),
-                            .value = SLUICE_TRY(blame(Part::Value, values_.encode(draft_.value))),
-                            .headers = draft_.headers,
-                            .number = draft_.line};
+                            .key = SLUICE_TRY(blame(Part::Key, keys_.encode(current_.key))),
+                            .value = SLUICE_TRY(blame(Part::Value, values_.encode(current_.value))),
+                            .headers = current_.headers,
+                            .number = current_.line};
     record.partition = SLUICE_TRY(blame(Part::Partition, choose_partition(record.key)));
     const Result<> fits = producer_.check(record);
     if (!fits) {
-      culprit_ = {refused_part(record, fits.error().fault), draft_.line};
+      culprit_ = {refused_part(record, fits.error().fault), current_.line};
       return fail(fits.error());
     }
     // A doubt that the check did not raise must not stop a write halfway.
     if (sending_ && !streams_) return record;
     SLUICE_TRY(blame(Part::Value, check_unmasked(), Doubt::Mismatch));
     SLUICE_TRY(
-        blame(Part::Value, check_format(values_, draft_.value, record.value), Doubt::Mismatch));
-    SLUICE_TRY(blame(Part::Key, check_format(keys_, draft_.key, record.key), Doubt::Mismatch));
+        blame(Part::Value, check_format(values_, current_.value, record.value), Doubt::Mismatch));
+    SLUICE_TRY(blame(Part::Key, check_format(keys_, current_.key, record.key), Doubt::Mismatch));
     SLUICE_TRY(blame(Part::Timestamp, check_age(record.timestamp), Doubt::Expired));
     return record;
   }
 
   [[nodiscard]] Result<> check_unmasked() const {
-    if (!draft_.masked || request_.force) return {};
+    if (!current_.masked || request_.force) return {};
     return fail(Fault::Invalid,
                 "this record was read under a mask, so consumers would take the mask's text for "
                 "data; {} sends it as it is",
                 force_option.in(request_.wording));
   }
 
-  Result<> check_format(Encoder& encoder, const InputPayload& content, NullableBytes bytes) {
+  Result<> check_format(Encoder& encoder, const InputPayload& payload, NullableBytes bytes) {
     if (!bytes || request_.force || encoder.was_vouched_for()) return {};
-    return guard_.check(encoder, *bytes, !content.exact, draft_.headers);
+    return guard_.check(encoder, *bytes, !payload.exact, current_.headers);
   }
 
   [[nodiscard]] Result<> check_age(std::optional<Timestamp> time) const {
     if (!time || time < 0 || request_.keep_timestamps) return {};
     const std::string_view keep = keep_timestamps_option.in(request_.wording);
-    const bool was_stored = !request_.timestamp && (draft_.exported || draft_.offset);
+    const bool was_stored = !request_.timestamp && (current_.exported || current_.offset);
     if (!was_stored && time < year_1971) {
       return fail(Fault::Invalid,
                   "the timestamp is in 1970, as Kafka counts milliseconds, not seconds or dates; "
@@ -272,9 +273,10 @@ class Run {
                 restamp.empty() ? "it as it is" : "them as they are");
   }
 
+  /// If `result` is a failure, notes which part of the record it is about.
   template <typename T>
   Result<T> blame(Part part, Result<T> result, Doubt doubt = Doubt::None) {
-    if (!result) culprit_ = {part, draft_.line, doubt};
+    if (!result) culprit_ = {part, current_.line, doubt};
     return result;
   }
 
@@ -291,7 +293,7 @@ class Run {
 
   Result<std::optional<Timestamp>> choose_timestamp() {
     if (request_.restamp) return std::nullopt;
-    const auto time = request_.timestamp ? request_.timestamp : draft_.timestamp;
+    const auto time = request_.timestamp ? request_.timestamp : current_.timestamp;
     if (!time || time == -1) return time;
     if (time < 0) return fail(Fault::Invalid, "the timestamp is before 1970{}", restamp_advice());
     if (time != 0) return time;
@@ -302,29 +304,30 @@ class Run {
   Result<std::optional<client::PartitionId>> choose_partition(NullableBytes key) {
     if (request_.partition) return request_.partition;
     if (request_.keep_partitions) {
-      if (!draft_.partition) return fail(Fault::Invalid, "the record has no partition to keep");
-      return draft_.partition;
+      if (!current_.partition) return fail(Fault::Invalid, "the record has no partition to keep");
+      return current_.partition;
     }
-    // With no offset, it is a wish and not the record's origin.
-    if (draft_.partition && !draft_.offset) return draft_.partition;
+    // With no offset, the partition is where to send the record, and not where it came from.
+    if (current_.partition && !current_.offset) return current_.partition;
     if (key) return client::java_partition(*key, producer_.partitions());
     // Records of one partition stay together, or they would lose their order.
-    return draft_.partition.transform([this](auto from) { return from % producer_.partitions(); });
+    return current_.partition.transform(
+        [this](auto from) { return from % producer_.partitions(); });
   }
 
   Result<> deliver(const client::Outgoing& record) {
     if (!sending_) return {};
     if (!observer_.preview) SLUICE_TRY(producer_.send(record));
     ++taken_;
-    last_taken_ = draft_.last_line;
+    last_taken_ = current_.last_line;
     if (!observer_.preview) return {};
-    append_export(shown_, request_.topic, std::nullopt, record);
+    exports::append_export(shown_, request_.topic, std::nullopt, record);
     return shown_.size() < preview_size ? Result<>() : show();
   }
 
   Result<> stay_awake() { return ++seen_ % records_per_tick == 0 ? tick(0ms) : Result<>(); }
 
-  /// Waits until the next record may go. It comes before the variables, so that times are fresh.
+  /// Waits until the next record may go. Variables are expanded afterwards, so times are fresh.
   Result<> make_way() {
     SLUICE_TRY(stay_awake());
     if (!sending_ || observer_.preview) return {};
@@ -387,7 +390,7 @@ class Run {
   std::optional<std::uint64_t> releasing_;
   const Variables start_;
   Variables variables_ = start_;
-  InputRecord draft_;
+  InputRecord current_;
   std::string key_text_;
   std::string value_text_;
   std::vector<std::string> header_texts_;
@@ -405,7 +408,7 @@ class Run {
 
 WriteOutcome write(const WriteRequest& request, client::Producer& producer,
                    const WriteObserver& observer) {
-  return Run(request, producer, observer).run();
+  return WriteRun(request, producer, observer).run();
 }
 
 }  // namespace sluice::produce

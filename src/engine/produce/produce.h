@@ -14,14 +14,14 @@
 #include "engine/produce/input.h"
 #include "engine/produce/key_field.h"
 #include "engine/produce/options.h"
-#include "engine/produce/sorted_index.h"
+#include "engine/produce/spool.h"
 #include "engine/produce/template.h"
-#include "kafka/rdkafka/producer.h"
+#include "kafka/client/producer.h"
 #include "sluice/result.h"
 
 namespace sluice::produce {
 
-/// Typed text, or a null.
+/// Text that the user typed, with its variables, or a null.
 using TypedText = std::optional<Template>;
 
 struct TypedHeader {
@@ -60,17 +60,17 @@ struct WriteRequest {
   std::vector<TypedHeader> headers;
   EncoderSettings keys;
   EncoderSettings values;
-  TopicFormatSources evidence;
-  /// Keys and values are not held against what the topic holds.
+  TopicFormatSources format_sources;
+  /// Keys and values are not checked against the topic's format.
   bool force = false;
 
-  /// With neither of these, a key goes where Java's partitioner puts it.
+  /// With neither `partition` nor `keep_partitions`, a key goes where Java's partitioner puts it.
   std::optional<client::PartitionId> partition;
   bool keep_partitions = false;
-  /// With neither of these, a record keeps the timestamp that the input gives it.
+  /// With neither `timestamp` nor `restamp`, a record keeps the input's timestamp.
   std::optional<Timestamp> timestamp;
   bool restamp = false;
-  /// How the user would ask for that, for advice. Empty for no advice.
+  /// How a refusal tells the user to ask for `restamp`. Empty for no advice.
   std::string_view restamp_option = "--timestamp now";
   /// A timestamp that is past the topic's retention, or in 1970, is sent and not refused.
   bool keep_timestamps = false;
@@ -80,19 +80,19 @@ struct WriteRequest {
   std::optional<double> rate;
 };
 
-/// How a write reaches its caller. These are called on the caller's thread.
+/// The callbacks of a write. They run on the thread that called `write`.
 struct WriteObserver {
   /// Called once for each distinct warning.
   std::function<void(std::string_view)> warn;
   /// Asked many times a second.
   std::function<bool()> cancelled = [] { return false; };
-  /// Told as often how many records have gone to the producer or the preview.
+  /// Told many times a second how many records have gone to the producer or the preview.
   std::function<void(std::uint64_t)> progress = [](std::uint64_t) {};
   /// Called once the check is over, before anything is sent. A failure ends the write.
   std::function<Result<>()> checked = [] { return Result<>(); };
   /// When set, nothing is sent, and this gets the records as lines of an export.
   std::function<Result<>(std::string_view)> preview;
-  /// Takes what has to wait for the end of the input.
+  /// Spools the records that have to wait for the end of the input.
   SpoolWriter keep = [](Spool& spool, Bytes bytes) { return spool.append(bytes); };
 };
 
@@ -104,7 +104,7 @@ struct RefusedPart {
   enum class Doubt { None, Mismatch, Expired };
 
   Part part;
-  /// The record's line or counter, or 0 when it is about all.
+  /// The record's line or counter, or 0 when the refusal is about all records.
   std::uint64_t number = 0;
   Doubt doubt = Doubt::None;
 };
@@ -115,16 +115,16 @@ struct WriteOutcome {
   /// Records are numbered by their line, and typed ones by their counter. After a failure, the
   /// first one missing may be one that the producer never took.
   client::Deliveries deliveries;
-  /// Without one, every record was acknowledged.
+  /// With no error, every record was acknowledged.
   std::optional<Error> error;
-  /// Set when that is a record's refusal.
+  /// Set when `error` is the refusal of a record.
   std::optional<RefusedPart> culprit;
 };
 
 /// Encodes and sends the records. Typed text, and a feed that rewinds, are checked whole before
 /// anything is sent. Any other feed is sent as it comes, up to its first bad line or its first
-/// record with an offset. Those are sent in their stored order, which only the end of the input
-/// shows. The producer is closed afterwards.
+/// record with an offset. Records with offsets are sent in their stored order, which only the end
+/// of the input shows. The producer is closed afterwards.
 WriteOutcome write(const WriteRequest& request, client::Producer& producer,
                    const WriteObserver& observer);
 

@@ -57,8 +57,8 @@ std::optional<std::vector<Shape::Id>> member_shapes(const Branches& branches,
   return ids;
 }
 
-void find_strangers(const Shape& shape, std::vector<Shape::Id> ids, json::Node value,
-                    const DocumentPath& place, std::vector<schema::UnknownMember>& found) {
+void find_unknown_members(const Shape& shape, std::vector<Shape::Id> ids, json::Node value,
+                          const DocumentPath& place, std::vector<schema::UnknownMember>& found) {
   if (!value.is_container()) return;
   Branches branches = branches_of(shape, std::move(ids));
   if (std::ranges::contains(branches, Shape::Kind::Any, &Shape::Node::kind)) return;
@@ -73,7 +73,7 @@ void find_strangers(const Shape& shape, std::vector<Shape::Id> ids, json::Node v
       const DocumentPath here = place.member(child.name().text());
       const auto inner = member_shapes(branches, child.name().text());
       if (inner && inner->empty()) found.push_back({child, here.spelled()});
-      if (inner) find_strangers(shape, *inner, child, here, found);
+      if (inner) find_unknown_members(shape, *inner, child, here, found);
       continue;
     }
     std::vector<Shape::Id> inner;
@@ -81,7 +81,7 @@ void find_strangers(const Shape& shape, std::vector<Shape::Id> ids, json::Node v
       if (!node->inner.empty())
         inner.push_back(node->inner[std::min(index, node->inner.size() - 1)]);
     }
-    find_strangers(shape, std::move(inner), child, place.element(index++), found);
+    find_unknown_members(shape, std::move(inner), child, place.element(index++), found);
   }
 }
 
@@ -206,18 +206,17 @@ void SchemaFit::append_typed(std::string& out, json::Node row) {
   out += '}';
 }
 
-std::vector<schema::UnknownMember> SchemaFit::strangers(json::Node value) const {
-  if (const auto* const closed = dynamic_cast<const schema::ClosedCodec*>(codec_.get()))
-    return closed->strangers(value);
+std::vector<schema::UnknownMember> SchemaFit::unknown_members(json::Node value) const {
+  if (const auto* const closed = codec_->as_closed()) return closed->strangers(value);
   std::vector<schema::UnknownMember> found;
-  find_strangers(shape_, {shape_.roots.front()}, value, DocumentPath(), found);
+  find_unknown_members(shape_, {shape_.roots.front()}, value, DocumentPath(), found);
   return found;
 }
 
 void append_without(std::string& out, json::Node value,
-                    std::span<const schema::UnknownMember> strangers) {
+                    std::span<const schema::UnknownMember> unknown_members) {
   std::set<const json::Token*> dropped;
-  for (const schema::UnknownMember& stranger : strangers) dropped.insert(stranger.value.token());
+  for (const schema::UnknownMember& member : unknown_members) dropped.insert(member.value.token());
   append_kept(out, value, dropped);
 }
 

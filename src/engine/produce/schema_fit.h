@@ -12,7 +12,8 @@
 
 namespace sluice::produce {
 
-/// Brings input into the form that one schema wants, whatever its format. Not thread-safe.
+/// Brings input into the form that one schema wants, be it Avro, Protobuf or JSON Schema. Not
+/// thread-safe.
 class SchemaFit {
  public:
   explicit SchemaFit(schema::CodecPtr codec)
@@ -23,7 +24,7 @@ class SchemaFit {
   void append_typed(std::string& out, json::Node row);
 
   /// The members of `value` that the schema forbids.
-  [[nodiscard]] std::vector<schema::UnknownMember> strangers(json::Node value) const;
+  [[nodiscard]] std::vector<schema::UnknownMember> unknown_members(json::Node value) const;
 
  private:
   /// What the field of one column takes.
@@ -44,14 +45,14 @@ class SchemaFit {
 
   schema::CodecPtr codec_;
   schema::Shape shape_;
-  /// Every row has the same ones.
+  /// Worked out from the first row, as every row has the same columns.
   std::vector<Column> columns_;
   json::Parser parser_;
 };
 
-/// Appends `value` without the members that `strangers` lists.
+/// Appends `value` without the members that `unknown_members` lists.
 void append_without(std::string& out, json::Node value,
-                    std::span<const schema::UnknownMember> strangers);
+                    std::span<const schema::UnknownMember> unknown_members);
 
 /// Refuses a document in which an object has two members of one name.
 Result<> check_repeated_members(json::Node value);

@@ -12,9 +12,6 @@
 
 namespace sluice::produce {
 
-/// Appends to a spool, within whatever limit its owner sets on the disk.
-using SpoolWriter = std::function<Result<>(Spool&, Bytes)>;
-
 /// Sorts any number of small entries, by an external merge sort. Not thread-safe.
 class SortedIndex {
  public:
@@ -28,13 +25,13 @@ class SortedIndex {
     auto operator<=>(const Item&) const = default;
   };
 
-  /// `keep` has to outlive it. It holds `run_size` items in memory.
+  /// `keep` has to outlive the index, which holds `run_size` items in memory.
   explicit SortedIndex(const SpoolWriter& keep, std::size_t run_size = 65'536)
       : keep_(keep), run_size_(run_size) {}
 
   Result<> add(const Item& item);
 
-  /// The least that is left, or nothing. Nothing may be added after the first call.
+  /// The least item that is left, or nothing. Nothing may be added after the first call.
   Result<std::optional<Item>> next();
 
  private:

@@ -11,133 +11,134 @@
 namespace sluice::produce {
 namespace {
 
-constexpr std::size_t block_size = 256 * kib;
-/// How many runs are merged at once. Each holds a block in memory.
+constexpr std::size_t spooled_batch_size = 256 * kib;
+/// How many runs are merged at once. Each holds a batch in memory.
 constexpr std::size_t merge_width = 32;
 
-/// Packs entries that come in offset order into blocks.
+/// Packs records that come in offset order into batches.
 class RunWriter {
  public:
   explicit RunWriter(Spool& spool) : spool_(spool) {}
 
-  Result<> add(const ExportedRecord& entry) {
-    if (builder_.size() >= block_size || !builder_.accepts(entry.offset)) SLUICE_TRY(seal());
-    if (builder_.empty()) block_ = {.first = entry.offset, .newest = entry.timestamp};
-    builder_.add(entry.offset, entry.timestamp, entry.key, entry.value, entry.headers);
-    append_big_endian(lines_, entry.line);
-    block_.last = entry.offset;
-    block_.newest = std::max(block_.newest, entry.timestamp);
-    ++block_.records;
+  Result<> add(const ExportedRecord& record) {
+    if (builder_.size() >= spooled_batch_size || !builder_.accepts(record.offset))
+      SLUICE_TRY(seal());
+    if (builder_.empty()) batch_ = {.first = record.offset, .newest = record.timestamp};
+    builder_.add(record.offset, record.timestamp, record.key, record.value, record.headers);
+    append_big_endian(lines_, record.line);
+    batch_.last = record.offset;
+    batch_.newest = std::max(batch_.newest, record.timestamp);
+    ++batch_.records;
     return {};
   }
 
   Result<std::vector<SpooledBatch>> finish() {
     if (!builder_.empty()) SLUICE_TRY(seal());
-    return std::move(blocks_);
+    return std::move(batches_);
   }
 
  private:
   Result<> seal() {
-    const std::string batch = builder_.finish();
-    block_.position = spool_.size();
-    block_.size = static_cast<std::uint32_t>(batch.size());
-    blocks_.push_back(block_);
-    SLUICE_TRY(spool_.append(batch));
+    const std::string bytes = builder_.finish();
+    batch_.position = spool_.size();
+    batch_.size = static_cast<std::uint32_t>(bytes.size());
+    batches_.push_back(batch_);
+    SLUICE_TRY(spool_.append(bytes));
     return spool_.append(std::exchange(lines_, {}));
   }
 
   Spool& spool_;
   wire::BatchBuilder builder_;
   std::string lines_;
-  SpooledBatch block_;
-  std::vector<SpooledBatch> blocks_;
+  SpooledBatch batch_;
+  std::vector<SpooledBatch> batches_;
 };
 
-/// Reads the entries of blocks back. It may not be moved once it has advanced.
+/// Reads the records of spooled batches back. It may not be moved once it has advanced.
 class RunReader {
  public:
-  RunReader(const Spool& spool, std::span<const SpooledBatch> blocks)
-      : spool_(spool), blocks_(blocks) {}
+  RunReader(const Spool& spool, std::span<const SpooledBatch> batches)
+      : spool_(spool), batches_(batches) {}
 
   /// False at the end.
   Result<bool> advance() {
-    wire::RawRecord record;
-    while (!records_ || !records_->next(record)) {
+    wire::RawRecord raw;
+    while (!records_ || !records_->next(raw)) {
       if (records_) SLUICE_TRY(records_->status());
-      if (blocks_.empty()) return false;
-      SLUICE_TRY(load(blocks_.front()));
-      blocks_ = blocks_.subspan(1);
+      if (batches_.empty()) return false;
+      SLUICE_TRY(load(batches_.front()));
+      batches_ = batches_.subspan(1);
     }
     headers_.clear();
-    wire::HeaderReader headers(record.headers);
+    wire::HeaderReader headers(raw.headers);
     for (wire::RawHeader header; headers.next(header);) headers_.push_back(header);
     const auto line = load_big_endian<std::uint64_t>(&bytes_[next_line_]);
     next_line_ += sizeof line;
-    entry_ = {record.offset, record.timestamp, line, record.key, record.value, headers_};
+    record_ = {raw.offset, raw.timestamp, line, raw.key, raw.value, headers_};
     return true;
   }
 
   /// Lasts until the next `advance`.
-  [[nodiscard]] const ExportedRecord& entry() const { return entry_; }
+  [[nodiscard]] const ExportedRecord& record() const { return record_; }
 
  private:
-  Result<> load(const SpooledBatch& block) {
+  Result<> load(const SpooledBatch& batch) {
     SLUICE_TRY(
-        spool_.read(block.position, block.size + block.records * sizeof(std::uint64_t), bytes_));
-    const wire::Batch batch = SLUICE_TRY(wire::parse_batch(Bytes(bytes_).substr(0, block.size)));
-    records_.emplace(batch.header, batch.payload());
-    next_line_ = block.size;
+        spool_.read(batch.position, batch.size + batch.records * sizeof(std::uint64_t), bytes_));
+    const wire::Batch parsed = SLUICE_TRY(wire::parse_batch(Bytes(bytes_).substr(0, batch.size)));
+    records_.emplace(parsed.header, parsed.payload());
+    next_line_ = batch.size;
     return {};
   }
 
   const Spool& spool_;
-  std::span<const SpooledBatch> blocks_;
+  std::span<const SpooledBatch> batches_;
   std::string bytes_;
   std::optional<wire::RecordReader> records_;
   std::size_t next_line_ = 0;
   std::vector<wire::RawHeader> headers_;
-  ExportedRecord entry_;
+  ExportedRecord record_;
 };
 
-/// Lines the blocks up in as few runs as they allow. An export in either order makes just one.
-std::deque<std::vector<SpooledBatch>> runs_of(std::vector<SpooledBatch> blocks) {
-  std::ranges::sort(blocks, {}, &SpooledBatch::first);
+/// Lines the batches up in as few sorted runs as they allow. An export in either order makes one.
+std::deque<std::vector<SpooledBatch>> runs_of(std::vector<SpooledBatch> batches) {
+  std::ranges::sort(batches, {}, &SpooledBatch::first);
   std::deque<std::vector<SpooledBatch>> runs;
   std::multimap<client::Offset, std::vector<SpooledBatch>*> by_end;
-  for (const SpooledBatch& block : blocks) {
-    const bool fits = !by_end.empty() && by_end.begin()->first < block.first;
+  for (const SpooledBatch& batch : batches) {
+    const bool fits = !by_end.empty() && by_end.begin()->first < batch.first;
     auto* const run = fits ? by_end.extract(by_end.begin()).mapped() : &runs.emplace_back();
-    run->push_back(block);
-    by_end.emplace(block.last, run);
+    run->push_back(batch);
+    by_end.emplace(batch.last, run);
   }
   return runs;
 }
 
 }  // namespace
 
-Result<> SortedLog::add(std::span<ExportedRecord> entries) {
-  if (!std::ranges::is_sorted(entries, {}, &ExportedRecord::offset))
-    std::ranges::sort(entries, {}, &ExportedRecord::offset);
+Result<> SortedLog::add(std::span<ExportedRecord> records) {
+  if (!std::ranges::is_sorted(records, {}, &ExportedRecord::offset))
+    std::ranges::sort(records, {}, &ExportedRecord::offset);
   RunWriter writer(*spool_);
   const ExportedRecord* previous = nullptr;
-  for (const ExportedRecord& entry : entries) {
-    const bool repeated = previous != nullptr && previous->offset == entry.offset;
-    SLUICE_TRY(repeated ? note_repeat(*previous, entry) : writer.add(entry));
-    previous = &entry;
+  for (const ExportedRecord& record : records) {
+    const bool repeated = previous != nullptr && previous->offset == record.offset;
+    SLUICE_TRY(repeated ? note_repeat(*previous, record) : writer.add(record));
+    previous = &record;
   }
-  std::ranges::copy(SLUICE_TRY(writer.finish()), std::back_inserter(blocks_));
+  std::ranges::copy(SLUICE_TRY(writer.finish()), std::back_inserter(batches_));
   return {};
 }
 
 Result<> SortedLog::finish() {
-  auto runs = runs_of(std::exchange(blocks_, {}));
+  auto runs = runs_of(std::exchange(batches_, {}));
   while (runs.size() > 1) {
     std::vector<std::vector<SpooledBatch>> some;
     for (; !runs.empty() && some.size() < merge_width; runs.pop_front())
       some.push_back(std::move(runs.front()));
     runs.push_back(SLUICE_TRY(merge(some)));
   }
-  if (!runs.empty()) blocks_ = std::move(runs.front());
+  if (!runs.empty()) batches_ = std::move(runs.front());
   return {};
 }
 
@@ -151,12 +152,12 @@ Result<std::vector<SpooledBatch>> SortedLog::merge(
   }
   RunWriter writer(*spool_);
   while (!open.empty()) {
-    const auto offset_of = [](const RunReader* reader) { return reader->entry().offset; };
+    const auto offset_of = [](const RunReader* reader) { return reader->record().offset; };
     RunReader*& first = *std::ranges::min_element(open, {}, offset_of);
-    SLUICE_TRY(writer.add(first->entry()));
+    SLUICE_TRY(writer.add(first->record()));
     for (RunReader*& other : open) {
       if (other == first || offset_of(other) != offset_of(first)) continue;
-      SLUICE_TRY(note_repeat(first->entry(), other->entry()));
+      SLUICE_TRY(note_repeat(first->record(), other->record()));
       if (!SLUICE_TRY(other->advance())) other = nullptr;
     }
     if (!SLUICE_TRY(first->advance())) first = nullptr;
@@ -178,10 +179,10 @@ Result<> SortedLog::note_repeat(const ExportedRecord& one, const ExportedRecord&
 }
 
 Result<client::Offset> SortedLog::offset_at(Timestamp time) const {
-  const auto recent = [&](const SpooledBatch& block) { return block.newest >= time; };
-  RunReader reader(*spool_, {std::ranges::find_if(blocks_, recent), blocks_.end()});
+  const auto recent = [&](const SpooledBatch& batch) { return batch.newest >= time; };
+  RunReader reader(*spool_, {std::ranges::find_if(batches_, recent), batches_.end()});
   while (SLUICE_TRY(reader.advance())) {
-    if (reader.entry().timestamp >= time) return reader.entry().offset;
+    if (reader.record().timestamp >= time) return reader.record().offset;
   }
   return -1;
 }

@@ -23,7 +23,7 @@ struct ExportedRecord {
   std::span<const wire::RawHeader> headers;
 };
 
-/// One record batch in a spool. The line of each of its records follows it there.
+/// One record batch in a spool. The line numbers of its records follow it there.
 struct SpooledBatch {
   client::Offset first = 0;
   client::Offset last = 0;
@@ -41,15 +41,15 @@ class SortedLog {
   explicit SortedLog(Spool& spool) : spool_(&spool) {}
 
   /// Sorts some records, and copies them to the spool.
-  Result<> add(std::span<ExportedRecord> entries);
+  Result<> add(std::span<ExportedRecord> records);
 
   /// Merges all that was added.
   Result<> finish();
 
   /// After `finish`: in offset order, and none overlaps another.
-  [[nodiscard]] const std::vector<SpooledBatch>& blocks() const { return blocks_; }
+  [[nodiscard]] const std::vector<SpooledBatch>& batches() const { return batches_; }
 
-  /// How many entries only repeated another.
+  /// How many records only repeated another.
   [[nodiscard]] std::uint64_t repeats() const { return repeats_; }
 
   /// After `finish`: the first offset stamped `time` or later, or -1.
@@ -60,7 +60,7 @@ class SortedLog {
   Result<std::vector<SpooledBatch>> merge(std::span<const std::vector<SpooledBatch>> runs);
 
   Spool* spool_;
-  std::vector<SpooledBatch> blocks_;
+  std::vector<SpooledBatch> batches_;
   std::uint64_t repeats_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <system_error>
 
@@ -10,13 +11,13 @@
 
 namespace sluice::produce {
 
-/// Bytes put by for later. Past a few megabytes they go to a file in `$TMPDIR` that has no name and
-/// that only the user can read. Not thread-safe.
+/// Temporary storage for bytes. Past a few megabytes they go to a file in `$TMPDIR` that has no
+/// name and that only the user can read. Not thread-safe.
 class Spool {
  public:
   [[nodiscard]] std::uint64_t size() const { return filed_ + tail_.size(); }
 
-  /// After a failure, drop it.
+  /// After a failure, the spool cannot be used again.
   Result<> append(Bytes bytes);
   /// Why `append` failed, for someone who is not to be told the folder.
   [[nodiscard]] std::error_code cause() const { return cause_; }
@@ -30,5 +31,8 @@ class Spool {
   std::string tail_;
   std::error_code cause_;
 };
+
+/// Appends to a spool, within whatever limit its owner sets on the disk.
+using SpoolWriter = std::function<Result<>(Spool&, Bytes)>;
 
 }  // namespace sluice::produce

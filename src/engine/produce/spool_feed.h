@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -9,7 +10,7 @@
 
 namespace sluice::produce {
 
-/// Stretches of a spool, one after another.
+/// A feed that gives stretches of a spool, one after another.
 class SpoolFeed final : public Feed {
  public:
   struct Stretch {
@@ -17,12 +18,23 @@ class SpoolFeed final : public Feed {
     std::uint64_t size = 0;
   };
 
-  /// `spool` has to outlive it.
+  /// `spool` has to outlive the feed.
   SpoolFeed(const Spool& spool, std::vector<Stretch> stretches,
             std::size_t longest = usual_longest_line)
       : spool_(spool), stretches_(std::move(stretches)), longest_line_(longest) {}
 
-  Result<Bytes> next(const Tick& tick) override;
+  Result<Bytes> next(const Tick& tick) override {
+    SLUICE_TRY(tick());
+    for (; index_ < stretches_.size(); ++index_, given_ = 0) {
+      const auto [position, size] = stretches_[index_];
+      if (given_ == size) continue;
+      SLUICE_TRY(spool_.read(position + given_, std::min<std::uint64_t>(piece_size, size - given_),
+                             buffer_));
+      given_ += buffer_.size();
+      return buffer_;
+    }
+    return Bytes();
+  }
   [[nodiscard]] bool rewinds() const override { return true; }
   void rewind() override { index_ = 0; }
   [[nodiscard]] std::size_t longest_line() const override { return longest_line_; }

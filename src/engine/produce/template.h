@@ -12,8 +12,8 @@
 
 namespace sluice::produce {
 
-/// The values of the variables, for one record after another. A copy goes on to give the same
-/// counters, UUIDs and random numbers, so that what was checked is what is sent.
+/// The values of a `Template`'s variables, for one record after another. A copy goes on to give the
+/// same counters, UUIDs and random numbers, so that what was checked is what is sent.
 class Variables {
  public:
   /// Seeded by the system.
@@ -26,7 +26,7 @@ class Variables {
   void widen(std::uint64_t records);
 
   [[nodiscard]] std::uint64_t counter() const { return counter_; }
-  /// These two hold for a whole record.
+  /// The time and the UUID stay the same for a whole record.
   Timestamp time();
   std::string_view uuid();
   /// A new number each time, both ends included.
@@ -46,7 +46,7 @@ class Template {
  public:
   static Result<Template> parse(std::string_view text);
 
-  /// What to `parse` for `text` to stand as it is.
+  /// The template that expands to `text` itself.
   static std::string escaped(std::string_view text);
 
   [[nodiscard]] bool varies() const { return !steps_.empty(); }

@@ -17,7 +17,7 @@ class Warner {
     if (is_new(warning)) tell_(warning);
   }
 
-  /// Names the first line that the warning is about.
+  /// Puts the line's number in front. The same warning about a later line is dropped.
   void warn_at(std::uint64_t line, std::string_view warning) {
     if (is_new(warning)) tell_(("line " + std::to_string(line) + ": ").append(warning));
   }

@@ -15,48 +15,51 @@ bool is_made(const serde::SerdeChoice& choice) {
   return choice.serde || choice.schema || choice.subject;
 }
 
-/// An order that has only the members of typed records breaks none of the rules that name flags.
-Checked<> check_combination(const WriteOptions& order) {
+/// The messages name flags. The API's `ProduceRequest` lacks the members to break those rules.
+Checked<> check_combination(const WriteOptions& options) {
   struct Rule {
     bool broken;
     const char* member;
     const char* message;
   };
-  const std::string form = order.input.value_or("lines");
-  const bool keyed = order.key || order.null_key;
+  const std::string form = options.input.value_or("lines");
+  const bool keyed = options.key || options.null_key;
   const Rule rules[] = {
-      {!client::is_topic_name(order.sending.topic), "",
+      {!client::is_topic_name(options.sending.topic), "",
        "a topic name has only letters, digits, '.', '_' and '-'"},
-      {order.key && order.null_key, "nullKey", "give only one of --key and --null-key"},
-      {order.value && order.null_value, "nullValue", "give only one of --value and --null-value"},
-      {order.typed() && order.whole, "whole",
+      {options.key && options.null_key, "nullKey", "give only one of --key and --null-key"},
+      {options.value && options.null_value, "nullValue",
+       "give only one of --value and --null-value"},
+      {options.typed() && options.whole, "whole",
        "give either a value or a file; put quotes around a value that has spaces"},
-      {order.typed() && (order.input || order.key_delimiter || order.binary), "value",
+      {options.typed() && (options.input || options.key_delimiter || options.binary), "value",
        "--input, -K and --binary are for a file or standard input, and not for a typed value"},
-      {!order.typed() && order.repeat, "repeat", "--repeat needs --value or --null-value"},
-      {form != "lines" && (order.key_delimiter || order.binary), "input",
+      {!options.typed() && options.repeat, "repeat", "--repeat needs --value or --null-value"},
+      {form != "lines" && (options.key_delimiter || options.binary), "input",
        "-K and --binary are only for --input lines"},
-      {keyed && order.key_delimiter, "keyDelimiter", "give only one of --key, --null-key and -K"},
-      {order.key_delimiter == "", "keyDelimiter", "-K: the delimiter is empty"},
-      {order.keep_partitions && order.partition, "keepPartitions",
+      {keyed && options.key_delimiter, "keyDelimiter", "give only one of --key, --null-key and -K"},
+      {options.key_delimiter == "", "keyDelimiter", "-K: the delimiter is empty"},
+      {options.keep_partitions && options.partition, "keepPartitions",
        "give only one of -p and --keep-partitions"},
-      {order.keep_partitions && form == "lines", "keepPartitions",
+      {options.keep_partitions && form == "lines", "keepPartitions",
        "--keep-partitions needs --input export, json or csv"},
-      {order.encoding && (order.typed() || order.binary || form == "export"), "encoding",
+      {options.encoding && (options.typed() || options.binary || form == "export"), "encoding",
        "--encoding is for the text of a file or standard input, and not for --binary or an export"},
-      {order.as_values && form != "json" && form != "csv", "asValues",
+      {options.as_values && form != "json" && form != "csv", "asValues",
        "--as-values needs --input json or csv"},
-      {order.key_field && (keyed || order.key_delimiter), "keyField",
+      {options.key_field && (keyed || options.key_delimiter), "keyField",
        "give only one of --key, --null-key, -K and --key-field"},
-      {form != "csv" && (order.csv_delimiter || order.skip_lines || order.empty_value), "input",
-       "--csv-delimiter, --skip-lines and --empty-value are only for --input csv"},
-      {order.csv_delimiter && (order.csv_delimiter->size() != 1 || order.csv_delimiter == "\""),
+      {form != "csv" && (options.csv_delimiter || options.skip_lines || options.empty_value),
+       "input", "--csv-delimiter, --skip-lines and --empty-value are only for --input csv"},
+      {options.csv_delimiter &&
+           (options.csv_delimiter->size() != 1 || options.csv_delimiter == "\""),
        "csvDelimiter", "--csv-delimiter: expected one ASCII character, other than a quote"},
-      {order.empty_value && order.empty_value != "tombstone" && order.empty_value != "text",
+      {options.empty_value && options.empty_value != "tombstone" && options.empty_value != "text",
        "emptyValue", "--empty-value: expected tombstone or text"},
-      {order.stream && (order.whole || order.typed()), "stream", "--stream is for standard input"},
-      {form == "export" &&
-           (order.key || order.key_field || is_made(order.key_serde) || is_made(order.value_serde)),
+      {options.stream && (options.whole || options.typed()), "stream",
+       "--stream is for standard input"},
+      {form == "export" && (options.key || options.key_field || is_made(options.key_serde) ||
+                            is_made(options.value_serde)),
        "input", "an export is sent as the bytes that it holds, so it takes no --key and no serde"},
   };
   for (const auto& [broken, member, message] : rules) {
@@ -65,32 +68,32 @@ Checked<> check_combination(const WriteOptions& order) {
   return {};
 }
 
-InputOptions input_options(const WriteOptions& order) {
-  InputOptions options{.encoding = order.encoding,
-                       .key_delimiter = order.key_delimiter.value_or(""),
-                       .binary = order.binary,
-                       .chosen = order.input.has_value(),
-                       .as_values = order.as_values,
-                       .lenient = order.lenient,
-                       .skip_lines = order.skip_lines};
-  if (order.csv_delimiter) options.delimiter = order.csv_delimiter->front();
-  if (order.empty_value)
-    options.empty_value = order.empty_value == "text" ? EmptyValue::Text : EmptyValue::Tombstone;
-  return options;
+InputOptions input_options(const WriteOptions& options) {
+  InputOptions input{.encoding = options.encoding,
+                     .key_delimiter = options.key_delimiter.value_or(""),
+                     .binary = options.binary,
+                     .chosen = options.input.has_value(),
+                     .as_values = options.as_values,
+                     .lenient = options.lenient,
+                     .skip_lines = options.skip_lines};
+  if (options.csv_delimiter) input.delimiter = options.csv_delimiter->front();
+  if (options.empty_value)
+    input.empty_value = options.empty_value == "text" ? EmptyValue::Text : EmptyValue::Tombstone;
+  return input;
 }
 
-Checked<StreamedRecords> choose_input(const WriteOptions& order) {
-  if (order.encoding) {
-    if (const auto known = TextDecoder::open(*order.encoding); !known)
+Checked<StreamedRecords> choose_input(const WriteOptions& options) {
+  if (options.encoding) {
+    if (const auto known = TextDecoder::open(*options.encoding); !known)
       return std::unexpected(WriteOptions::Refusal{"encoding", known.error().within("--encoding")});
   }
-  const std::string form = order.input.value_or("lines");
-  StreamedRecords reading{.options = input_options(order), .stream = order.stream};
-  if (form == "lines") reading.open = line_input;
-  if (form == "json") reading.open = json_input;
-  if (form == "csv") reading.open = csv_input;
-  if (form == "export") reading.open = export_input;
-  if (reading.open) return reading;
+  const std::string form = options.input.value_or("lines");
+  StreamedRecords streamed{.options = input_options(options), .stream = options.stream};
+  if (form == "lines") streamed.open = line_input;
+  if (form == "json") streamed.open = json_input;
+  if (form == "csv") streamed.open = csv_input;
+  if (form == "export") streamed.open = export_input;
+  if (streamed.open) return streamed;
   return std::unexpected(WriteOptions::Refusal{
       "input", {Fault::Invalid, "--input: expected lines, json, csv or export"}});
 }
@@ -137,8 +140,8 @@ Checked<WriteRequest> WriteOptions::request(Wording wording) const {
   return made;
 }
 
-EncoderSettings WriteOptions::writing(const serde::Catalog& catalog, serde::Side side,
-                                      serde::SubjectHints hints) const {
+EncoderSettings WriteOptions::encoder_settings(const serde::Catalog& catalog, serde::Side side,
+                                               serde::SubjectHints hints) const {
   return {[catalog, topic = sending.topic, side, hints = std::move(hints)] {
             return catalog.writer(topic, side, hints);
           },

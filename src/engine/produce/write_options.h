@@ -25,7 +25,7 @@ struct WriteOptions {
     Text value;
   };
 
-  /// What is wrong with an order, and the API's name for where.
+  /// What is wrong with the options, and the API's name for the member at fault.
   struct Refusal {
     std::string member;
     Error error;
@@ -35,23 +35,23 @@ struct WriteOptions {
   static WriteOptions take_typed(json::Members& members, std::int64_t most_repeats);
   /// Reads the API's `UploadOptions`.
   static WriteOptions take_upload(json::Members& members, std::int64_t most_repeats);
-  /// As `UploadOptions`, which have no schema files.
+  /// Writes the API's `UploadOptions`, which have no schema files.
   [[nodiscard]] json::Object upload_json() const;
 
   [[nodiscard]] bool typed() const { return value || null_value; }
 
-  /// Checks it. The feed, the serdes and the evidence are left unset.
+  /// Checks the options. The request's feed, serdes and format sources are left unset.
   [[nodiscard]] std::expected<WriteRequest, Refusal> request(Wording wording) const;
 
-  /// One side's serde, from a catalog that has this order's choices in it already.
-  [[nodiscard]] EncoderSettings writing(const serde::Catalog& catalog, serde::Side side,
-                                        serde::SubjectHints hints = {}) const;
+  /// One side's serde, from a catalog that already has `key_serde` and `value_serde` in it.
+  [[nodiscard]] EncoderSettings encoder_settings(const serde::Catalog& catalog, serde::Side side,
+                                                 serde::SubjectHints hints = {}) const;
 
   [[nodiscard]] const serde::SerdeChoice& choice(serde::Side side) const {
     return side == serde::Side::Key ? key_serde : value_serde;
   }
 
-  /// It names the topic.
+  /// The producer's options, which name the topic.
   client::ProducerOptions sending;
 
   Text key;
@@ -62,7 +62,7 @@ struct WriteOptions {
   std::vector<Header> headers;
 
   Text input;
-  /// With no escapes left in it.
+  /// The delimiter itself, with escapes such as `\t` resolved.
   Text key_delimiter;
   bool binary = false;
   Text encoding;

@@ -34,18 +34,19 @@ std::optional<T> take_scalar(json::Members& members, std::string_view name,
 
 Result<Timestamp> parse_stamp(std::string_view text) { return parse_time(text, current_time()); }
 
-void take_timestamp(json::Members& members, WriteOptions& order) {
+void take_timestamp(json::Members& members, WriteOptions& options) {
   const auto node = members.node("timestamp");
   if (!node) return;
-  order.restamp = node->text() == "now";
-  if (node->kind() == json::Kind::Number) order.timestamp = parse_integer<Timestamp>(node->text());
-  if (!order.timestamp) order.timestamp = take_scalar(members, "timestamp", parse_stamp);
+  options.restamp = node->text() == "now";
+  if (node->kind() == json::Kind::Number)
+    options.timestamp = parse_integer<Timestamp>(node->text());
+  if (!options.timestamp) options.timestamp = take_scalar(members, "timestamp", parse_stamp);
 }
 
 WriteOptions take_common(json::Members& members, std::int64_t most_repeats, bool encoded) {
-  WriteOptions order;
-  order.key = take_text(members, "key", encoded);
-  order.value = take_text(members, "value", encoded);
+  WriteOptions options;
+  options.key = take_text(members, "key", encoded);
+  options.value = take_text(members, "value", encoded);
   const auto listed = members.node("headers");
   const bool too_many = listed && listed->children().count() > most_headers;
   if (too_many) members.refuse("headers", formatted("expected at most {}", most_headers));
@@ -53,23 +54,23 @@ WriteOptions take_common(json::Members& members, std::int64_t most_repeats, bool
        too_many ? std::vector<json::Members>() : members.objects("headers")) {
     const auto name = take_text(header, "name", encoded);
     if (!name) header.refuse("name", "it is required");
-    order.headers.push_back({name.value_or(""), take_text(header, "value", encoded)});
+    options.headers.push_back({name.value_or(""), take_text(header, "value", encoded)});
   }
   if (const auto partition =
           members.integer("partition", 0, std::numeric_limits<client::PartitionId>::max()))
-    order.partition = static_cast<client::PartitionId>(*partition);
-  take_timestamp(members, order);
-  order.key_serde = {.serde = members.text("keySerde"), .subject = members.text("keySubject")};
-  order.value_serde = {.serde = members.text("valueSerde"),
-                       .subject = members.text("valueSubject")};
+    options.partition = static_cast<client::PartitionId>(*partition);
+  take_timestamp(members, options);
+  options.key_serde = {.serde = members.text("keySerde"), .subject = members.text("keySubject")};
+  options.value_serde = {.serde = members.text("valueSerde"),
+                         .subject = members.text("valueSubject")};
   if (const auto repeat = members.integer("repeat", 1, most_repeats))
-    order.repeat = static_cast<std::uint64_t>(*repeat);
-  order.sending.compression = members.text("compression");
-  order.force = members.flag("force");
-  order.lenient = members.flag("lenient");
-  order.keep_timestamps = members.flag("keepTimestamps");
-  order.dry_run = members.flag("dryRun");
-  return order;
+    options.repeat = static_cast<std::uint64_t>(*repeat);
+  options.sending.compression = members.text("compression");
+  options.force = members.flag("force");
+  options.lenient = members.flag("lenient");
+  options.keep_timestamps = members.flag("keepTimestamps");
+  options.dry_run = members.flag("dryRun");
+  return options;
 }
 
 WriteOptions::Text encode(const WriteOptions::Text& text) {
@@ -79,35 +80,35 @@ WriteOptions::Text encode(const WriteOptions::Text& text) {
 }  // namespace
 
 WriteOptions WriteOptions::take_typed(json::Members& members, std::int64_t most_repeats) {
-  WriteOptions order = take_common(members, most_repeats, false);
+  WriteOptions options = take_common(members, most_repeats, false);
   // A tombstone deletes, so it has to be asked for.
   if (!members.has("value")) members.refuse("value", "it is required; null sends a tombstone");
-  order.null_value = !order.value;
-  return order;
+  options.null_value = !options.value;
+  return options;
 }
 
 WriteOptions WriteOptions::take_upload(json::Members& members, std::int64_t most_repeats) {
   const bool encoded = members.flag("base64");
-  WriteOptions order = take_common(members, most_repeats, encoded);
-  order.null_key = members.flag("nullKey");
-  order.null_value = members.flag("nullValue");
-  order.input = members.text("input");
-  order.key_delimiter = take_text(members, "keyDelimiter", encoded);
-  order.binary = members.flag("binary");
-  order.encoding = members.text("encoding");
-  order.as_values = members.flag("asValues");
-  order.key_field = members.text("keyField");
-  order.csv_delimiter = members.text("csvDelimiter");
+  WriteOptions options = take_common(members, most_repeats, encoded);
+  options.null_key = members.flag("nullKey");
+  options.null_value = members.flag("nullValue");
+  options.input = members.text("input");
+  options.key_delimiter = take_text(members, "keyDelimiter", encoded);
+  options.binary = members.flag("binary");
+  options.encoding = members.text("encoding");
+  options.as_values = members.flag("asValues");
+  options.key_field = members.text("keyField");
+  options.csv_delimiter = members.text("csvDelimiter");
   if (const auto lines = members.integer("skipLines"))
-    order.skip_lines = static_cast<std::uint64_t>(*lines);
-  order.empty_value = members.text("emptyValue");
-  order.stream = members.flag("stream");
-  order.whole = members.flag("whole");
-  order.keep_partitions = members.flag("keepPartitions");
-  order.rate = take_scalar(members, "rate", parse_rate);
-  order.sending.patience =
-      take_scalar(members, "brokerTimeout", parse_duration).value_or(order.sending.patience);
-  return order;
+    options.skip_lines = static_cast<std::uint64_t>(*lines);
+  options.empty_value = members.text("emptyValue");
+  options.stream = members.flag("stream");
+  options.whole = members.flag("whole");
+  options.keep_partitions = members.flag("keepPartitions");
+  options.rate = take_scalar(members, "rate", parse_rate);
+  options.sending.patience =
+      take_scalar(members, "brokerTimeout", parse_duration).value_or(options.sending.patience);
+  return options;
 }
 
 json::Object WriteOptions::upload_json() const {

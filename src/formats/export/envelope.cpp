@@ -1,4 +1,4 @@
-#include "engine/produce/envelope.h"
+#include "formats/export/envelope.h"
 
 #include <algorithm>
 #include <limits>
@@ -10,13 +10,13 @@
 #include "base/text/utf8.h"
 #include "formats/schema/document.h"
 
-namespace sluice::produce {
+namespace sluice::exports {
 namespace {
 
 using json::Kind;
 
-/// Where a member belongs. Null for one that says nothing about what to send, and nothing for a
-/// stranger.
+/// Where a member belongs. Null for one that says nothing about what to send, and nothing for an
+/// unknown name.
 std::optional<JsonMember*> slot_for(std::string_view name, Envelope& envelope) {
   if (name == "format") return &envelope.format;
   if (name == "topic") return &envelope.topic;
@@ -29,15 +29,15 @@ std::optional<JsonMember*> slot_for(std::string_view name, Envelope& envelope) {
   if (name == "tstype" || name == "broker") return nullptr;
   for (const std::string_view side : {"key", "value", "payload"}) {
     if (!name.starts_with(side)) continue;
-    PayloadMembers& carrier = side == "key" ? envelope.key : envelope.value;
+    PayloadMembers& members = side == "key" ? envelope.key : envelope.value;
     const std::string_view rest = name.substr(side.size());
-    if (rest.empty()) return &carrier.text;
-    if (rest == "Base64") return &carrier.base64;
-    if (rest == "Serde") return &carrier.serde;
-    if (rest == "Size") return &carrier.size;
-    if (rest == "SchemaId") return &carrier.schema;
-    if (rest == "_schema_id") return &carrier.kcat_schema;
-    if (rest == "_error") return &carrier.kcat_error;
+    if (rest.empty()) return &members.text;
+    if (rest == "Base64") return &members.base64;
+    if (rest == "Serde") return &members.serde;
+    if (rest == "Size") return &members.size;
+    if (rest == "SchemaId") return &members.schema;
+    if (rest == "_schema_id") return &members.kcat_schema;
+    if (rest == "_error") return &members.kcat_error;
   }
   return std::nullopt;
 }
@@ -103,18 +103,13 @@ Result<client::Offset> parse_offset(std::string_view text) {
 Result<json::Node> parse_input(std::string_view text, json::Parser& parser) {
   auto root = schema::parse_document(text, parser);
   if (root || root.error().fault != Fault::Invalid) return root;
-  // Its lines are counted from the document's start, and not from the input's.
-  const std::string& message = root.error().message;
-  return fail(Fault::Invalid, "this is not valid JSON{}", message.substr(message.find(": ")));
+  // The parser's line and column count from the document's start, not the input's, so drop them.
+  return fail(Fault::Invalid, "this is not valid JSON: {}", root.error().field(ErrorField::Cause));
 }
 
 Result<> check_surrogates(std::string_view text, std::size_t allowed) {
   if (count_lone_surrogates(text) <= allowed) return {};
   return fail(Fault::Invalid, "a \\u escape is a lone surrogate, which UTF-8 cannot hold");
-}
-
-Result<const Envelope*> EnvelopeParser::open(std::string_view line) {
-  return open(SLUICE_TRY(parse(line)));
 }
 
 Result<json::Node> EnvelopeParser::parse(std::string_view text) {
@@ -134,7 +129,7 @@ Result<const Envelope*> EnvelopeParser::open(json::Node root) {
     if (has_surrogates && member.is_container() && name != "headers")
       in_documents += count_lone_surrogates(member.text());
     const auto slot = slot_for(name, envelope_);
-    if (!slot) envelope_.strangers.push_back(name);
+    if (!slot) envelope_.unknown_members.push_back(name);
     if (!slot || *slot == nullptr) continue;
     if (**slot) return fail(Fault::Invalid, "{} repeats an earlier member", name);
     **slot = member;
@@ -143,24 +138,24 @@ Result<const Envelope*> EnvelopeParser::open(json::Node root) {
   return &envelope_;
 }
 
-Result<> EnvelopeParser::read_details(const Envelope& envelope, InputRecord& draft) {
-  if (is_given(envelope.topic)) draft.topic = envelope.topic->text();
+Result<> EnvelopeParser::read_details(const Envelope& envelope, InputRecord& record) {
+  if (is_given(envelope.topic)) record.topic = envelope.topic->text();
   if (is_given(envelope.partition))
-    draft.partition = SLUICE_TRY(parse_partition(envelope.partition->text()));
-  if (is_given(envelope.offset)) draft.offset = SLUICE_TRY(parse_offset(envelope.offset->text()));
+    record.partition = SLUICE_TRY(parse_partition(envelope.partition->text()));
+  if (is_given(envelope.offset)) record.offset = SLUICE_TRY(parse_offset(envelope.offset->text()));
   if (is_given(envelope.timestamp))
-    draft.timestamp = SLUICE_TRY(parse_timestamp(envelope.timestamp->text()));
-  draft.masked = is_given(envelope.masked) && envelope.masked->text() != "false";
-  return is_given(envelope.headers) ? read_headers(*envelope.headers, draft) : Result<>();
+    record.timestamp = SLUICE_TRY(parse_timestamp(envelope.timestamp->text()));
+  record.masked = is_given(envelope.masked) && envelope.masked->text() != "false";
+  return is_given(envelope.headers) ? read_headers(*envelope.headers, record) : Result<>();
 }
 
-Result<NullableBytes> EnvelopeParser::bytes_of(const PayloadMembers& carrier,
+Result<NullableBytes> EnvelopeParser::bytes_of(const PayloadMembers& members,
                                                std::string_view name) {
-  if (!carrier.base64) return carrier.text.and_then(text_or_null);
+  if (!members.base64) return members.text.and_then(text_or_null);
   auto bytes =
-      carrier.base64->kind() == Kind::String ? base64_decode(carrier.base64->text()) : std::nullopt;
+      members.base64->kind() == Kind::String ? base64_decode(members.base64->text()) : std::nullopt;
   if (!bytes) return fail(Fault::Invalid, "{}Base64 is not Base64", name);
-  if (carrier.text && !SLUICE_TRY(shows(*carrier.text, *bytes))) {
+  if (members.text && !SLUICE_TRY(shows(*members.text, *bytes))) {
     return fail(Fault::Invalid, "{0} and {0}Base64 disagree: remove the one that is not meant",
                 name);
   }
@@ -176,25 +171,25 @@ Result<bool> EnvelopeParser::shows(json::Node node, Bytes bytes) {
   return document && are_alike(node, *document);
 }
 
-Result<> EnvelopeParser::headers_of(std::string_view text, InputRecord& draft) {
+Result<> EnvelopeParser::headers_of(std::string_view text, InputRecord& record) {
   kept_.clear();
   const auto root = SLUICE_TRY(parser_.parse(text));
   SLUICE_TRY(check_surrogates(text));
-  return root ? read_headers(*root, draft) : bad_headers();
+  return root ? read_headers(*root, record) : bad_headers();
 }
 
-Result<> EnvelopeParser::read_headers(json::Node list, InputRecord& draft) {
+Result<> EnvelopeParser::read_headers(json::Node list, InputRecord& record) {
   if (!list.is_container()) return bad_headers();
   // kcat writes names and values by turns.
   NullableBytes name;
   for (const json::Node item : list.children()) {
     if (list.kind() == Kind::Object) name = item.name().text();
     if (name) {
-      draft.headers.push_back({*std::exchange(name, std::nullopt), text_or_null(item)});
+      record.headers.push_back({*std::exchange(name, std::nullopt), text_or_null(item)});
     } else if (item.kind() == Kind::String) {
       name = item.text();
     } else {
-      draft.headers.push_back(SLUICE_TRY(read_header(item)));
+      record.headers.push_back(SLUICE_TRY(read_header(item)));
     }
   }
   return name ? bad_headers() : Result<>();
@@ -219,4 +214,4 @@ Result<wire::RawHeader> EnvelopeParser::read_header(json::Node object) {
   return wire::RawHeader{*name_bytes, SLUICE_TRY(bytes_of(value, "a header's value"))};
 }
 
-}  // namespace sluice::produce
+}  // namespace sluice::exports

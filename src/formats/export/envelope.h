@@ -9,17 +9,17 @@
 
 #include "base/json/node.h"
 #include "base/json/parser.h"
-#include "engine/produce/input_record.h"
+#include "formats/export/input_record.h"
 #include "sluice/result.h"
 
-namespace sluice::produce {
+namespace sluice::exports {
 
 using JsonMember = std::optional<json::Node>;
 
 /// The members that carry a key, a value or a header's name.
 struct PayloadMembers {
   JsonMember text, base64;
-  /// Only `read --output json` and kcat write these.
+  /// What a read said of the payload. Only `read --output json` and kcat write these.
   JsonMember serde, size, schema, kcat_schema, kcat_error;
 
   [[nodiscard]] bool present() const { return text || base64; }
@@ -30,35 +30,35 @@ struct PayloadMembers {
 struct Envelope {
   JsonMember format, topic, partition, offset, timestamp, headers, notes, masked;
   PayloadMembers key, value;
-  /// The names of the members that none of those forms has.
-  std::vector<std::string_view> strangers;
+  /// The names of the members that none of the three forms has.
+  std::vector<std::string_view> unknown_members;
 };
 
-/// Takes such lines apart. All that it returns points into the line or the parser, and ends with
-/// the next `open` or `headers_of`. Not thread-safe.
+/// Parses JSON lines that describe records. All that it returns points into the line or the parser,
+/// and ends with the next `open`, `parse` or `headers_of`. Not thread-safe.
 class EnvelopeParser {
  public:
-  Result<const Envelope*> open(std::string_view line);
+  Result<const Envelope*> open(std::string_view line) { return open(SLUICE_TRY(parse(line))); }
 
   /// The two steps of `open`, for a caller that looks at the document in between.
   Result<json::Node> parse(std::string_view text);
   Result<const Envelope*> open(json::Node root);
 
   /// Fills in the topic, partition, offset, timestamp and headers, as far as they are given.
-  Result<> read_details(const Envelope& envelope, InputRecord& draft);
+  Result<> read_details(const Envelope& envelope, InputRecord& record);
 
-  /// The carrier's Base64 if it has any, or else its text. A document is its text as written.
-  /// A text that is not the Base64's own is refused.
-  Result<NullableBytes> bytes_of(const PayloadMembers& carrier, std::string_view name);
+  /// The decoded Base64 member if there is one, or else the text member. A document is its text as
+  /// written. A text that disagrees with the Base64 beside it is refused.
+  Result<NullableBytes> bytes_of(const PayloadMembers& members, std::string_view name);
 
   /// Parses a text that holds only the headers.
-  Result<> headers_of(std::string_view text, InputRecord& draft);
+  Result<> headers_of(std::string_view text, InputRecord& record);
 
-  /// Keeps bytes as long as the rest.
+  /// Stores `bytes`, and returns a view that lasts as long as the parser's other results.
   Bytes keep(std::string bytes) { return kept_.emplace_back(std::move(bytes)); }
 
  private:
-  Result<> read_headers(json::Node list, InputRecord& draft);
+  Result<> read_headers(json::Node list, InputRecord& record);
   Result<wire::RawHeader> read_header(json::Node object);
   Result<bool> shows(json::Node node, Bytes bytes);
 
@@ -82,4 +82,4 @@ Result<json::Node> parse_input(std::string_view text, json::Parser& parser);
 /// Refuses JSON text that has more than `allowed` escapes of half a character.
 Result<> check_surrogates(std::string_view text, std::size_t allowed = 0);
 
-}  // namespace sluice::produce
+}  // namespace sluice::exports

@@ -1,4 +1,4 @@
-#include "engine/produce/export.h"
+#include "formats/export/export.h"
 
 #include "base/core/base64.h"
 #include "base/core/digits.h"
@@ -6,10 +6,10 @@
 #include "base/json/write.h"
 #include "base/text/utf8.h"
 
-namespace sluice::produce {
+namespace sluice::exports {
 namespace {
 
-constexpr int format = 1;
+constexpr int format_version = 1;
 
 void append_number(std::string& out, std::optional<std::int64_t> number) {
   if (number) {
@@ -37,30 +37,30 @@ Result<> check_format(const JsonMember& member) {
   }
   const auto number =
       member->kind() == json::Kind::Number ? parse_integer<int>(member->text()) : std::nullopt;
-  if (number == format) return {};
-  if (number > format) {
+  if (number == format_version) return {};
+  if (number > format_version) {
     return fail(Fault::Unsupported,
                 "this export has format {}, and this release reads format {}: use a later Sluice",
-                *number, format);
+                *number, format_version);
   }
-  return fail(Fault::Invalid, "format: expected the number {}", format);
+  return fail(Fault::Invalid, "format: expected the number {}", format_version);
 }
 
-Result<InputPayload> read_content(EnvelopeParser& parser, const PayloadMembers& carrier,
+Result<InputPayload> read_payload(EnvelopeParser& parser, const PayloadMembers& members,
                                   std::string_view name) {
-  if (carrier.text.has_value() == carrier.base64.has_value())
+  if (members.text.has_value() == members.base64.has_value())
     return fail(Fault::Invalid, "an export has either {0} or {0}Base64", name);
-  const json::Kind kind = carrier.text ? carrier.text->kind() : json::Kind::String;
+  const json::Kind kind = members.text ? members.text->kind() : json::Kind::String;
   if (kind != json::Kind::String && kind != json::Kind::Null)
     return fail(Fault::Invalid, "{}: expected a string or null", name);
-  return InputPayload{.bytes = SLUICE_TRY(parser.bytes_of(carrier, name)), .exact = true};
+  return InputPayload{.bytes = SLUICE_TRY(parser.bytes_of(members, name)), .exact = true};
 }
 
 }  // namespace
 
 void append_export(std::string& out, std::string_view topic, std::optional<client::Offset> offset,
                    const client::Outgoing& record) {
-  append_number(out += R"({"format":)", format);
+  append_number(out += R"({"format":)", format_version);
   json::append_string(out += R"(,"topic":)", topic);
   append_number(out += R"(,"partition":)", record.partition);
   append_number(out += R"(,"offset":)", offset);
@@ -76,14 +76,14 @@ void append_export(std::string& out, std::string_view topic, std::optional<clien
   out += "]}\n";
 }
 
-Result<> read_export(EnvelopeParser& parser, const Envelope& envelope, InputRecord& draft) {
+Result<> read_export(EnvelopeParser& parser, const Envelope& envelope, InputRecord& record) {
   SLUICE_TRY(check_format(envelope.format));
-  if (!envelope.strangers.empty())
-    return fail(Fault::Invalid, "an export has no member {}", envelope.strangers.front());
-  draft.key = SLUICE_TRY(read_content(parser, envelope.key, "key"));
-  draft.value = SLUICE_TRY(read_content(parser, envelope.value, "value"));
-  draft.exported = true;
-  return parser.read_details(envelope, draft);
+  if (!envelope.unknown_members.empty())
+    return fail(Fault::Invalid, "an export has no member {}", envelope.unknown_members.front());
+  record.key = SLUICE_TRY(read_payload(parser, envelope.key, "key"));
+  record.value = SLUICE_TRY(read_payload(parser, envelope.value, "value"));
+  record.exported = true;
+  return parser.read_details(envelope, record);
 }
 
-}  // namespace sluice::produce
+}  // namespace sluice::exports

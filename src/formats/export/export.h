@@ -4,21 +4,20 @@
 #include <string>
 #include <string_view>
 
-#include "engine/produce/envelope.h"
-#include "engine/produce/input_record.h"
-#include "kafka/rdkafka/producer.h"
+#include "formats/export/envelope.h"
+#include "kafka/client/producer.h"
 #include "sluice/result.h"
 
 // The export format. Users store these files: docs/export.md describes it, and every later release
 // must read it.
 
-namespace sluice::produce {
+namespace sluice::exports {
 
 /// Appends one line, with its LF. A partition, offset or timestamp that is not known is null.
 void append_export(std::string& out, std::string_view topic, std::optional<client::Offset> offset,
                    const client::Outgoing& record);
 
-/// Reads a line that `parser` has opened into a draft that has been reset.
-Result<> read_export(EnvelopeParser& parser, const Envelope& envelope, InputRecord& draft);
+/// Reads a line that `parser` has opened into a record that has been reset.
+Result<> read_export(EnvelopeParser& parser, const Envelope& envelope, InputRecord& record);
 
-}  // namespace sluice::produce
+}  // namespace sluice::exports

@@ -19,9 +19,6 @@ using rdkafka::Clock;
 using rdkafka::Handle;
 using rdkafka::Properties;
 
-/// In the order of `wire::Compression`.
-constexpr std::array<std::string_view, 5> codec_names = {"none", "gzip", "snappy", "lz4", "zstd"};
-
 /// About what librdkafka keeps for a record and for a header, besides their bytes. Either is more
 /// than a batch adds to them.
 constexpr std::size_t record_overhead = 256;
@@ -69,7 +66,7 @@ class TimeRules {
     if (says("message.timestamp.type", "LogAppendTime")) return;
     if (says("cleanup.policy", "delete")) retention_ = span("retention.ms");
     for (Limit* const limit : {&before_, &after_}) {
-      // Before Kafka 4, one setting stands in for both.
+      // Before Kafka 4, one setting stands in for both limits.
       if (span(limit->name) == unlimited) limit->name = "message.timestamp.difference.max.ms";
       limit->span = span(limit->name);
     }
@@ -92,7 +89,7 @@ class TimeRules {
  private:
   static constexpr Timestamp unlimited = std::numeric_limits<Timestamp>::max();
 
-  /// Kafka's own, which stands in for settings that the user may not see.
+  /// Kafka's default, which stands in for settings that the user may not see.
   static constexpr Timestamp default_retention = std::chrono::milliseconds(7 * 24h).count();
 
   struct Limit {
@@ -152,9 +149,9 @@ class RdkafkaProducer final : public Producer {
     if (compression) setup.fixed["compression.codec"] = *compression;
     handle_ = SLUICE_TRY(Handle::open(user, std::move(setup)));
 
-    const auto codec = std::ranges::find(codec_names, setting("compression.codec"));
-    if (codec != codec_names.end())
-      codec_ = static_cast<wire::Compression>(codec - codec_names.begin());
+    const auto codec = std::ranges::find(compression_names, setting("compression.codec"));
+    if (codec != compression_names.end())
+      codec_ = static_cast<wire::Compression>(codec - compression_names.begin());
     patience_ += std::chrono::milliseconds(parse_integer<int>(setting("linger.ms")).value_or(0));
     queue_.reset(rd_kafka_topic_new(handle_->get(), topic_.name.c_str(), nullptr));
     if (!queue_) return fail(explain(rd_kafka_last_error()));
@@ -353,7 +350,7 @@ class RdkafkaProducer final : public Producer {
   std::size_t own_limit_ = 0;
   wire::Compression codec_ = wire::Compression::None;
 
-  /// From the oldest record without an answer on. librdkafka holds pointers to these.
+  /// The oldest record without an answer, and all later ones. librdkafka holds pointers to them.
   std::deque<Pending> pending_;
   std::size_t weight_ = 0;
   Deliveries deliveries_;
@@ -361,7 +358,7 @@ class RdkafkaProducer final : public Producer {
   Clock::time_point answered_;
   std::uint64_t counted_ = 0;
   std::optional<rd_kafka_resp_err_t> failure_;
-  /// The first in the caller's order.
+  /// The refusal of the record with the lowest number.
   std::optional<Refusal> refusal_;
 
   Handle::Pointer handle_;
@@ -370,15 +367,9 @@ class RdkafkaProducer final : public Producer {
 
 }  // namespace
 
-Result<> check_compression(const ProducerOptions& options) {
-  if (!options.compression || std::ranges::contains(codec_names, *options.compression)) return {};
-  return fail(Fault::Invalid, "the compression is none, gzip, snappy, lz4 or zstd");
-}
-
-Result<std::unique_ptr<Producer>> open_producer(const ConnectionSettings& settings,
-                                                const ProducerOptions& options) {
-  SLUICE_TRY(check_compression(options));
-  auto admin = SLUICE_TRY(rdkafka::Admin::open(settings));
+Result<std::unique_ptr<Producer>> open_rdkafka_producer(const ConnectionSettings& settings,
+                                                        const ProducerOptions& options) {
+  auto admin = SLUICE_TRY(rdkafka::RdkafkaAdmin::open(settings));
   auto layouts = SLUICE_TRY(admin.topics(std::span(&options.topic, 1)));
   auto producer = std::make_unique<RdkafkaProducer>(std::move(layouts.front().topic), options);
   SLUICE_TRY(producer->open(settings.librdkafka,

@@ -1,91 +1,14 @@
 #pragma once
 
-#include <chrono>
-#include <cstdint>
 #include <memory>
-#include <optional>
-#include <span>
-#include <string>
 
-#include "base/core/bytes.h"
-#include "base/core/timestamp.h"
+#include "kafka/client/producer.h"
 #include "kafka/client/settings.h"
-#include "kafka/client/source.h"
-#include "kafka/protocol/records.h"
-#include "sluice/result.h"
 
 namespace sluice::client {
 
-/// A record to send. Its views need last only for the call that takes it.
-struct Outgoing {
-  /// With none, the producer picks one.
-  std::optional<PartitionId> partition;
-  /// With none, the time of sending. Never 0, which librdkafka takes for none.
-  std::optional<Timestamp> timestamp;
-  NullableBytes key;
-  NullableBytes value;
-  std::span<const wire::RawHeader> headers;
-  /// The caller's name for the record, such as its line.
-  std::uint64_t number = 0;
-};
-
-/// What became of the records that a producer took.
-struct Deliveries {
-  std::uint64_t acknowledged = 0;
-  /// These went out and got no answer, so the broker may have them.
-  std::uint64_t in_doubt = 0;
-  /// The number of the first record that was not acknowledged.
-  std::optional<std::uint64_t> first_missing;
-  /// The number of the record that the producer's error is about, if the broker singled one out.
-  std::optional<std::uint64_t> refused;
-};
-
-/// Writes to one topic, in order and in bounded memory. Writes are idempotent and wait for all
-/// in-sync replicas. After one failure nothing more is sent. One thread calls it.
-class Producer {
- public:
-  virtual ~Producer() = default;
-
-  [[nodiscard]] virtual PartitionId partitions() const = 0;
-
-  /// Refuses what the broker is known to refuse: a missing partition, a record that is too large,
-  /// a timestamp too far from now, and a null key in a compacted topic.
-  [[nodiscard]] virtual Result<> check(const Outgoing& record) const = 0;
-
-  /// Whether the topic is known to delete a record with this timestamp at the first chance.
-  [[nodiscard]] virtual bool is_past_retention(Timestamp time) const = 0;
-
-  /// Whether the caller should `wait` before it sends more.
-  [[nodiscard]] virtual bool full() const = 0;
-
-  /// Queues a record.
-  virtual Result<> send(const Outgoing& record) = 0;
-
-  /// Takes in the broker's answers, waiting at most `time` for the first. Fails once a record has.
-  virtual Result<> wait(std::chrono::milliseconds time) = 0;
-
-  /// As `wait`, but sends what lingers at once. True when every record has been acknowledged.
-  virtual Result<bool> flush(std::chrono::milliseconds time) = 0;
-
-  /// Drops what is still queued, and waits briefly for what is under way. It is the last call.
-  virtual Deliveries close() = 0;
-};
-
-struct ProducerOptions {
-  std::string topic;
-  /// "none", "gzip", "snappy", "lz4" or "zstd". By default, the properties say.
-  std::optional<std::string> compression;
-  /// How long records may wait with no acknowledgement at all.
-  std::chrono::milliseconds patience{12'000};
-  /// About the most that unanswered records may take.
-  std::size_t memory = 32 * mib;
-};
-
-/// The first thing that `open_producer` does.
-Result<> check_compression(const ProducerOptions& options);
-
-/// Looks the topic up, as `Source::topics` does, and never creates it.
-Result<std::unique_ptr<Producer>> open_producer(const ConnectionSettings& settings,
-                                                const ProducerOptions& options);
+/// A producer that writes through librdkafka, to a topic that has to exist.
+Result<std::unique_ptr<Producer>> open_rdkafka_producer(const ConnectionSettings& settings,
+                                                        const ProducerOptions& options);
 
 }  // namespace sluice::client

@@ -5,7 +5,7 @@
 #include "base/core/exhaustion.h"
 #include "base/logging/log.h"
 #include "kafka/client/connection.h"
-#include "kafka/rdkafka/producer.h"
+#include "kafka/connect/producer.h"
 #include "net/core/cancel_signal.h"
 #include "server/api/state.h"
 #include "server/store/trail.h"
@@ -16,13 +16,14 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-/// Other processes add entries too, so it looks for them rather than being told.
+/// Other processes add entries too, so the copier polls for them.
 constexpr auto look_interval = 200ms;
 constexpr auto first_pause = 500ms;
 constexpr auto longest_pause = 15'000ms;
 constexpr auto connect_timeout = 5s;
 
-/// Opening a producer cannot be cancelled, and takes long when no broker answers. This can be.
+/// Waits for a broker to answer, until `stop`. Opening a producer cannot be cancelled, and takes
+/// long when none does.
 Result<> reach(const client::ConnectionSettings& settings, const net::CancelSignal& stop) {
   Result<> reached;
   if (settings.librdkafka_only) return reached;
@@ -68,7 +69,7 @@ class AuditCopier::State {
     pause_.reset();
   }
 
-  /// Whether more entries are waiting.
+  /// Copies a page of entries, and backs off after a failure. True when more are waiting.
   bool attempt() {
     const auto more = or_failure([this] { return copy_page(); });
     if (stop_.fired()) return false;
@@ -120,7 +121,7 @@ class AuditCopier::State {
       const std::string key = std::to_string(entry.id);
       const client::Outgoing record{.partition = 0, .key = Bytes(key), .value = Bytes(entry.json)};
       if (const auto fits = producer_->check(record); !fits) {
-        // What came before it is not to be sent again at each try.
+        // The entries before this one are not to be sent again at each try.
         SLUICE_TRY(settle());
         copied_ = entry.id - 1;
         return fail(fits.error().within("entry " + key));
@@ -153,8 +154,9 @@ class AuditCopier::State {
   SetupPtr setup_;
   std::optional<AuditCopy> target_;
   std::unique_ptr<client::Producer> producer_;
-  /// The last id that the topic has, once the store has told, and the last that the store knows of.
+  /// The id of the last entry in the topic, unset until it has been read from the store.
   std::optional<std::int64_t> copied_;
+  /// The value of `copied_` that the store has.
   std::int64_t saved_ = 0;
   /// Set during an outage.
   std::optional<std::chrono::milliseconds> pause_;

@@ -6,11 +6,11 @@ namespace sluice::server {
 
 struct ServerState;
 
-/// Copies the trail to the topic that the latest configuration names, if it names one, on a thread
-/// of its own. Every entry arrives at least once, across restarts and outages.
+/// Copies the audit trail to the topic that the latest configuration names, if it names one, on a
+/// thread of its own. Every entry arrives at least once, across restarts and outages.
 class AuditCopier {
  public:
-  /// `shared` has to outlive it.
+  /// `shared` has to outlive the copier.
   explicit AuditCopier(ServerState& shared);
   ~AuditCopier();
 

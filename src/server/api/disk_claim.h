@@ -5,7 +5,8 @@
 
 namespace sluice::server {
 
-/// One request's part of the bytes that all of them keep on disk. It is given back when destroyed.
+/// One request's share of the bytes that all requests keep on disk. It is given back when
+/// destroyed.
 class DiskClaim {
  public:
   /// `total` is shared by all claims, on any threads, and outlives them.

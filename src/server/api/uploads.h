@@ -22,7 +22,7 @@ class Uploads {
     bool operator==(const Owner&) const = default;
   };
 
-  /// Lists an upload for as long as it lasts.
+  /// Keeps an upload on the list until the ticket is destroyed.
   class Ticket {
    public:
     Ticket(Uploads& uploads, Owner owner);
@@ -46,7 +46,7 @@ class Uploads {
   bool cancel(const Owner& owner, const std::string& id);
 
  private:
-  /// It starts at the time, so that an id does not come again after a restart.
+  /// Starts at the current time, so that an id does not come again after a restart.
   std::atomic<std::int64_t> last_id_ = current_time();
   std::mutex mutex_;
   std::list<Ticket*> tickets_;

@@ -4,7 +4,9 @@
 
 #include "base/core/units.h"
 #include "base/logging/log.h"
+#include "kafka/connect/producer.h"
 #include "server/api/audit_topic.h"
+#include "server/api/recent_formats.h"
 #include "server/api/state.h"
 #include "server/api/subjects.h"
 
@@ -60,16 +62,16 @@ Result<> GuardedWrite::take_slot() {
   return {};
 }
 
-Result<produce::WriteRequest> GuardedWrite::request(const produce::WriteOptions& order,
+Result<produce::WriteRequest> GuardedWrite::request(const produce::WriteOptions& options,
                                                     produce::Wording wording) {
-  auto made = order.request(wording);
+  auto made = options.request(wording);
   if (!made) return call_.refuse(made.error().error, made.error().member);
-  made->keys = SLUICE_TRY(writing(order, serde::Side::Key, wording));
-  made->values = SLUICE_TRY(writing(order, serde::Side::Value, wording));
-  made->evidence = evidence();
-  call_.entry().details.add("input", order.typed() ? "typed" : order.input.value_or("lines"));
-  call_.entry().details.add("dryRun", order.dry_run);
-  if (order.force) call_.entry().details.add("force", true);
+  made->keys = SLUICE_TRY(encoder_settings(options, serde::Side::Key, wording));
+  made->values = SLUICE_TRY(encoder_settings(options, serde::Side::Value, wording));
+  made->format_sources = format_sources();
+  call_.entry().details.add("input", options.typed() ? "typed" : options.input.value_or("lines"));
+  call_.entry().details.add("dryRun", options.dry_run);
+  if (options.force) call_.entry().details.add("force", true);
   return *std::move(made);
 }
 
@@ -77,18 +79,18 @@ Result<produce::WriteRequest> GuardedWrite::request(produce::StreamedRecords rec
   constexpr auto wording = produce::Wording::Members;
   const produce::WriteOptions plain{.sending = {.topic = topic_}};
   produce::WriteRequest made{.topic = topic_, .records = std::move(records), .wording = wording};
-  made.keys = SLUICE_TRY(writing(plain, serde::Side::Key, wording));
-  made.values = SLUICE_TRY(writing(plain, serde::Side::Value, wording));
-  made.evidence = evidence();
+  made.keys = SLUICE_TRY(encoder_settings(plain, serde::Side::Key, wording));
+  made.values = SLUICE_TRY(encoder_settings(plain, serde::Side::Value, wording));
+  made.format_sources = format_sources();
   return made;
 }
 
-Result<produce::EncoderSettings> GuardedWrite::writing(const produce::WriteOptions& order,
-                                                       serde::Side side, produce::Wording wording) {
+Result<produce::EncoderSettings> GuardedWrite::encoder_settings(
+    const produce::WriteOptions& options, serde::Side side, produce::Wording wording) {
   const bool keys = side == serde::Side::Key;
-  const std::string name = keys ? "key" : "value";
+  const std::string name(produce::side_name(side));
   const bool by_flag = wording == produce::Wording::Flags;
-  serde::SerdeChoice choice = order.choice(side);
+  serde::SerdeChoice choice = options.choice(side);
   const std::string member = name + (choice.subject ? "Subject" : "Serde");
   choice.origin =
       by_flag ? formatted("--{}-{}", name, choice.subject ? "subject" : "serde") : member;
@@ -107,7 +109,7 @@ Result<produce::EncoderSettings> GuardedWrite::writing(const produce::WriteOptio
   if (!catalog) return call_.refuse(catalog.error(), member);
 
   produce::EncoderSettings made =
-      order.writing(*catalog, side, {by_flag ? "" : name + "Subject", visible});
+      options.encoder_settings(*catalog, side, {by_flag ? "" : name + "Subject", visible});
   made.serde = [this, member, find = std::move(made.serde)] {
     auto found = find();
     if (!found) failed_choice_ = member;
@@ -116,13 +118,13 @@ Result<produce::EncoderSettings> GuardedWrite::writing(const produce::WriteOptio
   return made;
 }
 
-produce::TopicFormatSources GuardedWrite::evidence() {
+produce::TopicFormatSources GuardedWrite::format_sources() {
   produce::TopicFormatSources found{
       .registry = cluster_.registry,
       .visible = [this](const std::string& subject) { return may_see(call_, cluster_, subject); }};
   if (!call_.rights().allows(Permission::Read, cluster_.place, topic_)) return found;
   found.recent = [this] {
-    return produce::sample_recent(
+    return sample_recent(
         cluster_.connection, topic_, [this] { return !goes_on(); },
         std::max(slot_ ? slot_->memory() : 0, least_memory));
   };

@@ -16,28 +16,28 @@
 
 namespace sluice::server {
 
-/// The only way from a route to a producer. It checks permissions, and ends a write whose writer
-/// has left or lost access. For the handler's thread.
+/// One request's write, and the only way from a route to a producer. It checks permissions, and
+/// ends a write whose writer has left or lost access. For the handler's thread.
 class GuardedWrite {
  public:
   /// Refuses a caller who may not write to the topic, and the topic of the audit trail.
   static Result<std::unique_ptr<GuardedWrite>> admit(ApiCall& call, const ServedCluster& cluster,
                                                      const std::string& topic);
 
-  /// For a write that is not part of a read, which has a slot already.
+  /// Takes one of the server's slots. A replay does not, as its read has a slot already.
   Result<> take_slot();
 
-  /// The request that `order` makes, with its serdes. This object has to outlive it.
-  Result<produce::WriteRequest> request(const produce::WriteOptions& order,
+  /// Checks the options, and makes their request with its serdes. This object has to outlive it.
+  Result<produce::WriteRequest> request(const produce::WriteOptions& options,
                                         produce::Wording wording);
 
-  /// The same for a replay, whose `records` are stored bytes.
+  /// Makes the request for a replay, whose `records` are stored bytes.
   Result<produce::WriteRequest> request(produce::StreamedRecords records);
 
   /// Connects, and looks the topic up.
   Result<> open(client::ProducerOptions options);
 
-  /// One more thing that has to hold for as long as it runs.
+  /// Sets a condition that `goes_on` checks too, for as long as the write runs.
   void depend_on(std::function<Result<>()> condition) { condition_ = std::move(condition); }
 
   /// Fails, from then on, once the write has to stop. It is cheap to ask often.
@@ -48,20 +48,20 @@ class GuardedWrite {
   /// caller. It stops when `goes_on` fails, and does not ask `observer.cancelled`.
   produce::WriteOutcome run(const produce::WriteRequest& request, produce::WriteObserver observer);
 
-  /// Keeps `bytes` for later, up to `ServerLimits::max_upload` in all, and `ServerLimits::disk` for
-  /// all writes.
+  /// Appends `bytes` to `spool()`, up to `ServerLimits::max_upload` in all, and
+  /// `ServerLimits::disk` for all writes.
   Result<> put_by(Bytes bytes) { return keep(spool_, bytes); }
   [[nodiscard]] const produce::Spool& spool() const { return spool_; }
 
-  /// The member that chose a serde which then could not be had, or nothing.
+  /// The request's member that chose a serde whose look-up then failed. Otherwise empty.
   [[nodiscard]] const std::string& failed_choice() const { return failed_choice_; }
 
  private:
   GuardedWrite(ApiCall& call, const ServedCluster& cluster, std::string topic);
 
-  Result<produce::EncoderSettings> writing(const produce::WriteOptions& order, serde::Side side,
-                                           produce::Wording wording);
-  produce::TopicFormatSources evidence();
+  Result<produce::EncoderSettings> encoder_settings(const produce::WriteOptions& options,
+                                                    serde::Side side, produce::Wording wording);
+  produce::TopicFormatSources format_sources();
   Result<> keep(produce::Spool& spool, Bytes bytes);
   Result<> ask();
 

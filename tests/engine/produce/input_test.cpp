@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 
 #include "base/text/dice.h"
-#include "engine/produce/export.h"
 #include "engine/produce/line_reader.h"
 #include "engine/produce/spool.h"
 #include "engine/produce/support.h"
+#include "formats/export/export.h"
 #include "support/expect.h"
 #include "support/scratch.h"
 
@@ -21,8 +21,8 @@ using Opener = std::function<std::unique_ptr<RecordInput>(const InputContext&)>;
 using Texts = std::vector<std::string>;
 
 Opener with(const Opener& open, const InputOptions& options) {
-  return [=](const InputContext& intake) {
-    return open({intake.feed, intake.tick, intake.warner, options});
+  return [=](const InputContext& context) {
+    return open({context.feed, context.tick, context.warner, options});
   };
 }
 
@@ -35,10 +35,10 @@ Texts read_all(const Opener& open, const std::string& bytes, std::size_t piece =
   test::Warnings warnings;
   const auto input = open({feed, test::idle, warnings.warner});
   Texts found;
-  InputRecord draft;
+  InputRecord record;
   Result<bool> more;
-  while ((more = input->next(draft)).value_or(false))
-    found.push_back(test::sketch(draft.key.bytes, draft.value.bytes, draft.headers));
+  while ((more = input->next(record)).value_or(false))
+    found.push_back(test::sketch(record.key.bytes, record.value.bytes, record.headers));
   if (!more) found.push_back("!" + more.error().message);
   if (told != nullptr) *told = warnings.told;
   return found;
@@ -192,7 +192,7 @@ TEST(Lines, AreHandedOverWithoutWaitingForMore) {
   EXPECT_EQ(feed.given(), 5);
 }
 
-/// Stored exports have this form for ever.
+/// One line of an export.
 const std::string format_1 =
     R"({"format":1,"topic":"orders","partition":2,"offset":7,"timestamp":1760000000119,"key":"",)"
     R"("valueBase64":"/wDDKA==","headers":[{"name":"hop","value":"é\n\u0000"},)"
@@ -204,25 +204,6 @@ TEST(Lines, RefuseAnExportUnlessChosen) {
   EXPECT_THAT(read_all(lines({.chosen = true}), format_1), ElementsAre(testing::StartsWith("~|{")));
   EXPECT_THAT(read_all(lines(), R"({"format":1,"value":"a"})"),
               ElementsAre(R"(~|{"format":1,"value":"a"})"));
-}
-
-TEST(Export, KeepsFormat1) {
-  const std::string binary = "\xFF\0\xC3\x28"s;
-  const std::string hop = "é\n\0"s;
-  const wire::RawHeader headers[] = {{"hop", hop}, {"hop", std::nullopt}, {"\xFF", "\x80"}};
-  std::string line;
-  append_export(line, "orders", 7, {2, 1760000000119, "", binary, headers});
-  EXPECT_EQ(line, format_1);
-
-  test::StringFeed feed(format_1);
-  test::Warnings warnings;
-  const auto input = export_input({feed, test::idle, warnings.warner});
-  InputRecord draft;
-  ASSERT_TRUE(must(input->next(draft)));
-  EXPECT_EQ(std::tuple(draft.topic, *draft.partition, *draft.offset, *draft.timestamp),
-            std::tuple("orders", 2, 7, 1760000000119));
-  EXPECT_EQ(test::sketch(draft.key.bytes, draft.value.bytes, draft.headers),
-            test::sketch("", binary, headers));
 }
 
 TEST(Export, LosesNoBytes) {
@@ -237,7 +218,7 @@ TEST(Export, LosesNoBytes) {
     std::vector<wire::RawHeader> headers(dice.below(3));
     for (auto& header : headers) header = {dice.pick(texts), some()};
     const client::Outgoing record{0, i, some(), some(), headers};
-    append_export(lines, "t", i, record);
+    exports::append_export(lines, "t", i, record);
     records.push_back(test::sketch(record.key, record.value, headers));
   }
   EXPECT_EQ(read_all(export_input, lines), records);

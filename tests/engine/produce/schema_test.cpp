@@ -230,7 +230,7 @@ TEST(Writes, WhatWasAcceptedReadsBackWhole) {
 std::string refusal_among(const FormatCensus& formats, const std::string& line,
                           WriteRequest request = {}) {
   request.topic = "t";
-  request.evidence.recent = [=] { return RecentFormats{formats, formats}; };
+  request.format_sources.recent = [=] { return RecentFormats{formats, formats}; };
   test::StringFeed feed(line);
   request.records = StreamedRecords{&feed, json_input};
   return test::run(request, test::roomy_producer()).error;

@@ -7,7 +7,7 @@
 
 #include "engine/produce/feed.h"
 #include "engine/produce/warner.h"
-#include "kafka/protocol/records.h"
+#include "formats/export/export.h"
 
 namespace sluice::test {
 
@@ -49,6 +49,15 @@ inline std::string sketch(NullableBytes key, NullableBytes value,
   for (const auto& header : headers)
     text += formatted("|{}={}", header.name, header.value.value_or("~"));
   return text;
+}
+
+/// One line of an export of topic "t".
+inline std::string export_line(client::Offset offset, const std::string& value = "v",
+                               client::PartitionId partition = 0) {
+  const wire::RawHeader headers[] = {{"h", value}, {"", std::nullopt}};
+  std::string line;
+  exports::append_export(line, "t", offset, {partition, offset % 1000, "", value, headers});
+  return line;
 }
 
 }  // namespace sluice::test

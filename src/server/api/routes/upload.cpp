@@ -67,13 +67,13 @@ class BodyFeed final : public produce::Feed {
 
  private:
   ApiCall& call_;
-  /// What came with the first line, before and after it is handed over.
+  /// The bytes that arrived together with the first line, before and after `next` returns them.
   std::string held_;
   std::string given_;
   std::uint64_t received_ = 0;
 };
 
-/// One call of `upload`.
+/// Serves one upload: reads its options, writes its records, and sends events meanwhile.
 class Upload {
  public:
   Upload(ApiCall& call, GuardedWrite& write)
@@ -81,15 +81,15 @@ class Upload {
 
   /// Returns the last event, which it has not sent.
   Result<json::Object> run() {
-    const produce::WriteOptions order = SLUICE_TRY(take_order());
-    produce::WriteRequest request = SLUICE_TRY(write_.request(order, produce::Wording::Flags));
-    SLUICE_TRY(write_.open(order.sending));
+    const produce::WriteOptions options = SLUICE_TRY(take_options());
+    produce::WriteRequest request = SLUICE_TRY(write_.request(options, produce::Wording::Flags));
+    SLUICE_TRY(write_.open(options.sending));
     SLUICE_TRY(call_.record_start());
 
     call_.begin_stream("application/vnd.sluice.output");
     send(event("start").add("id", ticket_.id()));
     write_.depend_on([this] { return pulse(); });
-    produce::WriteOutcome outcome = deliver(order, std::move(request));
+    produce::WriteOutcome outcome = deliver(options, std::move(request));
     if (const auto recorded = call_.record_end(outcome.error); !recorded && !outcome.error)
       outcome.error = recorded.error();
 
@@ -100,7 +100,7 @@ class Upload {
  private:
   static json::Object event(std::string_view type) { return json::Object().add("type", type); }
 
-  Result<produce::WriteOptions> take_order() {
+  Result<produce::WriteOptions> take_options() {
     const auto deadline = Clock::now() + call_.setup().settings.limits.request_timeout;
     const produce::Tick in_time = [&]() -> Result<> {
       if (Clock::now() < deadline) return write_.goes_on();
@@ -108,35 +108,37 @@ class Upload {
           {.status = 408, .code = "timeout", .detail = "the options did not arrive in time"});
     };
     json::Members members = SLUICE_TRY(call_.parse(SLUICE_TRY(body_.take_line(in_time))));
-    produce::WriteOptions order = produce::WriteOptions::take_upload(members, most_upload_repeats);
-    check_broker_timeout(members, order.sending.patience);
+    produce::WriteOptions options =
+        produce::WriteOptions::take_upload(members, most_upload_repeats);
+    check_broker_timeout(members, options.sending.patience);
     SLUICE_TRY(call_.check(members));
-    order.sending.topic = call_.parameter("topic");
-    while (order.typed()) {
+    options.sending.topic = call_.parameter("topic");
+    while (options.typed()) {
       const Bytes more = SLUICE_TRY(body_.next(in_time));
       if (more.empty()) break;
       if (!trim(more).empty())
         return call_.refuse({Fault::Invalid, "give either a value or input after the options"},
                             "value");
     }
-    return order;
+    return options;
   }
 
-  produce::WriteOutcome deliver(const produce::WriteOptions& order, produce::WriteRequest request) {
+  produce::WriteOutcome deliver(const produce::WriteOptions& options,
+                                produce::WriteRequest request) {
     std::optional<produce::SpoolFeed> copy;
-    if (order.whole) {
+    if (options.whole) {
       if (auto received = receive_whole(); !received) return {.error = std::move(received).error()};
       const produce::Spool& spool = write_.spool();
       copy.emplace(spool, std::vector<produce::SpoolFeed::Stretch>{{0, spool.size()}},
                    body_.longest_line());
     }
-    if (auto* const reading = std::get_if<produce::StreamedRecords>(&request.records))
-      reading->feed = copy ? static_cast<produce::Feed*>(&*copy) : &body_;
+    if (auto* const streamed = std::get_if<produce::StreamedRecords>(&request.records))
+      streamed->feed = copy ? static_cast<produce::Feed*>(&*copy) : &body_;
 
     produce::WriteObserver observer{.warn = [this](std::string_view warning) {
       send(event("warning").add("message", warning));
     }};
-    if (order.dry_run) {
+    if (options.dry_run) {
       observer.preview = [this](std::string_view lines) {
         send(event("output").add("bytes", lines.size()), lines);
         return answer_;
@@ -164,7 +166,7 @@ class Upload {
   /// A failure stops the write at its next pulse.
   void send(const json::Object& what, Bytes raw = {}) {
     if (!answer_) return;
-    // It also keeps what is asked during the wait from sending.
+    // This keeps `pulse`, which runs during the wait, from sending a heartbeat.
     next_heartbeat_ = Clock::time_point::max();
     answer_ = call_.exchange().send((what.text() + '\n').append(raw),
                                     [this] { return !write_.goes_on(); });
@@ -176,7 +178,7 @@ class Upload {
   BodyFeed body_;
   Uploads::Ticket ticket_;
   Clock::time_point next_heartbeat_;
-  /// Once it has failed, nothing more can be sent.
+  /// The result of sending the last event. After a failure, no more can be sent.
   Result<> answer_;
 };
 
