@@ -12,7 +12,7 @@ GLIBC = re.compile(r"(ld-linux-x86-64|lib(c|m|dl|rt|pthread|resolv|util))\.so\.\
 # Loaded by name at run time: Cyrus SASL's plug-in for Kerberos.
 MODULES = ["sasl2/libgssapiv2.so"]
 # What the test kit of the CMake package links.
-LINKED = ["deflate", "isal", "lz4", "snappy", "zstd"]
+LINKED = ["deflate", "isal", "lz4", "simdutf", "snappy", "zstd"]
 # The libraries look for settings, certificates and code under the folder that they were installed
 # in. Elsewhere, anyone might own that path. By convention this one never exists, and only root
 # could make it.

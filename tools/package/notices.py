@@ -88,7 +88,7 @@ def console_components(web: Path) -> list[Component]:
 
 
 def all_components(libraries: Iterable[Path], environment: Environment) -> list[Component]:
-    heading = (ROOT / "src" / "wire" / "messages.txt").read_text().partition("\n")[0]
+    heading = (ROOT / "src/kafka/protocol/messages.txt").read_text().partition("\n")[0]
     (version,) = re.findall(r"kafka-clients-(\S+)\.jar", heading)
     form = "Message definitions in the program"
     kafka = Component("apache-kafka", version, "Apache-2.0", form, [ROOT / "LICENSE"])

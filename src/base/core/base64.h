@@ -16,7 +16,7 @@ enum class Base64 {
 std::string base64_encode(Bytes bytes, Base64 alphabet = Base64::Standard);
 void append_base64(std::string& text, Bytes bytes, Base64 alphabet = Base64::Standard);
 
-/// Reads either alphabet, padded or not. Nothing if `text` is not Base64.
+/// Reads either alphabet, padded or not. Nothing if `text` is not Base64, or has white space.
 std::optional<std::string> base64_decode(std::string_view text);
 
 }  // namespace sluice

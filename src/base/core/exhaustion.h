@@ -15,8 +15,8 @@ namespace sluice {
 /// that could not start. Nothing for any other.
 std::optional<Error> current_exhaustion();
 
-/// In a `catch` block: that, or for another exception only its type, as its text could hold
-/// anything.
+/// In a `catch` block: `current_exhaustion`, or for any other exception an error that names only
+/// its type, as its text could hold anything.
 Error current_failure();
 
 /// The `Result` of `work`, or `current_failure` if it throws.

@@ -19,7 +19,7 @@ constexpr std::chrono::seconds trim_interval{1};
 constexpr int most_busy_intervals = 30;
 /// Processor time: a process is quiet when it uses less in one interval.
 constexpr std::clock_t quiet_time = CLOCKS_PER_SEC / 20;
-/// With less since the last trim, there is nothing new to give back.
+/// With less processor time than this since the last trim, there is nothing new to give back.
 constexpr std::clock_t least_work = CLOCKS_PER_SEC / 200;
 
 constexpr int kept_at_end = 64 * mib;

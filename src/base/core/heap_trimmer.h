@@ -6,7 +6,7 @@
 namespace sluice {
 
 /// Gives freed memory back to the system, which glibc does by itself only for the end of a heap. It
-/// acts a few seconds after the process has gone quiet, and twice a minute while that is busy, so
+/// acts a few seconds after the process has gone quiet, and twice a minute while it is busy, so
 /// that memory in constant use is not faulted in again and again.
 class HeapTrimmer {
  public:

@@ -26,7 +26,7 @@ Amount number_in(const Path& file, std::string_view label = {}) {
 }
 
 /// Where one version of control groups keeps its figures.
-struct Layout {
+struct CgroupFiles {
   const char* mount;
   const char* limit;
   const char* usage;
@@ -34,23 +34,24 @@ struct Layout {
   const char* active_cache;
 };
 
-constexpr Layout version_1{"/sys/fs/cgroup/memory", "memory.limit_in_bytes",
-                           "memory.usage_in_bytes", "total_inactive_file", "total_active_file"};
-constexpr Layout version_2{"/sys/fs/cgroup", "memory.max", "memory.current", "inactive_file",
-                           "active_file"};
+constexpr CgroupFiles version_1{"/sys/fs/cgroup/memory", "memory.limit_in_bytes",
+                                "memory.usage_in_bytes", "total_inactive_file",
+                                "total_active_file"};
+constexpr CgroupFiles version_2{"/sys/fs/cgroup", "memory.max", "memory.current", "inactive_file",
+                                "active_file"};
 
-Amount spare_in(const Path& group, const Layout& layout) {
-  const Amount limit = number_in(group / layout.limit);
+Amount spare_in(const Path& group, const CgroupFiles& files) {
+  const Amount limit = number_in(group / files.limit);
   if (!limit) return std::nullopt;
-  const std::uint64_t usage = number_in(group / layout.usage).value_or(0);
-  const std::uint64_t cache = number_in(group / "memory.stat", layout.inactive_cache).value_or(0) +
-                              number_in(group / "memory.stat", layout.active_cache).value_or(0);
+  const std::uint64_t usage = number_in(group / files.usage).value_or(0);
+  const std::uint64_t cache = number_in(group / "memory.stat", files.inactive_cache).value_or(0) +
+                              number_in(group / "memory.stat", files.active_cache).value_or(0);
   return *limit - std::min(*limit, usage - std::min(usage, cache));
 }
 
 /// The least of the machine's figure `label`, and of what `measure` finds in each control group.
 Amount least_around(const std::string& root, std::string_view label,
-                    Amount (*measure)(const Path&, const Layout&)) {
+                    Amount (*measure)(const Path&, const CgroupFiles&)) {
   Amount least = number_in(root + "/proc/meminfo", label);
   if (least) *least *= kib;
 
@@ -60,11 +61,11 @@ Amount least_around(const std::string& root, std::string_view label,
     const auto fields = split(line, ':');
     if (fields.size() < 3) continue;
     if (!fields[1].empty() && !std::ranges::contains(split(fields[1], ','), "memory")) continue;
-    const Layout& layout = fields[1].empty() ? version_2 : version_1;
+    const CgroupFiles& files = fields[1].empty() ? version_2 : version_1;
     // A container may see its own group at the mount, under whatever path.
     Path group(line.substr(fields[0].size() + fields[1].size() + 2));
     for (;; group = group.parent_path()) {
-      if (const Amount amount = measure(root + layout.mount + group.native(), layout)) {
+      if (const Amount amount = measure(root + files.mount + group.native(), files)) {
         least = std::min(least.value_or(*amount), *amount);
       }
       if (!group.has_relative_path()) break;
@@ -76,8 +77,8 @@ Amount least_around(const std::string& root, std::string_view label,
 }  // namespace
 
 std::uint64_t memory_cap(const std::string& root) {
-  const auto limit_in = [](const Path& group, const Layout& layout) {
-    return number_in(group / layout.limit);
+  const auto limit_in = [](const Path& group, const CgroupFiles& files) {
+    return number_in(group / files.limit);
   };
   std::uint64_t cap =
       least_around(root, "MemTotal:", limit_in).value_or(std::numeric_limits<std::uint64_t>::max());

@@ -11,13 +11,13 @@
 
 namespace sluice {
 
-/// Counts bytes that threads take turns with. It allocates none of them. Any thread may call it,
-/// and it outlives its loans.
+/// A memory budget that threads borrow from and wait for. It only counts, and allocates nothing.
+/// Any thread may call it, and it has to outlive its loans.
 ///
 /// To rule out deadlock, a thread gives its loan back before it waits for another of the same pool.
 class MemoryPool {
  public:
-  /// Given back when it is destroyed.
+  /// Borrowed bytes, which go back to the pool when it is destroyed.
   class Loan {
    public:
     Loan() = default;
@@ -63,9 +63,9 @@ class MemoryPool {
 };
 
 /// What all reads and proxied connections of the process share, for batches that are larger than
-/// their own buffers. Fetching may wait for judging, and neither waits for the other pools.
+/// their own buffers. Fetching may wait for filtering, and neither waits for the other pools.
 struct LargeBatchMemory {
-  /// The process's own. It starts at `usual_size`.
+  /// The one instance for the whole process. It starts at `usual_size`.
   static LargeBatchMemory& shared();
 
   /// 1 GiB, or a third of `memory_cap` if that is less.

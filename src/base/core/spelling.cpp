@@ -5,6 +5,7 @@
 #include <ranges>
 #include <vector>
 
+#include "base/core/ascii.h"
 #include "base/core/strings.h"
 
 namespace sluice {
@@ -55,7 +56,7 @@ std::optional<std::string> near_name(std::string_view typed, std::span<const std
 }
 
 bool is_typo_of(std::string_view typed, std::string_view name) {
-  const auto digits = std::views::filter([](char c) { return c >= '0' && c <= '9'; });
+  const auto digits = std::views::filter(is_digit);
   return std::ranges::equal(typed | digits, name | digits) &&
          edit_distance(normalized(typed), normalized(name)) <= 1;
 }

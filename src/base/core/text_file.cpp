@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <iconv.h>
+#include <simdutf.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -33,33 +34,37 @@ Result<std::string> read_all(int descriptor, const std::string& path) {
                       formatted("{} is larger than {} MiB", path, max_file_size / mib));
 }
 
-}  // namespace
-
-std::optional<std::string> marked_encoding(Bytes bytes) {
-  if (bytes.starts_with(utf8_mark)) return "UTF-8";
-  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
-  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
-  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
-  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
-  return std::nullopt;
-}
-
-Result<TextDecoder> TextDecoder::open(const std::string& encoding) {
-  // iconv takes no name for the locale's encoding, and what follows a slash for options.
-  if (!encoding.empty() && encoding.find_first_of("/\0"sv) == std::string::npos) {
-    auto* const handle = ::iconv_open("UTF-8", encoding.c_str());
-    if (std::bit_cast<std::intptr_t>(handle) != -1) return TextDecoder({handle, ::iconv_close});
+/// `TextDecoder::convert` for UTF-16 or UTF-32, as `Unit` says.
+template <typename Unit>
+bool convert_units(std::endian order, Bytes& bytes, std::string& out, bool last) {
+  std::basic_string<Unit> units(bytes.size() / sizeof(Unit), 0);
+  bytes.copy(reinterpret_cast<char*>(units.data()), units.size() * sizeof(Unit));
+  if (order != std::endian::native)
+    std::ranges::transform(units, units.begin(), std::byteswap<Unit>);
+  const std::size_t start = out.size();
+  out.resize(start + 4 * units.size());
+  std::size_t valid = 0;
+  if constexpr (sizeof(Unit) == 2) {
+    // A high surrogate at the end waits for its other half.
+    if (!units.empty() && (units.back() & 0xFC00) == 0xD800) units.pop_back();
+    valid = simdutf::validate_utf16_with_errors(units.data(), units.size()).count;
+    out.resize(start + simdutf::convert_utf16_to_utf8(units.data(), valid, out.data() + start));
+  } else {
+    valid = simdutf::validate_utf32_with_errors(units.data(), units.size()).count;
+    out.resize(start + simdutf::convert_utf32_to_utf8(units.data(), valid, out.data() + start));
   }
-  return fail(Fault::Invalid,
-              "this system has no such encoding: `iconv -l` lists the names, such as windows-1252");
+  bytes.remove_prefix(valid * sizeof(Unit));
+  return last ? bytes.empty() : valid == units.size();
 }
 
-bool TextDecoder::convert(Bytes& bytes, std::string& out, bool last) {
+/// `TextDecoder::convert` for the encoding that iconv has opened as `handle`.
+bool convert_by_iconv(const std::shared_ptr<void>& handle, Bytes& bytes, std::string& out,
+                      bool last) {
   std::array<char, 4 * kib> block{};
   const auto step = [&](char** from, std::size_t* left) {
     char* to = block.data();
     std::size_t room = block.size();
-    const bool stopped = ::iconv(handle_.get(), from, left, &to, &room) == std::string::npos;
+    const bool stopped = ::iconv(handle.get(), from, left, &to, &room) == std::string::npos;
     const int cause = stopped ? errno : 0;
     out.append(block.data(), block.size() - room);
     return cause;
@@ -72,6 +77,34 @@ bool TextDecoder::convert(Bytes& bytes, std::string& out, bool last) {
   // Some encodings hold a letter back, in case an accent follows.
   if (last && cause == 0) cause = step(nullptr, nullptr);
   return cause == 0 || (cause == EINVAL && !last);
+}
+
+}  // namespace
+
+std::optional<std::string> marked_encoding(Bytes bytes) {
+  if (bytes.starts_with(utf8_mark)) return "UTF-8";
+  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
+  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
+  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
+  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
+  return std::nullopt;
+}
+
+Result<TextDecoder> TextDecoder::open(const std::string& encoding) {
+  const auto order = encoding.ends_with("LE") ? std::endian::little : std::endian::big;
+  if (encoding == "UTF-16LE" || encoding == "UTF-16BE")
+    return TextDecoder(std::bind_front(convert_units<char16_t>, order));
+  if (encoding == "UTF-32LE" || encoding == "UTF-32BE")
+    return TextDecoder(std::bind_front(convert_units<char32_t>, order));
+  // iconv takes no name for the locale's encoding, and what follows a slash for options.
+  if (!encoding.empty() && encoding.find_first_of("/\0"sv) == std::string::npos) {
+    auto* const handle = ::iconv_open("UTF-8", encoding.c_str());
+    if (std::bit_cast<std::intptr_t>(handle) != -1)
+      return TextDecoder(
+          std::bind_front(convert_by_iconv, std::shared_ptr<void>(handle, ::iconv_close)));
+  }
+  return fail(Fault::Invalid,
+              "this system has no such encoding: `iconv -l` lists the names, such as windows-1252");
 }
 
 Result<std::string> to_utf8(Bytes bytes, const std::string& encoding) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -24,7 +24,8 @@ inline constexpr Bytes utf8_mark = "\xEF\xBB\xBF";
 /// The encoding that a byte order mark at the start of `bytes` names, if there is one.
 std::optional<std::string> marked_encoding(Bytes bytes);
 
-/// Turns text into UTF-8 piece by piece, with the system's iconv. Not thread-safe.
+/// Turns text into UTF-8 piece by piece: UTF-16 and UTF-32 with simdutf, and any other encoding
+/// with the system's iconv. Not thread-safe.
 class TextDecoder {
  public:
   /// `encoding` is a name that `iconv -l` lists.
@@ -32,12 +33,14 @@ class TextDecoder {
 
   /// Moves whole characters from the front of `bytes` to `out`. False when it stops at bytes that
   /// the encoding lacks, or at half a character that is `last` in the text.
-  bool convert(Bytes& bytes, std::string& out, bool last);
+  bool convert(Bytes& bytes, std::string& out, bool last) { return convert_(bytes, out, last); }
 
  private:
-  explicit TextDecoder(std::shared_ptr<void> handle) : handle_(std::move(handle)) {}
+  using Convert = std::function<bool(Bytes&, std::string&, bool)>;
 
-  std::shared_ptr<void> handle_;
+  explicit TextDecoder(Convert convert) : convert_(std::move(convert)) {}
+
+  Convert convert_;
 };
 
 /// `bytes` as UTF-8, without a byte order mark. They are in the encoding that the mark names, or

@@ -8,8 +8,8 @@
 
 namespace sluice {
 
-/// As `parse_time`, for the end of a range: the last millisecond of the day, hour, minute or second
-/// that an ISO 8601 time names.
+/// Reads the end of a range. It takes what `parse_time` does, but an ISO 8601 time stands for the
+/// last millisecond of the day, hour, minute or second that it names.
 Result<Timestamp> parse_end_time(std::string_view text, Timestamp now);
 
 /// Refuses a start that is after the end.

@@ -1,9 +1,12 @@
 #include "base/core/timestamp.h"
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <ctime>
 #include <optional>
 
+#include "base/core/ascii.h"
 #include "base/core/strings.h"
 #include "base/core/time_range.h"
 #include "base/core/units.h"
@@ -13,94 +16,63 @@ namespace {
 
 namespace chrono = std::chrono;
 
-/// Reads the parts of an ISO 8601 time, and remembers whether any was wrong.
-class TimeReader {
- public:
-  explicit TimeReader(std::string_view text) : rest_(text) {}
+/// `text` with 0 for each digit.
+std::string digit_pattern(std::string_view text) {
+  std::string pattern(text);
+  std::ranges::replace_if(pattern, is_digit, '0');
+  return pattern;
+}
 
-  /// Takes one character if it is among `any`.
-  bool take(std::string_view any) {
-    if (rest_.empty() || !any.contains(rest_.front())) return false;
-    rest_.remove_prefix(1);
-    return true;
-  }
-
-  void require(std::string_view any) { good_ = take(any) && good_; }
-
-  int number(std::size_t digits, unsigned most) {
-    const auto value = parse_integer<unsigned>(rest_.substr(0, digits));
-    if (rest_.size() < digits || !value || *value > most) {
-      good_ = false;
-      return 0;
-    }
-    rest_.remove_prefix(digits);
-    return static_cast<int>(*value);
-  }
-
-  /// A fraction of a second, cut to milliseconds.
-  int milliseconds() {
-    int total = number(1, 9) * 100;
-    for (int worth = 10; at_digit(); worth /= 10) total += number(1, 9) * worth;
-    return total;
-  }
-
-  /// The zone's minutes east of UTC, if one is written.
-  std::optional<int> zone() {
-    take(" ");
-    if (take("Zz")) return 0;
-    const int sign = rest_.starts_with('-') ? -1 : 1;
-    if (!take("+-")) return std::nullopt;
-    const int hours = number(2, 23);
-    return sign * (hours * 60 + (take(":") || at_digit() ? number(2, 59) : 0));
-  }
-
-  [[nodiscard]] bool finished_well() const { return good_ && rest_.empty(); }
-
- private:
-  [[nodiscard]] bool at_digit() const {
-    return !rest_.empty() && rest_.front() >= '0' && rest_.front() <= '9';
-  }
-
-  std::string_view rest_;
-  bool good_ = true;
-};
+/// The minutes east of UTC in "Z", "+02", "+0200" or "+02:00". `text` is not empty.
+std::optional<int> parse_zone(std::string_view text) {
+  if (text == "Z" || text == "z") return 0;
+  const std::string pattern = digit_pattern(text.substr(1));
+  if (text[0] != '+' && text[0] != '-') return std::nullopt;
+  if (pattern != "00" && pattern != "0000" && pattern != "00:00") return std::nullopt;
+  const auto number = [text](std::size_t at) { return (text[at] - '0') * 10 + text[at + 1] - '0'; };
+  const int minutes = pattern == "00" ? 0 : number(text.size() - 2);
+  if (number(1) > 23 || minutes > 59) return std::nullopt;
+  return (text[0] == '-' ? -1 : 1) * (number(1) * 60 + minutes);
+}
 
 /// Which millisecond of the day, hour, minute or second a time stands for.
 enum class Edge { First, Last };
 
 std::optional<Timestamp> parse_iso(std::string_view text, Edge edge) {
-  TimeReader reader(text);
-  const int year = reader.number(4, 9999);
-  reader.require("-");
-  const int month = reader.number(2, 12);
-  reader.require("-");
-  const int day = reader.number(2, 31);
+  // `strptime` would take short fields and stray spaces, so the text is first held to this pattern.
+  // It may stop after the day, the hour or the minute, and the pattern then supplies the rest.
+  constexpr std::string_view full = "0000-00-00T00:00:00";
+  constexpr std::size_t date_size = full.find('T');
+  std::string head(text.substr(0, full.size()));
+  if (head.size() > date_size && (head[date_size] == 't' || head[date_size] == ' '))
+    head[date_size] = 'T';
+  const std::string pattern = digit_pattern(head);
+  const std::size_t size = std::ranges::mismatch(full, pattern).in1 - full.begin();
+  if (size < date_size || (size - date_size) % 3 != 0) return std::nullopt;
+  head.replace(size, full.size(), full.substr(size));
+  text.remove_prefix(size);
 
-  std::tm parts{.tm_mday = day, .tm_mon = month - 1, .tm_year = year - 1900, .tm_isdst = -1};
-  int milliseconds = 0;
-  // Of the smallest unit that is written. A day has none, as clocks change on some.
-  Timestamp length = 0;
-  if (reader.take("Tt ")) {
-    parts.tm_hour = reader.number(2, 23);
-    length = 3'600'000;
-    if (reader.take(":")) {
-      parts.tm_min = reader.number(2, 59);
-      length = 60'000;
-    }
-    if (reader.take(":")) {
-      parts.tm_sec = reader.number(2, 60);
-      length = 1000;
-    }
-    if (reader.take(".,")) {
-      milliseconds = reader.milliseconds();
-      length = 1;
-    }
-  } else if (edge == Edge::Last) {
-    ++parts.tm_mday;
+  std::tm parts{.tm_isdst = -1};
+  if (::strptime(head.c_str(), "%FT%T", &parts) != head.c_str() + head.size() ||
+      parts.tm_sec > 60 ||
+      !(chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday).ok()) {
+    return std::nullopt;
   }
-  const auto zone = reader.zone();
-  if (!reader.finished_well() || !(chrono::year(year) / month / day).ok()) return std::nullopt;
 
+  // The length of the smallest unit that is written. A day has none, as clocks change on some.
+  Timestamp length = std::array{0, 3'600'000, 60'000, 1000}[(size - date_size) / 3];
+  if (length == 0 && edge == Edge::Last) ++parts.tm_mday;
+  int milliseconds = 0;
+  if (length > 0 && text.size() > 1 && (text[0] == '.' || text[0] == ',') && is_digit(text[1])) {
+    length = 1;
+    text.remove_prefix(1);
+    for (int worth = 100; !text.empty() && is_digit(text[0]); worth /= 10, text.remove_prefix(1))
+      milliseconds += (text[0] - '0') * worth;
+  }
+
+  if (text.starts_with(' ')) text.remove_prefix(1);
+  const auto zone = text.empty() ? std::nullopt : parse_zone(text);
+  if (!zone && !text.empty()) return std::nullopt;
   const Timestamp seconds = zone ? timegm(&parts) - Timestamp{*zone} * 60 : std::mktime(&parts);
   return seconds * 1000 + milliseconds + (edge == Edge::Last ? length - 1 : 0);
 }

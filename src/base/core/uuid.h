@@ -18,7 +18,7 @@ using UuidText = std::array<char, 2 * uuid_size + 4>;
 /// The first `uuid_size` of `bytes`, in lower case.
 UuidText spell_uuid(Bytes bytes);
 
-/// The bytes of a UUID in that form, in either case.
+/// The bytes of a UUID that is written as `UuidText`, in either case.
 std::optional<std::string> parse_uuid(std::string_view text);
 
 }  // namespace sluice

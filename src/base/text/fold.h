@@ -5,7 +5,7 @@
 
 namespace sluice::text {
 
-/// `fold`, from the Unicode tables.
+/// The part of `fold` that needs the Unicode tables.
 char32_t fold_beyond_ascii(char32_t code_point);
 
 /// One character that stands for all those that Unicode simple case folding makes equal: `k` for

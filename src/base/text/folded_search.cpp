@@ -15,7 +15,7 @@ struct Spellings {
   std::size_t longest = 0;
   /// One probe for each byte of the shortest spellings, which are nearly always the only ones.
   std::vector<Probe> usual;
-  /// Longer ones, such as the Kelvin sign for `k`, which shift all that follows.
+  /// Longer spellings, such as the Kelvin sign for `k`, which shift all that follows.
   std::vector<std::string> unusual;
 };
 

@@ -58,8 +58,8 @@ HWY_INLINE std::size_t skip(const Gate& gate, const Probes& probes, const std::u
 }
 
 /// Every probe is inside the text for every place before `to`.
-std::size_t sift(const Probes& shared_probes, ProbeScanner::Lead lead, const char* text,
-                 std::size_t from, std::size_t to) {
+std::size_t find_passing(const Probes& shared_probes, ProbeScanner::Lead lead, const char* text,
+                         std::size_t from, std::size_t to) {
   const Probes probes = shared_probes;
   const std::size_t step = hn::Lanes(Lanes());
   if (to < step) {
@@ -89,7 +89,7 @@ HWY_AFTER_NAMESPACE();
 namespace sluice::text {
 namespace {
 
-HWY_EXPORT(sift);
+HWY_EXPORT(find_passing);
 
 /// A rough count of the bytes that `probe` takes in a thousand bytes of JSON or prose.
 unsigned frequency(const Probe& probe) {
@@ -134,7 +134,8 @@ std::size_t ProbeScanner::find(Bytes text, std::size_t from, std::size_t to) con
   if (text.size() <= last_offset_) return to;
   const std::size_t stop = std::min(to, text.size() - last_offset_);
   if (from >= stop) return to;
-  const std::size_t found = HWY_DYNAMIC_DISPATCH(sift)(probes_, lead_, text.data(), from, stop);
+  const std::size_t found =
+      HWY_DYNAMIC_DISPATCH(find_passing)(probes_, lead_, text.data(), from, stop);
   return found < stop ? found : to;
 }
 

@@ -55,7 +55,8 @@ class Regex {
   /// Texts that every matching text contains, when case is ignored. There may be none.
   [[nodiscard]] const std::vector<std::string>& required_literals() const;
 
-  /// The same for texts with `any_digit` in them: `id-\d{2}@` gives "id-", two of those, and "@".
+  /// Stencils, which are texts with `any_digit` in them, that every matching text contains when
+  /// case is ignored. `id-\d{2}@` gives the stencil of "id-", two `any_digit` and "@".
   [[nodiscard]] const std::vector<std::string>& required_stencils() const;
 
  private:

@@ -46,7 +46,7 @@ struct RegexShape {
   std::vector<RegexItem> items;
   /// Texts that every match contains, when case is ignored.
   std::vector<std::string> literals;
-  /// Likewise, with `any_digit` in them.
+  /// Texts with `any_digit` in them that every match contains, when case is ignored.
   std::vector<std::string> stencils;
   /// The items, such as `\w+` or `.*`, that need one try for each run of characters: when the rest
   /// of the pattern failed after every end of the run, a later start in that run fails too.

@@ -1,6 +1,6 @@
 #include "base/text/utf8.h"
 
-#include <simdjson.h>
+#include <simdutf.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -46,7 +46,7 @@ void append_utf8(std::string& out, char32_t code_point) {
 }
 
 bool is_utf8(Bytes bytes) {
-  return bytes.empty() || simdjson::validate_utf8(bytes.data(), bytes.size());
+  return bytes.empty() || simdutf::validate_utf8(bytes.data(), bytes.size());
 }
 
 std::size_t count_code_points(std::string_view text) {

@@ -13,6 +13,8 @@ TEST(Base64, PadsOnlyTheStandardAlphabet) {
   EXPECT_EQ(base64_encode(bytes, Base64::Url), "_wDDKA");
   EXPECT_EQ(base64_decode("/wDDKA=="), bytes);
   EXPECT_EQ(base64_decode("_wDDKA"), bytes);
+  EXPECT_EQ(base64_decode("_wDDKA="), bytes);
+  EXPECT_EQ(base64_decode("-_+/"), base64_decode("+/+/"));
 }
 
 TEST(Base64, RoundTripsEveryLength) {
@@ -24,7 +26,8 @@ TEST(Base64, RoundTripsEveryLength) {
 
 TEST(Base64, RefusesOtherText) {
   EXPECT_EQ(base64_decode("a"), std::nullopt);
-  EXPECT_EQ(base64_decode("ab d"), std::nullopt);
+  for (const char* text : {"ab d", "abcd\n", "ab\r\ncd", "ab===", "abcd====", "ab=d"})
+    EXPECT_EQ(base64_decode(text), std::nullopt) << text;
 }
 
 }  // namespace

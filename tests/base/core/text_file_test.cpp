@@ -39,6 +39,19 @@ TEST(TextFile, ReadsWhatAMarkOrANameSays) {
     EXPECT_TRUE(test::refusal(to_utf8("a", name)).contains("no such encoding"));
 }
 
+TEST(TextDecoder, WaitsForTheRestOfACharacter) {
+  TextDecoder decoder = must(TextDecoder::open("UTF-16BE"));
+  const std::string saved = "\0a\xD8\x3D\xDE\x00"s;
+  for (std::size_t cut = 0; cut < saved.size(); ++cut) {
+    std::string text;
+    Bytes start = Bytes(saved).substr(0, cut);
+    ASSERT_TRUE(decoder.convert(start, text, false));
+    Bytes rest = Bytes(saved).substr(cut - start.size());
+    ASSERT_TRUE(decoder.convert(rest, text, true));
+    EXPECT_EQ(text, "a😀");
+  }
+}
+
 TEST(TextFile, GuessesNoEncoding) {
   EXPECT_EQ(test::refusal(decode_text("a\nb=\xE9\n")), "line 2 is not UTF-8 text");
   EXPECT_EQ(test::refusal(decode_text("a\0\n\0"s)), "line 1 is not UTF-8 text");

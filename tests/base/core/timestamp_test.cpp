@@ -38,7 +38,8 @@ TEST(ParseTime, ReadsEpochAndRelativeTimes) {
 
 TEST(ParseTime, RefusesImpossibleTimes) {
   for (const char* text : {"", "-5", "yesterday", "2025-02-30", "2025-13-01", "2025-10-09T25:00",
-                           "2025-10-09T", "09/10/2025", "2025-10-09T08:53:20Zed"}) {
+                           "2025-10-09T", "2025-1-09", "2025-10-09T8:53", "2025-10-09T08:53:61",
+                           "2025-10-09T08+24", "09/10/2025", "2025-10-09T08:53:20Zed"}) {
     EXPECT_FALSE(parse_time(text, now)) << text;
   }
 }
