@@ -7,6 +7,8 @@
 #include <system_error>
 #include <vector>
 
+#include "base/core/timestamp.h"
+
 namespace sluice::net {
 
 using namespace std::chrono_literals;
@@ -31,7 +33,7 @@ Result<bool> CancelSignal::wait(std::span<pollfd> watched, milliseconds timeout)
   all.push_back({.fd = event_.get(), .events = POLLIN});
   // With no descriptor of its own, the signal is noticed between short waits.
   const milliseconds longest = event_.get() < 0 ? 20ms : 1h;
-  const auto start = std::chrono::steady_clock::now();
+  const auto start = Clock::now();
   for (milliseconds left = timeout;;) {
     SLUICE_TRY(check());
     const int ready =
@@ -44,7 +46,7 @@ Result<bool> CancelSignal::wait(std::span<pollfd> watched, milliseconds timeout)
       std::copy_n(all.begin(), watched.size(), watched.begin());
       return true;
     }
-    left = timeout - std::chrono::floor<milliseconds>(std::chrono::steady_clock::now() - start);
+    left = timeout - std::chrono::floor<milliseconds>(Clock::now() - start);
     if (left <= 0ms) return false;
   }
 }

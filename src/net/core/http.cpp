@@ -29,7 +29,7 @@ std::size_t collect(char* data, std::size_t /*one*/, std::size_t size, void* int
   return size;
 }
 
-TlsAdvice remedies_in(const std::optional<std::string>& scope) {
+TlsAdvice advice_in(const std::optional<std::string>& scope) {
   if (!scope) return {};
   const auto set = [&](std::string_view one, std::string_view other) {
     return formatted("set {0}{1} or {0}{2}", *scope, one, other);
@@ -43,8 +43,8 @@ TlsAdvice remedies_in(const std::optional<std::string>& scope) {
 
 class HttpClient::State {
  public:
-  State(TlsSettings tls, TlsAdvice remedies, std::string proxy)
-      : tls_(std::move(tls)), remedies_(std::move(remedies)), proxy_(std::move(proxy)) {}
+  State(TlsSettings tls, TlsAdvice advice, std::string proxy)
+      : tls_(std::move(tls)), advice_(std::move(advice)), proxy_(std::move(proxy)) {}
 
   /// One exchange with `url`, which is the request's or where that was redirected to.
   Result<Answer> exchange(const HttpRequest& request, const std::string& url,
@@ -76,7 +76,7 @@ class HttpClient::State {
       return fail(Fault::Limit, "its answer is larger than {} MiB", answer.limit / mib);
     }
     if (code != CURLE_OK) {
-      const Error error = transfer.failure(code, remedies_).error();
+      const Error error = transfer.failure(code, advice_).error();
       return fail(elsewhere ? error.within("it redirects to another server") : error);
     }
 
@@ -102,7 +102,7 @@ class HttpClient::State {
   }
 
   TlsSettings tls_;
-  TlsAdvice remedies_;
+  TlsAdvice advice_;
   std::string proxy_;
   std::mutex mutex_;
   std::vector<Multi> idle_;
@@ -110,7 +110,7 @@ class HttpClient::State {
 
 HttpClient::HttpClient(TlsSettings tls, const std::optional<std::string>& tls_scope,
                        std::string proxy)
-    : state_(std::make_unique<State>(std::move(tls), remedies_in(tls_scope), std::move(proxy))) {}
+    : state_(std::make_unique<State>(std::move(tls), advice_in(tls_scope), std::move(proxy))) {}
 
 HttpClient::~HttpClient() = default;
 

@@ -15,13 +15,14 @@
 namespace sluice::net {
 
 struct HttpRequest {
-  /// http or https.
+  /// An http or https URL.
   std::string url;
   /// Whole lines, such as "Accept: application/json".
   std::vector<std::string> headers;
-  /// More lines, which like the client certificate go only to the scheme, host and port of `url`.
+  /// Header lines with credentials, which like the client certificate go only to the scheme, host
+  /// and port of `url`.
   std::vector<std::string> login;
-  /// With one it is a POST, which follows no redirect. Otherwise it is a GET.
+  /// With a form the request is a POST, which follows no redirect. Otherwise it is a GET.
   std::optional<std::string> form;
   /// The longest answer to take, once decompressed.
   std::size_t max_answer = mib;
@@ -45,9 +46,9 @@ class HttpClient {
                       std::string proxy = {});
   ~HttpClient();
 
-  /// `timeout` covers all of it. A redirect never leads from https to http. Faults: `Denied` for
-  /// TLS, `Invalid` for a URL, `Limit` for the answer's size, `Cancelled`, else `Unavailable`.
-  /// Messages repeat nothing of the request.
+  /// `timeout` covers the whole exchange, with redirects. A redirect never leads from https to
+  /// http. Faults: `Denied` for TLS, `Invalid` for a URL, `Limit` for the answer's size,
+  /// `Cancelled`, else `Unavailable`. Messages repeat nothing of the request.
   Result<HttpResponse> send(const HttpRequest& request, const CancelSignal& cancel,
                             std::chrono::milliseconds timeout) const;
 

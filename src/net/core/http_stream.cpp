@@ -23,8 +23,8 @@ class Streamer {
     if (ended_) return *ended_;
     if (code == CURLE_OK) return hand_over_head();
     if (headed_) return fail(Fault::Unavailable, "{}: the connection was cut", request_.peer);
-    const TlsAdvice remedies{.untrusted = request_.trust_advice};
-    return fail(transfer_.failure(code, remedies).error().within(request_.peer));
+    const TlsAdvice advice{.untrusted = request_.trust_advice};
+    return fail(transfer_.failure(code, advice).error().within(request_.peer));
   }
 
  private:

@@ -27,9 +27,9 @@ struct Upload {
 /// A request whose answer is handed over as it arrives. The first callback to fail ends it with
 /// that failure. All run on the caller's thread.
 struct StreamRequest {
-  /// http or https. No redirect is followed.
+  /// An http or https URL. No redirect is followed.
   std::string url;
-  /// Whole lines.
+  /// Whole header lines.
   std::vector<std::string> headers;
   Trust trust;
   /// What to advise when the server's certificate is not trusted.
@@ -38,17 +38,17 @@ struct StreamRequest {
   std::string peer;
   /// Go straight there, whatever proxy the environment names.
   bool direct = false;
-  /// With one of these it is a POST. Otherwise it is a GET.
+  /// With a `body` or an `upload` the request is a POST. Otherwise it is a GET.
   std::optional<std::string> body;
   std::optional<Upload> upload;
   /// How long nothing may arrive. Time spent in the callbacks does not count.
   std::chrono::milliseconds patience{};
 
-  /// Once, before the body. `type` is the media type in lower case, without parameters.
+  /// Called once, before the body. `type` is the media type in lower case, without parameters.
   std::function<Result<>(long status, std::string_view type)> on_head;
-  /// Gives whether it wants more.
+  /// Called with each piece of the body. Gives whether it wants more.
   std::function<Result<bool>(Bytes piece)> on_body;
-  /// About 20 times a second. May be unset.
+  /// Called about 20 times a second. May be unset.
   std::function<Result<>()> on_tick;
 };
 

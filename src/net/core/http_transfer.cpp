@@ -51,8 +51,8 @@ void set_tls(CURL* easy, const TlsSettings& tls, bool with_identity) {
 #endif
 }
 
-std::unexpected<Error> denied(std::string_view cause, std::string_view remedy) {
-  return fail(Fault::Denied, "{}{}{}", cause, remedy.empty() ? "" : "; ", remedy);
+std::unexpected<Error> denied(std::string_view cause, std::string_view advice) {
+  return fail(Fault::Denied, "{}{}{}", cause, advice.empty() ? "" : "; ", advice);
 }
 
 }  // namespace
@@ -101,17 +101,17 @@ void Transfer::wait(int descriptor, std::chrono::milliseconds most) const {
                   nullptr);
 }
 
-std::unexpected<Error> Transfer::failure(CURLcode code, const TlsAdvice& remedies) const {
-  // Only this tells some causes apart. It is not shown, since it may repeat a URL.
+std::unexpected<Error> Transfer::failure(CURLcode code, const TlsAdvice& advice) const {
+  // Only libcurl's own message tells some causes apart. It is not shown, since it may repeat a URL.
   const std::string_view detail = detail_.data();
   if (code == CURLE_PEER_FAILED_VERIFICATION && detail.contains("subject name")) {
-    return denied("its TLS certificate is not for this host name", remedies.wrong_name);
+    return denied("its TLS certificate is not for this host name", advice.wrong_name);
   }
   if (code == CURLE_PEER_FAILED_VERIFICATION && detail.contains("expired")) {
     return fail(Fault::Denied, "its TLS certificate has expired");
   }
   if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
-    return denied("its TLS certificate is not trusted", remedies.untrusted);
+    return denied("its TLS certificate is not trusted", advice.untrusted);
   }
   if (detail.contains("alert") &&
       (detail.contains("certificate") || detail.contains("unknown ca"))) {
@@ -119,7 +119,7 @@ std::unexpected<Error> Transfer::failure(CURLcode code, const TlsAdvice& remedie
       return fail(Fault::Denied,
                   "it wants a TLS client certificate, which only the URL's own server gets");
     if (has_identity_) return fail(Fault::Denied, "it refused the TLS client certificate");
-    return denied("it wants a TLS client certificate", remedies.no_identity);
+    return denied("it wants a TLS client certificate", advice.no_identity);
   }
   if (detail.contains("wrong version number") || detail.contains("packet length too long")) {
     return fail(Fault::Denied, "it does not speak TLS; check the port, or use http://");

@@ -16,7 +16,7 @@
 
 namespace sluice::net {
 
-/// It owns the connections of the transfers that it has run.
+/// libcurl's multi handle, which owns the connections of the transfers that it has run.
 using Multi = Owned<CURLM, curl_multi_cleanup>;
 
 /// Null if libcurl cannot start.
@@ -29,7 +29,7 @@ struct TlsAdvice {
   std::string no_identity;
 };
 
-/// One request and its answer, with no redirect followed. It stays where it is made.
+/// One request and its answer, with no redirect followed. libcurl points at it, so it cannot move.
 class Transfer {
  public:
   /// `multi` has to outlive it.
@@ -38,19 +38,20 @@ class Transfer {
   Transfer& operator=(const Transfer&) = delete;
   ~Transfer() = default;
 
-  /// Comes first. The client certificate is shown only `with_identity`.
+  /// Call it first. The client certificate is shown only
+  /// `with_identity`.
   Result<> prepare(const std::string& url, const TlsSettings& tls, bool with_identity);
   void add_headers(const std::vector<std::string>& lines);
   [[nodiscard]] CURL* easy() const { return easy_.get(); }
 
-  /// Runs to the end, unless `between` fails. That is called after each step, and should `wait`.
+  /// Runs to the end, calling `between` after each step. `between` should `wait`, and may fail.
   Result<CURLcode> run(const std::function<Result<>()>& between);
 
   /// Waits until the transfer can go on, or `descriptor`, unless negative, is readable.
   void wait(int descriptor, std::chrono::milliseconds most) const;
 
   /// The cause behind a code from `run`.
-  [[nodiscard]] std::unexpected<Error> failure(CURLcode code, const TlsAdvice& remedies) const;
+  [[nodiscard]] std::unexpected<Error> failure(CURLcode code, const TlsAdvice& advice) const;
 
  private:
   CURLM* multi_;

@@ -91,9 +91,7 @@ Result<KeyStore> read_any(Bytes content, const StorePasswords& passwords) {
   }
   // Only the blocks of PEM are read, and the comments between them may be any bytes.
   const std::string text = decode_text(content).value_or(std::string(content));
-  if (text.contains(pem_begin)) {
-    return read_pem(text, passwords);
-  }
+  if (text.contains(pem_begin)) return read_pem(text, passwords);
   if (from_der<PrivateKey>(d2i_AutoPrivateKey, content)) {
     return KeyStore{.keys = {std::string(content)}};
   }

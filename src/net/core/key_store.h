@@ -12,17 +12,17 @@ namespace sluice::net {
 /// The contents of a store, in DER and in the order stored.
 struct KeyStore {
   std::vector<std::string> certificates;
-  /// Decrypted.
+  /// Private keys, decrypted.
   std::vector<std::string> keys;
 };
 
 struct StorePasswords {
   std::string store;
-  /// With none, keys are left unread, as a trust store needs.
+  /// The password of the keys. With none, keys are left unread, as a trust store needs.
   std::optional<std::string> key;
 };
 
-/// A client certificate, in PEM.
+/// A certificate with its private key, in PEM.
 struct Identity {
   /// The certificate, then its issuers.
   std::string chain;

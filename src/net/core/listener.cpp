@@ -10,16 +10,16 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <system_error>
 #include <vector>
 
 #include "base/core/owned.h"
 #include "base/core/strings.h"
+#include "net/core/tcp.h"
 
 namespace sluice::net {
 namespace {
 
-union Place {
+union SocketAddress {
   sockaddr any;
   sockaddr_in v4;
   sockaddr_in6 v6;
@@ -37,18 +37,18 @@ union Place {
 };
 
 /// IPv4 comes first.
-Result<std::vector<Place>> resolve(const Address& address) {
+Result<std::vector<SocketAddress>> resolve(const Address& address) {
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* first = nullptr;
   const int failure =
       ::getaddrinfo(address.host.c_str(), std::to_string(address.port).c_str(), &hints, &first);
   if (failure != 0) return fail(Fault::Invalid, "{}", ascii_lower(::gai_strerror(failure)));
   const Owned<addrinfo, ::freeaddrinfo> all(first);
-  std::vector<Place> places;
+  std::vector<SocketAddress> places;
   for (const addrinfo* next = first; next != nullptr; next = next->ai_next) {
     std::memcpy(&places.emplace_back(), next->ai_addr, next->ai_addrlen);
   }
-  std::ranges::stable_partition(places, [](const Place& place) { return place.is_v4(); });
+  std::ranges::stable_partition(places, [](const SocketAddress& place) { return place.is_v4(); });
   return places;
 }
 
@@ -57,7 +57,7 @@ void set_option(const Descriptor& socket, int level, int name, int value) {
 }
 
 /// Puts the bound port in `place`. A failure is an `errno`.
-std::expected<Descriptor, int> bind_to(Place& place) {
+std::expected<Descriptor, int> bind_to(SocketAddress& place) {
   Descriptor socket(::socket(place.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   if (socket.get() < 0) return std::unexpected(errno);
   set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
@@ -83,18 +83,18 @@ Result<ListeningSocket> listen_on(const Address& address) {
   auto places = resolve(address);
   if (!places) return fail(places.error().within(what));
   int failure = 0;
-  for (Place& place : *places) {
+  for (SocketAddress& place : *places) {
     auto socket = bind_to(place);
     if (socket) return ListeningSocket{*std::move(socket), {address.host, place.port()}};
     failure = socket.error();
     // On the next address, a port that is in use would share its name with another program.
     if (failure != EAFNOSUPPORT && failure != EADDRNOTAVAIL) break;
   }
-  return fail(Fault::Io, "{}: {}", what, ascii_lower(std::system_category().message(failure)));
+  return fail(Fault::Io, "{}: {}", what, describe_errno(failure));
 }
 
 std::expected<Accepted, NotAccepted> accept_from(const ListeningSocket& listener) {
-  Place peer{};
+  SocketAddress peer{};
   socklen_t size = sizeof peer;
   Descriptor socket(
       ::accept4(listener.socket.get(), &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
@@ -104,7 +104,7 @@ std::expected<Accepted, NotAccepted> accept_from(const ListeningSocket& listener
 }
 
 std::string local_host(const Descriptor& socket) {
-  Place place{};
+  SocketAddress place{};
   socklen_t size = sizeof place;
   ::getsockname(socket.get(), &place.any, &size);
   return place.host();
@@ -119,7 +119,7 @@ std::size_t allow_descriptors(std::size_t wanted) {
 
 bool is_loopback(const std::string& host) {
   const auto places = resolve({host});
-  return places && std::ranges::all_of(*places, [](const Place& place) {
+  return places && std::ranges::all_of(*places, [](const SocketAddress& place) {
            const std::string text = place.host();
            return text.starts_with("127.") || text == "::1";
          });

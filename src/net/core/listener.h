@@ -14,7 +14,7 @@ namespace sluice::net {
 
 struct ListeningSocket {
   Descriptor socket;
-  /// With the port that was bound.
+  /// Where it listens, with the port that was bound.
   Address address;
 };
 

@@ -18,7 +18,7 @@ class Loop {
   static Result<std::unique_ptr<Loop>> start();
   ~Loop();
 
-  /// From any thread. Work that has not run by `stop` never does.
+  /// Any thread may post. Work that has not run by `stop` never does.
   void post(std::move_only_function<void()> work);
   void after(Clock::duration delay, std::move_only_function<void()> work);
 
@@ -46,8 +46,9 @@ class Watch {
   Watch& operator=(const Watch&) = delete;
   ~Watch();
 
-  /// Each of these two ends the wait before it.
+  /// Waits for the socket or the deadline, in place of any earlier wait.
   void until(Readiness need, Clock::time_point deadline);
+  /// Waits for the deadline alone, in place of any earlier wait.
   void until(Clock::time_point deadline);
 
   void cancel();
@@ -58,7 +59,8 @@ class Watch {
   std::shared_ptr<State> state_;
 };
 
-/// As a `Watch`, but with no deadline, and it can wait to read and to write at once.
+/// Wakes the owner of a socket, which may wait to read and to write at once, with no deadline. For
+/// the loop's thread alone. It has to go before its loop does, and before the socket is closed.
 class Duplex {
  public:
   Duplex(Loop& loop, int socket, std::function<void(Readiness)> wake);
@@ -66,7 +68,7 @@ class Duplex {
   Duplex& operator=(const Duplex&) = delete;
   ~Duplex();
 
-  /// Does nothing if that wait is already under way.
+  /// Asks for one call of `wake`. Does nothing if a wait for `need` is already under way.
   void await(Readiness need);
 
  private:

@@ -1,4 +1,4 @@
-#include "net/http/channel.h"
+#include "net/core/non_blocking_stream.h"
 
 #include <openssl/err.h>
 #include <poll.h>
@@ -7,99 +7,124 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <stdexcept>
 
-#include "net/http/credentials.h"
+#include "net/core/openssl.h"
 
-namespace sluice::http {
+namespace sluice::net {
+namespace {
 
-Channel::Channel(net::Descriptor socket, std::shared_ptr<const ServerCertificate> tls)
-    : socket_(std::move(socket)), offer_(std::move(tls)) {}
+TlsSession new_tls(SSL_CTX* context) {
+  TlsSession tls(SSL_new(context));
+  if (!tls) throw std::runtime_error("TLS failed: " + openssl_reason());
+  return tls;
+}
 
-Moved Channel::plain_result(std::ptrdiff_t count, net::Readiness need) {
+}  // namespace
+
+TlsSession accept_tls(const ServerCertificate& certificate) {
+  TlsSession tls = new_tls(certificate.context.get());
+  SSL_set_accept_state(tls.get());
+  return tls;
+}
+
+TlsSession connect_tls(const TlsContext& context, const std::string& host) {
+  TlsSession tls = new_tls(context.native());
+  if (!name_peer(tls.get(), host, context.verifies_host())) {
+    throw std::runtime_error("TLS cannot use the broker's host name: " + openssl_reason());
+  }
+  SSL_set_connect_state(tls.get());
+  return tls;
+}
+
+void NonBlockingStream::start_tls(TlsSession tls) {
+  tls_ = std::move(tls);
+  SSL_set_fd(tls_.get(), socket_.get());
+}
+
+Moved NonBlockingStream::plain_result(std::ptrdiff_t count, Readiness need) {
+  need_ = need;
   if (count > 0) return count;
   if (count == 0 || (errno != EAGAIN && errno != EINTR)) return std::nullopt;
-  need_ = need;
   return 0;
 }
 
-Moved Channel::tls_result(std::size_t count) {
-  if (count > 0) return count;
-  const int failure = SSL_get_error(session_.get(), 0);
-  ERR_clear_error();
-  if (failure != SSL_ERROR_WANT_READ && failure != SSL_ERROR_WANT_WRITE) return std::nullopt;
-  need_ = failure == SSL_ERROR_WANT_READ ? net::Readiness::Read : net::Readiness::Write;
-  return 0;
-}
-
-Moved Channel::choose_protocol() {
-  char first = 0;
-  const Moved seen = plain_result(::recv(socket(), &first, 1, MSG_PEEK), net::Readiness::Read);
-  if (seen != 1U) return seen;
-  const auto tls = std::exchange(offer_, nullptr);
-  if (first != tls_handshake) return seen;
-  session_.reset(SSL_new(tls->context.get()), SSL_free);
-  if (!session_ || SSL_set_fd(session_.get(), socket()) != 1) return std::nullopt;
-  SSL_set_accept_state(session_.get());
-  return seen;
-}
-
-Moved Channel::read(std::span<char> into) {
-  if (offer_) {
-    if (const Moved seen = choose_protocol(); seen != 1U) return seen;
+Moved NonBlockingStream::tls_result(int status, std::size_t count) {
+  if (status == 1) return count;
+  const int failure = SSL_get_error(tls(), status);
+  if (failure != SSL_ERROR_WANT_READ && failure != SSL_ERROR_WANT_WRITE) {
+    tls_failed_ = failure == SSL_ERROR_SSL;
+    return std::nullopt;
   }
-  if (!session_)
-    return plain_result(::recv(socket(), into.data(), into.size(), 0), net::Readiness::Read);
+  need_ = failure == SSL_ERROR_WANT_READ ? Readiness::Read : Readiness::Write;
+  return 0;
+}
+
+Moved NonBlockingStream::shake_hands() {
+  ERR_clear_error();
+  return tls_result(SSL_do_handshake(tls()), 1);
+}
+
+Moved NonBlockingStream::peek(char& next) {
+  return plain_result(::recv(socket_.get(), &next, 1, MSG_PEEK), Readiness::Read);
+}
+
+Moved NonBlockingStream::read_raw(std::span<char> into) {
+  return plain_result(::recv(socket_.get(), into.data(), into.size(), 0), Readiness::Read);
+}
+
+Moved NonBlockingStream::read(std::span<char> into) {
+  if (!tls_) return read_raw(into);
   std::size_t count = 0;
   ERR_clear_error();
-  SSL_read_ex(session_.get(), into.data(), into.size(), &count);
-  return tls_result(count);
+  const int status = SSL_read_ex(tls(), into.data(), into.size(), &count);
+  return tls_result(status, count);
 }
 
-Moved Channel::write_tls(std::span<const Bytes> parts) {
-  // Short parts share a record, and so a system call.
+Moved NonBlockingStream::write_tls(std::span<const Bytes> parts) {
+  // Short parts share a record, and so a system call. A single part is never copied.
   std::array<char, SSL3_RT_MAX_PLAIN_LENGTH> record;
-  Bytes next = *std::ranges::find_if_not(parts, &Bytes::empty);
-  if (next.size() < record.size()) {
+  Bytes next = *std::ranges::find_if_not(parts.begin(), parts.end() - 1, &Bytes::empty);
+  if (parts.size() > 1 && next.size() < record.size()) {
     std::size_t size = 0;
     for (const Bytes part : parts) size += part.copy(record.data() + size, record.size() - size);
     next = {record.data(), size};
   }
   std::size_t count = 0;
   ERR_clear_error();
-  SSL_write_ex(session_.get(), next.data(), next.size(), &count);
-  return tls_result(count);
+  const int status = SSL_write_ex(tls(), next.data(), next.size(), &count);
+  return tls_result(status, count);
 }
 
-Moved Channel::write(std::span<const Bytes> parts) {
-  if (session_) return write_tls(parts);
-  std::array<iovec, 4> pieces{};
+Moved NonBlockingStream::write(std::span<const Bytes> parts) {
+  if (tls_) return write_tls(parts);
+  std::array<iovec, max_parts> pieces;
   std::ranges::transform(parts, pieces.begin(), [](Bytes part) {
     return iovec{const_cast<char*>(part.data()), part.size()};
   });
   const msghdr message{.msg_iov = pieces.data(), .msg_iovlen = parts.size()};
-  return plain_result(::sendmsg(socket(), &message, MSG_NOSIGNAL), net::Readiness::Write);
+  return plain_result(::sendmsg(socket_.get(), &message, MSG_NOSIGNAL), Readiness::Write);
 }
 
-void Channel::wait(std::chrono::milliseconds most) const {
-  pollfd asked{socket(), static_cast<short>(need_ == net::Readiness::Read ? POLLIN : POLLOUT)};
+void NonBlockingStream::wait(std::chrono::milliseconds most) const {
+  pollfd asked{socket_.get(), static_cast<short>(need_ == Readiness::Read ? POLLIN : POLLOUT)};
   ::poll(&asked, 1, static_cast<int>(most.count()));
 }
 
-bool Channel::hung_up() const {
-  pollfd asked{socket(), POLLRDHUP};
+bool NonBlockingStream::hung_up() const {
+  pollfd asked{socket_.get(), POLLRDHUP};
   return ::poll(&asked, 1, 0) > 0;
 }
 
-void Channel::end_output() {
-  if (session_) SSL_shutdown(session_.get());
+void NonBlockingStream::end_output() {
+  if (tls_ && !tls_failed_) SSL_shutdown(tls());
   ERR_clear_error();
-  session_.reset();
-  ::shutdown(socket(), SHUT_WR);
+  ::shutdown(socket_.get(), SHUT_WR);
 }
 
-void Channel::reset_on_close(bool reset) {
+void NonBlockingStream::reset_on_close(bool reset) {
   const linger option{.l_onoff = reset ? 1 : 0, .l_linger = 0};
-  ::setsockopt(socket(), SOL_SOCKET, SO_LINGER, &option, sizeof option);
+  ::setsockopt(socket_.get(), SOL_SOCKET, SO_LINGER, &option, sizeof option);
 }
 
-}  // namespace sluice::http
+}  // namespace sluice::net

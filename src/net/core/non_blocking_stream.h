@@ -1,66 +1,88 @@
 #pragma once
 
+#include <openssl/ssl.h>
+
 #include <chrono>
-#include <cstddef>
-#include <memory>
 #include <optional>
 #include <span>
 
 #include "base/core/bytes.h"
+#include "base/core/owned.h"
 #include "net/core/descriptor.h"
 #include "net/core/loop.h"
-#include "net/http/server.h"
+#include "net/core/server_certificate.h"
+#include "net/core/tls.h"
 
-// NOLINTNEXTLINE(readability-identifier-naming): OpenSSL's own name.
-struct ssl_st;
+namespace sluice::net {
 
-namespace sluice::http {
+using TlsSession = Owned<SSL, SSL_free>;
 
-/// How many bytes moved. Zero means that the socket is not ready, and none that it has ended.
-using Moved = std::optional<std::size_t>;
+/// The server's side of a new TLS session. Throws if OpenSSL has no memory.
+TlsSession accept_tls(const ServerCertificate& certificate);
+/// The client's side of a new TLS session. Throws if OpenSSL has no memory, or cannot use `host`.
+TlsSession connect_tls(const TlsContext& context, const std::string& host);
 
 /// The first byte that a TLS client sends.
 inline constexpr char tls_handshake = 0x16;
 
-/// A client's socket, with or without TLS. Only `wait` blocks. For one thread at a time.
-class Channel {
- public:
-  /// With `tls`, reading makes the handshake. A client that starts none is read as it is.
-  Channel(net::Descriptor socket, std::shared_ptr<const ServerCertificate> tls);
+/// How many bytes moved. Zero means that the socket is not ready, and none that it has ended.
+using Moved = std::optional<std::size_t>;
 
-  [[nodiscard]] int socket() const { return socket_.get(); }
-  [[nodiscard]] bool encrypted() const { return session_ != nullptr; }
+/// A TCP connection, with or without TLS, as the HTTP server and the proxy use it. It owns the
+/// socket and the TLS session, and queues nothing. Only `wait` blocks. For one thread at a time,
+/// which has to have SIGPIPE blocked, as the threads of a `Loop` do.
+class NonBlockingStream {
+ public:
+  static constexpr std::size_t max_parts = 64;
+
+  explicit NonBlockingStream(Descriptor socket = Descriptor()) : socket_(std::move(socket)) {}
+
+  /// Reading and writing then go through `tls`. The first read makes the handshake, unless
+  /// `shake_hands` has.
+  void start_tls(TlsSession tls);
+  /// Takes the TLS handshake as far as it can go. Gives 1 once it is done.
+  Moved shake_hands();
+
+  [[nodiscard]] const Descriptor& socket() const { return socket_; }
+  /// Null for plain text.
+  [[nodiscard]] SSL* tls() const { return tls_.get(); }
+  /// Whether TLS itself broke. This thread's OpenSSL failures say why, until the next call.
+  [[nodiscard]] bool tls_failed() const { return tls_failed_; }
 
   Moved read(std::span<char> into);
+  /// Reads the socket's own bytes, which TLS does not see.
+  Moved read_raw(std::span<char> into);
+  /// Copies the socket's next byte and leaves it unread, to tell TLS from plain text.
+  Moved peek(char& next);
 
-  /// Writes from the start of up to four parts, which are not all empty. After a zero, the next
-  /// call has to start with the same bytes.
+  /// Writes from the start of up to `max_parts` parts, which are not all empty. After a zero, the
+  /// next call has to start with the same bytes.
   Moved write(std::span<const Bytes> parts);
 
-  /// What the last call that gave zero waits for.
-  [[nodiscard]] net::Readiness need() const { return need_; }
+  /// What the last call waits for, if it gave zero. TLS may have to write in order to read, or the
+  /// reverse.
+  [[nodiscard]] Readiness need() const { return need_; }
+  /// Blocks until the socket is ready for `need`, or `most` has passed.
   void wait(std::chrono::milliseconds most) const;
 
-  /// Any thread may ask.
+  /// Whether the peer has closed its sending half. Any thread may ask.
   [[nodiscard]] bool hung_up() const;
 
-  /// Tells the client that nothing more follows. From then on, reading gives raw bytes.
+  /// Tells the peer that nothing more follows.
   void end_output();
 
-  /// Whether closing sends a reset, as it then does even when the process is killed.
+  /// Sets whether closing sends a TCP reset, as it then does even when the process is killed.
   void reset_on_close(bool reset);
 
  private:
-  Moved plain_result(std::ptrdiff_t count, net::Readiness need);
-  Moved tls_result(std::size_t count);
-  Moved choose_protocol();
+  Moved plain_result(std::ptrdiff_t count, Readiness need);
+  Moved tls_result(int status, std::size_t count);
   Moved write_tls(std::span<const Bytes> parts);
 
-  net::Descriptor socket_;
-  /// Held until the first byte comes.
-  std::shared_ptr<const ServerCertificate> offer_;
-  std::shared_ptr<ssl_st> session_;
-  net::Readiness need_ = net::Readiness::Read;
+  Descriptor socket_;
+  TlsSession tls_;
+  Readiness need_ = Readiness::Read;
+  bool tls_failed_ = false;
 };
 
-}  // namespace sluice::http
+}  // namespace sluice::net

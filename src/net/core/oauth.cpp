@@ -1,8 +1,8 @@
 #include "net/core/oauth.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "base/core/ascii.h"
 #include "net/core/oauth_token.h"
 
 namespace sluice::net {
@@ -58,7 +58,7 @@ Result<std::shared_ptr<const SaslLogin>> make_login(auto source,
   std::string encoded;
   for (const auto& [name, value] : extensions) {
     if (name.empty() || name == "auth" || value.contains(separator) ||
-        !std::ranges::all_of(name, [](unsigned char c) { return std::isalpha(c) != 0; })) {
+        !std::ranges::all_of(name, is_letter)) {
       return fail(Fault::Invalid,
                   "an OAuth extension is NAME=VALUE, with a name of letters only "
                   "that is not \"auth\"");

@@ -3,7 +3,6 @@
 #include <simdjson.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/core/base64.h"
 #include "base/core/strings.h"
@@ -18,9 +17,7 @@ using std::chrono::seconds;
 constexpr seconds assumed_lifetime{60};
 constexpr seconds longest_lifetime = std::chrono::days(1);
 
-std::int64_t epoch_seconds() {
-  return std::chrono::floor<seconds>(std::chrono::system_clock::now().time_since_epoch()).count();
-}
+std::int64_t epoch_seconds() { return current_time() / 1000; }
 
 std::string json_string(std::string_view text) {
   simdjson::builder::string_builder out;
@@ -38,7 +35,7 @@ std::string member(const std::string& json, std::string_view name) {
                            : simdjson::to_string(value);
 }
 
-/// By the response's `expires_in` or, if the token is a JWT, its `exp`, whichever comes first.
+/// The shorter of the response's `expires_in` and, if the token is a JWT, the time to its `exp`.
 seconds lifetime_of(const std::string& response, std::string_view token) {
   auto left = parse_integer<std::int64_t>(member(response, "expires_in"));
   if (const auto parts = split(token, '.'); parts.size() == 3) {

@@ -14,7 +14,7 @@ namespace sluice::net {
 
 struct OAuthToken {
   std::string value;
-  /// From now.
+  /// How much longer it is valid.
   std::chrono::seconds lifetime{};
 };
 

@@ -25,8 +25,8 @@ std::string openssl_reason() {
 
 #ifdef __SANITIZE_THREAD__
 /// OpenSSL hands a certificate's decoded extensions to other threads through an atomic flag. As the
-/// library is not instrumented, TSan sees the copying and comparing, but not the flag. The same
-/// goes for the reference counts by which librdkafka frees its objects.
+/// library is not instrumented, TSan sees the copying and comparing, but not the flag. Nor does
+/// it see the reference counts by which librdkafka frees its objects.
 extern "C" const char* __tsan_default_suppressions() {
   return "race:libcrypto.so\nrace:librdkafka.so\n";
 }

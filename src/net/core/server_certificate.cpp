@@ -1,24 +1,18 @@
-#include "net/http/credentials.h"
+#include "net/core/server_certificate.h"
 
 #include <openssl/err.h>
+#include <openssl/ssl.h>
 
 #include "base/core/text_file.h"
 #include "net/core/key_store.h"
 #include "net/core/openssl.h"
 
-namespace sluice::http {
+namespace sluice::net {
 namespace {
-
-Result<std::vector<std::string>> read_certificates(const std::string& path) {
-  auto store = net::read_key_store(SLUICE_TRY(read_file(path)), {});
-  if (!store) return fail(store.error().within(path));
-  if (store->certificates.empty()) return fail(Fault::Invalid, "{} holds no certificate", path);
-  return std::move(store->certificates);
-}
 
 Result<std::vector<std::string>> read_keys(const std::string& path) {
   const std::string content = SLUICE_TRY(read_file(path));
-  auto store = net::read_key_store(content, {.key = ""});
+  auto store = read_key_store(content, {.key = ""});
   if (!store && decode_text(content).value_or(content).contains("ENCRYPTED")) {
     return fail(Fault::Invalid, "{} is encrypted; `openssl pkey` writes a copy that is not", path);
   }
@@ -29,21 +23,28 @@ Result<std::vector<std::string>> read_keys(const std::string& path) {
 
 }  // namespace
 
+Result<std::vector<std::string>> read_certificate_file(const std::string& path) {
+  auto store = read_key_store(SLUICE_TRY(read_file(path)), {});
+  if (!store) return fail(store.error().within(path));
+  if (store->certificates.empty()) return fail(Fault::Invalid, "{} holds no certificate", path);
+  return std::move(store->certificates);
+}
+
 Result<std::shared_ptr<const ServerCertificate>> load_credentials(const TlsFiles& files) {
-  net::KeyStore store;
-  store.certificates = SLUICE_TRY(read_certificates(files.certificate));
+  KeyStore store;
+  store.certificates = SLUICE_TRY(read_certificate_file(files.certificate));
   store.keys = SLUICE_TRY(read_keys(files.key));
   const std::string both = formatted("{} and {}", files.certificate, files.key);
-  const auto identity = net::client_identity(store);
+  const auto identity = client_identity(store);
   if (!identity) return fail(identity.error().within(both));
 
   ERR_clear_error();
   auto made = std::make_shared<ServerCertificate>();
-  made->context.reset(SSL_CTX_new(TLS_server_method()));
+  made->context.reset(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
   SSL_CTX* const context = made->context.get();
-  if (context == nullptr || !net::load_identity(context, *identity) ||
+  if (context == nullptr || !load_identity(context, *identity) ||
       SSL_CTX_set_cipher_list(context, "ECDHE+AESGCM:ECDHE+CHACHA20") != 1) {
-    return fail(Fault::Invalid, "cannot use {}: {}", both, net::openssl_reason());
+    return fail(Fault::Invalid, "cannot use {}: {}", both, openssl_reason());
   }
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
   SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
@@ -55,4 +56,4 @@ Result<std::shared_ptr<const ServerCertificate>> load_credentials(const TlsFiles
   return made;
 }
 
-}  // namespace sluice::http
+}  // namespace sluice::net

@@ -1,16 +1,33 @@
 #pragma once
 
-#include <openssl/ssl.h>
+#include <memory>
+#include <string>
+#include <vector>
 
-#include "base/core/owned.h"
-#include "net/http/server.h"
+#include "sluice/result.h"
 
-namespace sluice::http {
+// NOLINTNEXTLINE(readability-identifier-naming): OpenSSL's own name.
+struct ssl_ctx_st;
 
-/// Any thread may make sessions from it, and they may outlive it.
-class ServerCertificate {
- public:
-  Owned<SSL_CTX, SSL_CTX_free> context;
+namespace sluice::net {
+
+/// The paths of a server's PEM files.
+struct TlsFiles {
+  std::string certificate;
+  std::string key;
+
+  bool operator==(const TlsFiles&) const = default;
 };
 
-}  // namespace sluice::http
+/// A server's certificate and key, read and checked. Any thread may make TLS sessions from it, and
+/// they may outlive it.
+struct ServerCertificate {
+  std::shared_ptr<ssl_ctx_st> context;
+};
+
+Result<std::shared_ptr<const ServerCertificate>> load_credentials(const TlsFiles& files);
+
+/// The certificates in a file, in DER. Fails if there is none.
+Result<std::vector<std::string>> read_certificate_file(const std::string& path);
+
+}  // namespace sluice::net

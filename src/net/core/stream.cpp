@@ -108,7 +108,7 @@ class BlockingStream::Channel {
       if (status > 0) return {};
       const int need = SSL_get_error(ssl_.get(), status);
       if (need == SSL_ERROR_SSL) {
-        return fail(explain_tls_failure(ssl_.get(), host_, certificate_requested_));
+        return explain_tls_failure(ssl_.get(), host_, certificate_requested_);
       }
       if (ended_ || (need != SSL_ERROR_WANT_READ && need != SSL_ERROR_WANT_WRITE)) return ending();
       SLUICE_TRY(wait(need == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT, timeout));

@@ -12,6 +12,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/core/owned.h"
 #include "base/core/strings.h"
 #include "base/core/timestamp.h"
 
@@ -28,7 +29,7 @@ constexpr milliseconds head_start = 250ms;
 /// waiting, because `getaddrinfo` cannot be interrupted.
 struct Lookup {
   Address address;
-  std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> found{nullptr, &::freeaddrinfo};
+  Owned<addrinfo, ::freeaddrinfo> found;
   int status = 0;
   CancelSignal done;
 

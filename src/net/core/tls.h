@@ -19,7 +19,7 @@ struct TlsSettings {
   Identity identity;
   bool verify_certificate = true;
   bool verify_host = true;
-  /// Otherwise TLS 1.2 is the oldest.
+  /// Without it, TLS 1.2 is allowed too.
   bool require_tls13 = false;
   /// In OpenSSL's syntax, or empty for its defaults.
   std::string ciphers;

@@ -43,7 +43,10 @@ std::unexpected<Error> refused_client(const SSL* ssl, const std::string& reason)
               reason);
 }
 
-std::unexpected<Error> explain(const SSL* ssl, const std::string& host, bool requested) {
+}  // namespace
+
+std::unexpected<Error> explain_tls_failure(const SSL* ssl, const std::string& host,
+                                           bool certificate_requested) {
   const int code = ERR_GET_REASON(ERR_peek_error());
   const std::string reason = openssl_reason();
   switch (code) {
@@ -60,7 +63,7 @@ std::unexpected<Error> explain(const SSL* ssl, const std::string& host, bool req
       return refused_client(ssl, reason);
     case SSL_R_SSLV3_ALERT_HANDSHAKE_FAILURE:
     case SSL_R_TLSV1_ALERT_DECRYPT_ERROR:
-      if (requested) return refused_client(ssl, reason);
+      if (certificate_requested) return refused_client(ssl, reason);
       [[fallthrough]];
     case SSL_R_TLSV1_ALERT_PROTOCOL_VERSION:
     case SSL_R_TLSV1_ALERT_INSUFFICIENT_SECURITY:
@@ -79,12 +82,6 @@ std::unexpected<Error> explain(const SSL* ssl, const std::string& host, bool req
     default:
       return fail(Fault::Unavailable, "TLS failed: {}", reason);
   }
-}
-
-}  // namespace
-
-Error explain_tls_failure(const SSL* ssl, const std::string& host, bool certificate_requested) {
-  return explain(ssl, host, certificate_requested).error();
 }
 
 }  // namespace sluice::net

@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t read_size = 16 * kib;
-/// Then other connections have their turn.
+/// The steps that one connection takes before the others have their turn.
 constexpr int steps_per_turn = 32;
 /// In bytes a second, for a request's body and for a whole answer.
 constexpr std::size_t min_pace = 4 * kib;
@@ -23,14 +23,14 @@ double seconds(std::chrono::milliseconds time) {
 
 }  // namespace
 
-HttpConnection::HttpConnection(HttpServerState& commons, net::Accepted accepted,
+HttpConnection::HttpConnection(HttpServerState& server, net::Accepted accepted,
                                const std::shared_ptr<const ServerCertificate>& tls,
                                std::function<void(HttpConnection&)> wake)
-    : commons_(commons),
-      wire_(std::move(accepted), tls),
-      watch_(commons.loop, wire_.channel().socket(),
+    : server_(server),
+      stream_(std::move(accepted), tls),
+      watch_(server.loop, stream_.transport().socket().get(),
              [this, call = std::move(wake)] { call(*this); }) {
-  enter(Stage::Idle, commons_.options.request_timeout);
+  enter(Stage::Idle, server_.options.request_timeout);
   watch_.until(net::Readiness::Read, deadline_);
 }
 
@@ -50,7 +50,7 @@ void HttpConnection::advance() {
           (!moved || steps + 1 == steps_per_turn)) {
         time_out();
       } else if (!moved) {
-        return watch_.until(wire_.channel().need(), deadline_);
+        return watch_.until(stream_.transport().need(), deadline_);
       }
     }
   } catch (...) {
@@ -61,7 +61,7 @@ void HttpConnection::advance() {
 bool HttpConnection::step() {
   if (stage_ == Stage::Body) return read_body();
   if (stage_ == Stage::Answering) return write_answer();
-  if (stage_ == Stage::Lingering) return go_on(wire_.discard());
+  if (stage_ == Stage::Lingering) return go_on(stream_.discard());
   return read_head();
 }
 
@@ -82,50 +82,50 @@ void HttpConnection::credit(std::size_t bytes, Clock::duration most) {
 }
 
 void HttpConnection::time_out() {
-  const double allowed = seconds(commons_.options.request_timeout);
+  const double allowed = seconds(server_.options.request_timeout);
   if (stage_ == Stage::Head) {
     refuse({408, formatted("the request's headers did not arrive within {} s", allowed)});
   } else if (stage_ == Stage::Body) {
     refuse({408, formatted("the request's body fell {} s behind a pace of {} KiB/s", allowed,
                            min_pace / kib)});
   } else {
-    if (stage_ == Stage::Answering) wire_.channel().reset_on_close(true);
+    if (stage_ == Stage::Answering) stream_.transport().reset_on_close(true);
     stage_ = Stage::Closed;
   }
 }
 
 bool HttpConnection::read_head() {
-  const auto parsed = wire_.parse();
-  if (stage_ == Stage::Idle && wire_.message().started) {
+  const auto parsed = stream_.parse();
+  if (stage_ == Stage::Idle && stream_.message().started) {
     since_ = Clock::now();
-    enter(Stage::Head, commons_.options.request_timeout);
+    enter(Stage::Head, server_.options.request_timeout);
   }
   if (!parsed) {
     refuse(parsed.error());
-  } else if (wire_.message().has_head) {
+  } else if (stream_.message().has_head) {
     admit();
   } else {
-    return go_on(wire_.fill(read_size));
+    return go_on(stream_.fill(read_size));
   }
   return true;
 }
 
 void HttpConnection::admit() {
-  const auto verdict = commons_.service.admit(wire_.message().request);
+  const auto verdict = server_.service.admit(stream_.message().request);
   if (const auto* const response = std::get_if<HttpServerResponse>(&verdict))
     return answer(*response);
   const auto& intake = std::get<BodyIntake>(verdict);
   if (intake.upload) return start_handler();
   max_body_ = intake.max_body;
-  if (wire_.message().length > max_body_) return refuse_size();
-  wire_.invite_body();
-  enter(Stage::Body, commons_.options.request_timeout);
+  if (stream_.message().length > max_body_) return refuse_size();
+  stream_.invite_body();
+  enter(Stage::Body, server_.options.request_timeout);
 }
 
 bool HttpConnection::read_body() {
-  if (wire_.has_output()) return go_on(wire_.flush());
-  while (!wire_.message().whole) {
-    const auto piece = wire_.parse();
+  if (stream_.has_output()) return go_on(stream_.flush());
+  while (!stream_.message().whole) {
+    const auto piece = stream_.parse();
     if (!piece) {
       refuse(piece.error());
       return true;
@@ -134,58 +134,58 @@ bool HttpConnection::read_body() {
       refuse_size();
       return true;
     }
-    if (piece->empty() && !wire_.message().whole) return go_on(wire_.fill(read_size));
+    if (piece->empty() && !stream_.message().whole) return go_on(stream_.fill(read_size));
     body_ += *piece;
-    commons_.buffered += piece->size();
-    credit(piece->size(), commons_.options.request_timeout);
+    server_.buffered += piece->size();
+    credit(piece->size(), server_.options.request_timeout);
   }
   start_handler();
   return true;
 }
 
 void HttpConnection::start_handler() {
-  if (commons_.handlers >= commons_.options.max_handlers) {
+  if (server_.handlers >= server_.options.max_handlers) {
     return refuse({503, formatted("the server is at its limit of {} requests at once",
-                                  commons_.options.max_handlers)});
+                                  server_.options.max_handlers)});
   }
   try {
     handler_ = std::jthread([this] { run_handler(); });
   } catch (const std::system_error&) {
     return refuse({503, "the server cannot start another thread"});
   }
-  ++commons_.handlers;
+  ++server_.handlers;
   stage_ = Stage::Handling;
 }
 
 void HttpConnection::run_handler() {
-  Handover exchange(wire_, body_, commons_.orders);
+  Handover exchange(stream_, body_, server_.signals);
   try {
-    commons_.service.handle(exchange);
+    server_.service.handle(exchange);
   } catch (...) {
-    wire_.close_after();
+    stream_.close_after();
   }
-  const bool in_order = exchange.conclude();
-  if (!in_order) wire_.channel().reset_on_close(true);
-  commons_.loop.post([this, in_order] {
+  const bool clean = exchange.conclude();
+  if (!clean) stream_.transport().reset_on_close(true);
+  server_.loop.post([this, clean] {
     handler_.join();
-    --commons_.handlers;
+    --server_.handlers;
     drop_body();
     since_ = Clock::now();
-    enter(in_order ? Stage::Answering : Stage::Closed, commons_.options.answer_timeout);
+    enter(clean ? Stage::Answering : Stage::Closed, server_.options.answer_timeout);
     watch_.until(since_);
   });
 }
 
 void HttpConnection::answer(const HttpServerResponse& response) {
   drop_body();
-  if (commons_.orders.draining) wire_.close_after();
-  wire_.answer(response);
-  enter(Stage::Answering, commons_.options.answer_timeout);
+  if (server_.signals.draining) stream_.close_after();
+  stream_.answer(response);
+  enter(Stage::Answering, server_.options.answer_timeout);
 }
 
 void HttpConnection::refuse(const Refusal& refusal) {
-  wire_.close_after();
-  answer(commons_.service.refuse(wire_.message().request, refusal.status, refusal.reason));
+  stream_.close_after();
+  answer(server_.service.refuse(stream_.message().request, refusal.status, refusal.reason));
 }
 
 void HttpConnection::refuse_size() {
@@ -198,7 +198,7 @@ void HttpConnection::turn_away(std::string reason) {
   if (stage_ != Stage::Head && stage_ != Stage::Body) return;
   try {
     refuse({503, std::move(reason)});
-    wire_.flush();
+    stream_.flush();
   } catch (...) {
     drop_body();
     stage_ = Stage::Closed;
@@ -207,25 +207,25 @@ void HttpConnection::turn_away(std::string reason) {
 }
 
 bool HttpConnection::write_answer() {
-  if (wire_.has_output()) {
-    const Moved moved = wire_.flush();
-    credit(moved.value_or(0), commons_.options.answer_timeout);
+  if (stream_.has_output()) {
+    const Moved moved = stream_.flush();
+    credit(moved.value_or(0), server_.options.answer_timeout);
     return go_on(moved);
   }
-  if (wire_.closes() || commons_.orders.draining) {
-    wire_.channel().reset_on_close(false);
-    wire_.channel().end_output();
+  if (stream_.closes() || server_.signals.draining) {
+    stream_.transport().reset_on_close(false);
+    stream_.transport().end_output();
     enter(Stage::Lingering, linger_time);
   } else {
-    wire_.next_request();
+    stream_.next_request();
     since_ = Clock::now();
-    enter(Stage::Idle, commons_.options.idle_timeout);
+    enter(Stage::Idle, server_.options.idle_timeout);
   }
   return true;
 }
 
 void HttpConnection::drop_body() {
-  commons_.buffered -= body_.size();
+  server_.buffered -= body_.size();
   std::string().swap(body_);
 }
 

@@ -8,7 +8,7 @@
 #include "net/core/loop.h"
 #include "net/http/handover.h"
 #include "net/http/server.h"
-#include "net/http/wire.h"
+#include "net/http/stream.h"
 
 namespace sluice::http {
 
@@ -17,7 +17,7 @@ struct HttpServerState {
   const Options options;
   Service& service;
   net::Loop& loop;
-  HandlerSignals orders;
+  HandlerSignals signals;
   unsigned handlers = 0;
   /// The size of all bodies in memory.
   std::size_t buffered = 0;
@@ -29,7 +29,7 @@ class HttpConnection {
  public:
   enum class Stage {
     Idle,       ///< No byte of a request has come.
-    Head,       ///< Some of the head has.
+    Head,       ///< Some of the head has come.
     Body,       ///< The body is being gathered.
     Handling,   ///< A handler's thread has the socket.
     Answering,  ///< The rest of the answer is being written.
@@ -38,7 +38,7 @@ class HttpConnection {
   };
 
   /// `wake` has to call `advance`, and destroy a connection that is then `Closed`.
-  HttpConnection(HttpServerState& commons, net::Accepted accepted,
+  HttpConnection(HttpServerState& server, net::Accepted accepted,
                  const std::shared_ptr<const ServerCertificate>& tls,
                  std::function<void(HttpConnection&)> wake);
   /// Waits for its handler.
@@ -56,7 +56,7 @@ class HttpConnection {
   [[nodiscard]] std::size_t buffered() const { return body_.size(); }
 
  private:
-  /// Each gives false when it has to wait for the socket.
+  // `step`, and the functions that do its work, give false when they have to wait for the socket.
   bool step();
   bool read_head();
   bool read_body();
@@ -64,6 +64,7 @@ class HttpConnection {
   bool go_on(Moved moved);
 
   void enter(Stage stage, Clock::duration time);
+  /// Moves the deadline on by the time that `bytes` take at the slowest pace allowed.
   void credit(std::size_t bytes, Clock::duration most);
   void time_out();
   void admit();
@@ -74,8 +75,8 @@ class HttpConnection {
   void refuse_size();
   void drop_body();
 
-  HttpServerState& commons_;
-  HttpStream wire_;
+  HttpServerState& server_;
+  HttpStream stream_;
   net::Watch watch_;
   Stage stage_ = Stage::Idle;
   Clock::time_point since_ = Clock::now();

@@ -18,13 +18,13 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 
 /// A request's head.
 struct HttpServerRequest {
-  /// The first with this lower-case name.
+  /// The first header with this lower-case name.
   [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const;
 
   std::string method;
   /// The path's segments, decoded. "/" has none. These and the query are UTF-8 with no NUL.
   std::vector<std::string> path;
-  /// Decoded.
+  /// The query's parameters, decoded.
   Pairs query;
   /// Names are in lower case. There is one `host`, except that HTTP/1.0 may have none.
   Pairs headers;
@@ -35,7 +35,7 @@ struct HttpServerRequest {
 
 struct HttpServerResponse {
   int status = 200;
-  /// The server adds those that frame the body. A value with a control character is not sent.
+  /// The server adds the headers that frame the body. A value with a control character is not sent.
   Pairs headers;
   std::string body;
   /// More of the body, after `body`. It is sent from where it lies, so it has to outlive the

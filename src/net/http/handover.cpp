@@ -14,15 +14,15 @@ std::unexpected<Error> gone() { return fail(Fault::Cancelled, "the client left")
 
 }  // namespace
 
-Handover::Handover(HttpStream& wire, Bytes body, const HandlerSignals& orders)
-    : wire_(wire), body_(body), orders_(orders) {}
+Handover::Handover(HttpStream& stream, Bytes body, const HandlerSignals& signals)
+    : stream_(stream), body_(body), signals_(signals) {}
 
-bool Handover::client_left() const { return orders_.cut || wire_.channel().hung_up(); }
+bool Handover::client_left() const { return signals_.cut || stream_.transport().hung_up(); }
 
 Result<> Handover::go_on(Moved moved, const GiveUp& give_up) {
-  if (!moved || orders_.cut) return gone();
+  if (!moved || signals_.cut) return gone();
   if (*moved > 0) return {};
-  wire_.channel().wait(question_interval);
+  stream_.transport().wait(question_interval);
   // By the clock, so that a client that trickles is asked about as often as one that stalls.
   if (const auto now = Clock::now(); now >= next_question_) {
     next_question_ = now + question_interval;
@@ -32,44 +32,44 @@ Result<> Handover::go_on(Moved moved, const GiveUp& give_up) {
 }
 
 Result<> Handover::flush(const GiveUp& give_up) {
-  while (wire_.has_output()) SLUICE_TRY(go_on(wire_.flush(), give_up));
+  while (stream_.has_output()) SLUICE_TRY(go_on(stream_.flush(), give_up));
   return {};
 }
 
 Result<Bytes> Handover::receive(const GiveUp& give_up) {
   if (malformed_) return fail(*malformed_);
   next_question_ = Clock::now() + question_interval;
-  if (stage_ == Stage::Unanswered) wire_.invite_body();
+  if (stage_ == Stage::Unanswered) stream_.invite_body();
   SLUICE_TRY(flush(give_up));
   while (true) {
-    const auto piece = wire_.parse();
+    const auto piece = stream_.parse();
     if (!piece) return fail(malformed_.emplace(Fault::Invalid, piece.error().reason));
-    if (!piece->empty() || wire_.message().whole) return *piece;
-    SLUICE_TRY(go_on(wire_.fill(upload_piece), give_up));
+    if (!piece->empty() || stream_.message().whole) return *piece;
+    SLUICE_TRY(go_on(stream_.fill(upload_piece), give_up));
   }
 }
 
 void Handover::respond(HttpServerResponse response) {
   if (stage_ != Stage::Unanswered) return;
   stage_ = Stage::Answered;
-  if (orders_.draining) wire_.close_after();
-  wire_.answer(response);
-  wire_.flush();
+  if (signals_.draining) stream_.close_after();
+  stream_.answer(response);
+  stream_.flush();
 }
 
 void Handover::begin(int status, Pairs headers) {
   if (stage_ != Stage::Unanswered) return;
   stage_ = Stage::Streaming;
-  if (orders_.draining) wire_.close_after();
-  wire_.invite_body();
-  framing_ = wire_.begin(status, headers);
-  wire_.flush();
+  if (signals_.draining) stream_.close_after();
+  stream_.invite_body();
+  framing_ = stream_.begin(status, headers);
+  stream_.flush();
 }
 
 Result<> Handover::write(std::span<Bytes> parts, const GiveUp& give_up) {
   SLUICE_TRY(flush(give_up));
   while (!std::ranges::all_of(parts, &Bytes::empty)) {
-    const Moved moved = wire_.channel().write(parts);
+    const Moved moved = stream_.transport().write(parts);
     SLUICE_TRY(go_on(moved, give_up));
     std::size_t left = *moved;
     for (Bytes& part : parts) {
@@ -83,7 +83,7 @@ Result<> Handover::write(std::span<Bytes> parts, const GiveUp& give_up) {
 
 Result<> Handover::send(Bytes bytes, const GiveUp& give_up) {
   if (stage_ != Stage::Streaming) return fail(Fault::Cancelled, "the answer has ended");
-  // It stays so if this call ends any other way, an exception from `give_up` included.
+  // The stage stays `Broken` if this call ends any other way, an exception from `give_up` included.
   stage_ = Stage::Broken;
   if (client_left()) return gone();
   next_question_ = Clock::now() + question_interval;
@@ -102,14 +102,14 @@ Result<> Handover::send(Bytes bytes, const GiveUp& give_up) {
 void Handover::finish() {
   if (stage_ != Stage::Streaming) return;
   stage_ = Stage::Answered;
-  if (framing_ == Framing::Chunks) wire_.queue("0\r\n\r\n");
-  wire_.flush();
+  if (framing_ == Framing::Chunks) stream_.queue("0\r\n\r\n");
+  stream_.flush();
 }
 
 bool Handover::conclude() {
   if (stage_ == Stage::Answered) return true;
   // A missing last chunk shows the cut, and closing in order lets what was sent arrive.
-  wire_.close_after();
+  stream_.close_after();
   return stage_ != Stage::Broken && framing_ != Framing::UntilClose;
 }
 

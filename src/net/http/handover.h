@@ -5,7 +5,7 @@
 
 #include "net/core/loop.h"
 #include "net/http/exchange.h"
-#include "net/http/wire.h"
+#include "net/http/stream.h"
 
 namespace sluice::http {
 
@@ -22,11 +22,11 @@ struct HandlerSignals {
 /// queued when the handler returns is the event loop's to send.
 class Handover final : public Exchange {
  public:
-  /// All three have to outlive it.
-  Handover(HttpStream& wire, Bytes body, const HandlerSignals& orders);
+  /// The arguments have to outlive it.
+  Handover(HttpStream& stream, Bytes body, const HandlerSignals& signals);
 
   [[nodiscard]] const HttpServerRequest& request() const override {
-    return wire_.message().request;
+    return stream_.message().request;
   }
   [[nodiscard]] Bytes body() const override { return body_; }
   Result<Bytes> receive(const GiveUp& give_up) override;
@@ -36,7 +36,7 @@ class Handover final : public Exchange {
   void finish() override;
   [[nodiscard]] bool client_left() const override;
 
-  /// For when the handler has returned. False means that the connection has to be reset.
+  /// Call it once the handler has returned. False means that the connection has to be reset.
   [[nodiscard]] bool conclude();
 
  private:
@@ -47,9 +47,9 @@ class Handover final : public Exchange {
   Result<> flush(const GiveUp& give_up);
   Result<> write(std::span<Bytes> parts, const GiveUp& give_up);
 
-  HttpStream& wire_;
+  HttpStream& stream_;
   Bytes body_;
-  const HandlerSignals& orders_;
+  const HandlerSignals& signals_;
   Stage stage_ = Stage::Unanswered;
   Framing framing_ = Framing::None;
   /// Why the upload cannot be read any further.

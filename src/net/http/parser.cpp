@@ -58,7 +58,7 @@ class RequestParser::Beast final : public beast::http::basic_parser<true> {
     input.remove_prefix(used);
     // Beast sets no limit on the line that starts a chunk.
     if (code == Flaw::need_more && input.size() > max_head) code = Flaw::bad_chunk;
-    // It also waits for eight bytes of version, even when the first line has ended.
+    // Beast waits for eight bytes of version, even when the first line has ended.
     if (code == Flaw::need_more && message_.request.method.empty() && input.contains('\n')) {
       code = Flaw::bad_version;
     }
@@ -131,7 +131,7 @@ class RequestParser::Beast final : public beast::http::basic_parser<true> {
   void on_chunk_header_impl(std::uint64_t, Text, Code&) override {}
 
   ParsedRequest& message_;
-  /// Of a target that is a whole URL. It stands in for the Host header.
+  /// The authority of a target that is a whole URL. It stands in for the Host header.
   std::string authority_;
   Bytes piece_;
   std::optional<Refusal> refusal_;

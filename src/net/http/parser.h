@@ -23,7 +23,7 @@ struct Refusal {
 struct ParsedRequest {
   HttpServerRequest request;
   bool started = false;
-  /// The members below it hold once this does.
+  /// The members below are valid only once the head has been read.
   bool has_head = false;
   bool whole = false;
   /// HTTP/1.0, which has no chunks.

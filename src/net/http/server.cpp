@@ -23,7 +23,7 @@ class RunningServer final : public HttpServer {
   RunningServer(const Options& options, Service& service, net::ListeningSocket listener,
                 std::unique_ptr<net::Loop> loop)
       : loop_(std::move(loop)),
-        commons_{options, service, *loop_},
+        state_{options, service, *loop_},
         // The other half is for brokers, files and script workers.
         max_connections_(std::min(options.max_connections,
                                   net::allow_descriptors(4 * options.max_connections) / 2)),
@@ -35,7 +35,7 @@ class RunningServer final : public HttpServer {
 
   ~RunningServer() override {
     loop_->stop();
-    commons_.orders.cut = true;
+    state_.signals.cut = true;
     stop_listening();
     std::erase_if(connections_,
                   [](const auto& entry) { return entry.first->stage() != Stage::Handling; });
@@ -49,7 +49,7 @@ class RunningServer final : public HttpServer {
   }
 
   void drain(std::chrono::milliseconds time) override {
-    commons_.orders.draining = true;
+    state_.signals.draining = true;
     loop_->post([this] {
       stop_listening();
       std::erase_if(connections_,
@@ -79,7 +79,7 @@ class RunningServer final : public HttpServer {
     if (connections_.size() >= max_connections_) make_way();
     try {
       auto made =
-          std::make_unique<HttpConnection>(commons_, *std::move(accepted), credentials(),
+          std::make_unique<HttpConnection>(state_, *std::move(accepted), certificate(),
                                            [this](HttpConnection& woken) { advance(woken); });
       HttpConnection* const key = made.get();
       connections_.emplace(key, std::move(made));
@@ -97,7 +97,7 @@ class RunningServer final : public HttpServer {
     accepting_->until(Clock::now() + starved_pause);
   }
 
-  std::shared_ptr<const ServerCertificate> credentials() {
+  std::shared_ptr<const ServerCertificate> certificate() {
     const std::scoped_lock lock(mutex_);
     return tls_;
   }
@@ -122,7 +122,7 @@ class RunningServer final : public HttpServer {
   }
 
   void fit_bodies() {
-    while (commons_.buffered > commons_.options.max_buffered) {
+    while (state_.buffered > state_.options.max_buffered) {
       HttpConnection* largest = nullptr;
       for (const auto& [connection, owner] : connections_) {
         if (connection->stage() != Stage::Body) continue;
@@ -142,7 +142,7 @@ class RunningServer final : public HttpServer {
   }
 
   std::unique_ptr<net::Loop> loop_;
-  HttpServerState commons_;
+  HttpServerState state_;
   std::size_t max_connections_;
 
   /// Guards the three members below it.

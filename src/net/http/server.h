@@ -3,38 +3,31 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 
 #include "net/core/address.h"
+#include "net/core/server_certificate.h"
 #include "net/http/exchange.h"
 #include "sluice/result.h"
 
 namespace sluice::http {
 
-/// PEM files.
-struct TlsFiles {
-  std::string certificate;
-  std::string key;
+using net::load_credentials;
+using net::ServerCertificate;
+using net::TlsFiles;
 
-  bool operator==(const TlsFiles&) const = default;
-};
-
-/// A server's certificate and key, read and checked.
-class ServerCertificate;
-Result<std::shared_ptr<const ServerCertificate>> load_credentials(const TlsFiles& files);
-
-/// How the rest of a request is to be taken.
+/// How the server takes the body of a request whose head was admitted.
 struct BodyIntake {
   /// The handler reads the body itself, as it arrives.
   bool upload = false;
-  /// Otherwise, the largest body.
+  /// The largest body that the server gathers for the handler, when it is no `upload`.
   std::size_t max_body = 0;
 };
 
-/// What a server serves. Any thread may call it.
+/// The application behind an `HttpServer`: it decides on each request and answers it. Any thread
+/// may call it.
 class Service {
  public:
   virtual ~Service() = default;
@@ -72,18 +65,18 @@ struct Options {
   std::size_t max_buffered = 256 * mib;
 };
 
-/// HTTP/1.1. An event loop holds the connections, so one that is idle or slow to send holds no
-/// thread. Destroying the server cuts every connection and waits for the handlers.
+/// An HTTP/1.1 server. An event loop holds the connections, so one that is idle or slow to send
+/// holds no thread. Destroying the server cuts every connection and waits for the handlers.
 class HttpServer {
  public:
   /// Binds and starts serving. `service` has to outlive it.
   static Result<std::unique_ptr<HttpServer>> start(const Options& options, Service& service);
   virtual ~HttpServer() = default;
 
-  /// With the port that was bound.
+  /// Where it listens, with the port that was bound.
   [[nodiscard]] virtual net::Address address() const = 0;
 
-  /// For later connections. Only for a server that was started with TLS.
+  /// Gives later connections another certificate. Only for a server that was started with TLS.
   virtual void replace(std::shared_ptr<const ServerCertificate> tls) = 0;
 
   /// Takes no more requests, and waits up to `time` for those under way to be answered.

@@ -1,4 +1,4 @@
-#include "net/http/wire.h"
+#include "net/http/stream.h"
 
 #include <algorithm>
 #include <array>
@@ -27,8 +27,10 @@ bool may_send(const std::string& name, const std::string& value) {
 
 }  // namespace
 
-HttpStream::HttpStream(net::Accepted accepted, const std::shared_ptr<const ServerCertificate>& tls)
-    : channel_(std::move(accepted.socket), tls),
+HttpStream::HttpStream(net::Accepted accepted,
+                       const std::shared_ptr<const net::ServerCertificate>& tls)
+    : transport_(std::move(accepted.socket)),
+      certificate_(tls),
       peer_(std::move(accepted.peer)),
       wants_tls_(tls != nullptr) {
   next_request();
@@ -43,20 +45,32 @@ void HttpStream::next_request() {
   }
 }
 
+Moved HttpStream::choose_protocol() {
+  char first = 0;
+  const Moved seen = transport_.peek(first);
+  if (seen != 1U) return seen;
+  if (first == net::tls_handshake) transport_.start_tls(net::accept_tls(*certificate_));
+  certificate_.reset();
+  return seen;
+}
+
 Moved HttpStream::fill(std::size_t most) {
+  if (certificate_) {
+    if (const Moved seen = choose_protocol(); seen != 1U) return seen;
+  }
   const std::size_t kept = unread_.size();
   if (kept > 0) std::memmove(input_.data(), std::to_address(unread_.begin()), kept);
   input_.reserve(kept + most, kept);
-  const Moved moved = channel_.read({input_.data() + kept, most});
+  const Moved moved = transport_.read({input_.data() + kept, most});
   unread_ = {input_.data(), kept + moved.value_or(0)};
   return moved;
 }
 
 std::expected<Bytes, Refusal> HttpStream::parse() {
-  if (!message_.started && !unread_.empty() && !channel_.encrypted()) {
+  if (!message_.started && !unread_.empty() && transport_.tls() == nullptr) {
     message_.request.tls = false;
     if (wants_tls_) return std::unexpected(Refusal{400, "this port speaks TLS; use https://"});
-    if (unread_.front() == tls_handshake) {
+    if (unread_.front() == net::tls_handshake) {
       return std::unexpected(Refusal{400, "this port does not speak TLS; use http://"});
     }
   }
@@ -71,7 +85,8 @@ std::expected<Bytes, Refusal> HttpStream::parse() {
 
 Moved HttpStream::discard() {
   unread_ = {};
-  return fill(64 * kib);
+  input_.reserve(64 * kib);
+  return transport_.read_raw({input_.data(), 64 * kib});
 }
 
 void HttpStream::invite_body() {
@@ -108,7 +123,7 @@ Framing HttpStream::begin(int status, const Pairs& headers) {
   }
   if (!message_.old) return Framing::Chunks;
   // Nothing but a reset tells such a client that the answer was cut.
-  channel_.reset_on_close(true);
+  transport_.reset_on_close(true);
   return Framing::UntilClose;
 }
 
@@ -116,7 +131,7 @@ Moved HttpStream::flush() {
   std::size_t total = 0;
   while (has_output()) {
     const Bytes rest = output_.empty() ? lasting_ : Bytes(output_).substr(written_);
-    const Moved moved = channel_.write({&rest, 1});
+    const Moved moved = transport_.write({&rest, 1});
     if (!moved) return moved;
     if (*moved == 0) break;
     total += *moved;

@@ -7,11 +7,14 @@
 
 #include "base/core/bytes.h"
 #include "net/core/listener.h"
-#include "net/http/channel.h"
+#include "net/core/non_blocking_stream.h"
+#include "net/core/server_certificate.h"
 #include "net/http/exchange.h"
 #include "net/http/parser.h"
 
 namespace sluice::http {
+
+using net::Moved;
 
 /// How the body of an answer travels.
 enum class Framing { None, Chunks, UntilClose };
@@ -20,10 +23,11 @@ enum class Framing { None, Chunks, UntilClose };
 /// to the event loop, or to a handler's thread while that runs.
 class HttpStream {
  public:
-  HttpStream(net::Accepted accepted, const std::shared_ptr<const ServerCertificate>& tls);
+  /// With `tls`, a client that starts no TLS handshake is read as plain text, and then refused.
+  HttpStream(net::Accepted accepted, const std::shared_ptr<const net::ServerCertificate>& tls);
 
-  [[nodiscard]] Channel& channel() { return channel_; }
-  [[nodiscard]] const Channel& channel() const { return channel_; }
+  [[nodiscard]] net::NonBlockingStream& transport() { return transport_; }
+  [[nodiscard]] const net::NonBlockingStream& transport() const { return transport_; }
   [[nodiscard]] const ParsedRequest& message() const { return message_; }
 
   /// Forgets the request that was answered.
@@ -46,8 +50,9 @@ class HttpStream {
   void close_after() { last_ = true; }
   [[nodiscard]] bool closes() const { return last_; }
 
-  /// These two queue their bytes for `flush`.
+  /// Queues a whole answer for `flush`.
   void answer(const HttpServerResponse& response);
+  /// Queues the head of an answer of unknown length for `flush`.
   Framing begin(int status, const Pairs& headers);
 
   void queue(Bytes bytes) { output_ += bytes; }
@@ -57,10 +62,14 @@ class HttpStream {
   Moved flush();
 
  private:
+  /// Starts TLS if the client does. Gives 1 once its first byte has come.
+  Moved choose_protocol();
   /// Gives whether a body follows.
   bool queue_head(int status, const Pairs& headers, std::string_view framing);
 
-  Channel channel_;
+  net::NonBlockingStream transport_;
+  /// Held until the client's first byte shows whether it speaks TLS.
+  std::shared_ptr<const net::ServerCertificate> certificate_;
   std::string peer_;
   bool wants_tls_;
   ParsedRequest message_;

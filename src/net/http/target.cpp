@@ -1,6 +1,6 @@
 #include "net/http/target.h"
 
-#include <simdjson.h>
+#include <simdutf.h>
 #include <algorithm>
 
 #include <boost/url/authority_view.hpp>
@@ -20,7 +20,7 @@ Result<std::string> decoded(urls::pct_string_view text, bool plus_is_space) {
   options.space_as_plus = plus_is_space;
   std::string plain = text.decode(options);
   // A name that a C library would cut short could pass one check and mean something else later.
-  if (plain.contains('\0') || !simdjson::validate_utf8(plain)) {
+  if (plain.contains('\0') || !simdutf::validate_utf8(plain.data(), plain.size())) {
     return fail(Fault::Invalid, "the request's target has a NUL, or is not UTF-8");
   }
   return plain;

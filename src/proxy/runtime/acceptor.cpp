@@ -56,15 +56,15 @@ void Acceptor::accept(Door& door) {
   door.watch->await(net::Readiness::Read);
 }
 
-void Acceptor::place(AcceptedClient arrival) {
-  ListenerStats& stats = arrival.gateway->stats;
+void Acceptor::place(AcceptedClient accepted) {
+  ListenerStats& stats = accepted.gateway->stats;
   ++stats.accepted;
   std::size_t open = 0;
   for (const auto& worker : workers_) open += worker->connections();
   if (open >= std::min(limits_.max_connections, room_)) {
     ++stats.ended[std::to_underlying(CloseReason::Full)];
     if (may_complain()) {
-      log_about(describe(arrival), LogLevel::Warning,
+      log_about(describe(accepted), LogLevel::Warning,
                 formatted("closed: {} are open already ({})", open,
                           room_ < limits_.max_connections ? "the limit on open files"
                                                           : "proxy.limits.max_connections"));
@@ -74,7 +74,7 @@ void Acceptor::place(AcceptedClient arrival) {
   const auto burden = [](const auto& worker) {
     return std::pair(worker->delay() > slow_loop, worker->connections());
   };
-  (*std::ranges::min_element(workers_, {}, burden))->adopt(std::move(arrival));
+  (*std::ranges::min_element(workers_, {}, burden))->adopt(std::move(accepted));
 }
 
 void Acceptor::look_after_workers() {

@@ -20,8 +20,8 @@ class Acceptor {
     Gateway* gateway;
   };
 
-  /// The workers and the gateways outlive it. The limit on open files has `room` for so many
-  /// clients.
+  /// The workers and the gateways outlive it. `room` is how many clients the limit on open
+  /// files allows.
   static Result<std::unique_ptr<Acceptor>> start(std::vector<Entrance> entrances,
                                                  std::span<const std::unique_ptr<Worker>> workers,
                                                  const ProxyLimits& limits, std::size_t room);
@@ -42,9 +42,9 @@ class Acceptor {
         loop_(std::move(loop)) {}
 
   void accept(Door& door);
-  void place(AcceptedClient arrival);
+  void place(AcceptedClient accepted);
   void look_after_workers();
-  /// At most once a second.
+  /// Whether to log a refusal. True at most once a second.
   bool may_complain();
 
   std::span<const std::unique_ptr<Worker>> workers_;

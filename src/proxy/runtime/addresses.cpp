@@ -120,7 +120,7 @@ class Addresses final : public MetadataResponseFilter,
     found.host.clear();
   }
 
-  /// These are nearly always empty, and the response then goes on as it came.
+  /// `node_endpoints` is nearly always empty, and the response then goes on as it came.
   ResponseResult rewrite_endpoints(const auto& response, const Context& context) {
     if (!response.body().node_endpoints.empty()) rewrite_all(response.edit().node_endpoints);
     return context.forward_response();

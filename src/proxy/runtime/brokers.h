@@ -12,6 +12,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/core/timestamp.h"
 #include "net/core/cancel_signal.h"
 #include "net/core/descriptor.h"
 #include "proxy/policies/access.h"
@@ -35,7 +36,7 @@ class Brokers {
 
   /// Starts asking the cluster every few seconds.
   void watch();
-  /// Ends that, and every `dial`.
+  /// Ends what `watch` started, and every `dial`.
   void stop() { cancel_.fire(); }
   /// Waits for the dials under way. None may follow.
   void finish();
@@ -48,7 +49,7 @@ class Brokers {
 
   void learn(std::int32_t node, const net::Address& address);
   [[nodiscard]] std::optional<net::Address> find(std::int32_t node) const;
-  /// It rises whenever a broker gets another address.
+  /// A count that rises whenever a broker gets another address.
   [[nodiscard]] std::uint64_t moves() const { return moves_; }
 
   /// Without a login of its own, the proxy can only learn over its clients' connections.
@@ -68,21 +69,19 @@ class Brokers {
   void dial(std::optional<std::int32_t> node, std::move_only_function<void(Result<Dialled>)> done);
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   struct Failure {
     Clock::time_point at;
-    /// It was silence, and not a refusal.
+    /// The broker was silent, and did not refuse.
     bool slow = false;
   };
 
-  /// Those that failed lately come last.
+  /// Every address that is known for the cluster. Those that failed lately come last.
   std::vector<net::Address> candidates();
   void note_failure(const net::Address& address);
   Result<Dialled> dial_node(std::int32_t node);
   Result<Dialled> dial_at(const net::Address& address);
   Result<Dialled> dial_any();
-  /// Callers that overlap share one look.
+  /// Asks the cluster for its brokers. Callers that overlap share one request.
   Result<> refresh();
   Result<> ask();
   Result<> ask_connected();
@@ -107,7 +106,7 @@ class Brokers {
   Result<> answer_;
 
   std::thread watcher_;
-  /// Each known broker has its own, so that a silent one holds up no other.
+  /// Each known broker has its own threads for dialling, so that a silent one holds up no other.
   std::map<std::optional<std::int32_t>, Pool> pools_;
 };
 

@@ -1,19 +1,16 @@
 #include "proxy/runtime/frame_socket.h"
 
-#include <openssl/err.h>
 #include <sys/ioctl.h>
-#include <sys/socket.h>
 
 #include <array>
-#include <cerrno>
 
 namespace sluice::proxy {
 namespace {
 
+using net::Moved;
 using net::Readiness;
 
 constexpr char tls_alert = 21;
-constexpr char tls_handshake = 22;
 /// How many reads one call may spend on bytes that nobody wants.
 constexpr int max_discards = 16;
 
@@ -23,101 +20,85 @@ std::span<char> spare() {
   return bytes;
 }
 
-bool would_block(ssize_t count) { return count < 0 && (errno == EAGAIN || errno == EINTR); }
-
 }  // namespace
 
-void FrameSocket::attach(net::Loop& loop, net::Descriptor socket, TlsSession tls,
+void FrameSocket::attach(net::Loop& loop, net::Descriptor socket, net::TlsSession tls,
                          std::function<void()> wake) {
-  socket_ = std::move(socket);
-  tls_ = std::move(tls);
-  open_ = !tls_;
-  if (tls_) {
-    SSL_set_fd(tls_.get(), socket_.get());
-    SSL_set_mode(tls_.get(), SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_RELEASE_BUFFERS);
+  stream_ = net::NonBlockingStream(std::move(socket));
+  open_ = !tls;
+  if (tls) {
+    SSL_set_mode(tls.get(), SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_RELEASE_BUFFERS);
     // Frames have sizes, so a stream that is cut short shows without TLS saying so.
-    SSL_set_options(tls_.get(), SSL_OP_IGNORE_UNEXPECTED_EOF);
-    SSL_set_default_read_buffer_len(tls_.get(), spare().size());
+    SSL_set_options(tls.get(), SSL_OP_IGNORE_UNEXPECTED_EOF);
+    SSL_set_default_read_buffer_len(tls.get(), spare().size());
+    stream_.start_tls(std::move(tls));
   }
-  watch_.emplace(loop, socket_.get(), [this, wake = std::move(wake)](Readiness need) {
+  watch_.emplace(loop, stream_.socket().get(), [this, wake = std::move(wake)](Readiness need) {
     // TLS may have to write in order to read, or the reverse.
-    if (tls_ || need == Readiness::Read) readable_ = true;
-    if (tls_ || need == Readiness::Write) writable_ = true;
+    if (stream_.tls() || need == Readiness::Read) readable_ = true;
+    if (stream_.tls() || need == Readiness::Write) writable_ = true;
     wake();
   });
 }
 
-FrameSocket::Handshake FrameSocket::shake_hands() {
-  if (!readable_) return Handshake::Waiting;
-  ERR_clear_error();
-  if (!greeted_ && SSL_is_server(tls_.get()) == 1) {
-    char first = 0;
-    const ssize_t count = ::recv(socket_.get(), &first, 1, MSG_PEEK);
-    if (would_block(count)) {
-      readable_ = false;
-      watch_->await(Readiness::Read);
-      return Handshake::Waiting;
-    }
-    if (count <= 0) return Handshake::Silent;
-    if (first != tls_handshake && first != tls_alert) return Handshake::NotTls;
-  }
-  greeted_ = true;
-  const int status = SSL_do_handshake(tls_.get());
-  open_ = status == 1;
-  if (open_) return Handshake::Done;
-  if (await_tls(status, readable_)) return Handshake::Waiting;
-  return BIO_number_read(SSL_get_rbio(tls_.get())) == 0 ? Handshake::Silent : Handshake::Failed;
+void FrameSocket::await(bool& ready) {
+  ready = false;
+  watch_->await(stream_.need());
 }
 
-bool FrameSocket::await_tls(int status, bool& ready) {
-  const int need = SSL_get_error(tls_.get(), status);
-  if (need != SSL_ERROR_WANT_READ && need != SSL_ERROR_WANT_WRITE) {
-    tls_failed_ = need == SSL_ERROR_SSL;
-    return false;
+FrameSocket::Handshake FrameSocket::shake_hands() {
+  if (!readable_) return Handshake::Waiting;
+  if (!greeted_ && SSL_is_server(tls()) == 1) {
+    char first = 0;
+    const Moved seen = stream_.peek(first);
+    if (!seen) return Handshake::Silent;
+    if (*seen == 0) {
+      await(readable_);
+      return Handshake::Waiting;
+    }
+    if (first != net::tls_handshake && first != tls_alert) return Handshake::NotTls;
   }
-  ready = false;
-  watch_->await(need == SSL_ERROR_WANT_READ ? Readiness::Read : Readiness::Write);
-  return true;
+  greeted_ = true;
+  const Moved done = stream_.shake_hands();
+  if (!done)
+    return BIO_number_read(SSL_get_rbio(tls())) == 0 ? Handshake::Silent : Handshake::Failed;
+  open_ = *done == 1;
+  if (!open_) await(readable_);
+  return open_ ? Handshake::Done : Handshake::Waiting;
 }
 
 Result<bool> FrameSocket::receive(std::vector<std::string>& frames) {
   if (!open_ || ended_ || !readable_) return false;
   const std::span<char> room = framer_.room(spare());
-  const std::size_t count = tls_ ? read_tls(room) : read(room);
+  const std::size_t count = tls() ? read_tls(room) : read_raw(room);
   bytes_read_ += count;
   SLUICE_TRY(framer_.take({room.data(), count}, frames));
   return count > 0;
 }
 
-std::size_t FrameSocket::look() {
+std::size_t FrameSocket::unread_bytes() {
   readable_ = true;
   int arrived = 0;
-  ::ioctl(socket_.get(), FIONREAD, &arrived);
-  const bool buffered = tls_ && SSL_has_pending(tls_.get()) == 1;
+  ::ioctl(stream_.socket().get(), FIONREAD, &arrived);
+  const bool buffered = tls() && SSL_has_pending(tls()) == 1;
   return static_cast<std::size_t>(arrived) + (buffered ? spare().size() : 0);
 }
 
-std::size_t FrameSocket::read(std::span<char> into) {
-  const ssize_t count = ::recv(socket_.get(), into.data(), into.size(), 0);
-  ended_ = count <= 0 && !would_block(count);
+std::size_t FrameSocket::read_raw(std::span<char> into) {
+  const Moved moved = stream_.read_raw(into);
+  ended_ = !moved;
   // After a short read, another would only find nothing.
-  if (!ended_ && std::cmp_less(count, into.size())) {
-    readable_ = false;
-    watch_->await(Readiness::Read);
-  }
-  return count > 0 ? static_cast<std::size_t>(count) : 0;
+  if (moved && *moved < into.size()) await(readable_);
+  return moved.value_or(0);
 }
 
 std::size_t FrameSocket::read_tls(std::span<char> into) {
   std::size_t total = 0;
-  ERR_clear_error();
-  while (total < into.size()) {
-    std::size_t count = 0;
-    if (SSL_read_ex(tls_.get(), into.data() + total, into.size() - total, &count) != 1) {
-      ended_ = !await_tls(0, readable_);
-      break;
-    }
-    total += count;
+  while (total < into.size() && readable_ && !ended_) {
+    const Moved moved = stream_.read(into.subspan(total));
+    ended_ = !moved;
+    if (moved == 0U) await(readable_);
+    total += moved.value_or(0);
   }
   return total;
 }
@@ -129,7 +110,7 @@ void FrameSocket::send(std::string frame) {
 
 void FrameSocket::flush() {
   while (open_ && writable_ && backlog_ > 0) {
-    const std::size_t count = tls_ ? write_tls() : write();
+    const std::size_t count = write();
     bytes_written_ += count;
     backlog_ -= count;
     for (sent_ += count; !queue_.empty() && sent_ >= queue_.front().size(); queue_.pop_front()) {
@@ -139,33 +120,20 @@ void FrameSocket::flush() {
 }
 
 std::size_t FrameSocket::write() {
-  std::array<iovec, 64> pieces;
+  std::array<Bytes, net::NonBlockingStream::max_parts> parts;
+  // TLS gets one frame at a time, as it would have to copy several to join them.
+  const std::size_t most = tls() ? 1 : parts.size();
   std::size_t used = 0;
   std::size_t offered = 0;
-  for (auto frame = queue_.begin(); frame != queue_.end() && used < pieces.size(); ++frame) {
-    const std::size_t skip = used == 0 ? sent_ : 0;
-    pieces[used++] = {frame->data() + skip, frame->size() - skip};
-    offered += frame->size() - skip;
+  for (auto frame = queue_.begin(); frame != queue_.end() && used < most; ++frame) {
+    parts[used] = Bytes(*frame).substr(used == 0 ? sent_ : 0);
+    offered += parts[used++].size();
   }
-  const msghdr message{.msg_iov = pieces.data(), .msg_iovlen = used};
-  const ssize_t count = ::sendmsg(socket_.get(), &message, MSG_NOSIGNAL);
-  if (count < 0 && !would_block(count)) {
-    stop_writing();
-  } else if (std::cmp_less(count, offered)) {
-    writable_ = false;
-    watch_->await(Readiness::Write);
-  }
-  return count > 0 ? static_cast<std::size_t>(count) : 0;
-}
-
-std::size_t FrameSocket::write_tls() {
-  const std::string& frame = queue_.front();
-  std::size_t count = 0;
-  ERR_clear_error();
-  if (SSL_write_ex(tls_.get(), frame.data() + sent_, frame.size() - sent_, &count) == 1)
-    return count;
-  if (!await_tls(0, writable_)) stop_writing();
-  return 0;
+  const Moved moved = stream_.write(std::span(parts).first(used));
+  // A short write shows a full socket, except under TLS, which stops after each record.
+  if (moved && *moved < (tls() ? 1 : offered)) await(writable_);
+  if (!moved) stop_writing();
+  return moved.value_or(0);
 }
 
 /// What the peer sent before it left can still be read.
@@ -182,13 +150,9 @@ bool FrameSocket::wind_down() {
   // A broker that is still at its TLS handshake takes the stream's end for a failure, and drops the
   // requests that came with it. Only an answer shows that it is past that.
   const bool too_soon =
-      tls_ && SSL_is_server(tls_.get()) == 0 && bytes_written_ > 0 && bytes_read_ == 0;
-  if (backlog_ == 0 && !too_soon && !std::exchange(write_ended_, true)) {
-    if (tls_ && !tls_failed_) SSL_shutdown(tls_.get());
-    ERR_clear_error();
-    ::shutdown(socket_.get(), SHUT_WR);
-  }
-  for (int reads = 0; readable_ && !ended_ && reads < max_discards; ++reads) read(spare());
+      tls() && SSL_is_server(tls()) == 0 && bytes_written_ > 0 && bytes_read_ == 0;
+  if (backlog_ == 0 && !too_soon && !std::exchange(write_ended_, true)) stream_.end_output();
+  for (int reads = 0; readable_ && !ended_ && reads < max_discards; ++reads) read_raw(spare());
   if (readable_ && !ended_) watch_->await(Readiness::Read);
   return ended_ && backlog_ == 0;
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <openssl/ssl.h>
-
 #include <cstddef>
 #include <functional>
 #include <list>
@@ -11,26 +9,23 @@
 #include <utility>
 #include <vector>
 
-#include "base/core/owned.h"
-#include "net/core/descriptor.h"
-#include "net/core/loop.h"
+#include "net/core/non_blocking_stream.h"
 #include "proxy/runtime/framer.h"
 
 namespace sluice::proxy {
 
-using TlsSession = Owned<SSL, SSL_free>;
-
-/// One socket of a connection, with or without TLS, which carries frames. Nothing here waits: a
+/// The client's or the broker's side of a proxied connection: cuts what arrives into Kafka frames,
+/// and queues those to send. Nothing here waits: a
 /// call that cannot go on has the loop call `wake` when it can. For the loop's thread alone.
 class FrameSocket {
  public:
   explicit FrameSocket(Framer framer) : framer_(std::move(framer)) {}
 
-  /// Until then, what is sent waits. `tls` may be null.
-  void attach(net::Loop& loop, net::Descriptor socket, TlsSession tls, std::function<void()> wake);
+  /// Takes a connected socket. Frames that were sent earlier wait for it. `tls` may be null.
+  void attach(net::Loop& loop, net::Descriptor socket, net::TlsSession tls,
+              std::function<void()> wake);
   [[nodiscard]] bool attached() const { return watch_.has_value(); }
-  [[nodiscard]] const net::Descriptor& socket() const { return socket_; }
-  [[nodiscard]] SSL* tls() const { return tls_.get(); }
+  [[nodiscard]] SSL* tls() const { return stream_.tls(); }
 
   enum class Handshake {
     Waiting,
@@ -46,13 +41,13 @@ class FrameSocket {
   /// Reads once, and adds the frames that are now whole. False if there was nothing to read. An
   /// error names what the peer sent that is no frame.
   Result<bool> receive(std::vector<std::string>& frames);
-  /// No fewer than the bytes that have arrived and not been received. The next `receive` takes
+  /// An upper bound on the bytes that have arrived and not been received. The next `receive` takes
   /// them, though the loop may not have noticed them yet.
-  std::size_t look();
+  std::size_t unread_bytes();
   /// Nothing more will be received.
   [[nodiscard]] bool ended() const { return ended_; }
   /// Set if it ended with a TLS failure, which OpenSSL's queue has until the next call.
-  [[nodiscard]] bool tls_failed() const { return tls_failed_; }
+  [[nodiscard]] bool tls_failed() const { return stream_.tls_failed(); }
   [[nodiscard]] const Framer& framer() const { return framer_; }
 
   /// Queues a frame. Once the peer has stopped taking them, they are dropped.
@@ -70,22 +65,20 @@ class FrameSocket {
   /// The bytes that were to be sent and never will be, since the last call.
   std::size_t take_dropped() { return std::exchange(dropped_, 0); }
 
-  /// How many bytes have been read, and written.
   [[nodiscard]] std::uint64_t bytes_read() const { return bytes_read_; }
   [[nodiscard]] std::uint64_t bytes_written() const { return bytes_written_; }
 
  private:
-  /// The number of bytes moved. After none, either a wait is under way or that direction is over.
-  std::size_t read(std::span<char> into);
-  std::size_t write();
+  // Reads and writes give the number of bytes moved. After none, either a wait is under way or that
+  // direction is over.
+  std::size_t read_raw(std::span<char> into);
   std::size_t read_tls(std::span<char> into);
-  std::size_t write_tls();
-  /// After a TLS call that did not succeed. False if it failed for good.
-  bool await_tls(int status, bool& ready);
+  std::size_t write();
+  /// Clears `ready`, until the loop finds the socket ready for what the stream needs.
+  void await(bool& ready);
   void stop_writing();
 
-  net::Descriptor socket_;
-  TlsSession tls_;
+  net::NonBlockingStream stream_;
   std::optional<net::Duplex> watch_;
   Framer framer_;
   std::list<std::string> queue_;
@@ -100,7 +93,6 @@ class FrameSocket {
   bool readable_ = true;
   bool writable_ = true;
   bool ended_ = false;
-  bool tls_failed_ = false;
   bool write_ended_ = false;
 };
 

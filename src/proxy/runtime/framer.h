@@ -14,7 +14,8 @@ namespace sluice::proxy {
 /// `buffer_padding` readable bytes. Between frames it holds no memory.
 class Framer {
  public:
-  /// A frame is given room for `trusted` bytes on its word, and more only as they arrive.
+  /// A frame's stated size is believed up to `trusted` bytes. It gets more memory only as its bytes
+  /// arrive.
   Framer(std::size_t max_size, std::size_t trusted) : max_size_(max_size), trusted_(trusted) {}
 
   /// Where the next bytes should be read to: straight into a large frame, or else `spare`.
@@ -25,7 +26,7 @@ class Framer {
   Result<> take(Bytes bytes, std::vector<std::string>& frames);
 
   [[nodiscard]] bool mid_frame() const { return filled_ > 0; }
-  /// Such as "12 of its 80 bytes".
+  /// How much of the frame has come, such as "12 of its 80 bytes".
   [[nodiscard]] std::string progress() const;
 
  private:
@@ -36,7 +37,7 @@ class Framer {
   std::size_t trusted_;
   std::string frame_;
   std::size_t filled_ = 0;
-  /// With its prefix. Zero until that has arrived.
+  /// The frame's size, with its prefix. Zero until the prefix has arrived.
   std::size_t size_ = 0;
   bool first_ = true;
 };

@@ -35,8 +35,8 @@ Result<> check_identity(const ListenerSettings& listener) {
                   "the proxy");
 }
 
-/// Whether they differ in no more than certificates and secrets.
-bool same_way(const UpstreamSettings& one, const UpstreamSettings& other) {
+/// Whether two settings for a cluster differ in no more than certificates and secrets.
+bool same_upstream(const UpstreamSettings& one, const UpstreamSettings& other) {
   return one.place.cluster == other.place.cluster && one.wants_sasl == other.wants_sasl &&
          one.connection.bootstrap == other.connection.bootstrap &&
          !one.connection.tls == !other.connection.tls &&
@@ -52,10 +52,10 @@ Result<std::unique_ptr<Gateway>> Gateway::make(const ListenerSettings& listener,
   return made;
 }
 
-Result<std::shared_ptr<ListenerFilters>> Gateway::line_up(const ListenerSettings& listener,
-                                                          const ProxySettings& all,
-                                                          const Registry& registry,
-                                                          const Policies& policies) {
+Result<std::shared_ptr<ListenerFilters>> Gateway::make_filters(const ListenerSettings& listener,
+                                                               const ProxySettings& all,
+                                                               const Registry& registry,
+                                                               const Policies& policies) {
   auto made = std::make_shared<ListenerFilters>();
   made->chain.time_limit = filter_timeout_;
   const auto add = [&](const char* name, std::unique_ptr<FilterFactory> factory) {
@@ -72,20 +72,22 @@ Result<Gateway::Changeable> Gateway::prepare(const ListenerSettings& listener,
                                              const ProxySettings& all, const Registry& registry) {
   if (listener.tls.has_value() != settings.tls.has_value() ||
       listener.shared_identity != settings.shared_identity ||
-      !same_way(listener.cluster, settings.cluster)) {
+      !same_upstream(listener.cluster, settings.cluster)) {
     return fail(
         Fault::Invalid,
         "to change its cluster or upstream_identity, or to turn TLS on or off, takes a restart");
   }
   SLUICE_TRY(check_identity(listener));
-  Changeable change{.access = std::make_shared<ListenerAccess>(listener, all.roles),
+  const AccessRules rules{listener.cluster.place, listener.cluster.audit_topic,
+                          listener.shared_identity, listener.principals, listener.default_roles};
+  Changeable change{.access = std::make_shared<ListenerAccess>(rules, all.roles),
                     .upstream = listener.cluster.connection};
   if (listener.tls) change.tls = SLUICE_TRY(load_listener_tls(*listener.tls));
   const ListenerSettings whole = with_mask_filter(listener, all);
   change.setup = SLUICE_TRY(make_policy_setup(whole, all, change.access, setup_.get()));
   change.policies = SLUICE_TRY(make_policies(whole, change.setup.get()));
-  if (lineups_.empty() || !lineups_.back()->fits(whole)) {
-    change.lineup = SLUICE_TRY(line_up(whole, all, registry, change.policies));
+  if (generations_.empty() || !generations_.back()->fits(whole)) {
+    change.filters = SLUICE_TRY(make_filters(whole, all, registry, change.policies));
   }
   return change;
 }
@@ -94,13 +96,13 @@ bool Gateway::apply(Changeable change) {
   tls.set(std::move(change.tls));
   setup_ = std::move(change.setup);
   brokers.renew(std::move(change.upstream));
-  std::erase_if(lineups_, [](const auto& old) { return old.use_count() == 1; });
-  (change.lineup ? change.lineup : lineups_.back())->access.set(std::move(change.access));
-  if (!change.lineup) {
-    lineups_.back()->replace(change.policies);
+  std::erase_if(generations_, [](const auto& old) { return old.use_count() == 1; });
+  (change.filters ? change.filters : generations_.back())->access.set(std::move(change.access));
+  if (!change.filters) {
+    generations_.back()->replace(change.policies);
     return false;
   }
-  lineup.set(lineups_.emplace_back(std::move(change.lineup)));
+  filters.set(generations_.emplace_back(std::move(change.filters)));
   return true;
 }
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "net/http/server.h"
+#include "net/core/server_certificate.h"
 #include "proxy/policies/access.h"
 #include "proxy/runtime/brokers.h"
 #include "proxy/runtime/listener_filters.h"
@@ -12,19 +12,21 @@
 
 namespace sluice::proxy {
 
-/// All that the connections of one listener share, but for its ports.
+/// What the connections of one listener share: its brokers, routes, certificate, filters and
+/// counts. The proxy owns it. Any thread may use the public members, and only the proxy's own
+/// thread calls `prepare` and `apply`.
 class Gateway {
  public:
   /// What a reload replaces.
   struct Changeable {
     /// Null for plain text.
-    std::shared_ptr<const http::ServerCertificate> tls;
+    std::shared_ptr<const net::ServerCertificate> tls;
     std::shared_ptr<const ListenerAccess> access;
     client::ConnectionSettings upstream;
     std::shared_ptr<const PolicySetup> setup;
     Policies policies;
-    /// Null if the present one fits.
-    std::shared_ptr<ListenerFilters> lineup;
+    /// Null if the running filters can stay.
+    std::shared_ptr<ListenerFilters> filters;
   };
 
   /// Checks the listener and makes its factories. It connects to nothing.
@@ -39,29 +41,29 @@ class Gateway {
   /// Reads what `listener` would change, and changes nothing yet.
   [[nodiscard]] Result<Changeable> prepare(const ListenerSettings& listener,
                                            const ProxySettings& all, const Registry& registry);
-  /// True if the filters are others, which open connections cannot take on.
+  /// True if it replaced the filters, so that open connections have to end.
   bool apply(Changeable change);
 
-  /// As they were at the start.
+  /// The listener's settings as they were at the start. A reload leaves them alone.
   ListenerSettings settings;
   Brokers brokers;
   Routes routes{settings};
   ListenerStats stats;
-  Reloadable<http::ServerCertificate> tls;
-  Reloadable<ListenerFilters> lineup;
+  Reloadable<net::ServerCertificate> tls;
+  Reloadable<ListenerFilters> filters;
 
  private:
-  Result<std::shared_ptr<ListenerFilters>> line_up(const ListenerSettings& listener,
-                                                   const ProxySettings& all,
-                                                   const Registry& registry,
-                                                   const Policies& policies);
+  Result<std::shared_ptr<ListenerFilters>> make_filters(const ListenerSettings& listener,
+                                                        const ProxySettings& all,
+                                                        const Registry& registry,
+                                                        const Policies& policies);
 
   std::chrono::milliseconds filter_timeout_;
   /// What the present policies were made from, if there are any.
   std::shared_ptr<const PolicySetup> setup_;
-  /// The last is `lineup`. Earlier ones wait here for their connections to end, so that their
-  /// factories are not closed on an event loop.
-  std::vector<std::shared_ptr<ListenerFilters>> lineups_;
+  /// Each set of filters that is still in use. The last is `filters`. Earlier ones wait here for
+  /// their connections to end, so that their factories are not closed on an event loop.
+  std::vector<std::shared_ptr<ListenerFilters>> generations_;
 };
 
 }  // namespace sluice::proxy

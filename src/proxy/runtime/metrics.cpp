@@ -12,9 +12,9 @@
 namespace sluice::proxy {
 namespace {
 
-constexpr std::array ending_names = {"client",  "broker", "unreachable", "tls",    "bad_frame",
-                                     "stalled", "chain",  "full",        "drained"};
-static_assert(ending_names.size() == endings);
+constexpr std::array close_reason_names = {
+    "client", "broker", "unreachable", "tls", "bad_frame", "stalled", "chain", "full", "drained"};
+static_assert(close_reason_names.size() == close_reasons);
 
 constexpr std::array action_names = {"forward", "drop", "respond", "error", "close"};
 static_assert(action_names.size() == FilterCounts::actions);
@@ -72,9 +72,9 @@ class Snapshot {
 
   void add_connections(const ListenerStats& stats) {
     std::uint64_t ended = 0;
-    for (std::size_t i = 0; i < endings; ++i) {
+    for (std::size_t i = 0; i < close_reasons; ++i) {
       const std::uint64_t count = stats.ended[i];
-      put(closed_, {{"reason", ending_names[i]}}, count);
+      put(closed_, {{"reason", close_reason_names[i]}}, count);
       ended += count;
     }
     // Read last, it includes every connection that was counted as ended.
@@ -97,7 +97,7 @@ class Snapshot {
   }
 
   void add_filter(ConfiguredFilter& filter) {
-    const FilterCounts& tally = filter.tally();
+    const FilterCounts& counts = filter.tally();
     for (const Direction side : {Direction::Request, Direction::Response}) {
       for (std::size_t i = 0; i < FilterCounts::actions; ++i) {
         const bool answers =
@@ -106,12 +106,12 @@ class Snapshot {
         put(verdicts_,
             {{"side", side == Direction::Request ? "request" : "response"},
              {"verdict", action_names[i]}},
-            tally.verdicts[static_cast<std::size_t>(side)][i]);
+            counts.verdicts[static_cast<std::size_t>(side)][i]);
       }
     }
-    put(deferrals_, {}, tally.deferred);
-    put(failures_, {{"cause", "exception"}}, tally.failed);
-    put(failures_, {{"cause", "timeout"}}, tally.timed_out);
+    put(deferrals_, {}, counts.deferred);
+    put(failures_, {{"cause", "exception"}}, counts.failed);
+    put(failures_, {{"cause", "timeout"}}, counts.timed_out);
     for (const auto& [event, count] : filter.events()) put(events_, {{"event", event}}, count);
   }
 
@@ -137,10 +137,10 @@ class Snapshot {
 
 }  // namespace
 
-std::string metrics_text(const StatusSources& observed) {
+std::string metrics_text(const StatusSources& sources) {
   Snapshot snapshot;
-  for (const StatusSources::Listener& listener : observed.listeners) snapshot.add(listener);
-  snapshot.add(observed.masks());
+  for (const StatusSources::Listener& listener : sources.listeners) snapshot.add(listener);
+  snapshot.add(sources.masks());
   return snapshot.text();
 }
 

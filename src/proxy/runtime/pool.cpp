@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::chrono::seconds idle_thread_life{2};
 
+/// Gives a thread's heap back to the system as the thread exits.
 struct LastToGo {
   ~LastToGo() {
     trim_own_heap();

@@ -23,7 +23,7 @@ class Pool {
   /// `work` must not throw.
   void submit(std::move_only_function<void()> work);
 
-  /// Waits for all that was submitted. Nothing may be after it.
+  /// Waits for all that was submitted. Nothing may be submitted afterwards.
   void finish();
 
  private:
@@ -37,7 +37,7 @@ class Pool {
   std::condition_variable wake_;
   std::deque<std::move_only_function<void()>> queue_;
   std::vector<std::thread> threads_;
-  /// The last to have ended for want of work. The next one joins it.
+  /// The last thread to have ended for want of work. The next one joins it.
   std::thread retired_;
   std::size_t idle_ = 0;
   bool finishing_ = false;

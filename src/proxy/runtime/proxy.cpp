@@ -19,7 +19,7 @@ namespace {
 using Masks = std::vector<mask::MaskPtr>;
 using Gateways = std::vector<std::unique_ptr<Gateway>>;
 
-/// Beside the two of each connection.
+/// The descriptors to ask for beside the two of each connection.
 constexpr std::size_t spare_descriptors = 1024;
 /// What connections leave of a tight limit, for the acceptor's loop and for what is opened later:
 /// look-ups at brokers and registries, scripts' workers, scrapes of the metrics, and a reload's
@@ -45,8 +45,8 @@ Result<Gateways> make_gateways(const ProxySettings& settings, const Registry& re
   return gateways;
 }
 
-/// Unless the thread is destroyed first. A filter's code that never returns can be neither
-/// interrupted nor left running while what it uses is destroyed.
+/// Ends the process after `time`, unless the thread is destroyed first. A filter's code that never
+/// returns can be neither interrupted nor left running while what it uses is destroyed.
 std::jthread end_process_after(Clock::duration time) {
   return std::jthread([time](const std::stop_token& stop) {
     std::mutex mutex;
@@ -80,7 +80,7 @@ class RunningProxy final : public Proxy {
       : settings_(std::move(settings)),
         registry_(std::move(registry)),
         gateways_(std::move(gateways)),
-        commons_{settings_.limits} {}
+        state_{settings_.limits} {}
 
   ~RunningProxy() override {
     draining_ = true;
@@ -88,22 +88,22 @@ class RunningProxy final : public Proxy {
     if (acceptor_) logging::info("the proxy is stopping");
     acceptor_.reset();
     for (const auto& worker : workers_) worker->drain();
-    wait_for_connections(Clock::now() + commons_.limits.drain_timeout);
-    const std::jthread guard = end_process_after(commons_.limits.filter_timeout + time_to_unwind);
+    wait_for_connections(Clock::now() + state_.limits.drain_timeout);
+    const std::jthread guard = end_process_after(state_.limits.filter_timeout + time_to_unwind);
     for (const auto& worker : workers_) worker->cut();
     for (const auto& gateway : gateways_) gateway->brokers.stop();
     wait_for_connections(Clock::time_point::max());
     for (const auto& gateway : gateways_) gateway->brokers.finish();
-    commons_.offloading.finish();
+    state_.offloading.finish();
     // The last of a connection's filters ends on its own thread, when its work comes back.
     for (const auto& worker : workers_)
-      worker->catch_up(commons_.limits.filter_timeout + 2 * time_to_unwind);
+      worker->catch_up(state_.limits.filter_timeout + 2 * time_to_unwind);
   }
 
   Result<> start() {
     masks_.set(std::make_shared<Masks>(settings_.masks));
     std::vector<Acceptor::Entrance> entrances;
-    const std::size_t wanted = 2 * commons_.limits.max_connections + spare_descriptors;
+    const std::size_t wanted = 2 * state_.limits.max_connections + spare_descriptors;
     const std::size_t allowed = net::allow_descriptors(wanted);
     for (const auto& gateway : gateways_) {
       auto ports = bind_ports(gateway->settings);
@@ -112,12 +112,12 @@ class RunningProxy final : public Proxy {
       for (Port& port : *ports) entrances.emplace_back(std::move(port), gateway.get());
     }
     const unsigned threads = settings_.threads != 0 ? settings_.threads : usable_cores();
-    while (workers_.size() < threads) workers_.push_back(SLUICE_TRY(Worker::start(commons_)));
+    while (workers_.size() < threads) workers_.push_back(SLUICE_TRY(Worker::start(state_)));
     trimmer_.emplace([this] {
       for (const auto& worker : workers_) worker->loop()->post(trim_own_heap);
     });
     if (settings_.metrics)
-      status_ = SLUICE_TRY(StatusServer::start(*settings_.metrics, observed()));
+      status_ = SLUICE_TRY(StatusServer::start(*settings_.metrics, status_sources()));
     const std::size_t room = room_for_connections(allowed);
     if (room == 0) {
       return fail(
@@ -125,13 +125,13 @@ class RunningProxy final : public Proxy {
           "the limit of {} open files leaves no room for a connection; raise it with ulimit -n",
           allowed);
     }
-    acceptor_ = SLUICE_TRY(Acceptor::start(std::move(entrances), workers_, commons_.limits, room));
+    acceptor_ = SLUICE_TRY(Acceptor::start(std::move(entrances), workers_, state_.limits, room));
 
-    if (room < commons_.limits.max_connections) {
+    if (room < state_.limits.max_connections) {
       logging::warn(
           formatted("the limit of {} open files allows {} connections, and "
                     "max_connections is {}; raise it with ulimit -n",
-                    allowed, room, commons_.limits.max_connections));
+                    allowed, room, state_.limits.max_connections));
     }
     for (const auto& gateway : gateways_) {
       const ListenerSettings& listener = gateway->settings;
@@ -182,20 +182,20 @@ class RunningProxy final : public Proxy {
     }
     if (outdated) {
       for (const auto& worker : workers_) worker->end_outdated();
-      for (const auto& worker : workers_) worker->catch_up(commons_.limits.filter_timeout);
+      for (const auto& worker : workers_) worker->catch_up(state_.limits.filter_timeout);
     }
     logging::info(
         "reloaded the certificates, roles, masks and filters; other changes take a restart");
     return {};
   }
 
-  StatusSources observed() {
+  StatusSources status_sources() {
     StatusSources seen{.masks = [this] { return *masks_.get(); },
                        .unready = [this] { return unready(); }};
     for (const auto& gateway : gateways_) {
       seen.listeners.push_back(
-          {gateway->settings.name, &gateway->stats, [&lineup = gateway->lineup] {
-             const auto now = lineup.get();
+          {gateway->settings.name, &gateway->stats, [&filters = gateway->filters] {
+             const auto now = filters.get();
              return std::shared_ptr<const ConfiguredFilters>(now, &now->chain.definitions);
            }});
     }
@@ -205,7 +205,7 @@ class RunningProxy final : public Proxy {
   [[nodiscard]] std::optional<std::string> unready() const {
     if (draining_) return "the proxy is stopping";
     for (const auto& worker : workers_) {
-      if (is_blocked(*worker, commons_.limits)) return "an event loop is blocked";
+      if (is_blocked(*worker, state_.limits)) return "an event loop is blocked";
     }
     // The cause is in the log. It names real addresses, and this answer needs no login.
     for (const auto& gateway : gateways_) {
@@ -226,7 +226,7 @@ class RunningProxy final : public Proxy {
   const Registry registry_;
   const Gateways gateways_;
   Reloadable<Masks> masks_;
-  ProxyState commons_;
+  ProxyState state_;
   std::atomic<bool> draining_ = false;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::optional<HeapTrimmer> trimmer_;

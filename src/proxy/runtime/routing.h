@@ -6,16 +6,16 @@
 #include "proxy/runtime/routes.h"
 #include "sluice/proxy/factory.h"
 
-// These stand nearest the broker. Their arguments outlive the factories.
+// The proxy's own filters, which stand nearest the broker. The arguments outlive the factories.
 
 namespace sluice::proxy {
 
 /// Learns the brokers' addresses from responses, and puts the proxy's in their place.
 std::unique_ptr<FilterFactory> make_addresses(Brokers& brokers, const Routes& routes);
 
-/// For a cluster that the proxy has no login for. A client that comes to the port of a broker that
-/// is not yet known is connected to any. Once it has logged in there, this asks for the brokers and
-/// hangs up, and the client's next try finds the right one.
+/// Finds the brokers of a cluster that the proxy has no login for. A client that comes to the port
+/// of a broker that is not yet known is connected to any. Once it has logged in there, this asks
+/// for the brokers and hangs up, and the client's next try finds the right one.
 std::unique_ptr<FilterFactory> make_pathfinder(const Brokers& brokers);
 
 }  // namespace sluice::proxy

@@ -9,7 +9,8 @@ namespace {
 
 /// A side is not read while this much of what it has sent waits to go on.
 constexpr std::size_t high_water = 256 * kib;
-/// Room that a frame from a client gets on its word alone. The usual largest request fits.
+/// The most memory that a client's frame gets before its bytes arrive. The usual largest request
+/// fits.
 constexpr std::size_t trusted_size = 2 * mib;
 /// Reads before the loop's other connections get their turn.
 constexpr int reads_in_a_turn = 16;
@@ -20,11 +21,11 @@ void add(Counter& counter, std::uint64_t amount) {
 
 }  // namespace
 
-ProxySession::ProxySession(Worker& worker, const AcceptedClient& arrival)
+ProxySession::ProxySession(Worker& worker, const AcceptedClient& accepted)
     : worker_(worker),
-      gateway_(*arrival.gateway),
-      limits_(worker.commons().limits),
-      connection_(describe(arrival)),
+      gateway_(*accepted.gateway),
+      limits_(worker.state().limits),
+      connection_(describe(accepted)),
       client_(Framer(limits_.max_frame, trusted_size)),
       broker_(Framer(limits_.max_frame, limits_.max_frame + size_prefix)) {}
 
@@ -97,7 +98,7 @@ bool ProxySession::read_broker() {
   const auto read = broker_.receive(frames);
   std::optional<Error> tls_failure;
   if (broker_.tls_failed())
-    tls_failure = net::explain_tls_failure(broker_.tls(), broker_address_.host, true);
+    tls_failure = net::explain_tls_failure(broker_.tls(), broker_address_.host, true).error();
   for (std::string& frame : frames) chain_->from_broker(std::move(frame));
   if (!read) refuse_broker(read.error());
   if (tls_failure)
@@ -122,7 +123,7 @@ void ProxySession::admitted(wire::ApiKey key) {
 
 void ProxySession::to_broker(std::string frame) {
   broker_.send(std::move(frame));
-  // Not before, so that a balancer's health check costs the cluster nothing.
+  // Only the first request dials the broker, so a balancer's health check costs it nothing.
   if (!std::exchange(dialled_, true)) dial();
 }
 
@@ -132,7 +133,7 @@ void ProxySession::to_client(std::string frame) {
 }
 
 void ProxySession::offload(Executor::Task work) {
-  worker_.commons().offloading.submit([loop = worker_.loop(), work = std::move(work)]() mutable {
+  worker_.state().offloading.submit([loop = worker_.loop(), work = std::move(work)]() mutable {
     work();
     loop->post([work = std::move(work)] {});
   });
@@ -140,7 +141,7 @@ void ProxySession::offload(Executor::Task work) {
 
 void ProxySession::drain() {
   after([this] {
-    last_byte_ = client_.bytes_read() + client_.look();
+    last_byte_ = client_.bytes_read() + client_.unread_bytes();
     if (!chain_) end(CloseReason::Drained);
   });
 }

@@ -15,7 +15,7 @@ namespace sluice::proxy {
 /// for its worker's thread alone. Whatever goes wrong in it ends it, and nothing else.
 class ProxySession final : public std::enable_shared_from_this<ProxySession>, ChainHost {
  public:
-  ProxySession(Worker& worker, const AcceptedClient& arrival);
+  ProxySession(Worker& worker, const AcceptedClient& accepted);
 
   void start(net::Descriptor socket);
 
@@ -24,8 +24,10 @@ class ProxySession final : public std::enable_shared_from_this<ProxySession>, Ch
 
   /// Takes the requests that have already arrived, and ends once they are answered.
   void drain();
+  /// Ends at once, when the time for draining is over.
   void cut();
-  /// At once, as an answer that is on its way would pass the old filters.
+  /// Ends if a reload has replaced its filters. It does not drain, as an answer that is on its way
+  /// would pass the old ones.
   void end_if_outdated();
 
  private:
@@ -74,11 +76,11 @@ class ProxySession final : public std::enable_shared_from_this<ProxySession>, Ch
     end(CloseReason::Chain, level, reason);
   }
   /// Stops the chain. What is queued is still sent. An empty `reason` is not logged.
-  void end(CloseReason ending, LogLevel level = LogLevel::Info, std::string_view reason = {});
+  void end(CloseReason cause, LogLevel level = LogLevel::Info, std::string_view reason = {});
   void end_if_done();
   void refuse_client(const Error& sent);
   void refuse_broker(const Error& sent);
-  void lose_broker(CloseReason ending, std::string_view reason);
+  void lose_broker(CloseReason cause, std::string_view reason);
   void report_loss(std::string_view reason);
   void check_limits(Clock::time_point now);
   void leave();
@@ -93,14 +95,14 @@ class ProxySession final : public std::enable_shared_from_this<ProxySession>, Ch
   std::shared_ptr<Chain> chain_;
 
   /// What `chain_` was made from, and keeps alive.
-  const ListenerFilters* lineup_ = nullptr;
+  const ListenerFilters* filters_ = nullptr;
 
   bool dialled_ = false;
   net::Address broker_address_;
   /// `Brokers::moves` when the address was last found right. None if any broker will do.
   std::optional<std::uint64_t> moves_seen_;
 
-  /// Of the TLS handshake that is under way.
+  /// When the TLS handshake that is under way has to be done.
   Clock::time_point handshake_deadline_;
   Stall client_sending_;
   Stall client_reading_;

@@ -16,11 +16,11 @@ bool ProxySession::Stall::lasted(bool waiting, std::uint64_t progress, Clock::ti
   return waiting && now - *since >= limit;
 }
 
-void ProxySession::end(CloseReason ending, LogLevel level, std::string_view reason) {
+void ProxySession::end(CloseReason cause, LogLevel level, std::string_view reason) {
   if (std::exchange(ended_, true)) return;
   if (chain_) chain_->detach();
   note_pause(nullptr);
-  ++gateway_.stats.ended[std::to_underlying(ending)];
+  ++gateway_.stats.ended[std::to_underlying(cause)];
   explained_ = !reason.empty();
   if (explained_) log(level, formatted("closed: {}", reason));
 }
@@ -76,13 +76,13 @@ void ProxySession::refuse_broker(const Error& sent) {
       formatted("TLS was found at broker {}; check the cluster's security.protocol", broker));
 }
 
-void ProxySession::lose_broker(CloseReason ending, std::string_view reason) {
+void ProxySession::lose_broker(CloseReason cause, std::string_view reason) {
   broker_.abandon();
   if (ended_ && !explained_) report_loss(reason);
-  end(ending, LogLevel::Warning, reason);
+  end(cause, LogLevel::Warning, reason);
 }
 
-/// A request that needs no answer leaves no other trace.
+/// Logs the requests that never reached the broker: one with acks=0 would leave no other trace.
 void ProxySession::report_loss(std::string_view reason) {
   if (const std::size_t lost = broker_.take_dropped(); lost > 0) {
     log(LogLevel::Warning, formatted("lost {} of requests: {}", format_size(lost), reason));
@@ -159,7 +159,7 @@ void ProxySession::cut() {
 }
 
 void ProxySession::end_if_outdated() {
-  if (!chain_ || lineup_ == gateway_.lineup.get().get()) return;
+  if (!chain_ || filters_ == gateway_.filters.get().get()) return;
   after([this] {
     const std::size_t held = chain_->load().requests_inside;
     end(CloseReason::Drained, LogLevel::Warning,

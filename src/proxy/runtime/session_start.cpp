@@ -4,7 +4,8 @@
 
 namespace sluice::proxy {
 
-/// It keeps neither the session nor the loop alive, as a filter's own thread may hold it for ever.
+/// The executor that filters get. It keeps neither the session nor the loop alive, as a filter's
+/// own thread may hold it for ever.
 class ProxySession::Runner final : public Executor {
  public:
   Runner(const std::shared_ptr<net::Loop>& loop, std::weak_ptr<ProxySession> session)
@@ -39,10 +40,10 @@ class ProxySession::Runner final : public Executor {
 
 void ProxySession::start(net::Descriptor socket) {
   after([&] {
-    const auto credentials = gateway_.tls.get();
+    const auto certificate = gateway_.tls.get();
     handshake_deadline_ = Clock::now() + limits_.connect_timeout;
     client_.attach(*worker_.loop(), std::move(socket),
-                   credentials ? accept_tls(*credentials) : nullptr, [this] { after([] {}); });
+                   certificate ? net::accept_tls(*certificate) : nullptr, [this] { after([] {}); });
   });
 }
 
@@ -67,9 +68,9 @@ void ProxySession::greet_client() {
     if (!connection_.node_id)
       connection_.node_id = gateway_.routes.node_named(connection_.tls->server_name);
   }
-  const auto lineup = gateway_.lineup.get();
-  lineup_ = lineup.get();
-  chain_ = Chain::start({lineup, &lineup->chain}, connection_, std::move(certified),
+  const auto filters = gateway_.filters.get();
+  filters_ = filters.get();
+  chain_ = Chain::start({filters, &filters->chain}, connection_, std::move(certified),
                         std::make_shared<Runner>(worker_.loop(), weak_from_this()), *this);
 }
 
@@ -89,7 +90,7 @@ void ProxySession::dialled(Result<Brokers::Dialled> result) {
   const auto context = gateway_.brokers.connection()->tls;
   handshake_deadline_ = Clock::now() + limits_.connect_timeout;
   broker_.attach(*worker_.loop(), std::move(result->socket),
-                 context ? connect_tls(*context, broker_address_.host) : nullptr,
+                 context ? net::connect_tls(*context, broker_address_.host) : nullptr,
                  [this] { after([] {}); });
 }
 
@@ -99,7 +100,7 @@ void ProxySession::greet_broker() {
   const std::string cause =
       state == FrameSocket::Handshake::Silent || !broker_.tls_failed()
           ? "it hung up where TLS was expected; check the port and security.protocol"
-          : net::explain_tls_failure(broker_.tls(), broker_address_.host, true).message;
+          : net::explain_tls_failure(broker_.tls(), broker_address_.host, true).error().message;
   lose_broker(CloseReason::Tls, formatted("broker {}: {}", broker_address_.to_string(), cause));
 }
 

@@ -17,7 +17,7 @@
 
 namespace sluice::proxy {
 
-/// In an advertised host, it stands for a broker's id, and makes brokers share one port by TLS SNI.
+/// In an advertised host, stands for a broker's id, and makes brokers share one port by TLS SNI.
 inline constexpr std::string_view node_placeholder = "{node}";
 
 struct UpstreamSettings {
@@ -32,11 +32,11 @@ struct UpstreamSettings {
   std::optional<std::string> audit_topic;
 };
 
-/// PEM files.
+/// The paths of a listener's PEM files.
 struct ListenerTls {
   std::string certificate;
   std::string key;
-  /// With one, clients show a certificate that it signed.
+  /// If set, clients show a certificate that this authority signed.
   std::optional<std::string> client_ca;
   bool client_certificate_optional = false;
 
@@ -56,7 +56,7 @@ struct ListenerSettings {
   UpstreamSettings cluster;
   /// The bootstrap address. With port 0, it takes any run of free ports.
   net::Address listen;
-  /// The brokers that get the ports after it, in this order. Routing by SNI needs none.
+  /// The brokers that get the ports after `listen`, in this order. Routing by SNI needs none.
   std::vector<std::int32_t> node_ids{0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
   /// Where clients find `listen`. With no host, it is that of `listen`, or for a wildcard the
   /// address that the client reached. With port 0, it is the port of `listen`.
@@ -67,7 +67,7 @@ struct ListenerSettings {
 
   /// Clients reach the broker as the proxy.
   bool shared_identity = false;
-  /// The file gives it `principals` or `default_roles`, even if they hold no role.
+  /// The file gives the listener `principals` or `default_roles`, even if they hold no role.
   bool gives_roles = false;
   /// The roles of each principal, and of all others, known or not.
   std::map<std::string, std::vector<std::string>> principals;
@@ -75,7 +75,7 @@ struct ListenerSettings {
   /// The claim of an OAUTHBEARER token that names its principal.
   std::string principal_claim = "sub";
 
-  /// It applies the file's masks, whether or not `filters` has a `mask`.
+  /// The listener applies the file's masks, whether or not `filters` has a `mask`.
   bool masks = true;
   std::vector<FilterSettings> filters;
 
@@ -107,7 +107,7 @@ struct ProxySettings {
   /// Event loops. With 0, one for each core.
   unsigned threads = 0;
   ProxyLimits limits;
-  /// Not empty.
+  /// There is at least one.
   std::vector<ListenerSettings> listeners;
 
   access::Roles roles;

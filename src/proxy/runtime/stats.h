@@ -20,7 +20,7 @@ enum class CloseReason {
   Full,   ///< Refused, as there were too many.
   Drained,
 };
-inline constexpr std::size_t endings = static_cast<std::size_t>(CloseReason::Drained) + 1;
+inline constexpr std::size_t close_reasons = static_cast<std::size_t>(CloseReason::Drained) + 1;
 
 /// One listener's counts. Any thread may read them.
 struct ListenerStats {
@@ -28,7 +28,7 @@ struct ListenerStats {
 
   Counter accepted = 0;
   /// By `CloseReason`. The open connections are those accepted, less all of these.
-  std::array<Counter, endings> ended{};
+  std::array<Counter, close_reasons> ended{};
   /// Whole frames, without TLS.
   Counter bytes_from_clients = 0;
   Counter bytes_to_clients = 0;

@@ -15,7 +15,7 @@ http::HttpServerResponse plain(int status, std::string_view line) {
 
 class RunningStatus final : public StatusServer, private http::Service {
  public:
-  explicit RunningStatus(StatusSources observed) : observed_(std::move(observed)) {}
+  explicit RunningStatus(StatusSources sources) : sources_(std::move(sources)) {}
 
   Result<> listen(const net::Address& address) {
     // Only scrapers and probes come here, and the descriptors are needed for Kafka's clients.
@@ -38,13 +38,13 @@ class RunningStatus final : public StatusServer, private http::Service {
     if (page == "metrics") return http::BodyIntake{};
     if (page == "healthz") return plain(200, "ok");
     if (page != "readyz") return plain(404, "the pages here are /metrics, /healthz and /readyz");
-    const auto reason = observed_.unready();
+    const auto reason = sources_.unready();
     return reason ? plain(503, *reason) : plain(200, "ready");
   }
 
   void handle(http::Exchange& exchange) override {
     exchange.respond({.headers = {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}},
-                      .body = metrics_text(observed_)});
+                      .body = metrics_text(sources_)});
   }
 
   http::HttpServerResponse refuse(const http::HttpServerRequest& /*request*/, int status,
@@ -52,7 +52,7 @@ class RunningStatus final : public StatusServer, private http::Service {
     return plain(status, reason);
   }
 
-  StatusSources observed_;
+  StatusSources sources_;
   /// Last, so that it stops before the rest goes.
   std::unique_ptr<http::HttpServer> server_;
 };
@@ -60,8 +60,8 @@ class RunningStatus final : public StatusServer, private http::Service {
 }  // namespace
 
 Result<std::unique_ptr<StatusServer>> StatusServer::start(const net::Address& listen,
-                                                          StatusSources observed) {
-  auto status = std::make_unique<RunningStatus>(std::move(observed));
+                                                          StatusSources sources) {
+  auto status = std::make_unique<RunningStatus>(std::move(sources));
   SLUICE_TRY(status->listen(listen));
   return status;
 }

@@ -32,10 +32,10 @@ struct StatusSources {
 class StatusServer {
  public:
   static Result<std::unique_ptr<StatusServer>> start(const net::Address& listen,
-                                                     StatusSources observed);
+                                                     StatusSources sources);
   virtual ~StatusServer() = default;
 
-  /// With the port that was bound.
+  /// Where it listens, with the port that was bound.
   [[nodiscard]] virtual net::Address address() const = 0;
 };
 

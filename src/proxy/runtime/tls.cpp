@@ -3,21 +3,14 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 
-#include <stdexcept>
-
-#include "base/core/text_file.h"
-#include "net/core/key_store.h"
 #include "net/core/openssl.h"
-#include "net/http/credentials.h"
 
 namespace sluice::proxy {
 namespace {
 
 Result<> trust_clients_of(SSL_CTX* context, const std::string& path) {
-  const auto store = net::read_key_store(SLUICE_TRY(read_file(path)), {});
-  if (!store) return fail(store.error().within(path));
-  if (store->certificates.empty()) return fail(Fault::Invalid, "{} holds no certificate", path);
-  for (const std::string& der : store->certificates) {
+  const auto certificates = SLUICE_TRY(net::read_certificate_file(path));
+  for (const std::string& der : certificates) {
     const auto authority = net::from_der<net::Certificate>(d2i_X509, der);
     if (!authority || X509_STORE_add_cert(SSL_CTX_get_cert_store(context), authority.get()) != 1) {
       return fail(Fault::Invalid, "cannot use {}: {}", path, net::openssl_reason());
@@ -26,12 +19,6 @@ Result<> trust_clients_of(SSL_CTX* context, const std::string& path) {
   // As in Java, any of them ends a chain, and not only a root.
   X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);
   return {};
-}
-
-TlsSession new_tls(SSL_CTX* context) {
-  TlsSession tls(SSL_new(context));
-  if (!tls) throw std::runtime_error("TLS failed: " + net::openssl_reason());
-  return tls;
 }
 
 std::string printed(auto print) {
@@ -49,7 +36,7 @@ std::string subject_of(const X509* certificate) {
   });
 }
 
-/// With several, it is not clear which one the authority checked.
+/// Empty if the subject has several common names: it is not clear which one the authority checked.
 std::string only_common_name(const X509* certificate) {
   const X509_NAME* const subject = X509_get_subject_name(certificate);
   const int at = X509_NAME_get_index_by_NID(subject, NID_commonName, -1);
@@ -62,8 +49,8 @@ std::string only_common_name(const X509* certificate) {
 
 }  // namespace
 
-Result<std::shared_ptr<const http::ServerCertificate>> load_listener_tls(const ListenerTls& files) {
-  auto credentials = SLUICE_TRY(http::load_credentials({files.certificate, files.key}));
+Result<std::shared_ptr<const net::ServerCertificate>> load_listener_tls(const ListenerTls& files) {
+  auto credentials = SLUICE_TRY(net::load_credentials({files.certificate, files.key}));
   SSL_CTX* const context = credentials->context.get();
   // Connections last long, and each should show its certificate anew.
   SSL_CTX_set_options(context, SSL_OP_NO_TICKET);
@@ -74,21 +61,6 @@ Result<std::shared_ptr<const http::ServerCertificate>> load_listener_tls(const L
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER | required, nullptr);
   }
   return credentials;
-}
-
-TlsSession accept_tls(const http::ServerCertificate& credentials) {
-  TlsSession tls = new_tls(credentials.context.get());
-  SSL_set_accept_state(tls.get());
-  return tls;
-}
-
-TlsSession connect_tls(const net::TlsContext& context, const std::string& host) {
-  TlsSession tls = new_tls(context.native());
-  if (!net::name_peer(tls.get(), host, context.verifies_host())) {
-    throw std::runtime_error("TLS cannot use the broker's host name: " + net::openssl_reason());
-  }
-  SSL_set_connect_state(tls.get());
-  return tls;
 }
 
 bool has_certificate(const net::TlsContext& context) {

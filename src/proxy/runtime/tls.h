@@ -4,26 +4,21 @@
 #include <optional>
 #include <string>
 
-#include "net/core/tls.h"
-#include "net/http/server.h"
-#include "proxy/runtime/frame_socket.h"
+#include "net/core/non_blocking_stream.h"
 #include "proxy/runtime/settings.h"
 #include "sluice/proxy/connection.h"
 
 namespace sluice::proxy {
 
-/// Reads a listener's files.
-Result<std::shared_ptr<const http::ServerCertificate>> load_listener_tls(const ListenerTls& files);
-
-/// These two throw if OpenSSL has no memory.
-TlsSession accept_tls(const http::ServerCertificate& credentials);
-TlsSession connect_tls(const net::TlsContext& context, const std::string& host);
+/// Reads a listener's certificate and key, and the authorities for its clients' certificates.
+Result<std::shared_ptr<const net::ServerCertificate>> load_listener_tls(const ListenerTls& files);
 
 /// Whether the proxy shows the brokers a certificate.
 bool has_certificate(const net::TlsContext& context);
 
-/// After the handshake with a client.
+/// What a finished handshake with a client agreed on.
 TlsDetails details_of(const SSL* tls);
+/// The name in the client's certificate, if it showed one: the common name, or else the subject.
 std::optional<Principal> certified_principal(const SSL* tls);
 
 /// Why TLS with a client failed. Reads and clears this thread's OpenSSL failures.

@@ -13,19 +13,19 @@ constexpr std::chrono::milliseconds tick_time{200};
 
 }  // namespace
 
-Result<std::unique_ptr<Worker>> Worker::start(ProxyState& commons) {
-  std::unique_ptr<Worker> worker(new Worker(commons, SLUICE_TRY(net::Loop::start())));
+Result<std::unique_ptr<Worker>> Worker::start(ProxyState& state) {
+  std::unique_ptr<Worker> worker(new Worker(state, SLUICE_TRY(net::Loop::start())));
   worker->loop_->post([self = worker.get()] { self->tick(); });
   return worker;
 }
 
 Worker::~Worker() { loop_->stop(); }
 
-void Worker::adopt(AcceptedClient arrival) {
+void Worker::adopt(AcceptedClient accepted) {
   ++connections_;
-  loop_->post([this, arrival = std::move(arrival)]() mutable {
-    const auto& session = sessions_[arrival.id] = std::make_shared<ProxySession>(*this, arrival);
-    session->start(std::move(arrival.client.socket));
+  loop_->post([this, accepted = std::move(accepted)]() mutable {
+    const auto& session = sessions_[accepted.id] = std::make_shared<ProxySession>(*this, accepted);
+    session->start(std::move(accepted.client.socket));
   });
 }
 
@@ -36,23 +36,15 @@ void Worker::release(std::uint64_t id) {
   });
 }
 
-void Worker::drain() {
-  loop_->post([this] {
-    for (const auto& [id, session] : sessions_) session->drain();
+void Worker::post_to_sessions(void (ProxySession::*call)()) {
+  loop_->post([this, call] {
+    for (const auto& [id, session] : sessions_) std::invoke(call, session);
   });
 }
 
-void Worker::cut() {
-  loop_->post([this] {
-    for (const auto& [id, session] : sessions_) session->cut();
-  });
-}
-
-void Worker::end_outdated() {
-  loop_->post([this] {
-    for (const auto& [id, session] : sessions_) session->end_if_outdated();
-  });
-}
+void Worker::drain() { post_to_sessions(&ProxySession::drain); }
+void Worker::cut() { post_to_sessions(&ProxySession::cut); }
+void Worker::end_outdated() { post_to_sessions(&ProxySession::end_if_outdated); }
 
 void Worker::catch_up(Clock::duration time) {
   std::promise<void> reached;
@@ -76,14 +68,14 @@ void log_about(const Connection& connection, LogLevel level, std::string_view te
                   text));
 }
 
-Connection describe(const AcceptedClient& arrival) {
-  const ListenerSettings& listener = arrival.gateway->settings;
-  return {.id = arrival.id,
+Connection describe(const AcceptedClient& accepted) {
+  const ListenerSettings& listener = accepted.gateway->settings;
+  return {.id = accepted.id,
           .listener = listener.name,
           .cluster = listener.cluster.place.cluster,
-          .peer = net::Address{arrival.client.peer, arrival.client.peer_port}.to_string(),
-          .node_id = arrival.node,
-          .advertised_host = arrival.gateway->routes.host_for(arrival.client.socket)};
+          .peer = net::Address{accepted.client.peer, accepted.client.peer_port}.to_string(),
+          .node_id = accepted.node,
+          .advertised_host = accepted.gateway->routes.host_for(accepted.client.socket)};
 }
 
 }  // namespace sluice::proxy

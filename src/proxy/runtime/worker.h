@@ -32,21 +32,21 @@ struct AcceptedClient {
 };
 
 /// One event loop, and the connections that live on its thread. Any thread may call it, except
-/// where it says otherwise.
+/// where a comment says otherwise.
 class Worker {
  public:
-  /// `commons` outlive it.
-  static Result<std::unique_ptr<Worker>> start(ProxyState& commons);
+  /// `state` has to outlive the worker.
+  static Result<std::unique_ptr<Worker>> start(ProxyState& state);
   ~Worker();
 
-  void adopt(AcceptedClient arrival);
+  void adopt(AcceptedClient accepted);
   [[nodiscard]] std::size_t connections() const { return connections_; }
 
   /// Has each connection end once what it has under way is answered.
   void drain();
-  /// Ends them now.
+  /// Ends every connection at once.
   void cut();
-  /// Ends those whose filters a reload has replaced.
+  /// Ends the connections whose filters a reload has replaced.
   void end_outdated();
   /// Waits, for up to `time`, until the loop has done all that was posted to it. Not for the loop's
   /// thread.
@@ -57,7 +57,7 @@ class Worker {
   [[nodiscard]] const ConfiguredFilter* running() const { return running_; }
 
   // For sessions, on the loop's thread.
-  [[nodiscard]] ProxyState& commons() const { return commons_; }
+  [[nodiscard]] ProxyState& state() const { return state_; }
   [[nodiscard]] const std::shared_ptr<net::Loop>& loop() const { return loop_; }
   void entering(const ConfiguredFilter* filter) {
     running_.store(filter, std::memory_order_relaxed);
@@ -66,11 +66,12 @@ class Worker {
   void release(std::uint64_t id);
 
  private:
-  Worker(ProxyState& commons, std::shared_ptr<net::Loop> loop)
-      : commons_(commons), loop_(std::move(loop)) {}
+  Worker(ProxyState& state, std::shared_ptr<net::Loop> loop)
+      : state_(state), loop_(std::move(loop)) {}
   void tick();
+  void post_to_sessions(void (ProxySession::*call)());
 
-  ProxyState& commons_;
+  ProxyState& state_;
   std::shared_ptr<net::Loop> loop_;
   std::unordered_map<std::uint64_t, std::shared_ptr<ProxySession>> sessions_;
   std::atomic<std::size_t> connections_ = 0;
@@ -81,7 +82,7 @@ class Worker {
 /// Writes a line about a connection.
 void log_about(const Connection& connection, LogLevel level, std::string_view text);
 
-/// What is known of it before any TLS handshake.
-Connection describe(const AcceptedClient& arrival);
+/// What is known of a connection before any TLS handshake.
+Connection describe(const AcceptedClient& accepted);
 
 }  // namespace sluice::proxy
