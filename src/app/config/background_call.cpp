@@ -8,10 +8,10 @@
 namespace sluice::config {
 namespace {
 
-std::atomic<unsigned> errands_running = 0;
+std::atomic<unsigned> calls_running = 0;
 
-void exit_past_errands(int status, void* /*unused*/) {
-  if (errands_running == 0) return;
+void exit_if_calls_run(int status, void* /*unused*/) {
+  if (calls_running == 0) return;
   std::ignore = std::fflush(nullptr);
   std::_Exit(status);
 }
@@ -20,16 +20,16 @@ void exit_past_errands(int status, void* /*unused*/) {
 
 void run_detached(std::move_only_function<void()> work) {
   std::thread([work = std::move(work)]() mutable {
-    ++errands_running;
+    ++calls_running;
     work();
     work = nullptr;
-    --errands_running;
+    --calls_running;
   }).detach();
 }
 
-void leave_errands_behind() {
+void abandon_background_calls_at_exit() {
   // Handlers run newest first, so this comes before those of the libraries that are in use by now.
-  ::on_exit(exit_past_errands, nullptr);
+  ::on_exit(exit_if_calls_run, nullptr);
 }
 
 }  // namespace sluice::config

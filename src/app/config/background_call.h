@@ -13,12 +13,12 @@ using Deadline = std::chrono::steady_clock::time_point;
 /// Runs `work` on a thread that nobody joins.
 void run_detached(std::move_only_function<void()> work);
 
-/// If such work still runs when the process exits, the libraries that it uses are not torn down
-/// under it. Call this after the last errand has been started.
-void leave_errands_behind();
+/// Makes the process skip its exit handlers if detached work still runs, so that no library is torn
+/// down under that work. Call it after the last `BackgroundCall` has been started.
+void abandon_background_calls_at_exit();
 
-/// A question to a broker or a registry, which its asker may stop waiting for. So `work` owns all
-/// that it uses.
+/// A request to a broker or a registry, on a thread of its own. The caller may stop waiting and
+/// leave, so `work` has to own all that it uses.
 template <typename T>
 class BackgroundCall {
  public:
@@ -29,7 +29,7 @@ class BackgroundCall {
     run_detached([task = std::move(task)] { (*task)(); });
   }
 
-  /// Nothing if it has not come by then. Call it once.
+  /// The result, or nothing if it has not come by the deadline. Call it once.
   std::optional<T> answer_by(Deadline deadline) {
     if (answer_.wait_until(deadline) != std::future_status::ready) return std::nullopt;
     return answer_.get();

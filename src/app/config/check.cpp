@@ -17,8 +17,9 @@ namespace {
 
 using Level = Finding::Level;
 
-/// A store that is damaged is an error. One that is missing or out of reach is not, as a file is
-/// usually checked before its first user is added, or on another machine.
+/// Warns when the server would listen off loopback with no way to sign in. A damaged store is an
+/// error. A missing or unreadable one is not, as a file is usually checked before its first user is
+/// added, or on another machine.
 Result<> check_sign_in(const server::ServerSettings& settings, const YamlNode& root,
                        std::vector<Finding>& findings) {
   const auto has_users = store::peek_for_users(settings.data_dir);
@@ -41,7 +42,8 @@ Result<> check_sign_in(const server::ServerSettings& settings, const YamlNode& r
   return {};
 }
 
-/// Checks `proxy:` too. With that section and no `server:`, the file may be for the proxy alone.
+/// Reads the server's settings, and checks `proxy:` too. A file with that section and no `server:`
+/// may be for the proxy alone.
 Result<server::ServerSettings> read_all(const YamlNode& root, const std::string& path) {
   if (SLUICE_TRY(proxy_section(root)) == nullptr) return read_settings(root, path);
   const proxy::ProxySettings settings = SLUICE_TRY(read_proxy_settings(root, path));

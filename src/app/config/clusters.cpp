@@ -50,7 +50,7 @@ class ClusterReader {
     if (properties == nullptr) return {};
     SLUICE_TRY(properties->expect_map());
     for (const YamlNode& property : properties->children) {
-      // An empty value means something: it switches the host name check off, for one.
+      // An empty value is kept, as it has a meaning: it can switch the host name check off.
       add(property.key,
           property.kind == Kind::Null ? "" : join(SLUICE_TRY(values_.texts(property)), ","),
           property);
@@ -141,7 +141,9 @@ Result<ClusterEntry> read_cluster_entry(const YamlNode& entry, const std::string
 }
 
 Error blame_cluster(const Error& error, const YamlNode& entry, const std::string& path) {
-  return error.message.contains(path) ? error : error.within(entry.origin);
+  // An error about one property has that property's origin there, as in "sluice.yaml, line 3".
+  const bool has_line = error.field(ErrorField::File).starts_with(path + ", line ");
+  return has_line ? error : error.within(entry.origin);
 }
 
 }  // namespace sluice::config

@@ -60,7 +60,7 @@ Result<AccessSettings> read_access(const std::string& path) {
 
 Result<server::ServerSettings> read_settings(const YamlNode& root, const std::string& path,
                                              std::span<const proxy::ListenerSettings> proxied) {
-  // A section that is indented by mistake must not vanish into this one.
+  // Checks the form of `proxy:`, so that a section indented by mistake does not vanish into it.
   SLUICE_TRY(proxy_section(root));
   server::ServerSettings settings;
   std::vector<access::ClusterScope> places;

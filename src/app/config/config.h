@@ -27,17 +27,17 @@ struct ClusterEntry {
 /// of every cluster is checked, but only this one's files and environment variables are read.
 Result<ClusterEntry> read_cluster(const std::string& path, const std::optional<std::string>& name);
 
-/// What it takes to manage users, tokens and the trail.
+/// The part of the file that the commands for users, tokens and the audit trail need.
 struct AccessSettings {
   std::string data_dir;
   access::Roles roles;
 };
 
-/// Reads nothing else, so it needs no cluster's files or environment variables, and a mistake in a
-/// mask does not keep anyone from revoking a token.
+/// Reads only the data folder and the roles. So it needs no cluster's files or environment
+/// variables, and a mistake in a mask does not keep anyone from revoking a token.
 Result<AccessSettings> read_access(const std::string& path);
 
-/// Everything, for `sluice serve`. It connects to nothing.
+/// Reads all that `sluice serve` takes. It connects to nothing.
 Result<server::ServerSettings> read_settings(const std::string& path);
 
 /// "HOST" or "HOST:PORT". Port 0 stands for any free one.

@@ -12,7 +12,7 @@
 
 namespace sluice::config {
 
-/// How a mask comes to take a topic, from the most deliberate to the least.
+/// How a mask's `topics` match a topic, from the most specific way to the least.
 enum class TopicMatch {
   Name,
   Glob,
@@ -28,21 +28,22 @@ struct PathObservation {
 
 /// What one topic's schemas and records say of a mask's path.
 struct PathEvidence {
-  /// Schemas come before documents.
-  void add_schema(const PathObservation& sighting);
-  void add_document(const PathObservation& sighting);
+  /// Add all schemas before any document.
+  void add_schema(const PathObservation& observation);
+  void add_document(const PathObservation& observation);
 
   [[nodiscard]] bool is_found() const { return in_schemas == PathFit::Declared || in_documents; }
 
-  /// A near field in the clear, in a schema or a document that lacks the path.
-  struct Clue {
+  /// An unmasked field that the path may have been meant for, in a schema or a document that lacks
+  /// the path.
+  struct Candidate {
     NearField field;
     bool from_schema = false;
   };
 
   std::string topic;
-  TopicMatch claim = TopicMatch::Name;
-  /// The best fit. Nothing without a schema.
+  TopicMatch match = TopicMatch::Name;
+  /// The path's best fit in any schema. Nothing without a schema.
   std::optional<PathFit> in_schemas;
   bool has_documents = false;
   bool in_documents = false;
@@ -50,19 +51,19 @@ struct PathEvidence {
   std::optional<std::string> schema_gap;
   std::optional<std::string> sample_gap;
 
-  std::vector<Clue> clues;
-  /// Near fields that were seen beside the path, and so are other fields.
+  std::vector<Candidate> candidates;
+  /// Near fields that were seen together with the path itself, and so are not what it meant.
   std::set<std::string> neighbours;
-  /// Another path hides a field of that name.
+  /// Another mask path already hides a field of that name.
   bool is_hidden_otherwise = false;
 };
 
-/// What to say of a path, given each of its mask's topics. `gap` says why there may be more topics.
-/// Each message follows the path's name.
-///
-/// `is_starting` is set for a start or a reload. Records that only share the path's last name are
+/// The findings on one mask path, from the evidence of each of the mask's topics. `gap` says why
+/// the list of topics may be incomplete. Each message is worded to follow the path's name.
+/// `is_starting` is set for a start or a reload. Records that share only the path's last name are
 /// then no error, as a run of another kind of record must not keep a sound file from loading.
-std::vector<Finding> judge_path(std::span<const PathEvidence> topics,
-                                const std::optional<std::string>& gap, bool is_starting = false);
+std::vector<Finding> findings_on_path(std::span<const PathEvidence> topics,
+                                      const std::optional<std::string>& gap,
+                                      bool is_starting = false);
 
 }  // namespace sluice::config

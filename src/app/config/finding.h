@@ -4,11 +4,12 @@
 
 namespace sluice::config {
 
+/// One result of checking a configuration file.
 struct Finding {
   enum class Level {
     /// The server and the proxy refuse the file.
     Error,
-    /// It may be meant.
+    /// Suspicious, but perhaps intended.
     Warning,
     /// What could not be checked.
     Note,

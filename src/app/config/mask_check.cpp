@@ -12,6 +12,8 @@
 namespace sluice::config {
 namespace {
 
+using namespace std::chrono_literals;
+
 bool is_on(const mask::Mask& mask, const std::string& cluster) {
   const auto fits = [&](const std::string& glob) { return glob_matches(glob, cluster); };
   return mask.clusters.empty() || std::ranges::any_of(mask.clusters, fits);
@@ -28,18 +30,17 @@ bool is_meant(std::string_view glob, std::string_view topic) {
       [&](std::size_t size) { return is_typo_of(glob, topic.substr(0, size)); });
 }
 
-/// What one cluster told.
+/// One cluster's topics, and what they show of each mask path.
 struct ClusterReport {
   std::string cluster;
   Result<std::vector<std::string>> topics;
   std::optional<Error> subjects_error;
-  std::vector<PathCheck> inquiries;
+  std::vector<PathCheck> checks;
 };
 
-ClusterSchemas::Options survey_options(const server::ServedCluster& cluster,
+ClusterSchemas::Options lookup_options(const server::ServedCluster& cluster,
                                        const std::vector<serde::Rule>& rules,
                                        std::span<const mask::MaskPtr> masks, Depth depth) {
-  using namespace std::chrono_literals;
   const Deadline now = Deadline::clock::now();
   if (depth == Depth::Offline) return {"--offline was given", "--offline was given"};
   if (depth == Depth::Full) return {.patience = 12s, .deadline = now + 3min};
@@ -62,29 +63,28 @@ ClusterSchemas::Options survey_options(const server::ServedCluster& cluster,
 
 Result<ClusterReport> report_on(const server::ClusterSettings& settings,
                                 const std::vector<mask::MaskPtr>& masks, Depth depth) {
-  using namespace std::chrono_literals;
   const auto registry = SLUICE_TRY(registry::open(settings.connection.registry));
   const server::ServedCluster cluster{settings.place, settings.connection, registry,
                                       SLUICE_TRY(serde::Catalog::make(settings.serdes, registry))};
-  ClusterSchemas survey(cluster, settings.serdes,
-                        survey_options(cluster, settings.serdes, masks, depth));
+  ClusterSchemas schemas(cluster, settings.serdes,
+                         lookup_options(cluster, settings.serdes, masks, depth));
   ClusterReport report{settings.place.cluster};
   const bool is_brief = depth == Depth::Brief;
-  report.inquiries = inquire(masks, report.cluster, survey,
-                             {.stage = is_brief ? 1s : 60s, .covers_everything = !is_brief});
-  report.topics = survey.topics().transform([](const auto& topics) {
+  report.checks = check_paths(masks, report.cluster, schemas,
+                              {.stage = is_brief ? 1s : 60s, .covers_everything = !is_brief});
+  report.topics = schemas.topics().transform([](const auto& topics) {
     const auto names = std::views::keys(topics);
     return std::vector(names.begin(), names.end());
   });
-  if (!survey.subjects()) report.subjects_error = survey.subjects().error();
+  if (!schemas.subjects()) report.subjects_error = schemas.subjects().error();
   return report;
 }
 
-/// Puts what the clusters told of one mask, which `node` spells, into words.
-class MaskVerdict {
+/// Turns the clusters' reports into findings on one mask, which is written at `node`.
+class MaskReporter {
  public:
-  MaskVerdict(const mask::Mask& mask, const YamlNode& node, const YamlNode& clusters,
-              std::span<const ClusterReport> reports, std::vector<Finding>& findings)
+  MaskReporter(const mask::Mask& mask, const YamlNode& node, const YamlNode& clusters,
+               std::span<const ClusterReport> reports, std::vector<Finding>& findings)
       : mask_(mask), node_(node), findings_(findings) {
     for (const YamlNode& entry : clusters.children) {
       if (!is_on(mask, entry.key)) continue;
@@ -97,14 +97,14 @@ class MaskVerdict {
     }
   }
 
-  void tell(Depth depth) {
+  void add_findings(Depth depth) {
     if (reports_.empty()) return;
-    tell_of_topics();
+    check_topic_globs();
     for (const serde::Side side : {serde::Side::Key, serde::Side::Value}) {
       const auto& paths = mask_.part(side).paths;
       for (std::size_t i = 0; i < paths.size(); ++i) {
         for (const Finding& finding :
-             judge_path(evidence_on(paths[i]), gap(depth), depth == Depth::Brief)) {
+             findings_on_path(evidence_on(paths[i]), gap(depth), depth == Depth::Brief)) {
           add(side == serde::Side::Key ? "key" : "value", i, paths[i].text(), finding);
         }
       }
@@ -112,7 +112,7 @@ class MaskVerdict {
   }
 
  private:
-  void tell_of_topics() {
+  void check_topic_globs() {
     if (elsewhere_) return;
     std::vector<std::string> topics;
     for (const ClusterReport* report : reports_) {
@@ -149,8 +149,8 @@ class MaskVerdict {
   [[nodiscard]] std::vector<PathEvidence> evidence_on(const mask::FieldPath& path) const {
     std::vector<PathEvidence> all;
     for (const ClusterReport* report : reports_) {
-      const auto inquiry = std::ranges::find(report->inquiries, &path, &PathCheck::path);
-      for (const PathEvidence& evidence : inquiry->topics) {
+      const auto check = std::ranges::find(report->checks, &path, &PathCheck::path);
+      for (const PathEvidence& evidence : check->topics) {
         all.push_back(evidence);
         if (reports_.size() > 1) all.back().topic += " on " + report->cluster;
       }
@@ -180,7 +180,7 @@ class MaskVerdict {
   const mask::Mask& mask_;
   const YamlNode& node_;
   std::vector<const ClusterReport*> reports_;
-  /// It also applies to a cluster that was not asked.
+  /// Set, to the reason, when the mask also applies to a cluster that was not asked.
   std::optional<std::string> elsewhere_;
   std::vector<Finding>& findings_;
 };
@@ -202,7 +202,7 @@ void note_outages(const ClusterReport& report, const YamlNode& entry, Depth dept
 Result<std::vector<Finding>> check_masks(const YamlNode& root, std::span<const mask::MaskPtr> masks,
                                          std::span<const server::ClusterSettings> clusters,
                                          Depth depth) {
-  // Side by side, so that a cluster that hangs takes no time from the others.
+  // In parallel, so that a cluster that hangs takes no time from the others.
   std::vector<std::future<Result<ClusterReport>>> pending;
   for (const server::ClusterSettings& cluster : clusters) {
     std::vector<mask::MaskPtr> its(masks.begin(), masks.end());
@@ -212,7 +212,7 @@ Result<std::vector<Finding>> check_masks(const YamlNode& root, std::span<const m
         std::async(std::launch::async, report_on, std::cref(cluster), std::move(its), depth));
   }
   for (const auto& each : pending) each.wait();
-  if (!pending.empty()) leave_errands_behind();
+  if (!pending.empty()) abandon_background_calls_at_exit();
 
   const YamlNode& entries = *root.find("clusters");
   std::vector<Finding> findings;
@@ -222,7 +222,8 @@ Result<std::vector<Finding>> check_masks(const YamlNode& root, std::span<const m
     note_outages(report, *entries.find(report.cluster), depth, findings);
   }
   for (std::size_t i = 0; i < masks.size(); ++i) {
-    MaskVerdict(*masks[i], root.find("masks")->children[i], entries, reports, findings).tell(depth);
+    MaskReporter(*masks[i], root.find("masks")->children[i], entries, reports, findings)
+        .add_findings(depth);
   }
   return findings;
 }

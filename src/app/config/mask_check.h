@@ -11,6 +11,7 @@
 
 namespace sluice::config {
 
+/// How much `check_masks` may ask of the clusters.
 enum class Depth {
   /// Asks no broker and no registry.
   Offline,
@@ -19,7 +20,7 @@ enum class Depth {
   Full,
 };
 
-/// Holds the masks of the file at `root` against the topics, schemas and newest records of
+/// Compares the masks of the file at `root` with the topics, schemas and newest records of
 /// `clusters`, which may be only some of the file's. Each message starts with the file and line,
 /// and has nothing of a record but member names.
 Result<std::vector<Finding>> check_masks(const YamlNode& root, std::span<const mask::MaskPtr> masks,

@@ -6,7 +6,7 @@
 namespace sluice::config {
 namespace {
 
-/// A shorter key could be guessed, and with it every value that has few forms.
+/// A shorter key could be guessed, and then so could every hashed value that has few possibilities.
 constexpr std::size_t shortest_hash_key = 16;
 
 Result<std::string> field_path(const std::string& text) {

@@ -6,8 +6,8 @@
 #include <tuple>
 #include <variant>
 
+#include "base/core/ascii.h"
 #include "base/core/spelling.h"
-#include "base/core/strings.h"
 #include "base/json/path/syntax.h"
 #include "base/json/write.h"
 #include "engine/mask/spelling.h"
@@ -21,7 +21,7 @@ using Words = std::vector<std::string>;
 /// Among shorter names, one letter makes another word: `pin` and `pan`, `date` and `data`.
 constexpr std::size_t shortest_misspelt = 5;
 constexpr std::size_t shortest_alike = 3;
-/// Of a name that is looked for at the ends of longer ones, as `email` in `customer_email`.
+/// The shortest name that is looked for at the ends of longer ones, as `email` in `customer_email`.
 constexpr std::size_t shortest_part = 5;
 constexpr std::size_t longest_shown_name = 64;
 constexpr std::size_t most_places = 20'000;
@@ -31,7 +31,7 @@ bool are_close(const std::string& wanted, const std::string& found) {
          near_name(wanted, {&found, 1}).has_value();
 }
 
-/// Whether `all` has each of `some` in order, give or take a slip.
+/// Whether `all` has each of `some` in order, allowing for typos.
 bool runs_through(std::span<const std::string> some, std::span<const std::string> all) {
   for (const std::string& word : all) {
     if (!some.empty() && (some.front() == word || are_close(some.front(), word))) {
@@ -42,16 +42,15 @@ bool runs_through(std::span<const std::string> some, std::span<const std::string
 }
 
 bool is_identifier(std::string_view name) {
-  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || c == '_'; };
-  const std::string lower = ascii_lower(name);
-  return !lower.empty() && lower.size() <= longest_shown_name && is_letter(lower.front()) &&
-         std::ranges::all_of(lower, [&](char c) { return is_letter(c) || (c >= '0' && c <= '9'); });
+  const auto can_start = [](char c) { return is_letter(c) || c == '_'; };
+  return !name.empty() && name.size() <= longest_shown_name && can_start(name.front()) &&
+         std::ranges::all_of(name, [&](char c) { return can_start(c) || is_digit(c); });
 }
 
-/// The names that a path spells.
-class Spelt {
+/// The member names in a mask's path, folded, for comparing with a field and its parents.
+class PathNames {
  public:
-  explicit Spelt(const mask::FieldPath& path) {
+  explicit PathNames(const mask::FieldPath& path) {
     const auto parsed = json::Path::compile(path.text());
     if (!parsed) return;
     for (const auto& segment : parsed->syntax().query.segments) {
@@ -69,13 +68,13 @@ class Spelt {
     return !last_.empty() && (word == last_ || are_close(last_, word) || is_part_of(word));
   }
 
-  /// How many of its parents have been passed, after `passed` of them and then `word`.
+  /// How many of the path's parents are matched, after `passed` of them and then `word`.
   [[nodiscard]] std::size_t pass(std::size_t passed, const std::string& word) const {
     if (passed == parents_.size()) return passed;
     return runs_through({&parents_[passed], 1}, {&word, 1}) ? passed + 1 : passed;
   }
 
-  /// For a `word` that it resembles.
+  /// How like the path a field is. `resembles(word)` has to be true.
   [[nodiscard]] std::optional<Likeness> likeness(const Words& parents,
                                                  const std::string& word) const {
     const bool is_below = runs_through(parents_, parents);
@@ -96,16 +95,16 @@ class Spelt {
 
   Words parents_;
   std::string last_;
-  /// It has a step that takes any name.
+  /// The path has a step that takes any name: `*` or `..`.
   bool skips_ = false;
 };
 
-/// Goes through a shape breadth first, with the masks' paths in tow.
+/// Walks a shape breadth first for near fields, and tracks each mask path to know which are hidden.
 class FieldSearch {
  public:
   FieldSearch(const mask::FieldPath& path, const schema::Shape& shape,
               std::span<const mask::FieldPath* const> hiding)
-      : spelt_(path), shape_(shape), hiding_(hiding) {}
+      : names_(path), shape_(shape), hiding_(hiding) {}
 
   std::vector<NearField> run() && {
     if (shape_.roots.empty()) return {};
@@ -121,11 +120,12 @@ class FieldSearch {
   struct Place {
     schema::Shape::Id node = 0;
     Progresses progress;
-    /// The object that it is a member of, or that its array is.
+    /// The enclosing object. Arrays in between do not count.
     const Place* parent = nullptr;
     /// Empty for a map's entry.
     std::string_view name;
-    /// Of the path's parents. A type that several fields share is entered again for a closer one.
+    /// How many of the path's parents are matched on the way here. A type that several fields share
+    /// is entered again for a different count.
     std::size_t passed = 0;
   };
 
@@ -157,8 +157,8 @@ class FieldSearch {
     for (const schema::Shape::Member& member : node.members) {
       const std::string word = mask::fold_name(member.name);
       Place next{member.value, into_member(place, member.name), &place, member.name,
-                 spelt_.pass(place.passed, word)};
-      if (spelt_.resembles(word)) weigh(next, word);
+                 names_.pass(place.passed, word)};
+      if (names_.resembles(word)) weigh(next, word);
       enter(std::move(next));
     }
     for (const schema::Shape::Id entry : node.entries) {
@@ -179,7 +179,7 @@ class FieldSearch {
       parents.insert(parents.begin(), mask::fold_name(at->name));
       path.insert(0, formatted(".{}", is_identifier(at->name) ? at->name : "*"));
     }
-    const auto likeness = spelt_.likeness(parents, word);
+    const auto likeness = names_.likeness(parents, word);
     if (!likeness) return;
     bool hidden = false;
     for (std::size_t i = 0; i < hiding_.size(); ++i) {
@@ -188,7 +188,7 @@ class FieldSearch {
     found_.push_back({"$" + path, *likeness, hidden});
   }
 
-  Spelt spelt_;
+  PathNames names_;
   const schema::Shape& shape_;
   std::span<const mask::FieldPath* const> hiding_;
   std::deque<Place> places_;

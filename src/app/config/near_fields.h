@@ -19,19 +19,19 @@ struct NearField {
     Namesake,
     /// The same name at another depth: `$.email`, `$.after.customer.email`.
     Moved,
-    /// The same place, and a name that is one slip away: `$.customer.emial`.
+    /// The same place, and a name that is one typo away: `$.customer.emial`.
     Misspelt,
   };
 
-  /// As a mask would spell it. A parent whose name looks like data is `*`.
+  /// The field's path as a mask would spell it. A parent whose name looks like data is `*`.
   std::string path;
   Likeness likeness = Likeness::Faint;
   /// A mask covers it.
   bool hidden = false;
 };
 
-/// Those in the first root of `shape`, shallowest first. `hiding` are the paths of all the masks on
-/// its topic.
+/// The fields under the first root of `shape` that resemble `path`, shallowest first. `hiding` has
+/// the paths of all the masks on the topic.
 std::vector<NearField> near_fields(const mask::FieldPath& path, const schema::Shape& shape,
                                    std::span<const mask::FieldPath* const> hiding);
 

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,23 +16,24 @@ struct PathCheck {
   const mask::Mask* mask = nullptr;
   serde::Side side = serde::Side::Value;
   const mask::FieldPath* path = nullptr;
-  /// Those that the mask names come first, and those that only `*` takes come last.
+  /// Topics that the mask names come first, and those that only `*` matches come last.
   std::vector<PathEvidence> topics;
 };
 
 struct CheckBudget {
-  /// For schemas, and again for records. After that, only topics that a mask names are begun.
+  /// The time for schemas, and again for records. After it, only topics that a mask names are
+  /// begun.
   std::chrono::milliseconds stage{};
-  /// False looks at a topic that only `*` takes no further than a refusal could hang on it.
+  /// When false, a topic that only `*` matches is examined only if an error could depend on it.
   bool covers_everything = true;
 };
 
 /// Whether the glob is just `*`.
 bool takes_everything(const std::string& glob);
 
-/// Holds each path of `masks` against the schemas of its topics on one cluster, and against their
-/// newest records where no schema declares it. The inquiries point into the masks.
-std::vector<PathCheck> inquire(std::span<const mask::MaskPtr> masks, const std::string& cluster,
-                               ClusterSchemas& survey, CheckBudget effort);
+/// Compares each path of `masks` with the schemas of its topics on one cluster, and with their
+/// newest records where no schema declares it. The results point into the masks.
+std::vector<PathCheck> check_paths(std::span<const mask::MaskPtr> masks, const std::string& cluster,
+                                   ClusterSchemas& schemas, CheckBudget budget);
 
 }  // namespace sluice::config

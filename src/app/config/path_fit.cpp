@@ -8,16 +8,15 @@ namespace sluice::config {
 namespace {
 
 using schema::Shape;
-using Grade = PathFit;
 using Progress = mask::FieldPath::Progress;
 
-/// Leads a path through every document of a shape.
-class Walk {
+/// Finds a path's best fit in any document that a shape allows.
+class PathWalk {
  public:
-  Walk(const mask::FieldPath& path, const Shape& shape) : path_(path), shape_(shape) {
+  PathWalk(const mask::FieldPath& path, const Shape& shape) : path_(path), shape_(shape) {
     for (const Shape::Id root : shape.roots) {
       reach(root, mask::FieldPath::at_root,
-            root == shape.roots.front() ? Grade::Declared : Grade::Tolerated);
+            root == shape.roots.front() ? PathFit::Declared : PathFit::Tolerated);
     }
     while (!waiting_.empty()) {
       const State state = waiting_.back();
@@ -26,22 +25,22 @@ class Walk {
     }
   }
 
-  [[nodiscard]] Grade best() const { return best_; }
+  [[nodiscard]] PathFit best() const { return best_; }
 
  private:
   struct State {
     Shape::Id node;
     std::size_t steps;
-    /// The weakest link on the way here.
-    Grade grade;
+    /// The worst fit of any step on the way here.
+    PathFit fit;
 
     auto operator<=>(const State&) const = default;
   };
 
-  void reach(Shape::Id node, Progress progress, Grade grade) {
-    if (path_.covers(progress)) best_ = std::max(best_, grade);
+  void reach(Shape::Id node, Progress progress, PathFit fit) {
+    if (path_.covers(progress)) best_ = std::max(best_, fit);
     for (; progress != 0; progress &= progress - 1) {
-      const State state{node, static_cast<std::size_t>(std::countr_zero(progress)), grade};
+      const State state{node, static_cast<std::size_t>(std::countr_zero(progress)), fit};
       const bool is_done = path_.covers(Progress{1} << state.steps);
       if (!is_done && seen_.insert(state).second) waiting_.push_back(state);
     }
@@ -50,20 +49,20 @@ class Walk {
   void leave(const State& state) {
     const Shape::Node& node = shape_.nodes[state.node];
     const Progress at = Progress{1} << state.steps;
-    const Grade open = std::min(state.grade, Grade::Open);
+    const PathFit open = std::min(state.fit, PathFit::Open);
     const bool is_text = std::ranges::contains(node.examples, R"("")");
     if (node.kind == Shape::Kind::Any || is_text) best_ = std::max(best_, open);
-    if (node.tolerant) best_ = std::max(best_, Grade::Tolerated);
+    if (node.tolerant) best_ = std::max(best_, PathFit::Tolerated);
     const bool is_array = node.kind == Shape::Kind::Array;
     for (const Shape::Id inner : node.inner) {
-      reach(inner, is_array ? path_.into_element(at, std::nullopt) : at, state.grade);
+      reach(inner, is_array ? path_.into_element(at, std::nullopt) : at, state.fit);
     }
     for (const Shape::Member& member : node.members) {
-      reach(member.value, path_.into_member(at, member.name), state.grade);
+      reach(member.value, path_.into_member(at, member.name), state.fit);
     }
     for (const Shape::Id entry : node.entries) {
       // A step that takes any name, as `*` and `..` do, has none to misspell.
-      reach(entry, path_.into_member(at, mask::FieldPath::other_name), state.grade);
+      reach(entry, path_.into_member(at, mask::FieldPath::other_name), state.fit);
       reach(entry, path_.into_member(at, std::nullopt), open);
     }
   }
@@ -72,11 +71,13 @@ class Walk {
   const Shape& shape_;
   std::set<State> seen_;
   std::vector<State> waiting_;
-  Grade best_ = Grade::Absent;
+  PathFit best_ = PathFit::Absent;
 };
 
 }  // namespace
 
-PathFit fit_of(const mask::FieldPath& path, const Shape& shape) { return Walk(path, shape).best(); }
+PathFit fit_of(const mask::FieldPath& path, const Shape& shape) {
+  return PathWalk(path, shape).best();
+}
 
 }  // namespace sluice::config

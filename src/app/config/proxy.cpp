@@ -42,7 +42,8 @@ Result<std::vector<std::string>> read_plugins(const YamlNode& list, const ValueR
   return paths;
 }
 
-/// Masks and grants may name any cluster of the file, of which this reads only the environment.
+/// Reads the masks and the roles. They may name any cluster of the file, so this also reads each
+/// cluster's environment.
 Result<> read_policy(const YamlNode& root, std::span<const YamlNode> clusters,
                      const ValueReader& values, proxy::ProxySettings& settings) {
   std::vector<access::ClusterScope> places;

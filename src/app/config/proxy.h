@@ -17,10 +17,11 @@ namespace sluice::config {
 /// to nothing.
 Result<proxy::ProxySettings> read_proxy_settings(const std::string& path);
 
-/// Unlike a client, the proxy needs no SASL login. One that only librdkafka can make is left out.
+/// Resolves a cluster's properties for the proxy, which needs no SASL login of its own. A login
+/// that only librdkafka can make is left out.
 Result<proxy::UpstreamSettings> resolve_proxied(ClusterEntry cluster);
 
-/// Like `parse_listen`, but the port has to be given.
+/// "HOST:PORT", where the port has to be given. Port 0 stands for any free one.
 Result<net::Address> parse_host_and_port(std::string_view text);
 
 /// "HOST" or "HOST:PORT", where the host may hold "{node}". With no port, it gives port 0.

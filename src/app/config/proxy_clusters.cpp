@@ -5,7 +5,7 @@
 namespace sluice::config {
 namespace {
 
-/// A mechanism alone makes no login.
+/// Whether the property is part of a SASL login. A mechanism alone is not.
 bool is_credential(const client::Property& property) {
   const std::string& name = property.name;
   return !property.value.empty() &&

@@ -11,7 +11,7 @@ namespace {
 
 using Kind = YamlNode::Kind;
 
-/// It goes into log lines and labels.
+/// A listener's or a filter's name, which has to be safe in log lines and metric labels.
 Result<std::string> plain_name(const std::string& text) {
   if (client::is_topic_name(text)) return text;
   return fail(Fault::Invalid, "a name has only letters, digits, '.', '_' and '-'");

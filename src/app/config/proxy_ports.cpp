@@ -26,14 +26,14 @@ std::size_t broker_ports(const proxy::ListenerSettings& listener) {
   return listener.routes_by_sni() ? 0 : listener.node_ids.size();
 }
 
-/// An address, and so many ports after it.
-struct Run {
+/// An address, and `more` consecutive ports after it.
+struct PortRange {
   net::Address first;
   std::size_t more = 0;
 
   [[nodiscard]] std::size_t last() const { return first.port + more; }
 
-  [[nodiscard]] bool meets(const Run& other) const {
+  [[nodiscard]] bool meets(const PortRange& other) const {
     return share_an_address(first.host, other.first.host) && first.port != 0 &&
            other.first.port != 0 && first.port <= other.last() && other.first.port <= last();
   }
@@ -44,19 +44,20 @@ struct Run {
   }
 };
 
-Run run_of(const proxy::ListenerSettings& listener) {
+PortRange ports_of(const proxy::ListenerSettings& listener) {
   return {listener.listen, broker_ports(listener)};
 }
 
-/// `who` is the one that needs `own`.
-Result<> check_free(const Run& own, std::string_view who, const proxy::ProxySettings& others) {
-  const auto keep_clear = [&](const Run& other, std::string_view owner) -> Result<> {
+/// Checks that `others` use none of the ports `own`. `who` names their user in the error.
+Result<> check_free(const PortRange& own, std::string_view who,
+                    const proxy::ProxySettings& others) {
+  const auto keep_clear = [&](const PortRange& other, std::string_view owner) -> Result<> {
     if (!own.meets(other)) return {};
     return fail(Fault::Invalid, "{} needs {}, but {} has {}", who, own.text(), owner, other.text());
   };
   if (others.metrics) SLUICE_TRY(keep_clear({*others.metrics}, "metrics"));
   for (const proxy::ListenerSettings& other : others.listeners) {
-    SLUICE_TRY(keep_clear(run_of(other), "listener " + other.name));
+    SLUICE_TRY(keep_clear(ports_of(other), "listener " + other.name));
   }
   return {};
 }
@@ -109,12 +110,12 @@ Result<> add_node_ids(std::string_view text, std::vector<std::int32_t>& ids) {
 
 Result<> check_ports(const proxy::ListenerSettings& listener, const proxy::ProxySettings& others) {
   for (const net::Address& address : {listener.listen, listener.advertise}) {
-    const Run run{address, broker_ports(listener)};
-    if (run.last() <= highest_port) continue;
+    const PortRange range{address, broker_ports(listener)};
+    if (range.last() <= highest_port) continue;
     return fail(Fault::Invalid, "with its {} node ids, listener {} needs {}, but ports end at {}",
-                run.more, listener.name, run.text(), highest_port);
+                range.more, listener.name, range.text(), highest_port);
   }
-  return check_free(run_of(listener), "listener " + listener.name, others);
+  return check_free(ports_of(listener), "listener " + listener.name, others);
 }
 
 Result<> check_server_port(const net::Address& server, const proxy::ProxySettings& proxy) {

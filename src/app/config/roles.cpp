@@ -7,7 +7,7 @@ namespace {
 
 using Places = std::optional<std::vector<access::ClusterScope>>;
 
-/// The globs under `key`, of which each has to fit the `field` of some place.
+/// The globs under `key`, each of which has to match the `field` of some cluster.
 Result<std::vector<std::string>> read_scope(const YamlNode& grant, std::string_view key,
                                             std::string access::ClusterScope::* field,
                                             const ValueReader& values, const Places& places) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// One reader for each section of the file. Each takes the file's root.
+// The readers of the file's sections, for use within this library. `path` names the file.
 
 #include <optional>
 #include <span>
@@ -15,24 +15,25 @@
 
 namespace sluice::config {
 
-/// The file's root, which has no unknown section.
+/// Reads and parses the file, and refuses an unknown section.
 Result<YamlNode> open_file(const std::string& path);
 
 /// The entries of `clusters:`. There is at least one.
 Result<std::span<const YamlNode>> cluster_entries(const YamlNode& root, const std::string& path);
 
-/// Of one that is not `in_use`, it checks only the form.
+/// Reads one entry of `clusters:`. Unless it is `in_use`, only its form is checked.
 Result<ClusterEntry> read_cluster_entry(const YamlNode& entry, const std::string& path,
                                         bool in_use);
 
-/// `error` with the place of the cluster's `entry`, unless it names a line of the file itself.
+/// An error from resolving a cluster's properties, with the line of the cluster's `entry` before
+/// it, unless it already names a line of the file.
 Error blame_cluster(const Error& error, const YamlNode& entry, const std::string& path);
 
-/// In the file's order, as are the paths of each.
+/// The masks, and the paths of each, in the file's order.
 Result<std::vector<mask::MaskPtr>> read_masks(const YamlNode& root, const ValueReader& values,
                                               const std::vector<access::ClusterScope>& places);
 
-/// With `places`, each grant has to apply to one of them.
+/// The roles. With `places`, each grant has to apply to one of those clusters.
 Result<access::Roles> read_roles(const YamlNode& root, const ValueReader& values,
                                  const std::optional<std::vector<access::ClusterScope>>& places);
 
@@ -52,18 +53,18 @@ Result<> read_server(const YamlNode& root, const ValueReader& values,
 
 Result<server::ServerLimits> read_limits(const YamlNode& limits, const ValueReader& values);
 
-/// All that `sluice serve` takes. The cluster of a listener in `proxied` is read as the proxy reads
-/// it, if that is the only way.
+/// Reads all that `sluice serve` takes. A cluster that only the proxy can use, as it has no login,
+/// is taken from its listener in `proxied`.
 Result<server::ServerSettings> read_settings(const YamlNode& root, const std::string& path,
                                              std::span<const proxy::ListenerSettings> proxied = {});
 
-/// With its form checked, but none of its values. Null when it is absent or empty.
+/// The `proxy:` section, with its form checked but not its values. Null when it is absent or empty.
 Result<const YamlNode*> proxy_section(const YamlNode& root);
 
 Result<> check_listener_form(const YamlNode& node);
 
-/// One entry of `listeners:` whose form has been checked, but for its cluster. `others` has the
-/// roles, the metrics and the earlier listeners.
+/// Reads an entry of `listeners:` that has passed `check_listener_form`, but leaves its cluster
+/// unset. `others` has the roles, the metrics address and the earlier listeners.
 Result<proxy::ListenerSettings> read_listener(const YamlNode& node, const ValueReader& values,
                                               const proxy::ProxySettings& others);
 

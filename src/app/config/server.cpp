@@ -7,7 +7,7 @@
 namespace sluice::config {
 namespace {
 
-/// As a browser writes it in `Origin`: in lower case, and without the scheme's usual port.
+/// A URL as a browser writes it in `Origin`: in lower case, and without the scheme's usual port.
 Result<std::string> parse_origin(const std::string& text) {
   const std::string url = ascii_lower(text);
   const bool secure = url.starts_with("https://");
@@ -70,7 +70,7 @@ Result<server::SignIn> read_sign_in(const YamlNode& node, const ValueReader& val
   return sign_in;
 }
 
-/// With its keys checked. An absent section is an empty one.
+/// The `server:` section, with its keys checked. An absent section is an empty one.
 Result<const YamlNode*> server_section(const YamlNode& root) {
   static const YamlNode empty;
   const YamlNode* const node = root.find("server");

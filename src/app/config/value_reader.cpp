@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "base/core/spelling.h"
-#include "base/core/strings.h"
 #include "base/core/units.h"
 #include "kafka/client/topic_names.h"
 

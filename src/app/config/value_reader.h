@@ -39,7 +39,7 @@ class ValueReader {
   [[nodiscard]] Result<std::string> word(const YamlNode& node) const;
   [[nodiscard]] Result<std::string> path(const YamlNode& node) const;
 
-  /// A word, through `parse`, which gives a `Result`.
+  /// The node's `word`, passed through `parse`, which gives a `Result`.
   template <typename Parse>
   [[nodiscard]] std::invoke_result_t<Parse, std::string> parsed(const YamlNode& node,
                                                                 const Parse& parse) const {
@@ -48,7 +48,7 @@ class ValueReader {
     return value;
   }
 
-  /// The same for the value under `key`. Without one, `into` stays as it is.
+  /// Sets `into` to the parsed value under `key`. Without that key, `into` stays as it is.
   template <typename Parse, typename T>
   Result<> fill(const YamlNode& map, std::string_view key, const Parse& parse, T& into) const {
     if (const YamlNode* node = map.find(key)) into = SLUICE_TRY(parsed(*node, parse));
@@ -83,14 +83,14 @@ Result<T> positive(const std::string& text) {
 
 Result<std::chrono::milliseconds> positive_duration(const std::string& text);
 
-/// Gives a parser that takes only one of `names`, which are each a `what`.
+/// A parser that takes only one of `names`. `what` says in errors what they are names of.
 std::function<Result<std::string>(const std::string&)> one_of(std::vector<std::string> names,
                                                               std::string_view what);
 
 /// Gives `glob` back, unless no topic could ever fit it.
 Result<std::string> topic_glob(const std::string& glob);
 
-/// The same for a glob that has to fit one of `names`, which are each a `what`.
+/// Gives `glob` back if it matches one of `names`. `what` says in errors what they are names of.
 Result<std::string> glob_among(const std::string& glob, const std::vector<std::string>& names,
                                std::string_view what);
 

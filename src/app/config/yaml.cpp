@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/core/setting.h"
 #include "base/core/strings.h"
 
 namespace sluice::config {

@@ -12,7 +12,7 @@ using Said = std::vector<std::string>;
 
 /// A topic whose schemas are spelt as documents too. A member named `text` is a string there.
 struct Stocked {
-  TopicMatch claim = TopicMatch::Name;
+  TopicMatch match = TopicMatch::Name;
   std::vector<std::string> records;
   std::vector<std::string> schemas;
 };
@@ -31,12 +31,12 @@ Said said_of(const std::vector<std::string>& paths, const std::vector<Stocked>& 
   for (const auto& path : paths) {
     hiding.push_back(&compiled.emplace_back(must(mask::FieldPath::compile(path))));
   }
-  const auto sight = [&](const schema::Shape& shape) {
+  const auto observe = [&](const schema::Shape& shape) {
     return PathObservation{fit_of(compiled[0], shape), near_fields(compiled[0], shape, hiding)};
   };
   std::vector<PathEvidence> all;
-  for (const auto& [claim, records, schemas] : topics) {
-    PathEvidence evidence{.topic = formatted("t{}", all.size()), .claim = claim};
+  for (const auto& [match, records, schemas] : topics) {
+    PathEvidence evidence{.topic = formatted("t{}", all.size()), .match = match};
     for (const auto& schema : schemas) {
       schema::Shape shape = traced(schema);
       for (auto& node : shape.nodes) {
@@ -44,13 +44,13 @@ Said said_of(const std::vector<std::string>& paths, const std::vector<Stocked>& 
           if (member.name == "text") shape.nodes[member.value].examples = {R"("")"};
         }
       }
-      evidence.add_schema(sight(shape));
+      evidence.add_schema(observe(shape));
     }
-    for (const auto& record : records) evidence.add_document(sight(traced(record)));
+    for (const auto& record : records) evidence.add_document(observe(traced(record)));
     all.push_back(std::move(evidence));
   }
   Said said;
-  for (const auto& [level, message] : judge_path(all, gap, is_starting)) {
+  for (const auto& [level, message] : findings_on_path(all, gap, is_starting)) {
     said.push_back(formatted("{} {}", "EWN"[static_cast<int>(level)], message));
   }
   return said;
@@ -100,8 +100,8 @@ TEST(PathEvidence, WeighsANearFieldByHowTheMaskTakesItsTopic) {
   };
   for (const auto& [path, record, near, levels] : rows) {
     std::string found;
-    for (const TopicMatch claim : {TopicMatch::Name, TopicMatch::Glob, TopicMatch::Everything}) {
-      const Said said = said_of({path}, {{claim, {record}}});
+    for (const TopicMatch match : {TopicMatch::Name, TopicMatch::Glob, TopicMatch::Everything}) {
+      const Said said = said_of({path}, {{match, {record}}});
       found += levels_of(said);
       EXPECT_TRUE(said.at(0).contains(near)) << said[0];
     }

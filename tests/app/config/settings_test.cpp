@@ -48,6 +48,23 @@ TEST_F(Settings, HasDefaults) {
   EXPECT_EQ(settings.clusters[1].place.environment, "test");
 }
 
+TEST_F(Settings, APropertysErrorNamesOneLineOfTheFile) {
+  const auto said = [&](const std::string& rest) {
+    return refusal(read("  third:\n    bootstrap: c\n    " + rest));
+  };
+  const std::string at = formatted("{}, line ", std::string(scratch.path("s.yaml")));
+  for (const char* property : {"isolation.level: x", "no.such.name: x", "fetch.min.bytes: x",
+                               "security.protocol: ssl, ssl.ca.location: absent"}) {
+    const std::string message = said(formatted("properties: {{{}}}", property));
+    EXPECT_TRUE(message.starts_with(at + "6: ")) << message;
+  }
+  // These errors have no line of this file, so they get the cluster's.
+  const std::string other = scratch.write("c.properties", "isolation.level=x");
+  EXPECT_TRUE(said("properties_file: c.properties").starts_with(at + "4: " + other));
+  EXPECT_TRUE(said("properties: {security.protocol: sasl_plaintext, sasl.mechanism: PLAIN}")
+                  .starts_with(at + "4: SASL PLAIN needs"));
+}
+
 TEST_F(Settings, ReadsTheServer) {
   ::setenv("SLUICE_TEST_READS", "7", 1);
   const auto settings = must(read(R"(roles: {guest: []}
