@@ -31,7 +31,7 @@ Result<int> print_trail(const AuditFlags& flags) {
       SLUICE_TRY(parse_flag("--after", flags.after, parse_whole<std::int64_t, 0>)).value_or(0);
 
   const auto store = SLUICE_TRY(flags.store.open());
-  // It ends even when a server adds entries faster than they are taken from here.
+  // Stop at the present last entry, or a busy server could keep this command going for ever.
   query.before = SLUICE_TRY(store::last_entry_id(*store)) + 1;
   while (true) {
     const auto page = SLUICE_TRY(store::read_trail(*store, query));

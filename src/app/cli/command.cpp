@@ -118,7 +118,7 @@ int run_command_line(std::span<const Subcommand> subcommands, std::vector<std::s
       parser->require_subcommand(0, 1);
       continue;
     }
-    // Under the heading of the command's own general flags, and not a second one like it.
+    // Lists --help with the command's general flags. It would otherwise get a heading of its own.
     parser->get_help_ptr()->group("Options");
     Command command(*parser);
     actions.emplace_back(parser, subcommand.declare(command));

@@ -21,8 +21,9 @@ inline constexpr int status_no_match = 1;
 inline constexpr int status_failed = 2;
 inline constexpr int status_ceiling = 3;
 
-/// One subcommand's flags. They arrive as typed, and the command checks them itself. The variables
-/// given here must live as long as the action, which usually shares their ownership.
+/// Declares one subcommand's flags to the parser. Their values arrive as typed, and the command
+/// checks them itself. The variables given here must live as long as the `CommandAction`, which
+/// usually shares their ownership.
 class Command {
  public:
   explicit Command(CLI::App& app) : app_(&app) {}

@@ -5,7 +5,7 @@
 
 namespace sluice::cli::completions {
 
-/// What follows a flag, or stands as an argument.
+/// The kind of value that a flag or a positional argument takes.
 enum class ValueInfo { None, Text, File, Folder };
 
 struct Flag {
@@ -29,8 +29,8 @@ struct CommandInfo {
   ValueInfo argument = ValueInfo::None;
 };
 
-std::string bash_script(const std::vector<CommandInfo>& places);
-std::string zsh_script(const std::vector<CommandInfo>& places);
-std::string fish_script(const std::vector<CommandInfo>& places);
+std::string bash_script(const std::vector<CommandInfo>& commands);
+std::string zsh_script(const std::vector<CommandInfo>& commands);
+std::string fish_script(const std::vector<CommandInfo>& commands);
 
 }  // namespace sluice::cli::completions

@@ -14,7 +14,7 @@ std::string escaped(std::string_view text, std::string_view special) {
   return out;
 }
 
-/// One word for bash or zsh.
+/// `text`, quoted as one word for bash or zsh.
 std::string shell_word(std::string_view text) {
   std::string out = "'";
   for (const char next : text) out += next == '\'' ? R"('\'')" : std::string(1, next);
@@ -23,11 +23,11 @@ std::string shell_word(std::string_view text) {
 
 std::string fish_word(std::string_view text) { return "'" + escaped(text, R"('\)") + "'"; }
 
-/// A pattern of `case` for every place.
-std::string any_path(const std::vector<CommandInfo>& places) {
+/// A shell `case` pattern that matches the path of any command.
+std::string any_path(const std::vector<CommandInfo>& commands) {
   std::vector<std::string> paths;
-  paths.reserve(places.size());
-  for (const CommandInfo& place : places) paths.push_back(shell_word(place.path));
+  paths.reserve(commands.size());
+  for (const CommandInfo& command : commands) paths.push_back(shell_word(command.path));
   return join(paths, " | ");
 }
 
@@ -51,7 +51,7 @@ std::string_view fish_value(ValueInfo value) {
 
 }  // namespace
 
-std::string bash_script(const std::vector<CommandInfo>& places) {
+std::string bash_script(const std::vector<CommandInfo>& commands) {
   std::string out = formatted(R"(_sluice() {{
   local word place=sluice current=$2 previous=$3 flags members
   for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
@@ -64,21 +64,21 @@ std::string bash_script(const std::vector<CommandInfo>& places) {
   COMPREPLY=()
   case $place in
 )",
-                              any_path(places));
-  for (const CommandInfo& place : places) {
+                              any_path(commands));
+  for (const CommandInfo& command : commands) {
     std::vector<std::string> flags;
     std::vector<std::string> members;
-    members.reserve(place.members.size());
-    for (const SubcommandInfo& member : place.members) members.push_back(member.name);
-    out += formatted("    {})\n      case $previous in\n", shell_word(place.path));
-    for (const Flag& flag : place.flags) {
+    members.reserve(command.members.size());
+    for (const SubcommandInfo& member : command.members) members.push_back(member.name);
+    out += formatted("    {})\n      case $previous in\n", shell_word(command.path));
+    for (const Flag& flag : command.flags) {
       flags.push_back(join(flag.names, " "));
       if (flag.value == ValueInfo::None) continue;
       out +=
           formatted("        {}) {}; return ;;\n", join(flag.names, " | "), bash_value(flag.value));
     }
     out += formatted("      esac\n      flags='{}' members='{}'\n      {}\n      ;;\n",
-                     join(flags, " "), join(members, " "), bash_value(place.argument));
+                     join(flags, " "), join(members, " "), bash_value(command.argument));
   }
   return out + R"(  esac
   if [[ $current == -* ]]; then members=$flags; fi
@@ -88,7 +88,7 @@ complete -F _sluice sluice
 )";
 }
 
-std::string zsh_script(const std::vector<CommandInfo>& places) {
+std::string zsh_script(const std::vector<CommandInfo>& commands) {
   std::string out = formatted(R"(#compdef sluice
 local place=sluice
 local -a members
@@ -102,14 +102,14 @@ while ((CURRENT > 2)); do
 done
 case $place in
 )",
-                              any_path(places));
-  for (const CommandInfo& place : places) {
-    out += formatted("  {})\n    members=(\n", shell_word(place.path));
-    for (const SubcommandInfo& member : place.members) {
+                              any_path(commands));
+  for (const CommandInfo& command : commands) {
+    out += formatted("  {})\n    members=(\n", shell_word(command.path));
+    for (const SubcommandInfo& member : command.members) {
       out += formatted("      {}\n", shell_word(member.name + ":" + member.summary));
     }
     out += "    )\n    _arguments -S";
-    for (const Flag& flag : place.flags) {
+    for (const Flag& flag : command.flags) {
       for (const std::string& name : flag.names) {
         const bool takes_equals = flag.value != ValueInfo::None && name.starts_with("--");
         out += " \\\n      " +
@@ -117,18 +117,18 @@ case $place in
                                     escaped(flag.help, R"([]:\)"), zsh_value(flag.value)));
       }
     }
-    if (!place.members.empty()) out += " \\\n      ':command:{_describe command members}'";
-    if (place.argument != ValueInfo::None) {
-      out += formatted(" \\\n      '*{}'", zsh_value(place.argument));
+    if (!command.members.empty()) out += " \\\n      ':command:{_describe command members}'";
+    if (command.argument != ValueInfo::None) {
+      out += formatted(" \\\n      '*{}'", zsh_value(command.argument));
     }
     out += "\n    ;;\n";
   }
   return out + "esac\n";
 }
 
-std::string fish_script(const std::vector<CommandInfo>& places) {
+std::string fish_script(const std::vector<CommandInfo>& commands) {
   std::string paths;
-  for (const CommandInfo& place : places) paths += " " + fish_word(place.path);
+  for (const CommandInfo& command : commands) paths += " " + fish_word(command.path);
   std::string out = formatted(R"(function __sluice_at
     set -l place sluice
     for word in (commandline -opc)[2..-1]
@@ -140,13 +140,13 @@ end
 complete -c sluice -f
 )",
                               paths);
-  for (const CommandInfo& place : places) {
-    const std::string start = formatted("complete -c sluice -n '__sluice_at {}'", place.path);
-    if (place.argument == ValueInfo::File) out += start + " -F\n";
-    for (const SubcommandInfo& member : place.members) {
+  for (const CommandInfo& command : commands) {
+    const std::string start = formatted("complete -c sluice -n '__sluice_at {}'", command.path);
+    if (command.argument == ValueInfo::File) out += start + " -F\n";
+    for (const SubcommandInfo& member : command.members) {
       out += formatted("{} -a {} -d {}\n", start, member.name, fish_word(member.summary));
     }
-    for (const Flag& flag : place.flags) {
+    for (const Flag& flag : command.flags) {
       out += start;
       for (const std::string& name : flag.names) {
         out += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);

@@ -31,7 +31,7 @@ struct ConnectionFlags {
   /// stay where it is until the command line has been parsed.
   void declare(Command& command);
 
-  /// The same for only -b, -F and -X.
+  /// Adds only -b, -F and -X, under the same heading as `declare` does.
   void declare_brokers(Command& command);
 
   /// Whether any of -b, -F, -X and --registry was given.
@@ -39,11 +39,12 @@ struct ConnectionFlags {
     return brokers || registry || !properties.empty() || !properties_files.empty();
   }
 
-  /// Reads the files. The properties go from weakest to strongest: $SLUICE_BROKERS, --config, -F,
-  /// -X, then -b and --registry.
+  /// Collects the properties from every source, where a later one wins: $SLUICE_BROKERS, --config,
+  /// -F, -X, then -b and --registry.
   [[nodiscard]] Result<config::ClusterEntry> gather() const;
 
-  /// Also checks the settings. With no broker given, it is localhost:9092.
+  /// Calls `gather`, and turns the properties into checked settings. The default broker is
+  /// localhost:9092.
   [[nodiscard]] Result<ClusterChoice> resolve() const;
 };
 

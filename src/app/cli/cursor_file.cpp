@@ -9,8 +9,8 @@
 
 namespace sluice::cli {
 
-std::string cursor_argument(const scan::Cursor& cursor, std::size_t longest) {
-  std::string text = scan::encode_cursor(cursor);
+std::string cursor_argument(const query::Cursor& cursor, std::size_t longest) {
+  std::string text = query::encode_cursor(cursor);
   if (text.size() <= longest) return text;
   std::error_code no_folder;
   std::string path = std::filesystem::temp_directory_path(no_folder) / "sluice-cursor-XXXXXX";

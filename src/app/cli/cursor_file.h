@@ -7,9 +7,9 @@
 
 namespace sluice::cli {
 
-/// What to give --cursor: the cursor's text, or `@FILE` when that is longer than `longest`. The
-/// file is new, in the temporary folder, and only the user can read it. If it cannot be written,
-/// the text is given after all.
-std::string cursor_argument(const scan::Cursor& cursor, std::size_t longest);
+/// The value to suggest for --cursor: the cursor's text, or `@FILE` when the text is longer than
+/// `longest`. The file is new, in the temporary folder, and only the user can read it. If it cannot
+/// be written, the result is the text.
+std::string cursor_argument(const query::Cursor& cursor, std::size_t longest);
 
 }  // namespace sluice::cli

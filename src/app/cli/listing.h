@@ -24,7 +24,7 @@ struct ListingFlag {
   [[nodiscard]] Result<ListingFormat> resolve() const;
 };
 
-/// Facts about a cluster, as rows of named cells. Text may be any bytes.
+/// Rows of named cells, which a command prints as a table or as JSON Lines. Text may be any bytes.
 class Listing {
  public:
   using Number = std::optional<std::int64_t>;
@@ -37,7 +37,7 @@ class Listing {
   /// One cell for each column. An empty one is null in JSON and a dash in the table.
   void add(std::vector<Cell> row) { rows_.push_back(std::move(row)); }
 
-  /// As `print_listing` does.
+  /// Writes the rows to standard output, and gives the exit status.
   [[nodiscard]] Result<int> print(ListingFormat format) const;
 
   [[nodiscard]] std::string table() const;

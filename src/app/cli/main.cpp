@@ -13,9 +13,9 @@ int main(int argc, char** argv) try {
   sluice::net::find_sasl_plugins();
   // A closed pipe shows as a failed write, so that a read can stop in good order.
   std::signal(SIGPIPE, SIG_IGN);
-  // So does a file that reaches `ulimit -f`.
+  // A file that reaches `ulimit -f` also shows as a failed write.
   std::signal(SIGXFSZ, SIG_IGN);
-  // If this were inherited as ignored, a worker's end could not be waited for.
+  // If SIGCHLD were inherited as ignored, a script worker's exit could not be waited for.
   std::signal(SIGCHLD, SIG_DFL);
   const Subcommand subcommands[] = {
       {"read", "Search or print the records of topics", declare_read},

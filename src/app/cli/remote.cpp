@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t max_document = 256 * mib;
 constexpr std::int64_t max_output = std::int64_t{1} << 32U;
 
-/// Takes one answer in: a document, a problem or a stream of events.
+/// Receives one HTTP response: a JSON document, a problem or a stream of events.
 class Receiver {
  public:
   /// With no `events` it expects a document.
@@ -26,15 +26,15 @@ class Receiver {
     request.on_body = [this](Bytes piece) { return body(piece); };
     SLUICE_TRY(net::stream_http(request));
     if (is_problem_) {
-      return take_apart([](json::Members& problem) -> Result<> { return fail(error_of(problem)); });
+      return parse_held([](json::Members& problem) -> Result<> { return fail(error_of(problem)); });
     }
-    if (events_ == nullptr) return take_apart(read);
+    if (events_ == nullptr) return parse_held(read);
     if (ended_) return {};
     return fail(Fault::Unavailable, "{}: its answer stops before the end", peer_);
   }
 
  private:
-  [[nodiscard]] std::unexpected<Error> stranger(std::string_view sign) const {
+  [[nodiscard]] std::unexpected<Error> not_a_sluice_server(std::string_view sign) const {
     return fail(Fault::Corrupt,
                 "{}: it does not answer as a Sluice server does ({}); check the URL", peer_, sign);
   }
@@ -54,7 +54,8 @@ class Receiver {
       return fail(Fault::Unavailable, "{}: a proxy in front of it answers with status {}", peer_,
                   status);
     }
-    return stranger(status / 100 == 2 ? "another type of content" : formatted("status {}", status));
+    return not_a_sluice_server(status / 100 == 2 ? "another type of content"
+                                                 : formatted("status {}", status));
   }
 
   Result<bool> body(Bytes piece) {
@@ -65,12 +66,13 @@ class Receiver {
   }
 
   Result<> keep(Bytes bytes) {
-    if (held_.size() + bytes.size() > max_document) return stranger("too long an answer");
+    if (held_.size() + bytes.size() > max_document)
+      return not_a_sluice_server("too long an answer");
     held_ += bytes;
     return {};
   }
 
-  /// These two give how much of `piece` they took.
+  /// Takes raw bytes of an `output` event, and gives how much of `piece` that was.
   Result<std::size_t> take_output(Bytes piece) {
     const std::size_t taken = std::min(output_left_, piece.size());
     held_ += piece.substr(0, taken);
@@ -82,12 +84,13 @@ class Receiver {
     return taken;
   }
 
+  /// Takes bytes up to the end of an event's line, and gives how much of `piece` that was.
   Result<std::size_t> take_line(Bytes piece) {
     const std::size_t end = piece.find('\n');
     SLUICE_TRY(keep(piece.substr(0, end)));
     if (end == Bytes::npos) return piece.size();
     if (!trim(held_).empty())
-      SLUICE_TRY(take_apart([this](json::Members& members) { return take_event(members); }));
+      SLUICE_TRY(parse_held([this](json::Members& members) { return take_event(members); }));
     held_.clear();
     return end + 1;
   }
@@ -102,14 +105,14 @@ class Receiver {
     return {};
   }
 
-  /// Hands what is held to `read`.
-  Result<> take_apart(const AnswerReader& read) {
+  /// Parses the held bytes as JSON, and gives the members to `read`.
+  Result<> parse_held(const AnswerReader& read) {
     const auto root = parser_.parse(held_).value_or(std::nullopt);
-    if (!root) return stranger("something that is not JSON");
+    if (!root) return not_a_sluice_server("something that is not JSON");
     json::Members members(*root);
     Result<> outcome = read(members);
     const auto failure = members.finish(json::Members::Unknown::Ignore);
-    return failure ? stranger(failure->error.message) : outcome;
+    return failure ? not_a_sluice_server(failure->error.message) : outcome;
   }
 
   std::string peer_;
@@ -167,32 +170,27 @@ Error error_of(json::Members& problem) {
   }
 }
 
-struct Remote::State {
-  /// Its URL is the cluster's.
-  net::StreamRequest shared;
-};
-
 Result<Remote> Remote::open(const std::string& url, const std::optional<std::string>& cluster,
                             const std::optional<std::string>& authority_file) {
   if (cluster && cluster->empty()) return fail(Fault::Invalid, "--cluster: name the cluster");
   const net::StreamRequest api = SLUICE_TRY(address_server(url, authority_file));
   const std::string name = cluster ? *cluster : SLUICE_TRY(only_cluster(api));
-  return Remote(std::make_shared<State>(request_for(api, "/clusters/" + net::url_encode(name))));
+  return Remote(request_for(api, "/clusters/" + net::url_encode(name)));
 }
 
 Result<> Remote::get(const std::string& path, const AnswerReader& read) const {
-  return Receiver(state_->shared.peer, nullptr).run(request_for(state_->shared, path), read);
+  return Receiver(base_.peer, nullptr).run(request_for(base_, path), read);
 }
 
 Result<> Remote::post(const std::string& path, const std::string& body,
                       const AnswerReader& read) const {
-  auto request = request_for(state_->shared, path);
+  auto request = request_for(base_, path);
   attach_json(request, body);
-  return Receiver(state_->shared.peer, nullptr).run(std::move(request), read);
+  return Receiver(base_.peer, nullptr).run(std::move(request), read);
 }
 
 Result<> Remote::stream(const EventCall& call) const {
-  auto request = request_for(state_->shared, call.path);
+  auto request = request_for(base_, call.path);
   std::ranges::copy(call.headers, std::back_inserter(request.headers));
   request.on_tick = call.on_tick;
   request.upload = call.upload;
@@ -201,7 +199,7 @@ Result<> Remote::stream(const EventCall& call) const {
   } else {
     attach_json(request, call.body);
   }
-  return Receiver(state_->shared.peer, &call).run(std::move(request), {});
+  return Receiver(base_.peer, &call).run(std::move(request), {});
 }
 
 void RemoteFlags::declare(Command& command) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,8 +14,8 @@
 
 namespace sluice::cli {
 
-/// Takes an answer or an event apart. What it leaves unread is ignored, and a member that it finds
-/// of the wrong kind fails the call. The members end when it returns.
+/// Reads the members of a JSON response. Unread members are ignored, and one of the wrong kind
+/// fails the call. `members` is valid only until the reader returns.
 using AnswerReader = std::function<Result<>(json::Members& members)>;
 
 /// A POST that is answered with events. The first callback to fail ends it with that failure. All
@@ -28,25 +27,26 @@ struct EventCall {
   std::string body;
   /// Sent as application/octet-stream, while the answer arrives.
   std::optional<net::Upload> upload;
-  /// More lines, such as "Name: value".
+  /// Extra request headers, such as "Name: value".
   std::vector<std::string> headers;
-  /// Every event but `output`. It should ignore a type that it does not know.
+  /// Called for every event but `output`. It should ignore a type that it does not know.
   std::function<Result<>(std::string_view type, json::Members& members)> on_event;
   /// The raw bytes of an `output` event, whole. May be unset.
   std::function<Result<>(Bytes bytes)> on_output;
-  /// About 20 times a second. It cancels by failing. May be unset.
+  /// Called about 20 times a second. It cancels the call by failing. May be unset.
   std::function<Result<>()> on_tick;
 };
 
-/// One cluster of a Sluice server, as the user of $SLUICE_TOKEN. For one thread at a time. A
-/// problem from the server becomes an `Error` whose message is its `detail`.
+/// An API client for one cluster of a Sluice server, which acts as the user of $SLUICE_TOKEN. For
+/// one thread at a time. A problem from the server becomes an `Error` whose message is its
+/// `detail`.
 class Remote {
  public:
   /// Checks the URL and the token. Without `cluster` it asks the server, which must show just one.
   static Result<Remote> open(const std::string& url, const std::optional<std::string>& cluster,
                              const std::optional<std::string>& authority_file);
 
-  /// `path` is as in `EventCall`.
+  /// `path` is under the cluster, and names in it have been through `net::url_encode`.
   Result<> get(const std::string& path, const AnswerReader& read) const;
   Result<> post(const std::string& path, const std::string& body, const AnswerReader& read) const;
 
@@ -55,10 +55,10 @@ class Remote {
   Result<> stream(const EventCall& call) const;
 
  private:
-  struct State;
-  explicit Remote(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+  explicit Remote(net::StreamRequest base) : base_(std::move(base)) {}
 
-  std::shared_ptr<const State> state_;
+  /// What every request starts from. Its URL is the cluster's.
+  net::StreamRequest base_;
 };
 
 /// The `Error` for a problem, such as the `error` of an `end` event.
@@ -72,10 +72,10 @@ struct RemoteFlags {
   /// Adds --server and --server-ca. Call it right after `ConnectionFlags::declare`.
   void declare(Command& command);
 
-  /// Beside --server, refuses all of `connection` but --cluster.
+  /// With --server, refuses every flag of `connection` but --cluster.
   [[nodiscard]] Result<> check(const ConnectionFlags& connection) const;
 
-  /// `check`, then `Remote::open`. Nothing without --server.
+  /// Calls `check`, and opens the server's cluster. Nothing without --server.
   [[nodiscard]] Result<std::optional<Remote>> open(const ConnectionFlags& connection) const;
 };
 

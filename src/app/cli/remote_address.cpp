@@ -17,7 +17,7 @@ namespace {
 constexpr std::string_view api_root = "/api/v1";
 constexpr std::chrono::milliseconds usual_patience = std::chrono::seconds(60);
 
-/// Without the white space around it, or the mark of a file that it came from.
+/// An environment variable, trimmed, and without the byte order mark of a file that it came from.
 std::optional<std::string> variable(const char* name) {
   const char* const value = std::getenv(name);
   std::string_view text = value != nullptr ? value : "";

@@ -8,9 +8,9 @@
 
 namespace sluice::cli {
 
-/// What all requests to the Sluice server at `url` share: the API's root, the trust, the patience
-/// and the header with $SLUICE_TOKEN. It fails if that would travel in the clear. No error repeats
-/// the URL, which may hold a password.
+/// What all requests to the Sluice server at `url` share: the API's root, the trusted certificates,
+/// the timeout and the header with $SLUICE_TOKEN. It fails if the token would travel unencrypted.
+/// No error repeats the URL, which may hold a password.
 Result<net::StreamRequest> address_server(const std::string& url,
                                           const std::optional<std::string>& authority_file);
 

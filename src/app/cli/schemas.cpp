@@ -30,7 +30,7 @@ struct SchemasFlags {
   ConnectionFlags connection;
 };
 
-/// A schema of some other format is still listed.
+/// Whether a failure ends the listing. A subject in an unsupported format is still listed.
 bool ends_listing(const Found& found) {
   return !found && found.error().fault != Fault::Unsupported;
 }
@@ -102,7 +102,7 @@ Result<std::string> show_subject(const RegistryClient& registry, const std::stri
   return as_tables(found.schema, found.versions);
 }
 
-/// Nothing for the latest.
+/// The version that --version names. Nothing for the latest.
 Result<std::optional<std::int32_t>> choose_version(const SchemasFlags& flags) {
   if (flags.version && !flags.subject) return fail(Fault::Invalid, "--version needs a subject");
   auto version = registry::parse_version(flags.version.value_or("latest"));

@@ -5,7 +5,7 @@
 namespace sluice::cli {
 namespace {
 
-/// Names the flag that errors in the choice are put down to.
+/// `choice`, with the flag that its errors should name.
 serde::SerdeChoice with_origin(serde::SerdeChoice choice, std::string_view side) {
   const char* const what = choice.schema ? "schema" : choice.subject ? "subject" : "serde";
   choice.origin = formatted("--{}-{}", side, what);

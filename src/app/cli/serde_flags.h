@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,7 +23,7 @@ struct SerdeFlags {
   /// Adds --key-subject and --value-subject.
   void declare_subjects(Command& command);
 
-  /// The flags first, then the configuration file's rules. It connects to nothing.
+  /// The serdes to use, where the flags win over the configuration file. It connects to nothing.
   [[nodiscard]] Result<serde::Catalog> resolve(const ClusterChoice& cluster) const;
 };
 

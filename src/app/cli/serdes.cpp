@@ -4,7 +4,6 @@
 #include "app/cli/connection_flags.h"
 #include "app/cli/listing.h"
 #include "app/cli/serde_flags.h"
-#include "app/cli/terminal.h"
 #include "base/core/strings.h"
 
 namespace sluice::cli {
@@ -31,10 +30,9 @@ Result<int> list_serdes(const SerdesFlags& flags) {
     }
     return listing.print(format);
   }
-  const std::string line =
-      formatted(R"({{"key":["{}"],"value":["{}"]}})", join(keys, R"(",")"), join(values, R"(",")"));
-  SLUICE_TRY(print_answer(line + '\n'));
-  return status_done;
+  return print_listing(formatted(R"({{"key":["{}"],"value":["{}"]}})", join(keys, R"(",")"),
+                                 join(values, R"(",")")) +
+                       '\n');
 }
 
 }  // namespace

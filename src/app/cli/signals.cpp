@@ -40,7 +40,7 @@ void catch_hangup() {
 int caught_signal() { return caught; }
 
 void hold_signals() {
-  // A script's worker is spawned with a mask of its own.
+  // Script workers do not inherit this: they are spawned with a signal mask of their own.
   const sigset_t held = held_signals();
   ::pthread_sigmask(SIG_BLOCK, &held, nullptr);
 }

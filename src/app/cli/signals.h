@@ -4,10 +4,10 @@
 
 namespace sluice::cli {
 
-/// From now on the first SIGINT or SIGTERM is only noted. A second one ends the process.
+/// After this call the first SIGINT or SIGTERM is only noted. A second one ends the process.
 void catch_signals();
 
-/// The same for SIGHUP, unless it is ignored, as under `nohup`.
+/// Notes the first SIGHUP as `catch_signals` does SIGINT, unless it is ignored, as under `nohup`.
 void catch_hangup();
 
 /// The signal that was noted, or 0.

@@ -29,7 +29,7 @@ Result<int> create(const TokenFlags& flags) {
   const auto made = SLUICE_TRY(store::create_token(*opened, std::move(token), entry));
   const auto shown = write_all(StandardStream::Out, made.secret + '\n');
   if (shown) return status_done;
-  // Nobody could use it, and it would count towards the user's limit.
+  // Nobody could use a token that was not printed, and it would count towards the user's limit.
   auto undoing = cli_entry("token.revoke");
   SLUICE_TRY(store::revoke_token(*opened, made.token.id, {}, undoing));
   return fail(shown.error());

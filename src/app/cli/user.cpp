@@ -59,7 +59,7 @@ Result<int> list(const UserFlags& flags) {
   return listing.print(format);
 }
 
-// Whoever has the store's file can always make another admin, so no role is vital here.
+// Unlike the API, these commands may remove the last admin: whoever has the store can add another.
 
 Result<int> remove(const UserFlags& flags) {
   const std::string name = SLUICE_TRY(name_in(flags));

@@ -20,14 +20,16 @@ struct StoreFlags {
 
   void declare(Command& command);
 
-  /// `--data-dir` wins over the file's, as it does for `serve`. With no file there are no roles.
+  /// The data folder and the roles. `--data-dir` wins over the file's folder, as it does for
+  /// `serve`. With no file there are no roles.
   [[nodiscard]] Result<config::AccessSettings> resolve() const;
 
-  /// It makes no store, so that a slip in a path does not pass for an empty one.
+  /// Opens the store. It never creates one, so that a mistyped path does not pass for an empty
+  /// store.
   [[nodiscard]] Result<std::shared_ptr<store::Store>> open() const;
 };
 
-/// For a change that is made from the command line.
+/// An audit entry for a change that is made from the command line.
 access::AuditEntry cli_entry(std::string action);
 
 /// ISO 8601, in UTC.
