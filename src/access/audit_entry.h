@@ -9,8 +9,8 @@
 
 namespace sluice::access {
 
-/// One line of the audit trail. Nothing here ever holds a filter's text, a compared value, record
-/// content or a secret. So it takes no error's message either, as a script's can hold any of those.
+/// One entry of the audit trail. It never holds a filter's text, a compared value, record content
+/// or a secret. So it holds no error message either, as a script's error can quote any of those.
 struct AuditEntry {
   enum class Outcome {
     Started,  ///< Another entry says how it ended, unless the server died first.
@@ -21,7 +21,7 @@ struct AuditEntry {
 
   /// Empty when nobody is known.
   std::string user;
-  /// How they are known: session, token, proxy, anonymous or cli. Empty when they are not.
+  /// How the user was identified: session, token, proxy, anonymous or cli. Empty with no user.
   std::string via;
   /// The peer's IP address.
   std::string address;

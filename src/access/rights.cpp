@@ -14,8 +14,8 @@ bool admits(const std::vector<std::string>& globs, const std::string& name) {
          std::ranges::any_of(globs, [&](const auto& glob) { return glob_matches(glob, name); });
 }
 
-bool covers(const Grant& grant, const ClusterScope& place) {
-  return admits(grant.environments, place.environment) && admits(grant.clusters, place.cluster);
+bool covers(const Grant& grant, const ClusterScope& scope) {
+  return admits(grant.environments, scope.environment) && admits(grant.clusters, scope.cluster);
 }
 
 bool any_grant(const std::vector<Grant>& grants, Permission permission, const auto& fits) {
@@ -52,15 +52,15 @@ Rights::Rights(const Roles& roles, std::span<const std::string> names) {
   }
 }
 
-bool Rights::allows(Permission permission, const ClusterScope& place,
+bool Rights::allows(Permission permission, const ClusterScope& scope,
                     const std::string& topic) const {
   return any_grant(grants_, permission, [&](const Grant& grant) {
-    return covers(grant, place) && admits(grant.topics, topic);
+    return covers(grant, scope) && admits(grant.topics, topic);
   });
 }
 
-bool Rights::allows_somewhere(Permission permission, const ClusterScope& place) const {
-  return any_grant(grants_, permission, [&](const Grant& grant) { return covers(grant, place); });
+bool Rights::allows_somewhere(Permission permission, const ClusterScope& scope) const {
+  return any_grant(grants_, permission, [&](const Grant& grant) { return covers(grant, scope); });
 }
 
 bool Rights::allows_somewhere(Permission permission) const {

@@ -12,7 +12,7 @@
 
 namespace sluice::access {
 
-/// None implies another.
+/// What a grant can allow. No permission implies another.
 enum class Permission { Read, ReadUnmasked, Write, Export, AuditRead, Admin };
 
 inline constexpr std::array all_permissions{Permission::Read,      Permission::ReadUnmasked,
@@ -23,13 +23,13 @@ inline constexpr std::array all_permissions{Permission::Read,      Permission::R
 std::string_view name_of(Permission permission);
 Result<Permission> parse_permission(std::string_view name);
 
-/// A cluster, as grants know it.
+/// The two names by which a grant selects a cluster.
 struct ClusterScope {
   std::string cluster;
   std::string environment;
 };
 
-/// Each list holds globs, and narrows the grant unless it is empty.
+/// One item of a role. The lists after `allow` hold globs, and an empty one matches everything.
 struct Grant {
   std::vector<Permission> allow;
   std::vector<std::string> environments;
@@ -39,21 +39,22 @@ struct Grant {
 
 using Roles = std::map<std::string, std::vector<Grant>, std::less<>>;
 
-/// All that someone may do. Whatever no grant allows is denied.
+/// The grants of one user or principal. Whatever no grant allows is denied. It is immutable, so any
+/// thread may use it.
 class Rights {
  public:
   Rights() = default;
   explicit Rights(std::vector<Grant> grants) : grants_(std::move(grants)) {}
-  /// A name that `roles` lacks gives nothing.
+  /// The grants of the roles in `names`. An unknown role gives nothing.
   Rights(const Roles& roles, std::span<const std::string> names);
 
-  [[nodiscard]] bool allows(Permission permission, const ClusterScope& place,
+  [[nodiscard]] bool allows(Permission permission, const ClusterScope& scope,
                             const std::string& topic) const;
-  /// On some topic that the cluster has, or could have.
-  [[nodiscard]] bool allows_somewhere(Permission permission, const ClusterScope& place) const;
-  /// By any grant at all.
+  /// Whether it is allowed on any topic that the cluster has, or could have.
+  [[nodiscard]] bool allows_somewhere(Permission permission, const ClusterScope& scope) const;
+  /// Whether any grant allows it, however narrow.
   [[nodiscard]] bool allows_somewhere(Permission permission) const;
-  /// By a grant that nothing narrows.
+  /// Whether a grant allows it with no limit of environment, cluster or topic.
   [[nodiscard]] bool allows_everywhere(Permission permission) const;
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "access/audit_entry.h"
 #include "base/core/exhaustion.h"
 #include "base/logging/log.h"
 
@@ -24,8 +25,6 @@ AnonymousRefusals::AnonymousRefusals(store::Store& store)
     : store_(store), thread_([this](const std::stop_token& stop) {
         outlast_exhaustion([&] { record_counts(stop); });
       }) {}
-
-AnonymousRefusals::~AnonymousRefusals() = default;
 
 bool AnonymousRefusals::take_allowance() {
   const std::scoped_lock lock(mutex_);

@@ -9,23 +9,21 @@
 #include <thread>
 #include <tuple>
 
-#include "access/audit_entry.h"
 #include "server/store/store.h"
 
 namespace sluice::server {
 
-/// Keeps those who are not signed in from filling the disk with refusals. Past an allowance their
-/// refusals are counted, and a thread records the counts. Any thread may call it.
+/// Keeps callers who are not signed in from filling the disk with audit entries. Past an allowance
+/// their refusals are only counted. A thread of its own records the counts every few seconds, and
+/// once more on destruction. Any thread may call it, and the store has to outlive it.
 class AnonymousRefusals {
  public:
   explicit AnonymousRefusals(store::Store& store);
-  /// Records what is still counted.
-  ~AnonymousRefusals();
 
   /// Whether one more refusal may have an entry of its own.
   bool take_allowance();
 
-  /// It does not wait.
+  /// Counts a refusal for a later entry. It does not wait for the store.
   void count(const std::string& address, std::string_view action, const std::string& reason);
 
  private:
@@ -38,7 +36,7 @@ class AnonymousRefusals {
   store::Store& store_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  /// When the allowance will be whole again.
+  /// When the allowance will be full again.
   Clock::time_point refilled_;
   Counts counts_;
   std::jthread thread_;

@@ -8,8 +8,8 @@
 
 namespace sluice::server {
 
-/// Whether the audit trail is copied to the topic. Two names in the configuration may stand for one
-/// cluster.
+/// Whether the audit trail is copied to the topic. Clusters are compared by their bootstrap
+/// addresses, as two names in the configuration may stand for one cluster.
 inline bool is_audit_topic(const Setup& setup, const ServedCluster& cluster,
                            const std::string& topic) {
   const std::optional<AuditCopy>& copy = setup.settings.audit_copy;

@@ -5,13 +5,10 @@
 #include "base/core/strings.h"
 #include "base/logging/log.h"
 #include "server/api/browser_headers.h"
-#include "server/api/throttle.h"
 #include "server/store/accounts.h"
 
 namespace sluice::server {
 namespace {
-
-using Verdict = std::expected<std::optional<Caller>, Problem>;
 
 std::unexpected<Problem> unauthenticated(std::string detail) {
   return std::unexpected(
@@ -70,78 +67,66 @@ bool vouches(const TrustedProxy& proxy, const http::HttpServerRequest& request) 
 
 }  // namespace
 
-class Authenticator::State {
- public:
-  State(store::Store& store, bool loopback) : store_(store), loopback_(loopback) {}
+AuthResult Authenticator::by_credentials(const http::HttpServerRequest& request,
+                                         const Setup& setup) const {
+  const auto& proxy = setup.settings.sign_in.proxy;
+  const bool vouched = proxy && vouches(*proxy, request);
+  // A proxy may pass on a token of its own.
+  const auto token = bearer_token(request);
+  if (token && (!vouched || token->starts_with(store::token_prefix)))
+    return by_token(*token, setup);
+  if (vouched) return by_proxy(request, setup);
+  // A session that has ended is never anonymous, or its running read would carry on.
+  if (const auto id = session_id(request)) return by_session(*id, setup);
+  if (!loopback_ || proxy || request.header("authorization")) return std::nullopt;
+  return if_no_users(request, setup);
+}
 
-  [[nodiscard]] Throttle& throttle() { return throttle_; }
+AuthResult Authenticator::by_session(std::string_view id, const Setup& setup) const {
+  auto owner = SLUICE_TRY(from_store(store::find_session(store_, id, current_time())));
+  if (!owner) return std::nullopt;
+  Caller caller = caller_of(std::move(owner->user), "session", setup);
+  caller.expires = owner->expires;
+  // Made from the id, so it outlasts a restart and is stored nowhere.
+  caller.csrf = store::digest("csrf", id);
+  caller.session = id;
+  return caller;
+}
 
-  [[nodiscard]] Verdict who(const http::HttpServerRequest& request, const Setup& setup) const {
-    const auto& proxy = setup.settings.sign_in.proxy;
-    const bool vouched = proxy && vouches(*proxy, request);
-    // A proxy may pass on a token of its own.
-    const auto token = bearer_token(request);
-    if (token && (!vouched || token->starts_with(store::token_prefix)))
-      return by_token(*token, setup);
-    if (vouched) return by_proxy(request, setup);
-    // A session that has ended is never anonymous, or its running read would carry on.
-    if (const auto id = session_id(request)) return by_session(*id, setup);
-    if (!loopback_ || proxy || request.header("authorization")) return std::nullopt;
-    return if_no_users(request, setup);
-  }
+AuthResult Authenticator::by_token(std::string_view token, const Setup& setup) const {
+  auto owner = SLUICE_TRY(from_store(store::find_token(store_, token, current_time())));
+  if (!owner) return unauthenticated("the token is wrong, has expired or was revoked");
+  Caller caller = caller_of(std::move(owner->user), "token", setup);
+  caller.expires = owner->expires;
+  return caller;
+}
 
-  [[nodiscard]] Verdict by_session(std::string_view id, const Setup& setup) const {
-    auto holder = SLUICE_TRY(from_store(store::find_session(store_, id, current_time())));
-    if (!holder) return std::nullopt;
-    Caller caller = caller_of(std::move(holder->user), "session", setup);
-    caller.expires = holder->expires;
-    // Made from the id, so it outlasts a restart and is stored nowhere.
-    caller.csrf = store::digest("csrf", id);
-    caller.session = id;
-    return caller;
-  }
+AuthResult Authenticator::by_proxy(const http::HttpServerRequest& request,
+                                   const Setup& setup) const {
+  const TrustedProxy& proxy = *setup.settings.sign_in.proxy;
+  // Of two, one came from the client, and nothing says which.
+  if (std::ranges::count(request.headers, proxy.header, &http::Pairs::value_type::first) > 1)
+    return unauthenticated("the proxy names more than one user");
+  const std::string name(*request.header(proxy.header));
+  if (const auto valid = store::check_user_name(name); !valid)
+    return unauthenticated(valid.error().within("the proxy's header").message);
+  const auto stored = SLUICE_TRY(from_store(store::find_user(store_, name)));
+  Caller caller = caller_of(
+      stored.value_or(store::User{.name = name, .roles = proxy.default_roles}), "proxy", setup);
+  caller.csrf = store::digest(name, proxy_csrf_key_);
+  return caller;
+}
 
- private:
-  [[nodiscard]] Verdict by_token(std::string_view token, const Setup& setup) const {
-    auto holder = SLUICE_TRY(from_store(store::find_token(store_, token, current_time())));
-    if (!holder) return unauthenticated("the token is wrong, has expired or was revoked");
-    Caller caller = caller_of(std::move(holder->user), "token", setup);
-    caller.expires = holder->expires;
-    return caller;
-  }
-
-  [[nodiscard]] Verdict by_proxy(const http::HttpServerRequest& request, const Setup& setup) const {
-    const TrustedProxy& proxy = *setup.settings.sign_in.proxy;
-    // Of two, one came from the client, and nothing says which.
-    if (std::ranges::count(request.headers, proxy.header, &http::Pairs::value_type::first) > 1)
-      return unauthenticated("the proxy names more than one user");
-    const std::string name(*request.header(proxy.header));
-    if (const auto valid = store::check_user_name(name); !valid)
-      return unauthenticated(valid.error().within("the proxy's header").message);
-    const auto stored = SLUICE_TRY(from_store(store::find_user(store_, name)));
-    Caller caller = caller_of(
-        stored.value_or(store::User{.name = name, .roles = proxy.default_roles}), "proxy", setup);
-    caller.csrf = store::digest(name, proxy_csrf_key_);
-    return caller;
-  }
-
-  [[nodiscard]] Verdict if_no_users(const http::HttpServerRequest& request,
-                                    const Setup& setup) const {
-    if (SLUICE_TRY(from_store(store::ever_had_users(store_)))) return std::nullopt;
-    if (is_forwarded(request))
-      return cross_site(
-          "a server with no users does not answer through a reverse proxy: add a user");
-    if (!names_loopback(request))
-      return cross_site("a server with no users answers only as localhost or a loopback address");
-    if (has_foreign_origin(request, setup.settings)) return from_another_site();
-    return anonymous_caller();
-  }
-
-  store::Store& store_;
-  const bool loopback_;
-  const std::string proxy_csrf_key_ = store::random_secret();
-  Throttle throttle_;
-};
+AuthResult Authenticator::if_no_users(const http::HttpServerRequest& request,
+                                      const Setup& setup) const {
+  if (SLUICE_TRY(from_store(store::ever_had_users(store_)))) return std::nullopt;
+  if (is_forwarded(request))
+    return cross_site("a server with no users does not answer through a reverse proxy: add a user");
+  if (!names_loopback(request))
+    return cross_site("a server with no users answers only as localhost or a loopback address");
+  if (has_foreign_origin(request, setup.settings)) return from_another_site();
+  return anonymous_caller();
+}
 
 Result<std::unique_ptr<Authenticator>> Authenticator::open(store::Store& store, const Setup& setup,
                                                            bool loopback) {
@@ -155,23 +140,13 @@ Result<std::unique_ptr<Authenticator>> Authenticator::open(store::Store& store, 
       SLUICE_TRY(store::ever_had_users(store))) {
     logging::warn("every user was removed, so nobody can sign in; add one with `sluice user add`");
   }
-  return std::unique_ptr<Authenticator>(
-      new Authenticator(std::make_unique<State>(store, loopback)));
+  return std::unique_ptr<Authenticator>(new Authenticator(store, loopback));
 }
 
-Authenticator::Authenticator(std::unique_ptr<State> state) : state_(std::move(state)) {}
-
-Authenticator::~Authenticator() = default;
-
-Throttle& Authenticator::throttle() const { return state_->throttle(); }
-
-Verdict Authenticator::holder_of(std::string_view session, const Setup& setup) const {
-  return state_->by_session(session, setup);
-}
-
-Verdict Authenticator::identify(const http::HttpServerRequest& request, const Setup& setup) const {
-  auto caller = SLUICE_TRY(state_->who(request, setup));
-  // No browser adds a token on its own.
+AuthResult Authenticator::identify(const http::HttpServerRequest& request,
+                                   const Setup& setup) const {
+  auto caller = SLUICE_TRY(by_credentials(request, setup));
+  // A bearer token needs no CSRF check, as no browser adds one on its own.
   if (request.method == "GET" || request.method == "HEAD" || (caller && caller->via == "token"))
     return caller;
   if (has_foreign_origin(request, setup.settings) || fetched_by_another_site(request))

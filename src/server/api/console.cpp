@@ -72,7 +72,7 @@ http::HttpServerResponse page(const ConsoleFile& file) {
 }
 
 http::HttpServerResponse asset(const ConsoleFile& file, const http::HttpServerRequest& request) {
-  // A name holds a hash of the content.
+  // An asset's name holds a hash of its content, so it may be cached for good.
   http::HttpServerResponse response{
       .headers = {{"Content-Type", type_of(file.name)},
                   {"Cache-Control", "public, max-age=31536000, immutable"},

@@ -1,6 +1,5 @@
 #include "server/api/dispatcher.h"
 
-#include <algorithm>
 #include <span>
 
 #include "base/core/exhaustion.h"
@@ -15,12 +14,12 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t requests_beside_reads = 24;
 
-bool only_looks(const http::HttpServerRequest& request) {
+bool is_get_or_head(const http::HttpServerRequest& request) {
   return request.method == "GET" || request.method == "HEAD";
 }
 
 bool asks_for(const http::HttpServerRequest& request, std::string_view page) {
-  return only_looks(request) && request.path.size() == 1 && request.path.front() == page;
+  return is_get_or_head(request) && request.path.size() == 1 && request.path.front() == page;
 }
 
 std::optional<ApiCall::Parameters> fit(std::string_view pattern,
@@ -45,13 +44,14 @@ struct Match {
   /// Null when there is none.
   const Route* route = nullptr;
   ApiCall::Parameters parameters;
-  /// Those that the path takes.
+  /// With no route, the methods that the path does take.
   std::vector<std::string> methods;
 };
 
 Match match(const http::HttpServerRequest& request) {
   Match found;
-  const std::string_view method = only_looks(request) ? std::string_view("GET") : request.method;
+  const std::string_view method =
+      is_get_or_head(request) ? std::string_view("GET") : request.method;
   for (const Route& route : routes()) {
     auto parameters = fit(route.path, request.path);
     if (!parameters) continue;
@@ -116,7 +116,7 @@ Result<> Dispatcher::serve(ApiCall& call, const Route& route) try {
   return route.handler(call);
 } catch (const std::exception& thrown) {
   if (const auto exhaustion = current_exhaustion()) return call.refuse(Problem::of(*exhaustion));
-  // What it says could hold anything, so only its type is told.
+  // An exception's text could hold record content or a secret, so only its type is reported.
   return call.refuse({.status = 500,
                       .code = "internal",
                       .detail = formatted("the server failed with {}", typeid(thrown).name())});
@@ -125,25 +125,25 @@ Result<> Dispatcher::serve(ApiCall& call, const Route& route) try {
 std::variant<http::BodyIntake, http::HttpServerResponse> Dispatcher::admit(
     const http::HttpServerRequest& request) {
   if (asks_for(request, "healthz")) {
-    const bool stopping = shared_.stopping;
+    const bool stopping = state_.stopping;
     return with_usual_headers(
         {stopping ? 503 : 200, {{"Content-Type", "text/plain"}}, stopping ? "stopping\n" : "ok\n"});
   }
   if (asks_for(request, "metrics")) return http::BodyIntake{};
-  if (only_looks(request) && (request.path.empty() || request.path.front() != "api")) {
+  if (is_get_or_head(request) && (request.path.empty() || request.path.front() != "api")) {
     http::HttpServerResponse response = console_file(request);
-    shared_.metrics.count_request("console", response.status, 0);
+    state_.metrics.count_request("console", response.status, 0);
     return with_usual_headers(std::move(response));
   }
   const Match found = match(request);
   if (found.route == nullptr) {
     http::HttpServerResponse response = no_route(found);
-    shared_.metrics.count_request("request", response.status, 0);
+    state_.metrics.count_request("request", response.status, 0);
     return with_usual_headers(std::move(response));
   }
   const Body body = found.route->body;
   if (body == Body::Records)
-    return http::BodyIntake{.max_body = shared_.setup.load()->settings.limits.max_record_body};
+    return http::BodyIntake{.max_body = state_.setup.load()->settings.limits.max_record_body};
   // Some clients send `{}` where nothing is needed.
   return http::BodyIntake{.upload = body == Body::Upload,
                           .max_body = body == Body::Small ? max_small_body : kib};
@@ -151,27 +151,27 @@ std::variant<http::BodyIntake, http::HttpServerResponse> Dispatcher::admit(
 
 void Dispatcher::handle(http::Exchange& exchange) {
   if (asks_for(exchange.request(), "metrics")) {
-    exchange.respond(with_usual_headers(shared_.metrics.page(shared_, exchange.request())));
+    exchange.respond(with_usual_headers(state_.metrics.page(state_, exchange.request())));
     return;
   }
   const auto began = Clock::now();
   Match found = match(exchange.request());
-  ApiCall call(shared_, exchange, std::move(found.parameters), found.route->action);
+  ApiCall call(state_, exchange, std::move(found.parameters), found.route->action);
   if (const auto served = serve(call, *found.route); !served) {
     turn_away(call, served.error());
   } else if (call.entry().began && !call.recorded()) {
     std::ignore = call.record_end();
   }
-  shared_.metrics.count_request(found.route->action, call.status(),
-                                std::chrono::duration<double>(Clock::now() - began).count());
+  state_.metrics.count_request(found.route->action, call.status(),
+                               std::chrono::duration<double>(Clock::now() - began).count());
 }
 
 void Dispatcher::turn_away(ApiCall& call, const Error& error) {
   const Problem problem = call.problem_of(error);
   const access::AuditEntry& entry = call.entry();
-  if (problem.code == "audit" && !call.trail_failed()) shared_.metrics.count_audit_failure();
-  if (!call.has_caller() && !strangers_.take_allowance()) {
-    strangers_.count(entry.address, entry.action, problem.code);
+  if (problem.code == "audit" && !call.trail_failed()) state_.metrics.count_audit_failure();
+  if (!call.has_caller() && !anonymous_refusals_.take_allowance()) {
+    anonymous_refusals_.count(entry.address, entry.action, problem.code);
   } else {
     // A second try at a trail that has just failed would only double the wait.
     const bool trail_failed = problem.code == "audit" && !entry.began;
@@ -197,8 +197,8 @@ http::HttpServerResponse Dispatcher::refuse(const http::HttpServerRequest& reque
   }
   const Route* const route = match(request).route;
   const std::string_view action = route != nullptr ? route->action : "request";
-  strangers_.count(request.peer, action, problem.code);
-  shared_.metrics.count_request(action, status, 0);
+  anonymous_refusals_.count(request.peer, action, problem.code);
+  state_.metrics.count_request(action, status, 0);
   return with_usual_headers(problem.response());
 }
 

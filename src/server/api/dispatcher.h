@@ -11,11 +11,12 @@
 
 namespace sluice::server {
 
-/// Leads each request to its route, lets only the right callers through, and answers and records
-/// what a route refuses.
+/// The HTTP service of `sluice serve`. It finds each request's route, authenticates the caller, and
+/// answers and audits what the route refuses. All of the HTTP server's threads call it at once. It
+/// borrows the `ServerState`.
 class Dispatcher final : public http::Service {
  public:
-  explicit Dispatcher(ServerState& shared) : shared_(shared), strangers_(*shared.store) {}
+  explicit Dispatcher(ServerState& state) : state_(state), anonymous_refusals_(*state.store) {}
 
   std::variant<http::BodyIntake, http::HttpServerResponse> admit(
       const http::HttpServerRequest& request) override;
@@ -27,8 +28,8 @@ class Dispatcher final : public http::Service {
   Result<> serve(ApiCall& call, const Route& route);
   void turn_away(ApiCall& call, const Error& error);
 
-  ServerState& shared_;
-  AnonymousRefusals strangers_;
+  ServerState& state_;
+  AnonymousRefusals anonymous_refusals_;
   std::mutex mutex_;
   /// A user's name for each of their requests that is being handled.
   std::multiset<std::string> handling_;

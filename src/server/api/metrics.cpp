@@ -40,8 +40,7 @@ void add_mask_hits(Registry& registry, const std::vector<mask::MaskPtr>& masks, 
   }
 }
 
-/// A reverse proxy in front may have sent a token of its own, which is none of the server's
-/// concern.
+/// Whether the request has a Sluice token, and not one that a reverse proxy in front has added.
 bool shows_own_token(const http::HttpServerRequest& request) {
   return request.header("authorization").value_or("").contains(store::token_prefix);
 }
@@ -97,10 +96,10 @@ void Metrics::set_audit_copy_lag(std::uint64_t entries) {
   families_->audit_copy_lag.Set(real(entries));
 }
 
-http::HttpServerResponse Metrics::page(const ServerState& shared,
+http::HttpServerResponse Metrics::page(const ServerState& state,
                                        const http::HttpServerRequest& request) const {
-  const SetupPtr setup = shared.setup.load();
-  const auto identified = shared.gate->identify(request, *setup);
+  const SetupPtr setup = state.setup.load();
+  const auto identified = state.gate->identify(request, *setup);
   // A scraper whose token has expired should fail, and not lose series in silence.
   if (!identified && identified.error().status == 401 && shows_own_token(request)) {
     return identified.error().response();
@@ -109,7 +108,7 @@ http::HttpServerResponse Metrics::page(const ServerState& shared,
   const bool sees_rules = caller && caller->name != store::anonymous_name &&
                           caller->rights.allows_everywhere(access::Permission::AuditRead);
   Registry now;
-  const Slots::Use use = shared.slots.use();
+  const Slots::Use use = state.slots.use();
   gauge(now, "reads_running", "Reads and writes that hold a slot").Set(real(use.slots));
   gauge(now, "read_memory_bytes", "The memory that they have been given").Set(real(use.memory));
   add_mask_hits(now, setup->settings.masks, sees_rules);

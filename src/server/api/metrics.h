@@ -11,8 +11,8 @@ namespace sluice::server {
 
 struct ServerState;
 
-/// Prometheus figures. Labels are fixed words and names from the configuration, never anything
-/// from a request. Any thread may call it.
+/// The server's Prometheus metrics. Labels are fixed words and names from the configuration, never
+/// anything from a request. Any thread may call it.
 class Metrics {
  public:
   Metrics();
@@ -27,9 +27,9 @@ class Metrics {
   /// How many entries have yet to be copied to Kafka.
   void set_audit_copy_lag(std::uint64_t entries);
 
-  /// The answer at /metrics, which adds what `shared` says of slots and masks. It names masks and
+  /// The answer at /metrics, which adds what `state` says of slots and masks. It names masks and
   /// their paths only to a user who has audit.read.
-  [[nodiscard]] http::HttpServerResponse page(const ServerState& shared,
+  [[nodiscard]] http::HttpServerResponse page(const ServerState& state,
                                               const http::HttpServerRequest& request) const;
 
  private:

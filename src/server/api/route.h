@@ -11,6 +11,7 @@ namespace sluice::server {
 /// Whom the dispatcher lets through. What depends on a cluster or a topic, the handler checks.
 enum class RouteAccess { Anyone, SignedIn, Admin };
 
+/// The request body that a route takes.
 enum class Body {
   None,
   Small,    ///< Up to `max_small_body`.

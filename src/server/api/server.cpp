@@ -31,7 +31,7 @@ void return_freed_memory() {
   ::mallopt(M_MXFAST, 0);
 }
 
-/// A reload that left some of the file out in silence would mislead.
+/// Refuses a change that only a restart can apply, rather than ignoring it in silence.
 Result<> check_reloadable(const ServerSettings& old, const ServerSettings& fresh) {
   const std::pair<bool, std::string_view> fixed[] = {
       {old.listen == fresh.listen, "listen"},
@@ -51,7 +51,7 @@ class RunningServer final : public ApiServer {
   RunningServer& operator=(const RunningServer&) = delete;
 
   ~RunningServer() override {
-    shared_.stopping = true;
+    state_.stopping = true;
     if (http_) http_->drain(drain_time);
   }
 
@@ -59,10 +59,10 @@ class RunningServer final : public ApiServer {
     const SetupPtr setup = SLUICE_TRY(Setup::make(std::move(given)));
     const ServerSettings& settings = setup->settings;
     const bool loopback = net::is_loopback(settings.listen.host);
-    shared_.setup = setup;
-    shared_.store = SLUICE_TRY(store::Store::open(settings.data_dir));
-    shared_.gate = SLUICE_TRY(Authenticator::open(*shared_.store, *setup, loopback));
-    dispatcher_.emplace(shared_);
+    state_.setup = setup;
+    state_.store = SLUICE_TRY(store::Store::open(settings.data_dir));
+    state_.gate = SLUICE_TRY(Authenticator::open(*state_.store, *setup, loopback));
+    dispatcher_.emplace(state_);
     const unsigned reads = std::max(settings.limits.reads, ServerLimits().reads);
     http_ = SLUICE_TRY(http::HttpServer::start(
         {.listen = settings.listen,
@@ -72,39 +72,36 @@ class RunningServer final : public ApiServer {
          .max_buffered =
              std::max(http::Options().max_buffered, 2 * settings.limits.max_record_body)},
         *dispatcher_));
-    copier_.emplace(shared_);
-    trimmer_.emplace([this] { shared_.store->database().close_spare_readers(); });
+    copier_.emplace(state_);
+    trimmer_.emplace([this] { state_.store->database().close_spare_readers(); });
     if (!loopback && !setup->tls && !settings.public_url.value_or("").starts_with("https:")) {
       logging::warn(
           "without server.tls, passwords, tokens and records cross the network in the clear");
     }
     logging::info("the store is in " + settings.data_dir);
-    logging::info("listening on " + url());
+    logging::info(formatted("listening on {}://{}", setup->tls ? "https" : "http",
+                            http_->address().to_string()));
     return {};
-  }
-
-  [[nodiscard]] std::string url() const override {
-    return (shared_.setup.load()->tls ? "https://" : "http://") + http_->address().to_string();
   }
 
   void reload(Result<ServerSettings> settings) override {
     access::AuditEntry entry{.via = "cli", .action = "config.reload"};
     const auto taken = take(std::move(settings), entry);
-    shared_.metrics.count_reload(taken.has_value());
+    state_.metrics.count_reload(taken.has_value());
     if (taken) {
       logging::info("reloaded the configuration");
       return;
     }
     entry.outcome = access::AuditEntry::Outcome::Refused;
     entry.reason = Problem::of(taken.error()).code;
-    if (!shared_.store->record(entry)) shared_.metrics.count_audit_failure();
+    if (!state_.store->record(entry)) state_.metrics.count_audit_failure();
     logging::error("kept the old configuration: " + taken.error().message);
   }
 
  private:
   Result<> take(Result<ServerSettings> given, access::AuditEntry& entry) {
     ServerSettings settings = SLUICE_TRY(std::move(given));
-    const SetupPtr old = shared_.setup.load();
+    const SetupPtr old = state_.setup.load();
     SLUICE_TRY(check_reloadable(old->settings, settings));
     mask::keep_unchanged(old->settings.masks, settings.masks);
     const SetupPtr setup = SLUICE_TRY(Setup::make(std::move(settings), old.get()));
@@ -113,18 +110,18 @@ class RunningServer final : public ApiServer {
     masks.reserve(setup->settings.masks.size());
     for (const auto& mask : setup->settings.masks) masks.emplace_back(mask->name);
     entry.details.add("masks", masks).add("roles", std::views::keys(setup->settings.roles));
-    if (const auto id = shared_.store->record(entry); !id)
+    if (const auto id = state_.store->record(entry); !id)
       return fail(id.error().within("the audit trail cannot be written"));
-    shared_.setup = setup;
+    state_.setup = setup;
     if (setup->tls) http_->replace(setup->tls);
     return {};
   }
 
-  ServerState shared_;
+  ServerState state_;
   std::optional<AuditCopier> copier_;
   std::optional<HeapTrimmer> trimmer_;
   std::optional<Dispatcher> dispatcher_;
-  /// Its handlers use all of the above, so it ends first.
+  /// Declared last, so that it is destroyed first: its handlers use the other members.
   std::unique_ptr<http::HttpServer> http_;
 };
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "server/api/settings.h"
 #include "sluice/result.h"
@@ -14,9 +13,6 @@ class ApiServer {
  public:
   static Result<std::unique_ptr<ApiServer>> start(ServerSettings settings);
   virtual ~ApiServer() = default;
-
-  /// "http://127.0.0.1:8080", with the port that was bound.
-  [[nodiscard]] virtual std::string url() const = 0;
 
   /// Puts new settings in force, or else keeps the old ones. Either way it logs and records what it
   /// did, so it also takes the failure to read them.

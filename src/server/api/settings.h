@@ -23,26 +23,26 @@ struct ClusterSettings {
   std::vector<serde::Rule> serdes;
 };
 
-/// Where a read stops. Nothing for no ceiling.
+/// The most records that a read may scan, and the longest that it may take. Nothing for no ceiling.
 struct Ceilings {
   std::optional<std::uint64_t> max_scan;
   std::optional<std::chrono::milliseconds> max_time;
 };
 
 struct ServerLimits {
-  /// For a bounded read that does not ask.
+  /// The ceilings of a bounded read that sets none, and the highest that a read may ask for.
   Ceilings usual{.max_time = std::chrono::seconds(60)};
   Ceilings allow_up_to;
-  /// Reads, exports, replays and uploads at once.
+  /// How many reads, exports, replays and uploads may run at once.
   unsigned reads = 100;
   unsigned reads_per_user = 10;
-  /// What all reads share.
+  /// The bytes of memory that all reads share.
   std::size_t memory = 1024 * mib;
   /// The largest body of a request that carries records.
   std::size_t max_record_body = 32 * mib;
   /// The largest upload that is checked whole, and so kept on disk, before it is sent.
   std::uint64_t max_upload = 1024 * mib;
-  /// What all such uploads, and replays, share. It is at least `max_upload`.
+  /// The bytes of disk that uploads and replays share. It is at least `max_upload`.
   std::uint64_t disk = 4096 * mib;
   std::chrono::milliseconds request_timeout{10'000};
 };
@@ -52,7 +52,7 @@ struct TrustedProxy {
   /// In lower case.
   std::string header;
   std::vector<net::Network> from;
-  /// For a name that is not a stored user's.
+  /// The roles of a name that is not a stored user's.
   std::vector<std::string> default_roles;
 };
 

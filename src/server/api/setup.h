@@ -11,29 +11,32 @@
 
 namespace sluice::server {
 
+/// One cluster of the configuration, with its registry client and its serdes ready for use.
 struct ServedCluster {
   access::ClusterScope place;
   client::ConnectionSettings connection;
-  /// Null when it has none.
+  /// Null when the cluster has no schema registry.
   std::shared_ptr<const registry::RegistryClient> registry;
   serde::Catalog catalog;
 };
 
-/// One version of the configuration, ready for use. Immutable: a reload makes another.
+/// One version of the configuration, ready for use. It is immutable, so any thread may use it. A
+/// reload makes another, and a request keeps the one that it began with alive.
 struct Setup {
   /// Compiles schema files and reads certificates. It connects to nothing. It keeps the schemas
   /// that the setup `before` it has had from the same registries.
   static Result<std::shared_ptr<const Setup>> make(ServerSettings settings,
                                                    const Setup* before = nullptr);
 
-  /// Null when there is none.
+  /// The cluster of that name, or null.
   [[nodiscard]] const ServedCluster* find(std::string_view name) const;
 
   /// The masks on a topic, whoever reads it.
   [[nodiscard]] std::vector<mask::MaskPtr> masks_on(const access::ClusterScope& place,
                                                     const std::string& topic) const;
 
-  /// Those of them that bind someone with `rights`: all or none.
+  /// The masks on a topic for a reader with `rights`: none if they may read it unmasked, or else
+  /// all.
   [[nodiscard]] std::vector<mask::MaskPtr> masks_for(const access::Rights& rights,
                                                      const access::ClusterScope& place,
                                                      const std::string& topic) const;

@@ -82,7 +82,7 @@ std::expected<std::unique_ptr<Slots::Slot>, Problem> Slots::take(const std::stri
   // Large batches may take as much again, and the rest of the process needs room too.
   static const std::size_t most = memory_cap() / 3;
   const std::size_t memory = std::min(limits.memory, most);
-  // Here, so that it follows a reload.
+  // Resized with each slot, so that the pool follows a reload.
   LargeBatchMemory::shared().resize(memory);
   const std::size_t half = memory / 2;
   std::size_t spare = half;

@@ -15,17 +15,18 @@
 
 namespace sluice::server {
 
-/// Counts the reads and uploads under way, and shares the memory between them. Half of it is cut
-/// evenly, so that each slot has some whatever the others do. The rest is lent to those that come
-/// first. Any thread may call it, and it outlives its slots.
+/// Limits the reads and uploads under way, and shares the memory between them. Half of the memory
+/// is divided evenly, so that each slot has some whatever the others do. The other half is lent to
+/// the slots that come first. Any thread may call it, and it has to outlive its slots.
 class Slots {
  public:
+  /// How much memory a slot can make use of.
   enum class Need {
     Little,  ///< It waits for records, or handles few.
     Much,
   };
 
-  /// Given back when it is destroyed.
+  /// One read's or upload's place, and its share of memory. Destroying it gives both back.
   class Slot {
    public:
     Slot(Slots& slots, std::string user, std::size_t own, std::size_t lent);
@@ -35,11 +36,11 @@ class Slots {
 
     [[nodiscard]] std::size_t memory() const { return own_ + lent_; }
 
-    /// Leave to run a script. When there is none, an idle holder is asked to give its own up.
-    /// It has to be dropped before this slot is.
+    /// Admission to run a script. When all are taken, an idle slot is asked to give its own up. The
+    /// result has to be dropped before this slot is.
     Result<std::shared_ptr<script::Admission>> admit_script();
 
-    /// Whether it only follows, or waits for its client.
+    /// A slot is idle while its read only follows the topic's end, or waits for its client.
     void set_idle(bool idle) { idle_ = idle; }
     [[nodiscard]] bool asked_to_yield() const { return asked_to_yield_; }
 

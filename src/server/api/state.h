@@ -13,15 +13,15 @@
 
 namespace sluice::server {
 
-/// What every request's thread uses.
+/// What all requests share. The running server owns it, and any thread may use each member.
 struct ServerState {
-  /// The latest.
+  /// The configuration in force, which a reload replaces.
   std::atomic<SetupPtr> setup;
   std::shared_ptr<store::Store> store;
   std::unique_ptr<Authenticator> gate;
   Slots slots;
   Uploads uploads;
-  /// The bytes that uploads and replays have put by.
+  /// The bytes that uploads and replays hold on disk.
   std::atomic<std::uint64_t> spooled = 0;
   Metrics metrics;
   std::atomic<bool> stopping = false;

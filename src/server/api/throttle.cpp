@@ -15,7 +15,7 @@ struct Pace {
   std::chrono::seconds to_earn_one;
 };
 
-/// For a name from an address, an address, and a name.
+/// The buckets' sizes and rates, in the order of `keys_of`: the pair, the address, the name.
 constexpr std::array<Pace, 3> paces{{{5, 30s}, {30, 2s}, {20, 10s}}};
 constexpr auto sweep_interval = 10s;
 

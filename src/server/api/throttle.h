@@ -11,20 +11,20 @@
 
 namespace sluice::server {
 
-/// Slows the guessing of passwords. A name from an address, an address and a name each have a few
-/// attempts in hand, and earn them back at a steady pace. A name earns them faster than one address
-/// may spend them on it, so one guesser cannot keep its user out elsewhere. It never waits, keeps
-/// no name, and does not know which names exist. Any number of threads may use it.
+/// Slows the guessing of passwords, with a token bucket for each name, each address, and each pair
+/// of the two. A name's bucket refills faster than one address may drain it, so one guesser cannot
+/// lock the user out elsewhere. It never waits, stores no name, and does not know which names
+/// exist. Any thread may use it.
 class Throttle {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// While `capacity` counts are in use, an attempt that needs another is refused. Forgetting one
+  /// While `capacity` buckets are in use, an attempt that needs another is refused. Forgetting one
   /// instead would let a flood of names clear the way for a guesser.
   explicit Throttle(std::size_t capacity = 100'000);
 
-  /// Counts an attempt as failed before it is made, so that parallel ones gain nothing. Or else
-  /// counts nothing, and says how long to wait.
+  /// Counts an attempt as failed before it is made, so that parallel ones gain nothing. If a bucket
+  /// is empty, it counts nothing and gives the time to wait.
   [[nodiscard]] std::optional<std::chrono::seconds> charge(std::string_view name,
                                                            const std::string& address,
                                                            Clock::time_point now);
@@ -39,7 +39,7 @@ class Throttle {
   const std::size_t capacity_;
   const std::string secret_;
   std::mutex mutex_;
-  /// When each count will have all its attempts back.
+  /// When each bucket will be full again.
   std::map<std::string, Clock::time_point> clear_at_;
   Clock::time_point next_sweep_;
 };

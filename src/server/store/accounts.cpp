@@ -32,9 +32,9 @@ Result<User> known_user(SqlConnection& db, std::string_view name) {
   return *std::move(user);
 }
 
-/// The id of a user who has to exist. From then on, the name is safe to put in the trail.
-Result<std::int64_t> subject(SqlConnection& db, const std::string& name,
-                             access::AuditEntry& entry) {
+/// The id of the user whom a change is about. The name goes into `entry` only if the user exists.
+Result<std::int64_t> target_user_id(SqlConnection& db, const std::string& name,
+                                    access::AuditEntry& entry) {
   const auto id = SLUICE_TRY(db.number("SELECT id FROM users WHERE name = ?", {name}));
   if (id == 0) return fail(Fault::NotFound, "there is no such user");
   entry.details.add("user", name);
@@ -93,15 +93,16 @@ std::invoke_result_t<Work> keeping(SqlConnection& db, std::span<const std::strin
   return result;
 }
 
-/// `sql` gives a user's name and an expiry, for a secret's hash and the time.
-Result<std::optional<CredentialOwner>> find_holder(Store& store, std::string_view sql,
-                                                   std::string_view secret, Timestamp now) {
+/// The owner of a token or a session. `sql` takes a secret's hash and the time, and gives a user's
+/// name and an expiry.
+Result<std::optional<CredentialOwner>> find_owner(Store& store, std::string_view sql,
+                                                  std::string_view secret, Timestamp now) {
   return store.database().read([&](SqlConnection& db) -> Result<std::optional<CredentialOwner>> {
-    auto holder = SLUICE_TRY(db.first(sql, {digest(secret), now}, [](const Row& row) {
+    auto owner = SLUICE_TRY(db.first(sql, {digest(secret), now}, [](const Row& row) {
       return CredentialOwner{.user = {.name = row.text(0)}, .expires = row.maybe_integer(1)};
     }));
-    if (holder) holder->user = SLUICE_TRY(known_user(db, holder->user.name));
-    return holder;
+    if (owner) owner->user = SLUICE_TRY(known_user(db, owner->user.name));
+    return owner;
   });
 }
 
@@ -162,7 +163,7 @@ Result<User> add_user(Store& store, const std::string& name, const UserChange& g
 Result<User> change_user(Store& store, const std::string& name, const UserChange& change,
                          std::span<const std::string> vital_roles, access::AuditEntry& entry) {
   return store.database().change(entry, [&](SqlConnection& db) -> Result<User> {
-    const auto id = SLUICE_TRY(subject(db, name, entry));
+    const auto id = SLUICE_TRY(target_user_id(db, name, entry));
     if (change.if_roles) {
       const User user = SLUICE_TRY(known_user(db, name));
       SLUICE_TRY(check_unchanged(user, *change.if_roles));
@@ -174,7 +175,7 @@ Result<User> change_user(Store& store, const std::string& name, const UserChange
 Result<> remove_user(Store& store, const std::string& name,
                      std::span<const std::string> vital_roles, access::AuditEntry& entry) {
   return store.database().change(entry, [&](SqlConnection& db) -> Result<> {
-    const auto id = SLUICE_TRY(subject(db, name, entry));
+    const auto id = SLUICE_TRY(target_user_id(db, name, entry));
     SLUICE_TRY(
         keeping(db, vital_roles, [&] { return db.run("DELETE FROM users WHERE id = ?", {id}); }));
     return {};
@@ -186,7 +187,7 @@ Result<NewToken> create_token(Store& store, ApiToken token, access::AuditEntry& 
   std::string secret = std::string(token_prefix) + random_secret();
   token.created = current_time();
   SLUICE_TRY(store.database().change(entry, [&](SqlConnection& db) -> Result<> {
-    const auto user = SLUICE_TRY(subject(db, token.user, entry));
+    const auto user = SLUICE_TRY(target_user_id(db, token.user, entry));
     constexpr std::int64_t most_tokens = 100;
     SLUICE_TRY(db.run("DELETE FROM tokens WHERE user = ? AND expires < ?", {user, token.created}));
     if (SLUICE_TRY(db.number("SELECT count(*) FROM tokens WHERE user = ?", {user})) >= most_tokens)
@@ -232,10 +233,10 @@ Result<> revoke_token(Store& store, std::int64_t id, const std::optional<std::st
 
 Result<std::optional<CredentialOwner>> find_token(Store& store, std::string_view secret,
                                                   Timestamp now) {
-  return find_holder(store,
-                     "SELECT name, expires FROM tokens JOIN users ON users.id = user "
-                     "WHERE hash = ? AND (expires IS NULL OR expires > ?)",
-                     secret, now);
+  return find_owner(store,
+                    "SELECT name, expires FROM tokens JOIN users ON users.id = user "
+                    "WHERE hash = ? AND (expires IS NULL OR expires > ?)",
+                    secret, now);
 }
 
 Result<std::string> start_session(Store& store, const User& checked, Timestamp expires,
@@ -266,7 +267,7 @@ Result<> end_session(Store& store, std::string_view id, const access::AuditEntry
 
 Result<std::optional<CredentialOwner>> find_session(Store& store, std::string_view id,
                                                     Timestamp now) {
-  return find_holder(
+  return find_owner(
       store,
       "SELECT name, expires FROM sessions JOIN users ON id = user WHERE hash = ? AND expires > ?",
       id, now);

@@ -23,7 +23,7 @@ namespace sluice::store {
 
 /// The one caller of a server that has never had a user.
 inline constexpr std::string_view anonymous_name = "anonymous";
-/// It lets people and scanners recognise a token.
+/// The start of every token, by which people and secret scanners can recognise one.
 inline constexpr std::string_view token_prefix = "sluice_";
 
 struct User {
@@ -37,7 +37,7 @@ struct User {
 /// What is unset stays as it is.
 struct UserChange {
   std::optional<std::vector<std::string>> roles;
-  /// It ends the user's sessions.
+  /// A new password ends the user's sessions.
   std::optional<PasswordHash> password;
   /// `change_user` is refused unless the user has exactly these roles, in any order.
   std::optional<std::vector<std::string>> if_roles;
@@ -70,7 +70,7 @@ Result<> check_token_label(std::string_view label);
 Result<std::chrono::milliseconds> parse_token_life(std::string_view text);
 
 Result<bool> has_users(Store& store);
-/// It stays true when the last user is removed.
+/// Whether a user was ever added, even if all have been removed since.
 Result<bool> ever_had_users(Store& store);
 /// Sorted by name.
 Result<std::vector<User>> list_users(Store& store);
@@ -80,17 +80,17 @@ Result<std::optional<User>> find_user(Store& store, std::string_view name);
 Result<User> add_user(Store& store, const std::string& name, const UserChange& given,
                       access::AuditEntry& entry);
 
-// The next two refuse to take the last of `vital_roles` from the last user who has one.
+// `change_user` and `remove_user` refuse to leave nobody with any of `vital_roles`.
 
 Result<User> change_user(Store& store, const std::string& name, const UserChange& change,
                          std::span<const std::string> vital_roles, access::AuditEntry& entry);
-/// With all that is theirs.
+/// Also removes the user's tokens, sessions and saved searches.
 Result<> remove_user(Store& store, const std::string& name,
                      std::span<const std::string> vital_roles, access::AuditEntry& entry);
 
 /// The store chooses `id` and `created`.
 Result<NewToken> create_token(Store& store, ApiToken token, access::AuditEntry& entry);
-/// `owner`'s, or everyone's. Oldest first.
+/// The tokens of `owner`, or everyone's. Oldest first.
 Result<std::vector<ApiToken>> list_tokens(Store& store, const std::optional<std::string>& owner);
 /// With an `owner`, anyone else's token is not found.
 Result<> revoke_token(Store& store, std::int64_t id, const std::optional<std::string>& owner,
@@ -98,13 +98,13 @@ Result<> revoke_token(Store& store, std::int64_t id, const std::optional<std::st
 Result<std::optional<CredentialOwner>> find_token(Store& store, std::string_view secret,
                                                   Timestamp now);
 
-// The next two take the user as they were when their password was checked. They are refused if it
-// has changed since.
+// `start_session` and `change_own_password` take the user as they were when their password was
+// checked, and are refused if the password has changed since.
 
 /// Gives the new session's id. It ends the session `replaced`, and sweeps out the expired ones.
 Result<std::string> start_session(Store& store, const User& checked, Timestamp expires,
                                   std::string_view replaced, const access::AuditEntry& entry);
-/// Ends all their sessions but `kept`.
+/// Sets the password, and ends all the user's sessions but `kept`.
 Result<> change_own_password(Store& store, const User& checked, const PasswordHash& password,
                              std::string_view kept, const access::AuditEntry& entry);
 

@@ -14,12 +14,14 @@
 namespace sluice::store {
 namespace {
 
+constexpr std::size_t min_password_characters = 8;
+constexpr std::size_t max_password_bytes = 1024;
 constexpr int hashes_at_once = 2;
 constexpr int hashes_waiting = 14;
 
 using Bits = std::array<unsigned char, 32>;
 
-/// It fails only where the system has no random numbers, and then no secret is safe to make.
+/// Aborts where the system has no random numbers, as no secret is then safe to make.
 void start_sodium() {
   static const bool started = sodium_init() >= 0;
   if (!started) std::abort();

@@ -15,7 +15,7 @@ void rewind(sqlite3_stmt* statement) {
   sqlite3_clear_bindings(statement);
 }
 
-/// SQLite takes a null pointer for NULL.
+/// A pointer that is never null, as SQLite would bind a null pointer as NULL.
 const char* start_of(std::string_view bytes) {
   return bytes.empty() ? "" : std::to_address(bytes.begin());
 }

@@ -26,7 +26,7 @@ struct Blob {
   std::string_view bytes;
 };
 
-/// What a `?` stands for. It views the text that it is given.
+/// The value of a statement's `?` parameter. It borrows the text that it is given.
 struct SqlValue {
   // NOLINTBEGIN(google-explicit-constructor): so that a list of values reads as one.
   SqlValue(std::nullopt_t /*null*/) {}
@@ -45,7 +45,7 @@ struct SqlValue {
 
 using SqlValues = std::initializer_list<SqlValue>;
 
-/// A row of a result, until the function that is given it returns. Columns count from 0.
+/// A row of a result, which is valid only within the callback that gets it. Columns count from 0.
 class Row {
  public:
   explicit Row(sqlite3_stmt* statement) : statement_(statement) {}

@@ -68,7 +68,7 @@ Result<> Database::run_write(const Job& job) {
   const auto kept = commit(batch);
   lock.lock();
   for (Waiting* const waiting : batch) {
-    // A refusal may rest on another's change that is now undone, so it gives way too.
+    // A job's own error may rest on another job's change, which is undone, so it is replaced too.
     if (!kept) waiting->result = kept;
     waiting->settled = true;
   }

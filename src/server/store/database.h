@@ -1,7 +1,6 @@
 #pragma once
 
 #include <condition_variable>
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -40,7 +39,8 @@ class Database {
     return through(&Database::run_write, work);
   }
 
-  /// As `write`, and then adds `entry`, which `work` may add to: both are kept, or neither.
+  /// Runs `work` as `write` does, and adds `entry` to the audit trail in the same transaction.
+  /// `work` may add details to `entry`.
   template <typename Work>
   auto change(const access::AuditEntry& entry, const Work& work) {
     return write([&](SqlConnection& connection) -> std::invoke_result_t<Work, SqlConnection&> {
@@ -50,8 +50,8 @@ class Database {
     });
   }
 
-  /// Keeps one. Those that a burst opened have small blocks all over the heap, each of which keeps
-  /// a page from going back to the system.
+  /// Closes all idle readers but one. Those that a burst opened have small blocks all over the
+  /// heap, each of which keeps a page from going back to the system.
   void close_spare_readers();
 
  private:

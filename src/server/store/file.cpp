@@ -102,7 +102,7 @@ DraftFile::~DraftFile() {
 
 Result<> DraftFile::publish() {
   if (!sync_path(path_)) return system_failure("write", target_);
-  // Some file systems, such as NFS, have only the second way.
+  // Some file systems, such as NFS, lack RENAME_NOREPLACE, and there a hard link does the same.
   if (::renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, target_.c_str(), RENAME_NOREPLACE) != 0 &&
       ::link(path_.c_str(), target_.c_str()) != 0) {
     return system_failure("make", target_);

@@ -8,8 +8,8 @@
 #include "server/store/connection.h"
 #include "sluice/result.h"
 
-// The store's file in its data folder. A file gets its name only once it is whole, so one that
-// holds nothing is damaged, and never new.
+// The store's file in its data folder. A file gets its name only once it is whole, so an empty one
+// is damaged, and never new.
 
 namespace sluice::store {
 
@@ -35,7 +35,8 @@ class DraftFile {
 
   [[nodiscard]] const std::string& path() const { return path_; }
 
-  /// Syncs it, and gives it the target's name unless that is taken. Close its connections first.
+  /// Syncs the file, and gives it the target's name unless that is taken. Close its connections
+  /// first.
   Result<> publish();
 
  private:

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "engine/filter/condition.h"
-#include "server/store/accounts_schema.h"
 
 namespace sluice::store {
 namespace {
@@ -11,9 +10,39 @@ namespace {
 /// "Slce".
 constexpr std::int64_t application_id = 0x536C6365;
 
-// Times are milliseconds since the epoch. The trail names users and owns no foreign key, as it
-// outlives them. A search's owner need not be a stored user.
+// Times are milliseconds since the epoch. Ids are never reused, so an audit entry's mention of one
+// stays true. The audit trail has no foreign key, as it outlives the users that it names. A
+// search's owner need not be a stored user.
 constexpr std::string_view schema_1 = R"sql(
+CREATE TABLE users (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  name TEXT NOT NULL UNIQUE,
+  password_hash TEXT,
+  created INTEGER NOT NULL
+) STRICT;
+CREATE TABLE user_roles (
+  user INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
+  role TEXT NOT NULL,
+  PRIMARY KEY (user, role)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE tokens (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  user INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
+  hash TEXT NOT NULL UNIQUE,
+  label TEXT NOT NULL,
+  created INTEGER NOT NULL,
+  expires INTEGER
+) STRICT;
+CREATE INDEX tokens_by_user ON tokens (user);
+CREATE TABLE sessions (
+  hash TEXT PRIMARY KEY,
+  user INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
+  created INTEGER NOT NULL,
+  expires INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX sessions_by_user ON sessions (user);
+CREATE INDEX sessions_by_expiry ON sessions (expires);
+
 CREATE TABLE audit (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   time INTEGER NOT NULL,
@@ -70,9 +99,7 @@ Result<> take_step(SqlConnection& connection, std::span<const std::string> steps
 
 }  // namespace
 
-std::vector<std::string> migrations() {
-  return {formatted("{}{}", accounts_schema_1, schema_1), std::string(quote_values)};
-}
+std::vector<std::string> migrations() { return {std::string(schema_1), std::string(quote_values)}; }
 
 Result<std::size_t> format_of(SqlConnection& connection, std::size_t latest) {
   const auto id = SLUICE_TRY(connection.number("PRAGMA application_id"));

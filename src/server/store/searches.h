@@ -10,8 +10,8 @@
 #include "server/store/store.h"
 #include "sluice/result.h"
 
-// Saved searches. Someone else's is `NotFound`, just as one that does not exist. A change is kept
-// together with `entry`, which gets the search's id and nothing more, as a name may be a filter.
+// Saved searches. Another user's search is `NotFound`, as if it did not exist. A change is
+// committed together with `entry`, which gets only the search's id, as its name may quote a filter.
 
 namespace sluice::store {
 

@@ -43,7 +43,7 @@ Result<net::Descriptor> enter(const fs::path& folder) {
   return held;
 }
 
-/// An interruption leaves no store, and not an empty one.
+/// Creates the store under a temporary name, so that an interruption leaves none, not an empty one.
 Result<> make_file(const fs::path& path) {
   const auto draft = SLUICE_TRY(DraftFile::make(path));
   auto connection = SLUICE_TRY(SqlConnection::open(draft->path(), lock_patience));

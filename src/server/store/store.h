@@ -12,13 +12,14 @@ namespace sluice::store {
 class Database;
 
 /// The SQLite file that holds users, tokens, sessions, saved searches and the audit trail. Any
-/// number of threads and processes may use it. Each subject has a header of its own in this folder.
+/// number of threads and processes may use it. The queries are in accounts.h, searches.h and
+/// trail.h.
 class Store {
  public:
   /// Makes the folder and the file if need be, and migrates an older one. A file that is empty,
   /// or gone from beside its log, is refused as damaged.
   static Result<std::shared_ptr<Store>> open(const std::string& data_dir);
-  /// The same, but fails as `NotFound` where there is none.
+  /// Opens and migrates a store, and fails as `NotFound` where there is none.
   static Result<std::shared_ptr<Store>> open_existing(const std::string& data_dir);
 
   explicit Store(std::unique_ptr<Database> database);

@@ -80,11 +80,11 @@ std::vector<std::string> topics_of(const Row& row, json::Parser& parser) {
   return topics;
 }
 
-Result<TrailPage> read_page(SqlConnection& connection, const TrailQuery& query) {
+Result<TrailPage> read_page(SqlConnection& db, const TrailQuery& query) {
   TrailPage page;
   const bool backwards = query.order == TrailQuery::Order::NewestFirst;
-  const auto first = SLUICE_TRY(connection.number("SELECT min(id) FROM audit"));
-  const auto last = SLUICE_TRY(connection.number(select_last_id));
+  const auto first = SLUICE_TRY(db.number("SELECT min(id) FROM audit"));
+  const auto last = SLUICE_TRY(db.number(select_last_id));
   std::int64_t after = std::max(query.after, first - 1);
   std::int64_t before = std::min(query.before, last + 1);
   if (after >= before) return page;
@@ -111,23 +111,23 @@ Result<TrailPage> read_page(SqlConnection& connection, const TrailQuery& query) 
     size += page.entries.emplace_back(row.integer(Id), json_of(row, topics)).json.size();
     return true;
   };
-  SLUICE_TRY(connection.each(formatted("{}{}", select_entries, backwards ? "DESC" : "ASC"),
-                             {after, before, query.user, query.action, query.outcome, query.cluster,
-                              query.from, query.to, query.topic},
-                             take));
+  SLUICE_TRY(db.each(formatted("{}{}", select_entries, backwards ? "DESC" : "ASC"),
+                     {after, before, query.user, query.action, query.outcome, query.cluster,
+                      query.from, query.to, query.topic},
+                     take));
   return page;
 }
 
 }  // namespace
 
-Result<std::int64_t> add_entry(SqlConnection& connection, const access::AuditEntry& entry) {
+Result<std::int64_t> add_entry(SqlConnection& db, const access::AuditEntry& entry) {
   std::string topics = "[";
   for (const std::string& topic : entry.topics) {
     if (topics.size() > 1) topics += ',';
     json::append_string(topics, topic);
   }
   topics += ']';
-  return connection.insert(
+  return db.insert(
       "INSERT INTO audit (time, user, via, address, action, outcome, reason, cluster, topics, "
       "began, details) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       {current_time(), or_null(entry.user), or_null(entry.via), or_null(entry.address),
@@ -141,29 +141,26 @@ Result<std::string> parse_outcome(std::string_view word) {
 }
 
 Result<TrailPage> read_trail(Store& store, const TrailQuery& query) {
-  return store.database().read(
-      [&](SqlConnection& connection) { return read_page(connection, query); });
+  return store.database().read([&](SqlConnection& db) { return read_page(db, query); });
 }
 
 Result<std::int64_t> last_entry_id(Store& store) {
-  return store.database().read(
-      [](SqlConnection& connection) { return connection.number(select_last_id); });
+  return store.database().read([](SqlConnection& db) { return db.number(select_last_id); });
 }
 
 Result<std::int64_t> copied_up_to(Store& store, const std::string& cluster,
                                   const std::string& topic) {
-  return store.database().read([&](SqlConnection& connection) {
-    return connection.number("SELECT last_id FROM audit_copies WHERE cluster = ? AND topic = ?",
-                             {cluster, topic});
+  return store.database().read([&](SqlConnection& db) {
+    return db.number("SELECT last_id FROM audit_copies WHERE cluster = ? AND topic = ?",
+                     {cluster, topic});
   });
 }
 
 Result<> set_copied_up_to(Store& store, const std::string& cluster, const std::string& topic,
                           std::int64_t id) {
-  return store.database().write([&](SqlConnection& connection) -> Result<> {
-    SLUICE_TRY(
-        connection.run("REPLACE INTO audit_copies (cluster, topic, last_id) VALUES (?, ?, ?)",
-                       {cluster, topic, id}));
+  return store.database().write([&](SqlConnection& db) -> Result<> {
+    SLUICE_TRY(db.run("REPLACE INTO audit_copies (cluster, topic, last_id) VALUES (?, ?, ?)",
+                      {cluster, topic, id}));
     return {};
   });
 }

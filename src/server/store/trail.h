@@ -20,7 +20,7 @@ namespace sluice::store {
 
 class SqlConnection;
 
-/// Within a write. Gives the entry's id.
+/// Adds an entry within the caller's write transaction, and gives its id.
 Result<std::int64_t> add_entry(SqlConnection& connection, const access::AuditEntry& entry);
 
 /// `word`, if it is an outcome's name.
@@ -30,7 +30,7 @@ struct TrailQuery {
   enum class Order { OldestFirst, NewestFirst };
 
   Order order = Order::OldestFirst;
-  /// Ids, both left out.
+  /// Only ids between these two, which are both excluded.
   std::int64_t after = 0;
   std::int64_t before = std::numeric_limits<std::int64_t>::max();
 
@@ -40,11 +40,11 @@ struct TrailQuery {
   std::optional<std::string> outcome;
   std::optional<std::string> cluster;
   std::optional<std::string> topic;
-  /// Both included.
+  /// Only times between these two, which are both included.
   std::optional<Timestamp> from;
   std::optional<Timestamp> to;
-  /// When set, it is asked about each entry that passes the rest. `cluster` may be empty. It takes
-  /// out the topics that are not to be shown.
+  /// When set, it decides on each entry that passes the other filters, and removes the topics that
+  /// are not to be shown. `cluster` may be empty.
   std::function<bool(const std::string& cluster, std::vector<std::string>& topics)> admits;
 
   /// A page ends at this many entries, once it has this much text, or when it has looked at this

@@ -11,13 +11,13 @@ namespace {
 
 using test::must;
 
-class GateTest : public testing::Test {
+class AuthenticatorTest : public testing::Test {
  protected:
   /// The caller's name, "nobody", or a problem's code.
-  std::string verdict(const Authenticator& gate, http::Pairs headers, std::string method = "GET",
-                      std::string peer = "127.0.0.1") const {
+  std::string verdict(const Authenticator& authenticator, http::Pairs headers,
+                      std::string method = "GET", std::string peer = "127.0.0.1") const {
     headers.emplace_back("host", "localhost");
-    const auto caller = gate.identify(
+    const auto caller = authenticator.identify(
         {.method = std::move(method), .headers = std::move(headers), .peer = std::move(peer)},
         setup);
     if (!caller) return caller.error().code;
@@ -34,13 +34,13 @@ class GateTest : public testing::Test {
   access::AuditEntry entry{.action = "test"};
 };
 
-TEST_F(GateTest, OffLoopbackItNeedsAWayToSignInAndIsNeverAnonymous) {
+TEST_F(AuthenticatorTest, OffLoopbackItNeedsAWayToSignInAndIsNeverAnonymous) {
   EXPECT_THAT(test::refusal(Authenticator::open(*store, setup, false)),
               testing::HasSubstr("sluice user add"));
   must(store::add_user(*store, "ops", {}, entry));
-  const auto gate = must(Authenticator::open(*store, setup, false));
+  const auto authenticator = must(Authenticator::open(*store, setup, false));
   must(store::remove_user(*store, "ops", {}, entry));
-  EXPECT_EQ(verdict(*gate, {}), "nobody");
+  EXPECT_EQ(verdict(*authenticator, {}), "nobody");
 
   trust("192.0.2.1");
   const auto behind_proxy = must(Authenticator::open(*store, setup, false));
@@ -48,34 +48,34 @@ TEST_F(GateTest, OffLoopbackItNeedsAWayToSignInAndIsNeverAnonymous) {
   EXPECT_EQ(verdict(*behind_proxy, {}), "nobody");
 }
 
-TEST_F(GateTest, AnonymousNeedsALoopbackHostAndNoCredentials) {
-  const auto gate = must(Authenticator::open(*store, setup, true));
+TEST_F(AuthenticatorTest, AnonymousNeedsALoopbackHostAndNoCredentials) {
+  const auto authenticator = must(Authenticator::open(*store, setup, true));
   for (const char* host : {"localhost", "LOCALHOST:1", "127.0.0.1:8080", "127.9.9.9", "[::1]:80"})
-    EXPECT_EQ(verdict(*gate, {{"host", host}}), "anonymous") << host;
+    EXPECT_EQ(verdict(*authenticator, {{"host", host}}), "anonymous") << host;
   for (const char* host : {"", "example.org", "localhost.example.org", "127.0.0.1.example.org",
                            "0.0.0.0", "[::]", "192.0.2.1", "localhost@example.org"})
-    EXPECT_EQ(verdict(*gate, {{"host", host}}), "cross-site") << host;
-  EXPECT_EQ(verdict(*gate, {{"authorization", "bearer x"}}), "unauthenticated");
-  EXPECT_EQ(verdict(*gate, {{"authorization", "Bearer"}}), "unauthenticated");
-  EXPECT_EQ(verdict(*gate, {{"authorization", "Basic eDp5"}}), "nobody");
-  EXPECT_EQ(verdict(*gate, {{"cookie", "a=b; sluice_session=x"}}), "nobody");
-  EXPECT_EQ(verdict(*gate, {{"cookie", "not_sluice_session=x"}}), "anonymous");
+    EXPECT_EQ(verdict(*authenticator, {{"host", host}}), "cross-site") << host;
+  EXPECT_EQ(verdict(*authenticator, {{"authorization", "bearer x"}}), "unauthenticated");
+  EXPECT_EQ(verdict(*authenticator, {{"authorization", "Bearer"}}), "unauthenticated");
+  EXPECT_EQ(verdict(*authenticator, {{"authorization", "Basic eDp5"}}), "nobody");
+  EXPECT_EQ(verdict(*authenticator, {{"cookie", "a=b; sluice_session=x"}}), "nobody");
+  EXPECT_EQ(verdict(*authenticator, {{"cookie", "not_sluice_session=x"}}), "anonymous");
 }
 
-TEST_F(GateTest, NobodyIsAnonymousThroughAReverseProxyOrAfterTheFirstUser) {
-  const auto gate = must(Authenticator::open(*store, setup, true));
+TEST_F(AuthenticatorTest, NobodyIsAnonymousThroughAReverseProxyOrAfterTheFirstUser) {
+  const auto authenticator = must(Authenticator::open(*store, setup, true));
   for (const char* name : {"forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via"})
-    EXPECT_EQ(verdict(*gate, {{name, "192.0.2.1"}}), "cross-site") << name;
+    EXPECT_EQ(verdict(*authenticator, {{name, "192.0.2.1"}}), "cross-site") << name;
   must(store::add_user(*store, "ops", {}, entry));
   must(store::remove_user(*store, "ops", {}, entry));
-  EXPECT_EQ(verdict(*gate, {}), "nobody");
+  EXPECT_EQ(verdict(*authenticator, {}), "nobody");
   EXPECT_EQ(verdict(*must(Authenticator::open(*store, setup, true)), {}), "nobody");
 }
 
-TEST_F(GateTest, TheOriginIsThePublicUrlOrElseTheHost) {
-  const auto gate = must(Authenticator::open(*store, setup, true));
+TEST_F(AuthenticatorTest, TheOriginIsThePublicUrlOrElseTheHost) {
+  const auto authenticator = must(Authenticator::open(*store, setup, true));
   const auto from = [&](const char* origin) {
-    return verdict(*gate, {{"origin", origin}}, "POST");
+    return verdict(*authenticator, {{"origin", origin}}, "POST");
   };
   EXPECT_EQ(from("http://localhost"), "anonymous");
   for (const char* origin : {"null", "", "https://localhost", "http://localhost:8080"})
@@ -85,11 +85,11 @@ TEST_F(GateTest, TheOriginIsThePublicUrlOrElseTheHost) {
   EXPECT_EQ(from("http://localhost"), "cross-site");
 }
 
-TEST_F(GateTest, AProxyNamesOneValidUserFromItsOwnAddresses) {
+TEST_F(AuthenticatorTest, AProxyNamesOneValidUserFromItsOwnAddresses) {
   trust("192.0.2.0/25");
-  const auto gate = must(Authenticator::open(*store, setup, true));
+  const auto authenticator = must(Authenticator::open(*store, setup, true));
   const auto through = [&](http::Pairs headers, const char* peer = "192.0.2.127") {
-    return verdict(*gate, std::move(headers), "GET", peer);
+    return verdict(*authenticator, std::move(headers), "GET", peer);
   };
   EXPECT_EQ(through({{"x-user", "ops"}}), "ops");
   EXPECT_EQ(through({{"x-user", "ops"}}, "192.0.2.128"), "nobody");

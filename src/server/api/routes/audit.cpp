@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <limits>
 
 #include "base/core/strings.h"
@@ -46,7 +45,7 @@ Result<store::TrailQuery> take_query(ApiCall& call) {
   return query;
 }
 
-/// Whether the caller's narrowed grants cover any of an entry. Its other topics are taken out.
+/// Whether the caller's grants cover any part of an entry. It removes the topics that they do not.
 bool covers(const ApiCall& call, const std::string& cluster, std::vector<std::string>& topics) {
   if (cluster.empty()) return false;
   // A cluster that has left the configuration is in no environment.

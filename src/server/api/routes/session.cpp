@@ -1,7 +1,6 @@
 #include "server/api/browser_headers.h"
 #include "server/api/route.h"
 #include "server/api/state.h"
-#include "server/api/throttle.h"
 #include "server/store/accounts.h"
 
 namespace sluice::server {
@@ -66,8 +65,8 @@ std::string removal_of_cookie(const ApiCall& call) {
   return session_cookie(call.exchange().request(), call.setup().settings);
 }
 
-/// Shows that a browser once knew the user's present password. The hash's salt is secret, so it
-/// cannot be forged, nor used to test guesses.
+/// The cookie value that proves a browser once knew the user's present password. The hash's salt is
+/// secret, so the value cannot be forged, nor used to test guesses.
 std::string mark_of(const std::optional<store::User>& user) {
   return store::digest("browser",
                        user && user->password ? user->password->text : store::random_secret());
@@ -127,7 +126,7 @@ Result<> sign_in(ApiCall& call) {
                                        session_id(request).value_or(""), call.entry());
   if (!id) return id.error().fault == Fault::Denied ? call.refuse(wrong) : fail(id.error());
 
-  const auto caller = call.shared().gate->holder_of(*id, call.setup());
+  const auto caller = call.shared().gate->by_session(*id, call.setup());
   if (!caller) return call.refuse(caller.error());
   if (!*caller) return call.refuse(wrong);
   return answer(call, &**caller,

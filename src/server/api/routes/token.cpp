@@ -14,7 +14,7 @@ json::Object token_json(const store::ApiToken& token) {
       .add("expires", token.expires);
 }
 
-/// Whose tokens the caller is kept to. Nothing for an admin.
+/// The only user whose tokens the caller may manage. Nothing for an admin, who may manage all.
 std::optional<std::string> only_owner(const ApiCall& call) {
   if (call.rights().allows_everywhere(access::Permission::Admin)) return std::nullopt;
   return call.caller().name;

@@ -20,7 +20,8 @@ std::vector<std::string> admin_roles(const ApiCall& call) {
   return names;
 }
 
-/// What the store denies is a clash with its contents, not a lack of permission.
+/// Answers the store's `Fault::Denied` with 409: it is a clash with stored data, not a lack of
+/// rights.
 template <typename T>
 Result<T> or_conflict(ApiCall& call, Result<T> result) {
   if (result || result.error().fault != Fault::Denied) return result;
