@@ -23,7 +23,7 @@ namespace sluice::avro {
   return read_long(at, end, value) && value == static_cast<std::int32_t>(value);
 }
 
-/// A number from 0 to just under `limit`.
+/// Reads a number from 0 to just under `limit`.
 [[gnu::always_inline]] inline bool read_index(const char*& at, const char* end, std::size_t limit,
                                               std::size_t& index) {
   std::uint64_t stored = 0;

@@ -16,7 +16,7 @@ bool is_empty_enum(const AvroType& type) {
   return type.kind == AvroKind::Enum && type.symbols.empty();
 }
 
-/// A branch whose blank needs no other type's.
+/// A branch of the union whose blank needs no other type's.
 std::optional<std::size_t> simple_branch(const AvroType& either) {
   const auto& branches = either.inner;
   auto found = std::ranges::find(branches, AvroKind::Null, &AvroType::kind);

@@ -9,12 +9,12 @@
 
 namespace sluice::avro {
 
-/// Writes the value of a type that says nothing: null where it may be, and else zero, empty, the
-/// first symbol, the nil UUID, or a record of those. A union without a null takes its first branch
-/// that is no record, or else the record that nests least.
+/// Writes the blank value of a type, which a mask puts in place of a hidden one: null where it may
+/// be, and else zero, empty, the first symbol, the nil UUID, or a record of those. A union without
+/// a null takes its first branch that is no record, or else the record that nests least.
 class Blanks {
  public:
-  /// `schema` has to outlive it.
+  /// `schema` has to outlive this object.
   explicit Blanks(const AvroSchema& schema);
 
   /// `type` must be one that has values. Each value and each byte of a fixed takes one from
@@ -23,7 +23,7 @@ class Blanks {
               std::string& out) const;
 
  private:
-  /// For each union.
+  /// The branch that each union's blank takes.
   std::map<const AvroType*, std::size_t> branches_;
 };
 

@@ -24,7 +24,7 @@ bool is_negative(Bytes integer) {
   return !integer.empty() && static_cast<signed char>(integer.front()) < 0;
 }
 
-/// Of the absolute value, as a view of `room`.
+/// The decimal digits of the integer's absolute value, as a view of `room`.
 std::string_view digits_of(Bytes integer, Digits& room) {
   const std::uint32_t flip = is_negative(integer) ? 0xFF : 0;
   std::array<std::uint32_t, max_decimal_size / 4> limbs;

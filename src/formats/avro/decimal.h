@@ -23,7 +23,7 @@ struct StoredDecimal {
 /// What the bytes of a `big-decimal` hold, if they are sound and within `max_decimal_size`.
 std::optional<StoredDecimal> read_big_decimal(Bytes bytes);
 
-/// A JSON number with `scale` digits after its point, or an exponent to the same effect. The
+/// Writes a JSON number with `scale` digits after its point, or an exponent to the same effect. The
 /// integer must be within `max_decimal_size`.
 void show_decimal(StoredDecimal decimal, schema::Writer& out);
 
@@ -40,7 +40,7 @@ struct TypedDecimal {
   [[nodiscard]] std::optional<std::string> integer() const;
 
   bool negative = false;
-  /// With no leading zero, so zero has none.
+  /// These have no leading zero, so they are empty for the number zero.
   std::string digits;
   std::int64_t scale = 0;
 };

@@ -45,7 +45,7 @@ void drop_comma(schema::Writer& out) {
   if (out.text().ends_with(',')) out.truncate(out.size() - 1);
 }
 
-/// Whether a value fits is judged by the same code whether or not it is shown. The functions that
+/// Runs a `DecodePlan`. The same code checks a value whether or not it is shown. The functions that
 /// take a position return the one after what they read, or null when the data does not fit.
 class PlanDecoder final : public schema::Decoder {
  public:
@@ -248,7 +248,7 @@ class PlanDecoder final : public schema::Decoder {
   std::unique_ptr<const DecodePlan> plan_;
   std::string scratch_;
 
-  // The current call.
+  // The state of the current call to `read`.
   const char* end_ = nullptr;
   schema::Writer* out_ = nullptr;
   std::uint64_t weight_left_ = 0;

@@ -7,13 +7,15 @@
 
 namespace sluice::avro {
 
-/// `projection` need not outlive the call.
+/// A decoder of `schema`'s binary data into JSON, for one thread. `projection` need not outlive the
+/// call.
 std::unique_ptr<schema::Decoder> make_decoder(SchemaPtr schema, schema::Style style,
                                               const json::Projection& projection);
 
 struct Routine;
 
-/// A decoder that shows nothing, and so only finds where values end. It keeps its schema alive.
+/// A decoder that shows nothing, and so only finds where values end. It keeps its schema alive, and
+/// is for one thread.
 class Skipper {
  public:
   virtual ~Skipper() = default;

@@ -99,7 +99,8 @@ bool is_better(const Reading& later, const Reading& earlier) {
   return later.cost < earlier.cost;
 }
 
-/// Of readings that all failed, the one with the highest is likeliest to be what was meant.
+/// How much `value` resembles a branch. When all readings fail, the error of the likest is
+/// reported.
 std::size_t likeness(const AvroType& branch, const Reading& reading, Node value) {
   if (reading.wrapped) return std::numeric_limits<std::size_t>::max();
   if (branch.kind != AvroKind::Record) return 0;
@@ -129,10 +130,10 @@ std::size_t likeness(const AvroType& branch, const Reading& reading, Node value)
 
 class Encoder {
  public:
-  /// With `strangers`, members that the schema lacks are listed there and left out.
+  /// With `unknown`, members that the schema lacks are listed there and left out.
   Encoder(std::string& out, schema::Warnings& warnings,
-          std::vector<schema::UnknownMember>* strangers = nullptr)
-      : out_(out), warnings_(warnings), strangers_(strangers) {}
+          std::vector<schema::UnknownMember>* unknown = nullptr)
+      : out_(out), warnings_(warnings), unknown_(unknown) {}
 
   /// `depth` counts as the decoder does, so that what is written is not too deep to read.
   Result<Cost> write(const AvroType& type, Node value, const DocumentPath& place,
@@ -150,7 +151,7 @@ class Encoder {
 
  private:
   static std::unexpected<Error> too_deep() {
-    return fail(Fault::Limit, "$: the value is nested too deeply");
+    return fail(schema::at_path("$", {Fault::Limit, "the value is nested too deeply"}));
   }
 
   [[gnu::noinline]] Result<Cost> write_scalar(const AvroType& type, Node value,
@@ -164,11 +165,11 @@ class Encoder {
     return cost_of(*match);
   }
 
-  [[gnu::noinline]] void note_stranger(Node member, const DocumentPath& place) {
-    strangers_->push_back({member, place.member(member.name().text()).spelled()});
+  [[gnu::noinline]] void note_unknown(Node member, const DocumentPath& place) {
+    unknown_->push_back({member, place.member(member.name().text()).spelled()});
   }
 
-  /// Once for each type, however many items of an array repeat the mistake.
+  /// Warns once for each type, however many items of an array repeat the mistake.
   [[gnu::noinline]] void warn(const AvroType& type, const DocumentPath& place,
                               std::string_view text) {
     if (trying_ || origin_ == ValueOrigin::Default || !warned_.insert(&type).second) return;
@@ -201,9 +202,9 @@ class Encoder {
           return given_twice(name, place);
         members[found->second] = member;
       } else if (origin_ == ValueOrigin::Input) {
-        if (strangers_ == nullptr) return no_field(type, name, place);
+        if (unknown_ == nullptr) return no_field(type, name, place);
         cost.lost += member.token()->extent();
-        if (!trying_) note_stranger(member, place);
+        if (!trying_) note_unknown(member, place);
       }
     }
     for (std::size_t index = 0; index < members.size(); ++index) {
@@ -294,7 +295,7 @@ class Encoder {
 
   std::string& out_;
   schema::Warnings& warnings_;
-  std::vector<schema::UnknownMember>* strangers_;
+  std::vector<schema::UnknownMember>* unknown_;
   /// Whether only the cost is wanted, and the bytes will be taken back.
   bool trying_ = false;
   ValueOrigin origin_ = ValueOrigin::Input;
@@ -318,9 +319,9 @@ Result<> encode(const AvroType& type, Node value, std::string& out, schema::Warn
 std::vector<schema::UnknownMember> strangers_in(const AvroType& type, Node value) {
   std::string out;
   schema::Warnings warnings;
-  std::vector<schema::UnknownMember> strangers;
-  std::ignore = Encoder(out, warnings, &strangers).write(type, value, DocumentPath(), 0);
-  return strangers;
+  std::vector<schema::UnknownMember> unknown;
+  std::ignore = Encoder(out, warnings, &unknown).write(type, value, DocumentPath(), 0);
+  return unknown;
 }
 
 }  // namespace sluice::avro

@@ -11,11 +11,12 @@
 
 namespace sluice::avro {
 
-/// As `schema::Codec::encode`. A refusal leaves `out` and `warnings` as they were.
+/// Appends `value` in Avro's binary encoding, as `schema::Codec::encode` describes. A refusal
+/// leaves `out` and `warnings` as they were.
 Result<> encode(const AvroType& type, json::Node value, std::string& out,
                 schema::Warnings& warnings);
 
-/// As `schema::ClosedCodec::strangers`.
+/// The members of `value` that the schema has no field for, up to the first other fault.
 std::vector<schema::UnknownMember> strangers_in(const AvroType& type, json::Node value);
 
 }  // namespace sluice::avro

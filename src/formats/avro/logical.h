@@ -9,26 +9,28 @@
 #include "formats/avro/schema.h"
 #include "formats/schema/writer.h"
 
-/// The values that show as computed text, in both directions.
+/// Avro's logical types and bytes, which JSON shows as computed text: `show_` writes that text, and
+/// `parse_` reads it back.
 namespace sluice::avro {
 
-/// A date, time or timestamp as an ISO 8601 string with all the digits of its unit. A time outside
-/// the day, or a year outside 0000 to 9999, shows as the bare number.
+/// Writes a date, time or timestamp as an ISO 8601 string with all the digits of its unit. A time
+/// outside the day, or a year outside 0000 to 9999, shows as the bare number.
 void show_time(const AvroType& type, std::int64_t value, schema::Writer& out);
 
-/// Also takes other zones, a space for the `T`, and fewer digits. Nothing when `type` cannot hold
-/// the time exactly.
+/// Reads an ISO 8601 date, time or timestamp. It also takes zones other than UTC, a space for the
+/// `T`, and fewer digits. Nothing when `type` cannot hold the time exactly.
 std::optional<std::int64_t> parse_time(const AvroType& type, std::string_view text);
 
-/// Twelve bytes as `"P14M3DT4.500S"`. The three counts are independent, so none is carried over.
+/// Writes a duration's twelve bytes as `"P14M3DT4.500S"`. The three counts are independent, so none
+/// is carried over.
 void show_duration(Bytes bytes, schema::Writer& out);
 
-/// Also takes years, weeks, hours and minutes.
+/// The twelve bytes of an ISO 8601 duration, which may also have years, weeks, hours and minutes.
 std::optional<std::string> parse_duration(std::string_view text);
 
 void show_uuid(Bytes bytes, schema::Writer& out);
 
-/// A string with one code point for each byte. Overwrites `scratch`.
+/// Writes a string with one code point for each byte. Overwrites `scratch`.
 void show_bytes(Bytes bytes, std::string& scratch, schema::Writer& out);
 std::optional<std::string> parse_bytes(std::string_view text);
 

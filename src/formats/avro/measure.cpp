@@ -1,15 +1,15 @@
 #include "formats/avro/measure.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace sluice::avro {
 namespace {
 
-/// More than any data is allowed, and far from overflowing.
+/// A weight or depth that is more than any data is allowed, and far from overflowing.
 constexpr std::uint64_t endless = std::uint64_t{1} << 56;
 
-/// `null` and a comma, or a name's quotes, colon and comma and a little to spare.
+/// What any value or field name weighs at least: `null` and a comma, or a name's quotes, colon and
+/// comma with a little to spare.
 constexpr std::uint64_t least_weight = 5;
 
 void measure_record(AvroType& record) {

@@ -9,8 +9,8 @@
 
 namespace sluice::avro {
 
-/// Nulls and records take no bytes, so a few bytes can stand for any amount of text. The weight of
-/// what they stand for may come to this much.
+/// The most `AvroType::weight` that `size` bytes may decode to. Nulls and records take no bytes, so
+/// without a limit a few bytes could stand for any amount of text.
 constexpr std::uint64_t allowance(std::size_t size) { return 8 * mib + 128 * size; }
 
 /// Sets the `weight` and `depth` of all of a schema's types, in linear time.

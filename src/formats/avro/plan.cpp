@@ -59,7 +59,7 @@ class Planner {
   Planner(DecodePlan& plan, schema::Style style) : plan_(plan), style_(style) {}
 
   const Routine* plan(const AvroType& type, Kept kept) {
-    const Routine& first = order({.type = &type, .kept = kept});
+    const Routine& first = schedule({.type = &type, .kept = kept});
     while (!jobs_.empty()) {
       const auto [job, routine] = jobs_.back();
       jobs_.pop_back();
@@ -81,7 +81,7 @@ class Planner {
   };
 
   /// An empty routine, to be laid out later: that keeps a recursive schema from recursing here.
-  const Routine& order(const Job& job) {
+  const Routine& schedule(const Job& job) {
     Routine& routine = plan_.routines.emplace_back();
     jobs_.emplace_back(job, &routine);
     return routine;
@@ -142,22 +142,6 @@ class Planner {
     switch (type.kind) {
       case AvroKind::Null:
         return write(kept, "null");
-      case AvroKind::Boolean:
-        return add_scalar(StepAction::Boolean, type, kept);
-      case AvroKind::Int:
-        return add_scalar(StepAction::Int, type, kept);
-      case AvroKind::Long:
-        return add_scalar(StepAction::Long, type, kept);
-      case AvroKind::Float:
-        return add_scalar(StepAction::Float, type, kept);
-      case AvroKind::Double:
-        return add_scalar(StepAction::Double, type, kept);
-      case AvroKind::Bytes:
-        return add_scalar(StepAction::Bytes, type, kept);
-      case AvroKind::String:
-        return add_scalar(StepAction::String, type, kept);
-      case AvroKind::Fixed:
-        return add_scalar(StepAction::Fixed, type, kept);
       case AvroKind::Enum:
         return add_enum(type, kept);
       case AvroKind::Array:
@@ -168,11 +152,13 @@ class Planner {
       case AvroKind::Record:
         if (type.weight <= flat_weight) return add_record(type, kept);
         return add_nested(StepAction::Call, type, kept);
+      default:
+        // `StepAction` lists the scalars as `AvroKind` does, without the null.
+        static_assert(std::to_underlying(StepAction::Fixed) + 1 ==
+                      std::to_underlying(AvroKind::Fixed));
+        add(static_cast<StepAction>(std::to_underlying(type.kind) - 1), type, kept).size =
+            type.size;
     }
-  }
-
-  void add_scalar(StepAction action, const AvroType& type, Kept kept) {
-    add(action, type, kept).size = type.size;
   }
 
   void add_enum(const AvroType& type, Kept kept) {
@@ -199,7 +185,7 @@ class Planner {
     auto& list = lists_[{&type, kept}];
     if (list == nullptr) {
       list = &plan_.routine_lists.emplace_back();
-      for (const Job& job : jobs_within(type, kept)) list->push_back(&order(job));
+      for (const Job& job : jobs_within(type, kept)) list->push_back(&schedule(job));
     }
     Step& step = add(action, type, kept);
     step.routines = list->data();

@@ -18,7 +18,7 @@ namespace sluice::avro {
 /// This many bytes can be read from the start of a plan's texts, however short they are.
 inline constexpr std::size_t text_padding = 32;
 
-/// What a step reads.
+/// What a step reads. The scalars are in the order of `AvroKind`.
 enum class StepAction : std::uint8_t {
   Boolean,
   Int,
@@ -40,18 +40,18 @@ enum class StepAction : std::uint8_t {
 struct Routine;
 
 /// How to pass over the usual values of a step that is not shown, from their first byte alone. It
-/// admits only values that the step's action would accept, and leaves all others to that.
+/// admits only values that the step's action would accept, and leaves all others to the action.
 struct Shortcut {
   [[nodiscard]] bool admits(std::uint8_t first) const {
     return first < limit && (first & zeros) == 0;
   }
 
-  /// The first byte is less than this, and has these bits clear.
+  /// An admitted first byte is less than `limit`, and has the bits of `zeros` clear.
   std::uint16_t limit = 0;
   std::uint8_t zeros = 0;
-  /// Whether it is the length of bytes that follow.
+  /// Whether the first byte is the length of bytes that follow.
   bool is_length = false;
-  /// The bytes of the value, besides those.
+  /// The size of the value, not counting the bytes that a length announces.
   std::uint32_t width = 1;
 };
 
@@ -67,7 +67,7 @@ struct Step {
   /// A fixed's bytes, or the count of symbols or branches.
   std::size_t size = 0;
   const Routine* const* routines = nullptr;
-  /// Quoted.
+  /// An enum's symbols, each as a JSON string.
   const std::string_view* symbols = nullptr;
   const AvroType* type = nullptr;
   /// The innermost field of its routine, for notes.
@@ -78,7 +78,8 @@ struct Step {
 struct Routine {
   /// The last is `End`.
   std::vector<Step> steps;
-  /// As for `AvroType`. They are those of the longest style, so limits fall alike in all of them.
+  /// See `AvroType::weight` and `depth`. These are for the longest style, so that limits fall alike
+  /// in every style.
   std::uint64_t weight = 0;
   std::uint64_t depth = 0;
   /// Whether it neither reads nor writes.
@@ -88,7 +89,7 @@ struct Routine {
 /// How to decode a schema's data in one style and projection. It points into the schema.
 struct DecodePlan {
   const Routine* root = nullptr;
-  /// Only from `make_skipping_plan`.
+  /// The routine of each type. Only `make_skipping_plan` fills it.
   std::map<const AvroType*, const Routine*> by_type;
   std::deque<Routine> routines;
   std::deque<std::string> texts;
@@ -96,12 +97,12 @@ struct DecodePlan {
   std::deque<std::vector<std::string_view>> symbol_lists;
 };
 
-/// Takes time in proportion to the schema's text, even where its data would be exponentially
-/// larger.
+/// Plans the decoding of `root`. It takes time in proportion to the schema's text, even where its
+/// data would be exponentially larger.
 std::unique_ptr<const DecodePlan> make_plan(const AvroType& root, schema::Style style,
                                             const json::Projection& projection);
 
-/// Shows nothing, and has a routine for each of the schema's types.
+/// A plan that shows nothing, and has a routine for each of the schema's types.
 std::unique_ptr<const DecodePlan> make_skipping_plan(const AvroSchema& schema);
 
 }  // namespace sluice::avro

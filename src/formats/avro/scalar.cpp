@@ -33,7 +33,7 @@ Match compare_shown(Node value, Show show) {
   return same ? Match::Exact : Match::Respelled;
 }
 
-/// Also takes `2.0` and `1e3`.
+/// The integer that `text` spells, which may be written as `2.0` or `1e3`.
 std::optional<std::int64_t> whole_number(std::string_view text) {
   if (const auto plain = parse_integer<std::int64_t>(text)) return plain;
   TypedDecimal number(text);

@@ -16,10 +16,11 @@ namespace {
 using json::Node;
 using schema::DocumentPath;
 
-/// Types written inside each other. Named ones can go deeper, by referring to each other.
+/// How deep types may be written inside each other. Named ones can go deeper, by referring to each
+/// other.
 constexpr std::size_t max_nesting = 256;
 
-/// In the order of `AvroKind`.
+/// The names of the primitive types, in the order of `AvroKind`.
 constexpr std::array<std::string_view, 8> primitives = {"null",  "boolean", "int",   "long",
                                                         "float", "double",  "bytes", "string"};
 
@@ -69,7 +70,7 @@ std::string without_comments(std::string text) {
   return text;
 }
 
-/// The last one, when the name is repeated.
+/// The member `name` of `object`. If the name is repeated, the last one counts.
 std::optional<Node> attribute(Node object, std::string_view name) {
   std::optional<Node> found;
   for (const Node child : object.children()) {
@@ -84,7 +85,7 @@ std::optional<std::string_view> text_attribute(Node object, std::string_view nam
   return found->text();
 }
 
-/// `absent` when there is none, and negative when it is not a count.
+/// The integer under `name`: `absent` when there is none, and negative when it is not a count.
 int count_attribute(Node object, std::string_view name, int absent = -1) {
   const auto found = attribute(object, name);
   return found ? parse_integer<int>(found->text()).value_or(-1) : absent;
@@ -150,7 +151,8 @@ class SchemaReader {
  public:
   explicit SchemaReader(AvroSchema& schema) : schema_(schema) {}
 
-  /// A name means its latest definition, so a source may restate a type of an earlier one.
+  /// Reads one source's root type. A name means its latest definition, so a source may restate a
+  /// type of an earlier one.
   Result<const AvroType*> read(const schema::SchemaSource& source) {
     const std::string& text = schema_.texts.emplace_back(without_comments(source.text));
     const Node root = SLUICE_TRY(schema::parse_document(text, schema_.parsers.emplace_back()));

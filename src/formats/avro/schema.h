@@ -56,14 +56,14 @@ struct AvroField {
   std::optional<json::Node> preset;
 };
 
-/// Its views and pointers live as long as its `AvroSchema`.
+/// One type of a schema. Its views and pointers live as long as its `AvroSchema`.
 struct AvroType {
   AvroKind kind = AvroKind::Null;
   Logical logical = Logical::None;
   /// What a union calls it: a named type's full name, or a word such as `int` or `map`.
   std::string name;
 
-  /// A fixed's bytes.
+  /// The size of a fixed, in bytes.
   std::size_t size = 0;
   int precision = 0;
   /// The digits after the point, of a decimal or of a time's seconds.
@@ -88,7 +88,8 @@ struct AvroType {
   }
 };
 
-/// A parsed schema, with all that its types point into.
+/// A parsed schema, which owns all that its types point into. Immutable, and shared between
+/// threads.
 struct AvroSchema {
   const AvroType* root = nullptr;
   std::deque<AvroType> types;

@@ -10,10 +10,11 @@
 
 namespace sluice::jsonschema {
 
-/// Those of `types` that every `enum` and `const` lists. Nothing when there is no such keyword.
+/// The values of `types` that every `enum` and `const` lists. Nothing when there is no such
+/// keyword.
 std::optional<std::vector<std::string>> listed_examples(const Schemas& schemas, Types types);
 
-/// Each gives at least one.
+/// These two always give at least one example.
 std::vector<std::string> string_examples(const Schemas& schemas);
 std::vector<std::string> number_examples(const Schemas& schemas, Types types);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/json/write.h"
+#include "formats/schema/document_path.h"
 
 namespace sluice::jsonschema {
 namespace {
@@ -95,10 +96,10 @@ std::string describe_failure(const Failure& failure, Role role) {
 
 Error Failure::explain(json::Node root) const {
   const Location location(root, at);
-  return fail(reason >= Reason::TooDeep ? Fault::Limit : Fault::Invalid, "{}: {}{}", location.path,
-              location.role == Role::Name ? "as the member's name, " : "",
-              describe_failure(*this, location.role))
-      .error();
+  std::string cause = describe_failure(*this, location.role);
+  if (location.role == Role::Name) cause.insert(0, "as the member's name, ");
+  const Fault fault = reason >= Reason::TooDeep ? Fault::Limit : Fault::Invalid;
+  return sluice::schema::at_path(location.path, {fault, std::move(cause)});
 }
 
 }  // namespace sluice::jsonschema

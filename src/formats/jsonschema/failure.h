@@ -24,7 +24,8 @@ struct Failure {
   };
   // clang-format on
 
-  /// In words, starting with the path of `at` in `root`.
+  /// The failure in words, starting with the path of `at` in `root`. It sets `ErrorField::Path` to
+  /// that path, and `ErrorField::Cause` to the rest.
   [[nodiscard]] Error explain(json::Node root) const;
 
   json::Node at;

@@ -28,7 +28,8 @@ enum class Script { Ascii, Any };
 bool is_hex(char c) { return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); }
 bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
 
-/// Whether `text` has only letters, digits and `others`. When those start with `%`, it escapes.
+/// Whether `text` has only letters, digits and `others`. If `others` starts with `%`, each `%` in
+/// `text` has to begin a percent escape.
 bool made_of(Text text, Text others, Script script = Script::Ascii) {
   for (; !text.empty(); text.remove_prefix(1)) {
     const char c = text.front();
@@ -96,7 +97,7 @@ bool is_date_time(Text text) {
   return at != npos && is_date(text.substr(0, at)) && is_time(text.substr(at + 1));
 }
 
-/// One or more counts, whose units are neighbours in `units`.
+/// Whether `text` is one or more counts, such as "1Y2M", whose units are neighbours in `units`.
 bool is_counts(Text text, Text units) {
   for (bool first = true; first || !text.empty(); first = false) {
     if (take_digits(text).empty() || text.empty()) return false;

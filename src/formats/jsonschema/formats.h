@@ -15,7 +15,7 @@ struct StringFormat {
   std::size_t cost = 1;
 };
 
-/// Null when no draft defines it.
+/// The format called `name`, or null when no draft defines it.
 const StringFormat* find_format(std::string_view name);
 
 }  // namespace sluice::jsonschema

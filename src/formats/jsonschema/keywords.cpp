@@ -117,7 +117,8 @@ bool take(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-/// Schemas in use spell these addresses with either scheme.
+/// Removes json-schema.org's address from the front of `uri`. Schemas in use spell it with either
+/// scheme.
 bool take_site(std::string_view& uri) {
   return (take(uri, "http://") || take(uri, "https://")) && take(uri, "json-schema.org/");
 }

@@ -15,7 +15,7 @@ enum class Draft { V4, V6, V7, V2019, V2020 };
 /// The draft whose meta-schema has this address.
 std::optional<Draft> draft_at(std::string_view uri);
 
-/// "draft 7".
+/// The draft's name for messages, such as "draft 7".
 std::string_view name_of(Draft draft);
 
 /// A set of the bits in `vocabulary`.
@@ -40,7 +40,8 @@ struct Dialect {
 };
 
 // clang-format off
-/// The order matters: from `AllOf` on, the keys are grouped by the kind of value that they judge.
+/// The order matters: from `AllOf` on, the keys are grouped by the kind of value that they apply
+/// to.
 enum class Key {
   Inert,  ///< It names, describes or stores, and asks nothing of the data.
   Content, Ref, DynamicRef, RecursiveRef, Type, Enum, Const,
@@ -70,7 +71,7 @@ struct Keyword {
   Draft last = Draft::V2020;
 };
 
-/// Null when the dialect does not have it.
+/// The keyword called `name`, or null when the dialect does not have it.
 const Keyword* find_keyword(std::string_view name, Dialect dialect);
 
 /// Whether some draft has a keyword of this name that can refuse data.
@@ -86,7 +87,8 @@ struct SchemaFlaw {
 std::optional<SchemaFlaw> inspect(json::Node schema, Dialect dialect,
                                   std::vector<json::Node>& inner);
 
-/// The same at every depth, which is what the draft's meta-schema asks.
+/// Checks the keywords' values in a schema and in all the schemas inside it, as the draft's
+/// meta-schema would.
 std::optional<SchemaFlaw> find_flaw(json::Node schema, Draft draft);
 
 }  // namespace sluice::jsonschema

@@ -30,7 +30,7 @@ void claim(Resource::Names& names, std::string name, Node schema) {
   if (holder && holder->token() != schema.token()) holder.reset();
 }
 
-/// One step of a JSON Pointer.
+/// Follows one step of a JSON Pointer.
 std::optional<Node> find_child(Node parent, std::string_view step) {
   if (parent.kind() == Kind::Array) {
     auto index = parse_integer<std::size_t>(step);
@@ -55,7 +55,7 @@ Library::Library(std::deque<SchemaDocument>& documents)
 
 Result<Node> Library::open_root() {
   const Node root = SLUICE_TRY(open(0));
-  root_dialect_ = setting_of(root).dialect;
+  root_dialect_ = scope_of(root).dialect;
   return root;
 }
 
@@ -103,53 +103,52 @@ Result<Node> Library::index_document(std::size_t document) {
 Result<> Library::index(Node top, InheritedScope outer) {
   std::vector<Node> inner;
   for (std::vector<std::pair<Node, InheritedScope>> waiting{{top, outer}}; !waiting.empty();) {
-    auto [schema, setting] = waiting.back();
+    auto [schema, scope] = waiting.back();
     waiting.pop_back();
-    if (settings_.contains(schema.token())) continue;
+    if (scopes_.contains(schema.token())) continue;
     if (const auto address = find_string(schema, "$schema")) {
-      setting.dialect = SLUICE_TRY(dialect_at(*address, 0));
+      scope.dialect = SLUICE_TRY(dialect_at(*address, 0));
     }
     inner.clear();
-    if (const auto flaw = inspect(schema, setting.dialect, inner)) {
+    if (const auto flaw = inspect(schema, scope.dialect, inner)) {
       return refuse(flaw->at, Fault::Invalid, "{} is required in {}", flaw->required,
-                    name_of(setting.dialect.draft));
+                    name_of(scope.dialect.draft));
     }
-    add_names(schema, setting);
-    if (setting.resource->uri.size() > longest_uri) {
+    add_names(schema, scope);
+    if (scope.resource->uri.size() > longest_uri) {
       return refuse(schema, Fault::Limit, "the schema's URI is over {} bytes long", longest_uri);
     }
-    settings_.emplace(schema.token(), setting);
-    if (settings_.size() > most_schemas) {
+    scopes_.emplace(schema.token(), scope);
+    if (scopes_.size() > most_schemas) {
       return fail(Fault::Limit, "the schema has more than {} schemas inside", most_schemas);
     }
-    for (const Node next : inner) waiting.emplace_back(next, setting);
+    for (const Node next : inner) waiting.emplace_back(next, scope);
   }
   return {};
 }
 
-void Library::add_names(Node schema, InheritedScope& setting) {
-  const Draft draft = setting.dialect.draft;
+void Library::add_names(Node schema, InheritedScope& scope) {
+  const Draft draft = scope.dialect.draft;
   const auto keyword = [&](std::string_view name) {
-    return find_keyword(name, setting.dialect) != nullptr ? find_member(schema, name)
-                                                          : std::nullopt;
+    return find_keyword(name, scope.dialect) != nullptr ? find_member(schema, name) : std::nullopt;
   };
-  const auto is_root = [&] { return setting.resource->root.token() == schema.token(); };
+  const auto is_root = [&] { return scope.resource->root.token() == schema.token(); };
 
   // In the older drafts a `$ref` hides the identifier beside it, but a document keeps its own.
   const auto id = keyword(draft == Draft::V4 ? "id" : "$id");
   if (id && (draft >= Draft::V2019 || is_root() || !keyword("$ref"))) {
-    std::string uri = resolve_uri(setting.resource->uri, id->text());
+    std::string uri = resolve_uri(scope.resource->uri, id->text());
     if (is_root()) {
-      setting.resource->uri = std::move(uri);
-    } else if (uri != setting.resource->uri) {
-      setting.resource = &resources_.emplace_back(setting.resource->document, schema, uri);
+      scope.resource->uri = std::move(uri);
+    } else if (uri != scope.resource->uri) {
+      scope.resource = &resources_.emplace_back(scope.resource->document, schema, uri);
     }
     if (std::string name = fragment_of(id->text()); !name.empty()) {
-      claim(setting.resource->anchors, std::move(name), schema);
+      claim(scope.resource->anchors, std::move(name), schema);
     }
   }
 
-  Resource& resource = *setting.resource;
+  Resource& resource = *scope.resource;
   if (is_root()) claim(shelves_[resource.document].resources, resource.uri, schema);
   if (const auto name = keyword("$anchor")) {
     claim(resource.anchors, std::string(name->text()), schema);
@@ -239,12 +238,12 @@ Result<Node> Library::find_resource(const Resource& from, Node reference) {
 
 Result<Node> Library::follow_pointer(Node root, std::string_view pointer, Node reference) {
   Node at = root;
-  InheritedScope nearest = setting_of(root);
+  InheritedScope nearest = scope_of(root);
   for (const std::string_view step : split(pointer.substr(1), '/')) {
     const auto child = find_child(at, step);
     if (!child) return unresolved(reference, "there is nothing at that pointer");
     at = *child;
-    if (const auto known = settings_.find(at.token()); known != settings_.end()) {
+    if (const auto known = scopes_.find(at.token()); known != scopes_.end()) {
       nearest = known->second;
     }
   }
@@ -254,11 +253,11 @@ Result<Node> Library::follow_pointer(Node root, std::string_view pointer, Node r
 }
 
 Result<Node> Library::resolve(Node schema, Node reference) {
-  const Node root = SLUICE_TRY(find_resource(*setting_of(schema).resource, reference));
+  const Node root = SLUICE_TRY(find_resource(*scope_of(schema).resource, reference));
   const std::string fragment = fragment_of(reference.text());
   if (fragment.empty()) return root;
   if (fragment.starts_with('/')) return follow_pointer(root, fragment, reference);
-  const Resource::Names& anchors = setting_of(root).resource->anchors;
+  const Resource::Names& anchors = scope_of(root).resource->anchors;
   const auto found = anchors.find(fragment);
   if (found == anchors.end()) return unresolved(reference, "there is no such anchor");
   return only(found->second, reference);

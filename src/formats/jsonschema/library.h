@@ -3,7 +3,6 @@
 #include <deque>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -24,7 +23,7 @@ struct SchemaDocument {
 
 /// A document's root, or a schema with an `$id`: what a URI without a fragment names.
 struct Resource {
-  /// Nothing for a name that several schemas claim.
+  /// Schemas by name. A name that several schemas claim has no value.
   using Names = std::map<std::string, std::optional<json::Node>, std::less<>>;
 
   std::size_t document;
@@ -35,7 +34,7 @@ struct Resource {
   std::map<std::string_view, json::Node> dynamic_anchors;
 };
 
-/// What a schema has from the schemas around it.
+/// What a schema inherits from the schemas around it.
 struct InheritedScope {
   Resource* resource;
   Dialect dialect;
@@ -53,9 +52,9 @@ class Library {
   /// The schema that `reference`, a string in `schema`, names.
   Result<json::Node> resolve(json::Node schema, json::Node reference);
 
-  /// Only for a schema that came from here, or is inside one that did.
-  [[nodiscard]] InheritedScope setting_of(json::Node schema) const {
-    return settings_.at(schema.token());
+  /// `schema` has to be one that this library gave, or be inside one.
+  [[nodiscard]] InheritedScope scope_of(json::Node schema) const {
+    return scopes_.at(schema.token());
   }
 
   /// The path of a value in any of the documents, after the name if that is a reference.
@@ -80,7 +79,7 @@ class Library {
   Result<json::Node> open(std::size_t document);
   Result<json::Node> index_document(std::size_t document);
   Result<> index(json::Node top, InheritedScope outer);
-  void add_names(json::Node schema, InheritedScope& setting);
+  void add_names(json::Node schema, InheritedScope& scope);
 
   Result<Dialect> dialect_at(json::Node address, std::size_t hops);
   std::optional<json::Node> find_meta_schema(std::string_view uri);
@@ -96,8 +95,8 @@ class Library {
   std::deque<SchemaDocument>& documents_;
   std::vector<Shelf> shelves_;
   std::deque<Resource> resources_;
-  std::unordered_map<const json::Token*, InheritedScope> settings_;
-  /// For references that name no draft.
+  std::unordered_map<const json::Token*, InheritedScope> scopes_;
+  /// The root's dialect, which references that name no draft also get.
   Dialect root_dialect_;
 };
 

@@ -1,6 +1,5 @@
 #include "formats/jsonschema/pattern.h"
 
-#include <algorithm>
 #include <cctype>
 #include <cstdint>
 #include <string>
@@ -13,7 +12,8 @@ namespace {
 
 using json::take;
 
-// The insides of classes. ECMA-262's white space goes beyond ASCII, unlike its digits and words.
+// What `\s` and `\S` stand for inside a class. ECMA-262's white space goes beyond ASCII, unlike its
+// digits and words.
 constexpr std::string_view spaces = R"(\t-\r\p{Z}\x{feff})";
 constexpr std::string_view not_spaces =
     R"(\x00-\x08\x0e-\x1f!-\x9f\xa1-\x{167f}\x{1681}-\x{1fff}\x{200b}-\x{2027}\x{202a}-\x{202e})"
@@ -51,8 +51,8 @@ bool continues_quantifier(std::string_view text) {
   return take(text, '}');
 }
 
-/// Whether the text after a `(` opens a group that means the same in both. Java's `(?i)` is taken
-/// too, because schemas in registries have it.
+/// Whether the text after a `(` opens a group that means the same in ECMA-262 and PCRE2. Java's
+/// `(?i)` is taken too, because schemas in registries have it.
 bool continues_group(std::string_view text) {
   if (!take(text, '?')) return !text.starts_with('*');
   if (text.starts_with("i)") || text.starts_with("i:") || text.starts_with("-i:")) return true;

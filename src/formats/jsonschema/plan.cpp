@@ -88,7 +88,7 @@ class Planner {
   }
 
  private:
-  /// Its content comes later.
+  /// The `Subschema` of `node`. A new one is empty until `run` gets to it.
   const Subschema* schema_for(Node node) {
     const auto [entry, is_new] = schemas_.try_emplace(node.token());
     if (is_new) {
@@ -112,7 +112,7 @@ class Planner {
     return anchors;
   }
 
-  /// Once for each keyword and reason.
+  /// Warns once for each keyword and reason.
   void warn(Node value, const std::string& reason) {
     if (!warned_.emplace(value.name().text(), reason).second) return;
     plan_.warnings.push_back(formatted("in the schema, {} {}", library_.where(value), reason));
@@ -123,7 +123,7 @@ class Planner {
       if (!is_true(node)) schema.types = 0;
       return {};
     }
-    const auto [resource, dialect] = library_.setting_of(node);
+    const auto [resource, dialect] = library_.scope_of(node);
     schema.dynamic_anchors = dynamic_anchors_of(*resource);
     const bool only_ref = dialect.draft < Draft::V2019 && find_member(node, "$ref");
     for (const Node value : node.children()) {
@@ -201,7 +201,7 @@ class Planner {
       if (draft >= Draft::V2019) open_meta_schema_ = value;
       return {};
     }
-    const auto& anchors = library_.setting_of(*target).resource->dynamic_anchors;
+    const auto& anchors = library_.scope_of(*target).resource->dynamic_anchors;
     const auto anchor = anchors.find(fragment_of(value.text()));
     if (key == Key::Ref || anchor == anchors.end()) {
       with.all.push_back(schema_for(*target));
@@ -318,7 +318,8 @@ class Planner {
     return Pattern{known->first, known->second};
   }
 
-  /// The later meta-schemas let such an anchor take over their inner schemas. Ours do not.
+  /// From 2019-09 on, a dynamic anchor can extend a draft's meta-schema. The built-in meta-schemas
+  /// cannot be extended, so such a schema is refused.
   [[nodiscard]] Result<> refuse_extended_meta_schema() const {
     const auto extends = [](const DynamicAnchors& anchors) {
       return anchors.contains("meta") || anchors.contains("");

@@ -123,17 +123,17 @@ struct Subschema {
   std::unique_ptr<Combination> combination;
   const Subschema* unevaluated_elements = nullptr;
   const Subschema* unevaluated_members = nullptr;
-  /// Those of the schema's resource, or null when it has none.
+  /// The dynamic anchors of the schema's resource, or null when it has none.
   const DynamicAnchors* dynamic_anchors = nullptr;
 };
 
-/// Immutable, and safe to share between threads.
+/// A compiled JSON Schema, which owns its documents. Immutable, and safe to share between threads.
 struct ValidationPlan {
   std::deque<SchemaDocument> documents;
   /// The first is the root.
   std::deque<Subschema> schemas;
   std::deque<DynamicAnchors> dynamic_anchors;
-  /// What looks like a rule and is not enforced.
+  /// One for each keyword that looks like a rule and is not enforced.
   schema::Warnings warnings;
 };
 

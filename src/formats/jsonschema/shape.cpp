@@ -26,8 +26,8 @@ struct Conjunction {
     }
   }
 
-  /// Each is a list of schemas of which one applies too. A null stands for none. More schemas only
-  /// add to the end of it.
+  /// The choices that `schemas` leave open, such as an `anyOf`. Each is a list of schemas of which
+  /// one applies too, where a null stands for none. Adding schemas only appends forks.
   [[nodiscard]] std::vector<Schemas> forks() const {
     std::vector<Schemas> all;
     for (const Subschema* schema : schemas) {

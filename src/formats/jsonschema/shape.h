@@ -5,8 +5,8 @@
 
 namespace sluice::jsonschema {
 
-/// It has every member that `root` declares, and may allow more than `root` does: `not`, `if` and
-/// the counts of members are not weighed.
+/// The shape of the values that fit `root`. It has every member that `root` declares, and may allow
+/// more than `root` does: `not`, `if` and the counts of members are not weighed.
 schema::Shape shape_of(const Subschema& root);
 
 }  // namespace sluice::jsonschema

@@ -16,7 +16,8 @@ using json::Kind;
 using json::Node;
 using Reason = Failure::Reason;
 
-/// Under the sanitizers a level takes up to 6.5 KiB of an 8 MiB stack.
+/// How many schemas deep a validation may go. Under the sanitizers a level takes up to 6.5 KiB of
+/// an 8 MiB stack.
 constexpr std::size_t most_depth = 800;
 
 // A step is about one schema applied to one value.
@@ -24,7 +25,8 @@ constexpr std::int64_t fixed_steps = 4'000'000;
 constexpr std::int64_t steps_per_byte = 200;
 constexpr std::size_t bytes_per_step = 16;
 
-/// Each search of a smaller record could take a large share of the patterns' budget unmetered.
+/// The least size that the patterns' budget is reckoned for. With less, each search could take a
+/// large share of the budget unmetered.
 constexpr std::size_t least_regex_record = 4096;
 
 const ObjectRules::Member* find_rule(const ObjectRules& rules, std::string_view name) {
@@ -318,7 +320,8 @@ class Validation {
     Failure failure;
   };
 
-  /// It may stop at `enough`. When none fits, the failure is that of the closest.
+  /// How many of `branches` fit. It may stop at `enough`. When none fits, the failure is that of
+  /// the closest.
   std::size_t count_fitting(const Schemas& branches, Node value, Marks marks, std::size_t enough) {
     const std::size_t start = progress_;
     std::size_t count = 0;

@@ -6,10 +6,11 @@
 
 namespace sluice::jsonschema {
 
-/// Time and stack are bounded by the value's size. Running out of either fails with `Fault::Limit`.
+/// Checks `value` against the plan's root. An error sets `ErrorField::Path` and `Cause`. Time and
+/// stack are bounded by the value's size. Running out of either fails with `Fault::Limit`.
 Result<> validate(const ValidationPlan& plan, json::Node value);
 
-/// The same for one of a plan's schemas, with no reason given.
+/// Whether `value` fits one of a plan's schemas. False too if time or stack runs out.
 bool fits(const Subschema& schema, json::Node value);
 
 }  // namespace sluice::jsonschema

@@ -33,13 +33,13 @@ inline constexpr Types number = integer | fraction;
 inline constexpr Types any = 255;
 }  // namespace type
 
-/// Exactly one bit.
+/// The type of `value`, which is exactly one bit.
 Types type_of(json::Node value);
 
 /// What a name in `type` stands for. Empty for an unknown name.
 Types types_named(std::string_view name);
 
-/// "a string or null".
+/// The types in words, such as "a string or null".
 std::string describe(Types types);
 
 std::optional<json::Node> find_member(json::Node object, std::string_view name);

@@ -33,7 +33,7 @@ class Decoder final : public schema::Decoder {
     }
     if (root_ == nullptr || root_->type != type) root_ = &views_.of(*type, projection_);
     out_ = &out;
-    remarks_ = {};
+    notes_ = {};
     members_.clear();
     reader_.start(bytes.size());
     if (!write_message(*root_, reader_.push(bytes), 0)) [[unlikely]] {
@@ -41,14 +41,15 @@ class Decoder final : public schema::Decoder {
       return false;
     }
     if (reader_.met_unknown()) reader_.explain_unknown(note);
-    if (remarks_ != Remarks()) [[unlikely]]
-      explain_remarks(note);
+    if (notes_ != Notes()) [[unlikely]]
+      explain_notes(note);
     return true;
   }
 
  private:
-  struct Remarks {
-    bool operator==(const Remarks&) const = default;
+  /// What the note on the current record has to say.
+  struct Notes {
+    bool operator==(const Notes&) const = default;
 
     bool repaired = false;
     bool incomplete = false;
@@ -63,14 +64,14 @@ class Decoder final : public schema::Decoder {
     std::size_t end;
   };
 
-  void explain_remarks(std::string& note) const {
-    const auto add = [&](bool applies, std::string_view remark) {
-      if (applies) note.append(note.empty() ? "" : "; ").append(remark);
+  void explain_notes(std::string& note) const {
+    const auto add = [&](bool applies, std::string_view text) {
+      if (applies) note.append(note.empty() ? "" : "; ").append(text);
     };
-    add(remarks_.repaired, "a string is not valid UTF-8, and U+FFFD stands for some of its bytes");
-    add(remarks_.incomplete, "a required field is missing");
-    add(remarks_.odd_time, "a Timestamp or Duration is out of range, and shows its fields");
-    add(remarks_.foreign, "an Any holds a type that the schema lacks, and shows its bytes");
+    add(notes_.repaired, "a string is not valid UTF-8, and U+FFFD stands for some of its bytes");
+    add(notes_.incomplete, "a required field is missing");
+    add(notes_.odd_time, "a Timestamp or Duration is out of range, and shows its fields");
+    add(notes_.foreign, "an Any holds a type that the schema lacks, and shows its bytes");
   }
 
   /// With `opened`, an object's brace and some members are already written.
@@ -92,7 +93,7 @@ class Decoder final : public schema::Decoder {
       const ProtoField& field = *slot.field;
       const EntryRun run = reader_.take(fields, index++);
       if (run.empty() && !field.always_shown) {
-        remarks_.incomplete |= field.required;
+        notes_.incomplete |= field.required;
         continue;
       }
       out.raw(field.label);
@@ -124,7 +125,7 @@ class Decoder final : public schema::Decoder {
     return write_field(*view.type, view.slots[index], run, depth);
   }
 
-  void write_string(Bytes bytes) { remarks_.repaired |= !out_->string(bytes); }
+  void write_string(Bytes bytes) { notes_.repaired |= !out_->string(bytes); }
 
   void write_scalar(const ProtoField& field, const Item& item) {
     schema::Writer& out = *out_;
@@ -267,7 +268,7 @@ class Decoder final : public schema::Decoder {
 
   bool write_time(ProjectedMessage& view, EntryRun fields, int depth) {
     if (protobuf::write_time(*out_, view.type->form, reader_.time_in(fields))) return true;
-    remarks_.odd_time = true;
+    notes_.odd_time = true;
     return write_object(view, fields, depth, false);
   }
 
@@ -286,7 +287,7 @@ class Decoder final : public schema::Decoder {
     const bool merges = type != nullptr && type->form == JsonForm::Object;
     if (!merges) out.raw(R"("value":)");
     if (type == nullptr) {
-      remarks_.foreign = true;
+      notes_.foreign = true;
       out.base64(content);
     } else if (!write_message(views_.of(*type, json::Projection::whole()), reader_.push(content),
                               depth + 1, merges)) {
@@ -304,8 +305,8 @@ class Decoder final : public schema::Decoder {
   ProjectedMessage* root_ = nullptr;
   MessageReader reader_;
   schema::Writer* out_ = nullptr;
-  Remarks remarks_;
-  /// Those of every map that is open.
+  Notes notes_;
+  /// The members of every map that is open.
   std::vector<Member> members_;
   std::string spare_;
 };

@@ -8,7 +8,8 @@
 
 namespace sluice::protobuf {
 
-/// Reads bare messages of `type`. Without one, message indexes come first and choose it.
+/// A decoder of bare messages of `type` into JSON. With a null `type`, the data starts with
+/// Confluent's message indexes, which choose the type.
 std::unique_ptr<schema::Decoder> make_decoder(std::shared_ptr<const ProtoPlan> plan,
                                               const ProtoMessage* type,
                                               const json::Projection& projection);

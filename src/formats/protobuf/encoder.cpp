@@ -59,10 +59,10 @@ std::size_t value_field(Kind kind) {
 
 class Encoder {
  public:
-  /// With `strangers`, members that the schema lacks are listed there and left out.
+  /// With `unknown`, members that the schema lacks are listed there and left out.
   Encoder(const ProtoPlan& plan, std::string& out,
-          std::vector<schema::UnknownMember>* strangers = nullptr)
-      : plan_(plan), out_(out), strangers_(strangers) {}
+          std::vector<schema::UnknownMember>* unknown = nullptr)
+      : plan_(plan), out_(out), unknown_(unknown) {}
 
   Result<> message(const ProtoMessage& type, Node value, const DocumentPath& place, int depth) {
     if (depth > max_nesting) return place.refuse("{}", describe(WireFlaw::Deep));
@@ -122,8 +122,8 @@ class Encoder {
       if (typed && name == type_member) continue;
       const auto found = find_field(type, name, place);
       if (!found) {
-        if (strangers_ == nullptr) return fail(found.error());
-        strangers_->push_back({member, place.member(name).spelled()});
+        if (unknown_ == nullptr) return fail(found.error());
+        unknown_->push_back({member, place.member(name).spelled()});
         continue;
       }
       const ProtoField& known = **found;
@@ -201,7 +201,8 @@ class Encoder {
       const DocumentPath here = place.member(member.name().text());
       const std::size_t start = out_.size();
       if (auto key = single(parts.front(), member.name(), here, depth, Zero::Stored); !key) {
-        return fail(key.error().fault, "{} as the key", key.error().message);
+        key.error().message += " as the key";
+        return key;
       }
       SLUICE_TRY(single(parts.back(), member, here, depth, Zero::Stored));
       enclose(known.number, start, Zero::Stored);
@@ -255,7 +256,7 @@ class Encoder {
 
   const ProtoPlan& plan_;
   std::string& out_;
-  std::vector<schema::UnknownMember>* strangers_;
+  std::vector<schema::UnknownMember>* unknown_;
 };
 
 }  // namespace
@@ -268,9 +269,9 @@ Result<> encode_message(const ProtoPlan& plan, const ProtoMessage& type, Node va
 std::vector<schema::UnknownMember> strangers_in(const ProtoPlan& plan, const ProtoMessage& type,
                                                 Node value) {
   std::string out;
-  std::vector<schema::UnknownMember> strangers;
-  std::ignore = Encoder(plan, out, &strangers).message(type, value, DocumentPath(), 0);
-  return strangers;
+  std::vector<schema::UnknownMember> unknown;
+  std::ignore = Encoder(plan, out, &unknown).message(type, value, DocumentPath(), 0);
+  return unknown;
 }
 
 }  // namespace sluice::protobuf

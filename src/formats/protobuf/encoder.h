@@ -15,7 +15,7 @@ namespace sluice::protobuf {
 Result<> encode_message(const ProtoPlan& plan, const ProtoMessage& type, json::Node value,
                         std::string& out);
 
-/// As `schema::ClosedCodec::strangers`.
+/// The members of `value` that the schema has no field for, up to the first other fault.
 std::vector<schema::UnknownMember> strangers_in(const ProtoPlan& plan, const ProtoMessage& type,
                                                 json::Node value);
 

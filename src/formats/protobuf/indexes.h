@@ -7,20 +7,20 @@
 
 namespace sluice::protobuf {
 
-/// Where the message indexes at the start of some data lead.
+/// The type that Confluent's message indexes, at the start of some data, lead to.
 struct Reached {
   /// Why the data cannot be read: there is no `type`, or there is a `rival`.
   [[nodiscard]] std::string flaw() const;
 
   const ProtoMessage* type = nullptr;
-  /// Another type that they can mean, when the message does not tell which was written.
+  /// Another type that the indexes can mean, when the message does not tell which was written.
   const ProtoMessage* rival = nullptr;
   /// What follows the indexes.
   Bytes message;
 };
 
-/// Of several types that the indexes can mean, it takes the only one that the message fits with no
-/// unknown field.
+/// Reads the message indexes at the start of `data`. Of several types that they can mean, it takes
+/// the only one that the message fits with no unknown field.
 Reached follow_indexes(const ProtoPlan& plan, Bytes data);
 
 }  // namespace sluice::protobuf

@@ -16,8 +16,8 @@ namespace sluice::protobuf {
 /// them.
 enum class Entries { Counted, Implied };
 
-/// The plan of `root` and the other types in `files`, which include it and all its imports. The
-/// plan does not refer to the descriptors.
+/// Turns libprotobuf's descriptors into a plan of `root` and the other types in `files`, which
+/// include it and all its imports. The plan does not refer to the descriptors.
 std::shared_ptr<const ProtoPlan> lower(
     const google::protobuf::FileDescriptor& root,
     std::span<const google::protobuf::FileDescriptor* const> files, Entries entries);

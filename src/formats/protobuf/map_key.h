@@ -12,7 +12,7 @@ namespace sluice::protobuf {
 
 /// The key of a map's entry, as readers take it.
 struct MapKey {
-  /// Damage in `entry` ends the search for its key.
+  /// Finds the key `field` in a stored `entry`. Damage in `entry` ends the search for its key.
   MapKey(const ProtoField& field, Bytes entry, std::size_t at);
 
   /// The member's name in JSON, which may be in `scratch`.
@@ -21,7 +21,7 @@ struct MapKey {
   /// Where its entry is among the others.
   std::size_t position;
   Bytes text;
-  /// With its sign, if it has one.
+  /// A key that is no string, sign-extended if its type is signed.
   std::uint64_t number = 0;
   /// Whether a later entry has the same key.
   bool displaced = false;

@@ -46,11 +46,12 @@ class Enclosure {
 /// The bits of zero, or of an enum's first symbol.
 std::uint64_t zero_bits(const ProtoField& field);
 
-/// The least content that makes a valid message of `type` at `depth`. False when there is none
-/// within `max_nesting`, or `out` has grown past `limit`.
+/// Appends the least content that makes a valid message of `type` at `depth`. False when there is
+/// none within `max_nesting`, or `out` has grown past `limit`.
 bool append_least(std::string& out, const ProtoMessage& type, int depth, std::size_t limit);
 
-/// Likewise one value of `field`, with its tag. `depth` is that of the message that has the field.
+/// Appends the zero value of `field` with its tag, which for a message is `append_least`'s content
+/// and can fail as that does. `depth` is that of the message that has the field.
 bool append_zero(std::string& out, const ProtoField& field, int depth, std::size_t limit);
 
 }  // namespace sluice::protobuf

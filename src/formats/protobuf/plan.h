@@ -13,7 +13,7 @@
 
 namespace sluice::protobuf {
 
-/// In the order of `FieldDescriptorProto.Type`.
+/// A field's type, in the order of `FieldDescriptorProto.Type`.
 enum class ProtoType : std::uint8_t {
   Double = 1,
   Float,
@@ -67,9 +67,9 @@ struct Enum {
   std::vector<Symbol> symbols;
   /// The number of the symbol that was declared first.
   std::int32_t first = 0;
-  /// A number without a symbol counts as an unknown field.
+  /// Whether a number without a symbol counts as an unknown field.
   bool closed = false;
-  /// `google.protobuf.NullValue`.
+  /// Whether it is `google.protobuf.NullValue`.
   bool is_null = false;
 };
 
@@ -83,9 +83,9 @@ struct ProtoField {
   std::uint32_t number = 0;
   ProtoType type = ProtoType::Int32;
   bool repeated = false;
-  /// Repeated, with a `message` of a key and a value.
+  /// Whether it is a map: repeated, with a `message` of a key and a value.
   bool map = false;
-  /// How it is written. Either way is read.
+  /// Whether it is written packed. It is read either way.
   bool packed = false;
   /// Whether a zero or empty value is stored.
   bool presence = false;
@@ -98,10 +98,10 @@ struct ProtoField {
   const ProtoMessage* message = nullptr;
   const Enum* enumeration = nullptr;
 
-  /// An extension's is its full name in square brackets.
+  /// For an extension, its full name in square brackets.
   std::string name;
   std::string camel_name;
-  /// `"name":`
+  /// The name as JSON writes it before the value: `"name":`.
   std::string label;
   /// The JSON of its default. Empty for a single message.
   std::string default_json;
@@ -113,8 +113,9 @@ struct ProtoField {
 enum class Skip : std::uint8_t { No, Varint, Sized, Fixed32 = 4, Fixed64 = 8 };
 using Skips = std::array<Skip, 256>;
 
-/// A type inside another, and the message indexes that writers give it. They differ on whether the
-/// entry types of maps take up indexes, and a schema's text need not keep those in their places.
+/// A type inside another, and the message indexes that writers give it. Writers differ on whether
+/// the entry types of maps take up indexes, and a schema's text need not keep those in their
+/// places.
 struct Nested {
   const ProtoMessage* type = nullptr;
   std::size_t least_index = 0;
@@ -128,7 +129,7 @@ struct ProtoMessage {
   }
   [[nodiscard]] const ProtoField* search(std::uint32_t tag) const;
 
-  /// With its package.
+  /// The full name, with its package.
   std::string name;
   JsonForm form = JsonForm::Object;
   /// Whether it is a map's key and value.
@@ -138,7 +139,7 @@ struct ProtoMessage {
   std::vector<const ProtoField*> by_tag;
   Skips skips{};
   std::size_t oneofs = 0;
-  /// The text that one costs whatever it holds.
+  /// How much JSON text a message of this type shows, whatever it holds.
   std::size_t weight = 0;
   /// Whether it is an `Any`, or has one at any depth.
   bool holds_any = false;
@@ -146,7 +147,8 @@ struct ProtoMessage {
   std::vector<Nested> nested;
 };
 
-/// The types of a file and its imports. They point at each other, so a plan is never copied.
+/// The types of a file and its imports. They point at each other, so a plan is never copied. After
+/// `finish` it is immutable, and shared between threads.
 struct ProtoPlan {
   ProtoPlan() = default;
   ProtoPlan(const ProtoPlan&) = delete;
@@ -160,7 +162,7 @@ struct ProtoPlan {
 
   std::deque<ProtoMessage> messages;
   std::deque<Enum> enums;
-  /// All but the entries of maps.
+  /// Every message type but the entries of maps, by full name.
   std::map<std::string, const ProtoMessage*, std::less<>> by_name;
   /// The top-level types of the file, or of the one that it only stands for, in order.
   std::vector<const ProtoMessage*> top;

@@ -23,8 +23,8 @@ struct EntryRun {
   std::size_t last = 0;
 };
 
-/// Walks stored messages. It stacks up the fields that a view wants and checks the others, which
-/// is all that decides whether bytes fit. For one thread.
+/// Walks stored messages. It stacks up the fields that a `ProjectedMessage` keeps and checks the
+/// others, which is all that decides whether bytes fit. For one thread.
 class MessageReader {
  public:
   struct Entry {
@@ -32,7 +32,7 @@ class MessageReader {
     std::uint32_t slot;
   };
 
-  /// Forgets the last record.
+  /// Begins a record of `size` bytes, and forgets the last one.
   void start(std::size_t size) {
     size_ = 0;
     room_ = static_cast<std::int64_t>(max_text_size(size));
@@ -52,7 +52,7 @@ class MessageReader {
   /// Unstacks `run` and all above it.
   void drop(EntryRun run) { size_ = run.first; }
 
-  /// Ends with the next `gather` or `push`.
+  /// The reference lasts until the next `gather` or `push`.
   [[nodiscard]] const Entry& operator[](std::size_t index) const { return entries_[index]; }
 
   /// Takes the entries of `slot` off the front of `fields`.
@@ -62,13 +62,14 @@ class MessageReader {
     return {first, fields.first};
   }
 
-  /// The item that counts of a scalar field, which is zero or empty when there is none.
+  /// Takes the entries of a scalar field, and gives the last, which is the one that counts. It is
+  /// zero or empty when there is none.
   Item take_last(EntryRun& fields, std::uint32_t slot) const {
     const EntryRun run = take(fields, slot);
     return run.empty() ? Item() : entries_[run.last - 1].item;
   }
 
-  /// Of the fields of a `Timestamp` or a `Duration`.
+  /// The time that the fields of a `Timestamp` or a `Duration` hold.
   [[nodiscard]] Time time_in(EntryRun fields) const {
     return {.seconds = static_cast<std::int64_t>(take_last(fields, 0).value),
             .nanos = static_cast<std::int32_t>(take_last(fields, 1).value)};
@@ -96,7 +97,7 @@ class MessageReader {
     return false;
   }
 
-  /// Always false.
+  /// Notes why the record is refused, and returns false.
   [[gnu::cold]] bool refuse(WireFlaw flaw, const ProtoMessage& type);
 
   /// Appends why the record was refused.

@@ -8,7 +8,6 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "base/core/base64.h"
@@ -70,6 +69,7 @@ class Draft final : public pb::io::ErrorCollector, public pb::DescriptorPool::Er
     std::string cause(message.substr(0, message.find_last_not_of(". \n") + 1));
     std::ranges::replace(cause, '\n', ' ');
     cause.replace(0, 1, ascii_lower(cause.substr(0, 1)));
+    names_undefined_type = cause.contains("not defined");
     error_ = at_line(line, cause);
   }
 
@@ -86,12 +86,15 @@ class Draft final : public pb::io::ErrorCollector, public pb::DescriptorPool::Er
 
   pb::FileDescriptorProto file;
   Entries entries = Entries::Counted;
+  /// Whether libprotobuf's first complaint is of a type that it cannot find.
+  bool names_undefined_type = false;
 
  private:
   /// Lines count from zero, and are negative when unknown.
   [[nodiscard]] Error at_line(int line, std::string_view cause) const {
-    return Error{Fault::Invalid, std::string(cause)}.within(
-        line < 0 ? shown_name_ : formatted("{}, line {}", shown_name_, line + 1));
+    return Error{Fault::Invalid, std::string(cause)}
+        .within(line < 0 ? shown_name_ : formatted("{}, line {}", shown_name_, line + 1))
+        .with(ErrorField::File, shown_name_);
   }
 
   static std::string disguise_map_entries(std::string text) {
@@ -159,15 +162,17 @@ class Loader {
     const std::string shown_name = source.name.empty() ? "the schema" : source.name;
     Draft draft(shown_name);
     SLUICE_TRY(draft.parse(source.text));
-    // The brackets keep it apart from an import of the same name.
+    // The brackets keep the root apart from an import of the same name.
     const pb::FileDescriptor* root = SLUICE_TRY(build(draft, "<" + shown_name + ">"));
     // A file that only imports another in public stands for that one.
     while (root->message_type_count() == 0 && root->public_dependency_count() == 1)
       root = root->public_dependency(0);
     if (root->message_type_count() == 0) {
       if (root->public_dependency_count() == 0 && !missing_.empty()) return fail(missing_.front());
-      return fail(Fault::Invalid, "{} defines no message type{}", shown_name,
-                  root->public_dependency_count() > 1 ? ", and has several public imports" : "");
+      const char* const also =
+          root->public_dependency_count() > 1 ? ", and has several public imports" : "";
+      return fail(Error{Fault::Invalid, shown_name + " defines no message type" + also}.with(
+          ErrorField::File, shown_name));
     }
     if (pool_.FindMessageTypeByName("google.protobuf.Any") != nullptr) add_usual_contents();
     return lower(*root, files_, counted_.contains(root) ? Entries::Counted : Entries::Implied);
@@ -180,7 +185,7 @@ class Loader {
     for (const std::string& imported : draft.file.dependency()) SLUICE_TRY(add(imported, draft));
     open_.pop_back();
     const pb::FileDescriptor* file = pool_.BuildFileCollectingErrors(draft.file, &draft);
-    if (file == nullptr) return blame(draft.failure().error());
+    if (file == nullptr) return blame(draft);
     if (draft.entries == Entries::Counted) counted_.insert(file);
     return files_.emplace_back(file);
   }
@@ -203,13 +208,14 @@ class Loader {
     return {};
   }
 
-  /// An undefined type is put down to the imports that are missing.
-  [[nodiscard]] std::unexpected<Error> blame(Error error) const {
-    if (missing_.empty() || !error.message.contains("not defined")) return fail(std::move(error));
+  /// The error of a draft that did not build. An undefined type is put down to the missing imports.
+  [[nodiscard]] std::unexpected<Error> blame(const Draft& draft) const {
+    if (missing_.empty() || !draft.names_undefined_type) return draft.failure();
     std::vector<std::string> causes;
     causes.reserve(missing_.size());
     for (const Error& each : missing_) causes.push_back(each.message);
-    return fail(Fault::Invalid, "{}", join(causes, "; "));
+    return fail(Error{Fault::Invalid, join(causes, "; ")}.with(
+        ErrorField::File, missing_.front().field(ErrorField::File)));
   }
 
   static bool copy_well_known(const std::string& name, Draft& draft) {
@@ -234,7 +240,7 @@ class Loader {
   const Imports& imports_;
   pb::DescriptorPool pool_;
   std::vector<const pb::FileDescriptor*> files_;
-  /// Those that spell out the entry types of their maps.
+  /// The files that spell out the entry types of their maps.
   std::set<const pb::FileDescriptor*> counted_;
   /// The chain of imports that is being followed.
   std::vector<std::string> open_;

@@ -14,14 +14,15 @@ namespace sluice::protobuf {
 
 /// Where a schema's imports come from, ahead of the built-in ones.
 struct Imports {
-  /// The file that is imported as `name`, if there is one. Errors call it by its `Source::name`.
+  /// The file that is imported as `name`, if there is one. Errors call it by its
+  /// `SchemaSource::name`.
   std::function<Result<std::optional<schema::SchemaSource>>(const std::string& name)> find;
   /// Ends the sentence `the import "NAME"` when there is none.
   std::string_view missing;
 };
 
-/// Compiles `.proto` text, or a `FileDescriptorProto` in Base64, which defines at least one
-/// message or has one public import that does.
+/// Compiles `.proto` text, or a `FileDescriptorProto` in Base64, which defines at least one message
+/// or has one public import that does. An error that names a file sets `ErrorField::File`.
 Result<std::shared_ptr<const ProtoPlan>> load_schema(const schema::SchemaSource& root,
                                                      const Imports& imports);
 

@@ -12,11 +12,11 @@ namespace sluice::protobuf {
 
 struct ProjectedMessage;
 
-/// A field that a view writes.
+/// A field that a projection keeps, and so the decoder writes.
 struct Slot {
   const ProtoField* field;
   const json::Projection* keeps;
-  /// The view of the field's message, once `ProjectedMessages::inside` has been asked.
+  /// The projection of the field's message, once `ProjectedMessages::inside` has been asked.
   ProjectedMessage* inner = nullptr;
 };
 
@@ -27,15 +27,15 @@ struct ProjectedMessage {
   const ProtoMessage* type = nullptr;
   /// By field number.
   std::vector<Slot> slots;
-  /// For each of the type's fields.
+  /// For each of the type's fields, its index in `slots`, or `no_slot`.
   std::vector<std::uint32_t> slot_of;
-  /// The type's, less the fields that have slots.
+  /// The type's `skips`, less the fields that have slots.
   Skips skips{};
   bool has_oneof = false;
 };
 
-/// Makes each view when it is first needed, and owns it. For one thread. The types and projections
-/// must outlive it.
+/// Makes each `ProjectedMessage` when it is first needed, and owns it. For one thread. The types
+/// and projections must outlive it.
 class ProjectedMessages {
  public:
   ProjectedMessage& of(const ProtoMessage& type, const json::Projection& keeps);

@@ -28,9 +28,9 @@ inline bool write_time(schema::Writer& out, JsonForm form, Time time) {
   return form == JsonForm::Timestamp ? write_timestamp(out, time) : write_duration(out, time);
 }
 
-/// RFC 3339, with any offset.
+/// Reads an RFC 3339 time, with any offset.
 std::optional<Time> parse_timestamp(std::string_view text);
-/// Seconds, as in `-1.5s`.
+/// Reads a count of seconds, such as `-1.5s`.
 std::optional<Time> parse_duration(std::string_view text);
 
 /// A `FieldMask` stores its paths in snake case and shows them in camel case.

@@ -27,7 +27,7 @@ constexpr std::uint32_t make_tag(std::uint32_t number, WireType wire) {
 /// Why some bytes are not a message.
 enum class WireFlaw { None, Cut, Tag, Deep, Large };
 
-/// A phrase for a note.
+/// The flaw in words, for a decoder's note.
 std::string_view describe(WireFlaw flaw);
 
 /// One field as it is stored. It points into the message.

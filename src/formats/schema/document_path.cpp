@@ -15,6 +15,10 @@ bool is_identifier(std::string_view name) {
 
 }  // namespace
 
+Error at_path(std::string_view path, const Error& cause) {
+  return cause.within(path).with(ErrorField::Path, path);
+}
+
 std::string DocumentPath::spelled() const {
   if (parent_ == nullptr) return "$";
   std::string path = parent_->spelled();

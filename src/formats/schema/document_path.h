@@ -9,6 +9,9 @@
 
 namespace sluice::schema {
 
+/// `cause` as "`path`: message", with `ErrorField::Path` set.
+Error at_path(std::string_view path, const Error& cause);
+
 /// Where a walk is in a document, for messages. It borrows its parent and its name, so each level
 /// of the walk keeps one on its stack.
 class DocumentPath {
@@ -27,7 +30,7 @@ class DocumentPath {
   [[nodiscard]] std::unexpected<Error> refuse(std::format_string<Args...> format,
                                               Args&&... args) const {
     return fail(
-        fail(Fault::Invalid, format, std::forward<Args>(args)...).error().within(spelled()));
+        at_path(spelled(), fail(Fault::Invalid, format, std::forward<Args>(args)...).error()));
   }
 
  private:

@@ -10,7 +10,7 @@
 
 namespace sluice::avro {
 
-/// The last makes its record too large to be laid out flat.
+/// The last name makes its record too large to be laid out flat.
 inline const std::vector<std::string> field_names = {"a", "null", "crème", "x y",
                                                      std::string(1100, 'w')};
 
