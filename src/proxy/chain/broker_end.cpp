@@ -17,7 +17,8 @@ using wire::ErrorCode;
 constexpr std::int32_t max_correlation_id = 1 << 30;
 constexpr std::size_t version_at = size_prefix + 2;
 
-/// A broker refuses a version that is too new in version 0, but not every one lays that out so.
+/// A broker refuses an ApiVersions that is too new with a version 0 response, but not every broker
+/// lays that response out correctly.
 Result<wire::ApiVersionsResponse*> decode_versions(Frame& frame) {
   const Bytes body = Bytes(frame.bytes).substr(frame.body_at);
   if (body.size() < 2 ||
@@ -37,7 +38,8 @@ Result<std::string> BrokerEnd::send(FramePtr request) {
   if (is_sasl(request->key())) SLUICE_TRY(watch_request(*request));
   last_id_ = last_id_ % max_correlation_id + 1;
   std::string bytes = SLUICE_TRY(request->finish(last_id_));
-  // The two versions look the same, and after version 1 the broker takes tokens in requests.
+  // SaslHandshake v0 and v1 look the same, and after v1 the broker takes tokens in SaslAuthenticate
+  // requests.
   if (request->key() == ApiKey::SaslHandshake)
     store_big_endian<wire::Version>(bytes.data() + version_at, 1);
   if (request->exchange.expects_response)

@@ -13,22 +13,24 @@ namespace sluice::proxy {
 
 /// The broker's side of a chain. It numbers requests afresh, as the client's and the filters' share
 /// the connection, and matches responses to them. It learns from what the broker says before any
-/// filter can change that: the versions, the login and the topics' names.
+/// filter can change that: the versions, the login and the topics' names. Its chain owns it, on the
+/// connection's thread.
 class BrokerEnd {
  public:
   explicit BrokerEnd(const ChainSetup& setup) : topics_(setup.topics), login_(setup.read_token) {}
 
-  /// The bytes to send.
+  /// Gives `request` a correlation id, remembers it if it expects a response, and returns its
+  /// bytes.
   Result<std::string> send(FramePtr request);
   Result<FramePtr> receive(std::string bytes);
   void forget_requests() { sent_.clear(); }
 
-  /// A broker hangs up on any other request in the middle of a login.
+  /// Whether a SASL login is under way, during which a broker hangs up on any other request.
   [[nodiscard]] bool in_login() const { return sasl_unanswered_ || login_.under_way(); }
   [[nodiscard]] const LoginWatch& login() const { return login_; }
 
   [[nodiscard]] bool knows_versions() const { return knows_versions_; }
-  /// Those that the broker and the proxy share.
+  /// The versions of an API that the broker and the proxy share, if any.
   [[nodiscard]] std::optional<wire::Versions> versions(wire::ApiKey key) const;
 
  private:

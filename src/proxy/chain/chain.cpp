@@ -6,20 +6,27 @@
 #include "proxy/chain/broker_end.h"
 #include "proxy/chain/client_end.h"
 #include "proxy/chain/pipeline.h"
-#include "proxy/chain/stage_context.h"
+#include "proxy/chain/served.h"
+#include "sluice/wire/messages/api_versions.h"
+#include "sluice/wire/messages/metadata.h"
+#include "sluice/wire/messages/produce.h"
 
 namespace sluice::proxy {
 namespace {
 
-/// Beyond this many, the client is not read until some are answered.
+using wire::ApiKey;
+using Answer = Later<std::shared_ptr<const void>>;
+
+/// The first version of Metadata that looks topics up by id.
+constexpr wire::Version metadata_by_id = 12;
+/// Beyond this many unanswered requests, the client is not read until some are answered.
 constexpr std::size_t max_unanswered = 256;
-/// The same for responses that wait for earlier ones.
+/// Beyond this many bytes of responses that wait for earlier ones, the client is not read.
 constexpr std::size_t max_early_bytes = mib;
 
 class FilterChain final : public Chain,
                           public std::enable_shared_from_this<FilterChain>,
-                          FilterPipeline::Ends,
-                          ChainServices {
+                          FilterPipeline::Ends {
  public:
   FilterChain(std::shared_ptr<const ChainSetup> setup, Connection connection,
               std::optional<Principal> certified, std::shared_ptr<Executor> executor,
@@ -31,14 +38,10 @@ class FilterChain final : public Chain,
         host_(&host),
         pipeline_(*this, executor_, setup_->time_limit) {}
 
-  /// What a filter has carried ends before it does, and its context after.
+  /// The state that filters have carried is destroyed before the filters, which it may refer to.
   ~FilterChain() override { broker_.forget_requests(); }
 
-  void create_filters() {
-    for (const auto& definition : setup_->definitions) {
-      pipeline_.add(*definition, make_context(*this, pipeline_.size()));
-    }
-  }
+  void create_filters();
 
   void from_client(std::string frame) override {
     if (closed_) return;
@@ -88,6 +91,8 @@ class FilterChain final : public Chain,
   }
 
  private:
+  friend class StageContext;
+
   [[nodiscard]] bool admitting(Bytes frame) const {
     return !closed_ && !client_.has_to_wait(frame) && !pipeline_.closing() &&
            client_.unanswered() < max_unanswered;
@@ -150,21 +155,15 @@ class FilterChain final : public Chain,
     if (host_ != nullptr) host_->entering(filter);
   }
 
-  [[nodiscard]] const ChainSetup& setup() const override { return *setup_; }
-  [[nodiscard]] const Connection& connection() const override { return connection_; }
-  [[nodiscard]] const std::shared_ptr<Executor>& executor() const override { return executor_; }
-  [[nodiscard]] const BrokerEnd& broker() const override { return broker_; }
-  FilterPipeline& pipeline() override { return pipeline_; }
-
-  [[nodiscard]] const std::optional<Principal>& principal() const override {
+  [[nodiscard]] const std::optional<Principal>& principal() const {
     return broker_.login().decided() ? broker_.login().principal() : certified_;
   }
 
-  void log(LogLevel level, std::string_view text) override {
+  void log(LogLevel level, std::string_view text) {
     if (host_ != nullptr) host_->log(level, text);
   }
 
-  void offload(Executor::Task work) override {
+  void offload(Executor::Task work) {
     if (closed_) return;
     // The members of a closure end in no fixed order, and the work may refer to the chain.
     struct Job {
@@ -186,12 +185,116 @@ class FilterChain final : public Chain,
   std::atomic<bool> closed_ = false;
   BrokerEnd broker_{*setup_};
   ClientEnd client_{broker_.login()};
-  /// From the client, and not yet looked at.
+  /// Frames from the client that have not been admitted yet.
   std::list<std::string> held_;
   /// Filters' own requests, which wait for a login to end.
   std::list<std::string> parked_;
   FilterPipeline pipeline_;
 };
+
+/// The `Context` of the filter at one stage of a chain.
+class StageContext final : public Context {
+ public:
+  StageContext(FilterChain& chain, std::size_t stage) : chain_(chain), stage_(stage) {}
+
+  [[nodiscard]] const Connection& connection() const override { return chain_.connection_; }
+  [[nodiscard]] const std::optional<Principal>& principal() const override {
+    return chain_.principal();
+  }
+  [[nodiscard]] const std::shared_ptr<Executor>& executor() const override {
+    return chain_.executor_;
+  }
+
+  void log(LogLevel level, std::string_view text) override {
+    chain_.log(level, formatted("{}: {}", chain_.setup_->definitions[stage_]->name(), text));
+  }
+
+  Later<std::optional<wire::Versions>> versions(ApiKey key) override {
+    if (chain_.broker_.knows_versions()) return chain_.broker_.versions(key);
+    return ask_broker(ApiKey::ApiVersions, std::make_shared<wire::ApiVersionsRequest>(), 0)
+        .then([this, key](const auto& /*answer*/) { return chain_.broker_.versions(key); });
+  }
+
+  Later<TopicNames> topic_names(std::vector<wire::Uuid> ids) override {
+    TopicNames names;
+    wire::MetadataRequest missing{.allow_auto_topic_creation = false};
+    for (const wire::Uuid& id : ids) {
+      const auto [entry, fresh] = names.try_emplace(id);
+      if (!fresh) continue;
+      if (auto name = chain_.setup_->topics.find(id)) {
+        entry->second.name = *std::move(name);
+        continue;
+      }
+      entry->second.error = wire::ErrorCode::UnknownTopicId;
+      if (!id.is_zero()) missing.topics->push_back({id, std::nullopt});
+    }
+    if (missing.topics->empty()) return names;
+    return look_up(std::move(names), std::make_shared<wire::MetadataRequest>(std::move(missing)));
+  }
+
+ private:
+  Answer send_any(ApiKey key, std::shared_ptr<void> request,
+                  std::optional<wire::Version> version) override {
+    if (!version) return send_newest(key, std::move(request));
+    return ask(stage_ + 1, key, std::move(request), *version);
+  }
+
+  void run_on_worker(Executor::Task work) override { chain_.offload(std::move(work)); }
+
+  Answer send_newest(ApiKey key, std::shared_ptr<void> request) {
+    const auto shared = co_await versions(key);
+    if (!shared) {
+      throw std::runtime_error(
+          formatted("the broker and the proxy share no version of {}", wire::name_of(key)));
+    }
+    co_return co_await ask(stage_ + 1, key, std::move(request), shared->last);
+  }
+
+  Later<TopicNames> look_up(TopicNames names, std::shared_ptr<wire::MetadataRequest> request) {
+    const auto shared = co_await versions(ApiKey::Metadata);
+    if (!shared || shared->last < metadata_by_id) co_return std::move(names);
+    const auto answer = co_await ask_broker(ApiKey::Metadata, std::move(request), shared->last);
+    for (const auto& topic : static_cast<const wire::MetadataResponse*>(answer.get())->topics) {
+      const auto entry = names.find(topic.topic_id);
+      if (entry == names.end()) continue;
+      if (topic.name && !topic.name->empty()) {
+        entry->second = {*topic.name};
+      } else if (topic.error_code != wire::ErrorCode::None) {
+        entry->second.error = topic.error_code;
+      }
+    }
+    co_return std::move(names);
+  }
+
+  /// Sends a request straight to the broker, for facts that no filter should change.
+  Answer ask_broker(ApiKey key, std::shared_ptr<void> request, wire::Version version) {
+    return ask(chain_.pipeline_.size(), key, std::move(request), version);
+  }
+
+  Answer ask(std::size_t place, ApiKey key, std::shared_ptr<void> request, wire::Version version) {
+    const wire::Api* const api = find_served(key);
+    if (api == nullptr || is_sasl(key) || !api->request->versions.contains(version)) {
+      throw std::invalid_argument(
+          formatted("a filter cannot send version {} of {}", version, wire::name_of(key)));
+    }
+    const bool silent = key == ApiKey::Produce &&
+                        static_cast<const wire::ProduceRequest*>(request.get())->acks == 0;
+    FramePtr frame = Frame::made(Direction::Request,
+                                 {.api = api, .version = version, .expects_response = !silent},
+                                 std::move(request));
+    frame->request_header.client_id = "sluice-proxy";
+    return chain_.pipeline_.ask(stage_, place, std::move(frame));
+  }
+
+  FilterChain& chain_;
+  std::size_t stage_;
+};
+
+void FilterChain::create_filters() {
+  for (const auto& configured : setup_->definitions) {
+    pipeline_.add(*configured, std::make_unique<StageContext>(*this, pipeline_.size()));
+  }
+}
 
 }  // namespace
 

@@ -22,16 +22,18 @@ class Chain {
                                       std::shared_ptr<Executor> executor, ChainHost& host);
   virtual ~Chain() = default;
 
-  /// Whole frames, which start with their size.
+  /// Each takes a whole frame, which starts with its size.
   virtual void from_client(std::string frame) = 0;
   virtual void from_broker(std::string frame) = 0;
 
   /// Runs a task unless the chain has closed. One that throws closes it.
   virtual void run(Executor::Task& task) = 0;
 
-  /// The host is going. Work on another thread may keep the chain alive, but it does nothing more.
+  /// Tells the chain that its host is being destroyed. Work on another thread may keep the chain
+  /// alive, but it does nothing more.
   virtual void detach() = 0;
 
+  /// What the chain holds, from which the host decides whether to read each socket.
   struct Load {
     /// A filter's result is not ready.
     bool deferring = false;
@@ -44,7 +46,7 @@ class Chain {
     /// Responses that filters hold or have queued, and their bytes.
     std::size_t responses_inside = 0;
     std::size_t response_bytes = 0;
-    /// Responses that are through, and wait for earlier ones.
+    /// The bytes of responses that have passed every filter, and wait for earlier ones.
     std::size_t reply_bytes = 0;
     /// The client's requests that it has yet to get an answer to.
     std::size_t unanswered = 0;

@@ -68,7 +68,8 @@ Result<FramePtr> ClientEnd::refuse_api_versions(std::int32_t correlation_id) {
                      std::move(refusal));
 }
 
-/// Nothing marks the last bare token, so the mechanism has to be one whose end is known.
+/// For SaslHandshake v0. Nothing marks the last bare token, so the mechanism has to be one whose
+/// end is known.
 Result<FramePtr> ClientEnd::check_handshake(FramePtr request) {
   if (LoginWatch::follows(
           SLUICE_TRY(request->decode_as<wire::SaslHandshakeRequest>())->mechanism)) {

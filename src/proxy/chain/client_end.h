@@ -10,8 +10,8 @@
 
 namespace sluice::proxy {
 
-/// The client's side of a chain: it makes requests of what the client sends, and gives the
-/// responses back in the order of those.
+/// The client's side of a chain. It turns the client's frames into requests, and gives the
+/// responses back in the order of the requests. Its chain owns it, on the connection's thread.
 class ClientEnd {
  public:
   /// What is to be sent, and why the connection then ends, if it does.
@@ -25,8 +25,9 @@ class ClientEnd {
   /// A request for the filters, or null for one that is answered here.
   Result<FramePtr> admit(std::string bytes);
 
-  /// A SASL request goes alone. Until it is answered, who sent later ones is not known. And the
-  /// filters of an earlier one may need the broker, which takes nothing else during a login.
+  /// Whether `frame` must wait for earlier requests' answers, because a SASL request goes alone.
+  /// Until one is answered, who sent later requests is not known. And the filters of an earlier
+  /// request may need the broker, which takes nothing else during a login.
   [[nodiscard]] bool has_to_wait(Bytes frame) const;
 
   Result<> answer(FramePtr response);
@@ -35,7 +36,7 @@ class ClientEnd {
   std::optional<Reply> next_reply();
 
   [[nodiscard]] std::size_t unanswered() const { return turns_.size(); }
-  /// Of the replies that have not been taken.
+  /// The size of the replies that have not been taken.
   [[nodiscard]] std::size_t reply_bytes() const { return reply_bytes_; }
 
  private:

@@ -21,12 +21,12 @@ using wire::ApiKey;
 using wire::FieldLayout;
 using wire::TypeLayout;
 
-/// These have the code on each entry as well as at the top.
+/// The APIs whose responses have the code on each entry as well as at the top.
 constexpr std::array repeats_the_code{ApiKey::Fetch, ApiKey::Metadata, ApiKey::ElectLeaders,
                                       ApiKey::AlterPartitionReassignments,
                                       ApiKey::DescribeUserScramCredentials};
 
-/// A field that names an entry. The request may spell it in any of the ways in its row.
+/// The fields that name an entry, a row for each. A request may use any spelling in the row.
 constexpr std::array<std::array<std::string_view, 4>, 12> naming_fields{{
     {"name", "topic", "topic_name", "user"},
     {"index", "partition", "partition_index", "partition_id"},
@@ -42,7 +42,7 @@ constexpr std::array<std::array<std::string_view, 4>, 12> naming_fields{{
     {"entity_name"},
 }};
 
-/// A client could take the defaults of these for an answer. They become -1 or null.
+/// Fields whose defaults a client could take for an answer. They become -1 or null.
 constexpr std::array<std::pair<ApiKey, std::string_view>, 12> unknown_values{{
     {ApiKey::Produce, "base_offset"},
     {ApiKey::Fetch, "high_watermark"},
@@ -58,7 +58,8 @@ constexpr std::array<std::pair<ApiKey, std::string_view>, 12> unknown_values{{
     {ApiKey::DescribeClientQuotas, "entries"},
 }};
 
-/// A longer string cannot be encoded, and the message is repeated for each entry.
+/// Error messages are cut to this size, as each entry repeats the message and a string's size is
+/// limited.
 constexpr std::size_t longest_message = 1024;
 
 /// A part of the request. A null has no `at`.
@@ -79,7 +80,7 @@ const TypeLayout& unwrapped(const TypeLayout* type) {
   return *(type->kind == wire::FieldKind::Nullable ? type->element : type);
 }
 
-/// Where to write a value, which stops it being null.
+/// Where to write a value of `type`. A nullable one stops being null.
 template <typename T = char>
 T* place(const TypeLayout& type, char* at) {
   return static_cast<T*>(type.kind == wire::FieldKind::Nullable ? type.add(at) : at);
@@ -97,6 +98,7 @@ bool is_code(const FieldLayout& field) {
   return field.name == "error_code" || field.name == "partition_error_code";
 }
 
+/// Fills in an error response from its request, by walking the layouts of both.
 class Mirror {
  public:
   Mirror(ApiKey key, wire::Version version, wire::ErrorCode code, std::string_view message)
@@ -104,7 +106,7 @@ class Mirror {
 
   void fill_top(const TypeLayout& type, char* at, Source request) const {
     const bool has_code = mark(type, at);
-    // Its entries are the broker's folders, which the request does not name.
+    // The entries of DescribeLogDirs are the broker's folders, which the request does not name.
     if (key_ == ApiKey::DescribeLogDirs) return;
     if (!has_code || std::ranges::contains(repeats_the_code, key_)) fill_arrays(type, at, request);
   }
@@ -114,7 +116,7 @@ class Mirror {
     return field.versions.contains(version_);
   }
 
-  /// Whether it put the code there.
+  /// Sets the error fields of one struct, and says whether it has a field for the code.
   bool mark(const TypeLayout& type, char* at) const {
     bool has_code = false;
     for (const FieldLayout& field : type.fields) {
@@ -215,7 +217,7 @@ void show_to_application(const wire::FetchRequest& request, wire::FetchResponse&
   if (request.session_epoch <= 0 && names_partitions) response.error_code = wire::ErrorCode::None;
 }
 
-/// Its response has the topics of all folders in one array.
+/// An AlterReplicaLogDirs response has the topics of all folders in one array.
 wire::AlterReplicaLogDirsResponse refuse(const wire::AlterReplicaLogDirsRequest& request,
                                          wire::ErrorCode code) {
   wire::AlterReplicaLogDirsResponse response;
@@ -231,7 +233,8 @@ wire::AlterReplicaLogDirsResponse refuse(const wire::AlterReplicaLogDirsRequest&
   return response;
 }
 
-/// Its response has one entry for each user, however many changes name them.
+/// An AlterUserScramCredentials response has one entry for each user, however many changes name
+/// them.
 wire::AlterUserScramCredentialsRequest each_user_once(
     const wire::AlterUserScramCredentialsRequest& request) {
   std::set<std::string> users;

@@ -12,7 +12,7 @@ namespace {
 
 using wire::ApiKey;
 
-/// Reads only as far into a Produce as it has to.
+/// Whether a Produce has acks other than 0. It reads no further than that field.
 Result<bool> wants_acknowledgement(Bytes body, wire::Version version) {
   wire::Reader reader(body);
   const std::int64_t id_size = version >= wire::ProduceRequest::first_flexible_version

@@ -16,7 +16,7 @@
 
 namespace sluice::proxy {
 
-/// The bytes before a frame that give its size.
+/// How many bytes at the start of a frame give its size.
 inline constexpr std::size_t size_prefix = 4;
 
 /// Thrown through a filter that asked for a body which does not decode.
@@ -31,9 +31,9 @@ struct InFlight {
   /// The client's. The broker is given another.
   std::int32_t correlation_id = 0;
   bool expects_response = true;
-  /// Among the client's requests, from 1. Zero for a filter's own.
+  /// Its position among the client's requests, from 1. Zero for a filter's own.
   std::uint64_t number = 0;
-  /// By stage.
+  /// What filters gave to `AnyRequest::carry`, each with its filter's stage.
   std::vector<std::pair<std::size_t, std::any>> carried;
 
   /// For a filter's own request: its answer passes no stage before this one.
@@ -41,7 +41,7 @@ struct InFlight {
   std::uint64_t question = 0;
   std::optional<Promise<std::shared_ptr<const void>>> asker;
 
-  /// The client sent a SASL token with no header, and wants the answer so too.
+  /// The client sent a SASL token with no header, and wants the answer without one.
   bool bare_token = false;
   /// Why the connection ends with this exchange, if it does.
   std::optional<std::string> close_reason;
@@ -51,10 +51,10 @@ struct InFlight {
 
 /// A request or a response on its way through a chain.
 struct Frame {
-  /// `bytes` start with their size, here and below. The version is not checked.
+  /// These two decode only the header. `bytes` start with their size. The version is not checked.
   static Result<std::unique_ptr<Frame>> request(std::string bytes, const wire::Api& api);
   static Result<std::unique_ptr<Frame>> response(std::string bytes, InFlight exchange);
-  /// One that has no bytes yet.
+  /// A frame that the proxy or a filter made, which has a `body` and no bytes yet.
   static std::unique_ptr<Frame> made(Direction side, InFlight exchange, std::shared_ptr<void> body);
 
   [[nodiscard]] wire::ApiKey key() const { return exchange.api->key; }
@@ -83,11 +83,11 @@ struct Frame {
   std::shared_ptr<void> body;
   bool body_edited = false;
   bool header_edited = false;
-  /// It is sent nowhere, and only keeps its place so that the connection closes in its turn.
+  /// The frame is sent nowhere, and only keeps its place so that the connection closes in its turn.
   bool discarded = false;
   /// What the body may point into, beside `bytes`.
   std::forward_list<std::string> kept;
-  /// The request that a filter answered with this.
+  /// For a response that a filter made: the request, which the body may point into.
   std::unique_ptr<Frame> answered;
 };
 

@@ -14,7 +14,7 @@ namespace sluice::proxy {
 /// What the chains of one listener share.
 struct ChainSetup {
   ConfiguredFilters definitions;
-  /// For a deferred result, and for the answer to a filter's own request.
+  /// The longest wait for a deferred result, and for the answer to a filter's own request.
   std::chrono::milliseconds time_limit{20'000};
   TokenReader read_token;
   mutable TopicCache topics;
@@ -26,7 +26,7 @@ class ChainHost {
  public:
   virtual ~ChainHost() = default;
 
-  /// Whole frames, which start with their size.
+  /// Each is given a whole frame, which starts with its size.
   virtual void to_broker(std::string frame) = 0;
   virtual void to_client(std::string frame) = 0;
 

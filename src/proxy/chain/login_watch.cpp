@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "base/core/strings.h"
 
-// Wherever a message could be read in two ways, it gives no name, as a wrong one would give the
-// client another's roles.
+// A SASL message that could be read in two ways gives no name, as a wrong one would give the client
+// another's roles.
 
 namespace sluice::proxy {
 namespace {

@@ -29,10 +29,11 @@ class LoginWatch {
   /// A token goes to the broker.
   void sent(Bytes token);
 
-  /// The broker's answer to that. `accepted` says that it had no error code.
+  /// The broker's answer to the last token. `accepted` says that it had no error code.
   void answered(bool accepted, Bytes token);
 
-  /// Between `begin` and the last answer. For a mechanism that it does not follow, never.
+  /// True between `begin` and the last answer, and never for a mechanism that the watch cannot
+  /// follow.
   [[nodiscard]] bool under_way() const { return under_way_; }
 
   /// Whether some login has ended, well or not. From then on, `principal` is all that counts.

@@ -1,7 +1,5 @@
 #include "sluice/proxy/message.h"
 
-#include <algorithm>
-
 #include "proxy/chain/frame.h"
 
 namespace sluice::proxy {

@@ -42,12 +42,12 @@ FilterPipeline::~FilterPipeline() {
   for (Stage& stage : stages_) stage.lanes = {};
 }
 
-void FilterPipeline::add(ConfiguredFilter& definition, std::unique_ptr<Context> context) {
+void FilterPipeline::add(ConfiguredFilter& configured, std::unique_ptr<Context> context) {
   if (stopped_) return;
-  Stage& stage = stages_.emplace_back(&definition, std::move(context));
+  Stage& stage = stages_.emplace_back(&configured, std::move(context));
   try {
-    ends_.entering(&definition);
-    stage.filter = definition.factory().create({stage.context->connection(), executor_});
+    ends_.entering(&configured);
+    stage.filter = configured.factory().create({stage.context->connection(), executor_});
     ends_.entering(nullptr);
     if (!stage.filter) throw std::logic_error("its factory created nothing");
     const auto& [requests, responses] = detail::Handlers::of(*stage.filter);
@@ -92,11 +92,11 @@ FramePtr FilterPipeline::handle(const std::vector<detail::Handler<Any>>& handler
     if (handler->key) {
       if (const auto body = frame->decode(); !body) throw Malformed(body.error().message);
     }
-    ends_.entering(stages_[stage].definition);
+    ends_.entering(stages_[stage].configured);
     auto result = handler->handle(handler->self, Any(*frame, stage), *stages_[stage].context);
     ends_.entering(nullptr);
     if (!result.ready()) {
-      count(stages_[stage].definition->tally().deferred);
+      count(stages_[stage].configured->tally().deferred);
       if (!frame->exchange.is_own()) lane(stage, frame->side).busy = true;
       const auto held = deferrals_.emplace(deferrals_.end(), stage, executor_->now() + time_limit_,
                                            std::move(frame), std::move(result));
@@ -113,8 +113,8 @@ FramePtr FilterPipeline::handle(const std::vector<detail::Handler<Any>>& handler
 }
 
 FramePtr FilterPipeline::apply(Verdict verdict, std::size_t stage, FramePtr frame) {
-  ConfiguredFilter& definition = *stages_[stage].definition;
-  count(definition.tally()
+  ConfiguredFilter& configured = *stages_[stage].configured;
+  count(configured.tally()
             .verdicts[std::to_underlying(frame->side)][std::to_underlying(verdict.action)]);
   InFlight& exchange = frame->exchange;
   if (!exchange.expects_response && !verdict.then_close && rejects(verdict)) {
@@ -122,7 +122,7 @@ FramePtr FilterPipeline::apply(Verdict verdict, std::size_t stage, FramePtr fram
     verdict.reason = unacknowledged_rejection;
   }
   if (verdict.then_close || verdict.action == Action::Close) {
-    exchange.close_reason = formatted("the filter {} says: {}", definition.name(), verdict.reason);
+    exchange.close_reason = formatted("the filter {} says: {}", configured.name(), verdict.reason);
     if (!exchange.is_own())
       last_request_ = std::min(exchange.number, last_request_.value_or(exchange.number));
   }
@@ -137,7 +137,7 @@ FramePtr FilterPipeline::apply(Verdict verdict, std::size_t stage, FramePtr fram
       ends_.close(
           LogLevel::Error,
           formatted("the filter {} dropped a {}, which would leave its sender waiting for ever",
-                    definition.name(), frame->layout().name));
+                    configured.name(), frame->layout().name));
       return nullptr;
     default:
       return answer(std::move(verdict), stage, std::move(frame));
@@ -150,7 +150,7 @@ FramePtr FilterPipeline::answer(Verdict verdict, std::size_t stage, FramePtr req
       (verdict.action == Action::Respond && verdict.layout != api.response)) {
     ends_.close(LogLevel::Error,
                 formatted("the filter {} answered a {} with the wrong kind of message",
-                          stages_[stage].definition->name(), request->layout().name));
+                          stages_[stage].configured->name(), request->layout().name));
     return nullptr;
   }
   if (!request->exchange.expects_response) return discard(std::move(request));
@@ -216,7 +216,7 @@ Later<std::shared_ptr<const void>> FilterPipeline::ask(std::size_t stage, std::s
   questions_[exchange.question] = {stage, executor_->now() + time_limit_, exchange.api};
   watch_the_time();
   advance(std::move(request), place);
-  ends_.entering(stages_[stage].definition);
+  ends_.entering(stages_[stage].configured);
   return later;
 }
 
@@ -260,9 +260,9 @@ void FilterPipeline::filter_failed(std::size_t stage) {
   } catch (const Malformed& failure) {
     ends_.close(LogLevel::Warning, failure.what());
   } catch (...) {
-    ConfiguredFilter& definition = *stages_[stage].definition;
-    count(definition.tally().failed);
-    ends_.close(LogLevel::Error, formatted("the filter {} failed: {}", definition.name(),
+    ConfiguredFilter& configured = *stages_[stage].configured;
+    count(configured.tally().failed);
+    ends_.close(LogLevel::Error, formatted("the filter {} failed: {}", configured.name(),
                                            describe_current_exception()));
   }
 }
@@ -280,9 +280,9 @@ void FilterPipeline::watch_the_time() {
 void FilterPipeline::check_the_time() {
   timer_set_ = false;
   const auto overdue = [this](std::size_t stage, std::string_view what, std::string_view message) {
-    ConfiguredFilter& definition = *stages_[stage].definition;
-    count(definition.tally().timed_out);
-    ends_.close(LogLevel::Error, formatted("the filter {} {} {} within {} ms", definition.name(),
+    ConfiguredFilter& configured = *stages_[stage].configured;
+    count(configured.tally().timed_out);
+    ends_.close(LogLevel::Error, formatted("the filter {} {} {} within {} ms", configured.name(),
                                            what, message, time_limit_.count()));
   };
   const auto now = executor_->now();

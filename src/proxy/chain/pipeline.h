@@ -13,7 +13,8 @@
 namespace sluice::proxy {
 
 /// Moves frames through one connection's filters: requests from the first to the last, and
-/// responses back. A place is a gap between filters: 0 is the client's end.
+/// responses back. A stage is a filter's index, and a place is a gap between filters, where 0 is
+/// the client's end. It owns the filters, and is for the connection's thread.
 class FilterPipeline {
  public:
   /// What lies beyond the first and the last filter.
@@ -34,7 +35,7 @@ class FilterPipeline {
   ~FilterPipeline();
 
   /// Creates a filter at the broker's end.
-  void add(ConfiguredFilter& definition, std::unique_ptr<Context> context);
+  void add(ConfiguredFilter& configured, std::unique_ptr<Context> context);
   [[nodiscard]] std::size_t size() const { return stages_.size(); }
 
   /// Takes a frame from `place` as far as it can go now.
@@ -52,7 +53,7 @@ class FilterPipeline {
   /// Whether some result has said to close, after which no request is taken.
   [[nodiscard]] bool closing() const { return last_request_.has_value(); }
 
-  /// All but what the ends know.
+  /// The part of the chain's load that is inside the filters.
   [[nodiscard]] Chain::Load load() const;
 
  private:
@@ -64,12 +65,13 @@ class FilterPipeline {
   };
 
   struct Stage {
-    ConfiguredFilter* definition;
+    ConfiguredFilter* configured;
     std::unique_ptr<Context> context;
     std::unique_ptr<Filter> filter;
     std::array<Lane, 2> lanes;
   };
 
+  /// A frame whose filter has not given its result yet.
   struct Deferral {
     std::size_t stage;
     Clock::time_point deadline;
@@ -77,6 +79,7 @@ class FilterPipeline {
     std::variant<Later<RequestResult>, Later<ResponseResult>> result;
   };
 
+  /// A filter's own request that has not been answered yet.
   struct Question {
     std::size_t stage;
     Clock::time_point deadline;
@@ -87,7 +90,7 @@ class FilterPipeline {
     return stages_[stage].lanes[std::to_underlying(side)];
   }
 
-  /// Each of these gives the frame that goes on from `stage`, if one does.
+  /// `handle`, `apply` and `answer` each return the frame that goes on from `stage`, or null.
   template <typename Any>
   FramePtr handle(const std::vector<detail::Handler<Any>>& handlers, std::size_t stage,
                   FramePtr frame);
@@ -95,11 +98,11 @@ class FilterPipeline {
   FramePtr answer(Verdict verdict, std::size_t stage, FramePtr request);
 
   void leave(FramePtr frame);
-  /// For a request that expects no response, and is not to reach the broker.
+  /// Ends a request that expects no response, and is not to reach the broker.
   FramePtr discard(FramePtr request);
   void finish_unanswered(InFlight exchange);
   void conclude(std::list<Deferral>::iterator deferral);
-  /// For the exception that is being handled.
+  /// Closes the connection over the exception that is being handled.
   void filter_failed(std::size_t stage);
   void watch_the_time();
   void check_the_time();
@@ -108,7 +111,7 @@ class FilterPipeline {
   std::shared_ptr<Executor> executor_;
   std::chrono::milliseconds time_limit_;
   std::vector<Stage> stages_;
-  /// Both are in the order of their deadlines.
+  /// `deferrals_` and `questions_` are in the order of their deadlines.
   std::list<Deferral> deferrals_;
   std::map<std::uint64_t, Question> questions_;
   std::vector<std::list<Deferral>::iterator> ready_;

@@ -5,22 +5,19 @@
 #include <map>
 #include <utility>
 
+#include "proxy/chain/topic_cache.h"
+
 namespace sluice::proxy {
 namespace {
 
 using PartitionAnswer = wire::ProduceResponse::PartitionProduceResponse;
 using TopicAnswer = wire::ProduceResponse::TopicProduceResponse;
 
-/// A version has either the name or the id, and leaves the other empty.
-using TopicKey = std::pair<std::string, wire::Uuid>;
-
-TopicKey produced_key(const auto& topic) { return {topic.name, topic.topic_id}; }
-
 /// What is kept of a request until its response.
 struct Split {
   struct Topic {
     std::size_t place = 0;
-    /// By partition.
+    /// Each partition's position in the request.
     std::map<std::int32_t, std::size_t> places;
     std::map<std::int32_t, PartitionAnswer> rejected;
   };
@@ -32,7 +29,7 @@ Split split_of(const wire::ProduceRequest& request, std::vector<Rejection> rejec
   Split split;
   for (const auto& data : request.topic_data) {
     auto& places =
-        split.topics.try_emplace(produced_key(data), Split::Topic{.place = split.topics.size()})
+        split.topics.try_emplace(topic_key(data), Split::Topic{.place = split.topics.size()})
             .first->second.places;
     for (const auto& partition : data.partition_data) {
       places.try_emplace(partition.index, places.size());
@@ -41,9 +38,9 @@ Split split_of(const wire::ProduceRequest& request, std::vector<Rejection> rejec
   for (Rejection& rejection : rejections) {
     const auto& data = request.topic_data.at(rejection.topic);
     const std::int32_t index = data.partition_data.at(rejection.partition).index;
-    // librdkafka walks the list once.
+    // librdkafka needs the record errors in order, as it walks the list once.
     std::ranges::stable_sort(rejection.records, {}, &Rejection::RecordError::batch_index);
-    split.topics.at(produced_key(data))
+    split.topics.at(topic_key(data))
         .rejected.try_emplace(index,
                               PartitionAnswer{.index = index,
                                               .error_code = rejection.code,
@@ -54,11 +51,12 @@ Split split_of(const wire::ProduceRequest& request, std::vector<Rejection> rejec
   return split;
 }
 
-/// Whatever the broker answers unasked goes last.
+/// Adds the rejections to the broker's `answers`, in the request's order. Whatever the broker
+/// answers unasked goes last.
 void merge(Split& split, std::vector<TopicAnswer>& answers) {
   std::vector<TopicAnswer> merged(split.topics.size());
   for (TopicAnswer& answer : answers) {
-    const auto asked = split.topics.find(produced_key(answer));
+    const auto asked = split.topics.find(topic_key(answer));
     if (asked == split.topics.end()) {
       merged.push_back(std::move(answer));
     } else {
@@ -91,7 +89,7 @@ RequestResult reject_partitions(Request<wire::ProduceRequest> request,
 
   auto& topics = request.edit().topic_data;
   for (auto& data : topics) {
-    const auto& rejected = split.topics.at(produced_key(data)).rejected;
+    const auto& rejected = split.topics.at(topic_key(data)).rejected;
     std::erase_if(data.partition_data,
                   [&](const auto& partition) { return rejected.contains(partition.index); });
   }

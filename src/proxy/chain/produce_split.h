@@ -13,18 +13,18 @@
 
 namespace sluice::proxy {
 
-/// Why a connection closes. A broker has no other way to tell such a producer either.
+/// The reason for closing on a producer with acks=0. A broker has no other way to tell it either.
 inline constexpr const char* unacknowledged_rejection = "it rejected records that came with acks=0";
 
 /// Why one partition's whole batch is not written.
 struct Rejection {
   using RecordError = wire::ProduceResponse::BatchIndexAndErrorMessage;
 
-  /// Places in the request's `topic_data`, and in that topic's `partition_data`.
+  /// Indexes in the request's `topic_data`, and in that topic's `partition_data`.
   std::size_t topic = 0;
   std::size_t partition = 0;
   wire::ErrorCode code = wire::ErrorCode::None;
-  /// These two reach clients from v8. The records may be in any order.
+  /// `message` and `records` reach clients from v8. The records may be in any order.
   std::optional<std::string> message;
   std::vector<RecordError> records;
 };

@@ -5,8 +5,8 @@ namespace sluice::proxy {
 const wire::Api* find_served(wire::ApiKey key) {
   using enum wire::ApiKey;
   switch (key) {
-    // Their answers hold controllers' addresses, records or whole requests that no filter would
-    // see.
+    // The answers to these hold controllers' addresses, records or whole requests that no filter
+    // would see.
     case Vote:
     case BeginQuorumEpoch:
     case EndQuorumEpoch:

@@ -43,9 +43,9 @@ bool is_refusal(wire::ApiKey key, Bytes body) {
 }  // namespace
 
 struct Listener::Shared {
-  void add(std::unique_ptr<ConfiguredFilter> definition) {
+  void add(std::unique_ptr<ConfiguredFilter> configured) {
     if (connections > 0) throw std::logic_error("a filter was added after the first connection");
-    setup.definitions.push_back(std::move(definition));
+    setup.definitions.push_back(std::move(configured));
   }
 
   ChainSetup setup;
@@ -251,9 +251,9 @@ Session Listener::connect(Connection connection, std::optional<Principal> princi
 }
 
 std::uint64_t Listener::counter(const std::string& name, const std::string& event) const {
-  for (const auto& definition : shared_->setup.definitions) {
-    const auto events = definition->events();
-    if (definition->name() == name && events.contains(event)) return events.at(event);
+  for (const auto& configured : shared_->setup.definitions) {
+    const auto events = configured->events();
+    if (configured->name() == name && events.contains(event)) return events.at(event);
   }
   throw std::runtime_error(formatted("no filter called {} counts {}", name, event));
 }

@@ -9,7 +9,8 @@
 
 namespace sluice::proxy::kit {
 
-/// Keeps tasks for the thread that made it to take, by a clock that only that thread moves.
+/// The test kit's executor. Any thread may post tasks. The thread that made it takes them with
+/// `next`, which alone moves the clock.
 class ManualExecutor final : public Executor {
  public:
   void post(Task task) override { after({}, std::move(task)); }
@@ -42,7 +43,7 @@ class ManualExecutor final : public Executor {
 
   /// Drops the tasks, and all that come later.
   void end() {
-    // They go after the lock does, as destroying one may post another.
+    // The tasks are destroyed after the lock is released, as destroying one may post another.
     std::multimap<Clock::time_point, Task> dropped;
     const std::lock_guard lock(mutex_);
     ended_ = true;

@@ -7,7 +7,8 @@
 namespace sluice::proxy {
 namespace {
 
-/// Deleted topics would otherwise add up for ever. What is forgotten is asked for again.
+/// Beyond this many, the cache starts again, as deleted topics would otherwise add up for ever.
+/// What is forgotten is asked for again.
 constexpr std::size_t max_names = 500'000;
 
 }  // namespace

@@ -13,6 +13,19 @@ struct MetadataResponse;
 
 namespace sluice::proxy {
 
+/// How a message names a topic. Each version has the name or the id, and leaves the other empty.
+using TopicKey = std::pair<std::string, wire::Uuid>;
+
+TopicKey topic_key(const auto& topic) {
+  if constexpr (requires { topic.name; }) {
+    return {topic.name, topic.topic_id};
+  } else if constexpr (requires { topic.topic; }) {
+    return {topic.topic, topic.topic_id};
+  } else {
+    return {"", topic.topic_id};
+  }
+}
+
 /// The names of one cluster's topics, by id. An id never gets another name, so nothing here goes
 /// stale. Any thread may use it.
 class TopicCache {

@@ -27,6 +27,7 @@ struct AccessRules {
 /// Who may do what through one listener. Immutable, and shared between threads.
 class ListenerAccess {
  public:
+  /// A client's roles, and what they add up to.
   struct Holder {
     std::vector<std::string> roles;
     access::Rights rights;
@@ -34,14 +35,14 @@ class ListenerAccess {
 
   ListenerAccess(const AccessRules& rules, const access::Roles& roles);
 
-  /// A client that is unknown, or not listed, has the default roles.
+  /// The roles of `principal`. A client that is unknown, or not listed, has the default roles.
   [[nodiscard]] const Holder& of(const std::optional<Principal>& principal) const;
-  /// As `rights` say, except that the audit trail's topic takes no writes, and that reading it also
-  /// needs `audit.read`.
+  /// Whether `rights` give `permission` on `topic`. The audit trail's topic takes no writes, and
+  /// reading it also needs `audit.read`.
   [[nodiscard]] bool allows(const access::Rights& rights, access::Permission permission,
                             const std::string& topic) const;
   [[nodiscard]] const access::ClusterScope& place() const { return place_; }
-  /// The brokers take every client for the proxy, so their own ACLs hold nobody back.
+  /// Whether the brokers take every client for the proxy. If so, their own ACLs hold nobody back.
   [[nodiscard]] bool shares_identity() const { return shares_identity_; }
 
  private:

@@ -7,7 +7,7 @@
 namespace sluice::proxy {
 namespace {
 
-/// How much of the start of `glob` is a star, or stands for one character.
+/// The size of the first step of `glob`: a star, or whatever stands for one character.
 std::size_t first_glob_step(std::string_view glob) {
   if (glob.starts_with('\\')) return std::min<std::size_t>(2, glob.size());
   if (!glob.starts_with('[')) return 1;
@@ -43,7 +43,8 @@ bool share_a_character(const std::string& one, const std::string& other) {
 bool globs_overlap(const std::string& one, const std::string& other) {
   const auto left = steps_of(one);
   const auto right = steps_of(other);
-  // Whether some text takes the one through `i` of its steps, and the other through `j`.
+  // `reached[i][j]`: some text matches both the first `i` steps of `one` and the first `j` of
+  // `other`.
   std::vector reached(left.size() + 2, std::vector<bool>(right.size() + 2));
   reached[0][0] = true;
   for (std::size_t i = 0; i <= left.size(); ++i) {

@@ -6,17 +6,18 @@
 
 #include "sluice/setting.h"
 
-// What the entries of `view` and `validate` have in common.
+// Reads the settings that `view` and `validate` entries of a listener's `filters` have in common.
 
 namespace sluice::proxy {
 
-/// One value that is not empty.
+/// The text of a setting that has to be a single value, and not empty.
 Result<std::string> text_of(const Setting& setting);
 
-/// One such value, or a list of them.
+/// The texts of a setting that is a single value or a list of them. None may be empty.
 Result<std::vector<std::string>> texts_of(const Setting& setting);
 
-/// Whether the entry's `key` is `other`. It may also be `usual`, or be left out.
+/// For a `key` with two possible words: true if it is `other`, and false if it is `usual` or left
+/// out. Any other word is an error.
 Result<bool> chooses(const Setting& entry, std::string_view key, std::string_view usual,
                      std::string_view other);
 

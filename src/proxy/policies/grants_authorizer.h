@@ -13,22 +13,24 @@
 
 namespace sluice::proxy::grants {
 
+/// What a client may need to do with a topic.
 enum class Operation {
   Read,
   Write,
-  Admin,  ///< Nobody has it where clients act as the proxy.
-  Any,    ///< One of these is enough to know of a topic.
+  Admin,  ///< No client has it where clients act as the proxy.
+  Any,    ///< Any of the other three, which is enough to know of a topic.
 };
 
-/// What the filter remembers of its connection.
+/// What the grants filter remembers of its connection.
 struct ConnectionMemory {
   /// The refusals that have been logged.
-  std::set<std::string> told;
-  /// The topics that it has let into a share session, which the broker fetches from unasked.
+  std::set<std::string> logged;
+  /// The topics that have been let into a share session, which the broker fetches from unasked.
   std::set<wire::Uuid> shared;
 };
 
-/// Decides about one message, by the grants that its client has at that moment.
+/// Decides about one message, by the grants that its client has at that moment. It borrows `memory`
+/// and `context`, and is for the connection's thread.
 class Authorizer {
  public:
   Authorizer(std::shared_ptr<const ListenerAccess> access, ConnectionMemory& memory,
@@ -39,11 +41,11 @@ class Authorizer {
 
   [[nodiscard]] bool shares_identity() const { return access_->shares_identity(); }
 
-  [[nodiscard]] bool allows(Operation need, const std::string& topic) const;
-  [[nodiscard]] bool allows_somewhere(Operation need) const;
-  [[nodiscard]] bool allows_every_topic(Operation need) const;
+  [[nodiscard]] bool allows(Operation needed, const std::string& topic) const;
+  [[nodiscard]] bool allows_somewhere(Operation needed) const;
+  [[nodiscard]] bool allows_every_topic(Operation needed) const;
 
-  /// Finds the names that `verdict` needs for ids.
+  /// Looks up the names of topic ids. Await it before asking for a `verdict` on an id.
   Later<Done> learn(std::vector<wire::Uuid> ids);
 
   template <typename Topic>
@@ -58,37 +60,38 @@ class Authorizer {
   }
 
   /// The error for a topic that the client has asked for, or `None`. A denial is logged.
-  [[nodiscard]] wire::ErrorCode verdict(Operation need, const std::string& topic) const;
-  /// An id with no known name is never allowed.
-  [[nodiscard]] wire::ErrorCode verdict(Operation need, const wire::Uuid& id) const;
+  [[nodiscard]] wire::ErrorCode verdict(Operation needed, const std::string& topic) const;
+  /// The error for a topic that is given by id, or `None`. An id with no known name is never
+  /// allowed.
+  [[nodiscard]] wire::ErrorCode verdict(Operation needed, const wire::Uuid& id) const;
 
-  /// For a topic's entry in a message, whose version has its id or else its name.
+  /// The `verdict` on a topic's entry in a message, which has the id or the name, by its version.
   template <typename Topic>
-  [[nodiscard]] wire::ErrorCode verdict_on(Operation need, const Topic& topic) const {
+  [[nodiscard]] wire::ErrorCode verdict_on(Operation needed, const Topic& topic) const {
     if constexpr (requires { topic.name; } || requires { topic.topic; }) {
       if constexpr (requires { topic.topic_id; }) {
-        if (!topic.topic_id.is_zero()) return verdict(need, topic.topic_id);
+        if (!topic.topic_id.is_zero()) return verdict(needed, topic.topic_id);
       }
       if constexpr (requires { topic.name; }) {
-        return verdict(need, topic.name);
+        return verdict(needed, topic.name);
       } else {
-        return verdict(need, topic.topic);
+        return verdict(needed, topic.topic);
       }
     } else {
-      return verdict(need, topic.topic_id);
+      return verdict(needed, topic.topic_id);
     }
   }
 
-  /// The same judge, for what the client has not asked for by name. It logs nothing.
+  /// A copy that logs nothing, for topics that the client has not asked for by name.
   [[nodiscard]] Authorizer quiet() const;
 
   /// Logs that the client may not do `what`, once for each connection.
-  void tell(const std::string& what) const;
-  /// Also answers the whole request with `code`.
+  void log_refusal(const std::string& what) const;
+  /// Logs that the client may not do `what`, and answers the whole request with `code`.
   [[nodiscard]] RequestResult refuse(wire::ErrorCode code, const std::string& what) const;
 
  private:
-  [[nodiscard]] bool holds(Operation need, const auto& test) const;
+  [[nodiscard]] bool holds(Operation needed, const auto& test) const;
 
   std::shared_ptr<const ListenerAccess> access_;
   const access::Rights* rights_;
@@ -103,22 +106,23 @@ class Authorizer {
 /// left, as it may count in a session.
 template <typename M, typename Topic, typename Answer>
 Later<RequestResult> withhold_unreadable(Request<M> request, std::vector<Topic> M::* topics,
-                                         Authorizer& judge, Answer answer) {
-  co_await judge.learn(request.body().*topics);
+                                         Authorizer& auth, Answer answer) {
+  co_await auth.learn(request.body().*topics);
   std::vector<std::invoke_result_t<Answer&, const Topic&, wire::ErrorCode>> answers;
   for (const Topic& topic : request.body().*topics) {
-    const wire::ErrorCode code = judge.verdict_on(Operation::Read, topic);
+    const wire::ErrorCode code = auth.verdict_on(Operation::Read, topic);
     if (code != wire::ErrorCode::None) answers.push_back(answer(topic, code));
   }
   if (!answers.empty()) {
     std::erase_if(request.edit().*topics, [&](const Topic& topic) {
-      return judge.verdict_on(Operation::Read, topic) != wire::ErrorCode::None;
+      return auth.verdict_on(Operation::Read, topic) != wire::ErrorCode::None;
     });
     request.carry(std::move(answers));
   }
-  co_return judge.context().forward_request();
+  co_return auth.context().forward_request();
 }
 
+/// Appends to a response's `topics` the refusals that its request carried.
 template <typename M, typename Topic>
 ResponseResult add_answers(AnyResponse response, std::vector<Topic> M::* topics) {
   if (auto* answers = response.carried<std::vector<Topic>>()) {

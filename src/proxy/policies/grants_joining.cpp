@@ -14,7 +14,7 @@ namespace {
 using wire::ErrorCode;
 using Names = std::vector<std::string>;
 
-/// From here on AddPartitionsToTxn is for brokers.
+/// The first version of AddPartitionsToTxn that only brokers send.
 constexpr wire::Version first_for_brokers = 4;
 
 /// Adds the topics that every version of a consumer's subscription starts with.
@@ -27,56 +27,56 @@ bool read_subscription(Bytes subscription, Names& topics) {
   return reader.ok();
 }
 
-RequestResult check_subscription(const std::optional<Names>& topics, const Authorizer& judge) {
+RequestResult check_subscription(const std::optional<Names>& topics, const Authorizer& auth) {
   const auto is_denied = [&](const std::string& topic) {
-    return judge.verdict(Operation::Read, topic) != ErrorCode::None;
+    return auth.verdict(Operation::Read, topic) != ErrorCode::None;
   };
   if (topics && std::ranges::any_of(*topics, is_denied)) {
-    return judge.quiet().refuse(ErrorCode::TopicAuthorizationFailed,
-                                "read every topic that it subscribes to");
+    return auth.quiet().refuse(ErrorCode::TopicAuthorizationFailed,
+                               "read every topic that it subscribes to");
   }
-  return judge.context().forward_request();
+  return auth.context().forward_request();
 }
 
 }  // namespace
 
-Later<RequestResult> check_join(AnyRequest request, Authorizer& judge) {
+Later<RequestResult> check_join(AnyRequest request, Authorizer& auth) {
   const auto& join = request.as<wire::JoinGroupRequest>();
-  if (join.protocol_type != "consumer") return judge.context().forward_request();
+  if (join.protocol_type != "consumer") return auth.context().forward_request();
   Names topics;
   for (const auto& protocol : join.protocols) {
     if (!read_subscription(protocol.metadata, topics)) {
-      return judge.refuse(ErrorCode::InconsistentGroupProtocol,
-                          "join a group with a subscription that is cut short");
+      return auth.refuse(ErrorCode::InconsistentGroupProtocol,
+                         "join a group with a subscription that is cut short");
     }
   }
-  return check_subscription(std::move(topics), judge);
+  return check_subscription(std::move(topics), auth);
 }
 
-Later<RequestResult> check_consumer_heartbeat(AnyRequest request, Authorizer& judge) {
+Later<RequestResult> check_consumer_heartbeat(AnyRequest request, Authorizer& auth) {
   const auto& heartbeat = request.as<wire::ConsumerGroupHeartbeatRequest>();
-  // The broker would match it against all that its own ACLs allow.
+  // The broker would match a pattern against all topics that its own ACLs allow.
   if (!heartbeat.subscribed_topic_regex.value_or("").empty() &&
-      !judge.allows_every_topic(Operation::Read)) {
-    return judge.refuse(ErrorCode::TopicAuthorizationFailed,
-                        "subscribe by a pattern, which takes a grant on every topic");
+      !auth.allows_every_topic(Operation::Read)) {
+    return auth.refuse(ErrorCode::TopicAuthorizationFailed,
+                       "subscribe by a pattern, which takes a grant on every topic");
   }
-  return check_subscription(heartbeat.subscribed_topic_names, judge);
+  return check_subscription(heartbeat.subscribed_topic_names, auth);
 }
 
-Later<RequestResult> check_share_heartbeat(AnyRequest request, Authorizer& judge) {
+Later<RequestResult> check_share_heartbeat(AnyRequest request, Authorizer& auth) {
   return check_subscription(request.as<wire::ShareGroupHeartbeatRequest>().subscribed_topic_names,
-                            judge);
+                            auth);
 }
 
-Later<RequestResult> check_add_partitions(AnyRequest request, Authorizer& judge) {
+Later<RequestResult> check_add_partitions(AnyRequest request, Authorizer& auth) {
   if (request.version() >= first_for_brokers) {
-    return judge.refuse(ErrorCode::ClusterAuthorizationFailed, "add to a transaction as a broker");
+    return auth.refuse(ErrorCode::ClusterAuthorizationFailed, "add to a transaction as a broker");
   }
   wire::AddPartitionsToTxnResponse refusal;
   bool allowed = true;
   for (const auto& topic : request.as<wire::AddPartitionsToTxnRequest>().v3_and_below_topics) {
-    const ErrorCode code = judge.verdict(Operation::Write, topic.name);
+    const ErrorCode code = auth.verdict(Operation::Write, topic.name);
     allowed = allowed && code == ErrorCode::None;
     auto& answer = refusal.results_by_topic_v3_and_below.emplace_back();
     answer.name = topic.name;
@@ -87,8 +87,8 @@ Later<RequestResult> check_add_partitions(AnyRequest request, Authorizer& judge)
                code == ErrorCode::None ? ErrorCode::OperationNotAttempted : code});
     }
   }
-  if (allowed) return judge.context().forward_request();
-  return judge.context().request_result().respond(std::move(refusal));
+  if (allowed) return auth.context().forward_request();
+  return auth.context().request_result().respond(std::move(refusal));
 }
 
 }  // namespace sluice::proxy::grants

@@ -10,8 +10,8 @@ namespace {
 
 using wire::ErrorCode;
 
-/// For the APIs whose requests and responses both have `topics`, with a `name`, and `partitions`
-/// with a `partition_index`.
+/// The answer for a denied topic, in the APIs whose requests and responses both have `topics`, with
+/// a `name`, and `partitions` with a `partition_index`.
 template <typename M>
 auto denied_topic(const typename decltype(M::topics)::value_type& topic, ErrorCode code) {
   typename decltype(M::Response::topics)::value_type answer{.name = topic.name};
@@ -23,8 +23,8 @@ auto denied_topic(const typename decltype(M::topics)::value_type& topic, ErrorCo
 }
 
 template <typename M>
-Later<RequestResult> check_topics(AnyRequest request, Authorizer& judge) {
-  return withhold_unreadable(Request<M>(request), &M::topics, judge, &denied_topic<M>);
+Later<RequestResult> check_topics(AnyRequest request, Authorizer& auth) {
+  return withhold_unreadable(Request<M>(request), &M::topics, auth, &denied_topic<M>);
 }
 
 auto denied_epochs(const wire::OffsetForLeaderEpochRequest::OffsetForLeaderTopic& topic,
@@ -41,15 +41,15 @@ using WholeGroups = std::set<std::string>;
 
 /// A denied topic is left out of a whole group's offsets, and otherwise gets an error.
 template <typename Topic>
-Later<Done> screen_offsets(std::vector<Topic>& topics, bool whole, Authorizer& judge) {
-  co_await judge.learn(topics);
+Later<Done> filter_offsets(std::vector<Topic>& topics, bool whole, Authorizer& auth) {
+  co_await auth.learn(topics);
   if (whole) {
-    std::erase_if(topics, [quiet = judge.quiet()](const Topic& topic) {
+    std::erase_if(topics, [quiet = auth.quiet()](const Topic& topic) {
       return quiet.verdict_on(Operation::Read, topic) != ErrorCode::None;
     });
   }
   for (Topic& topic : topics) {
-    const ErrorCode code = judge.verdict_on(Operation::Read, topic);
+    const ErrorCode code = auth.verdict_on(Operation::Read, topic);
     if (code == ErrorCode::None) continue;
     for (auto& partition : topic.partitions) {
       partition = {
@@ -61,40 +61,40 @@ Later<Done> screen_offsets(std::vector<Topic>& topics, bool whole, Authorizer& j
 
 }  // namespace
 
-Later<RequestResult> check_list_offsets(AnyRequest request, Authorizer& judge) {
-  return check_topics<wire::ListOffsetsRequest>(request, judge);
+Later<RequestResult> check_list_offsets(AnyRequest request, Authorizer& auth) {
+  return check_topics<wire::ListOffsetsRequest>(request, auth);
 }
 
-Later<ResponseResult> screen_list_offsets(AnyResponse response, Authorizer& /*judge*/) {
+Later<ResponseResult> filter_list_offsets(AnyResponse response, Authorizer& /*auth*/) {
   return add_answers(response, &wire::ListOffsetsResponse::topics);
 }
 
-Later<RequestResult> check_leader_epoch(AnyRequest request, Authorizer& judge) {
+Later<RequestResult> check_leader_epoch(AnyRequest request, Authorizer& auth) {
   return withhold_unreadable(Request<wire::OffsetForLeaderEpochRequest>(request),
-                             &wire::OffsetForLeaderEpochRequest::topics, judge, denied_epochs);
+                             &wire::OffsetForLeaderEpochRequest::topics, auth, denied_epochs);
 }
 
-Later<ResponseResult> screen_leader_epoch(AnyResponse response, Authorizer& /*judge*/) {
+Later<ResponseResult> filter_leader_epoch(AnyResponse response, Authorizer& /*auth*/) {
   return add_answers(response, &wire::OffsetForLeaderEpochResponse::topics);
 }
 
-Later<RequestResult> check_commit(AnyRequest request, Authorizer& judge) {
-  return check_topics<wire::OffsetCommitRequest>(request, judge);
+Later<RequestResult> check_commit(AnyRequest request, Authorizer& auth) {
+  return check_topics<wire::OffsetCommitRequest>(request, auth);
 }
 
-Later<ResponseResult> screen_commit(AnyResponse response, Authorizer& /*judge*/) {
+Later<ResponseResult> filter_commit(AnyResponse response, Authorizer& /*auth*/) {
   return add_answers(response, &wire::OffsetCommitResponse::topics);
 }
 
-Later<RequestResult> check_txn_commit(AnyRequest request, Authorizer& judge) {
-  return check_topics<wire::TxnOffsetCommitRequest>(request, judge);
+Later<RequestResult> check_txn_commit(AnyRequest request, Authorizer& auth) {
+  return check_topics<wire::TxnOffsetCommitRequest>(request, auth);
 }
 
-Later<ResponseResult> screen_txn_commit(AnyResponse response, Authorizer& /*judge*/) {
+Later<ResponseResult> filter_txn_commit(AnyResponse response, Authorizer& /*auth*/) {
   return add_answers(response, &wire::TxnOffsetCommitResponse::topics);
 }
 
-Later<RequestResult> check_offset_fetch(AnyRequest request, Authorizer& judge) {
+Later<RequestResult> check_offset_fetch(AnyRequest request, Authorizer& auth) {
   const auto& fetch = request.as<wire::OffsetFetchRequest>();
   WholeGroups whole;
   if (!fetch.topics) whole.emplace();
@@ -102,17 +102,17 @@ Later<RequestResult> check_offset_fetch(AnyRequest request, Authorizer& judge) {
     if (!group.topics) whole.insert(group.group_id);
   }
   request.carry(std::move(whole));
-  return judge.context().forward_request();
+  return auth.context().forward_request();
 }
 
-Later<ResponseResult> screen_offset_fetch(AnyResponse response, Authorizer& judge) {
+Later<ResponseResult> filter_offset_fetch(AnyResponse response, Authorizer& auth) {
   const WholeGroups& whole = *response.carried<WholeGroups>();
   auto& offsets = response.edit_as<wire::OffsetFetchResponse>();
-  co_await screen_offsets(offsets.topics, whole.contains(""), judge);
+  co_await filter_offsets(offsets.topics, whole.contains(""), auth);
   for (auto& group : offsets.groups) {
-    co_await screen_offsets(group.topics, whole.contains(group.group_id), judge);
+    co_await filter_offsets(group.topics, whole.contains(group.group_id), auth);
   }
-  co_return judge.context().forward_response();
+  co_return auth.context().forward_response();
 }
 
 }  // namespace sluice::proxy::grants

@@ -9,7 +9,8 @@ namespace {
 
 using wire::ErrorCode;
 
-/// The broker ends a share session with its connection, and frees the records that it held.
+/// A reason to close. The broker ends a share session with its connection, and frees the records
+/// that it held.
 constexpr const char* session_overreaches =
     "its share session holds a topic that the client may not read";
 
@@ -40,40 +41,40 @@ auto denied_acknowledge(const wire::ShareAcknowledgeRequest::AcknowledgeTopic& t
 
 }  // namespace
 
-Later<RequestResult> check_produce(AnyRequest request, Authorizer& judge) {
+Later<RequestResult> check_produce(AnyRequest request, Authorizer& auth) {
   const auto& topics = request.as<wire::ProduceRequest>().topic_data;
-  co_await judge.learn(topics);
+  co_await auth.learn(topics);
   std::vector<Rejection> rejections;
   for (std::size_t topic = 0; topic < topics.size(); ++topic) {
-    const ErrorCode code = judge.verdict_on(Operation::Write, topics[topic]);
+    const ErrorCode code = auth.verdict_on(Operation::Write, topics[topic]);
     if (code == ErrorCode::None) continue;
     for (std::size_t partition = 0; partition < topics[topic].partition_data.size(); ++partition) {
       rejections.push_back({.topic = topic, .partition = partition, .code = code});
     }
   }
   co_return reject_partitions(Request<wire::ProduceRequest>(request), std::move(rejections),
-                              judge.context());
+                              auth.context());
 }
 
-Later<ResponseResult> screen_produce(AnyResponse response, Authorizer& judge) {
+Later<ResponseResult> filter_produce(AnyResponse response, Authorizer& auth) {
   merge_rejections(Response<wire::ProduceResponse>(response));
-  return judge.context().forward_response();
+  return auth.context().forward_response();
 }
 
-Later<RequestResult> check_fetch(AnyRequest request, Authorizer& judge) {
+Later<RequestResult> check_fetch(AnyRequest request, Authorizer& auth) {
   const auto& fetch = request.as<wire::FetchRequest>();
   if (fetch.replica_id != -1 || fetch.replica_state.replica_id != -1) {
-    return judge.refuse(ErrorCode::ClusterAuthorizationFailed, "fetch as a replica");
+    return auth.refuse(ErrorCode::ClusterAuthorizationFailed, "fetch as a replica");
   }
-  return judge.context().forward_request();
+  return auth.context().forward_request();
 }
 
-/// Only the response shows all that a fetch session holds.
-Later<ResponseResult> screen_fetch(AnyResponse response, Authorizer& judge) {
+/// A Fetch is filtered on its way back, as only the response shows every topic of a fetch session.
+Later<ResponseResult> filter_fetch(AnyResponse response, Authorizer& auth) {
   const auto& topics = response.as<wire::FetchResponse>().responses;
-  co_await judge.learn(topics);
+  co_await auth.learn(topics);
   for (std::size_t topic = 0; topic < topics.size(); ++topic) {
-    const ErrorCode code = judge.verdict_on(Operation::Read, topics[topic]);
+    const ErrorCode code = auth.verdict_on(Operation::Read, topics[topic]);
     if (code == ErrorCode::None) continue;
     for (auto& partition : response.edit_as<wire::FetchResponse>().responses[topic].partitions) {
       partition = {.partition_index = partition.partition_index,
@@ -82,42 +83,42 @@ Later<ResponseResult> screen_fetch(AnyResponse response, Authorizer& judge) {
                    .records = Bytes()};
     }
   }
-  co_return judge.context().forward_response();
+  co_return auth.context().forward_response();
 }
 
-/// A fetch acquires records, so here a denied topic must not reach the broker.
-Later<RequestResult> check_share_fetch(AnyRequest request, Authorizer& judge) {
-  auto& shared = judge.memory().shared;
-  co_await judge.learn(std::vector(shared.begin(), shared.end()));
+/// A ShareFetch acquires records, so a denied topic must not reach the broker.
+Later<RequestResult> check_share_fetch(AnyRequest request, Authorizer& auth) {
+  auto& shared = auth.memory().shared;
+  co_await auth.learn(std::vector(shared.begin(), shared.end()));
   for (const wire::Uuid& id : shared) {
-    if (judge.verdict(Operation::Read, id) != ErrorCode::None) {
-      co_return judge.context().request_result().close(session_overreaches);
+    if (auth.verdict(Operation::Read, id) != ErrorCode::None) {
+      co_return auth.context().request_result().close(session_overreaches);
     }
   }
   const Request<wire::ShareFetchRequest> fetch(request);
-  RequestResult result = co_await withhold_unreadable(fetch, &wire::ShareFetchRequest::topics,
-                                                      judge, denied_share_fetch);
+  RequestResult result = co_await withhold_unreadable(fetch, &wire::ShareFetchRequest::topics, auth,
+                                                      denied_share_fetch);
   for (const auto& topic : fetch.body().topics) shared.insert(topic.topic_id);
   co_return result;
 }
 
-Later<ResponseResult> screen_share_fetch(AnyResponse response, Authorizer& judge) {
+Later<ResponseResult> filter_share_fetch(AnyResponse response, Authorizer& auth) {
   const auto& topics = response.as<wire::ShareFetchResponse>().responses;
-  co_await judge.learn(topics);
+  co_await auth.learn(topics);
   for (const auto& topic : topics) {
-    if (judge.verdict_on(Operation::Read, topic) != ErrorCode::None) {
-      co_return judge.context().response_result().close(session_overreaches);
+    if (auth.verdict_on(Operation::Read, topic) != ErrorCode::None) {
+      co_return auth.context().response_result().close(session_overreaches);
     }
   }
   co_return add_answers(response, &wire::ShareFetchResponse::responses);
 }
 
-Later<RequestResult> check_share_acknowledge(AnyRequest request, Authorizer& judge) {
+Later<RequestResult> check_share_acknowledge(AnyRequest request, Authorizer& auth) {
   return withhold_unreadable(Request<wire::ShareAcknowledgeRequest>(request),
-                             &wire::ShareAcknowledgeRequest::topics, judge, denied_acknowledge);
+                             &wire::ShareAcknowledgeRequest::topics, auth, denied_acknowledge);
 }
 
-Later<ResponseResult> screen_share_acknowledge(AnyResponse response, Authorizer& /*judge*/) {
+Later<ResponseResult> filter_share_acknowledge(AnyResponse response, Authorizer& /*auth*/) {
   return add_answers(response, &wire::ShareAcknowledgeResponse::responses);
 }
 

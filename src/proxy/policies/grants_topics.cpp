@@ -11,7 +11,7 @@ using Topic = wire::MetadataResponse::MetadataResponseTopic;
 
 /// The first Metadata that can say not to create the topics that it names.
 constexpr wire::Version first_without_creation = 4;
-/// Among the kinds of thing that have a configuration.
+/// DescribeConfigs' resource type for a topic.
 constexpr std::int8_t topic_resource = 2;
 
 /// What a Metadata request asks for.
@@ -29,7 +29,8 @@ Asked asked_by(const wire::MetadataRequest& request, wire::Version version) {
   return asked;
 }
 
-/// It repeats only what the client gave: the id, or else the name.
+/// The Metadata entry for a denied topic. It repeats only what the client gave: the id, or else the
+/// name.
 Topic denied(const auto& topic, const Asked& asked) {
   Topic answer{.error_code = ErrorCode::TopicAuthorizationFailed, .name = topic.name};
   if (asked.ids.contains(topic.topic_id)) {
@@ -39,16 +40,16 @@ Topic denied(const auto& topic, const Asked& asked) {
   return answer;
 }
 
-void hide(std::vector<Topic>& topics, const Asked& asked, const Authorizer& judge) {
+void hide(std::vector<Topic>& topics, const Asked& asked, const Authorizer& auth) {
   if (asked.all) {
     std::erase_if(topics, [&](const Topic& topic) {
-      return !judge.allows(Operation::Any, topic.name.value_or(""));
+      return !auth.allows(Operation::Any, topic.name.value_or(""));
     });
     return;
   }
   for (Topic& topic : topics) {
     if (topic.error_code == ErrorCode::UnknownTopicId && topic.name.value_or("").empty()) continue;
-    if (judge.verdict(Operation::Any, topic.name.value_or("")) != ErrorCode::None) {
+    if (auth.verdict(Operation::Any, topic.name.value_or("")) != ErrorCode::None) {
       topic = denied(topic, asked);
     }
   }
@@ -56,18 +57,19 @@ void hide(std::vector<Topic>& topics, const Asked& asked, const Authorizer& judg
 
 /// Whether the broker may be left to create the topics that `request` names, as it would without
 /// the proxy. The request has one switch for them all.
-bool may_create(const wire::MetadataRequest& request, const Authorizer& judge) {
-  if (judge.shares_identity() || !request.topics) return false;
-  return judge.allows_somewhere(Operation::Admin) ||
+bool may_create(const wire::MetadataRequest& request, const Authorizer& auth) {
+  if (auth.shares_identity() || !request.topics) return false;
+  return auth.allows_somewhere(Operation::Admin) ||
          std::ranges::all_of(*request.topics, [&](const auto& topic) {
-           return judge.allows(Operation::Write, topic.name.value_or(""));
+           return auth.allows(Operation::Write, topic.name.value_or(""));
          });
 }
 
-/// No broker and no cluster id, and a refusal for each topic that was named.
+/// The answer to a client with no grant: no broker, no cluster id, and a refusal for each named
+/// topic.
 wire::MetadataResponse empty_metadata(const wire::MetadataRequest& request, const Asked& asked,
-                                      const Authorizer& judge) {
-  judge.tell("use this cluster");
+                                      const Authorizer& auth) {
+  auth.log_refusal("use this cluster");
   wire::MetadataResponse response;
   if (!request.topics) return response;
   for (const auto& topic : *request.topics) response.topics.push_back(denied(topic, asked));
@@ -76,14 +78,14 @@ wire::MetadataResponse empty_metadata(const wire::MetadataRequest& request, cons
 
 }  // namespace
 
-Later<RequestResult> check_metadata(AnyRequest request, Authorizer& judge) {
-  Context& context = judge.context();
+Later<RequestResult> check_metadata(AnyRequest request, Authorizer& auth) {
+  Context& context = auth.context();
   auto& metadata = request.edit_as<wire::MetadataRequest>();
   Asked asked = asked_by(metadata, request.version());
-  if (!judge.allows_somewhere(Operation::Any)) {
-    co_return context.request_result().respond(empty_metadata(metadata, asked, judge));
+  if (!auth.allows_somewhere(Operation::Any)) {
+    co_return context.request_result().respond(empty_metadata(metadata, asked, auth));
   }
-  const bool creates = may_create(metadata, judge);
+  const bool creates = may_create(metadata, auth);
   if (!creates) metadata.allow_auto_topic_creation = false;
   if (creates || asked.all || request.version() >= first_without_creation) {
     request.carry(std::move(asked));
@@ -97,18 +99,18 @@ Later<RequestResult> check_metadata(AnyRequest request, Authorizer& judge) {
         "the broker is too old to look up a topic without creating it");
   }
   wire::MetadataResponse response = *co_await context.send(metadata);
-  hide(response.topics, asked, judge);
+  hide(response.topics, asked, auth);
   co_return context.request_result().respond(std::move(response));
 }
 
-Later<ResponseResult> screen_metadata(AnyResponse response, Authorizer& judge) {
-  hide(response.edit_as<wire::MetadataResponse>().topics, *response.carried<Asked>(), judge);
-  return judge.context().forward_response();
+Later<ResponseResult> filter_metadata(AnyResponse response, Authorizer& auth) {
+  hide(response.edit_as<wire::MetadataResponse>().topics, *response.carried<Asked>(), auth);
+  return auth.context().forward_response();
 }
 
 /// The broker is only ever asked for topics by name, or else its cursor could name a hidden one.
-Later<RequestResult> check_describe_partitions(AnyRequest request, Authorizer& judge) {
-  Context& context = judge.context();
+Later<RequestResult> check_describe_partitions(AnyRequest request, Authorizer& auth) {
+  Context& context = auth.context();
   auto& describe = request.edit_as<wire::DescribeTopicPartitionsRequest>();
   wire::DescribeTopicPartitionsResponse refusals;
   if (describe.topics.empty()) {
@@ -120,11 +122,11 @@ Later<RequestResult> check_describe_partitions(AnyRequest request, Authorizer& j
     // The broker wants the cursor's topic in the list, even if that has been deleted since.
     if (describe.cursor) names.insert(describe.cursor->topic_name);
     for (const std::string& name : names) {
-      if (judge.allows(Operation::Any, name)) describe.topics.push_back({.name = name});
+      if (auth.allows(Operation::Any, name)) describe.topics.push_back({.name = name});
     }
   } else {
     std::erase_if(describe.topics, [&](const auto& topic) {
-      const ErrorCode code = judge.verdict(Operation::Any, topic.name);
+      const ErrorCode code = auth.verdict(Operation::Any, topic.name);
       if (code != ErrorCode::None)
         refusals.topics.push_back({.error_code = code, .name = topic.name});
       return code != ErrorCode::None;
@@ -136,20 +138,20 @@ Later<RequestResult> check_describe_partitions(AnyRequest request, Authorizer& j
   co_return context.forward_request();
 }
 
-Later<ResponseResult> screen_describe_partitions(AnyResponse response, Authorizer& /*judge*/) {
+Later<ResponseResult> filter_describe_partitions(AnyResponse response, Authorizer& /*auth*/) {
   return add_answers(response, &wire::DescribeTopicPartitionsResponse::topics);
 }
 
 /// A producer may want a topic's limits. Any other configuration is for admins.
-Later<RequestResult> check_describe_configs(AnyRequest request, Authorizer& judge) {
-  if (judge.allows_somewhere(Operation::Admin)) return judge.context().forward_request();
+Later<RequestResult> check_describe_configs(AnyRequest request, Authorizer& auth) {
+  if (auth.allows_somewhere(Operation::Admin)) return auth.context().forward_request();
   decltype(wire::DescribeConfigsResponse::results) refusals;
   std::erase_if(request.edit_as<wire::DescribeConfigsRequest>().resources, [&](const auto& asked) {
     ErrorCode code = ErrorCode::ClusterAuthorizationFailed;
     if (asked.resource_type == topic_resource) {
-      code = judge.verdict(Operation::Any, asked.resource_name);
+      code = auth.verdict(Operation::Any, asked.resource_name);
     } else {
-      judge.tell("read a configuration other than a topic's");
+      auth.log_refusal("read a configuration other than a topic's");
     }
     if (code == ErrorCode::None) return false;
     refusals.push_back({.error_code = code,
@@ -158,10 +160,10 @@ Later<RequestResult> check_describe_configs(AnyRequest request, Authorizer& judg
     return true;
   });
   request.carry(std::move(refusals));
-  return judge.context().forward_request();
+  return auth.context().forward_request();
 }
 
-Later<ResponseResult> screen_describe_configs(AnyResponse response, Authorizer& /*judge*/) {
+Later<ResponseResult> filter_describe_configs(AnyResponse response, Authorizer& /*auth*/) {
   return add_answers(response, &wire::DescribeConfigsResponse::results);
 }
 

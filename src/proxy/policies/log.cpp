@@ -35,12 +35,8 @@ std::string escaped(std::string_view text) {
   return shown;
 }
 
-/// As Kafka's own tools show it.
-std::string spelled(const wire::Uuid& id) {
-  return base64_encode(Bytes(id.bytes.data(), id.bytes.size()), Base64::Url);
-}
-
-/// Newer versions have ids in place of names.
+/// The log line's fields for a request's topics. Newer versions have ids in place of names, which
+/// are shown in Base64 as Kafka's own tools do.
 template <typename Topic>
 std::string topic_fields(const std::vector<Topic>& topics, std::string Topic::* name) {
   if (topics.empty()) return "";
@@ -48,7 +44,8 @@ std::string topic_fields(const std::vector<Topic>& topics, std::string Topic::* 
   std::string fields = by_id ? " topic_ids=" : " topics=";
   for (std::size_t i = 0; i < std::min(topics.size(), most_topics); ++i) {
     if (i > 0) fields += ',';
-    fields += by_id ? spelled(topics[i].topic_id) : escaped(topics[i].*name);
+    fields +=
+        by_id ? base64_encode(topics[i].topic_id.view(), Base64::Url) : escaped(topics[i].*name);
   }
   if (topics.size() > most_topics) {
     fields += formatted(" more_topics={}", topics.size() - most_topics);
@@ -56,6 +53,7 @@ std::string topic_fields(const std::vector<Topic>& topics, std::string Topic::* 
   return fields;
 }
 
+/// The `log` filter: a line for each request, with no record content or credentials.
 class Log final : public RequestFilter {
  public:
   Later<RequestResult> on_request(AnyRequest request, Context& context) override {

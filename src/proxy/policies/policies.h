@@ -15,20 +15,21 @@
 
 namespace sluice::proxy {
 
-/// What a listener's policies are made from, beside their own settings. They copy what they keep.
+/// What a listener's record policies are made from, beside their own settings. They copy what they
+/// keep.
 struct PolicySetup {
   std::shared_ptr<const ListenerAccess> access;
-  /// The names of the file's roles.
+  /// The names of the configuration file's roles.
   std::vector<std::string> roles;
-  /// The file's masks, if the listener applies them. Otherwise none.
+  /// The configuration file's masks, if the listener applies them. Otherwise none.
   std::vector<mask::MaskPtr> masks;
-  /// The cluster's rules, and the catalog that is made of them.
+  /// The cluster's serde rules, and the catalog that is made of them.
   std::vector<serde::Rule> serdes;
   serde::Catalog catalog;
-  /// Null if the cluster has none.
+  /// Null if the cluster has no Schema Registry.
   std::shared_ptr<const registry::RegistryClient> registry;
   net::RegistrySettings registry_settings;
-  /// Its schemas, compiled for masking. Null with no registry.
+  /// The registry's schemas, compiled for masking. Null with no registry.
   std::shared_ptr<serde::RegistrySchemas> schemas;
   std::shared_ptr<SubjectCache> subjects = std::make_shared<SubjectCache>();
   /// What relative paths start from.

@@ -32,7 +32,7 @@ Result<> RegistryGate::admit() {
   const std::scoped_lock lock(mutex_);
   if (!trouble_) return {};
   if (Clock::now() < trouble_->until) return fail(trouble_->error);
-  // This caller finds out whether it is back, and the others do not wait for that.
+  // This caller finds out whether the registry is back, and the others do not wait for that.
   trouble_->until = Clock::now() + longest_pause;
   return {};
 }

@@ -14,7 +14,8 @@ class RegistryGate {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// What `question` gives, unless the registry has failed of late.
+  /// Calls `question`, which asks the registry. If the registry has failed of late, it repeats that
+  /// failure instead.
   template <typename Question>
   auto ask(const Question& question) -> decltype(question()) {
     SLUICE_TRY(admit());

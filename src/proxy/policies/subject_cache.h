@@ -12,13 +12,14 @@ namespace sluice::proxy {
 
 /// A version of a subject, ready to check records.
 struct CompiledVersion {
-  FormatPtr format;
-  /// Its data starts with the indexes of a Protobuf message type.
+  RequiredFormat format;
+  /// Whether a record's data starts with the indexes of a Protobuf message type.
   bool indexed = false;
 };
 
-/// What one registry has told a listener's policies of its subjects. It outlasts reloads, so that
-/// they can go on while the registry is down. Any thread may call it.
+/// The compiled versions of subjects that one listener's policies have got from its registry. It
+/// outlasts reloads, so that validation can go on while the registry is down. Any thread may call
+/// it.
 class SubjectCache {
  public:
   /// `marker` is an id or a GUID, as a record has it.

@@ -9,10 +9,11 @@
 namespace sluice::proxy {
 namespace {
 
-/// What a side's setting asks for on each topic. It does not block.
-using DemandOf = std::function<Requirement(const std::string& topic)>;
+/// What the `key` or `value` setting asks for on each topic. It does not block.
+using RequirementOf = std::function<Requirement(const std::string& topic)>;
 
-/// As the first rule that makes a choice for this side of the topic has it.
+/// The subject of a topic's keys or values: that of the first serde rule that makes a choice for
+/// them, or else TOPIC-key or TOPIC-value.
 std::string subject_of(const std::string& topic, serde::Side side,
                        const std::vector<serde::Rule>& rules) {
   std::string own = topic + (side == serde::Side::Key ? "-key" : "-value");
@@ -24,7 +25,8 @@ std::string subject_of(const std::string& topic, serde::Side side,
   return own;
 }
 
-Result<FormatPtr> read_schema_file(const Setting& setting, const std::filesystem::path& directory) {
+Result<RequiredFormat> read_schema_file(const Setting& setting,
+                                        const std::filesystem::path& directory) {
   SLUICE_TRY(setting.expect_keys({"schema", "proto_path"}));
   const Setting* const schema = SLUICE_TRY(setting.need("schema"));
   std::vector<std::string> folders;
@@ -38,19 +40,20 @@ Result<FormatPtr> read_schema_file(const Setting& setting, const std::filesystem
   });
 }
 
-Result<DemandOf> read_demand(const Setting* setting, serde::Side side, const PolicySetup& setup,
-                             const std::shared_ptr<RegistryGate>& gate,
-                             RecordRule::Options options) {
-  FormatPtr format;
+Result<RequirementOf> read_requirement(const Setting* setting, serde::Side side,
+                                       const PolicySetup& setup,
+                                       const std::shared_ptr<RegistryGate>& gate,
+                                       RecordRule::Options options) {
+  RequiredFormat format;
   if (setting != nullptr && setting->scalar == "registry") {
     if (!setup.registry) return setting->refuse("is registry, and the listener's cluster has none");
     // Batches that wait their turn at the registry would slow down the producers being observed.
-    const std::chrono::seconds strays_last{options.observe ? 1 : 0};
-    return [side, gate, strays_last, registry = setup.registry, memory = setup.subjects,
+    const std::chrono::seconds reuse_answers_for{options.observe ? 1 : 0};
+    return [side, gate, reuse_answers_for, registry = setup.registry, cache = setup.subjects,
             rules = setup.serdes](const std::string& topic) {
       return Requirement{.subject = std::make_shared<SubjectSchemas>(subject_of(topic, side, rules),
-                                                                     registry, gate, memory),
-                         .strays_last = strays_last};
+                                                                     registry, gate, cache),
+                         .reuse_answers_for = reuse_answers_for};
     };
   }
   if (setting != nullptr) {
@@ -73,10 +76,10 @@ Result<ChooseRule> make_validate(const Setting& settings, const PolicySetup& set
   const RecordRule::Options options{
       .observe = SLUICE_TRY(chooses(settings, "mode", "enforce", "observe"))};
   const auto gate = std::make_shared<RegistryGate>();
-  const DemandOf of_key =
-      SLUICE_TRY(read_demand(settings.find("key"), serde::Side::Key, setup, gate, options));
-  const DemandOf of_value =
-      SLUICE_TRY(read_demand(settings.find("value"), serde::Side::Value, setup, gate, options));
+  const RequirementOf of_key =
+      SLUICE_TRY(read_requirement(settings.find("key"), serde::Side::Key, setup, gate, options));
+  const RequirementOf of_value = SLUICE_TRY(
+      read_requirement(settings.find("value"), serde::Side::Value, setup, gate, options));
 
   const auto rules = std::make_shared<RuleCache>([=](const std::string& topic) -> RuleCache::Rule {
     if (!topics.cover(topic)) return nullptr;

@@ -9,39 +9,41 @@
 namespace sluice::proxy {
 namespace {
 
-/// Checks keys, or values.
+/// Checks one topic's keys, or its values. A marker is the schema id or GUID that a record names,
+/// and is foreign if the subject has no such version.
 class SideCheck {
  public:
-  SideCheck(serde::Side side, Requirement demand)
+  SideCheck(serde::Side side, Requirement required)
       : side_(side),
-        demand_(std::move(demand)),
-        check_(demand_.format ? demand_.format->check() : nullptr) {}
+        required_(std::move(required)),
+        check_(required_.format ? required_.format() : nullptr) {}
 
   void begin() {
     const auto now = SubjectSchemas::Clock::now();
-    if (met_stray_ && now < began_ + demand_.strays_last) return;
+    if (met_foreign_ && now < began_ + required_.reuse_answers_for) return;
     began_ = now;
-    met_stray_ = false;
+    met_foreign_ = false;
     refused_.clear();
-    stray_guids_ = 0;
+    foreign_guids_ = 0;
   }
 
   Result<> run(NullableBytes bytes, const Record& record) {
     if (!bytes) return {};
-    if (check_) return check_->run(*bytes);
-    return demand_.subject ? run_registered(*bytes, record) : Result<>();
+    if (check_) return check_(*bytes);
+    return required_.subject ? run_registered(*bytes, record) : Result<>();
   }
 
  private:
-  /// Each costs a question to the registry, and the first has settled the batch.
-  static constexpr int most_stray_guids = 3;
+  /// Each foreign GUID costs a question to the registry, and the first has already failed the
+  /// batch.
+  static constexpr int most_foreign_guids = 3;
 
   struct Known {
-    SubjectSchemas::Found found;
-    std::unique_ptr<FormatValidator> check;
+    CompiledVersion found;
+    FormatValidator check;
   };
 
-  /// As in Confluent's deserializers, a header goes before a prefix.
+  /// As in Confluent's deserializers, a marker in a header wins over one at the start of the data.
   Result<> run_registered(Bytes bytes, const Record& record) {
     const wire::RawRecord raw{.headers = record.stored_headers};
     const Bytes header = serde::marker_header({.side = side_, .record = &raw});
@@ -53,16 +55,16 @@ class SideCheck {
       if (bytes.size() < serde::id_marker_size || bytes.front() != 0) {
         return fail(Fault::Invalid, "it has no schema id, in its first bytes or in a header");
       }
-      const Known* const known = SLUICE_TRY(find(bytes.substr(0, serde::id_marker_size)));
-      return known->check->run(bytes.substr(serde::id_marker_size));
+      Known* const known = SLUICE_TRY(find(bytes.substr(0, serde::id_marker_size)));
+      return known->check(bytes.substr(serde::id_marker_size));
     }
     const auto [marker, indexes] = serde::split_marker_header(header);
-    const Known* const known = SLUICE_TRY(find(marker));
-    return known->check->run(known->found.indexed ? Bytes(indexed_.assign(indexes).append(bytes))
-                                                  : bytes);
+    Known* const known = SLUICE_TRY(find(marker));
+    return known->check(known->found.indexed ? Bytes(indexed_.assign(indexes).append(bytes))
+                                             : bytes);
   }
 
-  /// One that is not null, whatever it holds.
+  /// Whether the record has a marker header that is not null, whatever it holds.
   [[nodiscard]] bool has_marker_header(const Record& record) const {
     bool has = false;
     wire::HeaderReader reader(record.stored_headers);
@@ -72,36 +74,36 @@ class SideCheck {
     return has;
   }
 
-  Result<const Known*> find(Bytes marker) {
+  Result<Known*> find(Bytes marker) {
     if (const auto known = known_.find(marker); known != known_.end()) return &known->second;
     if (const auto refused = refused_.find(marker); refused != refused_.end())
       return fail(refused->second);
     const bool by_guid = marker.size() == serde::guid_marker_size;
-    if (by_guid && stray_guids_ == most_stray_guids) {
+    if (by_guid && foreign_guids_ == most_foreign_guids) {
       return fail(
           Fault::Invalid,
           "its schema was not looked up, as the batch names too many that the subject lacks");
     }
-    const auto found = demand_.subject->find(marker, began_);
-    if (found) return &known_.emplace(marker, Known{*found, found->format->check()}).first->second;
-    const bool stray = found.error().fault == Fault::NotFound;
-    met_stray_ |= stray;
-    if (by_guid && stray) ++stray_guids_;
-    if (by_guid || !stray) refused_.emplace(marker, found.error());
+    const auto found = required_.subject->find(marker, began_);
+    if (found) return &known_.emplace(marker, Known{*found, found->format()}).first->second;
+    const bool foreign = found.error().fault == Fault::NotFound;
+    met_foreign_ |= foreign;
+    if (by_guid && foreign) ++foreign_guids_;
+    if (by_guid || !foreign) refused_.emplace(marker, found.error());
     return fail(found.error());
   }
 
   const serde::Side side_;
-  const Requirement demand_;
-  const std::unique_ptr<FormatValidator> check_;
+  const Requirement required_;
+  FormatValidator check_;
   /// By marker. Only the subject's own schemas get here.
   std::map<std::string, Known, std::less<>> known_;
   /// By marker: the batch's refusals that it would take a question to the registry to repeat.
   std::map<std::string, Error, std::less<>> refused_;
   std::string indexed_;
   SubjectSchemas::Clock::time_point began_;
-  bool met_stray_ = false;
-  int stray_guids_ = 0;
+  bool met_foreign_ = false;
+  int foreign_guids_ = 0;
 };
 
 ProduceVerdict refusal(std::string_view side, const Error& error) {

@@ -8,14 +8,17 @@
 
 namespace sluice::proxy {
 
-/// What is asked of a topic's keys, or of its values: one of the two, or nothing.
+/// What a topic's keys, or its values, must be: of a fixed `format`, or of a version of a
+/// `subject`. With neither, anything will do.
 struct Requirement {
-  FormatPtr format;
+  RequiredFormat format;
   std::shared_ptr<SubjectSchemas> subject;
-  /// After an id that the subject lacks, later batches go by the same answers for this long.
-  SubjectSchemas::Clock::duration strays_last = {};
+  /// After a schema id that the subject lacks, later batches reuse the registry's answers for this
+  /// long.
+  SubjectSchemas::Clock::duration reuse_answers_for = {};
 };
 
+/// Rejects the produced records whose key or value is not as required. A null always passes.
 std::unique_ptr<RecordFilter> validate_filter(Requirement key, Requirement value);
 
 }  // namespace sluice::proxy

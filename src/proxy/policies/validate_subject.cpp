@@ -10,7 +10,7 @@ namespace {
 
 using registry::RegisteredSchema;
 
-/// A look-up by GUID may not tell the id.
+/// Compares ids, or else content, as a look-up by GUID may not tell the id.
 bool same(const RegisteredSchema& one, const RegisteredSchema& other) {
   if (one.id && other.id) return one.id == other.id;
   return one.type == other.type && one.text == other.text &&
@@ -32,7 +32,7 @@ Result<References> references_of(const registry::RegistryClient& registry,
 
 }  // namespace
 
-std::optional<Result<SubjectSchemas::Found>> SubjectSchemas::recall(Bytes marker) {
+std::optional<Result<CompiledVersion>> SubjectSchemas::recall(Bytes marker) {
   const std::scoped_lock lock(known_mutex_);
   const auto known = known_.find(marker);
   return known == known_.end() ? std::nullopt : std::optional(known->second);
@@ -71,20 +71,20 @@ Result<const RegisteredSchema*> SubjectSchemas::search(const Wanted& wanted,
   return nullptr;
 }
 
-Result<SubjectSchemas::Found> SubjectSchemas::find(Bytes marker, Clock::time_point since) {
+Result<CompiledVersion> SubjectSchemas::find(Bytes marker, Clock::time_point since) {
   if (auto known = recall(marker)) return *std::move(known);
   auto found = look_up(marker, since);
   if (found) {
-    memory_->note_version(subject_, marker, *found);
+    cache_->note_version(subject_, marker, *found);
   } else if (found.error().fault != Fault::Unavailable) {
-    memory_->forget_version(subject_, marker);
-  } else if (auto former = memory_->version(subject_, marker)) {
+    cache_->forget_version(subject_, marker);
+  } else if (auto former = cache_->version(subject_, marker)) {
     return *std::move(former);
   }
   return found;
 }
 
-Result<SubjectSchemas::Found> SubjectSchemas::look_up(Bytes marker, Clock::time_point since) {
+Result<CompiledVersion> SubjectSchemas::look_up(Bytes marker, Clock::time_point since) {
   const std::scoped_lock asking(asking_);
   if (auto known = recall(marker)) return *std::move(known);
 
@@ -115,8 +115,8 @@ Result<SubjectSchemas::Found> SubjectSchemas::look_up(Bytes marker, Clock::time_
   // Not remembered, as what is missing may yet be registered.
   if (!references) return unusable(references.error());
   const auto format = registered_format(*schema, *references);
-  Result<Found> found =
-      Found{format.value_or(nullptr), schema->type == registry::SchemaType::Protobuf};
+  Result<CompiledVersion> found =
+      CompiledVersion{format.value_or(nullptr), schema->type == registry::SchemaType::Protobuf};
   if (!format) found = unusable(format.error());
   const std::scoped_lock lock(known_mutex_);
   known_.emplace(marker, found);

@@ -18,23 +18,22 @@ class SubjectSchemas {
  public:
   using Clock = RegistryGate::Clock;
 
-  using Found = CompiledVersion;
-
   SubjectSchemas(std::string subject, std::shared_ptr<const registry::RegistryClient> registry,
-                 std::shared_ptr<RegistryGate> gate, std::shared_ptr<SubjectCache> memory)
+                 std::shared_ptr<RegistryGate> gate, std::shared_ptr<SubjectCache> cache)
       : subject_(std::move(subject)),
         registry_(std::move(registry)),
         gate_(std::move(gate)),
-        memory_(std::move(memory)) {}
+        cache_(std::move(cache)) {}
 
-  /// `marker` is an id or a GUID, as a record has it. Only what the registry has said after `since`
-  /// can rule it out, which is `Fault::NotFound`. `Fault::Unavailable` is worth a retry. While the
-  /// registry is down, what it said before a reload still holds.
-  Result<Found> find(Bytes marker, Clock::time_point since);
+  /// The version that `marker`, an id or a GUID as a record has it, names. `Fault::NotFound` means
+  /// that the subject lacks it, by an answer that the registry gave after `since`.
+  /// `Fault::Unavailable` is worth a retry. While the registry is down, what it said before a
+  /// reload still holds.
+  Result<CompiledVersion> find(Bytes marker, Clock::time_point since);
 
  private:
-  Result<Found> look_up(Bytes marker, Clock::time_point since);
-  std::optional<Result<Found>> recall(Bytes marker);
+  Result<CompiledVersion> look_up(Bytes marker, Clock::time_point since);
+  std::optional<Result<CompiledVersion>> recall(Bytes marker);
   /// Null if no version of the subject is `wanted`.
   template <typename Wanted>
   Result<const registry::RegisteredSchema*> search(const Wanted& wanted, Clock::time_point since);
@@ -44,9 +43,9 @@ class SubjectSchemas {
   const std::string subject_;
   const std::shared_ptr<const registry::RegistryClient> registry_;
   const std::shared_ptr<RegistryGate> gate_;
-  const std::shared_ptr<SubjectCache> memory_;
+  const std::shared_ptr<SubjectCache> cache_;
 
-  /// Held while the registry is asked, and for the two members after it.
+  /// Held while the registry is asked. It guards `versions_` and `listed_`.
   std::mutex asking_;
   /// Newest first. Each is fetched when a search gets to it.
   std::map<std::int32_t, std::optional<registry::RegisteredSchema>, std::greater<>> versions_;
@@ -54,7 +53,7 @@ class SubjectSchemas {
 
   std::mutex known_mutex_;
   /// By marker. A failure is that of a schema that does not compile.
-  std::map<std::string, Result<Found>, std::less<>> known_;
+  std::map<std::string, Result<CompiledVersion>, std::less<>> known_;
 };
 
 }  // namespace sluice::proxy

@@ -17,15 +17,15 @@ const BuiltInFilter* policy_type(const FilterSettings& filter) {
   return find_record_policy(filter.type);
 }
 
-/// But for where in the file they stand.
+/// Whether two settings are equal, apart from where in the file they stand.
 bool same(const Setting& one, const Setting& other) {
   return one.kind == other.kind && one.key == other.key && one.scalar == other.scalar &&
          std::ranges::equal(one.children, other.children, same);
 }
 
-/// Places in `filters`, from the client's end. Every view is nearer the client than the mask, as
-/// the records that it picks would tell of the fields that it saw. It is the views that move, since
-/// the mask has to see what the filters behind it make of a record.
+/// The indexes of `filters` in the order that they run, from the client's end. Every view is nearer
+/// the client than the mask, as the records that it picks would tell of the fields that it saw. It
+/// is the views that move, since the mask has to see what the filters behind it make of a record.
 std::vector<std::size_t> order_of(const std::vector<FilterSettings>& filters) {
   std::vector<std::size_t> order(filters.size());
   std::iota(order.begin(), order.end(), 0);

@@ -16,15 +16,16 @@ using Policies = std::vector<ChooseRule>;
 /// There it meets records and topic names as they are stored, whatever the other filters do.
 ListenerSettings with_mask_filter(ListenerSettings listener, const ProxySettings& all);
 
-/// Null if the listener has no policy. It keeps what the setup `before` it, which may be null, has
-/// learnt from the same registry.
+/// What the listener's record policies are made from, or null if it has none. It keeps what
+/// `before`, the setup from before a reload or null, has learnt from the same Schema Registry.
 Result<std::shared_ptr<const PolicySetup>> make_policy_setup(
     const ListenerSettings& listener, const ProxySettings& all,
     std::shared_ptr<const ListenerAccess> access, const PolicySetup* before);
 
 Result<Policies> make_policies(const ListenerSettings& listener, const PolicySetup* setup);
 
-/// The filters that a listener gives its connections. Only its policies and roles can change.
+/// The filters that a listener gives its connections, which share it. A reload can replace its
+/// record policies and its roles under them. Any other change takes a new `ListenerFilters`.
 class ListenerFilters {
  public:
   /// Makes the factories of `listener.filters`, and adds them to `chain`.
@@ -34,7 +35,7 @@ class ListenerFilters {
   /// Whether `listener` differs in no more than the settings of its policies, and its roles.
   [[nodiscard]] bool fits(const ListenerSettings& listener) const;
 
-  /// Of a listener that fits. Any thread may be using the old ones.
+  /// Puts in the policies of a listener that `fits`. Any thread may still be using the old ones.
   void replace(const Policies& policies);
 
   Reloadable<ListenerAccess> access;

@@ -16,7 +16,7 @@ constexpr std::string_view rebuild = "build it again with this release's headers
 std::string loader_complaint(const std::string& file) {
   std::string_view text = dlerror();
   if (text.starts_with(file + ": ")) text.remove_prefix(file.size() + 2);
-  // The loader finds this before the ABI can be read.
+  // A plug-in for another release can fail on one of Sluice's symbols before its ABI can be read.
   if (text.starts_with("undefined symbol: _ZN") && text.contains("6sluice")) {
     return formatted("{}; {}", text, rebuild);
   }

@@ -274,7 +274,7 @@ TEST_F(Failure, OffloadedWorkThatThrowsClosesTheConnection) {
 
 class OwnRequests : public ChainTest {
  protected:
-  /// Before it forwards heartbeat 1, it sends `own` and notes the answer.
+  /// A filter that, before it forwards heartbeat 1, sends `own` and notes the answer.
   void add_asker(const std::string& name, int own, std::optional<wire::Version> version = {}) {
     add(name, [=, this](AnyRequest request, Context& context) -> Later<RequestResult> {
       if (number_of(request) == 1) {
@@ -458,7 +458,7 @@ TEST_F(OwnRequests, NeedNotHoldUpTheClientsMessages) {
 
 class NamesOfTopics : public OwnRequests {
  protected:
-  /// It notes the name of `known`, and for heartbeat 2 the error for `unknown`.
+  /// A filter that notes the name of `known`, and for heartbeat 2 the error for `unknown`.
   NamesOfTopics() {
     add("namer", [this](AnyRequest request, Context& context) -> Later<RequestResult> {
       if (request.api_key() != wire::ApiKey::Heartbeat) co_return context.forward_request();

@@ -42,7 +42,7 @@ std::string framed(const std::string& content) {
   return frame + content;
 }
 
-/// With correlation id 7 and a null client id.
+/// A request's frame, with correlation id 7 and a null client id.
 std::string request_frame(std::int16_t key, wire::Version version, const std::string& rest) {
   std::string start;
   append_big_endian(start, key);
@@ -226,7 +226,7 @@ TEST_F(AcksZero, IsSeenInEveryVersionWhateverIsNull) {
 
 class Login : public ChainTest {
  protected:
-  /// It notes who sent each heartbeat.
+  /// A filter that notes who sent each heartbeat.
   Login() {
     add("who", [this](AnyRequest request, Context& context) {
       if (request.api_key() == wire::ApiKey::Heartbeat) {

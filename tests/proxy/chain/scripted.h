@@ -36,7 +36,7 @@ inline wire::ProduceRequest produce(std::int16_t acks) {
           .topic_data = {{.name = "orders", .partition_data = {{.records = "batch"}}}}};
 }
 
-/// It wants all but ApiVersions, in each direction that it has a handler for.
+/// A filter that wants all but ApiVersions, in each direction that it has a handler for.
 class Script final : public RequestFilter, public ResponseFilter {
  public:
   Script(OnRequest requests, OnResponse responses)
@@ -126,7 +126,7 @@ class ChainTest : public testing::Test {
     listener.add(name, factory_of([this] { return std::make_unique<F>(trace); }));
   }
 
-  /// It notes heartbeats as "name>1", and their answers as "name<1".
+  /// A filter that notes heartbeats as "name>1", and their answers as "name<1".
   void add_watcher(const std::string& name) {
     add(
         name,

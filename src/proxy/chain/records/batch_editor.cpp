@@ -9,8 +9,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Version 0 and the type "commit"; version 0 and a coordinator's epoch. An abort would end the
-/// range of a real transaction.
+/// A commit marker. Its key is version 0 and the type "commit", and its value is version 0 and a
+/// coordinator's epoch. An abort marker would end the range of a real transaction.
 constexpr Bytes commit_key = "\0\0\0\1"sv;
 constexpr Bytes commit_value = "\0\0\0\0\0\0"sv;
 

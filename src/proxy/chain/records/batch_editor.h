@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "kafka/protocol/batch.h"
@@ -10,22 +9,22 @@
 
 namespace sluice::proxy {
 
-/// Writes one partition's data again, batch by batch. Every offset, timestamp and producer's field
-/// stays as it was.
+/// Rewrites one partition's fetched data, batch by batch, on one thread. Every offset, timestamp
+/// and producer's field stays as it was.
 class BatchEditor {
  public:
   /// Adds a batch as it is.
   void copy(const wire::Batch& batch);
 
-  /// Starts a batch in the likeness of `header`.
+  /// Starts a batch with the fields of `header`.
   void begin(const wire::BatchHeader& header);
-  /// Adds a record, as the verdict has it if that is to replace it.
+  /// Adds a record, with the verdict's key, value and headers if that is `Replace`.
   void add(const Record& record, const RecordVerdict* verdict = nullptr);
-  /// A batch that got no record is left out.
+  /// Compresses and seals the batch. One that got no record is left out.
   void end();
 
-  /// Ends the data, which has dealt with all up to `offset`. Unless the last thing in it is there,
-  /// a commit marker is put there: no other way moves every client past hidden records.
+  /// Returns the data, which covers every offset up to `offset`. If nothing in it is at `offset`, a
+  /// commit marker is put there: no other way moves every client past hidden records.
   std::string finish_at(std::int64_t offset, std::int32_t leader_epoch);
   std::string finish() { return std::move(out_); }
 
@@ -44,7 +43,7 @@ class BatchEditor {
   std::optional<Last> last_;
   wire::BatchHeader header_;
   std::int64_t offset_ = 0;
-  /// Not yet compressed.
+  /// The open batch's records, not yet compressed.
   std::string records_;
   std::string headers_;
 };

@@ -12,33 +12,19 @@ namespace {
 
 using namespace std::chrono_literals;
 using wire::ErrorCode;
-using TopicKey = std::pair<std::string, wire::Uuid>;
 using SharedTopic = wire::ShareFetchResponse::ShareFetchableTopicResponse;
 
-/// After this, each partition gets only one more batch judged, to stay well within the time limit.
-constexpr auto judging_time = 1s;
+/// After this long on a response, each partition gets only one more batch filtered, to stay well
+/// within the time limit.
+constexpr auto filtering_time = 1s;
 /// A response with nothing but errors waits, as some clients would ask again at once.
 constexpr auto error_pause = 100ms;
 constexpr std::int32_t no_session = -1;
 
-/// The broker ends a share session with its connection, and frees the records that it held.
+/// A reason to close. The broker ends a share session with its connection, and frees the records
+/// that it held.
 constexpr const char* share_session_overreaches =
     "its share session holds a topic whose records are not all visible";
-
-TopicKey key_of(const auto& topic) {
-  if constexpr (requires { topic.topic; }) {
-    return {topic.topic, topic.topic_id};
-  } else {
-    return {"", topic.topic_id};
-  }
-}
-
-Later<std::vector<TopicName>> names_of(const auto& topics, Context& context) {
-  std::vector<TopicKey> keys;
-  keys.reserve(topics.size());
-  for (const auto& topic : topics) keys.push_back(key_of(topic));
-  return name_topics(std::move(keys), context);
-}
 
 bool has_records(const auto& partition) { return partition.records && !partition.records->empty(); }
 
@@ -62,6 +48,7 @@ void release(std::vector<wire::ShareFetchResponse::AcquiredRecords>& acquired,
   }
 }
 
+/// Runs the record filters of one connection's Fetch and ShareFetch responses, on worker threads.
 class FetchRecords final : public FetchRequestFilter,
                            public FetchResponseFilter,
                            public ShareFetchRequestFilter,
@@ -76,7 +63,7 @@ class FetchRecords final : public FetchRequestFilter,
                                         Context& context) override {
     const wire::FetchRequest& body = request.body();
     if (body.replica_id != -1 || body.replica_state.replica_id != -1) {
-      complaints_.log(context, "refused a fetch as a replica");
+      warnings_.log(context, "refused a fetch as a replica");
       return context.request_result().error(ErrorCode::ClusterAuthorizationFailed);
     }
     if (body.session_epoch != 0 && body.session_epoch != no_session) {
@@ -87,7 +74,7 @@ class FetchRecords final : public FetchRequestFilter,
     Positions positions;
     for (const auto& topic : body.topics) {
       for (const auto& partition : topic.partitions)
-        positions[{key_of(topic), partition.partition}] = partition.fetch_offset;
+        positions[{topic_key(topic), partition.partition}] = partition.fetch_offset;
     }
     request.carry(std::move(positions));
     return context.forward_request();
@@ -95,10 +82,10 @@ class FetchRecords final : public FetchRequestFilter,
 
   Later<ResponseResult> on_fetch_response(Response<wire::FetchResponse> response,
                                           Context& context) override {
-    return screen_response(response, context);
+    return filter_response(response, context);
   }
 
-  /// A fetch acquires records, so a refused topic must not reach the broker.
+  /// A ShareFetch acquires records, so a refused topic must not reach the broker.
   Later<RequestResult> on_share_fetch_request(Request<wire::ShareFetchRequest> request,
                                               Context& context) override {
     const auto hides = [&](const std::string& topic) {
@@ -108,7 +95,7 @@ class FetchRecords final : public FetchRequestFilter,
     if (std::ranges::any_of(shared_, hides))
       co_return context.request_result().close(share_session_overreaches);
 
-    const auto names = co_await names_of(request.body().topics, context);
+    const auto names = co_await name_topics(request.body().topics, context);
     std::vector<SharedTopic> refused;
     for (std::size_t i = names.size(); i-- > 0;) {
       if (names[i].error == ErrorCode::None && !hides(names[i].name)) {
@@ -118,7 +105,7 @@ class FetchRecords final : public FetchRequestFilter,
       auto& topics = request.edit().topics;
       refused.push_back(refusal(topics[i], names[i]));
       if (!names[i].name.empty())
-        complaints_.log(
+        warnings_.log(
             context,
             formatted("refused a share group the topic {}, as it would lose the hidden records",
                       names[i].name));
@@ -126,7 +113,7 @@ class FetchRecords final : public FetchRequestFilter,
     }
     if (!refused.empty()) request.carry(std::move(refused));
     if (co_await is_stalled(context)) {
-      // It acquires nothing, and its acknowledgements still count.
+      // The request then acquires nothing, and its acknowledgements still count.
       request.edit().max_records = 0;
       co_await context.sleep(error_pause);
     }
@@ -135,7 +122,7 @@ class FetchRecords final : public FetchRequestFilter,
 
   Later<ResponseResult> on_share_fetch_response(Response<wire::ShareFetchResponse> response,
                                                 Context& context) override {
-    ResponseResult result = co_await screen_response(response, context);
+    ResponseResult result = co_await filter_response(response, context);
     if (const auto* const refused = response.carried<std::vector<SharedTopic>>()) {
       std::ranges::copy(*refused, std::back_inserter(response.edit().responses));
       if (response.body().responses.size() == refused->size()) co_await context.sleep(error_pause);
@@ -149,18 +136,19 @@ class FetchRecords final : public FetchRequestFilter,
     std::size_t place;
     std::shared_ptr<const RecordRule> rule;
     FetchedPartition fetched;
-    FilteredPartition screened;
+    FilteredPartition filtered;
   };
 
-  /// Whether a topic of this connection's share session cannot be judged for now.
+  /// Whether a topic of this connection's share session cannot be filtered for now.
   Later<bool> is_stalled(Context& context) {
     for (const std::string& topic : shared_) {
       const auto rule = stalls_.has(topic) ? choose_(topic, context) : nullptr;
       if (!rule) continue;
       bool lasts = false;
-      co_await share_out(1, [&](std::size_t) { lasts = stalls_.lasts(topic, *rule); }, context);
+      co_await run_in_parallel(
+          1, [&](std::size_t) { lasts = stalls_.lasts(topic, *rule); }, context);
       if (!lasts) continue;
-      complaints_.log(context, formatted("a share group waits until {} can be judged", topic));
+      warnings_.log(context, formatted("a share group waits until {} can be judged", topic));
       co_return true;
     }
     co_return false;
@@ -189,7 +177,7 @@ class FetchRecords final : public FetchRequestFilter,
                                    const auto& partition) {
     FetchedPartition fetched{partition.partition_index, *partition.records};
     if (const auto* const positions = response.carried<Positions>()) {
-      const auto found = positions->find({key_of(topic), partition.partition_index});
+      const auto found = positions->find({topic_key(topic), partition.partition_index});
       if (found != positions->end()) fetched.from = std::max<std::int64_t>(found->second, 0);
     }
     if (partition.aborted_transactions) {
@@ -217,7 +205,7 @@ class FetchRecords final : public FetchRequestFilter,
   }
 
   template <typename M>
-  Later<ResponseResult> screen_response(Response<M> response, Context& context) {
+  Later<ResponseResult> filter_response(Response<M> response, Context& context) {
     const auto& topics = response.body().responses;
     const auto any_records = [](const auto& topic) {
       return std::ranges::any_of(topic.partitions,
@@ -225,13 +213,13 @@ class FetchRecords final : public FetchRequestFilter,
     };
     if (std::ranges::none_of(topics, any_records)) co_return context.forward_response();
 
-    const auto names = co_await names_of(topics, context);
-    const auto deadline = context.executor()->now() + judging_time;
+    const auto names = co_await name_topics(topics, context);
+    const auto deadline = context.executor()->now() + filtering_time;
     std::vector<Job> jobs;
     for (std::size_t topic = 0; topic < topics.size(); ++topic) {
       if (!any_records(topics[topic])) continue;
       if (names[topic].error != ErrorCode::None) {
-        complaints_.log(context, "withheld records, as the broker would not name their topic");
+        warnings_.log(context, "withheld records, as the broker would not name their topic");
         for (auto& partition : response.edit().responses[topic].partitions)
           fail_partition(partition, ErrorCode::UnknownTopicId);
         continue;
@@ -252,9 +240,10 @@ class FetchRecords final : public FetchRequestFilter,
         };
       }
     }
-    co_await share_out(
+    co_await run_in_parallel(
         jobs.size(),
-        [&](std::size_t i) { jobs[i].screened = screen(jobs[i].fetched, *jobs[i].rule); }, context);
+        [&](std::size_t i) { jobs[i].filtered = filter_partition(jobs[i].fetched, *jobs[i].rule); },
+        context);
 
     for (Job& job : jobs) put_back(response, job, names[job.topic].name, context);
     if (std::ranges::none_of(topics, any_records)) co_await context.sleep(error_pause);
@@ -262,27 +251,27 @@ class FetchRecords final : public FetchRequestFilter,
   }
 
   void put_back(const auto& response, Job& job, const std::string& topic, Context& context) {
-    FilteredPartition& screened = job.screened;
-    counters_.add(screened.counts, *job.rule);
-    if (!screened.records && !screened.failure &&
+    FilteredPartition& filtered = job.filtered;
+    counters_.add(filtered.counts, *job.rule);
+    if (!filtered.records && !filtered.failure &&
         (job.fetched.aborted.empty() || job.rule->options().observe))
       return;
 
-    if (screened.stalled && job.fetched.acquired) stalls_.note(topic, job.fetched);
+    if (filtered.stalled && job.fetched.acquired) stalls_.note(topic, job.fetched);
     auto& partition = response.edit().responses[job.topic].partitions[job.place];
-    if (screened.records) partition.records = response.keep(*std::move(screened.records));
+    if (filtered.records) partition.records = response.keep(*std::move(filtered.records));
     if constexpr (requires { partition.acquired_records; }) {
-      release(partition.acquired_records, screened.failed);
-      screened.blocked = screened.failure && partition.acquired_records.empty();
-      if (screened.blocked) partition.error_message = screened.failure->reason;
+      release(partition.acquired_records, filtered.failed);
+      filtered.blocked = filtered.failure && partition.acquired_records.empty();
+      if (filtered.blocked) partition.error_message = filtered.failure->reason;
     } else if (partition.aborted_transactions) {
       partition.aborted_transactions->clear();
     }
-    if (!screened.failure) return;
-    const FilteredPartition::Failure& failure = *screened.failure;
-    complaints_.log(context, formatted("{}, partition {}, offset {}: {}", topic,
-                                       partition.partition_index, failure.offset, failure.reason));
-    if (screened.blocked)
+    if (!filtered.failure) return;
+    const FilteredPartition::Failure& failure = *filtered.failure;
+    warnings_.log(context, formatted("{}, partition {}, offset {}: {}", topic,
+                                     partition.partition_index, failure.offset, failure.reason));
+    if (filtered.blocked)
       fail_partition(partition,
                      failure.retriable ? ErrorCode::KafkaStorageError : ErrorCode::CorruptMessage);
   }
@@ -292,7 +281,7 @@ class FetchRecords final : public FetchRequestFilter,
   ShareStalls& stalls_;
   /// The topics that this connection's share session has been given.
   std::set<std::string> shared_;
-  WarningLimiter complaints_;
+  WarningLimiter warnings_;
 };
 
 }  // namespace

@@ -18,7 +18,7 @@ class AbortedBatches {
     std::ranges::sort(waiting_, std::greater(), &FetchedPartition::Aborted::first_offset);
   }
 
-  /// To be asked of every batch, in order.
+  /// Whether `batch` has records of an aborted transaction. Ask it of every batch, in order.
   Result<bool> holds(const wire::Batch& batch) {
     const wire::BatchHeader& header = batch.header;
     for (; !waiting_.empty() && waiting_.back().first_offset <= header.last_offset();
@@ -36,9 +36,10 @@ class AbortedBatches {
   std::set<std::int64_t> open_;
 };
 
-class Screener {
+/// One run of `filter_partition`.
+class PartitionFilter {
  public:
-  Screener(const FetchedPartition& fetched, const RecordRule& rule)
+  PartitionFilter(const FetchedPartition& fetched, const RecordRule& rule)
       : fetched_(fetched),
         options_(rule.options()),
         filter_(rule, fetched.partition),
@@ -63,7 +64,7 @@ class Screener {
       result_.records =
           fetched_.acquired ? editor_.finish() : editor_.finish_at(covered_, leader_epoch_);
     } else if (unedited_ < fetched_.records.size()) {
-      // The start of a batch that the broker cut off has not been judged either.
+      // The start of a batch that the broker cut off has not been filtered either.
       result_.records = fetched_.records.substr(0, unedited_);
     }
     result_.blocked = result_.failure && covered_ < fetched_.from;
@@ -71,7 +72,8 @@ class Screener {
   }
 
  private:
-  /// Clients set limits on a response's size, if loose ones.
+  /// Whether rewriting has grown the data enough to stop. Clients limit a response's size, if
+  /// loosely.
   [[nodiscard]] bool overgrown() const { return editor_.size() > fetched_.records.size() * 3 / 2; }
 
   [[nodiscard]] bool wanted(std::int64_t offset) const {
@@ -87,7 +89,7 @@ class Screener {
       SLUICE_TRY(wire::check_crc(batch));
       aborted ? start_editing() : pass(batch);
     } else {
-      judge(batch, SLUICE_TRY(filter_.open(batch)));
+      filter_batch(batch, SLUICE_TRY(filter_.open(batch)));
     }
     if (!stopped_) covered_ = std::max(covered_, batch.header.last_offset());
     leader_epoch_ = batch.header.leader_epoch;
@@ -105,14 +107,14 @@ class Screener {
     while (const auto batch = earlier.next().value_or(std::nullopt)) editor_.copy(*batch);
   }
 
-  void judge(const wire::Batch& batch, std::span<const Record> records) {
+  void filter_batch(const wire::Batch& batch, std::span<const Record> records) {
     bool rewriting = false;
     bool failing = false;
     for (std::size_t i = 0; i < records.size() && !stopped_; ++i) {
       // A failure can take seconds, so do not wait for more of them where no verdict is needed.
       if (failing && (!wanted(records[i].offset) || (options_.observe && fetched_.late())))
         continue;
-      RecordVerdict verdict = filter_.judge_fetched(records[i]);
+      RecordVerdict verdict = filter_.on_fetch(records[i]);
       failing = failing || verdict.kind == Kind::Fail;
       const bool shown = settle(records[i].offset, verdict);
       if (options_.observe) continue;
@@ -161,7 +163,7 @@ class Screener {
     if (!result_.failure) result_.failure = std::move(failure);
   }
 
-  /// For a batch that cannot be trusted even as to its offsets.
+  /// Stops before a batch that cannot be trusted even as to its offsets.
   void stop_before(const Error& error) {
     ++result_.counts.failed;
     note_failure({covered_ + 1, error.fault == Fault::Unavailable, error.message});
@@ -191,8 +193,8 @@ class Screener {
 
 }  // namespace
 
-FilteredPartition screen(const FetchedPartition& fetched, const RecordRule& rule) {
-  return Screener(fetched, rule).run();
+FilteredPartition filter_partition(const FetchedPartition& fetched, const RecordRule& rule) {
+  return PartitionFilter(fetched, rule).run();
 }
 
 }  // namespace sluice::proxy

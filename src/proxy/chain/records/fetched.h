@@ -25,9 +25,10 @@ struct FetchedPartition {
 
   std::int32_t partition = 0;
   Bytes records;
-  /// What the client asked for. A batch may begin before it.
+  /// The offset that the client asked for. A batch may begin before it.
   std::int64_t from = 0;
-  /// Given only to a client that reads what is committed. Their records are left out.
+  /// The aborted transactions, whose records are left out. Only a read_committed client is given
+  /// any.
   std::vector<Aborted> aborted;
   /// For a share group: what the client has acquired, in order. Nothing may be held back for later.
   std::optional<std::vector<OffsetRange>> acquired;
@@ -35,7 +36,7 @@ struct FetchedPartition {
   std::function<bool()> late;
 };
 
-/// What the client may have of it.
+/// What a client may have of a `FetchedPartition`.
 struct FilteredPartition {
   struct Failure {
     std::int64_t offset = 0;
@@ -43,20 +44,21 @@ struct FilteredPartition {
     std::string reason;
   };
 
-  /// None if they are as they came.
+  /// The rewritten records, or none if they go on as they came.
   std::optional<std::string> records;
   /// The first record that the client wants and cannot have.
   std::optional<Failure> failure;
-  /// Nothing comes before that failure, so the client is to be told of it now.
+  /// Nothing comes before `failure`, so the client is to be told of it now.
   bool blocked = false;
-  /// Judging stopped at a record that may work later, whether or not that was the first failure.
+  /// Filtering stopped at a record that may work later, whether or not that was the first failure.
   bool stalled = false;
   /// For a share group: the offsets that failed, in order.
   std::vector<OffsetRange> failed;
   RecordCounts counts;
 };
 
-/// For a worker thread.
-FilteredPartition screen(const FetchedPartition& fetched, const RecordRule& rule);
+/// Runs one of `rule`'s filters over a partition's data. It may block, so call it on a worker
+/// thread.
+FilteredPartition filter_partition(const FetchedPartition& fetched, const RecordRule& rule);
 
 }  // namespace sluice::proxy

@@ -15,12 +15,15 @@ namespace {
 
 /// A worker lets go of buffers that a rare large batch has grown beyond this.
 constexpr std::size_t kept_size = 8 * mib;
-/// A record of a few bytes takes a `Record` too. No client's batches hold more than this.
+/// The most records in a batch, as even one of a few bytes takes a `Record`. No client's batches
+/// hold more.
 constexpr std::int32_t max_records = 1'000'000;
 
-/// The stored records, and a rewritten copy whose buffer may grow to twice its content.
+/// The memory to claim, in multiples of a batch's size: the stored records, and a rewritten copy
+/// whose buffer may grow to twice its content.
 constexpr std::size_t batch_copies = 3;
-/// Well within the time that clients and `filter_timeout` allow. The client then asks again.
+/// How long a batch waits for memory: well within what clients and `filter_timeout` allow. The
+/// client then asks again.
 constexpr std::chrono::seconds memory_wait{5};
 
 /// Until when this thread waits for memory.
@@ -34,15 +37,15 @@ Result<> may_wait_for_memory() {
   return fail(Fault::Unavailable, "other large batches are using the memory that it needs");
 }
 
-struct Workbench {
+struct WorkerBuffers {
   wire::Decompressor decompressor{{.own = kept_size, .patience = may_wait_for_memory}};
   std::vector<Record> records;
   std::size_t largest = 0;
 };
 
-Workbench& workbench() {
-  thread_local Workbench bench;
-  return bench;
+WorkerBuffers& worker_buffers() {
+  thread_local WorkerBuffers buffers;
+  return buffers;
 }
 
 }  // namespace
@@ -68,8 +71,9 @@ RecordRule::RecordRule(Create create, Options options)
 RecordRule::~RecordRule() = default;
 
 BorrowedFilter::~BorrowedFilter() {
-  if (Workbench& bench = workbench(); bench.largest > kept_size) bench = Workbench();
-  workbench().decompressor.give_back();
+  if (WorkerBuffers& buffers = worker_buffers(); buffers.largest > kept_size)
+    buffers = WorkerBuffers();
+  worker_buffers().decompressor.give_back();
   if (!filter_ || threw_) return;
   static const std::size_t most_idle = 2 * std::size_t{usable_cores()};
   const std::scoped_lock lock(rule_.shelf_->mutex);
@@ -83,15 +87,16 @@ Result<std::span<const Record>> BorrowedFilter::open(const wire::Batch& batch) {
     return fail(Fault::Invalid, "a batch has {} records, and a record filter takes {}",
                 batch.header.record_count, max_records);
   }
-  Workbench& bench = workbench();
+  WorkerBuffers& buffers = worker_buffers();
   memory_deadline() = std::chrono::steady_clock::now() + memory_wait;
-  const Bytes stored = SLUICE_TRY(bench.decompressor.records(batch, batch_copies));
-  bench.records.clear();
+  const Bytes stored = SLUICE_TRY(buffers.decompressor.records(batch, batch_copies));
+  buffers.records.clear();
   wire::RecordReader reader(batch.header, stored);
   for (wire::RawRecord raw; reader.next(raw);) {
-    bench.records.emplace_back(raw.offset, raw.timestamp, raw.key, raw.value, raw.headers);
+    buffers.records.emplace_back(raw.offset, raw.timestamp, raw.key, raw.value, raw.headers);
   }
-  bench.largest = std::max({bench.largest, stored.size(), bench.records.size() * sizeof(Record)});
+  buffers.largest =
+      std::max({buffers.largest, stored.size(), buffers.records.size() * sizeof(Record)});
   SLUICE_TRY(reader.status());
 
   try {
@@ -101,33 +106,33 @@ Result<std::span<const Record>> BorrowedFilter::open(const wire::Batch& batch) {
     }
     if (!filter_) filter_ = rule_.shelf_->create();
     if (!filter_) throw std::logic_error("the rule created no filter");
-    filter_->begin({partition_, bench.records, stored});
+    filter_->begin({partition_, buffers.records, stored});
   } catch (...) {
     threw_ = true;
     if (auto exhaustion = current_exhaustion()) return fail(*std::move(exhaustion));
     return fail(filter_ ? Fault::Invalid : Fault::Unavailable, "{}", describe_current_exception());
   }
-  return bench.records;
+  return buffers.records;
 }
 
-RecordVerdict BorrowedFilter::judge(const auto& ask) {
+RecordVerdict BorrowedFilter::guarded(const auto& ask) {
   try {
     return ask();
   } catch (...) {
     threw_ = true;
-    // It says nothing of the record, which must not be hidden or rejected for it.
+    // Exhaustion says nothing of the record, which must not be hidden or rejected for it.
     if (auto exhaustion = current_exhaustion())
       return {RecordVerdict::Kind::Retry, std::move(exhaustion->message)};
     return {RecordVerdict::Kind::Fail, describe_current_exception()};
   }
 }
 
-RecordVerdict BorrowedFilter::judge_fetched(const Record& record) {
-  return judge([&] { return filter_->on_fetch(record); });
+RecordVerdict BorrowedFilter::on_fetch(const Record& record) {
+  return guarded([&] { return filter_->on_fetch(record); });
 }
 
-RecordVerdict BorrowedFilter::judge_produced(const Record& record) {
-  return judge([&] { return filter_->on_produce(record); });
+RecordVerdict BorrowedFilter::on_produce(const Record& record) {
+  return guarded([&] { return filter_->on_produce(record); });
 }
 
 RecordCounters::RecordCounters(const FactorySetup& setup, Names names)
@@ -155,8 +160,7 @@ void WarningLimiter::log(Context& context, std::string text) {
   if (fresh) context.log(LogLevel::Warning, said->first);
 }
 
-Later<std::vector<TopicName>> name_topics(std::vector<std::pair<std::string, wire::Uuid>> topics,
-                                          Context& context) {
+Later<std::vector<TopicName>> name_keys(std::vector<TopicKey> topics, Context& context) {
   std::vector<wire::Uuid> ids;
   for (const auto& [name, id] : topics) {
     if (name.empty()) ids.push_back(id);
@@ -169,7 +173,8 @@ Later<std::vector<TopicName>> name_topics(std::vector<std::pair<std::string, wir
   co_return std::move(names);
 }
 
-Later<Done> share_out(std::size_t count, std::function<void(std::size_t)> work, Context& context) {
+Later<Done> run_in_parallel(std::size_t count, std::function<void(std::size_t)> work,
+                            Context& context) {
   static const std::size_t cores = usable_cores();
   std::atomic<std::size_t> next = 0;
   std::vector<Later<Done>> shares;
@@ -185,7 +190,7 @@ Later<Done> share_out(std::size_t count, std::function<void(std::size_t)> work, 
   } catch (...) {
     failure = std::current_exception();
   }
-  // Each has to end before a failure frees what the others use.
+  // Every worker has to end before a failure frees what the others use.
   for (Later<Done>& share : shares) {
     try {
       co_await std::move(share);

@@ -8,14 +8,15 @@
 #include <vector>
 
 #include "kafka/protocol/batch.h"
+#include "proxy/chain/topic_cache.h"
 #include "sluice/proxy/record_filter.h"
 
-// What the two directions of record filtering share.
+// What the record filtering of fetches and of produces has in common.
 
 namespace sluice::proxy {
 
-/// One of a rule's filters, for a worker thread. It goes back to the rule afterwards. One that has
-/// thrown does not.
+/// One of a rule's filters, on loan to a worker thread. It goes back to the rule afterwards, unless
+/// it has thrown. Its exceptions become verdicts.
 class BorrowedFilter {
  public:
   BorrowedFilter(const RecordRule& rule, std::int32_t partition)
@@ -28,11 +29,11 @@ class BorrowedFilter {
   /// opens another. `Fault::Unavailable` is worth a retry.
   Result<std::span<const Record>> open(const wire::Batch& batch);
 
-  RecordVerdict judge_fetched(const Record& record);
-  RecordVerdict judge_produced(const Record& record);
+  RecordVerdict on_fetch(const Record& record);
+  RecordVerdict on_produce(const Record& record);
 
  private:
-  RecordVerdict judge(const auto& ask);
+  RecordVerdict guarded(const auto& ask);
 
   const RecordRule& rule_;
   std::int32_t partition_;
@@ -40,7 +41,7 @@ class BorrowedFilter {
   bool threw_ = false;
 };
 
-/// Numbers of records.
+/// How many records got each kind of verdict.
 struct RecordCounts {
   std::uint64_t passed = 0;
   std::uint64_t replaced = 0;
@@ -48,10 +49,10 @@ struct RecordCounts {
   std::uint64_t failed = 0;
 };
 
-/// Where a factory's `RecordCounts` add up.
+/// A factory's metrics, to which any thread may add `RecordCounts`.
 class RecordCounters {
  public:
-  /// Each is the name of an event.
+  /// The names of the events that differ between fetching and producing.
   struct Names {
     const char* passed;
     const char* withheld;
@@ -78,11 +79,19 @@ class WarningLimiter {
   std::map<std::string, Clock::time_point> recent_;
 };
 
-/// The names of topics that a message gives by name or by id, in the same order.
-Later<std::vector<TopicName>> name_topics(std::vector<std::pair<std::string, wire::Uuid>> topics,
-                                          Context& context);
+/// The name of each topic, in the same order. It may ask the broker about ids.
+Later<std::vector<TopicName>> name_keys(std::vector<TopicKey> topics, Context& context);
+
+/// The name of each of a message's topic entries, in the same order.
+Later<std::vector<TopicName>> name_topics(const auto& topics, Context& context) {
+  std::vector<TopicKey> keys;
+  keys.reserve(topics.size());
+  for (const auto& topic : topics) keys.push_back(topic_key(topic));
+  return name_keys(std::move(keys), context);
+}
 
 /// Calls `work(i)` for each `i` below `count`, on as many workers as there are cores.
-Later<Done> share_out(std::size_t count, std::function<void(std::size_t)> work, Context& context);
+Later<Done> run_in_parallel(std::size_t count, std::function<void(std::size_t)> work,
+                            Context& context);
 
 }  // namespace sluice::proxy

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <map>
 
 #include "proxy/chain/produce_split.h"
@@ -11,7 +10,8 @@ namespace {
 using wire::ErrorCode;
 using Kind = RecordVerdict::Kind;
 
-/// Of one batch, so that an answer stays small. The others fail with it all the same.
+/// The most record errors that are reported for a batch, so that an answer stays small. The other
+/// records fail with the batch all the same.
 constexpr std::size_t max_record_errors = 1000;
 /// The one error for "not now" that every producer retries, and that ends no transaction.
 constexpr ErrorCode try_again = ErrorCode::NotEnoughReplicas;
@@ -32,7 +32,7 @@ struct Job {
   }
 };
 
-/// As a broker does, it takes exactly one batch, of records.
+/// A partition's data has to be exactly one batch, and no control batch, as for a broker.
 Result<wire::Batch> only_batch(Bytes records) {
   const wire::Batch batch = SLUICE_TRY(wire::parse_batch(records));
   if (batch.bytes.size() != records.size())
@@ -41,7 +41,7 @@ Result<wire::Batch> only_batch(Bytes records) {
   return batch;
 }
 
-void judge(Job& job) {
+void check_batch(Job& job) {
   const auto batch = only_batch(job.records);
   BorrowedFilter filter(*job.rule, job.partition);
   const auto records = batch.and_then([&](const wire::Batch& whole) { return filter.open(whole); });
@@ -57,7 +57,7 @@ void judge(Job& job) {
   }
   auto& errors = job.rejection.records;
   for (std::size_t index = 0; index < records->size(); ++index) {
-    RecordVerdict verdict = filter.judge_produced((*records)[index]);
+    RecordVerdict verdict = filter.on_produce((*records)[index]);
     if (verdict.kind == Kind::Pass) {
       ++job.counts.passed;
     } else if (verdict.kind == Kind::Retry) {
@@ -78,6 +78,7 @@ void judge(Job& job) {
                 records->size(), errors[0].batch_index, *errors[0].batch_index_error_message));
 }
 
+/// Runs the record filters of one connection's Produce requests, on worker threads.
 class ProduceRecords final : public ProduceRequestFilter, public ProduceResponseFilter {
  public:
   ProduceRecords(const ChooseRule& choose, const RecordCounters& counters)
@@ -86,10 +87,7 @@ class ProduceRecords final : public ProduceRequestFilter, public ProduceResponse
   Later<RequestResult> on_produce_request(Request<wire::ProduceRequest> request,
                                           Context& context) override {
     const auto& topics = request.body().topic_data;
-    std::vector<std::pair<std::string, wire::Uuid>> keys;
-    keys.reserve(topics.size());
-    for (const auto& topic : topics) keys.emplace_back(topic.name, topic.topic_id);
-    const auto names = co_await name_topics(std::move(keys), context);
+    const auto names = co_await name_topics(topics, context);
 
     std::vector<Rejection> rejections;
     std::vector<Job> jobs;
@@ -103,8 +101,8 @@ class ProduceRecords final : public ProduceRequestFilter, public ProduceResponse
       }
     }
     if (!rejections.empty())
-      complaints_.log(context, "rejected records, as the broker would not name their topic");
-    co_await share_out(jobs.size(), [&](std::size_t i) { judge(jobs[i]); }, context);
+      warnings_.log(context, "rejected records, as the broker would not name their topic");
+    co_await run_in_parallel(jobs.size(), [&](std::size_t i) { check_batch(jobs[i]); }, context);
 
     for (Job& job : jobs) {
       counters_.add(job.counts, *job.rule);
@@ -112,8 +110,8 @@ class ProduceRecords final : public ProduceRequestFilter, public ProduceResponse
       const std::string& topic = names[job.rejection.topic].name;
       keep_order(topic, job);
       if (job.rejection.code == ErrorCode::None) continue;
-      complaints_.log(context, formatted("rejected a batch for {}, partition {}: {}", topic,
-                                         job.partition, *job.rejection.message));
+      warnings_.log(context, formatted("rejected a batch for {}, partition {}: {}", topic,
+                                       job.partition, *job.rejection.message));
       rejections.push_back(std::move(job.rejection));
     }
     co_return reject_partitions(request, std::move(rejections), context);
@@ -150,7 +148,7 @@ class ProduceRecords final : public ProduceRequestFilter, public ProduceResponse
   const RecordCounters& counters_;
   /// The last batch of each partition that was told to come again.
   std::map<std::pair<std::string, std::int32_t>, wire::BatchHeader> owed_;
-  WarningLimiter complaints_;
+  WarningLimiter warnings_;
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ std::shared_ptr<const ShareStalls::Stall> ShareStalls::find(const std::string& t
 bool ShareStalls::lasts(const std::string& topic, const RecordRule& rule) {
   const auto stall = find(topic);
   if (!stall) return false;
-  if (screen(stall->fetched, rule).stalled) return true;
+  if (filter_partition(stall->fetched, rule).stalled) return true;
   const std::scoped_lock lock(mutex_);
   const auto found = stalls_.find(topic);
   if (found != stalls_.end() && found->second == stall) stalls_.erase(found);

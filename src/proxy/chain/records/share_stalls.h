@@ -9,7 +9,7 @@
 
 namespace sluice::proxy {
 
-/// The topics whose records cannot be judged for now, each with data to try again on. Every share
+/// The topics whose records cannot be filtered for now, each with data to try again on. Every share
 /// fetch of a record uses up one of its deliveries, and then the broker archives it. So it is the
 /// proxy that retries, for all of a filter's connections. Any thread may call it.
 class ShareStalls {
@@ -19,7 +19,8 @@ class ShareStalls {
 
   [[nodiscard]] bool has(const std::string& topic) const { return find(topic) != nullptr; }
 
-  /// Judges the topic's data again, and forgets it unless it has to wait on. For a worker thread.
+  /// Filters the topic's data again, and says whether it still stalls. If not, it is forgotten. For
+  /// a worker thread.
   bool lasts(const std::string& topic, const RecordRule& rule);
 
  private:
