@@ -6,21 +6,23 @@
 
 namespace sluice::proxy {
 
+/// The TLS session between a client and the proxy.
 struct TlsDetails {
   /// Such as "TLSv1.3".
   std::string protocol;
   std::string cipher;
   /// The host name that the client asked for, or empty.
   std::string server_name;
-  /// Of the client's verified certificate, or empty: its subject as in RFC 2253, and all of it as
-  /// PEM.
+  /// The subject of the client's verified certificate, as in RFC 2253, and the whole certificate as
+  /// PEM. Both are empty if there is none.
   std::string client_subject;
   std::string client_certificate;
 };
 
 /// Who a client has proved to be.
 struct Principal {
-  /// A SASL user, or the common name of a certificate. Without one, its whole subject.
+  /// A SASL user, or the common name of a certificate. For a certificate with no common name, its
+  /// whole subject.
   std::string name;
   /// "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER" or "certificate".
   std::string mechanism;
@@ -40,7 +42,7 @@ struct Connection {
   std::optional<std::int32_t> node_id;
   /// The host that this client is told to find brokers at. It may hold "{node}".
   std::string advertised_host;
-  /// Between the client and the proxy.
+  /// None if the client reached the proxy without TLS.
   std::optional<TlsDetails> tls;
 };
 

@@ -40,8 +40,9 @@ class Context {
 
   [[nodiscard]] virtual const Connection& connection() const = 0;
 
-  /// None while the client is unknown. It is the certificate's until the broker accepts a SASL
-  /// login, and then that login's, so ask each time. A login that hides its name leaves none.
+  /// Who the client is, or none while that is unknown. It comes from the certificate until the
+  /// broker accepts a SASL login, and then from that login, so ask each time. A login that hides
+  /// its name leaves none.
   [[nodiscard]] virtual const std::optional<Principal>& principal() const = 0;
 
   [[nodiscard]] virtual const std::shared_ptr<Executor>& executor() const = 0;
@@ -68,9 +69,11 @@ class Context {
   /// client has asked for them on this connection.
   virtual Later<std::optional<wire::Versions>> versions(wire::ApiKey key) = 0;
 
-  /// An entry for each of `ids`. It is ready at once if the proxy has seen them all in metadata.
+  /// The name of each topic in `ids`. It is ready at once if the proxy has seen them all in
+  /// metadata.
   virtual Later<TopicNames> topic_names(std::vector<wire::Uuid> ids) = 0;
 
+  /// Becomes ready after `time`, without blocking the thread.
   Later<Done> sleep(Clock::duration time) const {
     Promise<Done> promise(executor());
     Later<Done> later = promise.later();

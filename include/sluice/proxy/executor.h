@@ -7,7 +7,8 @@ namespace sluice::proxy {
 
 using Clock = std::chrono::steady_clock;
 
-/// The thread of one connection. Any thread may call it, also after the connection has ended.
+/// Runs tasks on the thread of one connection. Any thread may call it, also after the connection
+/// has ended.
 ///
 /// Tasks share that thread with other connections, so they must be quick. One that throws closes
 /// its connection. Once the connection has ended, none runs, so a task may use its filter freely.

@@ -21,13 +21,13 @@ struct FactoryContext {
   const std::shared_ptr<Executor>& executor;
 };
 
-/// One entry of a listener's `filters`. It holds what that entry's filters share, which every
-/// connection's thread may use at once.
+/// Makes the filters of one entry of a listener's `filters`. It holds what that entry's filters
+/// share, which every connection's thread may use at once.
 class FilterFactory {
  public:
   virtual ~FilterFactory() = default;
 
-  /// For each connection, on its thread. If it throws, that connection is closed.
+  /// Called for each connection, on its thread. If it throws, that connection is closed.
   [[nodiscard]] virtual std::unique_ptr<Filter> create(const FactoryContext& context) = 0;
 
   /// Called once, after the last of its filters is gone. It may block.
@@ -49,15 +49,15 @@ struct FactorySetup {
   std::function<Counter&(const std::string& event)> counter;
 };
 
-/// Checks the settings. It runs once for each entry, before any connection, and may block. An error
-/// keeps the proxy from starting.
+/// Checks an entry's settings, and makes its factory. It runs once for each entry, before any
+/// connection, and may block. An error keeps the proxy from starting.
 using MakeFactory =
     std::function<Result<std::unique_ptr<FilterFactory>>(const FactorySetup& setup)>;
 
 /// The kinds of filter, by the name that `type` gives.
 class Registry {
  public:
-  /// A name that is taken throws.
+  /// Throws if `type` is already taken.
   void add(const std::string& type, MakeFactory make);
 
   [[nodiscard]] const std::map<std::string, MakeFactory>& all() const { return makers_; }

@@ -34,8 +34,9 @@ struct Handlers {
 
 }  // namespace detail
 
-/// A filter inherits an interface for each message that it wants, from "sluice/proxy/apis/", or a
-/// catch-all. In one direction it is specific or a catch-all, never both.
+/// The base of all filters. A filter inherits an interface for each message that it wants, from
+/// "sluice/proxy/apis/", or a catch-all. In one direction it is specific or a catch-all, never
+/// both.
 ///
 /// It serves one connection. It is created, called and destroyed on that connection's thread, so
 /// its members need no locks. A handler that throws, or whose result is not ready within the time
@@ -88,7 +89,7 @@ inline const detail::Handlers& detail::Handlers::of(const Filter& filter) {
   return filter.handlers_;
 }
 
-/// Every request. A body is decoded only if the handler asks for it.
+/// The catch-all interface for requests. A body is decoded only if the handler asks for it.
 class RequestFilter : public virtual Filter {
  public:
   [[nodiscard]] virtual bool wants_request(wire::ApiKey /*key*/, wire::Version /*version*/) const {
@@ -102,7 +103,7 @@ class RequestFilter : public virtual Filter {
   }
 };
 
-/// Every response.
+/// The catch-all interface for responses. A body is decoded only if the handler asks for it.
 class ResponseFilter : public virtual Filter {
  public:
   [[nodiscard]] virtual bool wants_response(wire::ApiKey /*key*/, wire::Version /*version*/) const {

@@ -20,7 +20,8 @@ class Promise;
 
 namespace detail {
 
-/// Only the connection's thread touches it.
+/// The state that a `Later` shares with its promise or coroutine. Only the connection's thread
+/// touches it.
 template <typename T>
 struct Outcome {
   void announce() {
@@ -75,7 +76,8 @@ class [[nodiscard]] Later {
     return *std::move(std::exchange(outcome_, nullptr)->value);
   }
 
-  /// Calls `next` once this is ready, which it must not be yet. There is room for one.
+  /// Calls `next` once this is ready, which it must not be yet. Only one function may wait at a
+  /// time.
   void when_ready(std::move_only_function<void()> next) {
     if (ready() || outcome_->next) throw std::logic_error("a value is ready, or already awaited");
     outcome_->next = std::move(next);
@@ -154,7 +156,8 @@ class Promise {
     if (outcome_) fail(std::make_exception_ptr(std::logic_error("it abandoned a promise")));
   }
 
-  /// Call it once, before the promise is completed or goes to another thread.
+  /// The `Later` that this completes. Call it once, before the promise is completed or goes to
+  /// another thread.
   Later<T> later() { return Later<T>(outcome_, nullptr); }
 
   void set(T value) {

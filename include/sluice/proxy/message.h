@@ -15,24 +15,26 @@ namespace sluice::proxy {
 
 struct Frame;
 
+/// A handle on a request or a response of any API. It does not own the message.
 class AnyMessage {
  public:
   AnyMessage(Frame& frame, std::size_t stage) : frame_(&frame), stage_(stage) {}
 
   [[nodiscard]] wire::ApiKey api_key() const;
   [[nodiscard]] wire::Version version() const;
-  /// In bytes, as it arrived. Zero for one that a filter made.
+  /// The size in bytes, as the message arrived. Zero for one that a filter made.
   [[nodiscard]] std::size_t size() const;
   /// Whether it is the request of a filter nearer the client, or the answer to that.
   [[nodiscard]] bool is_own() const;
 
-  /// The body, decoded on first use. A malformed one, or an `M` that it is not, throws.
+  /// The body, decoded on first use. A malformed one, or an `M` of another API, throws.
   template <wire::Message M>
   [[nodiscard]] const M& as() const {
     return *static_cast<const M*>(decoded(M::layout, false));
   }
 
-  /// The same, to be changed. A message that no filter edits goes on as the bytes that came.
+  /// The body, to be changed. It throws as `as` does. A message that no filter edits goes on as the
+  /// bytes that came.
   template <wire::Message M>
   [[nodiscard]] M& edit_as() const {
     return *static_cast<M*>(decoded(M::layout, true));
@@ -71,7 +73,7 @@ class AnyResponse : public AnyMessage {
  public:
   using AnyMessage::AnyMessage;
 
-  /// It has the correlation id of the request, as the filter saw that.
+  /// The header has the correlation id of the request, as the filter saw that.
   [[nodiscard]] const wire::ResponseHeader& header() const;
   /// A change to the correlation id is ignored.
   [[nodiscard]] wire::ResponseHeader& edit_header() const;
@@ -86,6 +88,7 @@ class AnyResponse : public AnyMessage {
   [[nodiscard]] std::any* carried_state() const;
 };
 
+/// A handle on a message whose type is known to be `M`.
 template <wire::Message M, typename Any>
 class Typed : public Any {
  public:

@@ -13,7 +13,7 @@ namespace sluice::proxy {
 struct Abi {
   /// It rises whenever a type in these headers changes its layout.
   std::uint32_t version = 2;
-  /// Of the Kafka messages.
+  /// A fingerprint of the definitions of Kafka's messages.
   std::uint32_t messages = wire::fingerprint;
   /// Tells standard libraries, and their debug modes, apart.
   std::uint32_t library = sizeof(std::string) << 16U | sizeof(std::vector<int>);

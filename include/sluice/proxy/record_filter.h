@@ -12,8 +12,9 @@
 #include "sluice/bytes.h"
 #include "sluice/proxy/factory.h"
 
-// The easy level of the API: a decision about one record at a time. The proxy sees to offsets,
-// checksums, compression, control batches, transactions, topic ids and the answers to clients.
+// Record filters, the simplest kind to write, make a decision about one record at a time. The proxy
+// sees to offsets, checksums, compression, control batches, transactions, topic ids and the answers
+// to clients.
 
 namespace sluice::proxy {
 
@@ -24,9 +25,10 @@ struct Header {
   bool operator==(const Header&) const = default;
 };
 
-/// Its views last until the filter is given the next batch.
+/// One Kafka record, as a `RecordFilter` sees it. Its views last until the filter is given the next
+/// batch.
 struct Record {
-  /// In order, repeats included. Malformed ones throw.
+  /// The record's headers in order, repeats included. Malformed ones throw.
   [[nodiscard]] std::vector<Header> headers() const;
 
   /// On produce, it counts from the start of the batch.
@@ -34,17 +36,18 @@ struct Record {
   std::int64_t timestamp = -1;
   NullableBytes key;
   NullableBytes value;
-  /// The last bytes of the record, as they are stored.
+  /// The headers in Kafka's own encoding, which `headers` decodes.
   Bytes stored_headers;
 };
 
-/// A `reason` is logged, and a producer is told it, so keep record content out of it.
+/// What a `RecordFilter` decides about a record. A `reason` is logged, and a producer is told it,
+/// so keep record content out of it.
 struct RecordVerdict {
   enum class Kind { Pass, Replace, Withhold, Fail, Retry };
 
   Kind kind = Kind::Pass;
   std::string reason;
-  /// For `Replace`. They have to last until the filter's next call.
+  /// For `Replace`: the new key, value and headers. They have to last until the filter's next call.
   NullableBytes key;
   NullableBytes value;
   std::optional<std::span<const Header>> headers;
@@ -62,17 +65,18 @@ struct FetchVerdict : RecordVerdict {
   /// The consumer sees a gap, as compaction leaves.
   static FetchVerdict hide() { return {{.kind = Kind::Withhold}}; }
 
-  /// The record cannot be judged. The consumer gets those before it, and then an error.
+  /// The record cannot be decided on. The consumer gets the records before it, and then an error.
   static FetchVerdict fail(std::string reason) { return {{Kind::Fail, std::move(reason)}}; }
 
-  /// The same, but with an error that consumers retry by themselves.
+  /// The record cannot be decided on for now. The consumer gets the records before it, and then an
+  /// error that it retries by itself.
   static FetchVerdict retry(std::string reason) { return {{Kind::Retry, std::move(reason)}}; }
 };
 
 struct ProduceVerdict : RecordVerdict {
   static ProduceVerdict accept() { return {}; }
 
-  /// Its whole batch is refused, and the producer is told which records were at fault.
+  /// The record's whole batch is refused, and the producer is told which records were at fault.
   static ProduceVerdict reject(std::string reason) { return {{Kind::Withhold, std::move(reason)}}; }
 
   /// The batch is refused with an error that producers retry by themselves.
@@ -83,21 +87,22 @@ struct ProduceVerdict : RecordVerdict {
 struct RecordBatch {
   std::int32_t partition = 0;
   std::span<const Record> records;
-  /// All that they point into.
+  /// The decompressed bytes that all of `records` point into.
   Bytes stored;
 };
 
-/// Judges the records of one topic. It runs on worker threads, one at a time, so it may block, and
-/// its members need no locks. It is used again for other partitions and connections, and may see a
-/// record more than once. If it throws, the record fails or is rejected.
+/// Decides about the records of one topic. It runs on worker threads, one at a time, so it may
+/// block, and its members need no locks. It is used again for other partitions and connections, and
+/// may see a record more than once. If it throws, the record fails or is rejected.
 class RecordFilter {
  public:
   virtual ~RecordFilter() = default;
 
-  /// For a filter that works faster on many records at once. It may not be asked about all.
+  /// Called before each batch, for a filter that works faster on many records at once. The filter
+  /// may not be asked about all of them.
   virtual void begin(const RecordBatch& /*batch*/) {}
 
-  /// Only the one for the filter's direction is called.
+  /// A fetch factory calls only `on_fetch`, and a produce factory only `on_produce`.
   virtual FetchVerdict on_fetch(const Record& /*record*/) {
     return FetchVerdict::fail("the filter has no on_fetch");
   }
@@ -142,10 +147,11 @@ class RecordRule {
 using ChooseRule = std::function<std::shared_ptr<const RecordRule>(const std::string& topic,
                                                                    const Context& context)>;
 
-/// For the records of Fetch and ShareFetch responses.
+/// A factory of filters that apply `choose`'s rules to the records of Fetch and ShareFetch
+/// responses.
 std::unique_ptr<FilterFactory> fetch_record_factory(const FactorySetup& setup, ChooseRule choose);
 
-/// For the records of Produce requests.
+/// A factory of filters that apply `choose`'s rules to the records of Produce requests.
 std::unique_ptr<FilterFactory> produce_record_factory(const FactorySetup& setup, ChooseRule choose);
 
 }  // namespace sluice::proxy

@@ -60,11 +60,12 @@ struct ResultBuilder {
 
 using ResponseResultBuilder = ResultBuilder<ResponseResult>;
 
-/// An answer from here never reaches the broker. Only the filters nearer the client see it, and the
-/// client gets it in its turn. For a Produce with acks=0 it is discarded.
+/// Can also answer a request, which then never reaches the broker. Only the filters nearer the
+/// client see the answer, and the client gets it in its turn. For a Produce with acks=0 it is
+/// discarded.
 struct RequestResultBuilder : ResultBuilder<RequestResult> {
-  /// `response` has to be of the request's API. Its `records` may point into the request, or to
-  /// what that keeps.
+  /// Answers with `response`, which has to be of the request's API. Its `records` may point into
+  /// the request, or to what that keeps.
   template <wire::Message M>
   [[nodiscard]] RequestResult respond(M response) const {
     return {{.action = Action::Respond,

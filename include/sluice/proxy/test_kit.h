@@ -67,8 +67,8 @@ class Session {
 
   // The client's end.
 
-  /// Returns the correlation id, which counts from 1. While reads are paused, the request counts as
-  /// one that was already in flight.
+  /// Sends a request as the client, and returns its correlation id, which counts from 1. While
+  /// reads are paused, the request counts as one that was already in flight.
   template <wire::Message M>
   std::int32_t send(const M& request, wire::Version version = M::max_version) {
     const std::int32_t id = next_correlation_id();
@@ -76,7 +76,7 @@ class Session {
     return id;
   }
 
-  /// The header's `api_key` is filled in.
+  /// Sends a request with the given header, whose `api_key` is filled in.
   template <wire::Message M>
   void send(const M& request, wire::RequestHeader header) {
     header.api_key = M::api_key;
@@ -104,7 +104,7 @@ class Session {
     return taken;
   }
 
-  /// Requests may be answered in any order.
+  /// Answers a request as the broker. Requests may be answered in any order.
   template <wire::Message M>
   void answer(const AtBroker<M>& request, const typename M::Response& response = {}) {
     answer_frame(encode_answer(request.header, &response));
@@ -160,15 +160,15 @@ class Listener {
  public:
   explicit Listener(std::chrono::milliseconds filter_timeout = std::chrono::seconds(20));
 
-  /// The error is the one that would keep the proxy from starting.
+  /// Adds a filter. An error is the one that would keep the proxy from starting.
   [[nodiscard]] Result<> add(const Registry& registry, const std::string& type,
                              const Setting& settings = map());
   [[nodiscard]] Result<> add(const std::string& name, const MakeFactory& make,
                              const Setting& settings = map());
   void add(const std::string& name, std::unique_ptr<FilterFactory> factory);
 
-  /// A zero id, or an empty listener, cluster, peer or advertised host, is filled in. `principal`
-  /// is known from the start, as that of a client's certificate is.
+  /// Opens a connection. A zero id, or an empty listener, cluster, peer or advertised host, is
+  /// filled in. `principal` is known from the start, as that of a client's certificate is.
   [[nodiscard]] Session connect(Connection connection = {},
                                 std::optional<Principal> principal = {});
 

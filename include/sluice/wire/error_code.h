@@ -7,7 +7,7 @@
 
 namespace sluice::wire {
 
-/// A broker may also send a code that is newer than this list.
+/// Kafka's error codes. A broker may also send a code that is newer than this list.
 enum class ErrorCode : std::int16_t {
 #define SLUICE_ERROR(code, name, retriable, wording) name = (code),
 #include "sluice/wire/error_codes.inc"
