@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "proxy/chain/records/judging.h"
+#include "proxy/chain/records/filtering.h"
 
 namespace sluice::proxy {
 

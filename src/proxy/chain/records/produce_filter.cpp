@@ -1,7 +1,7 @@
 #include <map>
 
 #include "proxy/chain/produce_split.h"
-#include "proxy/chain/records/judging.h"
+#include "proxy/chain/records/filtering.h"
 #include "sluice/proxy/apis/produce.h"
 
 namespace sluice::proxy {

@@ -1,4 +1,4 @@
-#include "proxy/chain/records/judging.h"
+#include "proxy/chain/records/filtering.h"
 
 #include <algorithm>
 #include <atomic>
