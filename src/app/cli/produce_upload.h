@@ -11,8 +11,7 @@ struct Uploaded {
   bool unknown = false;
 };
 
-/// Has a server write the records. `feed` is null for typed records. `observer.checked` is never
-/// called.
+/// Has a server write the records. `feed` is null for typed records. `observer.checked` is unused.
 Uploaded upload(const Remote& remote, const produce::WriteOptions& options, produce::Feed* feed,
                 const produce::WriteObserver& observer);
 

@@ -1,5 +1,6 @@
 #include "base/json/write.h"
 #include "engine/output/pieces.h"
+#include "formats/export/export.h"
 
 namespace sluice::output {
 namespace {
@@ -25,8 +26,8 @@ class JsonRenderer final : public scan::Renderer {
         .append(value.serde);
     append_integer(out += R"(","keySize":)", size_of(record.key().bytes()));
     append_integer(out += R"(,"valueSize":)", size_of(record.value().bytes()));
-    append_schema_id(out += R"(,"keySchemaId":)", key);
-    append_schema_id(out += R"(,"valueSchemaId":)", value);
+    exports::append_number(out += R"(,"keySchemaId":)", key.schema_id);
+    exports::append_number(out += R"(,"valueSchemaId":)", value.schema_id);
     out += R"(,"notes":[)";
     append_note(out, "key: ", key);
     append_note(out, "value: ", value);
@@ -44,14 +45,6 @@ class JsonRenderer final : public scan::Renderer {
       out += "null";
     } else if (!append_if_container(out, payload, *decoded.text)) {
       json::append_string(out, *decoded.text);
-    }
-  }
-
-  static void append_schema_id(std::string& out, const DecodedText& decoded) {
-    if (decoded.schema_id) {
-      append_integer(out, *decoded.schema_id);
-    } else {
-      out += "null";
     }
   }
 

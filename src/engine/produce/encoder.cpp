@@ -1,7 +1,6 @@
 #include "engine/produce/encoder.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/core/strings.h"
 #include "formats/export/envelope.h"

@@ -83,8 +83,7 @@ class LineReader {
   /// Bytes that wait for the rest of their character, or for the encoding to be known.
   std::string undecoded_;
   std::string buffer_;
-  /// Places in the buffer: where the next line starts, and how far it is known to have no LF, and
-  /// no CR.
+  /// Places in the buffer: the next line's start, and how far it is known to have no LF, or no CR.
   std::size_t start_ = 0;
   std::size_t without_lf_ = 0;
   std::size_t without_cr_ = 0;

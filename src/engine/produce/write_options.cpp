@@ -68,7 +68,12 @@ Checked<> check_combination(const WriteOptions& options) {
   return {};
 }
 
-InputOptions input_options(const WriteOptions& options) {
+Checked<StreamedRecords> choose_input(const WriteOptions& options) {
+  if (options.encoding) {
+    if (const auto known = TextDecoder::open(*options.encoding); !known)
+      return std::unexpected(WriteOptions::Refusal{"encoding", known.error().within("--encoding")});
+  }
+  const std::string form = options.input.value_or("lines");
   InputOptions input{.encoding = options.encoding,
                      .key_delimiter = options.key_delimiter.value_or(""),
                      .binary = options.binary,
@@ -79,16 +84,7 @@ InputOptions input_options(const WriteOptions& options) {
   if (options.csv_delimiter) input.delimiter = options.csv_delimiter->front();
   if (options.empty_value)
     input.empty_value = options.empty_value == "text" ? EmptyValue::Text : EmptyValue::Tombstone;
-  return input;
-}
-
-Checked<StreamedRecords> choose_input(const WriteOptions& options) {
-  if (options.encoding) {
-    if (const auto known = TextDecoder::open(*options.encoding); !known)
-      return std::unexpected(WriteOptions::Refusal{"encoding", known.error().within("--encoding")});
-  }
-  const std::string form = options.input.value_or("lines");
-  StreamedRecords streamed{.options = input_options(options), .stream = options.stream};
+  StreamedRecords streamed{.options = std::move(input), .stream = options.stream};
   if (form == "lines") streamed.open = line_input;
   if (form == "json") streamed.open = json_input;
   if (form == "csv") streamed.open = csv_input;

@@ -1,7 +1,6 @@
 #include "formats/export/export.h"
 
 #include "base/core/base64.h"
-#include "base/core/digits.h"
 #include "base/core/strings.h"
 #include "base/json/write.h"
 #include "base/text/utf8.h"
@@ -10,14 +9,6 @@ namespace sluice::exports {
 namespace {
 
 constexpr int format_version = 1;
-
-void append_number(std::string& out, std::optional<std::int64_t> number) {
-  if (number) {
-    append_integer(out, *number);
-  } else {
-    out += "null";
-  }
-}
 
 void append_member(std::string& out, std::string_view name, NullableBytes bytes) {
   out.append("\"").append(name);

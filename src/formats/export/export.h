@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/core/digits.h"
 #include "formats/export/envelope.h"
 #include "kafka/client/producer.h"
 #include "sluice/result.h"
@@ -12,6 +13,15 @@
 // must read it.
 
 namespace sluice::exports {
+
+/// Appends a JSON number, or `null`.
+inline void append_number(std::string& out, std::optional<std::int64_t> number) {
+  if (number) {
+    append_integer(out, *number);
+  } else {
+    out += "null";
+  }
+}
 
 /// Appends one line, with its LF. A partition, offset or timestamp that is not known is null.
 void append_export(std::string& out, std::string_view topic, std::optional<client::Offset> offset,

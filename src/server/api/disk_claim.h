@@ -5,8 +5,7 @@
 
 namespace sluice::server {
 
-/// One request's share of the bytes that all requests keep on disk. It is given back when
-/// destroyed.
+/// One request's share of the bytes that all requests keep on disk. Its destructor frees it.
 class DiskClaim {
  public:
   /// `total` is shared by all claims, on any threads, and outlives them.

@@ -2,7 +2,6 @@
 
 #include "engine/record/record.h"
 #include "engine/scan/read.h"
-#include "formats/serde/registry_serde.h"
 #include "kafka/connect/source.h"
 
 namespace sluice::server {
@@ -11,8 +10,7 @@ namespace {
 constexpr std::uint64_t sample_size = 20;
 constexpr std::chrono::seconds sample_patience{5};
 
-/// The format of a key or a value, as a worker passes it to the sink. A positive tag is a schema
-/// id.
+/// The format of a key or value, as a worker passes it to the sink. A positive tag is a schema id.
 enum FormatTag : std::int32_t { NullTag = -3, OtherTag = -2, JsonTag = -1, HeaderTag = 0 };
 
 class FormatTagRenderer final : public scan::Renderer {

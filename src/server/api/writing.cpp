@@ -66,9 +66,7 @@ Result<produce::WriteRequest> GuardedWrite::request(const produce::WriteOptions&
                                                     produce::Wording wording) {
   auto made = options.request(wording);
   if (!made) return call_.refuse(made.error().error, made.error().member);
-  made->keys = SLUICE_TRY(encoder_settings(options, serde::Side::Key, wording));
-  made->values = SLUICE_TRY(encoder_settings(options, serde::Side::Value, wording));
-  made->format_sources = format_sources();
+  SLUICE_TRY(add_formats(*made, options));
   call_.entry().details.add("input", options.typed() ? "typed" : options.input.value_or("lines"));
   call_.entry().details.add("dryRun", options.dry_run);
   if (options.force) call_.entry().details.add("force", true);
@@ -76,27 +74,21 @@ Result<produce::WriteRequest> GuardedWrite::request(const produce::WriteOptions&
 }
 
 Result<produce::WriteRequest> GuardedWrite::request(produce::StreamedRecords records) {
-  constexpr auto wording = produce::Wording::Members;
-  const produce::WriteOptions plain{.sending = {.topic = topic_}};
-  produce::WriteRequest made{.topic = topic_, .records = std::move(records), .wording = wording};
-  made.keys = SLUICE_TRY(encoder_settings(plain, serde::Side::Key, wording));
-  made.values = SLUICE_TRY(encoder_settings(plain, serde::Side::Value, wording));
-  made.format_sources = format_sources();
+  produce::WriteRequest made{
+      .topic = topic_, .records = std::move(records), .wording = produce::Wording::Members};
+  SLUICE_TRY(add_formats(made, {.sending = {.topic = topic_}}));
   return made;
 }
 
 Result<produce::EncoderSettings> GuardedWrite::encoder_settings(
-    const produce::WriteOptions& options, serde::Side side, produce::Wording wording) {
+    const produce::WriteRequest& request, const produce::WriteOptions& options, serde::Side side) {
   const bool keys = side == serde::Side::Key;
   const std::string name(produce::side_name(side));
-  const bool by_flag = wording == produce::Wording::Flags;
+  const bool by_flag = request.wording == produce::Wording::Flags;
   serde::SerdeChoice choice = options.choice(side);
   const std::string member = name + (choice.subject ? "Subject" : "Serde");
   choice.origin =
       by_flag ? formatted("--{}-{}", name, choice.subject ? "subject" : "serde") : member;
-  const auto visible = [this](const std::string& subject) {
-    return may_see(call_, cluster_, subject);
-  };
 
   if (choice.subject) {
     if (const auto allowed = check_subject(call_, cluster_, *choice.subject); !allowed)
@@ -108,8 +100,8 @@ Result<produce::EncoderSettings> GuardedWrite::encoder_settings(
   const auto catalog = keys ? cluster_.catalog.with(choice, {}) : cluster_.catalog.with({}, choice);
   if (!catalog) return call_.refuse(catalog.error(), member);
 
-  produce::EncoderSettings made =
-      options.encoder_settings(*catalog, side, {by_flag ? "" : name + "Subject", visible});
+  produce::EncoderSettings made = options.encoder_settings(
+      *catalog, side, {by_flag ? "" : name + "Subject", request.format_sources.visible});
   made.serde = [this, member, find = std::move(made.serde)] {
     auto found = find();
     if (!found) failed_choice_ = member;
@@ -118,17 +110,22 @@ Result<produce::EncoderSettings> GuardedWrite::encoder_settings(
   return made;
 }
 
-produce::TopicFormatSources GuardedWrite::format_sources() {
-  produce::TopicFormatSources found{
-      .registry = cluster_.registry,
-      .visible = [this](const std::string& subject) { return may_see(call_, cluster_, subject); }};
-  if (!call_.rights().allows(Permission::Read, cluster_.place, topic_)) return found;
-  found.recent = [this] {
+Result<> GuardedWrite::add_formats(produce::WriteRequest& request,
+                                   const produce::WriteOptions& options) {
+  produce::TopicFormatSources& sources = request.format_sources;
+  sources.registry = cluster_.registry;
+  sources.visible = [this](const std::string& subject) {
+    return may_see(call_, cluster_, subject);
+  };
+  request.keys = SLUICE_TRY(encoder_settings(request, options, serde::Side::Key));
+  request.values = SLUICE_TRY(encoder_settings(request, options, serde::Side::Value));
+  if (!call_.rights().allows(Permission::Read, cluster_.place, topic_)) return {};
+  sources.recent = [this] {
     return sample_recent(
         cluster_.connection, topic_, [this] { return !goes_on(); },
         std::max(slot_ ? slot_->memory() : 0, least_memory));
   };
-  return found;
+  return {};
 }
 
 Result<> GuardedWrite::open(client::ProducerOptions options) {

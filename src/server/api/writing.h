@@ -3,7 +3,6 @@
 #include <chrono>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -59,9 +58,11 @@ class GuardedWrite {
  private:
   GuardedWrite(ApiCall& call, const ServedCluster& cluster, std::string topic);
 
-  Result<produce::EncoderSettings> encoder_settings(const produce::WriteOptions& options,
-                                                    serde::Side side, produce::Wording wording);
-  produce::TopicFormatSources format_sources();
+  Result<produce::EncoderSettings> encoder_settings(const produce::WriteRequest& request,
+                                                    const produce::WriteOptions& options,
+                                                    serde::Side side);
+  /// Gives the request its serdes, and the sources of the topic's format that the caller may see.
+  Result<> add_formats(produce::WriteRequest& request, const produce::WriteOptions& options);
   Result<> keep(produce::Spool& spool, Bytes bytes);
   Result<> ask();
 
