@@ -1,5 +1,6 @@
 """The README, docs/ and --help, followed as a reader would."""
 
+import difflib
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ import pytest
 import yaml
 
 from harness import manual, manual_site
-from harness.manual import PAGES
+from harness.manual import GUIDES, PAGES, REFERENCE
 from harness.manual_shell import Shell, install_programs
 from harness.sluice import BINARY
 from localkafka import PASSWORD, ROOT
@@ -25,6 +26,10 @@ NOT_RUN = {
 }
 # These also name the flags of ./dev and of other programs.
 FOR_DEVELOPERS = {"docs/development.md", "docs/fuzzing.md", "docs/performance.md"}
+
+
+# What differs from run to run in a read's closing line: its seconds, and a cursor's topic id.
+VARYING = re.compile(r"\d+\.\d\d(?= s\))|(?<=--cursor c1\.)\S+")
 
 
 def is_run(command):
@@ -105,7 +110,7 @@ def follow(shell, command):
     assert "fell back" not in result.stderr or " orders " in command.text, result.stderr
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(map(is_run, commands_on(page)))])
+@pytest.mark.parametrize("page", [p for p in REFERENCE if any(map(is_run, commands_on(p)))])
 def test_a_pages_commands_work(shell, page):
     for language, body in manual.blocks(page, "sh", "console", "yaml"):
         if language != "yaml":
@@ -114,6 +119,53 @@ def test_a_pages_commands_work(shell, page):
             shell.stop()
         elif page == "docs/proxy.md" and "listeners:" in body and "clusters:" in body:
             shell.write("sluice.yaml", body)
+
+
+def replay(shell, commands):
+    """Return the commands, each with what it prints: standard output, then standard error.
+
+    A command that fails must have `echo $?` after it, or show a refusal. Otherwise its status is
+    added to its output.
+    """
+    replayed, status = [], 0
+    for command, following in zip(commands, [*commands[1:], None], strict=True):
+        if command.text == "echo $?":
+            replayed.append(manual.Command(command.text, f"{status}\n"))
+            continue
+        result = shell.run(command.text)
+        status, printed = result.status, result.stdout + result.stderr
+        asked = following and following.text == "echo $?"
+        if not asked and status != (2 if result.stderr.startswith("sluice: ") else 0):
+            printed += f"(status {status})\n"
+        replayed.append(manual.Command(command.text, printed))
+    return replayed
+
+
+def transcript(commands):
+    return "".join(f"$ {command.text}\n{command.shown}" for command in commands)
+
+
+@pytest.mark.parametrize("page", GUIDES)
+def test_a_guide_shows_what_its_commands_print(shell, addresses, page):
+    """A file's block names it in its first line. An `sh` block starts a service, which stays up."""
+    if "$ kcat" in manual.text(page) and not shutil.which("kcat"):
+        pytest.skip("kcat is not installed")
+    shown = printed = ""
+    for language, body in manual.blocks(page, "console", "sh", "yaml", "properties"):
+        if language == "console":
+            commands = manual.commands(language, body)
+            shown += transcript(commands)
+            printed += transcript(replay(shell, commands))
+        elif language == "sh":
+            assert shell.run(body.strip()) is None, "a command that ends must show its output"
+        else:
+            shell.write(re.match(r"# (\S+)\n", body)[1], body)
+    assert shown
+    for documented, real in addresses.items():
+        printed = printed.replace(real, documented)
+    changes = difflib.unified_diff(shown.splitlines(), printed.splitlines(), lineterm="", n=1)
+    if VARYING.sub("", shown) != VARYING.sub("", printed):
+        pytest.fail("\n".join(changes), pytrace=False)
 
 
 @pytest.mark.parametrize("name", manual.helps(), ids=lambda name: name or "sluice")
@@ -163,7 +215,7 @@ def test_a_pages_configurations_are_valid(sluice, pki, tmp_path, page):
 
 
 def test_each_command_and_flag_is_documented():
-    written = "".join(manual.text(page) for page in PAGES if page not in FOR_DEVELOPERS)
+    written = "".join(manual.text(page) for page in REFERENCE if page not in FOR_DEVELOPERS)
     named = set(manual.FLAG.findall(written))
     for name, text in manual.helps().items():
         assert f"sluice {name}" in written
@@ -199,6 +251,11 @@ def test_a_pages_links_resolve(page):
 
 def test_the_readme_lists_every_page():
     assert set(PAGES) - set(manual.links("README.md")) == {"README.md"}
+
+
+def test_the_manuals_index_lists_every_page():
+    listed = {f"docs/{link}" for link in manual.links("docs/README.md")}
+    assert set(PAGES) - listed == {"README.md", "docs/README.md"}
 
 
 def test_the_compatibility_page_has_the_versions_that_are_pinned():

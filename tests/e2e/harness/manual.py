@@ -8,7 +8,9 @@ from functools import cache
 from harness.sluice import BINARY
 from localkafka import ROOT
 
-PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
+GUIDES = sorted(f"docs/guide/{page.name}" for page in (ROOT / "docs/guide").glob("*.md"))
+REFERENCE = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
+PAGES = REFERENCE + GUIDES
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.DOTALL | re.MULTILINE)
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
 

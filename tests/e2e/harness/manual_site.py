@@ -16,6 +16,7 @@ from order_formats import AVRO
 from orders import order
 
 STAMP = 1_760_000_000_119
+NINE_O_CLOCK = 1_760_000_400_000  # 2025-10-09T09:00Z
 DECIMAL = {"type": "bytes", "logicalType": "decimal", "precision": 9, "scale": 2}
 PROTO = 'syntax = "proto3"; {}'
 FILES = {
@@ -36,6 +37,26 @@ def sample_orders():
     """Among them is ord-000077310, with the coupon NEEDLE-7731."""
     rng = random.Random(1)
     return [order(number, rng) for number in range(76_500, 77_500)]
+
+
+def payments():
+    """One every ten seconds, of which each 250th failed."""
+    for n in range(1, 1001):
+        value = {
+            "id": f"pay-{n:04d}",
+            "amount": 5 + n * 37 % 400,
+            "status": "PAID" if n % 250 else "FAILED",
+            "customer": {"email": f"user{n}@example.com", "card": f"4{n:015d}"},
+        }
+        headers = [("trace-id", f"t-{n:03x}")]
+        yield Record(compact(value), value["id"], 0, NINE_O_CLOCK + n * 10_000, headers)
+
+
+def failed_charges():
+    failures = [(20, "timeout"), ("12.5", "bad-amount"), (75, "timeout")]
+    for n, (amount, error) in enumerate(failures, 1):
+        value = compact({"id": f"ch-{n}", "amount": amount})
+        yield Record(value, f"ch-{n}", 0, NINE_O_CLOCK + n * 1000, [("error", error)])
 
 
 def register(registry):
@@ -67,6 +88,12 @@ def topics(schema_id):
         "carts": [msgpack.packb({"qty": 3})],
         "parcels": [b"\x0a\x02\x08\x07"],
         "probes": [b"\x08\x96\x01\x12\x07testing\x1a\x02\x08\x01\x21" + struct.pack("<d", 1.5)],
+        # The guides show exact counts, so no two pages write to one of these.
+        "payments": list(payments()),
+        "charges.dlq": list(failed_charges()),
+        "charges": [],
+        "signups": [],
+        "greetings": [],
     }
 
 
@@ -76,7 +103,9 @@ def create_topics(kafka, schema_id):
     for name, records in topics(schema_id).items():
         if name in left:
             Topic(kafka, name).delete()
-        made.append(kafka.topic(*records, name=name, config={"retention.ms": "-1"}))
+        # The guide to dead letters meets the default retention, which its records are past.
+        config = {} if name == "charges" else {"retention.ms": "-1"}
+        made.append(kafka.topic(*records, name=name, config=config))
     made[0].commit("billing", {0: 10})
     return made
 
