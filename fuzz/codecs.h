@@ -138,11 +138,11 @@ class CodecCheck {
 
   /// Nothing when the bytes are withheld.
   std::optional<std::string> conceal(Bytes bytes, unsigned salt) const {
-    const auto* concealing = dynamic_cast<const schema::Concealing*>(codec_.get());
-    if (concealing == nullptr) return std::nullopt;
+    const auto concealer = codec_->concealer();
+    if (concealer == nullptr) return std::nullopt;
     SaltedGuide guide(salt);
     std::string out;
-    const auto outcome = concealing->concealer()->conceal(bytes, guide, out);
+    const auto outcome = concealer->conceal(bytes, guide, out);
     if (outcome == schema::Concealer::Outcome::Unfit) return std::nullopt;
     return outcome == schema::Concealer::Outcome::Unchanged ? std::string(bytes) : out;
   }

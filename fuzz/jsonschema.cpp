@@ -3,23 +3,22 @@
 #include "formats/jsonschema/jsonschema.h"
 
 #include "documents.h"
-#include "formats/jsonschema/concealer.h"
 #include "formats/schema/sample.h"
 
 namespace sluice::fuzz {
 namespace {
 
-using jsonschema::JsonSchemaConcealer;
+using schema::JsonConcealer;
 
 /// Asks what could stand for each of the first few fields.
-void check_choices(JsonSchemaConcealer& concealer, json::Node node,
-                   std::vector<JsonSchemaConcealer::Step>& way, int& left) {
+void check_choices(JsonConcealer& concealer, json::Node node, std::vector<JsonConcealer::Step>& way,
+                   int& left) {
   static json::Parser parser;
   std::int64_t index = 0;
   for (const json::Node child : node.children()) {
     if (--left < 0) return;
-    way.push_back(node.kind() == json::Kind::Object ? JsonSchemaConcealer::Step{child.name().text()}
-                                                    : JsonSchemaConcealer::Step{.index = index++});
+    way.push_back(node.kind() == json::Kind::Object ? JsonConcealer::Step{child.name().text()}
+                                                    : JsonConcealer::Step{.index = index++});
     concealer.needs(way);
     if (const auto choice = concealer.choose(way, "***", static_cast<unsigned>(left % 3))) {
       require(parse(parser, *choice).has_value(), {*choice});
@@ -44,11 +43,11 @@ void run(Bytes input) {
   std::string bytes;
   schema::Warnings warnings;
   const bool valid = (*codec)->encode(*root, bytes, warnings).has_value();
-  JsonSchemaConcealer concealer(dynamic_cast<const jsonschema::Planned&>(**codec).plan());
-  require(concealer.is_valid(input) == valid);
-  std::vector<JsonSchemaConcealer::Step> way;
+  const auto concealer = (*codec)->json_concealer();
+  require(concealer->is_valid(input) == valid);
+  std::vector<JsonConcealer::Step> way;
   int left = 8;
-  check_choices(concealer, *root, way, left);
+  check_choices(*concealer, *root, way, left);
   if (!valid) return;
   const std::string expected = canonical(*root);
   const auto written = parse(parser, bytes);

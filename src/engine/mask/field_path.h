@@ -28,13 +28,13 @@ class FieldPath {
     Exact,
   };
 
-  /// It takes names, wildcards, indexes from the start, and `..`. A filter, a slice or a function
-  /// is refused, as what is hidden must not depend on content.
+  /// A path takes names, wildcards, indexes from the start, and `..`. A filter, a slice or a
+  /// function is refused, as what is hidden must not depend on content.
   static Result<FieldPath> compile(const std::string& text, Spelling spelling = Spelling::Any);
 
   [[nodiscard]] const std::string& text() const { return text_; }
 
-  /// With no name or index: into any member, or any element.
+  /// The progress after one step. With no name or index, the step is into any member or element.
   [[nodiscard]] Progress into_member(Progress from, std::optional<std::string_view> name) const;
   [[nodiscard]] Progress into_element(Progress from, std::optional<std::int64_t> index) const;
 
@@ -48,7 +48,7 @@ class FieldPath {
 
   /// Whether `name` spells the field that the path ends in, wherever that member stands.
   [[nodiscard]] bool ends_in(std::string_view name) const;
-  /// The same for the last step that has a name, which is `tags` in `$.tags[*]`.
+  /// Whether `name` spells the last step that has a name, which is `tags` in `$.tags[*]`.
   [[nodiscard]] bool has_last_name(std::string_view name) const;
 
   /// A quick way to tell that a member takes the same step as `other_name`.
@@ -68,7 +68,7 @@ class FieldPath {
   /// Widens `test` by the names that lead on from `from`.
   void add_names(Progress from, NameTest& test) const;
 
-  /// Adds the indexes that it spells. It treats all others alike.
+  /// Adds the indexes that the path spells. It treats all other indexes alike.
   void add_indexes(std::vector<std::int64_t>& indexes) const;
 
  private:
@@ -80,7 +80,7 @@ class FieldPath {
     std::vector<std::int64_t> indexes;
   };
 
-  /// Into one member, whose name is in the form of the steps' own. None stands for any.
+  /// Steps into the member `name`, folded if `Step::names` are. With no name, into any member.
   [[nodiscard]] Progress take(Progress from, std::optional<std::string_view> name) const;
   /// Where `name` ends, if it is the names of one or more steps after the first `taken`, joined.
   [[nodiscard]] Progress spelt_from(std::size_t taken, std::string_view name) const;

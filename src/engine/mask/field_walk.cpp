@@ -13,7 +13,7 @@ namespace {
 using json::Kind;
 using json::Node;
 
-/// Strings inside each other that are read as JSON. Each doubles the backslashes of the result.
+/// How many levels of JSON inside strings are read. Each doubles the backslashes of the result.
 constexpr std::size_t deepest_string = 6;
 constexpr std::size_t longest_mentioned_name = 256;
 
@@ -25,14 +25,14 @@ bool starts_like_json(std::string_view text) {
   return (first <= ' ' || first == 0xEF) && json::starts_like_container(text);
 }
 
-/// Whether its first quote is that of a member's name, as in `[{"`.
+/// Whether the first quote in `text` is that of a member's name, as in `[{"`.
 bool opens_an_object(std::string_view text) {
   const std::size_t first = text.find_first_not_of("[{ \t\r\n");
   return first != std::string_view::npos && text[first] == '"' &&
          text.substr(0, first).contains('{');
 }
 
-/// What `text` is the Base64 of, if that starts as text does. It may have line breaks.
+/// Decodes Base64, which may have line breaks. Nothing unless the result starts like text.
 std::optional<std::string> text_in_base64(std::string_view text) {
   constexpr std::size_t probe_size = 8;
   if (text.size() < probe_size) return std::nullopt;
@@ -78,7 +78,7 @@ struct FieldWalk::Run {
   HitSet& hits;
   const Found& found;
   bool inexact;
-  /// Where its part of `trail_` starts.
+  /// Where this document's part of `trail_` starts.
   std::size_t first_place;
 };
 

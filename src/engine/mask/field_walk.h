@@ -18,7 +18,7 @@
 namespace sluice::mask {
 
 /// Finds the fields of a JSON document that some masks hide, and works out what stands for each. A
-/// path goes on into a string that holds JSON, be it in Base64. For one thread.
+/// path goes on into a string that holds JSON, even in Base64. For one thread.
 class FieldWalk {
  public:
   using Rule = PathAutomaton::Rule;
@@ -33,9 +33,9 @@ class FieldWalk {
   };
   using Trail = std::span<const Place>;
 
-  /// What becomes of one value. It lasts until the walk goes on.
+  /// What becomes of one value. Its views last until the walk goes on.
   struct Change {
-    /// The rules that call for it. Not empty.
+    /// The rules that call for the change. Not empty.
     Rules rules;
     /// The string that takes the value's place. With none, the value is removed.
     std::optional<std::string_view> text;
@@ -44,7 +44,7 @@ class FieldWalk {
   };
   using Found = std::function<void(Trail, const Change&)>;
 
-  /// `masks` have to outlive it.
+  /// `masks` have to outlive the walk.
   FieldWalk(std::span<const MaskPtr> masks, serde::Side side) : paths_(masks, side) {}
 
   PathAutomaton& paths() { return paths_; }
@@ -52,8 +52,8 @@ class FieldWalk {
   /// Calls `found` for each value that changes, in the order of the text, and adds to `hits`.
   /// `root` is a container.
   ///
-  /// `inexact` says that it was not decoded exactly. It may then have a Protobuf `Any` of an
-  /// unknown type, whose Base64 content is hidden if a path could enter it.
+  /// `inexact` says that the document was not decoded exactly. It may then have a Protobuf `Any` of
+  /// an unknown type, whose Base64 content is hidden if a path could enter it.
   void run(json::Node root, HitSet& hits, const Found& found, bool inexact = false);
 
   /// What becomes of a value that `rules` hide, in the state `at`. `text` is that of a string or a
@@ -72,7 +72,7 @@ class FieldWalk {
   static const Treatment& treatment_of(Rules rules);
 
  private:
-  /// For the JSON in a string, at one depth of such strings.
+  /// The storage for masking the JSON in a string, at one depth of such strings.
   struct Embedded {
     json::Parser parser;
     Splicer splicer;
@@ -91,7 +91,7 @@ class FieldWalk {
   /// Each string's own trail follows that of the document around it.
   std::vector<Place> trail_;
   std::deque<Embedded> embedded_;
-  /// How many of those are in use.
+  /// How many of `embedded_` are in use.
   std::size_t depth_ = 0;
   std::vector<const Rule*> mentioned_;
   std::string text_;

@@ -11,15 +11,16 @@ namespace {
 
 namespace path = json::path;
 
-/// How far a mask's path has come where a filter's path stands.
-struct Standing {
-  /// When each `*` and `..` of the filter goes where the mask has no name.
+/// How far a mask's path has matched at one point of a filter's path.
+struct Overlap {
+  /// The progress if each `*` and `..` of the filter goes where the mask has no name.
   FieldPath::Progress sure = FieldPath::at_root;
-  /// When they go wherever the mask leads.
+  /// The progress if each `*` and `..` goes wherever the mask leads.
   FieldPath::Progress possible = FieldPath::at_root;
 };
 
-/// Leads a mask's paths wherever a filter's path goes, in any document.
+/// Follows a filter's path and a mask's paths together, to tell whether the filter names a hidden
+/// field in any document. With `are_shown`, the mask's paths are an allow-list.
 class Reach {
  public:
   Reach(std::span<const FieldPath> paths, bool are_shown) : paths_(paths), are_shown_(are_shown) {}
@@ -29,18 +30,18 @@ class Reach {
   }
 
  private:
-  /// One for each path.
-  using Standings = std::vector<Standing>;
+  /// One for each of the mask's paths.
+  using Overlaps = std::vector<Overlap>;
 
-  [[nodiscard]] Standings root() const { return Standings(paths_.size()); }
+  [[nodiscard]] Overlaps root() const { return Overlaps(paths_.size()); }
 
-  [[nodiscard]] bool of(const path::Query& query, const Standings& current) const {
-    Standings at = query.absolute ? root() : current;
+  [[nodiscard]] bool of(const path::Query& query, const Overlaps& current) const {
+    Overlaps at = query.absolute ? root() : current;
     for (const path::Segment& segment : query.segments) {
       if (segment.descendant) descend(at);
-      Standings next(at.size(), {0, 0});
+      Overlaps next(at.size(), {0, 0});
       for (const path::Selector& selector : segment.selectors) {
-        Standings picked;
+        Overlaps picked;
         for (std::size_t i = 0; i < at.size(); ++i)
           picked.push_back(pick(paths_[i], selector, at[i]));
         if (is_hidden(picked, std::get_if<path::Name>(&selector), segment.descendant)) return true;
@@ -57,19 +58,19 @@ class Reach {
   }
 
   /// `name` is null unless the step to `at` was by a name.
-  [[nodiscard]] bool is_hidden(const Standings& at, const path::Name* name, bool descended) const {
+  [[nodiscard]] bool is_hidden(const Overlaps& at, const path::Name* name, bool descended) const {
     if (are_shown_)
-      return std::ranges::all_of(at, [](const Standing& each) { return each.possible == 0; });
+      return std::ranges::all_of(at, [](const Overlap& each) { return each.possible == 0; });
     const FieldPath& hidden = paths_.front();
     return (!descended && hidden.covers(at.front().sure)) ||
            (name != nullptr && hidden.covers(at.front().possible) && hidden.ends_in(name->text));
   }
 
-  static Standing uncovered(const FieldPath& mask, Standing at) {
+  static Overlap uncovered(const FieldPath& mask, Overlap at) {
     return {at.sure & ~mask.end(), at.possible & ~mask.end()};
   }
 
-  void descend(Standings& all) const {
+  void descend(Overlaps& all) const {
     for (std::size_t i = 0; i < all.size(); ++i) {
       for (FieldPath::Progress before = 0; all[i].possible != before;) {
         before = all[i].possible;
@@ -79,18 +80,18 @@ class Reach {
     }
   }
 
-  static Standing into_any_element(const FieldPath& mask, Standing at) {
+  static Overlap into_any_element(const FieldPath& mask, Overlap at) {
     return {mask.into_element(at.sure, FieldPath::other_index),
             mask.into_element(at.possible, std::nullopt)};
   }
 
-  static Standing into_any(const FieldPath& mask, Standing at) {
-    const Standing element = into_any_element(mask, at);
+  static Overlap into_any(const FieldPath& mask, Overlap at) {
+    const Overlap element = into_any_element(mask, at);
     return {element.sure | mask.into_member(at.sure, FieldPath::other_name),
             element.possible | mask.into_member(at.possible, std::nullopt)};
   }
 
-  static Standing pick(const FieldPath& mask, const path::Selector& selector, Standing at) {
+  static Overlap pick(const FieldPath& mask, const path::Selector& selector, Overlap at) {
     if (const auto* name = std::get_if<path::Name>(&selector))
       return {mask.into_member(at.sure, name->text), mask.into_member(at.possible, name->text)};
     if (const auto* index = std::get_if<path::Index>(&selector);
@@ -105,7 +106,7 @@ class Reach {
     return takes_members ? into_any(mask, at) : into_any_element(mask, at);
   }
 
-  [[nodiscard]] bool of(const path::Expression& expression, const Standings& at) const {
+  [[nodiscard]] bool of(const path::Expression& expression, const Overlaps& at) const {
     const auto& form = expression.form;
     if (const auto* comparison = std::get_if<path::ComparisonTest>(&form)) {
       return of(comparison->left, at) || of(comparison->right, at);
@@ -120,7 +121,7 @@ class Reach {
                                [&](const path::Expression& each) { return of(each, at); });
   }
 
-  [[nodiscard]] bool of(const path::Operand& operand, const Standings& at) const {
+  [[nodiscard]] bool of(const path::Operand& operand, const Overlaps& at) const {
     if (const auto* call = std::get_if<path::FunctionCall>(&operand.form))
       return of(*call->argument, at);
     const auto* const query = std::get_if<path::Query>(&operand.form);

@@ -6,7 +6,7 @@
 #include "engine/mask/field_path.h"
 
 // A filter sees only masked text, so it cannot leak. But one that asks for a hidden field by name
-// would match nothing and look like an answer. These find such a filter, for it to be refused.
+// would match nothing and look like an answer. These functions find such a filter.
 
 namespace sluice::mask {
 

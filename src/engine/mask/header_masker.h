@@ -4,7 +4,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "engine/mask/mask.h"
@@ -15,20 +14,20 @@ namespace sluice::mask {
 /// Masks the headers of one topic's records. For one thread.
 class HeaderMasker {
  public:
-  /// `masks` have to outlive it.
+  /// `masks` have to outlive the masker.
   explicit HeaderMasker(std::span<const MaskPtr> masks);
 
   [[nodiscard]] bool empty() const { return rules_.empty(); }
 
-  /// Whether a rule covered any of them. It adds to `hits`.
+  /// Masks a record's `stored` headers, and adds to `hits`. True if a rule covered any header.
   Result<bool> mask(Bytes stored, HitSet& hits);
 
-  /// What is left of the last ones.
+  /// The masked headers of the last record.
   [[nodiscard]] const std::vector<wire::RawHeader>& headers() const { return headers_; }
 
  private:
   struct Rule {
-    /// As `fold_name` gives it. None for an allow-list.
+    /// The header's name, as `fold_name` gives it. None for an allow-list.
     std::optional<std::string> name;
     const Mask* mask;
     HitCounter counter;
@@ -36,7 +35,7 @@ class HeaderMasker {
 
   std::vector<Rule> rules_;
   std::vector<wire::RawHeader> headers_;
-  /// Views point into these, which a deque does not move.
+  /// The masked values. `headers_` points into them, and a deque does not move them.
   std::deque<std::string> texts_;
   std::vector<const Rule*> covering_;
   std::string folded_;
@@ -45,7 +44,7 @@ class HeaderMasker {
 /// Whether a mask covers the header that names the schema of `side`.
 bool hides_marker(std::span<const MaskPtr> masks, serde::Side side);
 
-/// Whether that header is there, in any form.
+/// Whether `headers` have the one that names the schema of `side`, well-formed or not.
 bool has_marker(Bytes headers, serde::Side side);
 
 }  // namespace sluice::mask

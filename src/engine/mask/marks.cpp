@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/mask/coverage.h"
 #include "engine/mask/field_walk.h"
-#include "engine/mask/part_masker.h"
 
 namespace sluice::mask {
 namespace {

@@ -18,7 +18,7 @@ struct Mark {
   std::string mask;
 };
 
-/// Finds them in a record that is masked already, so it tells nothing more than that record does.
+/// Finds the marks in a record that is already masked, so they tell no more than that record does.
 /// What a mask removed has no place. A part that is withheld is marked whole.
 Result<std::vector<Mark>> find_marks(std::span<const MaskPtr> masks, record::RecordView& masked);
 

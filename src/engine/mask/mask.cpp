@@ -40,27 +40,40 @@ const std::string* listed_header(const Mask& mask, Bytes header) {
   return found != mask.headers.end() ? &*found : nullptr;
 }
 
-/// What `test` names of what `mask` hides, in the mask's own words.
-std::optional<std::string> reached(const Mask& mask, const filter::Predicate& test) {
-  if (test.subject == Subject::Header) {
-    if (const std::string* const name = listed_header(mask, test.name))
+/// The hidden thing that `predicate` reads, in the words of `mask`. Nothing if it reads none.
+std::optional<std::string> reached(const Mask& mask, const filter::Predicate& predicate) {
+  if (predicate.subject == Subject::Header) {
+    if (const std::string* const name = listed_header(mask, predicate.name))
       return "the header " + *name;
-    if (mask.leaves_out_header(test.name))
+    if (mask.leaves_out_header(predicate.name))
       return "a header other than " + join(mask.spec.headers_except, ", ");
     return std::nullopt;
   }
-  const bool on_key = test.subject == Subject::Key;
+  const bool on_key = predicate.subject == Subject::Key;
   const Mask::Part& part = on_key ? mask.key : mask.value;
-  if (part.whole && (on_key || test.path)) return on_key ? "the key" : "the value";
-  if (!test.path) return std::nullopt;
+  if (part.whole && (on_key || predicate.path)) return on_key ? "the key" : "the value";
+  if (!predicate.path) return std::nullopt;
 
   const char* const side = on_key ? " of the key" : "";
   for (const FieldPath& path : part.paths) {
-    if (names_field(*test.path, path)) return path.text() + side;
+    if (names_field(*predicate.path, path)) return path.text() + side;
   }
-  if (part.except.empty() || !names_other_field(*test.path, part.except)) return std::nullopt;
+  if (part.except.empty() || !names_other_field(*predicate.path, part.except)) return std::nullopt;
   const MaskSpec::Part& written = on_key ? mask.spec.key : mask.spec.value;
   return formatted("a field{} other than {}", side, join(written.except, ", "));
+}
+
+/// The member of the request to blame for reading `hidden`: the first condition that reads it, or
+/// else `otherwise`.
+std::string_view member_reading(const Mask& mask, const filter::CompiledFilter& filter,
+                                const std::string& hidden, std::string_view otherwise) {
+  // Predicates are sorted by cost, and only conditions have a number.
+  const filter::Predicate* first = nullptr;
+  for (const filter::Predicate& each : filter.tests()) {
+    if (!each.number || reached(mask, each) != hidden) continue;
+    if (first == nullptr || each.number < first->number) first = &each;
+  }
+  return first != nullptr ? first->member : otherwise;
 }
 
 }  // namespace
@@ -139,15 +152,19 @@ void Masking::count(const HitCounts& hits) const {
 Result<> Masking::check(const filter::CompiledFilter& filter, bool seeks_key) const {
   for (const MaskPtr& mask : masks) {
     std::optional<std::string> what;
-    if (seeks_key && mask->key.any()) what = "the key";
-    for (const filter::Predicate& test : filter.tests()) {
-      if (!what) what = reached(*mask, test);
+    const bool seeks_hidden_key = seeks_key && mask->key.any();
+    if (seeks_hidden_key) what = "the key";
+    for (const filter::Predicate& predicate : filter.tests()) {
+      if (!what) what = reached(*mask, predicate);
     }
     if (!what) continue;
-    return fail(Fault::Denied,
-                "the filter reads {}, which the mask \"{}\" hides: filter on a field that you can "
-                "see, or search the text, which runs on what you see",
-                *what, mask->name);
+    const Error refusal{
+        Fault::Denied,
+        formatted("the filter reads {}, which the mask \"{}\" hides: filter on a field that you "
+                  "can see, or search the text, which runs on what you see",
+                  *what, mask->name)};
+    const char* const otherwise = seeks_hidden_key ? "key" : "filter";
+    return fail(refusal.with(ErrorField::Member, member_reading(*mask, filter, *what, otherwise)));
   }
   return {};
 }

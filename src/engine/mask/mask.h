@@ -19,7 +19,7 @@
 
 namespace sluice::mask {
 
-/// A masking rule as it is written.
+/// A mask as the configuration has it.
 struct MaskSpec {
   struct Part {
     bool whole = false;
@@ -31,7 +31,7 @@ struct MaskSpec {
   };
 
   std::string name;
-  /// Globs. No clusters stands for all.
+  /// Globs. With no `clusters`, the mask applies to every cluster.
   std::vector<std::string> topics;
   std::vector<std::string> clusters;
   Part key;
@@ -45,7 +45,7 @@ struct MaskSpec {
   bool operator==(const MaskSpec&) const = default;
 };
 
-/// A masking rule, checked. Immutable, but for its counts.
+/// A checked and compiled mask. Threads share it: it is immutable, but for its atomic `counts`.
 struct Mask {
   struct Part {
     [[nodiscard]] bool any() const { return whole || rule_count() > 0; }
@@ -64,8 +64,8 @@ struct Mask {
   }
   [[nodiscard]] bool applies_to(const std::string& cluster, const std::string& topic) const;
   [[nodiscard]] bool covers_header(Bytes header) const;
-  /// Whether it has an allow-list of headers that lacks this one. The headers that name a schema
-  /// need no place on that list.
+  /// Whether the mask has an allow-list of headers that lacks `header`. The headers that name a
+  /// schema need no place on that list.
   [[nodiscard]] bool leaves_out_header(Bytes header) const;
   [[nodiscard]] std::size_t header_rule_count() const {
     return headers.size() + (spec.headers_except.empty() ? 0 : 1);
@@ -80,7 +80,7 @@ struct Mask {
     std::string path;
     std::uint64_t count = 0;
   };
-  /// One for each path and header, so far. Any thread may ask.
+  /// The hits so far, for each path and header. Any thread may ask.
   [[nodiscard]] std::vector<Hits> hits() const;
 
   std::string name;
@@ -90,21 +90,20 @@ struct Mask {
   Part value;
   std::vector<std::string> headers;
   Treatment treatment;
-  /// What it was made from, to tell whether a reload changed it.
+  /// What the mask was compiled from, to tell whether a reload changed it.
   MaskSpec spec;
-  /// For the key's paths, the value's, and then the headers.
+  /// The hits of each rule: the key's, then the value's, then the headers'.
   mutable std::vector<std::atomic<std::uint64_t>> counts;
 };
 
 using MaskPtr = std::shared_ptr<const Mask>;
 
-/// A mask that a reload leaves as it was keeps its counts: it takes the place of its equal in
-/// `fresh`.
+/// Replaces each mask in `fresh` with its equal in `old`, so that it keeps its counts on a reload.
 void keep_unchanged(std::span<const MaskPtr> old, std::span<MaskPtr> fresh);
 
-/// What found something in one record: a bit for each of the first `counts` of a `Masking`'s masks.
-/// It is counted only when the record is. How far workers get ahead of a limit goes by stored
-/// sizes.
+/// The rules that hid something in one record: a bit for each of the first 32 `Mask::counts` of a
+/// `Masking`'s masks. Hits are counted only when the record is delivered. How far workers read
+/// ahead of a limit depends on stored sizes, which an earlier count would give away.
 using HitSet = std::uint32_t;
 /// A number of records for each bit of a `HitSet`.
 struct HitCounts {
@@ -117,7 +116,8 @@ struct HitCounts {
   std::array<std::uint32_t, size> records{};
 };
 
-/// Counts for one path or header.
+/// Notes the hits of one rule in a `HitSet`. A rule that removes its field, or has no bit in the
+/// set, only takes its count in the mask from 0 to 1.
 class HitCounter {
  public:
   /// The masks before `mask` have `first` counts, and this one is at `place` among its own.
@@ -140,13 +140,14 @@ class HitCounter {
 
 /// What is hidden from one reader of one topic.
 struct Masking {
-  /// Those that apply to the topic. Not empty.
+  /// The masks that apply to the topic. Not empty.
   std::vector<MaskPtr> masks;
   /// The topic's own serdes. Masks only ever run on what these decode.
   serde::Serdes own;
 
   /// Refuses, as `Fault::Denied`, a filter that names what is hidden. It would only see the
   /// masked form, and so mislead. The message has the rule's words, and none of the filter's.
+  /// `ErrorField::Member` is "conditions[N]" if a condition reads it, else "key" or "filter".
   [[nodiscard]] Result<> check(const filter::CompiledFilter& filter, bool seeks_key) const;
 
   /// Adds to the masks' hits. Any thread may call it.

@@ -30,17 +30,17 @@ class PathAutomaton {
   class State {
    public:
     [[nodiscard]] bool is_hidden() const { return !covering_.empty(); }
-    /// Whether nothing at or below it is hidden.
+    /// Whether nothing at or below the value is hidden.
     [[nodiscard]] bool is_clear() const { return covering_.empty() && leading_.empty(); }
 
     /// The rules that hide the value here.
     [[nodiscard]] Rules covering() const { return covering_; }
-    /// Those that may hide something inside it.
+    /// The rules that may hide something inside the value.
     [[nodiscard]] Rules leading() const { return leading_; }
-    /// The allow-lists among those. They hide a value that has nothing inside.
+    /// The allow-lists among `leading`. They hide a value that has nothing inside.
     [[nodiscard]] Rules covering_scalar() const { return covering_scalar_; }
 
-    /// Counts from 0, which is the root.
+    /// The state's number, from 0 for the root.
     [[nodiscard]] std::uint32_t number() const { return number_; }
 
    private:
@@ -53,15 +53,15 @@ class PathAutomaton {
     /// One for each path of each rule.
     std::vector<FieldPath::Progress> progress_;
 
-    // The steps that have been worked out.
+    // A cache of the steps from this state.
     FieldPath::NameTest names_;
     State* other_member_ = nullptr;
     std::vector<std::pair<std::string, State*>> members_;
-    /// By place in `indexes_`.
+    /// One for each of `indexes_`.
     std::vector<State*> elements_;
   };
 
-  /// `masks` have to outlive it.
+  /// `masks` have to outlive the automaton.
   PathAutomaton(std::span<const MaskPtr> masks, serde::Side side);
   PathAutomaton(const PathAutomaton&) = delete;
   PathAutomaton& operator=(const PathAutomaton&) = delete;
@@ -82,7 +82,7 @@ class PathAutomaton {
   State& state_of(std::vector<FieldPath::Progress> progress);
 
   std::vector<Rule> rules_;
-  /// The first stands for all that no path spells.
+  /// The array indexes that the paths spell. The first stands for all others.
   std::vector<std::int64_t> indexes_{FieldPath::other_index};
   std::deque<State> states_;
   std::vector<State*> by_number_;

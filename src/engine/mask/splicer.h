@@ -18,16 +18,16 @@ class Splicer {
   /// Puts the string `text` in place of a member's value, or of an element. With none, it cuts the
   /// member or the element out.
   void put(json::Node value, bool is_member, std::optional<std::string_view> text);
-  /// The same with any JSON.
+  /// Puts `json` in place of a member's value, or of an element.
   void replace_with_json(json::Node value, bool is_member, std::string_view json);
 
-  /// Replaces `out`.
+  /// Replaces `out` with the edited document.
   void finish(std::string& out);
 
  private:
   void cut(json::Node value, bool is_member);
   [[nodiscard]] bool is_in_text(json::Node node) const;
-  /// As it is written, with any quotes.
+  /// The text of `node` as the document has it, with any quotes and escapes.
   std::string_view written(json::Node node);
   /// Copies up to a value, or up to its name, and goes on after the value.
   void pass(json::Node value, bool with_name);

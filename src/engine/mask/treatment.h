@@ -13,13 +13,13 @@ inline constexpr std::string_view redacted = "***";
 
 /// What a mask does to the content that it covers.
 struct Treatment {
-  /// From the one that shows most to the one that shows least.
+  /// Ordered from the kind that shows most to the kind that shows least.
   enum class Kind { KeepLast, Hash, Redact, Remove };
 
   /// `with` is `redact`, `remove`, `hash` or `keep-last:N`. Only `hash` takes a key, and needs one.
   static Result<Treatment> parse(std::string_view with, const std::string& hash_key);
 
-  /// What shows no more than either. With no `other`, this one.
+  /// A treatment that shows no more than this one or `other`. With a null `other`, this one.
   [[nodiscard]] const Treatment& with(const Treatment* other) const;
 
   /// The text that stands for the valid UTF-8 `text`. Empty for `Remove`.

@@ -3,13 +3,13 @@
 #include <set>
 #include <utility>
 
+#include "formats/avro/binary.h"
 #include "formats/avro/concealer.h"
 #include "formats/avro/decoder.h"
 #include "formats/avro/encoder.h"
 #include "formats/avro/logical.h"
 #include "formats/avro/schema.h"
 #include "formats/avro/shape.h"
-#include "formats/avro/unsized.h"
 
 namespace sluice::avro {
 namespace {
@@ -35,9 +35,7 @@ schema::Vocabulary vocabulary_of(const AvroType& root) {
   return {{words.begin(), words.end()}, {alphabets.begin(), alphabets.end()}};
 }
 
-class AvroCodec final : public schema::ShapedCodec,
-                        public schema::Concealing,
-                        public schema::ClosedCodec {
+class AvroCodec : public schema::Codec, public schema::ClosedCodec {
  public:
   explicit AvroCodec(SchemaPtr schema) : schema_(std::move(schema)) {}
 
@@ -70,6 +68,46 @@ class AvroCodec final : public schema::ShapedCodec,
   SchemaPtr schema_;
 };
 
+/// Reads a `bytes` value that is stored without its length.
+class UnsizedDecoder final : public schema::Decoder {
+ public:
+  explicit UnsizedDecoder(std::unique_ptr<schema::Decoder> sized) : sized_(std::move(sized)) {}
+
+  bool decode(Bytes bytes, schema::Writer& out, std::string& note) override {
+    with_length_.clear();
+    append_bytes(with_length_, bytes);
+    return sized_->decode(with_length_, out, note);
+  }
+
+ private:
+  std::unique_ptr<schema::Decoder> sized_;
+  std::string with_length_;
+};
+
+/// The codec of the schema `bytes`, for data that has no length in front. It needs no concealer of
+/// its own: a `bytes` value has no fields, so Avro's finds all data `Unfit`.
+class UnsizedCodec final : public AvroCodec {
+ public:
+  using AvroCodec::AvroCodec;
+
+  [[nodiscard]] std::unique_ptr<schema::Decoder> decoder(
+      schema::Style style, const json::Projection& projection) const override {
+    return std::make_unique<UnsizedDecoder>(AvroCodec::decoder(style, projection));
+  }
+
+  Result<> encode(json::Node value, std::string& out, schema::Warnings& warnings) const override {
+    const std::size_t start = out.size();
+    SLUICE_TRY(AvroCodec::encode(value, out, warnings));
+    const char* at = out.data() + start;
+    std::int64_t length = 0;
+    read_long(at, out.data() + out.size(), length);
+    out.erase(start, static_cast<std::size_t>(at - out.data()) - start);
+    return {};
+  }
+
+  [[nodiscard]] const schema::ClosedCodec* as_closed() const override { return nullptr; }
+};
+
 }  // namespace
 
 Result<schema::CodecPtr> compile(const schema::SchemaSource& schema,
@@ -80,8 +118,8 @@ Result<schema::CodecPtr> compile(const schema::SchemaSource& schema,
 Result<schema::CodecPtr> compile_framed(const schema::SchemaSource& schema,
                                         std::span<const schema::SchemaSource> references) {
   const SchemaPtr parsed = SLUICE_TRY(parse_schema(schema, references));
-  const schema::CodecPtr sized = std::make_shared<const AvroCodec>(parsed);
-  return parsed->root->kind == AvroKind::Bytes ? without_length(sized) : sized;
+  if (parsed->root->kind == AvroKind::Bytes) return std::make_shared<const UnsizedCodec>(parsed);
+  return std::make_shared<const AvroCodec>(parsed);
 }
 
 }  // namespace sluice::avro

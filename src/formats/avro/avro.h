@@ -12,8 +12,8 @@ namespace sluice::avro {
 Result<schema::CodecPtr> compile(const schema::SchemaSource& schema,
                                  std::span<const schema::SchemaSource> references = {});
 
-/// The codec of what follows the schema id in the registry's wire format. It is the same, except
-/// that Confluent's serializers store a schema of type `bytes` without its length.
+/// The codec of what follows the schema id in the registry's wire format. It differs from
+/// `compile` only for the schema `bytes`, which Confluent's serializers store without a length.
 Result<schema::CodecPtr> compile_framed(const schema::SchemaSource& schema,
                                         std::span<const schema::SchemaSource> references = {});
 

@@ -21,7 +21,7 @@ bool is_plain_string(const AvroType* type) {
   return type->kind == AvroKind::String && type->logical == Logical::None;
 }
 
-/// Only these show as objects or arrays. Every logical type shows as a string or a number.
+/// Whether `type` shows as an object or array. Every logical type shows as a string or a number.
 bool is_container(const AvroType* type) {
   return type->kind == AvroKind::Record || type->kind == AvroKind::Array ||
          type->kind == AvroKind::Map;
@@ -32,17 +32,17 @@ struct Spot {
   const AvroType* type = nullptr;
   const Routine* routine = nullptr;
   Guide::Next next;
-  /// Of a hidden union: the branch that is a plain string, if there is one.
+  /// For a hidden union: the branch that is a plain string, if there is one.
   std::optional<std::size_t> text_branch;
-  /// Of a record or union, once it is entered: its fields or branches.
+  /// For a record or union, once it is entered: its fields or branches.
   std::vector<Spot*> parts;
-  /// How many fields there are up to the last that is not clear.
-  std::size_t telling = 0;
-  /// Of an array or map: the last item's, which is most often the next one's too.
+  /// For a record: how many fields there are up to the last that is not `Clear`.
+  std::size_t fields_to_walk = 0;
+  /// For an array or map: the spot of the last item, which the next item most often shares.
   Spot* item = nullptr;
 };
 
-/// Has the bytes checked first, so the walk reads them on trust, and its time and depth are within
+/// The bytes are checked first, so the walk reads them on trust, and its time and depth are within
 /// the decoder's limits. Clear bytes are copied only when a change follows them.
 class AvroConcealer final : public schema::Concealer {
  public:
@@ -93,7 +93,7 @@ class AvroConcealer final : public schema::Concealer {
       for (const AvroField& field : spot.type->fields) {
         const Guide::Next next = guide_->into_member(spot.next.place, field.name);
         spot.parts.push_back(&spot_for(*field.type, next));
-        if (next.step != Guide::Step::Clear) spot.telling = spot.parts.size();
+        if (next.step != Guide::Step::Clear) spot.fields_to_walk = spot.parts.size();
       }
     }
     return spot.parts;
@@ -113,7 +113,7 @@ class AvroConcealer final : public schema::Concealer {
     return value;
   }
 
-  /// As the decoder shows it. It lasts until the next call.
+  /// Reads a string as the decoder would show it. The view lasts until the next call.
   std::string_view take_text() {
     Bytes bytes;
     read_bytes(at_, end_, bytes);
@@ -136,7 +136,7 @@ class AvroConcealer final : public schema::Concealer {
     if (spot.next.step == Guide::Step::Hidden) return hide(spot, levels);
     if (spot.next.step == Guide::Step::Inside) {
       const AvroKind kind = spot.type->kind;
-      if (!is_container(type_at(spot.type))) return walk_scalar(spot, levels);
+      if (!is_container(type_at(spot.type))) return finish_scalar(spot, ask_scalar(spot), levels);
       if (kind == AvroKind::Record) return walk_all(parts_of(spot), levels - 1);
       if (kind == AvroKind::Union) return walk(*parts_of(spot)[take_long()], levels);
       return walk_items(spot, levels - 1);
@@ -145,8 +145,7 @@ class AvroConcealer final : public schema::Concealer {
     return true;
   }
 
-  /// What the guide makes of the scalar that comes next. If it gives a new text, this has been
-  /// written.
+  /// Asks the guide about the scalar that comes next, and writes the new text if it gives one.
   Guide::Scalar ask_scalar(const Spot& spot) {
     const AvroType* const type = type_at(spot.type);
     if (type->kind == AvroKind::Null) return {};
@@ -177,15 +176,11 @@ class AvroConcealer final : public schema::Concealer {
     return true;
   }
 
-  bool walk_scalar(const Spot& spot, std::size_t levels) {
-    return finish_scalar(spot, ask_scalar(spot), levels);
-  }
-
   /// The value's end is known, so the clear fields that come last need no second pass.
   bool walk_root() {
     if (root_->type->kind != AvroKind::Record) return walk(*root_, json::max_depth);
     const auto fields = parts_of(*root_);
-    return walk_all(fields.first(root_->telling), json::max_depth - 1);
+    return walk_all(fields.first(root_->fields_to_walk), json::max_depth - 1);
   }
 
   bool walk_all(std::span<Spot* const> fields, std::size_t levels) {
@@ -234,7 +229,7 @@ class AvroConcealer final : public schema::Concealer {
     guide_->conceal(item.next.place, std::nullopt);
   }
 
-  /// Gives the count, and leaves it out of the copy.
+  /// Reads the number of items in the next block, and leaves the block's head out of the copy.
   std::int64_t take_block_head() {
     const std::int64_t count = take_long();
     if (count < 0) take_long();
@@ -255,8 +250,7 @@ class AvroConcealer final : public schema::Concealer {
     }
     copied_ = at_;
 
-    // Only the schema and the guide choose the branch, so it tells nothing of the one that was
-    // there.
+    // Only the schema and the guide choose the new branch, so it tells nothing of the stored one.
     const auto stand_in = guide_->conceal(spot.next.place, text);
     if (!stand_in || !(spot.text_branch || is_plain_string(&type))) {
       return blanks_.append(type, levels, budget_, *out_);

@@ -7,8 +7,9 @@
 
 namespace sluice::avro {
 
-/// A hidden field that can hold a plain string takes the guide's string, whichever branch it had.
-/// A value that is no record, array or map has no fields to hide, and is `Unfit`.
+/// Hides fields in Avro data. A hidden field that can hold a plain string takes the guide's string,
+/// whichever branch of a union it had. A value that is no record, array or map has no fields to
+/// hide, and is `Unfit`.
 std::unique_ptr<schema::Concealer> make_concealer(const SchemaPtr& schema);
 
 }  // namespace sluice::avro

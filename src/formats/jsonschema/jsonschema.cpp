@@ -37,7 +37,7 @@ class JsonDecoder final : public schema::Decoder {
   std::string compact_;
 };
 
-class JsonCodec final : public schema::ShapedCodec, public Planned {
+class JsonCodec final : public schema::Codec {
  public:
   /// Without a plan, everything fits.
   explicit JsonCodec(std::unique_ptr<const ValidationPlan> plan) : plan_(std::move(plan)) {}
@@ -63,7 +63,9 @@ class JsonCodec final : public schema::ShapedCodec, public Planned {
     return std::nullopt;
   }
 
-  [[nodiscard]] const ValidationPlan* plan() const override { return plan_.get(); }
+  [[nodiscard]] std::unique_ptr<schema::JsonConcealer> json_concealer() const override {
+    return make_concealer(plan_.get());
+  }
 
   [[nodiscard]] schema::Shape shape() const override {
     return plan_ ? shape_of(plan_->schemas.front()) : shape_of(Subschema());

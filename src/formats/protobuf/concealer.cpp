@@ -28,7 +28,7 @@ const ProtoField* text_field(const ProtoMessage& type) {
   return wraps ? &type.fields.front() : nullptr;
 }
 
-/// In each `write_`, `at` is where the guide stands at what is written, and false means unfit.
+/// In each `write_` function, `at` is the guide's place for what it writes, and false means unfit.
 /// What is dropped is first written as if it were clear, since damage in it makes the record unfit.
 class Concealer final : public schema::Concealer {
  public:
@@ -79,7 +79,7 @@ class Concealer final : public schema::Concealer {
     return item.step == Step::Hidden && guide_->removes(item.place);
   }
 
-  /// The same for the item that was just written, which only its being a scalar has hidden.
+  /// Whether the item that was just written is removed because the guide hid it as a scalar.
   [[nodiscard]] bool is_removed_scalar(Next item) const {
     return hid_scalar_ && item.step == Step::Inside && guide_->removes(item.place);
   }
@@ -90,7 +90,7 @@ class Concealer final : public schema::Concealer {
     hide(item);
   }
 
-  /// False when the guide wants a blank.
+  /// Writes the guide's string for a hidden field. False when the guide wants a blank instead.
   bool write_stand_in(const ProtoField& field, NullableBytes content, Next at) {
     hid_ = true;
     if (content) content = text::as_utf8(*content, scratch_);
@@ -160,7 +160,7 @@ class Concealer final : public schema::Concealer {
     return blank == Blank::Absent || append_least(*out_, *view.type, depth, limit_);
   }
 
-  /// Of a message with a `text_field`. Nothing for a `Value` that is no string or number.
+  /// The text in a message with a `text_field`. Nothing for a `Value` that is no string or number.
   NullableBytes text_of(const ProjectedMessage& view, EntryRun fields) {
     if (fields.empty()) return view.type->form == JsonForm::Value ? NullableBytes() : Bytes("");
     const MessageReader::Entry& last = reader_[fields.last - 1];
@@ -212,7 +212,7 @@ class Concealer final : public schema::Concealer {
     for (std::size_t i = parts.first; i < parts.last; ++i) *out_ += reader_[i].item.bytes();
   }
 
-  /// A single field, an element, or a map's key or value.
+  /// Writes a single field, an element, or a map's key or value.
   bool write_value(Slot& slot, EntryRun run, Next at, int depth, Blank blank) {
     const ProtoField& field = *slot.field;
     bool hidden = at.step == Step::Hidden;
@@ -227,7 +227,7 @@ class Concealer final : public schema::Concealer {
         reader_.forget_unknown();
         if (!hidden) copy_stored(run, start);
       }
-      hidden&& blank == Blank::Absent ? enclosure.close_unless_empty() : enclosure.close();
+      (hidden && blank == Blank::Absent) ? enclosure.close_unless_empty() : enclosure.close();
       return true;
     }
     if (at.step == Step::Inside) {
@@ -361,7 +361,7 @@ class Concealer final : public schema::Concealer {
   bool hid_ = false;
   /// Whether the last value written was a scalar that the guide hid at an `Inside` place.
   bool hid_scalar_ = false;
-  /// Those of every map that is open.
+  /// The keys of every map that is being written, outermost first.
   std::vector<MapKey> keys_;
   schema::Writer spelling_;
   std::string scratch_;

@@ -7,9 +7,10 @@
 
 namespace sluice::protobuf {
 
-/// Rewrites what `make_decoder` reads. It writes only what that shows, each field once and in the
-/// order of their numbers, so nothing that a later part of a message displaces gets through. Only
-/// a message with unknown fields, where nothing in it can be hidden, keeps its stored bytes.
+/// Hides fields in Protobuf data. It writes only what `make_decoder` would show, each field once
+/// and in the order of their numbers, so a value that a later one displaces never gets through.
+/// Only a message with unknown fields, where nothing can be hidden, keeps its stored bytes. With a
+/// null `type`, the data starts with the message indexes of its type.
 std::unique_ptr<schema::Concealer> make_concealer(std::shared_ptr<const ProtoPlan> plan,
                                                   const ProtoMessage* type);
 

@@ -13,6 +13,7 @@
 #include "formats/protobuf/schema.h"
 #include "formats/protobuf/shape.h"
 #include "formats/protobuf/vocabulary.h"
+#include "kafka/protocol/varint.h"
 
 namespace sluice::protobuf {
 namespace {
@@ -33,7 +34,7 @@ void list_types(const ProtoMessage& type, std::size_t index, std::vector<std::si
   for (const Nested& inner : type.nested) list_types(*inner.type, inner.least_index, path, found);
 }
 
-/// In the order of the file, so never empty.
+/// The message types that the file itself defines, in its order. Never empty.
 std::vector<Indexed> own_types(const ProtoPlan& plan) {
   std::vector<Indexed> found;
   for (std::size_t i = 0; i < plan.top.size(); ++i) list_types(*plan.top[i], i, {}, found);
@@ -50,11 +51,9 @@ std::string stored_indexes(const std::vector<std::size_t>& indexes) {
   return out;
 }
 
-class Codec final : public schema::ShapedCodec,
-                    public schema::Concealing,
-                    public schema::ClosedCodec {
+class Codec final : public schema::Codec, public schema::ClosedCodec {
  public:
-  /// It writes `type`. With no `indexes`, messages are bare, and it reads no other.
+  /// The codec writes `type`. With no `indexes`, messages are bare, and it reads only `type`.
   Codec(std::shared_ptr<const ProtoPlan> plan, const ProtoMessage& type, std::string indexes = {})
       : plan_(std::move(plan)), type_(type), indexes_(std::move(indexes)) {}
 
@@ -65,6 +64,17 @@ class Codec final : public schema::ShapedCodec,
 
   [[nodiscard]] std::unique_ptr<schema::Concealer> concealer() const override {
     return make_concealer(plan_, indexes_.empty() ? &type_ : nullptr);
+  }
+
+  [[nodiscard]] std::optional<Bytes> empty_message(Bytes data) const override {
+    if (indexes_.empty()) return Bytes("");
+    // The message indexes are a count, and that many numbers.
+    const char* at = std::to_address(data.begin());
+    const char* const end = std::to_address(data.end());
+    std::uint64_t number = 0;
+    std::int64_t left = wire::read_varint(at, end, number) ? wire::unzigzag(number) : 0;
+    while (left > 0 && wire::read_varint(at, end, number)) --left;
+    return Bytes(std::to_address(data.begin()), at);
   }
 
   Result<> encode(json::Node value, std::string& out,
@@ -95,7 +105,7 @@ class Codec final : public schema::ShapedCodec,
   [[nodiscard]] schema::Shape shape() const override { return shape_of(readable_types()); }
 
  private:
-  /// The one that it writes is first.
+  /// The type that the codec writes is first.
   [[nodiscard]] std::vector<const ProtoMessage*> readable_types() const {
     std::vector<const ProtoMessage*> types{&type_};
     if (!indexes_.empty()) {

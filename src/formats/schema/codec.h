@@ -8,12 +8,14 @@
 #include "base/core/bytes.h"
 #include "base/json/node.h"
 #include "base/json/projection.h"
+#include "formats/schema/concealer.h"
 #include "formats/schema/writer.h"
 #include "sluice/result.h"
 
 namespace sluice::schema {
 
 class ClosedCodec;
+struct Shape;
 
 /// A schema's text, and the name that other schemas know it by.
 struct SchemaSource {
@@ -24,7 +26,7 @@ struct SchemaSource {
 /// How an Avro union's value is shown: alone, or in an object that names its branch.
 enum class Unions { Plain, Short, Full };
 
-/// Choices of display. Filters and masks always see the default.
+/// How decoded JSON is displayed. Filters and masks always see the default style.
 struct Style {
   bool hide_nulls = false;
   Unions unions = Unions::Plain;
@@ -32,8 +34,8 @@ struct Style {
   bool operator==(const Style&) const = default;
 };
 
-/// All that decoded JSON can hold besides its punctuation and the strings that the bytes store as
-/// they are. A text that cannot come from here has to be in the bytes, which are quicker to search.
+/// The text that a decoder adds to the stored strings, apart from JSON's punctuation. A search text
+/// that cannot come from here has to be in the stored bytes, which are quicker to search.
 struct Vocabulary {
   /// Whole names and strings that come from the schema: member names, symbols and the like.
   std::vector<std::string> words;
@@ -42,7 +44,7 @@ struct Vocabulary {
   std::vector<std::string> alphabets;
 };
 
-/// Reads the data of one schema. For one thread. It keeps its codec's plan alive.
+/// Turns the data of one schema into JSON. For one thread. It may outlive its codec.
 class Decoder {
  public:
   virtual ~Decoder() = default;
@@ -71,11 +73,27 @@ class Codec {
   /// is required`, and repeats no value.
   virtual Result<> encode(json::Node value, std::string& out, Warnings& warnings) const = 0;
 
-  /// For the default style. Nothing when the codec cannot list it.
+  /// What decoding adds in the default style. Nothing when the codec cannot list that.
   [[nodiscard]] virtual std::optional<Vocabulary> vocabulary() const = 0;
 
   /// Null unless `encode` refuses the members that the schema has no field for.
   [[nodiscard]] virtual const ClosedCodec* as_closed() const { return nullptr; }
+
+  /// The structure of the schema's documents.
+  [[nodiscard]] virtual Shape shape() const = 0;
+
+  // How the proxy masks a record and keeps it valid under the schema. A codec offers one of the two
+  // concealers. With neither, the proxy fails every record that a mask covers.
+
+  /// For a binary format. The concealer may outlive the codec.
+  [[nodiscard]] virtual std::unique_ptr<Concealer> concealer() const { return nullptr; }
+  /// For a format that is stored as JSON text. The codec has to outlive the concealer.
+  [[nodiscard]] virtual std::unique_ptr<JsonConcealer> json_concealer() const { return nullptr; }
+  /// The start of the well-formed `data` that by itself is a message of the same type with no
+  /// fields. Nothing unless the format has such empty messages, as Protobuf does.
+  [[nodiscard]] virtual std::optional<Bytes> empty_message(Bytes /*data*/) const {
+    return std::nullopt;
+  }
 };
 
 using CodecPtr = std::shared_ptr<const Codec>;

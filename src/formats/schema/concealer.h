@@ -1,14 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "base/core/bytes.h"
 
-// Hides fields in a schema's binary data, so that the result still fits that schema.
+// What a format implements so that masks can hide fields and leave data that still fits its schema.
 
 namespace sluice::schema {
 
@@ -16,7 +16,8 @@ namespace sluice::schema {
 /// document's JSON in the default style. For one thread.
 class Guide {
  public:
-  /// Where the walk stands. Equal steps from equal places give equal places.
+  /// A position in the document, as the guide numbers them. The same step from the same place
+  /// always gives the same place.
   using Place = std::uint32_t;
   static constexpr Place root = 0;
 
@@ -38,9 +39,9 @@ class Guide {
 
   /// What becomes of a value that is no object, array or null, at a place that is `Inside`.
   struct Scalar {
-    /// It is to be hidden like any other field at that place.
+    /// The value is to be hidden, as if its place were `Hidden`.
     bool is_hidden = false;
-    /// Its new content, as fields are hidden inside it. This lasts until the next call.
+    /// The value's new content, if it holds JSON with hidden fields. It lasts until the next call.
     std::optional<std::string_view> text;
   };
   /// `text` is the content of a string or of bytes.
@@ -59,7 +60,8 @@ class Guide {
                                                   std::optional<std::string_view> text) = 0;
 };
 
-/// Rewrites the data of one schema. For one thread, and always with the same guide.
+/// Rewrites the binary data of one schema without the fields that a `Guide` hides. For one thread,
+/// and always with the same guide.
 class Concealer {
  public:
   enum class Outcome {
@@ -79,13 +81,33 @@ class Concealer {
   virtual Outcome conceal(Bytes bytes, Guide& guide, std::string& out) = 0;
 };
 
-/// What a codec of a binary format also inherits.
-class Concealing {
+/// Chooses JSON that a schema accepts in place of a hidden field. It is never shown the hidden
+/// value. For one thread.
+class JsonConcealer {
  public:
-  virtual ~Concealing() = default;
+  /// One step of a `way` from the root to a field: into the element `index`, or if that is negative
+  /// into the member `name`.
+  struct Step {
+    std::string_view name;
+    std::int64_t index = -1;
+  };
 
-  /// It keeps the codec's plan alive.
-  [[nodiscard]] virtual std::unique_ptr<Concealer> concealer() const = 0;
+  virtual ~JsonConcealer() = default;
+
+  /// The JSON of the first of these that the field at the end of `way` may hold: the string `text`,
+  /// null, its first `enum` value, and the least value of each of its types. It passes over
+  /// `passed` of them while there are more. The result lasts until the next call.
+  ///
+  /// What else the document holds may still rule a choice out, which `is_valid` tells.
+  virtual std::optional<std::string_view> choose(std::span<const Step> way,
+                                                 std::optional<std::string_view> text,
+                                                 unsigned passed) = 0;
+
+  /// Whether any branch of the schema requires the member at the end of `way`, or gives that
+  /// element a place of its own or counts it in `minItems`.
+  virtual bool needs(std::span<const Step> way) = 0;
+
+  virtual bool is_valid(std::string_view document) = 0;
 };
 
 }  // namespace sluice::schema

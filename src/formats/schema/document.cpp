@@ -36,7 +36,7 @@ class Proofreader {
     while (!rest_.empty() && json::is_blank(rest_.front())) rest_.remove_prefix(1);
   }
 
-  /// A scalar, or the bracket that opens a container.
+  /// Reads a scalar, or the bracket that opens a container.
   std::string_view value() {
     just_opened_ = rest_.starts_with('{') || rest_.starts_with('[');
     if (just_opened_) {
@@ -90,7 +90,7 @@ class Proofreader {
     return {};
   }
 
-  /// Closing brackets, a comma and a member's name.
+  /// Reads closing brackets, a comma and a member's name.
   std::string_view up_to_next_value() {
     skip_blanks();
     while (!closers_.empty() && json::take(rest_, closers_.back())) {
@@ -124,7 +124,7 @@ class Proofreader {
     return json::take(rest_, ':') ? std::string_view() : stray("a colon is required");
   }
 
-  /// What the character here is, if it is one that editors and other languages bring in.
+  /// Names the next character if editors or other languages often bring it in, else `otherwise`.
   [[nodiscard]] std::string_view stray(std::string_view otherwise) const {
     if (rest_.empty()) return otherwise;
     if (rest_.starts_with("//") || rest_.starts_with("/*")) return "JSON has no comments";
@@ -153,14 +153,15 @@ Result<json::Node> parse_document(std::string_view text, json::Parser& parser) {
 
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   if (std::ranges::all_of(text, json::is_blank)) {
-    return fail(Fault::Invalid, "not valid JSON: the text is empty");
+    return fail(Error{Fault::Invalid, "the text is empty"}.within("not valid JSON"));
   }
   Proofreader reader(text);
   const std::string_view mistake = reader.first_mistake();
   const std::string_view before = text.substr(0, text.size() - reader.unread());
-  return fail(Fault::Invalid, "not valid JSON at line {}, column {}: {}",
-              std::ranges::count(before, '\n') + 1,
-              text::count_code_points(before.substr(before.rfind('\n') + 1)) + 1, mistake);
+  const std::string where =
+      formatted("not valid JSON at line {}, column {}", std::ranges::count(before, '\n') + 1,
+                text::count_code_points(before.substr(before.rfind('\n') + 1)) + 1);
+  return fail(Error{Fault::Invalid, std::string(mistake)}.within(where));
 }
 
 }  // namespace sluice::schema

@@ -9,7 +9,8 @@
 namespace sluice::schema {
 
 /// Parses JSON that a person wrote: a schema, or a value to send. A refusal gives the line and
-/// column of the first mistake, and none of the text. The node ends with `parser`'s next call.
+/// column of the first mistake, and none of the text. Its `ErrorField::Cause` is the mistake
+/// without the position. The node lasts until `parser`'s next call.
 Result<json::Node> parse_document(std::string_view text, json::Parser& parser);
 
 }  // namespace sluice::schema

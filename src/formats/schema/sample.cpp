@@ -118,7 +118,7 @@ bool encodes(const Codec& codec, const std::string& text) {
 }  // namespace
 
 std::optional<std::string> sample_of(const Codec& codec) {
-  const Shape shape = shape_of(codec);
+  const Shape shape = codec.shape();
   std::optional<std::string> first;
   for (const bool full : {true, false}) {
     for (std::size_t turn = 0; turn < turns; ++turn) {

@@ -15,7 +15,7 @@ namespace sluice::schema {
 /// What a schema's documents look like as JSON in the default style, whatever its format. It is a
 /// graph, with a cycle where the schema is recursive, and it owns all that it holds.
 struct Shape {
-  /// A place in `nodes`.
+  /// An index into `nodes`.
   using Id = std::size_t;
 
   enum class Kind {
@@ -32,7 +32,7 @@ struct Shape {
     std::string name;
     Id value = 0;
     bool required = false;
-    /// Of the members that have the same, an object holds at most one.
+    /// An object holds at most one member of each group, as in a Protobuf `oneof`.
     std::optional<int> group;
   };
 
@@ -42,14 +42,14 @@ struct Shape {
     std::vector<std::string> examples;
 
     std::vector<Member> members;
-    /// What the members that the data names can hold, as in a map.
+    /// The values of members whose names come from the data, as in a map.
     std::vector<Id> entries;
-    /// A name that such a member can have.
+    /// An example of a name for one of `entries`.
     std::optional<std::string> entry_name;
     /// Other members are allowed only because nothing forbids them.
     bool tolerant = false;
 
-    /// A choice's branches, or an array's first elements, the last of which goes on.
+    /// A choice's branches, or an array's first elements, the last of which repeats.
     std::vector<Id> inner;
     /// How many elements an array needs.
     std::size_t least = 0;
@@ -66,7 +66,7 @@ struct Shape {
   }
 
   std::deque<Node> nodes;
-  /// The first is what the codec writes. It can also read the others.
+  /// The types that the codec can read. It writes the first.
   std::vector<Id> roots;
 };
 
@@ -101,13 +101,6 @@ class ShapeBuilder {
   std::deque<std::pair<Type, Shape::Id>> waiting_;
 };
 
-/// A codec that can describe its documents.
-class ShapedCodec : public Codec {
- public:
-  [[nodiscard]] virtual Shape shape() const = 0;
-};
-
-/// An `Any` for a codec that cannot.
-Shape shape_of(const Codec& codec);
+inline Shape shape_of(const Codec& codec) { return codec.shape(); }
 
 }  // namespace sluice::schema

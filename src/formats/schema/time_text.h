@@ -7,7 +7,7 @@
 /// The pieces of ISO 8601 dates and times, as JSON strings.
 namespace sluice::schema {
 
-/// `before`, then the last `width` digits of `value`.
+/// Writes `before`, then the last `width` digits of `value`.
 inline void write_digits(Writer& out, char before, std::uint32_t value, int width) {
   char* const at = out.room(width + 1);
   at[0] = before;
@@ -17,16 +17,16 @@ inline void write_digits(Writer& out, char before, std::uint32_t value, int widt
   out.advance(width + 1);
 }
 
-/// An opening quote and `2025-10-09`, for a day since 1970 within the years 0 to 9999.
+/// Writes an opening quote and `2025-10-09`, for a day since 1970 within the years 0 to 9999.
 void write_date(Writer& out, std::int64_t day);
 
-/// `before` and `08:53:20`, for the seconds since midnight.
+/// Writes `before` and `08:53:20`, for the seconds since midnight.
 void write_clock(Writer& out, char before, std::uint32_t seconds);
 
-/// Nothing for zero, and otherwise a point and 3, 6 or 9 digits.
+/// Writes nothing for zero, and otherwise a point and 3, 6 or 9 digits.
 void write_fraction(Writer& out, std::uint32_t nanoseconds);
 
-/// All of `"2025-10-09T08:53:20.119Z"`, for a time since 1970 within the years 0 to 9999.
+/// Writes `"2025-10-09T08:53:20.119Z"`, for a time since 1970 within the years 0 to 9999.
 void write_instant(Writer& out, std::int64_t seconds, std::uint32_t nanoseconds);
 
 }  // namespace sluice::schema

@@ -10,16 +10,16 @@ namespace sluice::schema {
 /// A member of a document that its schema has no field for.
 struct UnknownMember {
   json::Node value;
-  /// As `Place::spelled` gives it.
+  /// A JSONPath, as `DocumentPath::spelled` gives it.
   std::string path;
 };
 
-/// A codec that refuses such members, and can list them all.
+/// Lists unknown members, for a codec that refuses them. See `Codec::as_closed`.
 class ClosedCodec {
  public:
   virtual ~ClosedCodec() = default;
 
-  /// Those that `encode` would meet in `value` before any other fault.
+  /// The unknown members that `Codec::encode` would meet in `value` before any other fault.
   [[nodiscard]] virtual std::vector<UnknownMember> strangers(json::Node value) const = 0;
 };
 

@@ -19,7 +19,7 @@ inline constexpr std::string_view base64_alphabet =
 /// writes the punctuation.
 class Writer {
  public:
-  /// Ends with the next write.
+  /// The view lasts until the next write.
   [[nodiscard]] std::string_view text() const { return {buffer_.data(), size_}; }
   [[nodiscard]] std::size_t size() const { return size_; }
 
@@ -47,7 +47,7 @@ class Writer {
   /// UTF-8, and U+FFFD stands for some.
   bool string(Bytes bytes);
 
-  /// Quoted and padded.
+  /// Any bytes as a quoted string of padded Base64.
   void base64(Bytes bytes);
 
   template <std::integral T>

@@ -7,8 +7,8 @@
 namespace sluice::serde {
 
 /// The serde of a topic that has none configured, decided record by record: `registry` for one in
-/// the registry's framing, by its prefix or by a header, and `string` for the rest. Its name and
-/// traits are those of the first, so whoever reports or relies on them picks with `is_framed`.
+/// the registry's framing, by its prefix or by a header, and `string` for the rest. It reports the
+/// name and traits of `registry`, so a caller that needs a record's own uses a `SerdePicker`.
 class AutoSerde final : public Serde {
  public:
   /// `registry` is null when there is none. Framed records then cannot be read.
@@ -23,6 +23,7 @@ class AutoSerde final : public Serde {
   [[nodiscard]] Traits traits() const override { return {.documents = true}; }
   [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override;
   [[nodiscard]] const AutoSerde* as_auto() const override { return this; }
+  [[nodiscard]] std::string_view subject() const override { return framed_->subject(); }
 
  private:
   bool has_registry_;

@@ -12,6 +12,8 @@ namespace sluice::serde {
 class Base64Serde final : public Serde {
  public:
   [[nodiscard]] std::string_view name() const override { return "base64"; }
+  [[nodiscard]] Traits traits() const override { return {.never_numbers = true}; }
+  [[nodiscard]] Result<> store_text(std::string& /*text*/) const override { return {}; }
 
   [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override {
     scratch.text.clear();

@@ -39,4 +39,15 @@ SerdePtr find(std::string_view name) {
   return found != built_in().end() ? *found : nullptr;
 }
 
+bool never_shows_numbers(std::string_view name) {
+  static const auto names = [] {
+    std::vector<std::string_view> found;
+    for (const SerdePtr& serde : built_in()) {
+      if (serde->traits().never_numbers) found.push_back(serde->name());
+    }
+    return found;
+  }();
+  return std::ranges::contains(names, name);
+}
+
 }  // namespace sluice::serde

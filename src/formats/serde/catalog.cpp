@@ -32,7 +32,8 @@ bool is_record_named(const std::string& subject) {
   return !subject.ends_with("-key") && !subject.ends_with("-value");
 }
 
-/// In any context. `subjects` are sorted, so those that name one stand together.
+/// Whether `subjects` have `subject` in any registry context. They are sorted, so those with a
+/// context, which start with `:.`, stand together.
 bool is_listed(const std::vector<std::string>& subjects, const std::string& subject) {
   const auto is_it = [&](std::string_view name) {
     return name.substr(registry::context_of(name).size()) == subject;
@@ -42,7 +43,7 @@ bool is_listed(const std::vector<std::string>& subjects, const std::string& subj
                      std::ranges::lower_bound(subjects, std::string(":/")), is_it);
 }
 
-/// A choice, checked.
+/// A `SerdeChoice` that has been checked, with its schema file compiled.
 struct Pick {
   std::string serde;
   /// For `avro` and `protobuf`.
@@ -58,7 +59,7 @@ Result<schema::CodecPtr> load_schema(std::string_view serde, const std::string& 
                                      const std::vector<std::string>& proto_paths) {
   if (serde == avro_name) {
     auto codec = avro::compile({.name = file, .text = SLUICE_TRY(read_text_file(file))});
-    if (codec || codec.error().message.contains(file)) return codec;
+    if (codec || codec.error().field(ErrorField::File) == file) return codec;
     return fail(codec.error().within(file));
   }
   const std::size_t colon = file.rfind(':');
@@ -77,7 +78,7 @@ Error no_file(std::string_view serde) {
                                     serde)};
 }
 
-/// It leaves a missing schema file to the caller.
+/// Nothing if `choice` leaves the serde open. The caller checks for a missing schema file.
 Result<std::optional<Pick>> check(const SerdeChoice& choice, const Rule& rule, bool has_registry) {
   Pick pick{.subject = choice.subject};
   if (choice.serde) {
@@ -135,7 +136,7 @@ class Catalog::State {
     return std::nullopt;
   }
 
-  /// The request's pick, or else that.
+  /// The request's pick, or else the `configured` one.
   [[nodiscard]] Result<std::optional<Pick>> chosen(const std::string& topic, Side side) const {
     const std::optional<Pick>& wish = side == Side::Key ? asked_key : asked_value;
     auto rule = configured(topic, side);
@@ -145,7 +146,8 @@ class Catalog::State {
     return wish;
   }
 
-  /// That, or else the preselected serde. Nothing leaves the default.
+  /// The `chosen` pick, or else `registry` if the registry lists the topic's subject. With neither,
+  /// the serde is `string`.
   [[nodiscard]] Result<std::optional<Pick>> pick(const std::string& topic, Side side) const {
     if (auto fixed = SLUICE_TRY(chosen(topic, side))) return fixed;
     if (!schemas) return std::nullopt;
@@ -157,8 +159,8 @@ class Catalog::State {
     return Pick{std::string(registry_name)};
   }
 
-  /// The same, also for a subject that the registry's list leaves out. That takes a request for
-  /// each topic, which a read can spare.
+  /// Like `pick`, but also finds a subject that the registry's list leaves out. This costs a
+  /// request for each topic, so reads do without it.
   [[nodiscard]] Result<std::optional<Pick>> pick_surely(const std::string& topic, Side side) const {
     auto listed = SLUICE_TRY(pick(topic, side));
     if (listed || !schemas) return listed;

@@ -13,7 +13,7 @@
 
 namespace sluice::serde {
 
-/// What a user fixed for keys, or for values. Any of it may be left open.
+/// The serde, schema file and subject that a user chose for keys, or for values. All are optional.
 struct SerdeChoice {
   std::optional<std::string> serde;
   /// `FILE.avsc` or `FILE.proto[:Message]`. It implies the serde.
@@ -24,7 +24,7 @@ struct SerdeChoice {
   std::string origin;
 };
 
-/// The choices for the topics that fit any of the globs.
+/// An entry of the configuration: the serdes of the topics that match any of its globs.
 struct Rule {
   std::vector<std::string> topics;
   SerdeChoice key;
@@ -36,15 +36,15 @@ struct Rule {
 /// A serde for reading.
 struct ReadSerde {
   SerdePtr serde;
-  /// False when it is only the default.
+  /// False when nothing chose a serde, so that it is `string` by default.
   bool chosen = false;
 };
 
 /// What the refusal of a missing subject may suggest.
 struct SubjectHints {
-  /// How its reader names a subject. By default, the command line's flag.
+  /// The option by which the user can name a subject. By default, the command line's flag.
   std::string option;
-  /// Whether its reader may know of a subject.
+  /// Whether the user may be told that a subject exists.
   std::function<bool(const std::string&)> visible = [](const std::string&) { return true; };
 };
 
@@ -59,17 +59,16 @@ class Catalog {
   /// Takes the registry's schemas that `earlier` knows. Both have the same registry.
   void inherit(const Catalog& earlier) const;
 
-  /// The same, with a request's choices in front of the rules for every topic. It shares the cache
-  /// of schemas. To name the serde that a rule has already is to take that rule's schema or
-  /// subject.
+  /// A catalog in which a request's choices come before the rules, for every topic. It shares the
+  /// cache of schemas. A choice that names only a rule's serde takes that rule's schema or subject.
   [[nodiscard]] Result<Catalog> with(const SerdeChoice& key, const SerdeChoice& value) const;
 
-  /// The serde that a rule chooses, or else the preselected one.
+  /// The serde that a rule chooses, else `registry` if the topic has a subject, else `string`.
   [[nodiscard]] Result<ReadSerde> reader(const std::string& topic, Side side,
                                          schema::Style style = {}) const;
 
-  /// The serde that a rule chooses, or else a `Detector`. It does not ask the registry now, and a
-  /// record whose schema cannot be had later is one that it cannot read, and no error.
+  /// The serde that a rule chooses, or else an `AutoSerde`. This call does not ask the registry. A
+  /// record whose schema cannot be fetched later gives no text, and is no error.
   [[nodiscard]] Result<SerdePtr> own(const std::string& topic, Side side,
                                      schema::Style style = {}) const;
 

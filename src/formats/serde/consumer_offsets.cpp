@@ -36,7 +36,7 @@ class Transcriber {
         out_(scratch.json),
         losses_(losses) {}
 
-  /// The members and the closing brace.
+  /// Writes the members and the closing brace.
   void finish_object(const OffsetsLayout& layout) {
     for (const OffsetsField& field : layout.fields) {
       if (!field.tag && field.versions.contains(version_)) member(field);
@@ -117,7 +117,7 @@ class Transcriber {
     }
   }
 
-  /// Nothing for a null, which it writes.
+  /// Reads a length. For a null, it writes `null` and gives nothing.
   template <std::integral Inflexible>
   std::optional<std::size_t> length(bool nullable) {
     const std::int64_t size =
@@ -128,7 +128,7 @@ class Transcriber {
     return std::nullopt;
   }
 
-  /// As Kafka's tools show it.
+  /// Writes a topic id as Kafka's tools show it.
   void topic_id() {
     scratch_.text.clear();
     append_base64(scratch_.text, reader_.take(sizeof(wire::Uuid)), Base64::Url);

@@ -11,6 +11,7 @@ class ConsumerOffsetsSerde final : public Serde {
   [[nodiscard]] std::string_view name() const override { return "consumer-offsets"; }
   [[nodiscard]] Traits traits() const override { return {.documents = true, .read_only = true}; }
   [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override;
+  [[nodiscard]] bool reads_key_type() const override { return true; }
 };
 
 }  // namespace sluice::serde

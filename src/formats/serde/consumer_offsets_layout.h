@@ -7,7 +7,7 @@
 
 #include "kafka/protocol/layout.h"
 
-// What the tables from tools/generate_records.py are made of. They describe bytes alone, unlike
+// The types in the tables that tools/generate_records.py writes. They describe bytes alone, unlike
 // those of "kafka/protocol/layout.h", so that a record becomes JSON with no struct in between.
 
 namespace sluice::serde::offsets {

@@ -11,10 +11,12 @@
 
 namespace sluice::serde {
 
-/// A format whose values all have one size. Fewer bytes give no text, and more give a note.
+/// A format whose values all have one size. Fewer bytes give no text, and more give a note. The
+/// proxy masks a value as all zero bytes, which have to be valid.
 class FixedSizeSerde : public Serde {
  public:
   [[nodiscard]] std::string_view name() const final { return name_; }
+  [[nodiscard]] std::optional<Bytes> blank() const final { return zeros_; }
 
   [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override {
     const std::size_t found = input.bytes.size();
@@ -30,7 +32,8 @@ class FixedSizeSerde : public Serde {
   }
 
  protected:
-  FixedSizeSerde(std::string name, std::size_t size) : name_(std::move(name)), size_(size) {}
+  FixedSizeSerde(std::string name, std::size_t size)
+      : name_(std::move(name)), size_(size), zeros_(size, '\0') {}
 
  private:
   /// The text of the value that starts at `at`, written to `out`, which is empty.
@@ -38,6 +41,7 @@ class FixedSizeSerde : public Serde {
 
   std::string name_;
   std::size_t size_;
+  std::string zeros_;
 };
 
 /// A typed number as `std::from_chars` wants it: without white space or a plus sign.

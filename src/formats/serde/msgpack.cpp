@@ -9,6 +9,7 @@
 
 #include "base/core/strings.h"
 #include "base/json/parser.h"
+#include "base/json/write.h"
 #include "formats/schema/document.h"
 #include "formats/schema/document_path.h"
 #include "formats/schema/time_text.h"
@@ -158,18 +159,11 @@ class Transcriber {
   bool repaired_ = false;
 };
 
-/// `msgpack::parse` would make this parser, and allocate its stack, for every record.
+/// One thread's parser. `msgpack::parse` would make one, and allocate its stack, for every record.
 struct Reader final : Memo {
   Transcriber transcriber;
   msgpack::detail::parse_helper<Transcriber> parser{transcriber};
 };
-
-Reader& reader_in(Scratch& scratch) {
-  if (dynamic_cast<Reader*>(scratch.memo.get()) == nullptr) {
-    scratch.memo = std::make_unique<Reader>();
-  }
-  return static_cast<Reader&>(*scratch.memo);
-}
 
 struct Output {
   void write(const char* data, std::size_t size) { bytes.append(data, size); }
@@ -241,7 +235,8 @@ Result<Decoded> MsgpackSerde::decode(const DecodeInput& input, Scratch& scratch)
   std::string& note = scratch.note;
   note.clear();
   scratch.json.truncate();
-  Reader& reader = reader_in(scratch);
+  if (scratch.memo_as<Reader>() == nullptr) scratch.memo = std::make_unique<Reader>();
+  auto& reader = static_cast<Reader&>(*scratch.memo);
   reader.transcriber.write_to(scratch);
   reader.parser.init();
   std::size_t used = 0;
@@ -269,6 +264,14 @@ Result<std::string> MsgpackSerde::encode(std::string_view text,
   Packer packer(output);
   SLUICE_TRY(pack(packer, root, schema::DocumentPath()));
   return std::move(output.bytes);
+}
+
+Result<> MsgpackSerde::store_text(std::string& text) const {
+  std::string quoted;
+  json::append_string(quoted, text);
+  schema::Warnings warnings;
+  text = SLUICE_TRY(encode(quoted, warnings));
+  return {};
 }
 
 }  // namespace sluice::serde

@@ -13,6 +13,12 @@ class MsgpackSerde final : public Serde {
   [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override;
   [[nodiscard]] Result<std::string> encode(std::string_view text,
                                            schema::Warnings& warnings) const override;
+
+  [[nodiscard]] std::string_view format_name() const override { return "MessagePack"; }
+  [[nodiscard]] Result<> store_text(std::string& text) const override;
+  /// All that is not edited keeps its bytes, and so the types that JSON lacks.
+  [[nodiscard]] Result<> edit_fields(Bytes bytes, json::Node root, std::span<const FieldEdit> edits,
+                                     std::string& out) const override;
 };
 
 }  // namespace sluice::serde

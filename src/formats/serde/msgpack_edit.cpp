@@ -1,8 +1,7 @@
-#include "formats/serde/msgpack_edit.h"
-
 #include <cstdint>
 
 #include "base/core/base64.h"
+#include "formats/serde/msgpack.h"
 
 #define MSGPACK_NO_BOOST
 #include <msgpack/null_visitor.hpp>
@@ -20,13 +19,13 @@ std::size_t head_size(char first) {
   return type == 0xdd || type == 0xdf ? 5 : 0;
 }
 
-/// Walks well-formed MessagePack and its JSON side by side.
+/// Copies well-formed MessagePack with edits made, walking it and its JSON side by side.
 class Editor {
  public:
-  Editor(Bytes bytes, std::span<const MsgpackEdit> edits, std::string& out)
+  Editor(Bytes bytes, std::span<const FieldEdit> edits, std::string& out)
       : rest_(bytes), edits_(edits), out_(out) {}
 
-  /// For the packer.
+  /// Called by `packer_` with its output.
   void write(const char* data, std::size_t size) { out_.append(data, size); }
 
   Result<> copy(json::Node node) {
@@ -88,15 +87,15 @@ class Editor {
   }
 
   Bytes rest_;
-  std::span<const MsgpackEdit> edits_;
+  std::span<const FieldEdit> edits_;
   std::string& out_;
   msgpack::packer<Editor> packer_{*this};
 };
 
 }  // namespace
 
-Result<> edit_msgpack(Bytes bytes, json::Node root, std::span<const MsgpackEdit> edits,
-                      std::string& out) {
+Result<> MsgpackSerde::edit_fields(Bytes bytes, json::Node root, std::span<const FieldEdit> edits,
+                                   std::string& out) const {
   Editor editor(bytes, edits, out);
   SLUICE_TRY(editor.copy(root));
   if (editor.is_at_end()) return {};

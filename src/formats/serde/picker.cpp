@@ -3,8 +3,8 @@
 namespace sluice::serde {
 
 SerdePicker::SerdePicker(const Serdes& serdes) {
-  const auto* const key = dynamic_cast<const AutoSerde*>(serdes.key.get());
-  const auto* const value = dynamic_cast<const AutoSerde*>(serdes.value.get());
+  const auto* const key = serdes.key->as_auto();
+  const auto* const value = serdes.value->as_auto();
   keys_ = key != nullptr;
   values_ = value != nullptr;
   for (std::size_t index = 0; index < serdes_.size(); ++index) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 
 #include "formats/serde/auto_serde.h"
 #include "formats/serde/serde.h"
@@ -9,8 +8,8 @@
 
 namespace sluice::serde {
 
-/// Gives each record the serdes that a topic's `AutoSerde`s stand for, so that text keeps the
-/// traits, and with them the shortcuts, of `string`. Immutable.
+/// Resolves a topic's `AutoSerde`s to `registry` or `string` for each record, so that plain text
+/// keeps the traits of `string` and the search shortcuts that they allow. Immutable.
 class SerdePicker {
  public:
   SerdePicker() = default;
@@ -18,7 +17,7 @@ class SerdePicker {
 
   [[nodiscard]] bool detects(Side side) const { return side == Side::Key ? keys_ : values_; }
 
-  /// For a record with no framing.
+  /// The serdes of a record that is not in the registry's framing.
   [[nodiscard]] const Serdes& plain() const { return serdes_[0]; }
 
   [[nodiscard]] const Serdes& of(const wire::RawRecord& record) const {

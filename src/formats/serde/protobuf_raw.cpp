@@ -106,7 +106,7 @@ class Printer {
 }  // namespace
 
 Result<Decoded> ProtobufRawSerde::decode(const DecodeInput& input, Scratch& scratch) const {
-  if (dynamic_cast<Stack*>(scratch.memo.get()) == nullptr) scratch.memo = std::make_unique<Stack>();
+  if (scratch.memo_as<Stack>() == nullptr) scratch.memo = std::make_unique<Stack>();
   std::vector<Item>& items = static_cast<Stack&>(*scratch.memo).items;
   items.clear();
   scratch.text.clear();

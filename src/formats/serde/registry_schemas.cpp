@@ -83,9 +83,9 @@ RegistrySchemas::RegistrySchemas(std::shared_ptr<const registry::RegistryClient>
     : registry_(std::move(registry)), miss_life_(miss_life), finder_(*registry_, miss_life) {}
 
 RegistrySchemas::RegistrySchemas(std::shared_ptr<const registry::RegistryClient> registry,
-                                 SchemaUse purpose)
+                                 SchemaUse use)
     : RegistrySchemas(std::move(registry)) {
-  purpose_ = purpose;
+  use_ = use;
 }
 
 std::shared_ptr<RegistrySchemas::Slot> RegistrySchemas::slot_of(Bytes marker,
@@ -102,13 +102,13 @@ std::shared_ptr<RegistrySchemas::Slot> RegistrySchemas::slot_of(Bytes marker,
 
 Result<RegistrySchemas::Found> RegistrySchemas::find(Bytes marker, const std::string& subject) {
   const std::shared_ptr<Slot> slot = slot_of(marker, subject);
-  if (purpose_ == SchemaUse::Rewriting && !slot->compiled) {
-    if (auto note = excuse()) return fail(Error{Fault::Unavailable, *std::move(note)});
+  if (use_ == SchemaUse::Rewriting && !slot->compiled) {
+    if (auto note = reason_to_wait()) return fail(Error{Fault::Unavailable, *std::move(note)});
   }
   const std::scoped_lock lock(slot->mutex);
   if (const auto began = Clock::now(); began >= slot->expiry) {
     slot->found = fetch(marker, subject);
-    if (purpose_ == SchemaUse::Rewriting && !slot->found &&
+    if (use_ == SchemaUse::Rewriting && !slot->found &&
         slot->found.error().fault == Fault::Unsupported)
       slot->found = Found{.note = slot->found.error().message, .expiry = Clock::now() + miss_life_};
     note_attempt(slot->found ? nullptr : &slot->found.error(), began);
@@ -120,7 +120,8 @@ Result<RegistrySchemas::Found> RegistrySchemas::find(Bytes marker, const std::st
 }
 
 RegistrySchemas::Found RegistrySchemas::find_or_miss(Bytes marker, const std::string& subject) {
-  std::optional<std::string> note = slot_of(marker, subject)->compiled ? std::nullopt : excuse();
+  std::optional<std::string> note =
+      slot_of(marker, subject)->compiled ? std::nullopt : reason_to_wait();
   if (!note) {
     auto found = find(marker, subject);
     if (found) return *std::move(found);
@@ -136,7 +137,7 @@ void RegistrySchemas::inherit(RegistrySchemas& earlier) {
   }
 }
 
-std::optional<std::string> RegistrySchemas::excuse() {
+std::optional<std::string> RegistrySchemas::reason_to_wait() {
   const std::scoped_lock lock(trouble_mutex_);
   if (!trouble_) return std::nullopt;
   const auto now = Clock::now();
@@ -173,10 +174,10 @@ Result<RegistrySchemas::Found> RegistrySchemas::fetch(Bytes marker, const std::s
 
   auto compiled = compile_once(*schema);
   if (!compiled) {
-    // Not a limit of one record, which another test of the filter could make harmless.
-    const auto& [fault, message] = compiled.error();
+    // `Limit` would pass for a limit of one record, which another predicate could make harmless.
+    const Fault fault = compiled.error().fault;
     return fail(fault == Fault::Limit ? Fault::Invalid : fault, "the registry's schema {}: {}",
-                name, message);
+                name, compiled.error().message);
   }
   Found found{.schema = *std::move(compiled),
               .id = id ? id : schema->id,
@@ -193,7 +194,7 @@ Result<CompiledSchemaPtr> RegistrySchemas::compile_once(const registry::Register
     if (const auto known = compiled_.find(key); known != compiled_.end()) return known->second;
   }
   Result<schema::CodecPtr> codec = jsonschema::any_json();
-  if (purpose_ == SchemaUse::Rewriting) {
+  if (use_ == SchemaUse::Rewriting) {
     const auto references = registry::resolve_references(*registry_, schema);
     if (!references && references.error().fault != Fault::NotFound) return fail(references.error());
     codec = references.and_then(

@@ -4,7 +4,6 @@
 #include <map>
 #include <utility>
 
-#include "formats/serde/auto_serde.h"
 #include "formats/serde/notes.h"
 #include "formats/serde/registry_schemas.h"
 
@@ -33,7 +32,7 @@ namespace {
 
 bool has_prefix(Bytes bytes) { return bytes.size() >= id_marker_size && bytes.front() == 0; }
 
-/// What markers are resolved against. Immutable.
+/// The registry, subject and style by which a serde resolves schema markers. Immutable.
 struct Scope {
   std::shared_ptr<RegistrySchemas> schemas;
   std::string subject;
@@ -52,7 +51,8 @@ class Readers final : public Memo {
 
   [[nodiscard]] const ScopePtr& scope() const { return scope_; }
 
-  /// Under another subject, markers may mean other schemas. The decoders are kept.
+  /// Switches to `scope`. Under another subject, markers may mean other schemas, so they are looked
+  /// up again. The decoders are kept unless the style differs.
   void enter(const ScopePtr& scope) {
     if (scope->style != scope_->style) readers_.clear();
     if (scope->schemas != scope_->schemas || scope->subject != scope_->subject ||
@@ -148,14 +148,8 @@ class Readers final : public Memo {
   char last_marker_[id_marker_size]{};
 };
 
-Readers* readers_of(const Scratch& scratch) {
-  Memo* const memo = scratch.memo.get();
-  return memo != nullptr && typeid(*memo) == typeid(Readers) ? static_cast<Readers*>(memo)
-                                                             : nullptr;
-}
-
 Readers& readers_in(Scratch& scratch, const ScopePtr& scope, const json::Projection* projection) {
-  Readers* const readers = readers_of(scratch);
+  Readers* const readers = scratch.memo_as<Readers>();
   if (readers == nullptr) [[unlikely]] {
     scratch.memo = std::make_unique<Readers>(scope, projection);
     return static_cast<Readers&>(*scratch.memo);
@@ -169,7 +163,7 @@ class RegistrySerde final : public Serde {
  public:
   explicit RegistrySerde(Scope scope) : scope_(std::make_shared<const Scope>(std::move(scope))) {}
 
-  [[nodiscard]] const std::string& subject() const { return scope_->subject; }
+  [[nodiscard]] std::string_view subject() const override { return scope_->subject; }
   [[nodiscard]] std::string_view name() const override { return registry_name; }
   [[nodiscard]] Traits traits() const override { return {.documents = true, .projects = true}; }
 
@@ -201,7 +195,7 @@ Result<bool> goes_by_prefix(const std::shared_ptr<RegistrySchemas>& schemas,
   if (!has_prefix(input.bytes)) return false;
   const Bytes header = marker_header(input);
   if (header.empty()) return true;
-  Readers* readers = readers_of(scratch);
+  Readers* readers = scratch.memo_as<Readers>();
   if (readers == nullptr || readers->scope()->schemas != schemas ||
       readers->scope()->subject != subject) {
     readers = &readers_in(scratch, std::make_shared<const Scope>(schemas, subject), nullptr);
@@ -213,13 +207,6 @@ SerdePtr registry_serde(std::shared_ptr<RegistrySchemas> schemas, schema::Style 
                         Outage outage, std::string subject) {
   return std::make_shared<RegistrySerde>(
       Scope{std::move(schemas), std::move(subject), style, outage});
-}
-
-std::string subject_read_by(const Serde& serde) {
-  const auto* const detector = dynamic_cast<const AutoSerde*>(&serde);
-  const auto* const own =
-      dynamic_cast<const RegistrySerde*>(detector != nullptr ? detector->framed().get() : &serde);
-  return own != nullptr ? own->subject() : "";
 }
 
 }  // namespace sluice::serde

@@ -18,13 +18,14 @@ constexpr std::string_view marker_header_name(Side side) {
   return side == Side::Key ? "__key_schema_id" : "__value_schema_id";
 }
 
-/// The value of the last such header, if it is well-formed.
+/// The value of the record's last `marker_header_name` header. Empty unless it is well-formed.
 Bytes marker_header(const DecodeInput& input);
 
-/// The parts of such a value.
+/// The parts of what `marker_header` gives.
 struct MarkerHeader {
+  /// The schema id or GUID, with the byte that says which.
   Bytes marker;
-  /// What Protobuf data would start with after a prefix.
+  /// Protobuf's message indexes, which prefixed data has after its schema id.
   Bytes indexes;
 };
 MarkerHeader split_marker_header(Bytes header);
@@ -33,15 +34,12 @@ MarkerHeader split_marker_header(Bytes header);
 Result<bool> goes_by_prefix(const std::shared_ptr<RegistrySchemas>& schemas,
                             const std::string& subject, const DecodeInput& input, Scratch& scratch);
 
-/// What it means that a schema cannot be had: the end of the read, or a record that gives no text.
+/// What happens when a schema cannot be fetched: the read fails, or the record gives no text.
 enum class Outage { Fails, Passes };
 
 /// Reads the Schema Registry's wire format, each record by the schema that it names. `subject` is
 /// as in `RegistrySchemas::find`. For writing, see `RegistrySchemas::writer`.
 SerdePtr registry_serde(std::shared_ptr<RegistrySchemas> schemas, schema::Style style = {},
                         Outage outage = Outage::Fails, std::string subject = {});
-
-/// The subject of such a serde, or of the one in a `Detector`. Empty for any other.
-std::string subject_read_by(const Serde& serde);
 
 }  // namespace sluice::serde

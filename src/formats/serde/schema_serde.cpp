@@ -22,12 +22,12 @@ class SchemaSerde final : public Serde, public std::enable_shared_from_this<Sche
         prefix_(std::move(prefix)) {}
 
   [[nodiscard]] std::string_view name() const override { return name_; }
-  [[nodiscard]] const CompiledSchemaPtr& schema() const { return schema_; }
+  [[nodiscard]] CompiledSchemaPtr fixed_schema() const override { return schema_; }
   [[nodiscard]] Traits traits() const override { return {.documents = true, .projects = true}; }
 
   [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override {
     if (!input.bytes.starts_with(prefix_)) return Decoded{.note = "it names another schema"};
-    auto* own = dynamic_cast<Own*>(scratch.memo.get());
+    auto* own = scratch.memo_as<Own>();
     if (own == nullptr || own->owner.get() != this) [[unlikely]] {
       auto made = std::make_unique<Own>(shared_from_this(), input.projection);
       own = made.get();
@@ -98,11 +98,6 @@ SerdePtr schema_serde(std::string name, CompiledSchemaPtr schema, schema::Style 
                       std::string prefix) {
   return std::make_shared<SchemaSerde>(std::move(name), std::move(schema), style,
                                        std::move(prefix));
-}
-
-CompiledSchemaPtr schema_of(const Serde& serde) {
-  const auto* const own = dynamic_cast<const SchemaSerde*>(&serde);
-  return own != nullptr ? own->schema() : nullptr;
 }
 
 }  // namespace sluice::serde

@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "formats/schema/codec.h"
 #include "formats/serde/schema_text.h"
@@ -12,14 +11,14 @@
 
 namespace sluice::serde {
 
-/// A schema that is ready to read with. Immutable.
+/// A schema's codec, with what filters need to know of it. Immutable, and shared between threads.
 struct CompiledSchema {
   explicit CompiledSchema(schema::CodecPtr of, bool is_avro = false);
 
-  /// Typed text as this schema would show it after writing it whole. Nothing if it would not.
+  /// Encodes `typed` and decodes it again. Nothing if the schema refuses it or warns about it.
   [[nodiscard]] std::optional<std::string> restate(json::Node typed) const;
 
-  /// No two schemas of a process have the same, so answers can be remembered by it.
+  /// Unique within the process, so it can be the key of a cache.
   std::uint64_t serial;
   schema::CodecPtr codec;
   std::optional<SchemaText> lexicon;
@@ -28,15 +27,12 @@ struct CompiledSchema {
   bool takes_bare_text;
 };
 
-using CompiledSchemaPtr = std::shared_ptr<const CompiledSchema>;
-
-/// One thread's use of a schema, in one style and under one projection.
+/// Decodes the data of one schema, in one style and under one projection. For one thread.
 class SchemaReader {
  public:
   SchemaReader(CompiledSchemaPtr schema, schema::Style style, const json::Projection* projection);
 
-  /// It never fails. The result is built in place, as copying it would cost more than a short
-  /// decode.
+  /// Never an error. The result is built in place, as a copy would cost more than a short decode.
   Result<Decoded> read(Bytes bytes, Scratch& scratch, std::optional<std::int32_t> id = {}) {
     scratch.json.truncate();
     scratch.note.clear();
@@ -63,7 +59,6 @@ class SchemaReader {
 SerdePtr schema_serde(std::string name, CompiledSchemaPtr schema, schema::Style style = {},
                       std::string prefix = {});
 
-/// The schema of such a serde, and null for any other.
-CompiledSchemaPtr schema_of(const Serde& serde);
+inline CompiledSchemaPtr schema_of(const Serde& serde) { return serde.fixed_schema(); }
 
 }  // namespace sluice::serde

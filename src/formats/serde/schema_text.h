@@ -8,7 +8,8 @@
 
 namespace sluice::serde {
 
-/// What a schema's decoded text can hold that its bytes do not. Immutable.
+/// The text that decoding by a schema adds, such as field names. It tells a filter when a search of
+/// the stored bytes can rule a record out. Immutable.
 class SchemaText {
  public:
   explicit SchemaText(const schema::Vocabulary& vocabulary);
@@ -18,7 +19,7 @@ class SchemaText {
   [[nodiscard]] bool only_stored(std::string_view piece) const;
 
  private:
-  // Both are folded.
+  // Both are case-folded.
   std::vector<std::u32string> words_;
   std::vector<std::u32string> alphabets_;
 };

@@ -6,6 +6,17 @@ Result<std::string> Serde::encode(std::string_view /*text*/, schema::Warnings& /
   return fail(Fault::Invalid, "{} only reads: send such bytes with hex or base64", name());
 }
 
+Result<> Serde::store_text(std::string& /*text*/) const { return cannot_rewrite(); }
+
+Result<> Serde::edit_fields(Bytes /*bytes*/, json::Node /*root*/,
+                            std::span<const FieldEdit> /*edits*/, std::string& /*out*/) const {
+  return cannot_rewrite();
+}
+
+std::unexpected<Error> Serde::cannot_rewrite() const {
+  return fail(Fault::Unsupported, "{} cannot be written again", name());
+}
+
 bool looks_registry_framed(Bytes bytes) {
   // Registries count their ids up from 1, or from 100,001.
   constexpr std::int32_t unlikely_id = 1 << 24;

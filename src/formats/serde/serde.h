@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 
 #include "base/core/bytes.h"
 #include "base/json/projection.h"
@@ -17,10 +19,11 @@ namespace sluice::serde {
 
 class AutoSerde;
 struct CompiledSchema;
+using CompiledSchemaPtr = std::shared_ptr<const CompiledSchema>;
 
 enum class Side { Key, Value };
 
-/// A key or value to decode. A null never gets here.
+/// A key or value to decode. Serdes are never given a null one.
 struct DecodeInput {
   Bytes bytes;
   Side side = Side::Value;
@@ -39,6 +42,13 @@ struct Memo {
 /// Storage that one thread lends to decode after decode, so that none of them allocates. A serde
 /// clears what it uses.
 struct Scratch {
+  /// The memo if its type is exactly `T`, and otherwise null.
+  template <typename T>
+  [[nodiscard]] T* memo_as() const {
+    Memo* const held = memo.get();
+    return held != nullptr && typeid(*held) == typeid(T) ? static_cast<T*>(held) : nullptr;
+  }
+
   std::string text;
   schema::Writer json;
   std::string note;
@@ -56,22 +66,33 @@ struct Decoded {
   const CompiledSchema* schema = nullptr;
 };
 
-/// What callers may rely on, or have to mind.
+/// Facts about a serde's text, on which filters and masks base their shortcuts.
 struct Traits {
   /// The text is always the stored bytes, but for U+FFFD in place of ill-formed ones, so that a
   /// search of the bytes can stand in for a search of the text.
   bool verbatim = false;
   /// The text is always JSON, and equal documents may be stored as different bytes.
   bool documents = false;
-  /// It reads by a schema, so it heeds `DecodeInput::projection` and gives `Decoded::schema`.
+  /// The serde uses a schema, so it heeds `DecodeInput::projection` and gives `Decoded::schema`.
   bool projects = false;
   /// The text spells strings with escapes that are not JSON's, so a search tries the bytes too.
   bool escapes = false;
+  /// The serde has no `encode`.
   bool read_only = false;
+  /// The text is never a number, even where it is all digits, as hex can be.
+  bool never_numbers = false;
+};
+
+/// A member or an element of a document that becomes a string, or with no `text` is removed.
+struct FieldEdit {
+  json::Node field;
+  std::optional<std::string> text;
+  /// A binary field stays binary, and `text` is then its Base64.
+  bool keeps_type = false;
 };
 
 /// Turns a key's or value's bytes into text, and typed text into bytes. Immutable, and shared
-/// between threads.
+/// between threads. A serde needs only `name` and `decode`: see built_in.h for how to add one.
 class Serde {
  public:
   virtual ~Serde() = default;
@@ -84,21 +105,45 @@ class Serde {
   [[nodiscard]] virtual Result<Decoded> decode(const DecodeInput& input,
                                                Scratch& scratch) const = 0;
 
-  /// A refusal repeats no value from `text`. Without an override, it says that the serde only
-  /// reads.
+  /// A refusal repeats no value from `text`. The default refuses, saying that the serde only reads.
   [[nodiscard]] virtual Result<std::string> encode(std::string_view text,
                                                    schema::Warnings& warnings) const;
 
   /// This serde, if it is the one that chooses a format record by record. Otherwise null.
   [[nodiscard]] virtual const AutoSerde* as_auto() const { return nullptr; }
+  /// The one schema that the serde reads and writes by. Null if it has none, or many.
+  [[nodiscard]] virtual CompiledSchemaPtr fixed_schema() const { return nullptr; }
+  /// The registry subject whose context the serde looks schema ids up in. Usually empty.
+  [[nodiscard]] virtual std::string_view subject() const { return {}; }
+  /// Whether a value's layout depends on the type in the first two bytes of its record's key. The
+  /// decoded key shows that type as its member `type`.
+  [[nodiscard]] virtual bool reads_key_type() const { return false; }
+
+  // How the proxy masks a record and keeps it in this format. With the defaults, the proxy fails
+  // every record that a mask covers. The server masks the decoded text, and needs none of these.
+
+  /// The format's name in a sentence, such as "MessagePack".
+  [[nodiscard]] virtual std::string_view format_name() const { return name(); }
+  /// The bytes that replace any wholly masked value, for a format that cannot hold text.
+  [[nodiscard]] virtual std::optional<Bytes> blank() const { return std::nullopt; }
+  /// Turns `text`, such as `***` or a hash, into the bytes that replace a wholly masked value.
+  [[nodiscard]] virtual Result<> store_text(std::string& text) const;
+  /// For a serde of `documents`. Appends `bytes`, whose JSON is `root`, to `out` with `edits` made.
+  /// They are in the order of the text, and there may be none. It has to fail if `bytes` hold
+  /// anything that `root` does not show, since no mask has looked at that.
+  [[nodiscard]] virtual Result<> edit_fields(Bytes bytes, json::Node root,
+                                             std::span<const FieldEdit> edits,
+                                             std::string& out) const;
+  /// The failure of a serde that cannot rewrite a record.
+  [[nodiscard]] std::unexpected<Error> cannot_rewrite() const;
 };
 
 using SerdePtr = std::shared_ptr<const Serde>;
 
-/// `string`: the default, and the fallback of all the others. Its decode always gives text.
+/// The serde `string`: the default, and the fallback of all others. Its decode always gives text.
 const SerdePtr& string_serde();
 
-/// The serdes of one topic. Neither is null.
+/// The key and value serdes of one topic. Neither is null.
 struct Serdes {
   SerdePtr key = string_serde();
   SerdePtr value = string_serde();

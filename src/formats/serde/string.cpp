@@ -8,6 +8,8 @@ namespace {
 class StringSerde final : public Serde {
  public:
   [[nodiscard]] std::string_view name() const override { return "string"; }
+  [[nodiscard]] Traits traits() const override { return {.verbatim = true, .never_numbers = true}; }
+  [[nodiscard]] Result<> store_text(std::string& /*text*/) const override { return {}; }
 
   [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override {
     const std::string_view text = text::as_utf8(input.bytes, scratch.text);
@@ -19,8 +21,6 @@ class StringSerde final : public Serde {
                                            schema::Warnings& /*warnings*/) const override {
     return std::string(text);
   }
-
-  [[nodiscard]] Traits traits() const override { return {.verbatim = true}; }
 };
 
 }  // namespace

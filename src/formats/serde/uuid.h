@@ -10,6 +10,7 @@ class UuidSerde final : public FixedSizeSerde {
  public:
   UuidSerde();
 
+  [[nodiscard]] Traits traits() const override { return {.never_numbers = true}; }
   [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override;
   [[nodiscard]] Result<std::string> encode(std::string_view text,
                                            schema::Warnings& warnings) const override;

@@ -2,7 +2,7 @@
 #include <iterator>
 #include <utility>
 
-#include "engine/mask/record_masker.h"
+#include "engine/mask/in_format/record_masker.h"
 #include "proxy/policies/policies.h"
 #include "proxy/policies/rule_cache.h"
 
@@ -11,6 +11,7 @@ namespace {
 
 using Schemas = std::shared_ptr<serde::RegistrySchemas>;
 
+/// Masks the fetched records of one topic. For one thread.
 class MaskFilter final : public RecordFilter {
  public:
   MaskFilter(const std::shared_ptr<const mask::Masking>& masking, const Schemas& schemas)
@@ -27,9 +28,9 @@ class MaskFilter final : public RecordFilter {
     if (masked) hits_.add(masked->hits);
     if (!masked || record.offset == last_offset_) count_hits();
     if (!masked) {
-      const auto& [fault, reason] = masked.error();
-      if (fault == Fault::Unavailable) return FetchVerdict::retry(reason);
-      return FetchVerdict::fail(reason + " (on_error: hide leaves such records out)");
+      const Error& error = masked.error();
+      if (error.fault == Fault::Unavailable) return FetchVerdict::retry(error.message);
+      return FetchVerdict::fail(error.message + " (on_error: hide leaves such records out)");
     }
     if (!masked->changed) return FetchVerdict::keep();
     if (masked->headers == nullptr) return FetchVerdict::replace(masked->key, masked->value);
@@ -39,7 +40,7 @@ class MaskFilter final : public RecordFilter {
   }
 
  private:
-  /// Once for a batch, as all threads share the counts.
+  /// Adds to the masks' counts. All threads share those, so this is done only once for a batch.
   void count_hits() { masking_->count(std::exchange(hits_, {})); }
 
   std::shared_ptr<const mask::Masking> masking_;

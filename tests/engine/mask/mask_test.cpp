@@ -4,7 +4,7 @@
 
 #include "base/json/write.h"
 #include "base/text/dice.h"
-#include "engine/mask/batch_masker.h"
+#include "engine/mask/as_text/batch_masker.h"
 #include "engine/mask/marks.h"
 #include "formats/serde/auto_serde.h"
 #include "formats/serde/built_in.h"
@@ -459,6 +459,21 @@ TEST(Masking, RefusesAFilterThatNamesWhatAnAllowListLacks) {
                 HasSubstr("reads a field other than $.id, $.items.sku"));
   }
   EXPECT_THAT(refusal(check_filter(spec, "header:token = zq")), HasSubstr("other than hop"));
+}
+
+TEST(Masking, NamesTheMemberThatReadsWhatIsHidden) {
+  MaskSpec spec = hiding({"$.pin"});
+  spec.key.whole = true;
+  const auto member = [&](const filter::FilterSpec& asked, bool seeks_key) {
+    const Result<> checked =
+        masking_of({spec})->check(must(filter::CompiledFilter::compile(asked)), seeks_key);
+    return checked ? "" : std::string(checked.error().field(ErrorField::Member));
+  };
+  const filter::MainFilter path{filter::FilterMode::JsonPath, "$.pin"};
+  EXPECT_EQ(member({path}, false), "filter");
+  EXPECT_EQ(member({path, {"$.pin = 1"}}, true), "key");
+  EXPECT_EQ(member({path, {"$.id = 1", "$.pin = 1", "$.pin exists"}}, false), "conditions[1]");
+  EXPECT_EQ(member({.conditions = {"key:$.id = 1", "key = 1"}}, true), "conditions[0]");
 }
 
 TEST(Masking, RefusesToSeekAMaskedKey) {

@@ -1,10 +1,10 @@
-#include "engine/mask/record_masker.h"
+#include "engine/mask/in_format/record_masker.h"
 
 #include <gmock/gmock.h>
 
 #include "base/json/simd.h"
 #include "base/text/dice.h"
-#include "engine/mask/batch_masker.h"
+#include "engine/mask/as_text/batch_masker.h"
 #include "formats/avro/avro.h"
 #include "formats/serde/built_in.h"
 #include "formats/serde/catalog.h"
@@ -577,6 +577,27 @@ TEST(RecordMasker, KeepsAWholeValueInItsFormat) {
             framed("\0"s));
   EXPECT_EQ(Topic({}).under(SchemaType::Json, R"({"type":"object"})").value(framed(R"({"a":1})")),
             framed("{}"));
+}
+
+/// A serde of JSON text that offers masks no way to rewrite a record.
+class PlainJsonSerde final : public serde::Serde {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "plain-json"; }
+  [[nodiscard]] serde::Traits traits() const override { return {.documents = true}; }
+  [[nodiscard]] Result<serde::Decoded> decode(const serde::DecodeInput& input,
+                                              serde::Scratch& /*scratch*/) const override {
+    return serde::Decoded{.text = input.bytes};
+  }
+};
+
+TEST(RecordMasker, FailsUnderASerdeThatOffersNoRewriting) {
+  const auto own = std::make_shared<PlainJsonSerde>();
+  const std::string stored = R"({"pin":"zq"})";
+  const auto refused = HasSubstr("plain-json cannot be written again");
+  EXPECT_THAT(Topic({"$.pin"}).in(own).value(stored), refused);
+  EXPECT_THAT(Topic({"$.other"}).in(own).value(stored), refused);
+  EXPECT_THAT(Topic({}).in(own).value(stored), refused);
+  EXPECT_EQ(Topic({"$.pin"}).in(own).served(stored), R"({"pin":"***"})");
 }
 
 TEST(RecordMasker, MasksByASchemaFile) {

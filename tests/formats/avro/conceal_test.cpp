@@ -44,7 +44,7 @@ class NameGuide final : public Guide {
 };
 
 std::unique_ptr<schema::Concealer> concealer_of(const schema::CodecPtr& codec) {
-  return dynamic_cast<const schema::Concealing&>(*codec).concealer();
+  return codec->concealer();
 }
 
 /// The bytes that a reader would get. Nothing when they are unfit.

@@ -55,7 +55,7 @@ struct Listed final : Guide {
 };
 
 std::unique_ptr<schema::Concealer> concealer_of(const schema::CodecPtr& codec) {
-  return dynamic_cast<const schema::Concealing&>(*codec).concealer();
+  return codec->concealer();
 }
 
 /// The bytes that a reader gets, or nothing.

@@ -63,6 +63,12 @@ TEST(Document, SaysThatATextIsEmpty) {
   }
 }
 
+TEST(Document, GivesTheMistakeAloneAsTheCause) {
+  json::Parser parser;
+  EXPECT_EQ(parse_document("[1,]", parser).error().field(ErrorField::Cause), "a trailing comma");
+  EXPECT_EQ(parse_document("", parser).error().field(ErrorField::Cause), "the text is empty");
+}
+
 TEST(Document, SeesEveryCutAsAnEarlyEnd) {
   const std::string text = R"({"a" : [1, {}, [], "b"], "c": {"d": 2}})";
   json::Parser parser;

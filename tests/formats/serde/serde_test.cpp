@@ -19,9 +19,10 @@ TEST(BuiltIn, ComeInTheOrderOfOffering) {
     EXPECT_EQ(find(serde->name()), serde);
     names.append(serde->name()).append(" ");
   }
-  EXPECT_EQ(names,
-            "string int32 int64 uint32 uint64 hex msgpack protobuf-raw consumer-offsets int16 "
-            "float double uuid base64 ");
+  // A new serde goes at the end.
+  EXPECT_THAT(names,
+              testing::StartsWith("string int32 int64 uint32 uint64 hex msgpack protobuf-raw "
+                                  "consumer-offsets int16 float double uuid base64 "));
   EXPECT_EQ(find("int"), nullptr);
 }
 
@@ -31,8 +32,15 @@ TEST(BuiltIn, KeepToTheirTraits) {
     const Traits traits = serde->traits();
     const Result<std::string> written = write(name, "1");
     EXPECT_EQ(traits.read_only, !written && refusal(written).contains("only reads")) << name;
-    EXPECT_EQ(traits.verbatim, name == "string") << name;
-    EXPECT_EQ(traits.documents, name == "msgpack" || name == "consumer-offsets") << name;
+  }
+  // A later serde checks its other traits in its own test.
+  for (const SerdePtr& serde : built_in().first(14)) {
+    const std::string_view name = serde->name();
+    EXPECT_EQ(serde->traits().verbatim, name == "string") << name;
+    EXPECT_EQ(serde->traits().documents, name == "msgpack" || name == "consumer-offsets") << name;
+    EXPECT_EQ(never_shows_numbers(name),
+              name == "string" || name == "hex" || name == "base64" || name == "uuid")
+        << name;
   }
 }
 

@@ -1,12 +1,11 @@
-#include "engine/mask/batch_masker.h"
+#include "engine/mask/as_text/batch_masker.h"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "engine/mask/part_masker.h"
+#include "engine/mask/as_text/text_masker.h"
 #include "formats/serde/auto_serde.h"
-#include "formats/serde/consumer_offsets.h"
 #include "formats/serde/registry_serde.h"
 #include "kafka/protocol/batch_builder.h"
 
@@ -15,21 +14,13 @@ namespace {
 
 using serde::SerdePtr;
 
-std::size_t place_of(serde::Side side) { return side == serde::Side::Key ? 0 : 1; }
+std::size_t index_of_side(serde::Side side) { return side == serde::Side::Key ? 0 : 1; }
 
-const serde::AutoSerde* as_detector(const SerdePtr& serde) {
-  return dynamic_cast<const serde::AutoSerde*>(serde.get());
-}
-
-/// What reads a record that is in the registry's framing, or one that is not.
+/// The serde of a record that is in the registry's framing, or one that is not.
 SerdePtr serde_for(const SerdePtr& serde, bool framed) {
-  const serde::AutoSerde* const detector = as_detector(serde);
-  if (detector == nullptr) return serde;
-  return framed ? detector->framed() : serde::string_serde();
-}
-
-bool is_offsets(const SerdePtr& serde) {
-  return dynamic_cast<const serde::ConsumerOffsetsSerde*>(serde.get()) != nullptr;
+  const serde::AutoSerde* const automatic = serde->as_auto();
+  if (automatic == nullptr) return serde;
+  return framed ? automatic->framed() : serde::string_serde();
 }
 
 bool hides_key_type(const MaskPtr& mask) {
@@ -49,9 +40,10 @@ struct BatchMasker::Row {
 };
 
 /// Reads a masked key or value, which is stored as its text.
-class BatchMasker::StandIn final : public serde::Serde {
+class BatchMasker::MaskedTextSerde final : public serde::Serde {
  public:
-  StandIn(const BatchMasker& masker, std::string_view name) : masker_(masker), name_(name) {}
+  MaskedTextSerde(const BatchMasker& masker, std::string_view name)
+      : masker_(masker), name_(name) {}
 
   [[nodiscard]] std::string_view name() const override { return name_; }
   [[nodiscard]] serde::Traits traits() const override { return {.verbatim = true}; }
@@ -59,8 +51,8 @@ class BatchMasker::StandIn final : public serde::Serde {
   [[nodiscard]] Result<serde::Decoded> decode(const serde::DecodeInput& input,
                                               serde::Scratch& /*scratch*/) const override {
     const Row& row = masker_.row(input.record->offset);
-    const std::size_t place = place_of(input.side);
-    return serde::Decoded{input.bytes, row.reading.withheld[place], row.schema_ids[place]};
+    const std::size_t index = index_of_side(input.side);
+    return serde::Decoded{input.bytes, row.reading.withheld[index], row.schema_ids[index]};
   }
 
  private:
@@ -69,9 +61,10 @@ class BatchMasker::StandIn final : public serde::Serde {
 };
 
 /// Reads a value that no mask covers, and whose layout goes by the type of its masked key.
-class BatchMasker::Keyed final : public serde::Serde {
+class BatchMasker::KeyTypeSerde final : public serde::Serde {
  public:
-  Keyed(const BatchMasker& masker, SerdePtr plain) : masker_(masker), plain_(std::move(plain)) {}
+  KeyTypeSerde(const BatchMasker& masker, SerdePtr plain)
+      : masker_(masker), plain_(std::move(plain)) {}
 
   [[nodiscard]] std::string_view name() const override { return plain_->name(); }
   [[nodiscard]] serde::Traits traits() const override { return plain_->traits(); }
@@ -87,7 +80,7 @@ class BatchMasker::Keyed final : public serde::Serde {
   SerdePtr plain_;
 };
 
-/// The keys, or the values.
+/// Masks the keys, or the values, of a batch, and chooses the serdes that read the result.
 class BatchMasker::Side {
  public:
   Side(const Masking& masking, serde::Side side, const SerdePtr& own, const SerdePtr& asked)
@@ -96,7 +89,7 @@ class BatchMasker::Side {
       if (mask->part(side).any() && !masker_) masker_.emplace(masking.masks, side);
     }
     marker_hidden_ = hides_marker(masking.masks, side);
-    detects_ = as_detector(masker_ ? own : asked) != nullptr;
+    is_auto_ = (masker_ ? own : asked)->as_auto() != nullptr;
     heeds_marker_ = own_[1]->name() == serde::registry_name;
     for (const bool framed : {false, true}) {
       allowed_[framed ? 1 : 0] = serde_for(own, framed)->name() == serde_for(asked, framed)->name();
@@ -105,12 +98,13 @@ class BatchMasker::Side {
 
   [[nodiscard]] bool is_masked() const { return masker_.has_value(); }
 
-  /// What reads the masked batch, in place of `plain`.
+  /// The serde that reads the masked batch, in place of `plain`.
   [[nodiscard]] SerdePtr reader(const BatchMasker& batch, const SerdePtr& plain,
                                 std::size_t framed) const {
-    if (masker_) return std::make_shared<StandIn>(batch, own_[framed]->name());
-    const bool keyed = side_ == serde::Side::Value && batch.shows_key_type_ && is_offsets(plain);
-    return keyed ? std::make_shared<Keyed>(batch, plain) : serde_for(plain, framed != 0);
+    if (masker_) return std::make_shared<MaskedTextSerde>(batch, own_[framed]->name());
+    const bool keyed =
+        side_ == serde::Side::Value && batch.shows_key_type_ && plain->reads_key_type();
+    return keyed ? std::make_shared<KeyTypeSerde>(batch, plain) : serde_for(plain, framed != 0);
   }
 
   /// Puts the masked text, which lasts until the next call, in place of `bytes`. It gives 1 when
@@ -118,11 +112,11 @@ class BatchMasker::Side {
   std::size_t mask(NullableBytes& bytes, const wire::RawRecord& record, Row& row) {
     if (!bytes) return 0;
     const serde::DecodeInput input{*bytes, side_, marker_hidden_ && !masker_ ? nullptr : &record};
-    if (!masker_) return detects_ && serde::AutoSerde::is_framed(input) ? 1 : 0;
+    if (!masker_) return is_auto_ && serde::AutoSerde::is_framed(input) ? 1 : 0;
 
-    using enum PartMasker::Refusal;
+    using enum TextMasker::Refusal;
     std::size_t framed = 0;
-    std::optional<PartMasker::Refusal> refusal;
+    std::optional<TextMasker::Refusal> refusal;
     if (masker_->hides_all()) {
       // The framing is hidden along with the rest.
       framed = allowed_[0] ? 0 : 1;
@@ -130,29 +124,29 @@ class BatchMasker::Side {
       // Whether and how it decodes would tell which schema the hidden header names.
       framed = 1;
       refusal = Unreadable;
-    } else if (detects_ && serde::AutoSerde::is_framed(input)) {
+    } else if (is_auto_ && serde::AutoSerde::is_framed(input)) {
       framed = 1;
     }
     if (!allowed_[framed]) refusal = OtherSerde;
     const auto label = refusal ? masker_->withhold(*refusal)
                                : masker_->mask(*own_[framed], input, row.reading.hits);
-    row.reading.withheld[place_of(side_)] = label.note;
-    row.schema_ids[place_of(side_)] = label.schema_id;
+    row.reading.withheld[index_of_side(side_)] = label.note;
+    row.schema_ids[index_of_side(side_)] = label.schema_id;
     bytes = masker_->text();
     return framed;
   }
 
  private:
   serde::Side side_;
-  /// For a record that is not framed, and for one that is.
+  /// The topic's own serde for a record that is not framed, and for one that is.
   std::array<SerdePtr, 2> own_;
-  /// Whether the reader asked for that serde.
+  /// For each of `own_`, whether it is the serde that the reader asked for.
   std::array<bool, 2> allowed_{};
-  bool detects_ = false;
+  bool is_auto_ = false;
   bool heeds_marker_ = false;
   /// A mask covers the header that names this side's schema.
   bool marker_hidden_ = false;
-  std::optional<PartMasker> masker_;
+  std::optional<TextMasker> masker_;
 };
 
 BatchMasker::BatchMasker(std::shared_ptr<const Masking> masking, const serde::Serdes& asked,
@@ -161,7 +155,7 @@ BatchMasker::BatchMasker(std::shared_ptr<const Masking> masking, const serde::Se
       key_(std::make_unique<Side>(*masking_, serde::Side::Key, masking_->own.key, asked.key)),
       value_(
           std::make_unique<Side>(*masking_, serde::Side::Value, masking_->own.value, asked.value)),
-      shows_key_type_(key_->is_masked() && is_offsets(masking_->own.key) &&
+      shows_key_type_(key_->is_masked() && masking_->own.key->reads_key_type() &&
                       std::ranges::none_of(masking_->masks, hides_key_type)),
       headers_(masking_->masks) {
   for (const std::size_t key : {0U, 1U}) {

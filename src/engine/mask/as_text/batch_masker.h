@@ -17,23 +17,25 @@
 
 namespace sluice::mask {
 
-/// Writes a batch again with nothing hidden left in it, so that whatever works on the result cannot
-/// leak by mistake: not by a filter, a size, an export or the time that it takes. For one thread.
+/// Masks a batch for a read: it writes a new batch in which each covered key, value and header is
+/// its masked text. Filters, sizes and exports then work on that batch, so they cannot leak what is
+/// hidden, not even by the time that they take. The proxy uses `RecordMasker`. For one thread.
 class BatchMasker {
  public:
-  /// It lasts until the next call.
+  /// A masked batch. Its views last until the next call of `mask` or `forget`.
   struct Masked {
     wire::BatchHeader header;
     Bytes records;
-    /// A side's serde here is verbatim only if that of every record is.
+    /// For the batch as a whole: a side's serde is verbatim only if every record's is.
     const serde::Serdes* serdes = nullptr;
-    /// What stopped the walk of the stored batch, after these records.
+    /// An error if the stored batch is damaged after `records`.
     Result<> damage;
   };
 
-  /// What goes with one record of the last masked batch.
+  /// How to read one record of the last masked batch, and what was hidden in it.
   struct Reading {
-    /// They read the masked record, and have the names of those that read the stored one.
+    /// The serdes of the masked record, for filters and for the output. They report the names of
+    /// the serdes that read the stored record.
     const serde::Serdes* serdes = nullptr;
     const serde::Serdes* shown = nullptr;
     HitSet hits = 0;
@@ -49,11 +51,11 @@ class BatchMasker {
   BatchMasker& operator=(const BatchMasker&) = delete;
   ~BatchMasker();
 
-  /// The records from `from` up to, but without, `to`. A masked key or value is stored as its
-  /// masked text. A null stays null, and what no mask covers stays as it is.
+  /// Masks the records from offset `from` up to, but without, `to`. A null stays null, and what no
+  /// mask covers stays as it is.
   Masked mask(const wire::BatchHeader& header, Bytes records, std::int64_t from, std::int64_t to);
 
-  /// `offset` is that of a record of the last masked batch. It is quickest in order.
+  /// `offset` is that of a record of the last masked batch. Rising offsets are the quickest.
   [[nodiscard]] const Reading& reading(std::int64_t offset) const;
 
   /// Frees the last masked batch.
@@ -61,8 +63,8 @@ class BatchMasker {
 
  private:
   class Side;
-  class StandIn;
-  class Keyed;
+  class MaskedTextSerde;
+  class KeyTypeSerde;
   struct Row;
 
   [[nodiscard]] const Row& row(std::int64_t offset) const;
@@ -70,14 +72,14 @@ class BatchMasker {
   const std::shared_ptr<const Masking> masking_;
   std::unique_ptr<Side> key_;
   std::unique_ptr<Side> value_;
-  /// By whether the key, and the value, is in the registry's framing.
+  /// Indexed by whether the key, and then whether the value, is in the registry's framing.
   serde::Serdes serdes_[2][2];
   serde::Serdes shown_[2][2];
   /// Whether a value may be decoded with the type that starts its stored key.
   bool shows_key_type_ = false;
   HeaderMasker headers_;
 
-  /// By offset.
+  /// One for each record of the last masked batch, sorted by offset.
   std::vector<Row> rows_;
   mutable std::size_t last_row_ = 0;
   std::string batch_;

@@ -1,4 +1,4 @@
-#include "engine/mask/document_masker.h"
+#include "engine/mask/in_format/document_masker.h"
 
 #include <algorithm>
 
@@ -11,8 +11,8 @@ using json::Node;
 using Trail = FieldWalk::Trail;
 using Change = FieldWalk::Change;
 
-/// Which choices fit together can turn on the rest of a document, so a few are tried for each of
-/// the first rules.
+/// Whether a stand-in is valid can depend on the rest of the document, so four are tried for each
+/// of the first three rules that hide a field.
 constexpr unsigned pick_bits = 2;
 constexpr std::size_t most_varied_rules = 3;
 
@@ -41,7 +41,7 @@ Rewritten DocumentMasker::mask_text(Bytes bytes, HitSet& hits) {
   return out_;
 }
 
-Result<bool> DocumentMasker::splice_fitting(Node root, jsonschema::JsonSchemaConcealer& schema,
+Result<bool> DocumentMasker::splice_fitting(Node root, schema::JsonConcealer& concealer,
                                             unsigned picks, HitSet& hits) {
   bool stuck = false;
   found_rules_.clear();
@@ -58,11 +58,11 @@ Result<bool> DocumentMasker::splice_fitting(Node root, jsonschema::JsonSchemaCon
       steps_.push_back({index < 0 ? node.name().text() : "", index});
 
     const auto [field, index] = trail.back();
-    if (!change.text && !schema.needs(steps_)) {
+    if (!change.text && !concealer.needs(steps_)) {
       splicer_.put(field, index < 0, std::nullopt);
       return;
     }
-    const auto json = schema.choose(steps_, change.text, passed);
+    const auto json = concealer.choose(steps_, change.text, passed);
     if (json) splicer_.replace_with_json(field, index < 0, *json);
     stuck = stuck || !json;
   });
@@ -70,21 +70,21 @@ Result<bool> DocumentMasker::splice_fitting(Node root, jsonschema::JsonSchemaCon
   return !found_rules_.empty();
 }
 
-Rewritten DocumentMasker::mask_json(Bytes bytes, jsonschema::JsonSchemaConcealer& schema,
-                                    HitSet& hits) {
+Rewritten DocumentMasker::mask_json(Bytes bytes, schema::JsonConcealer& concealer, HitSet& hits) {
   const Node root = SLUICE_TRY(container_in(bytes));
   unsigned picks = 0;
   do {
-    if (!SLUICE_TRY(splice_fitting(root, schema, picks, hits))) return std::nullopt;
+    if (!SLUICE_TRY(splice_fitting(root, concealer, picks, hits))) return std::nullopt;
     splicer_.finish(out_);
-    if (schema.is_valid(out_)) return out_;
+    if (concealer.is_valid(out_)) return out_;
   } while (++picks < 1U << (pick_bits * std::min(found_rules_.size(), most_varied_rules)));
   return fail(Fault::Invalid, "it would not be valid under its JSON Schema");
 }
 
-Rewritten DocumentMasker::mask_msgpack(Bytes bytes, const serde::Serde& msgpack, HitSet& hits) {
-  const serde::Decoded decoded = SLUICE_TRY(msgpack.decode({.bytes = bytes}, scratch_));
-  if (!decoded.text) return fail(Fault::Invalid, "it is not MessagePack");
+Rewritten DocumentMasker::mask_by_serde(const serde::DecodeInput& input, const serde::Serde& own,
+                                        HitSet& hits) {
+  const serde::Decoded decoded = SLUICE_TRY(own.decode(input, scratch_));
+  if (!decoded.text) return fail(Fault::Invalid, "it is not {}", own.format_name());
   const Node root = SLUICE_TRY(container_in(*decoded.text));
   edits_.clear();
   walk_.run(root, hits, [&](Trail trail, const Change& change) {
@@ -92,7 +92,7 @@ Rewritten DocumentMasker::mask_msgpack(Bytes bytes, const serde::Serde& msgpack,
         {trail.back().node, std::optional<std::string>(change.text), change.is_within});
   });
   out_.clear();
-  SLUICE_TRY(serde::edit_msgpack(bytes, root, edits_, out_));
+  SLUICE_TRY(own.edit_fields(input.bytes, root, edits_, out_));
   if (edits_.empty()) return std::nullopt;
   return out_;
 }

@@ -8,43 +8,45 @@
 #include "base/json/parser.h"
 #include "engine/mask/field_walk.h"
 #include "engine/mask/splicer.h"
-#include "formats/jsonschema/concealer.h"
-#include "formats/serde/msgpack_edit.h"
+#include "formats/schema/concealer.h"
 
 namespace sluice::mask {
 
-/// What stands for a key or value until its masker's next call, or nothing if it needs no change.
-/// A failure's message holds no content.
+/// A masked key or value, or nothing if it needs no change. The view lasts until its masker's next
+/// call. A failure's message holds no content.
 using Rewritten = Result<std::optional<Bytes>>;
 
-/// Hides what paths cover in the formats that are masked by way of their JSON. For one thread.
+/// Hides fields in the formats that are JSON text, or that their serde can edit by way of their
+/// JSON. For one thread.
 class DocumentMasker {
  public:
-  /// `masks` have to outlive it.
+  /// `masks` have to outlive the masker.
   DocumentMasker(std::span<const MaskPtr> masks, serde::Side side) : walk_(masks, side) {}
 
   FieldWalk& walk() { return walk_; }
 
+  /// For JSON text with no schema.
   Rewritten mask_text(Bytes bytes, HitSet& hits);
-  /// A result that differs is valid under the schema.
-  Rewritten mask_json(Bytes bytes, jsonschema::JsonSchemaConcealer& schema, HitSet& hits);
-  Rewritten mask_msgpack(Bytes bytes, const serde::Serde& msgpack, HitSet& hits);
+  /// For JSON text with a schema. A changed result is valid under that schema.
+  Rewritten mask_json(Bytes bytes, schema::JsonConcealer& concealer, HitSet& hits);
+  /// For a serde of documents. It fails unless the serde has `Serde::edit_fields`.
+  Rewritten mask_by_serde(const serde::DecodeInput& input, const serde::Serde& own, HitSet& hits);
 
  private:
-  /// The root of `text`, if it is an object or an array. It lasts until the next call.
+  /// The root of `text`, if that is an object or an array. The node lasts until the next call.
   Result<json::Node> container_in(std::string_view text);
   /// Splices in what the schema takes for each field. `picks` has a digit for each of
   /// `found_rules_`, which says how many of its choices to pass over. False if there is no field.
-  Result<bool> splice_fitting(json::Node root, jsonschema::JsonSchemaConcealer& schema,
-                              unsigned picks, HitSet& hits);
+  Result<bool> splice_fitting(json::Node root, schema::JsonConcealer& concealer, unsigned picks,
+                              HitSet& hits);
 
   FieldWalk walk_;
   serde::Scratch scratch_;
   json::Parser parser_;
   Splicer splicer_;
   std::vector<const FieldWalk::Rule*> found_rules_;
-  std::vector<jsonschema::JsonSchemaConcealer::Step> steps_;
-  std::vector<serde::MsgpackEdit> edits_;
+  std::vector<schema::JsonConcealer::Step> steps_;
+  std::vector<serde::FieldEdit> edits_;
   std::string out_;
 };
 

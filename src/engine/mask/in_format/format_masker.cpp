@@ -1,60 +1,43 @@
-#include "engine/mask/side_masker.h"
+#include "engine/mask/in_format/format_masker.h"
 
 #include <utility>
 
-#include "base/json/write.h"
+#include "engine/mask/coverage.h"
 #include "engine/mask/header_masker.h"
-#include "engine/mask/part_masker.h"
 #include "formats/serde/auto_serde.h"
-#include "formats/serde/fixed_size.h"
-#include "formats/serde/msgpack.h"
-#include "formats/serde/protobuf_raw.h"
 #include "formats/serde/registry_serde.h"
-#include "formats/serde/uuid.h"
 
 namespace sluice::mask {
 namespace {
 
-using Format = SchemaMasker::Format;
-
 constexpr std::size_t most_known = 4096;
 
-template <typename Kind>
-bool is(const serde::SerdePtr& serde) {
-  return dynamic_cast<const Kind*>(serde.get()) != nullptr;
-}
-
-/// A refused login or a gateway's page says no more about a record than silence does.
+/// Any failure of the registry, even a refused login, is no answer: the record is not at fault.
 Error unanswered(const Error& error) { return {Fault::Unavailable, error.message}; }
-
-std::unexpected<Error> read_only(const serde::Serde& serde) {
-  return fail(Fault::Unsupported, "{} cannot be written again", serde.name());
-}
 
 }  // namespace
 
-SideMasker::SideMasker(std::span<const MaskPtr> masks, serde::Side side, serde::SerdePtr own,
-                       std::shared_ptr<serde::RegistrySchemas> schemas)
+FormatMasker::FormatMasker(std::span<const MaskPtr> masks, serde::Side side, serde::SerdePtr own,
+                           std::shared_ptr<serde::RegistrySchemas> schemas)
     : side_(side),
       plain_(std::move(own)),
-      subject_(serde::subject_read_by(*plain_)),
-      detects_(is<serde::AutoSerde>(plain_)),
+      subject_(plain_->subject()),
+      is_auto_(plain_->as_auto() != nullptr),
       marker_hidden_(hides_marker(masks, side)),
       whole_(whole_treatment(masks, side)),
       schemas_(std::move(schemas)),
       documents_(masks, side),
       guide_(documents_.walk()) {
   if (plain_->name() == serde::registry_name) {
-    plain_ = detects_ ? serde::string_serde() : nullptr;
-  } else if (serde::CompiledSchemaPtr schema = serde::schema_of(*plain_)) {
-    const Format format = plain_->name() == "protobuf" ? Format::Protobuf : Format::Plain;
-    from_file_.emplace(std::move(schema), format, whole_, documents_, guide_);
+    plain_ = is_auto_ ? serde::string_serde() : nullptr;
+  } else if (serde::CompiledSchemaPtr schema = plain_->fixed_schema()) {
+    from_file_.emplace(std::move(schema), whole_, documents_, guide_);
   }
 }
 
-Rewritten SideMasker::mask(Bytes bytes, const wire::RawRecord& record, HitSet& hits) {
+Rewritten FormatMasker::mask(Bytes bytes, const wire::RawRecord& record, HitSet& hits) {
   const serde::DecodeInput input{bytes, side_, &record};
-  if (detects_ || !plain_) {
+  if (is_auto_ || !plain_) {
     // The form of the result would tell which schema the hidden header names.
     if (marker_hidden_ && has_marker(record.headers, side_))
       return fail(Fault::Invalid, "the header that names its schema is masked");
@@ -63,12 +46,13 @@ Rewritten SideMasker::mask(Bytes bytes, const wire::RawRecord& record, HitSet& h
   if (from_file_) return from_file_->mask({}, bytes, hits);
   if (whole_ != nullptr) return mask_whole(input);
   if (plain_ == serde::string_serde()) return documents_.mask_text(bytes, hits);
-  if (is<serde::MsgpackSerde>(plain_)) return documents_.mask_msgpack(bytes, *plain_, hits);
-  if (plain_->traits().read_only) return read_only(*plain_);
+  const serde::Traits traits = plain_->traits();
+  if (traits.read_only) return plain_->cannot_rewrite();
+  if (traits.documents) return documents_.mask_by_serde(input, *plain_, hits);
   return fail(Fault::Invalid, "{} has no fields", plain_->name());
 }
 
-Rewritten SideMasker::mask_framed(const serde::DecodeInput& input, HitSet& hits) {
+Rewritten FormatMasker::mask_framed(const serde::DecodeInput& input, HitSet& hits) {
   using serde::id_marker_size;
   if (!schemas_) return fail(Fault::Invalid, "it names a schema, and no registry is configured");
   const Bytes bytes = input.bytes;
@@ -89,29 +73,21 @@ Rewritten SideMasker::mask_framed(const serde::DecodeInput& input, HitSet& hits)
   return masked->substr(indexes.size());
 }
 
-Result<SideMasker::Known*> SideMasker::find(Bytes marker) {
+Result<FormatMasker::Known*> FormatMasker::find(Bytes marker) {
   auto entry = known_.find(marker);
   if (entry != known_.end()) return &entry->second;
   auto found = SLUICE_TRY(schemas_->find(marker, subject_).transform_error(unanswered));
   if (!found.schema) return fail(Fault::NotFound, "the registry has no usable schema for it");
   if (known_.size() == most_known) known_.clear();
   Known& known = known_[std::string(marker)];
-  known.masker.emplace(found.schema, found.indexed ? Format::Indexed : Format::Plain, whole_,
-                       documents_, guide_);
+  known.masker.emplace(found.schema, whole_, documents_, guide_);
   known.found = std::move(found);
   return &known;
 }
 
-Rewritten SideMasker::mask_whole(const serde::DecodeInput& input) {
-  schema::Warnings warnings;
-  if (is<serde::ProtobufRawSerde>(plain_)) return Bytes("");
-  if (plain_->traits().read_only) return read_only(*plain_);
-  if (is<serde::FixedSizeSerde>(plain_)) {
-    const char* const zero =
-        is<serde::UuidSerde>(plain_) ? "00000000-0000-0000-0000-000000000000" : "0";
-    text_ = SLUICE_TRY(plain_->encode(zero, warnings));
-    return text_;
-  }
+Rewritten FormatMasker::mask_whole(const serde::DecodeInput& input) {
+  if (const std::optional<Bytes> blank = plain_->blank()) return blank;
+  if (plain_->traits().read_only) return plain_->cannot_rewrite();
   std::string_view text;
   if (whole_->kind < Treatment::Kind::Redact) {
     const serde::Decoded decoded = SLUICE_TRY(plain_->decode(input, scratch_));
@@ -121,11 +97,7 @@ Rewritten SideMasker::mask_whole(const serde::DecodeInput& input) {
     text = is_document ? whole_text(*decoded.text, parser_) : *decoded.text;
   }
   text_ = whole_->apply(text);
-  if (is<serde::MsgpackSerde>(plain_)) {
-    std::string quoted;
-    json::append_string(quoted, text_);
-    text_ = SLUICE_TRY(plain_->encode(quoted, warnings));
-  }
+  SLUICE_TRY(plain_->store_text(text_));
   return text_;
 }
 

@@ -7,26 +7,28 @@
 #include <span>
 #include <string>
 
-#include "engine/mask/document_masker.h"
-#include "engine/mask/path_guide.h"
-#include "engine/mask/schema_masker.h"
+#include "engine/mask/in_format/document_masker.h"
+#include "engine/mask/in_format/path_guide.h"
+#include "engine/mask/in_format/schema_masker.h"
 #include "formats/serde/registry_schemas.h"
 
 namespace sluice::mask {
 
-/// Masks the keys, or the values, of one topic, each in its own format. For one thread.
-class SideMasker {
+/// Masks the keys, or the values, of one topic for `RecordMasker`. It finds out the format of each,
+/// and hands it to a `SchemaMasker`, the `DocumentMasker` or its serde. For one thread.
+class FormatMasker {
  public:
-  /// `masks` have to outlive it, and one of them covers `side`. `schemas` is null with no registry.
-  SideMasker(std::span<const MaskPtr> masks, serde::Side side, serde::SerdePtr own,
-             std::shared_ptr<serde::RegistrySchemas> schemas);
-  SideMasker(const SideMasker&) = delete;
-  SideMasker& operator=(const SideMasker&) = delete;
+  /// `masks` have to outlive the masker, and one covers `side`. `schemas` is null with no registry.
+  FormatMasker(std::span<const MaskPtr> masks, serde::Side side, serde::SerdePtr own,
+               std::shared_ptr<serde::RegistrySchemas> schemas);
+  FormatMasker(const FormatMasker&) = delete;
+  FormatMasker& operator=(const FormatMasker&) = delete;
 
   /// `bytes` are this side of `record`. The fault is `Unavailable` if the registry gave no answer.
   Rewritten mask(Bytes bytes, const wire::RawRecord& record, HitSet& hits);
 
  private:
+  /// A schema of the registry that a record has named.
   struct Known {
     serde::RegistrySchemas::Found found;
     std::optional<SchemaMasker> masker;
@@ -37,11 +39,11 @@ class SideMasker {
   Rewritten mask_whole(const serde::DecodeInput& input);
 
   serde::Side side_;
-  /// It reads what is not in the registry's framing. Null when everything has to be.
+  /// The serde of data without the registry's framing. Null when all data has to be framed.
   serde::SerdePtr plain_;
-  /// That of the topic, by which the registry knows its context.
+  /// The topic's subject, which decides the registry context of a schema id.
   std::string subject_;
-  bool detects_;
+  bool is_auto_;
   bool marker_hidden_;
   const Treatment* whole_;
   std::shared_ptr<serde::RegistrySchemas> schemas_;
@@ -49,7 +51,7 @@ class SideMasker {
   PathGuide guide_;
   /// For a serde with a schema file.
   std::optional<SchemaMasker> from_file_;
-  /// By marker.
+  /// By the marker that names the schema.
   std::map<std::string, Known, std::less<>> known_;
   serde::Scratch scratch_;
   serde::Scratch framing_scratch_;

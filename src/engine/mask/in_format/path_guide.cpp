@@ -1,4 +1,4 @@
-#include "engine/mask/path_guide.h"
+#include "engine/mask/in_format/path_guide.h"
 
 namespace sluice::mask {
 namespace {

@@ -13,7 +13,7 @@ namespace sluice::mask {
 /// Leads a binary format's concealer to the fields that `FieldWalk` would find in its JSON.
 class PathGuide final : public schema::Guide {
  public:
-  /// `walk` has to outlive it.
+  /// `walk` has to outlive the guide.
   explicit PathGuide(FieldWalk& walk) : walk_(walk) {}
 
   Next into_member(Place from, std::string_view name) override;
@@ -23,7 +23,7 @@ class PathGuide final : public schema::Guide {
   std::optional<std::string_view> conceal(Place hidden,
                                           std::optional<std::string_view> text) override;
 
-  /// What has been hidden since the last call.
+  /// The rules that have hidden something since the last call.
   HitSet take_hits() { return std::exchange(hits_, 0); }
 
  private:

@@ -1,9 +1,8 @@
-#include "engine/mask/record_masker.h"
+#include "engine/mask/in_format/record_masker.h"
 
 #include <utility>
 
-#include "engine/mask/part_masker.h"
-#include "engine/mask/side_masker.h"
+#include "engine/mask/coverage.h"
 
 namespace sluice::mask {
 
@@ -12,15 +11,11 @@ using serde::Side;
 RecordMasker::RecordMasker(std::shared_ptr<const Masking> masking,
                            const std::shared_ptr<serde::RegistrySchemas>& schemas)
     : masking_(std::move(masking)), headers_(masking_->masks) {
-  const auto masker = [&](Side side, const serde::SerdePtr& own) {
-    const bool covered = !names_covering(masking_->masks, side).empty();
-    return covered ? std::make_unique<SideMasker>(masking_->masks, side, own, schemas) : nullptr;
-  };
-  key_ = masker(Side::Key, masking_->own.key);
-  value_ = masker(Side::Value, masking_->own.value);
+  const auto& [masks, own] = *masking_;
+  if (!names_covering(masks, Side::Key).empty()) key_.emplace(masks, Side::Key, own.key, schemas);
+  if (!names_covering(masks, Side::Value).empty())
+    value_.emplace(masks, Side::Value, own.value, schemas);
 }
-
-RecordMasker::~RecordMasker() = default;
 
 Result<RecordMasker::Masked> RecordMasker::mask(const wire::RawRecord& record) {
   Masked masked{.key = record.key, .value = record.value};
@@ -29,9 +24,9 @@ Result<RecordMasker::Masked> RecordMasker::mask(const wire::RawRecord& record) {
     masked.headers = &headers_.headers();
   }
   for (const Side side : {Side::Key, Side::Value}) {
-    SideMasker* const masker = (side == Side::Key ? key_ : value_).get();
+    std::optional<FormatMasker>& masker = side == Side::Key ? key_ : value_;
     NullableBytes& bytes = side == Side::Key ? masked.key : masked.value;
-    if (masker == nullptr || !bytes) continue;
+    if (!masker || !bytes) continue;
     const Rewritten rewritten = masker->mask(*bytes, record, masked.hits);
     if (!rewritten) {
       return fail(rewritten.error().within(formatted("the mask {} cannot be applied to the {}",

@@ -1,35 +1,33 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/mask/header_masker.h"
-#include "engine/mask/mask.h"
-#include "formats/serde/registry_schemas.h"
+#include "engine/mask/in_format/format_masker.h"
 #include "kafka/protocol/records.h"
 
 namespace sluice::mask {
 
-class SideMasker;
-
-/// Hides what `BatchMasker` hides, but leaves each key and value in its own format, for an
-/// application's deserializer to read. For one thread.
+/// Masks one topic's records for the proxy. Each key and value stays in its stored format, so that
+/// an application's deserializer can read it. It hides what `BatchMasker` hides from reads, or else
+/// it fails the record. For one thread.
 class RecordMasker {
  public:
-  /// It lasts until the next call. A key or value is null only if it was.
+  /// A masked record. Its views last until the next call. Only a stored null gives a null.
   struct Masked {
     bool changed = false;
     NullableBytes key;
     NullableBytes value;
-    /// Null when they stay as they are.
+    /// Null when the headers stay as they are.
     const std::vector<wire::RawHeader>* headers = nullptr;
     HitSet hits = 0;
   };
 
-  /// `schemas` is null when there is no registry, and else for `Purpose::Rewriting`.
+  /// `schemas` is null when there is no registry, and else made for `SchemaUse::Rewriting`.
   RecordMasker(std::shared_ptr<const Masking> masking,
                const std::shared_ptr<serde::RegistrySchemas>& schemas);
-  ~RecordMasker();
 
   /// A failure names the rules, and holds no content. Its fault is `Unavailable` when the registry
   /// gave no answer, and any other when the record cannot be masked.
@@ -38,9 +36,9 @@ class RecordMasker {
  private:
   const std::shared_ptr<const Masking> masking_;
   HeaderMasker headers_;
-  /// Null for a side that no mask covers.
-  std::unique_ptr<SideMasker> key_;
-  std::unique_ptr<SideMasker> value_;
+  /// Empty for a side that no mask covers.
+  std::optional<FormatMasker> key_;
+  std::optional<FormatMasker> value_;
 };
 
 }  // namespace sluice::mask

@@ -1,26 +1,16 @@
-#include "engine/mask/schema_masker.h"
+#include "engine/mask/in_format/schema_masker.h"
 
 #include <utility>
 
-#include "engine/mask/part_masker.h"
+#include "engine/mask/coverage.h"
 #include "formats/schema/sample.h"
-#include "kafka/protocol/varint.h"
 
 namespace sluice::mask {
 namespace {
 
 using Outcome = schema::Concealer::Outcome;
 
-/// The message indexes that start well-formed Protobuf data: a count, and that many numbers.
-Bytes indexes_of(Bytes data) {
-  const char* at = std::to_address(data.begin());
-  const char* const end = std::to_address(data.end());
-  std::uint64_t number = 0;
-  std::int64_t left = wire::read_varint(at, end, number) ? wire::unzigzag(number) : 0;
-  while (left > 0 && wire::read_varint(at, end, number)) --left;
-  return {std::to_address(data.begin()), at};
-}
-
+/// A guide that hides every field, and wants a blank for each.
 class Blanker final : public schema::Guide {
  public:
   Next into_member(Place /*from*/, std::string_view /*name*/) override { return {Step::Hidden}; }
@@ -34,21 +24,15 @@ class Blanker final : public schema::Guide {
 
 }  // namespace
 
-SchemaMasker::SchemaMasker(serde::CompiledSchemaPtr schema, Format format, const Treatment* whole,
+SchemaMasker::SchemaMasker(serde::CompiledSchemaPtr schema, const Treatment* whole,
                            DocumentMasker& documents, PathGuide& guide)
     : schema_(std::move(schema)),
-      format_(format),
       whole_(whole),
       documents_(documents),
       guide_(guide),
-      reader_(schema_, {}, nullptr) {
-  const schema::Codec* const codec = schema_->codec.get();
-  if (const auto* binary = dynamic_cast<const schema::Concealing*>(codec)) {
-    binary_ = binary->concealer();
-  } else if (const auto* json = dynamic_cast<const jsonschema::Planned*>(codec)) {
-    json_.emplace(json->plan());
-  }
-}
+      reader_(schema_, {}, nullptr),
+      binary_(schema_->codec->concealer()),
+      json_(binary_ ? nullptr : schema_->codec->json_concealer()) {}
 
 Rewritten SchemaMasker::mask(Bytes prefix, Bytes data, HitSet& hits) {
   if (!binary_ && !json_) return fail(Fault::Unsupported, "its format cannot be written again");
@@ -71,7 +55,7 @@ Result<bool> SchemaMasker::mask_fields(Bytes data, HitSet& hits) {
   hits |= guide_.take_hits();
   if (outcome == Outcome::Unfit)
     return fail(Fault::Invalid, "it does not fit its schema, or has no fields");
-  // An allow-list hides all that it does not name, and so this too.
+  // An allow-list hides all that it does not name, so it may drop the unexplained data.
   if (outcome == Outcome::Stripped && documents_.walk().paths().root().covering_scalar().empty()) {
     return fail(Fault::Invalid,
                 "it has bytes or fields that its schema does not explain, which can be neither "
@@ -85,11 +69,10 @@ Result<> SchemaMasker::mask_whole(Bytes data) {
   const serde::Decoded decoded = SLUICE_TRY(reader_.read(data, scratch_));
   if (!decoded.text) return fail(Fault::Invalid, "it does not fit its schema");
   SLUICE_TRY(check_hashable(*whole_, decoded));
-  if (format_ != Format::Plain) {
+  if (const auto empty = binary_ ? schema_->codec->empty_message(data) : std::nullopt) {
     // Hiding all of an empty message gives it the fields that its type requires.
-    const Bytes empty = format_ == Format::Indexed ? indexes_of(data) : "";
     Blanker blanker;
-    if (binary_->conceal(empty, blanker, out_) != Outcome::Changed) out_ += empty;
+    if (binary_->conceal(*empty, blanker, out_) != Outcome::Changed) out_ += *empty;
     return {};
   }
   std::optional<std::string> text;
@@ -122,8 +105,7 @@ Result<> SchemaMasker::put_blank() {
       return fail(Fault::Invalid, "its schema has no blank value");
     Blanker blanker;
     std::string blank;
-    const Outcome outcome =
-        dynamic_cast<const schema::Concealing&>(codec).concealer()->conceal(bytes, blanker, blank);
+    const Outcome outcome = codec.concealer()->conceal(bytes, blanker, blank);
     blank_ = outcome == Outcome::Changed ? blank : bytes;
   }
   out_ += *blank_;

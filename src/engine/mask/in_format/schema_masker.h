@@ -4,50 +4,42 @@
 #include <optional>
 #include <string>
 
-#include "engine/mask/document_masker.h"
-#include "engine/mask/path_guide.h"
-#include "formats/jsonschema/concealer.h"
+#include "engine/mask/in_format/document_masker.h"
+#include "engine/mask/in_format/path_guide.h"
 #include "formats/schema/concealer.h"
 #include "formats/serde/schema_serde.h"
 
 namespace sluice::mask {
 
-/// Masks the data of one schema, so that the result fits it too. For one thread.
+/// Masks the data of one schema through its codec's concealer, so that the result still fits the
+/// schema. For one thread.
 class SchemaMasker {
  public:
-  /// How much of the data is no content.
-  enum class Format {
-    Plain,
-    Protobuf,
-    /// Protobuf that starts with the indexes of its message type.
-    Indexed,
-  };
+  /// `whole` is null unless a mask covers all of the data. It has to outlive the masker, as do
+  /// `documents` and `guide`.
+  SchemaMasker(serde::CompiledSchemaPtr schema, const Treatment* whole, DocumentMasker& documents,
+               PathGuide& guide);
 
-  /// The others have to outlive it. `whole` is set when a mask covers all of the data.
-  SchemaMasker(serde::CompiledSchemaPtr schema, Format format, const Treatment* whole,
-               DocumentMasker& documents, PathGuide& guide);
-
-  /// The result starts with `prefix`.
+  /// Masks `data`. The result starts with `prefix`, such as the record's schema id.
   Rewritten mask(Bytes prefix, Bytes data, HitSet& hits);
 
  private:
-  // These append to `out_`. The first says whether it had to.
+  // These three append to `out_`. `mask_fields` gives false if the data needs no change.
   Result<bool> mask_fields(Bytes data, HitSet& hits);
   Result<> mask_whole(Bytes data);
   Result<> put_blank();
 
   serde::CompiledSchemaPtr schema_;
-  Format format_;
   const Treatment* whole_;
   DocumentMasker& documents_;
   PathGuide& guide_;
   serde::SchemaReader reader_;
   serde::Scratch scratch_;
   json::Parser parser_;
-  /// At most one of the two is set.
+  /// At most one of the two concealers is set.
   std::unique_ptr<schema::Concealer> binary_;
-  std::optional<jsonschema::JsonSchemaConcealer> json_;
-  /// What stands for any whole document, once it has been needed.
+  std::unique_ptr<schema::JsonConcealer> json_;
+  /// The bytes that replace any wholly masked document. They are made on first use.
   std::optional<std::string> blank_;
   std::string out_;
 };
