@@ -10,9 +10,9 @@ namespace sluice::fuzz {
 namespace {
 
 void check(Bytes text) {
-  const auto cursor = scan::decode_cursor(text);
+  const auto cursor = query::decode_cursor(text);
   if (!cursor) return;
-  const auto again = scan::decode_cursor(scan::encode_cursor(*cursor));
+  const auto again = query::decode_cursor(query::encode_cursor(*cursor));
   require(again && *again == *cursor);
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "base/core/strings.h"
+#include "engine/query/option_types.h"
 #include "sluice/result.h"
 
 namespace sluice::cli {
@@ -21,16 +20,7 @@ auto parse_flag(std::string_view name, const std::optional<std::string>& text, c
   return *std::move(value);
 }
 
-template <std::integral T, T Least>
-Result<T> parse_whole(std::string_view text) {
-  std::string digits(trim(text));
-  std::erase(digits, '_');
-  const auto number = parse_integer<T>(digits);
-  if (!number || *number < Least)
-    return fail(Fault::Invalid, "expected a whole number, {} or more", Least);
-  return *number;
-}
-
+using query::parse_whole;
 inline constexpr auto parse_count = parse_whole<std::uint64_t, 1>;
 
 }  // namespace sluice::cli

@@ -10,14 +10,15 @@
 #include "app/cli/stream_sink.h"
 #include "app/cli/terminal.h"
 #include "base/core/strings.h"
-#include "kafka/direct/source.h"
-#include "kafka/rdkafka/source.h"
+#include "engine/produce/export_source.h"
+#include "engine/query/option_types.h"
+#include "engine/scan/decoding.h"
+#include "kafka/connect/source.h"
 
 namespace sluice::cli {
 namespace {
 
-constexpr std::string_view direct = "direct";
-constexpr std::string_view librdkafka = "librdkafka";
+using client::FetcherChoice;
 
 output::OutputChoice choice_of(const ReadFlags& flags) {
   const output::Terminal screen{.terminal = is_terminal(StandardStream::Out),
@@ -27,29 +28,68 @@ output::OutputChoice choice_of(const ReadFlags& flags) {
 
 Result<output::OutputFormat> choose_form(const ReadFlags& flags, const scan::ReadRequest& request) {
   if (flags.format && flags.output) return fail(Fault::Invalid, "give only one of --output and -f");
-  auto form = SLUICE_TRY(output::choose_form(choice_of(flags), request, flags.anywhere));
+  auto form = SLUICE_TRY(output::choose_form(choice_of(flags), request.filter,
+                                             request.search.filter.anywhere,
+                                             request.search.may_span_topics()));
   return flags.count ? output::OutputFormat() : form;
 }
 
-/// With a filter, a surplus topic argument is usually a piece of it that lost its quotes. So a
-/// refusal gives that argument's number and not its text.
-Error without_stray_words(Error error, const scan::ReadRequest& request, bool scripted) {
-  if (request.topics.size() < 2 || (request.filter.empty() && !request.key && !scripted))
-    return error;
+/// Redacts a message before it is shown. Beside a filter, a surplus topic argument is usually a
+/// piece of it that lost its quotes, so the message gives that argument's number and not its text.
+Error without_stray_words(Error error, const query::Search& search) {
+  if (search.topics.size() < 2 || !search.has_filter()) return error;
   std::vector<std::string> words;
   for (std::string_view word : split(error.message, ' ')) {
     const bool colon = word.ends_with(':');
     const auto topic =
-        std::ranges::find(request.topics, word.substr(0, word.size() - (colon ? 1 : 0)));
+        std::ranges::find(search.topics, word.substr(0, word.size() - (colon ? 1 : 0)));
     const bool named = !words.empty() && (words.back() == "topic" || words.back() == "matches");
     words.emplace_back(word);
-    if (!named || topic == request.topics.end()) continue;
-    words.back() = formatted("argument {}{}", topic - request.topics.begin() + 1, colon ? ":" : "");
+    if (!named || topic == search.topics.end()) continue;
+    words.back() = formatted("argument {}{}", topic - search.topics.begin() + 1, colon ? ":" : "");
   }
   if (auto message = join(words, " "); message != error.message) {
     error.message = message + "; put quotes around a filter that has spaces";
   }
   return error;
+}
+
+/// Loads the export that --file names. A search that names no topics is given the file's.
+Result<std::unique_ptr<client::Source>> open_file(const ReadFlags& flags, query::Search& search) {
+  const std::pair<std::string_view, bool> for_brokers[] = {
+      {"--follow", search.follow},
+      {"--group", flags.group.has_value()},
+      {"--from-group", search.from_group.has_value()},
+      {"--key-partition", search.key_partition},
+      {"--isolation", search.isolation.has_value()},
+      {"--max-rate", search.max_rate.has_value()},
+      {"--broker-timeout", search.broker_timeout.has_value()},
+      {"--fetcher", flags.fetcher.has_value()},
+  };
+  for (const auto& [name, given] : for_brokers) {
+    if (given)
+      return fail(Fault::Invalid, "{} is for a broker, and --file reads without one", name);
+  }
+  produce::Warner warner(say);
+  const auto feed = SLUICE_TRY(produce::open_feed(*flags.file, produce::Passes::Once));
+  auto source = SLUICE_TRY(produce::open_export(*feed, warner));
+  if (search.topics.empty() && !search.cursor) {
+    for (const auto& topic : SLUICE_TRY(source->topics({}, client::usual_wait)))
+      search.topics.push_back(topic.name);
+    // A read needs a topic, and an empty export has any that is asked for.
+    if (search.topics.empty()) search.topics.emplace_back("export");
+  }
+  return source;
+}
+
+Result<std::unique_ptr<client::Source>> open_cluster(const ReadFlags& flags,
+                                                     const client::ConnectionSettings& settings) {
+  const auto choice = query::ChoiceType<FetcherChoice>{{"auto", "direct", "librdkafka"}}.parse(
+      flags.fetcher.value_or("auto"));
+  if (!choice) return fail(choice.error().within("--fetcher"));
+  if (flags.group && choice == FetcherChoice::Direct)
+    return fail(Fault::Invalid, "--fetcher direct cannot join a group: only librdkafka can");
+  return client::open_source(settings, flags.group ? FetcherChoice::Librdkafka : *choice);
 }
 
 /// One run of the command.
@@ -58,18 +98,16 @@ class ReadCommand {
   explicit ReadCommand(const ReadFlags& flags) : flags_(flags) {}
 
   int run() {
-    const auto outcome =
-        (flags_.remote.server ? read_remotely() : read()).transform_error([this](Error error) {
-          return without_stray_words(std::move(error), request_, flags_.script.has_value());
-        });
+    const auto outcome = read().transform_error(
+        [this](Error error) { return without_stray_words(std::move(error), request_.search); });
     const auto summary =
-        outcome ? *outcome : scan::Summary{.stop = scan::Stop::Error, .error = outcome.error()};
+        outcome ? *outcome
+                : scan::Summary{
+                      .stop = scan::Stop::Error, .error = outcome.error(), .fetcher = fetcher_};
     const Report report(request_, summary, remote_);
     const bool pipe_closed = summary.stop == scan::Stop::Cancelled && caught_signal() == 0;
     if (flags_.stats) {
-      std::ignore = write_all(
-          StandardStream::Err,
-          report.json(summary.fell_back ? librdkafka : std::string_view(fetcher_)) + '\n');
+      std::ignore = write_all(StandardStream::Err, report.json() + '\n');
     } else if (!pipe_closed) {
       say(outcome ? report.text() : outcome.error().message);
     }
@@ -77,28 +115,45 @@ class ReadCommand {
   }
 
  private:
-  Result<scan::Summary> read_remotely() {
+  Result<scan::Summary> read() {
     SLUICE_TRY(flags_.remote.check(flags_.connection));
-    const RemoteSearch search = SLUICE_TRY(resolve_remote_search(flags_));
-    request_ = search.request;
+    request_.search = SLUICE_TRY(flags_.search.resolve());
+    request_.search.topics = flags_.topics;
+    return flags_.remote.server ? read_remotely() : read_here();
+  }
+
+  Result<scan::Summary> read_remotely() {
+    SLUICE_TRY(prepare_remote(flags_, request_));
     // The server renders the form, which is only checked here.
     SLUICE_TRY(choose_form(flags_, request_));
     StreamSink sink({});
-    auto ending = SLUICE_TRY(read_through_server(flags_, search, choice_of(flags_), sink));
-    fetcher_ = ending.fetcher;
+    auto ending = SLUICE_TRY(read_through_server(flags_, request_.search, choice_of(flags_), sink));
     remote_ = ending.facts;
     return finish(std::move(ending.summary), sink);
   }
 
-  Result<scan::Summary> read() {
-    SLUICE_TRY(flags_.remote.check(flags_.connection));
+  Result<scan::Summary> read_here() {
+    query::Search& search = request_.search;
     const auto cluster = SLUICE_TRY(flags_.connection.resolve());
-    request_ = SLUICE_TRY(resolve_request(flags_, cluster));
-    const auto file = flags_.file ? SLUICE_TRY(open_file_source(flags_, request_)) : nullptr;
+    const serde::Catalog catalog = SLUICE_TRY(flags_.serdes.resolve(cluster));
+    if (flags_.group == "") return fail(Fault::Invalid, "--group: name the group");
+    request_.group = flags_.group;
+    request_.filter = SLUICE_TRY(filter::CompiledFilter::compile(search.filter));
+    // An export is raw bytes, so only a search needs serdes, or the registry that picks them.
+    const bool is_raw = flags_.output == "export" && request_.filter.empty() && !search.key;
+    request_.decoding = [catalog, is_raw, &search](const std::string& topic) {
+      return is_raw ? scan::Decoding{.value_chosen = true}
+                    : scan::choose_decoding(catalog, topic, search);
+    };
+
+    auto source = flags_.file ? SLUICE_TRY(open_file(flags_, search)) : nullptr;
     StreamSink sink(SLUICE_TRY(choose_form(flags_, request_)));
-    if (file) fetcher_ = "file";
-    auto summary =
-        SLUICE_TRY(file ? scan::read(request_, *file, sink) : read_cluster(cluster, sink));
+    if (!source) source = SLUICE_TRY(open_cluster(flags_, cluster.settings));
+    if (!search.isolation) search.isolation = cluster.settings.isolation;
+    fetcher_ = source->name();
+    auto summary = SLUICE_TRY(scan::read(request_, *source, sink));
+    if (summary.error && summary.error->fault == Fault::Unsupported && flags_.fetcher == "direct")
+      summary.error->message += ", so leave out --fetcher direct";
     return finish(std::move(summary), sink);
   }
 
@@ -111,33 +166,9 @@ class ReadCommand {
     return summary;
   }
 
-  Result<scan::Summary> read_cluster(const ClusterChoice& cluster, StreamSink& sink) {
-    const std::string asked = flags_.fetcher.value_or("auto");
-    if (asked != "auto" && asked != direct && asked != librdkafka) {
-      return fail(Fault::Invalid, "--fetcher: expected auto, direct or librdkafka");
-    }
-    const bool needs_librdkafka = request_.group || cluster.settings.librdkafka_only;
-    fetcher_ = asked == librdkafka || (asked == "auto" && needs_librdkafka) ? librdkafka : direct;
-    if (request_.group && fetcher_ == direct) {
-      return fail(Fault::Invalid, "--fetcher direct cannot join a group: only librdkafka can");
-    }
-    const scan::SourceOpener open_librdkafka = [&] {
-      return client::open_rdkafka_source(cluster.settings);
-    };
-    const auto source = SLUICE_TRY(fetcher_ == direct ? client::open_direct_source(cluster.settings)
-                                                      : open_librdkafka());
-    const bool may_fall_back = asked == "auto" && fetcher_ == direct;
-
-    auto summary =
-        SLUICE_TRY(scan::read(request_, *source, sink, may_fall_back ? open_librdkafka : nullptr));
-    if (summary.error && summary.error->fault == Fault::Unsupported && asked == direct) {
-      summary.error->message += ", so leave out --fetcher direct";
-    }
-    return summary;
-  }
-
   const ReadFlags& flags_;
   scan::ReadRequest request_;
+  /// For the report of a read that is refused after its source was opened.
   std::string fetcher_;
   std::optional<RemoteFacts> remote_;
 };

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "app/cli/read_flags.h"
 #include "app/cli/report.h"
 #include "app/cli/stream_sink.h"
@@ -12,14 +10,16 @@ namespace sluice::cli {
 
 struct RemoteEnding {
   scan::Summary summary;
-  /// Empty if the server did not get to say.
-  std::string fetcher;
   RemoteFacts facts;
 };
 
+/// Refuses the flags that a server cannot follow, and puts the serdes' names into the search. It
+/// compiles the filter, but for a script, only to check it.
+Result<> prepare_remote(const ReadFlags& flags, scan::ReadRequest& request);
+
 /// Has the server of --server run `search` and render it as `choice`, and gives `sink` the output
 /// and the progress. As with `scan::read`, an error means that nothing was read.
-Result<RemoteEnding> read_through_server(const ReadFlags& flags, const RemoteSearch& search,
+Result<RemoteEnding> read_through_server(const ReadFlags& flags, const query::Search& search,
                                          const output::OutputChoice& choice, StreamSink& sink);
 
 }  // namespace sluice::cli

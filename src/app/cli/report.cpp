@@ -8,7 +8,8 @@
 #include "app/cli/cursor_file.h"
 #include "base/core/strings.h"
 #include "base/core/units.h"
-#include "base/json/write.h"
+#include "engine/query/options.h"
+#include "engine/scan/findings_json.h"
 
 namespace sluice::cli {
 namespace {
@@ -39,22 +40,7 @@ std::string list(const scan::OffsetCounts& counts) {
   return join(items, ", ");
 }
 
-std::string json_string(std::string_view text) {
-  std::string out;
-  json::append_string(out, text);
-  return out;
-}
-
-std::string json_items(const scan::OffsetCounts& counts) {
-  std::vector<std::string> items;
-  for (const auto& [partition, offsets] : counts) {
-    items.push_back(formatted(R"({{"topic":{},"partition":{},"offsets":{}}})",
-                              json_string(partition.topic), partition.partition, offsets));
-  }
-  return join(items, ",");
-}
-
-/// As --pass takes it.
+/// A record's place, as --pass takes it.
 std::string spelled(const scan::RecordPlace& place) {
   return formatted("{}:{}:{}", place.partition.topic, place.partition.partition, place.offset);
 }
@@ -72,12 +58,6 @@ std::string list(const std::vector<scan::Passed>& passed) {
   return join(items, ", ");
 }
 
-std::string json_place(const scan::RecordPlace& place, scan::Offset last) {
-  return formatted(R"({{"topic":{},"partition":{},"offset":{}{}}})",
-                   json_string(place.partition.topic), place.partition.partition, place.offset,
-                   last > place.offset ? formatted(R"(,"lastOffset":{})", last) : "");
-}
-
 }  // namespace
 
 bool Report::filtered() const { return !request_.filter.empty() || (remote_ && remote_->scripted); }
@@ -91,15 +71,15 @@ int Report::status(int signal) const {
       return status_ceiling;
     case Stop::Cancelled:
       // A signal is how following ends. Any other read that it cuts short is not done.
-      return signal == 0 || request_.follow ? status_done : 128 + signal;
+      return signal == 0 || request_.search.follow ? status_done : 128 + signal;
     case Stop::End:
     case Stop::Limit:
     case Stop::Lateness:
       break;
   }
-  if (summary_.tally.matched > 0 || (!filtered() && !request_.key)) return status_done;
+  if (summary_.tally.matched > 0 || (!filtered() && !request_.search.key)) return status_done;
   // "No match" would be a claim about records that were never properly searched.
-  const bool thorough = summary_.thorough(filtered(), request_.key.has_value());
+  const bool thorough = summary_.thorough(filtered(), request_.search.key.has_value());
   return thorough && summary_.passed.empty() ? status_no_match : status_failed;
 }
 
@@ -186,11 +166,11 @@ std::vector<std::string> Report::warnings() const {
   }
   if (summary_.masked && filtered() && tally.matched == 0 && !summary_.error)
     warnings.emplace_back("a search does not see what masks hide");
-  if (request_.recent && filtered() && summary_.stop == Stop::End &&
-      tally.scanned >= *request_.recent) {
+  if (request_.search.recent && filtered() && summary_.stop == Stop::End &&
+      tally.scanned >= *request_.search.recent) {
     warnings.push_back(
         formatted("--recent only looks back {}: use --newest to search the whole topic",
-                  counted(*request_.recent, "record", "records")));
+                  counted(*request_.search.recent, "record", "records")));
   }
   if (summary_.failed_at)
     warnings.push_back("to go past the failure, add --pass " + spelled(*summary_.failed_at));
@@ -200,7 +180,7 @@ std::vector<std::string> Report::warnings() const {
 std::string Report::text() const {
   const scan::ReadCounts& tally = summary_.tally;
   std::string counts = counted(tally.scanned, "record", "records");
-  if (filtered() || request_.key)
+  if (filtered() || request_.search.key)
     counts = counted(tally.matched, "match", "matches") + " in " + counts;
   counts += formatted(" ({}, {:.2f} s)", summary_.masked ? "masked" : format_size(tally.bytes),
                       summary_.seconds);
@@ -215,34 +195,20 @@ std::string Report::text() const {
   return join(parts, "; ");
 }
 
-std::string Report::json(std::string_view fetcher) const {
+std::string Report::json() const {
   const scan::ReadCounts& tally = summary_.tally;
-  std::vector<std::string> notes = warnings();
-  for (auto& note : notes) note = json_string(note);
-  std::vector<std::string> passed;
-  passed.reserve(summary_.passed.size());
-  for (const auto& [first, last] : summary_.passed) passed.push_back(json_place(first, last));
-  std::vector<std::string> unsearched;
-  unsearched.reserve(summary_.unsearched.size());
-  for (const scan::Unsearched& each : summary_.unsearched) {
-    unsearched.push_back(formatted(R"({{"topic":{},"part":"{}","count":{},"format":"{}"}})",
-                                   json_string(each.topic), each.part(), each.count,
-                                   name_of(each.format)));
-  }
-  std::string failure;
-  if (summary_.error) failure = R"(,"error":)" + json_string(summary_.error->message);
-  if (const auto& place = summary_.failed_at)
-    failure += R"(,"failedAt":)" + json_place(*place, place->offset);
-  return formatted(
-      R"({{"scanned":{},"matched":{},"bytes":{},"seconds":{:.3f},"stop":"{}","cursor":{},)"
-      R"("fetcher":{},"fallbacks":{},"partial":{},"lost":[{}],"heldBack":[{}],"passed":[{}],)"
-      R"("unsearched":[{}],"warnings":[{}]{}}})",
-      tally.scanned, tally.matched, summary_.masked ? "null" : std::to_string(tally.bytes),
-      summary_.seconds, name_of(summary_.stop),
-      summary_.cursor ? json_string(cursor_argument(*summary_.cursor, longest_in_json)) : "null",
-      fetcher.empty() ? "null" : json_string(fetcher), tally.fallbacks, tally.partial,
-      json_items(summary_.lost), json_items(summary_.held_back), join(passed, ","),
-      join(unsearched, ","), join(notes, ","), failure);
+  const auto argument = [](const auto& cursor) { return cursor_argument(cursor, longest_in_json); };
+  json::Object stats;
+  stats.add("scanned", tally.scanned).add("matched", tally.matched).add("bytes", summary_.bytes());
+  stats.add("seconds", json::Raw{formatted("{:.3f}", summary_.seconds)});
+  stats.add("stop", name_of(summary_.stop)).add("cursor", summary_.cursor.transform(argument));
+  stats.add("fetcher", summary_.fetcher.empty() ? std::nullopt : std::optional(summary_.fetcher));
+  stats.add("fallbacks", tally.fallbacks).add("partial", tally.partial);
+  add_omissions(stats, summary_, /*explains=*/false);
+  stats.add("warnings", warnings());
+  if (summary_.error) stats.add("error", summary_.error->message);
+  if (summary_.failed_at) stats.add("failedAt", query::to_json(*summary_.failed_at));
+  return stats.text();
 }
 
 }  // namespace sluice::cli

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "engine/scan/request.h"
 #include "engine/scan/summary.h"
@@ -18,7 +17,8 @@ struct RemoteFacts {
   bool time_capped = false;
 };
 
-/// How a read ended, for a person, a program and the shell. It views its arguments.
+/// How a read ended, for a person, a program and the shell. The request and the summary have to
+/// outlive it.
 class Report {
  public:
   Report(const scan::ReadRequest& request, const scan::Summary& summary,
@@ -28,11 +28,11 @@ class Report {
   /// `signal` is the one that cancelled the read, or 0.
   [[nodiscard]] int status(int signal) const;
 
-  /// The closing line. Like `json`, it writes a long cursor to a file, and names that.
+  /// The closing line. A long cursor is written to a file, which the line names.
   [[nodiscard]] std::string text() const;
 
-  /// The closing line of `--stats`.
-  [[nodiscard]] std::string json(std::string_view fetcher) const;
+  /// The closing line as JSON, for `--stats`.
+  [[nodiscard]] std::string json() const;
 
  private:
   [[nodiscard]] bool filtered() const;

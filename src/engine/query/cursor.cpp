@@ -6,7 +6,7 @@
 #include "kafka/protocol/reader.h"
 #include "kafka/protocol/tags.h"
 
-namespace sluice::scan {
+namespace sluice::query {
 namespace {
 
 /// "c" and the format's version.
@@ -48,15 +48,15 @@ T take(wire::Reader& reader) {
 
 Cursor take_cursor(wire::Reader& reader) {
   Cursor cursor;
-  ScanSettings& course = cursor.course;
+  ScanSettings& settings = cursor.settings;
   const auto flags = take<unsigned>(reader);
-  course.newest = (flags & newest_flag) != 0;
-  course.follow = (flags & follow_flag) != 0;
-  if ((flags & uncommitted_flag) != 0) course.isolation = client::Isolation::Uncommitted;
-  course.times.first = wire::unzigzag(take<std::uint64_t>(reader));
-  course.times.last = wire::unzigzag(take<std::uint64_t>(reader));
-  course.first_offset = take<Offset>(reader);
-  if ((flags & window_flag) != 0) course.window = take<std::uint64_t>(reader);
+  settings.newest = (flags & newest_flag) != 0;
+  settings.follow = (flags & follow_flag) != 0;
+  if ((flags & uncommitted_flag) != 0) settings.isolation = client::Isolation::Uncommitted;
+  settings.times.first = wire::unzigzag(take<std::uint64_t>(reader));
+  settings.times.last = wire::unzigzag(take<std::uint64_t>(reader));
+  settings.first_offset = take<Offset>(reader);
+  if ((flags & window_flag) != 0) settings.window = take<std::uint64_t>(reader);
 
   for (auto topics = take<unsigned>(reader); topics > 0 && reader.ok(); --topics) {
     Cursor::Topic& topic = cursor.topics.emplace_back();
@@ -80,15 +80,15 @@ Cursor take_cursor(wire::Reader& reader) {
 }  // namespace
 
 std::string encode_cursor(const Cursor& cursor) {
-  const ScanSettings& course = cursor.course;
+  const ScanSettings& settings = cursor.settings;
   std::string bytes;
-  put(bytes, (course.newest ? newest_flag : 0) | (course.follow ? follow_flag : 0) |
-                 (course.isolation == client::Isolation::Uncommitted ? uncommitted_flag : 0) |
-                 (course.window ? window_flag : 0));
-  put(bytes, wire::zigzag(course.times.first));
-  put(bytes, wire::zigzag(course.times.last));
-  put(bytes, course.first_offset);
-  if (course.window) put(bytes, *course.window);
+  put(bytes, (settings.newest ? newest_flag : 0) | (settings.follow ? follow_flag : 0) |
+                 (settings.isolation == client::Isolation::Uncommitted ? uncommitted_flag : 0) |
+                 (settings.window ? window_flag : 0));
+  put(bytes, wire::zigzag(settings.times.first));
+  put(bytes, wire::zigzag(settings.times.last));
+  put(bytes, settings.first_offset);
+  if (settings.window) put(bytes, *settings.window);
   put(bytes, cursor.topics.size());
   for (const auto& topic : cursor.topics) {
     put(bytes, topic.name);
@@ -128,4 +128,4 @@ Result<Cursor> decode_cursor(std::string_view text) {
   return fail(Fault::Invalid, "the cursor is damaged or cut short");
 }
 
-}  // namespace sluice::scan
+}  // namespace sluice::query

@@ -11,7 +11,7 @@
 #include "kafka/client/source.h"
 #include "sluice/result.h"
 
-namespace sluice::scan {
+namespace sluice::query {
 
 using client::Offset;
 
@@ -65,7 +65,7 @@ struct Cursor {
     bool operator==(const Topic&) const = default;
   };
 
-  ScanSettings course;
+  ScanSettings settings;
   std::vector<Topic> topics;
 
   bool operator==(const Cursor&) const = default;
@@ -78,4 +78,4 @@ std::string encode_cursor(const Cursor& cursor);
 /// Ignores white space and quotes around the cursor.
 Result<Cursor> decode_cursor(std::string_view text);
 
-}  // namespace sluice::scan
+}  // namespace sluice::query

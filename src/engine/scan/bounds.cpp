@@ -73,14 +73,14 @@ Result<> find_ends(ReadPlan& plan, client::Source& source) {
   const auto written =
       SLUICE_TRY(source.offsets(partitions, client::latest_time, Isolation::Uncommitted));
   auto ends = written;
-  if (plan.course.isolation == Isolation::Committed) {
+  if (plan.settings.isolation == Isolation::Committed) {
     ends = SLUICE_TRY(source.offsets(partitions, client::latest_time, Isolation::Committed));
   }
   for (std::size_t i = 0; i < partitions.size(); ++i) {
     PlannedPartition& part = plan.parts[i];
     part.end = ends[i];
     part.written = written[i];
-    if (plan.course.follow) continue;
+    if (plan.settings.follow) continue;
     const Offset held = std::min(part.written, part.range.to) - part.end;
     if (held > 0) plan.held_back[part.partition] = held;
     part.range.to = std::min(part.range.to, part.end);
@@ -90,17 +90,17 @@ Result<> find_ends(ReadPlan& plan, client::Source& source) {
 
 Result<> find_bounds(ReadPlan& plan, const ReadRequest& request, client::Source& source) {
   const auto partitions = partitions_of(plan);
-  const auto* const time = std::get_if<StartTime>(&request.start);
-  const auto* const watched = std::get_if<StartGroup>(&request.start);
-  const bool by_default = std::holds_alternative<std::monostate>(request.start);
+  const auto& time = request.search.from;
+  const auto& watched = request.search.from_group;
+  const bool by_default = !request.search.has_start();
 
   // Positions come before the ends, which a busy group would otherwise seem to have passed.
   Offsets watched_commits;
   Offsets own_commits;
-  if (watched != nullptr) {
-    watched_commits = SLUICE_TRY(source.committed(watched->name, partitions));
+  if (watched) {
+    watched_commits = SLUICE_TRY(source.committed(*watched, partitions));
     if (std::ranges::all_of(watched_commits, [](Offset position) { return position < 0; })) {
-      return fail(Fault::NotFound, "group {} has committed nothing here", watched->name);
+      return fail(Fault::NotFound, "group {} has committed nothing here", *watched);
     }
   }
   if (request.group) own_commits = SLUICE_TRY(source.committed(*request.group, partitions));
@@ -108,19 +108,20 @@ Result<> find_bounds(ReadPlan& plan, const ReadRequest& request, client::Source&
 
   auto starts =
       SLUICE_TRY(source.offsets(partitions, client::earliest_time, Isolation::Uncommitted));
-  if (time != nullptr) starts = SLUICE_TRY(offsets_at(time->time, partitions, starts, source));
+  if (time) starts = SLUICE_TRY(offsets_at(*time, partitions, starts, source));
   // What is new to a group that has run before was added since, and is read whole.
   const bool resumed =
       std::ranges::any_of(own_commits, [](Offset position) { return position >= 0; });
-  const bool from_end = by_default && plan.course.follow && !resumed;
+  const bool from_end = by_default && plan.settings.follow && !resumed;
   for (std::size_t i = 0; i < partitions.size(); ++i) {
     PlannedPartition& part = plan.parts[i];
-    // A start that is not written yet is left to the course, so that a range is always fetchable.
+    // A start that is not written yet is left to the scan settings, so that a range is always
+    // fetchable.
     part.range.from = from_end || starts[i] < 0
                           ? part.end
-                          : std::max(starts[i], std::min(plan.course.first_offset, part.end));
+                          : std::max(starts[i], std::min(plan.settings.first_offset, part.end));
   }
-  if (watched != nullptr) SLUICE_TRY(apply_commits(plan, watched->name, watched_commits, false));
+  if (watched) SLUICE_TRY(apply_commits(plan, *watched, watched_commits, false));
   if (request.group) SLUICE_TRY(apply_commits(plan, *request.group, own_commits, !by_default));
   return {};
 }

@@ -12,7 +12,7 @@ namespace sluice::scan {
 /// Looks up the parts' end offsets. Unless the read follows, their ranges end there.
 Result<> find_ends(ReadPlan& plan, client::Source& source);
 
-/// Likewise, and starts each range where the request says.
+/// Looks up the parts' end offsets, and starts each range where the search says.
 Result<> find_bounds(ReadPlan& plan, const ReadRequest& request, client::Source& source);
 
 /// Refuses a position, named by `whose`, that is past the end of its partition.

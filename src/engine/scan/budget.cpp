@@ -22,7 +22,7 @@ Budget Budget::of(std::optional<std::size_t> memory, std::size_t most_threads) {
   if (!memory) return budget;
 
   // A quarter goes to the output of the workers, of the task that is being delivered and of one
-  // that is judged again. A buffer may grow to twice its content.
+  // that is run again. A buffer may grow to twice its content.
   budget.output_size = std::min(budget.output_size, *memory / 4 / (budget.threads + 2) / 2);
   budget.task_weight = std::clamp<std::size_t>(budget.output_size, 1, budget.task_weight);
   budget.finished_bytes = std::min(budget.finished_bytes, *memory / 8);

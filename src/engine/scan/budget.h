@@ -9,7 +9,7 @@ namespace sluice::scan {
 
 /// How a read divides its memory. The defaults are those of a read that may take what it needs.
 struct Budget {
-  /// `most_threads` is how many it would have with memory to spare.
+  /// The budget for `memory` bytes. `most_threads` is the number of threads with memory to spare.
   static Budget of(std::optional<std::size_t> memory, std::size_t most_threads);
 
   std::size_t threads = 1;
@@ -24,7 +24,7 @@ struct Budget {
   std::size_t windows = 48 * mib;
   /// A thread takes turns with the whole process for a batch that decompresses to more than this.
   std::size_t own_batch = 16 * mib;
-  /// For the fetcher.
+  /// What the fetcher's buffers may hold.
   std::optional<std::size_t> fetching;
 };
 

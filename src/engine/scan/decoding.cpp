@@ -18,10 +18,10 @@ bool covers(const std::vector<mask::MaskPtr>& masks, Side side) {
 Result<serde::ReadSerde> reader(const serde::Catalog& catalog, const std::string& topic, Side side,
                                 schema::Style style, const std::vector<mask::MaskPtr>& masks) {
   serde::SerdePtr own = SLUICE_TRY(catalog.own(topic, side, style));
-  const auto* const detector = dynamic_cast<const serde::AutoSerde*>(own.get());
+  const auto* const automatic = own->as_auto();
   if (masks.empty()) {
     serde::ReadSerde reading = SLUICE_TRY(catalog.reader(topic, side, style));
-    if (reading.chosen || detector == nullptr || !detector->has_registry()) return reading;
+    if (reading.chosen || automatic == nullptr || !automatic->has_registry()) return reading;
     // Unlike `own`, this one fails a read whose registry is down.
     const serde::SerdeChoice by_registry{.serde = std::string(serde::registry_name)};
     const serde::Catalog framed = SLUICE_TRY(catalog.with(by_registry, by_registry));
@@ -29,17 +29,17 @@ Result<serde::ReadSerde> reader(const serde::Catalog& catalog, const std::string
     return serde::ReadSerde{std::make_shared<serde::AutoSerde>(std::move(reading.serde))};
   }
   // With nothing to hide and no registry, there is nothing to detect.
-  if (detector != nullptr && !detector->has_registry() && !covers(masks, side))
+  if (automatic != nullptr && !automatic->has_registry() && !covers(masks, side))
     return serde::ReadSerde{serde::string_serde()};
-  return serde::ReadSerde{std::move(own), detector == nullptr};
+  return serde::ReadSerde{std::move(own), automatic == nullptr};
 }
 
 }  // namespace
 
 Result<Decoding> choose_decoding(const serde::Catalog& catalog, const std::string& topic,
-                                 const SerdeOverrides& asked, std::vector<mask::MaskPtr> masks) {
+                                 const query::Search& search, std::vector<mask::MaskPtr> masks) {
   const serde::Catalog chosen =
-      SLUICE_TRY(catalog.with({.serde = asked.key_serde}, {.serde = asked.value_serde}));
+      SLUICE_TRY(catalog.with({.serde = search.key_serde}, {.serde = search.value_serde}));
   const auto in_style = [&](schema::Style style) -> Result<Decoding> {
     const auto key = SLUICE_TRY(reader(chosen, topic, Side::Key, style, masks));
     const auto value = SLUICE_TRY(reader(chosen, topic, Side::Value, style, masks));
@@ -47,7 +47,8 @@ Result<Decoding> choose_decoding(const serde::Catalog& catalog, const std::strin
         .serdes = {key.serde, value.serde}, .value_chosen = value.chosen, .key_chosen = key.chosen};
   };
   Decoding decoding = SLUICE_TRY(in_style({}));
-  if (asked.style != schema::Style()) decoding.shown = SLUICE_TRY(in_style(asked.style)).serdes;
+  if (search.style() != schema::Style())
+    decoding.shown = SLUICE_TRY(in_style(search.style())).serdes;
   if (masks.empty()) return decoding;
 
   serde::Serdes own;

@@ -5,25 +5,25 @@
 namespace sluice::scan {
 
 std::optional<RecordPlace> FailureSkipper::place_of_failure(const Task& task,
-                                                            const TaskResult& outcome) const {
-  const Fault fault = outcome.error->fault;
+                                                            const TaskResult& result) const {
+  const Fault fault = result.error->fault;
   if (task.failure && fault != Fault::Corrupt && fault != Fault::Limit) return std::nullopt;
   // A record can be the death of a script's worker. Anything else that is unavailable is a peer.
   if (fault == Fault::Unavailable && !request_.filter.script()) return std::nullopt;
-  return RecordPlace{task.part->partition, outcome.next};
+  return RecordPlace{task.part->partition, result.next};
 }
 
-std::optional<Offset> FailureSkipper::pass(const Task& task, const TaskResult& outcome) {
-  const auto place = place_of_failure(task, outcome);
-  if (!place || request_.pass.empty()) return std::nullopt;
-  OffsetSpan failed{outcome.next, std::max(outcome.next + 1, outcome.damaged_to)};
+std::optional<Offset> FailureSkipper::pass(const Task& task, const TaskResult& result) {
+  const auto place = place_of_failure(task, result);
+  if (!place || request_.search.pass.empty()) return std::nullopt;
+  OffsetSpan failed{result.next, std::max(result.next + 1, result.damaged_to)};
   const auto touches = [&failed](OffsetSpan other) {
     return other.from <= failed.to && failed.from <= other.to;
   };
   std::vector<OffsetSpan>& ranges = left_out_[task.part_index];
-  const auto named = request_.pass.lower_bound(*place);
+  const auto named = request_.search.pass.lower_bound(*place);
   const bool allowed =
-      (named != request_.pass.end() && *named < RecordPlace{place->partition, failed.to}) ||
+      (named != request_.search.pass.end() && *named < RecordPlace{place->partition, failed.to}) ||
       // A fetcher does not say where a corrupt batch ends, so it is passed an offset at a time.
       (task.failure && std::ranges::any_of(ranges, touches));
   if (!allowed) return std::nullopt;
@@ -42,7 +42,7 @@ std::vector<Passed> FailureSkipper::passed(const ReadPlan& plan) const {
   for (const auto& [index, ranges] : left_out_) {
     const PlannedPartition& part = plan.parts[index];
     for (OffsetSpan range : ranges) {
-      if (plan.course.newest) range.from = std::max(range.from, part.range.to);
+      if (plan.settings.newest) range.from = std::max(range.from, part.range.to);
       if (!range.empty()) passed.push_back({{part.partition, range.from}, range.to - 1});
     }
   }

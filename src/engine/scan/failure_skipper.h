@@ -14,16 +14,16 @@ namespace sluice::scan {
 /// Takes a read past the failures that its request names, and remembers what that left out.
 class FailureSkipper {
  public:
-  /// It views `request`.
+  /// `request` has to outlive it.
   explicit FailureSkipper(const ReadRequest& request) : request_(request) {}
 
   /// The record that a task failed at. Nothing when no record is the cause, as when a broker or the
   /// registry is out of reach.
   [[nodiscard]] std::optional<RecordPlace> place_of_failure(const Task& task,
-                                                            const TaskResult& outcome) const;
+                                                            const TaskResult& result) const;
 
   /// The offset to go on from after a failed task. Nothing if the failure has to end the read.
-  std::optional<Offset> pass(const Task& task, const TaskResult& outcome);
+  std::optional<Offset> pass(const Task& task, const TaskResult& result);
 
   /// What was left out of the ranges that `plan` has moved past. A read that goes newest first
   /// works ahead, and may stop before it comes to the rest.

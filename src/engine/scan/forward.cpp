@@ -30,17 +30,17 @@ OffsetSpan next_stretch(PlannedPartition& part) {
 
 class ForwardRead {
  public:
-  ForwardRead(ReadState& run, client::Source& source, ScanPipeline& pipeline)
-      : run_(run), parts_(run.plan.parts), source_(source), pipeline_(pipeline) {}
+  ForwardRead(ReadState& state, client::Source& source, ScanPipeline& pipeline)
+      : state_(state), parts_(state.plan.parts), source_(source), pipeline_(pipeline) {}
 
   /// Nothing when a group has to be joined again, because more topics fit the globs.
   Result<std::optional<Stop>> read() {
-    const auto subscribed = run_.plan.subjects.size();
+    const auto subscribed = state_.plan.topics.size();
     if (!in_group()) start_parts(0);
-    while (!in_group() || run_.plan.subjects.size() == subscribed) {
-      if (!run_.request.picks.empty() && pipeline_.idle()) start_parts(0);
+    while (!in_group() || state_.plan.topics.size() == subscribed) {
+      if (!state_.request.picks.empty() && pipeline_.idle()) start_parts(0);
       if (SLUICE_TRY(covered())) return left_early_ ? Stop::Lateness : Stop::End;
-      if (const auto stop = run_.check()) return *stop;
+      if (const auto stop = state_.check()) return *stop;
       const auto event = SLUICE_TRY(pipeline_.next());
       if (auto* const* const work = std::get_if<QueuedTask*>(&event)) {
         if (const auto stop = SLUICE_TRY(deliver(**work))) return *stop;
@@ -49,13 +49,13 @@ class ForwardRead {
       } else if (const auto* const revoked = std::get_if<client::Revoked>(&event)) {
         if (const auto index = index_of(revoked->partition)) pipeline_.cancel(*index);
       }
-      if (run_.plan.course.follow && Clock::now() >= next_discovery_) SLUICE_TRY(discover());
+      if (state_.plan.settings.follow && Clock::now() >= next_discovery_) SLUICE_TRY(discover());
     }
     return std::nullopt;
   }
 
  private:
-  [[nodiscard]] bool in_group() const { return run_.request.group.has_value(); }
+  [[nodiscard]] bool in_group() const { return state_.request.group.has_value(); }
 
   void start_parts(std::size_t first) {
     for (auto index = first; index < parts_.size(); ++index) {
@@ -65,36 +65,36 @@ class ForwardRead {
   }
 
   Result<std::optional<Stop>> deliver(QueuedTask& work) {
-    TaskResult& outcome = work.outcome;
-    const Quota quota = run_.quota();
+    TaskResult& result = work.result;
+    const Quota quota = state_.quota();
     // The worker could not know how much the tasks before this one would use.
-    if (outcome.tally.scanned >= quota.scanned || outcome.tally.matched >= quota.matched) {
-      if (const auto stop = SLUICE_TRY(pipeline_.rejudge(work, quota))) return *stop;
+    if (result.tally.scanned >= quota.scanned || result.tally.matched >= quota.matched) {
+      if (const auto stop = SLUICE_TRY(pipeline_.rerun(work, quota))) return *stop;
     }
-    SLUICE_TRY(run_.deliver(outcome.rendered));
+    SLUICE_TRY(state_.deliver(result.rendered, result.folded.get()));
 
     PlannedPartition& part = parts_[work.task.part_index];
-    run_.summary.tally += outcome.tally;
-    run_.formats[part.subject] += outcome.formats;
-    if (const auto& masking = part.subject->decoding.masking) masking->count(outcome.hits);
-    if (work.task.lost && outcome.next > part.range.from) {
-      run_.summary.lost[part.partition] += outcome.next - part.range.from;
+    state_.summary.tally += result.tally;
+    state_.formats[part.topic] += result.formats;
+    if (const auto& masking = part.topic->decoding.masking) masking->count(result.hits);
+    if (work.task.lost && result.next > part.range.from) {
+      state_.summary.lost[part.partition] += result.next - part.range.from;
     }
-    part.range.from = outcome.next;
-    if (in_group()) pipeline_.fetcher().store(part.partition, outcome.next);
+    part.range.from = result.next;
+    if (in_group()) pipeline_.fetcher().store(part.partition, result.next);
 
-    left_early_ = left_early_ || outcome.ending == TaskEnd::Late;
-    if (outcome.ending == TaskEnd::Failed) return pass_or_fail(work);
-    if (outcome.ending == TaskEnd::MatchedQuota) return Stop::Limit;
-    if (outcome.ending == TaskEnd::ScannedQuota) return Stop::ScanCeiling;
+    left_early_ = left_early_ || result.ending == TaskEnd::Late;
+    if (result.ending == TaskEnd::Failed) return pass_or_fail(work);
+    if (result.ending == TaskEnd::MatchedQuota) return Stop::Limit;
+    if (result.ending == TaskEnd::ScannedQuota) return Stop::ScanCeiling;
     return std::nullopt;
   }
 
   Result<std::optional<Stop>> pass_or_fail(const QueuedTask& work) {
-    const auto next = run_.passing.pass(work.task, work.outcome);
+    const auto next = state_.skipper.pass(work.task, work.result);
     if (!next) {
-      run_.summary.failed_at = run_.passing.place_of_failure(work.task, work.outcome);
-      return fail(*work.outcome.error);
+      state_.summary.failed_at = state_.skipper.place_of_failure(work.task, work.result);
+      return fail(*work.result.error);
     }
     PlannedPartition& part = parts_[work.task.part_index];
     part.range.from = std::min(*next, part.range.to);
@@ -109,12 +109,13 @@ class ForwardRead {
     // Nothing is delivered meanwhile, so the wait is short unless the cluster has proved slow.
     const auto wait =
         std::min<std::chrono::milliseconds>(1s * (1 + failed_discoveries_), client::usual_wait);
-    auto extended = extend_plan(run_.plan, run_.request, source_, wait);
+    auto extended = extend_plan(state_.plan, state_.request, source_, wait);
     next_discovery_ = Clock::now() + discovery_interval;
     if (!in_group()) start_parts(known);
     const bool may_pass = !extended && extended.error().fault == Fault::Unavailable;
     failed_discoveries_ = may_pass ? failed_discoveries_ + 1 : 0;
-    if (may_pass && (failed_discoveries_ - 1) * discovery_interval <= run_.request.patience)
+    if (may_pass &&
+        (failed_discoveries_ - 1) * discovery_interval <= state_.request.search.patience())
       return {};
     return extended;
   }
@@ -127,8 +128,8 @@ class ForwardRead {
 
   Result<> take_on(const client::Assigned& assigned) {
     auto index = index_of(assigned.partition);
-    if (!index && run_.plan.course.follow) {
-      SLUICE_TRY(extend_plan(run_.plan, run_.request, source_));
+    if (!index && state_.plan.settings.follow) {
+      SLUICE_TRY(extend_plan(state_.plan, state_.request, source_));
       index = index_of(assigned.partition);
       if (!index) {
         return fail(Fault::Unavailable,
@@ -166,12 +167,12 @@ class ForwardRead {
     // A commit fails while the group rebalances. It is tried again here, and last of all on
     // leaving.
     std::ignore = pipeline_.fetcher().commit();
-    const auto committed = SLUICE_TRY(source_.committed(*run_.request.group, open));
+    const auto committed = SLUICE_TRY(source_.committed(*state_.request.group, open));
     next_group_check_ = Clock::now() + group_interval;
     return std::ranges::equal(committed, ends, std::greater_equal());
   }
 
-  ReadState& run_;
+  ReadState& state_;
   std::deque<PlannedPartition>& parts_;
   client::Source& source_;
   ScanPipeline& pipeline_;
@@ -183,10 +184,10 @@ class ForwardRead {
 
 }  // namespace
 
-Result<Stop> read_forward(ReadState& run, client::Source& source) {
+Result<Stop> read_forward(ReadState& state, client::Source& source) {
   for (;;) {
-    const auto pipeline = SLUICE_TRY(ScanPipeline::open(run, source));
-    const auto stop = ForwardRead(run, source, *pipeline).read();
+    const auto pipeline = SLUICE_TRY(ScanPipeline::open(state, source));
+    const auto stop = ForwardRead(state, source, *pipeline).read();
     const auto committed = pipeline->fetcher().commit();
     if (!stop) return fail(stop.error());
     if (!committed) return fail(committed.error().within("could not commit the group's progress"));

@@ -5,7 +5,7 @@
 
 namespace sluice::scan {
 
-/// Delivers what is left of a run, each partition in offset order.
-Result<Stop> read_forward(ReadState& run, client::Source& source);
+/// Delivers what is left of a read, each partition in offset order.
+Result<Stop> read_forward(ReadState& state, client::Source& source);
 
 }  // namespace sluice::scan

@@ -20,7 +20,7 @@ FormatCounts& FormatCounts::operator+=(const FormatCounts& more) {
 
 FormatInspector::FormatInspector(const ReadRequest& request) {
   using Target = filter::Predicate::Subject;
-  key_.content = request.key.has_value();
+  key_.content = request.search.key.has_value();
   if (const auto& script = request.filter.script()) {
     key_.content = key_.content || script->reads.key.any();
     value_.content = script->reads.value.any();
@@ -29,14 +29,14 @@ FormatInspector::FormatInspector(const ReadRequest& request) {
     const filter::Operator op = test.comparison.op();
     const bool tests_for_null =
         !test.path && (op == filter::Operator::Exists || op == filter::Operator::Missing);
-    if (test.subject == Target::Header || tests_for_null) continue;
-    Need& need = test.subject == Target::Key ? key_ : value_;
+    if (test.planned == Target::Header || tests_for_null) continue;
+    Need& need = test.planned == Target::Key ? key_ : value_;
     need.content = true;
     // `$` alone takes a number or a string too.
     if (test.path &&
-        (test.subject == Target::Document || !test.path->syntax().query.segments.empty()))
+        (test.planned == Target::Document || !test.path->syntax().query.segments.empty()))
       need.document = true;
-    if (test.subject == Target::Anywhere) key_.content = true;
+    if (test.planned == Target::Anywhere) key_.content = true;
   }
 }
 

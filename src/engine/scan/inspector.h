@@ -36,10 +36,10 @@ class FormatInspector {
  public:
   explicit FormatInspector(const ReadRequest& request);
 
-  /// Whether a test reads what is in that side.
+  /// Whether any test reads the content of the key, or of the value.
   [[nodiscard]] bool searches(serde::Side side) const { return need(side).content; }
 
-  /// For bytes that are read as text. `chosen` says that the user asked for that.
+  /// The format of bytes that are read as text. `chosen` says that the user named the serde.
   [[nodiscard]] PayloadFormat of_text(NullableBytes bytes, serde::Side side, bool chosen) const {
     if (!bytes) return PayloadFormat::Plain;
     if (searches(side))
@@ -51,7 +51,7 @@ class FormatInspector {
     return framed ? PayloadFormat::Framed : PayloadFormat::Plain;
   }
 
-  /// For a field that has been through the tests.
+  /// The format of a key or value that has been through the tests.
   [[nodiscard]] PayloadFormat of_tested(record::Payload& field, serde::Side side,
                                         bool chosen) const {
     if (field.traits().verbatim) return of_text(field.bytes(), side, chosen);
@@ -62,14 +62,14 @@ class FormatInspector {
     return need(side).document ? PayloadFormat::Text : PayloadFormat::Plain;
   }
 
-  /// Appends what `counts`, of all that was scanned of a topic, say was not searched.
+  /// Appends what could not be searched in a topic, going by the `counts` of its scanned records.
   void report(const std::string& topic, const FormatCounts& counts,
               std::vector<Unsearched>& unsearched) const;
 
  private:
   struct Need {
     bool content = false;
-    /// A path goes into it.
+    /// A path goes into it, so it has to be a document.
     bool document = false;
   };
 

@@ -15,11 +15,12 @@ constexpr Offset largest_span = Offset{1} << 40;
 
 /// One partition's way back from its end.
 struct Trail {
-  /// Those of its topic, in the run.
+  /// The read's counts for this partition's topic.
   FormatCounts* formats = nullptr;
   /// The records that the merge is taking.
   Window current;
-  /// The records before those, while `asked` is set. They are all there once `ready` is too.
+  /// The window before `current`. It is being fetched while `asked` is set, and whole once `ready`
+  /// is.
   Window ahead;
   std::optional<OffsetSpan> asked;
   bool ready = false;
@@ -27,9 +28,9 @@ struct Trail {
   Offset span = 0;
   /// Retention has deleted everything before this.
   Offset floor = 0;
-  /// Something at or after this offset could not be judged.
+  /// Something at or after this offset could not be read.
   std::optional<Offset> trouble;
-  /// The record before `current` could not be judged. It takes its turn in the merge.
+  /// The record before `current` could not be read. It takes its turn in the merge.
   std::optional<Error> error;
   std::optional<RecordPlace> error_place;
   Timestamp error_time = 0;
@@ -48,13 +49,13 @@ struct Head {
 void count_hits(const PlannedPartition& part, const RecordTrace& trace) {
   mask::HitCounts hits;
   hits.add(trace.hits);
-  part.subject->decoding.masking->count(hits);
+  part.topic->decoding.masking->count(hits);
 }
 
 class NewestRead {
  public:
-  NewestRead(ReadState& run, ScanPipeline& pipeline)
-      : run_(run), parts_(run.plan.parts), pipeline_(pipeline), trails_(parts_.size()) {}
+  NewestRead(ReadState& state, ScanPipeline& pipeline)
+      : state_(state), parts_(state.plan.parts), pipeline_(pipeline), trails_(parts_.size()) {}
 
   Result<Stop> read() {
     auto stop = merge();
@@ -66,8 +67,8 @@ class NewestRead {
   Result<Stop> merge() {
     begin();
     for (;;) {
-      if (run_.plan.course.window == 0U) return Stop::End;
-      if (const auto stop = run_.check(output_.empty())) return *stop;
+      if (state_.plan.settings.window == 0U) return Stop::End;
+      if (const auto stop = state_.check(output_.empty())) return *stop;
       // The newest record is known only while every partition shows its head.
       if (headless_ > 0) {
         SLUICE_TRY(flush());
@@ -84,13 +85,13 @@ class NewestRead {
     const auto open = std::ranges::count_if(
         parts_, [](const PlannedPartition& part) { return !part.range.empty(); });
     const auto shares = static_cast<std::size_t>(std::max<std::ptrdiff_t>(open, 1));
-    window_bytes_ = std::clamp(run_.budget.windows / 2 / shares, 4 * kib, 8 * mib);
-    const Quota quota = run_.quota();
+    window_bytes_ = std::clamp(state_.budget.windows / 2 / shares, 4 * kib, 8 * mib);
+    const Quota quota = state_.quota();
     const auto wanted = std::min(
-        {quota.matched, quota.scanned, run_.plan.course.window.value_or(Quota::unlimited)});
+        {quota.matched, quota.scanned, state_.plan.settings.window.value_or(Quota::unlimited)});
     const auto span = static_cast<Offset>(std::min(wanted / shares, largest_first_span) * 2 + 8);
     for (std::size_t index = 0; index < parts_.size(); ++index) {
-      trails_[index] = {.formats = &run_.formats[parts_[index].subject],
+      trails_[index] = {.formats = &state_.formats[parts_[index].topic],
                         .current = Window(parts_[index].range.to, 0),
                         .span = span,
                         .floor = parts_[index].range.from};
@@ -102,25 +103,25 @@ class NewestRead {
   /// Takes records off the heads until a partition runs dry, or for a moment.
   Result<std::optional<Stop>> take_some() {
     for (int taken = 0; taken < 8192 && headless_ == 0 && output_.size() < write_size; ++taken) {
-      auto& window = run_.plan.course.window;
+      auto& window = state_.plan.settings.window;
       if (heads_.empty() || window == 0U) return Stop::End;
       const std::size_t index = heads_.top().index;
       Trail& trail = trails_[index];
-      if (run_.quota().scanned == 0) return Stop::ScanCeiling;
+      if (state_.quota().scanned == 0) return Stop::ScanCeiling;
       if (trail.current.empty()) {
-        run_.summary.failed_at = trail.error_place;
+        state_.summary.failed_at = trail.error_place;
         return fail(*trail.error);
       }
 
       const RecordTrace& trace = trail.current.newest();
-      run_.summary.tally += trace;
-      trail.formats->add(trace.remarks.formats);
+      state_.summary.tally += trace;
+      trail.formats->add(trace.notes.formats);
       if (trace.hits != 0) count_hits(parts_[index], trace);
-      if (window && run_.plan.course.times.holds(trace.timestamp)) --*window;
+      if (window && state_.plan.settings.times.holds(trace.timestamp)) --*window;
       parts_[index].range.to = trace.offset;
       output_ += trail.current.rendered();
       trail.current.pop();
-      if (run_.quota().matched == 0) return window == 0U ? Stop::End : Stop::Limit;
+      if (state_.quota().matched == 0) return window == 0U ? Stop::End : Stop::Limit;
 
       heads_.pop();
       ++headless_;
@@ -152,7 +153,7 @@ class NewestRead {
     } else if (trail.asked) {
       return;
     } else if (!part.range.empty()) {
-      run_.summary.lost[part.partition] += part.range.to - part.range.from;
+      state_.summary.lost[part.partition] += part.range.to - part.range.from;
       part.range.to = part.range.from;
     }
     --headless_;
@@ -164,7 +165,7 @@ class NewestRead {
     const Offset to = trail.current.from();
     if (trail.asked || trail.error || to <= trail.floor) return;
     Offset from = std::max(trail.floor, to - trail.span);
-    // Halving closes in on the newest thing that cannot be judged, and reads all that follows it.
+    // Halving closes in on the newest thing that cannot be read, and reads all that follows it.
     if (trail.trouble && *trail.trouble < to)
       from = std::max(from, to - std::max<Offset>((to - *trail.trouble) / 2, 1));
     trail.asked = {from, to};
@@ -185,41 +186,41 @@ class NewestRead {
 
   Result<> absorb(const QueuedTask& work) {
     const std::size_t index = work.task.part_index;
-    const TaskResult& outcome = work.outcome;
+    const TaskResult& result = work.result;
     Trail& trail = trails_[index];
     const OffsetSpan asked = *trail.asked;
 
-    const bool failed = outcome.ending == TaskEnd::Failed;
-    const auto past_failure = failed ? run_.passing.pass(work.task, outcome) : std::nullopt;
+    const bool failed = result.ending == TaskEnd::Failed;
+    const auto past_failure = failed ? state_.skipper.pass(work.task, result) : std::nullopt;
     if (failed && !past_failure) {
-      const auto place = run_.passing.place_of_failure(work.task, outcome);
-      if (work.task.failure && !place) return fail(*outcome.error);
-      if (run_.request.filter.script()) {
+      const auto place = state_.skipper.place_of_failure(work.task, result);
+      if (work.task.failure && !place) return fail(*result.error);
+      if (state_.request.filter.script()) {
         // A dead worker is no property of a record, so closing in would not find it again.
-        if (outcome.error->fault == Fault::Unavailable) {
-          run_.summary.failed_at = place;
-          return fail(*outcome.error);
+        if (result.error->fault == Fault::Unavailable) {
+          state_.summary.failed_at = place;
+          return fail(*result.error);
         }
         // Each failure can take seconds, and small steps from the top meet the fewest.
         trail.span = 1;
       }
       trail.asked.reset();
-      trail.trouble = outcome.next;
+      trail.trouble = result.next;
       if (asked.to - asked.from == 1) {
-        trail.error = outcome.error;
+        trail.error = result.error;
         trail.error_place = place;
-        trail.error_time = outcome.error_time.value_or(TimeRange().last);
+        trail.error_time = result.error_time.value_or(TimeRange().last);
       }
       ask(index);
     } else {
       if (work.task.lost) {
-        trail.floor = outcome.next;
-        trail.ahead.restart_at(outcome.next);
+        trail.floor = result.next;
+        trail.ahead.restart_at(result.next);
       }
-      trail.ahead.append(outcome);
-      const Offset next = past_failure.value_or(outcome.next);
+      trail.ahead.append(result);
+      const Offset next = past_failure.value_or(result.next);
       if (past_failure && next < asked.to) pipeline_.start(index, {next, asked.to});
-      if (outcome.ending == TaskEnd::Full || next < asked.to) return {};
+      if (result.ending == TaskEnd::Full || next < asked.to) return {};
       trail.ready = true;
       if (trail.ahead.from() > asked.from) {
         trail.span = std::max<Offset>(asked.to - trail.ahead.from(), 1);
@@ -235,14 +236,17 @@ class NewestRead {
   }
 
   Result<> flush() {
-    auto written = run_.deliver(output_);
+    // Only the merge knows which matches count, so it is here that they are folded.
+    const auto folded = output_.empty() ? nullptr : renderer_->fold(output_);
+    auto written = state_.deliver(output_, folded.get());
     output_.clear();
     return written;
   }
 
-  ReadState& run_;
+  ReadState& state_;
   std::deque<PlannedPartition>& parts_;
   ScanPipeline& pipeline_;
+  const std::unique_ptr<Renderer> renderer_ = state_.sink.renderer();
   std::vector<Trail> trails_;
   std::priority_queue<Head> heads_;
   /// Partitions that may have more, but whose head is not known yet.
@@ -253,9 +257,9 @@ class NewestRead {
 
 }  // namespace
 
-Result<Stop> read_newest(ReadState& run, client::Source& source) {
-  const auto pipeline = SLUICE_TRY(ScanPipeline::open(run, source));
-  return NewestRead(run, *pipeline).read();
+Result<Stop> read_newest(ReadState& state, client::Source& source) {
+  const auto pipeline = SLUICE_TRY(ScanPipeline::open(state, source));
+  return NewestRead(state, *pipeline).read();
 }
 
 }  // namespace sluice::scan

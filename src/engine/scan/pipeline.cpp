@@ -12,43 +12,43 @@ namespace {
 constexpr std::size_t usual_compression = 5;
 
 std::vector<std::unique_ptr<TaskRunner>> repeat(std::size_t times, const auto& make) {
-  std::vector<std::unique_ptr<TaskRunner>> judges(times);
-  std::ranges::generate(judges, make);
-  return judges;
+  std::vector<std::unique_ptr<TaskRunner>> runners(times);
+  std::ranges::generate(runners, make);
+  return runners;
 }
 
 }  // namespace
 
-Result<std::unique_ptr<ScanPipeline>> ScanPipeline::open(ReadState& run,
+Result<std::unique_ptr<ScanPipeline>> ScanPipeline::open(ReadState& state,
                                                          client::Source& source) try {
-  auto pipeline = std::make_unique<ScanPipeline>(run);
-  client::FetchOptions options{.isolation = run.plan.course.isolation,
-                               .follow = run.plan.course.follow,
-                               .max_rate = run.request.max_rate,
-                               .patience = run.request.patience,
-                               .group = run.request.group,
-                               .memory = run.budget.fetching,
+  auto pipeline = std::make_unique<ScanPipeline>(state);
+  client::FetchOptions options{.isolation = state.plan.settings.isolation,
+                               .follow = state.plan.settings.follow,
+                               .max_rate = state.request.search.max_rate,
+                               .patience = state.request.search.patience(),
+                               .group = state.request.group,
+                               .memory = state.budget.fetching,
                                .wake = [self = pipeline.get()] { self->wake(); }};
-  for (const PlannedTopic& subject : run.plan.subjects) options.topics.push_back(subject.topic);
+  for (const PlannedTopic& planned : state.plan.topics) options.topics.push_back(planned.metadata);
   pipeline->fetcher_ = SLUICE_TRY(source.fetcher(std::move(options)));
   return pipeline;
 } catch (...) {
   return fail(current_failure());
 }
 
-ScanPipeline::ScanPipeline(ReadState& run)
-    : run_(run),
+ScanPipeline::ScanPipeline(ReadState& state)
+    : state_(state),
       // Going newest first, only the merge knows which records count against the quota.
-      workers_(repeat(run.budget.threads, [this] { return make_judge(); }), run.budget,
-               run.plan.course.newest ? Quota{} : run.quota(), [this] { wake(); }) {}
+      workers_(repeat(state.budget.threads, [this] { return make_runner(); }), state.budget,
+               state.plan.settings.newest ? Quota{} : state.quota(), [this] { wake(); }) {}
 
-std::unique_ptr<TaskRunner> ScanPipeline::make_judge(MemoryPool::Patience patience) const {
-  return std::make_unique<TaskRunner>(run_.request, run_.plan.course, run_.remarks,
-                                      run_.sink.renderer(), run_.budget, std::move(patience));
+std::unique_ptr<TaskRunner> ScanPipeline::make_runner(MemoryPool::Patience patience) const {
+  return std::make_unique<TaskRunner>(state_.request, state_.plan.settings, state_.notes,
+                                      state_.sink.renderer(), state_.budget, std::move(patience));
 }
 
 void ScanPipeline::start(std::size_t index, OffsetSpan range) {
-  const PlannedPartition& part = run_.plan.parts[index];
+  const PlannedPartition& part = state_.plan.parts[index];
   jobs_[++last_job_] = {index, range};
   job_of_part_[index] = last_job_;
   try {
@@ -82,7 +82,7 @@ Result<ScanPipeline::Event> ScanPipeline::advance(Wait wait) {
       if (!fetched) break;
       auto event = accept(*std::move(fetched));
       if (!event || !std::holds_alternative<std::monostate>(*event)) return event;
-      if (Clock::now() >= run_.next_check()) break;
+      if (Clock::now() >= state_.next_check()) break;
     }
     if (auto finished = workers_.take()) {
       current_ = std::move(finished);
@@ -91,37 +91,37 @@ Result<ScanPipeline::Event> ScanPipeline::advance(Wait wait) {
       continue;
     }
     SLUICE_TRY(workers_.status());
-    if (wait == Wait::No || Clock::now() >= run_.next_check()) return Event{};
+    if (wait == Wait::No || Clock::now() >= state_.next_check()) return Event{};
     sleep();
   }
 }
 
 QueuedTask* ScanPipeline::take_finished() {
   const Task& task = current_->task;
-  const TaskResult& outcome = current_->outcome;
+  const TaskResult& result = current_->result;
   const auto job = jobs_.find(task.job);
   if (job == jobs_.end()) return nullptr;
-  if (outcome.ending == TaskEnd::Full) {
+  if (result.ending == TaskEnd::Full) {
     Task rest = task;
-    rest.range.from = outcome.next;
+    rest.range.from = result.next;
     workers_.push_front(std::move(rest));
-  } else if (outcome.ending != TaskEnd::Covered || outcome.next >= job->second.unfetched.to) {
+  } else if (result.ending != TaskEnd::Covered || result.next >= job->second.unfetched.to) {
     cancel(task.part_index);
   }
   return current_.get();
 }
 
-Result<std::optional<Stop>> ScanPipeline::rejudge(QueuedTask& work, Quota quota) try {
-  if (!own_judge_) {
-    own_judge_ = make_judge([this]() -> Result<> {
-      stopped_ = run_.check();
+Result<std::optional<Stop>> ScanPipeline::rerun(QueuedTask& work, Quota quota) try {
+  if (!own_runner_) {
+    own_runner_ = make_runner([this]() -> Result<> {
+      stopped_ = state_.check();
       if (stopped_) return fail(Fault::Cancelled, "the read was stopped");
       return {};
     });
   }
-  own_judge_->run_again(work.task, quota, work.outcome);
+  own_runner_->run_again(work.task, quota, work.result);
   // This thread goes on to wait for the sink.
-  own_judge_->give_back();
+  own_runner_->give_back();
   return stopped_;
 } catch (...) {
   return fail(current_failure());
@@ -131,7 +131,7 @@ Task& ScanPipeline::add_task(client::JobId id, Job& job, Offset next) {
   OffsetSpan& left = job.unfetched;
   const OffsetSpan range{left.from, std::clamp(next, left.from, left.to)};
   left.from = range.to;
-  return backlog_.emplace_back(&run_.plan.parts[job.index], job.index, id, range);
+  return backlog_.emplace_back(&state_.plan.parts[job.index], job.index, id, range);
 }
 
 void ScanPipeline::accept(client::Chunk& chunk) {
@@ -143,8 +143,8 @@ void ScanPipeline::accept(client::Chunk& chunk) {
     Offset next = chunk.next;
     for (std::size_t weight = 0; last != chunk.batches.end(); ++last) {
       const auto batch = wire::parse_batch(*last);
-      if (!batch) continue;  // The judge reports it in its place.
-      if (weight >= run_.budget.task_weight) {
+      if (!batch) continue;  // The task runner reports it in its place.
+      if (weight >= state_.budget.task_weight) {
         next = batch->header.base_offset;
         break;
       }
@@ -190,7 +190,7 @@ void ScanPipeline::wake() {
 
 void ScanPipeline::sleep() {
   std::unique_lock lock(mutex_);
-  woken_.wait_until(lock, run_.next_check(), [this] { return awake_; });
+  woken_.wait_until(lock, state_.next_check(), [this] { return awake_; });
   awake_ = false;
 }
 

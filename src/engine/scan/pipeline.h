@@ -13,23 +13,23 @@
 
 namespace sluice::scan {
 
-/// Fetches ranges of a run's partitions and judges them on every core. It gives each partition's
-/// outcomes back in offset order, with no holes. One thread calls it.
+/// Fetches ranges of a read's partitions and filters them on every core. It gives each partition's
+/// results back in offset order, with no holes. One thread calls it.
 class ScanPipeline {
  public:
-  /// A judged stretch, which lasts until the next call of `next`; a change in a group's assignment;
+  /// A finished task, which lasts until the next call of `next`; a change in a group's assignment;
   /// or nothing, when it is time for `ReadState::check` or the caller will not wait.
   using Event = std::variant<std::monostate, QueuedTask*, client::Assigned, client::Revoked>;
 
-  static Result<std::unique_ptr<ScanPipeline>> open(ReadState& run, client::Source& source);
+  static Result<std::unique_ptr<ScanPipeline>> open(ReadState& state, client::Source& source);
 
-  explicit ScanPipeline(ReadState& run);
+  explicit ScanPipeline(ReadState& state);
 
   /// Starts on a range of the plan's part at `index`, which has no other range under way. The
-  /// range is over with the outcome that reaches its end, is late or fails.
+  /// range is over with the result that reaches its end, is late or fails.
   void start(std::size_t index, OffsetSpan range);
 
-  /// Gives up the part's range, if it has one. No more of its outcomes arrive.
+  /// Gives up the part's range, if it has one. No more of its results arrive.
   void cancel(std::size_t index);
 
   /// Whether no range is under way.
@@ -38,9 +38,9 @@ class ScanPipeline {
   enum class Wait { No, Yes };
   Result<Event> next(Wait wait = Wait::Yes);
 
-  /// Judges `work` again on this thread, to find where a quota runs out in it. If the read has to
-  /// stop while that waits for memory, it says why, and `work` must not be delivered.
-  Result<std::optional<Stop>> rejudge(QueuedTask& work, Quota quota);
+  /// Runs `work` again on this thread, to find where a quota runs out in it. If the read has to
+  /// stop during a wait for memory, it says why, and `work` must not be delivered.
+  Result<std::optional<Stop>> rerun(QueuedTask& work, Quota quota);
 
   client::Fetcher& fetcher() { return *fetcher_; }
 
@@ -53,7 +53,7 @@ class ScanPipeline {
     bool fetched = false;
   };
 
-  [[nodiscard]] std::unique_ptr<TaskRunner> make_judge(MemoryPool::Patience patience = {}) const;
+  [[nodiscard]] std::unique_ptr<TaskRunner> make_runner(MemoryPool::Patience patience = {}) const;
   Result<Event> advance(Wait wait);
   Task& add_task(client::JobId id, Job& job, Offset next);
   void accept(client::Chunk& chunk);
@@ -62,7 +62,7 @@ class ScanPipeline {
   void wake();
   void sleep();
 
-  ReadState& run_;
+  ReadState& state_;
 
   std::mutex mutex_;
   std::condition_variable woken_;
@@ -73,8 +73,8 @@ class ScanPipeline {
   std::unordered_map<std::size_t, client::JobId> job_of_part_;
   std::deque<Task> backlog_;
   std::unique_ptr<QueuedTask> current_;
-  std::unique_ptr<TaskRunner> own_judge_;
-  /// What ended the wait of `own_judge_` for memory.
+  std::unique_ptr<TaskRunner> own_runner_;
+  /// What ended the wait of `own_runner_` for memory.
   std::optional<Stop> stopped_;
   /// A range could not be started.
   Result<> started_;

@@ -16,25 +16,26 @@
 
 namespace sluice::scan {
 
-/// A topic, and what judging its records takes. Worker threads read all but `topic.partitions`.
+/// A topic of a read, with what it takes to decode and test its records. Worker threads read all of
+/// it but `metadata.partitions`.
 struct PlannedTopic {
-  client::Topic topic;
+  client::Topic metadata;
   Decoding decoding;
   std::optional<WantedKey> key;
-  /// Of `decoding.serdes`, and of `decoding.shown`.
+  /// These pick each record's serdes: for the filter, and for the output if that has another style.
   serde::SerdePicker tested;
   serde::SerdePicker shown;
 };
 
-/// One partition's part of a read. Worker threads read only `subject`, `partition` and `picks`.
+/// One partition's part of a read. Worker threads read only `topic`, `partition` and `picks`.
 struct PlannedPartition {
-  const PlannedTopic* subject = nullptr;
+  const PlannedTopic* topic = nullptr;
   client::TopicPartition partition;
   /// What is left. It shrinks as records are delivered, so a cursor is just a copy of it.
   OffsetSpan range;
   /// The partition's end offset when it was planned.
   Offset end = 0;
-  /// Its high watermark then, which is past `end` while a transaction is open.
+  /// The high watermark at that time, which is past `end` while a transaction is open.
   Offset written = 0;
   /// The only offsets that are wanted, if there are any.
   std::span<const Offset> picks;
@@ -43,8 +44,8 @@ struct PlannedPartition {
 /// A request resolved against a cluster. Its deques grow while following, and never move an
 /// element.
 struct ReadPlan {
-  ScanSettings course;
-  std::deque<PlannedTopic> subjects;
+  ScanSettings settings;
+  std::deque<PlannedTopic> topics;
   std::deque<PlannedPartition> parts;
   OffsetCounts held_back;
 };

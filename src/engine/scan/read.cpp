@@ -13,58 +13,46 @@ namespace sluice::scan {
 namespace {
 
 Result<> check(const ReadRequest& request) {
-  const bool newest = request.newest || request.recent;
-  const auto* const start_time = std::get_if<StartTime>(&request.start);
-  const auto* const start_offset = std::get_if<StartOffset>(&request.start);
-  const std::pair<bool, std::string_view> rules[] = {
-      {request.topics.empty() && !request.cursor, "name a topic to read"},
-      {newest && request.follow, "a read cannot both go newest first and follow"},
-      {newest && request.lateness, "lateness applies only to a read that goes forward"},
-      {request.lateness && !request.to_time && !request.cursor, "lateness needs an end time"},
-      {request.key_partition && !request.key, "reading only the key's partition needs a key"},
-      {request.key_partition && !request.partitions.empty(),
-       "choose either partitions or the key's partition"},
-      {request.group && (newest || request.cursor || request.lateness || request.key_partition ||
-                         !request.partitions.empty()),
-       "a group reads whole topics forward from its own position: it takes no partitions, cursor, "
-       "lateness or newest-first order"},
-      {start_time != nullptr && request.to_time && start_time->time > *request.to_time,
-       "the start time is after the end time"},
-      {start_offset != nullptr && request.to_offset && start_offset->offset > *request.to_offset,
-       "the start offset is after the end offset"},
-  };
-  for (const auto& [broken, message] : rules) {
-    if (broken) return fail(Fault::Invalid, "{}", message);
+  const query::Search& search = request.search;
+  SLUICE_TRY(search.check());
+  if (request.group && (search.goes_backwards() || search.cursor || search.lateness ||
+                        search.key_partition || !search.partitions.empty())) {
+    return fail(Fault::Invalid,
+                "a group reads whole topics forward from its own position: it takes no "
+                "partitions, cursor, lateness or newest-first order");
   }
   return {};
 }
 
-template <typename T>
-bool unsupported(const Result<T>& result) {
-  return !result && result.error().fault == Fault::Unsupported;
+/// Runs `step`, and again if it met something that only the source's fallback supports.
+template <typename Step>
+auto with_fallback(client::Source& source, const Step& step) -> decltype(step()) {
+  auto result = step();
+  if (result || result.error().fault != Fault::Unsupported || !SLUICE_TRY(source.fall_back()))
+    return result;
+  return step();
 }
 
-Result<Stop> read_on(ReadState& run, client::Source& source) try {
-  return run.plan.course.newest ? read_newest(run, source) : read_forward(run, source);
-} catch (...) {
-  run.lose_place();
-  return fail(current_failure());
+/// Delivers what is left of the plan.
+Result<Stop> read_rest(ReadState& state, client::Source& source) {
+  return with_fallback(source, [&]() -> Result<Stop> {
+    try {
+      state.summary.failed_at.reset();
+      return state.plan.settings.newest ? read_newest(state, source) : read_forward(state, source);
+    } catch (...) {
+      state.lose_place();
+      return fail(current_failure());
+    }
+  });
 }
 
 }  // namespace
 
-Result<Summary> read(const ReadRequest& request, client::Source& source, Sink& sink,
-                     const SourceOpener& fallback) {
+Result<Summary> read(const ReadRequest& request, client::Source& source, Sink& sink) {
   const auto began = Clock::now();
   SLUICE_TRY(check(request));
-  auto plan = make_plan(request, source);
-  if (unsupported(plan) && fallback) {
-    auto summary = read(request, *SLUICE_TRY(fallback()), sink);
-    if (summary) summary->fell_back = true;
-    return summary;
-  }
+  ReadPlan plan = SLUICE_TRY(with_fallback(source, [&] { return make_plan(request, source); }));
 
-  if (!plan) return fail(std::move(plan).error());
   unsigned threads = request.workers > 0 ? request.workers : usable_cores();
   std::shared_ptr<const script::Admission> admission = request.admission;
   if (request.filter.script()) {
@@ -73,23 +61,20 @@ Result<Summary> read(const ReadRequest& request, client::Source& source, Sink& s
     // Memory may not allow a script one worker for each core.
     threads = std::min(threads, admission->workers());
   }
-  ReadState run(request, *std::move(plan), Budget::of(request.memory, threads), sink, began);
-  auto stop = read_on(run, source);
-  if (unsupported(stop) && fallback) {
-    run.summary.fell_back = true;
-    run.summary.failed_at.reset();
-    stop = fallback().and_then([&](const auto& other) { return read_on(run, *other); });
-  }
-  // Producers that are not Java's put a key elsewhere, so one partition cannot show that it is
-  // absent.
-  if (request.key_partition && stop == Stop::End && run.summary.tally.matched == 0 &&
-      !request.cursor && !request.recent && !request.follow) {
-    stop = add_other_partitions(run.plan, request, source).and_then([&] {
-      run.restart_share();
-      return read_on(run, source);
+  ReadState state(request, std::move(plan), Budget::of(request.memory, threads), sink, began);
+  auto stop = read_rest(state, source);
+
+  // Producers that are not Java's put a key elsewhere, so one partition cannot show it absent.
+  const query::Search& search = request.search;
+  if (search.key_partition && stop == Stop::End && state.summary.tally.matched == 0 &&
+      !search.cursor && !search.recent && !search.follow) {
+    stop = add_other_partitions(state.plan, request, source).and_then([&] {
+      state.restart_share();
+      return read_rest(state, source);
     });
   }
-  return std::move(run).finish(stop);
+  state.summary.fetcher = source.name();
+  return std::move(state).finish(stop);
 }
 
 }  // namespace sluice::scan

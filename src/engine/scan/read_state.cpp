@@ -20,8 +20,10 @@ ReadState::ReadState(const ReadRequest& asked, ReadPlan planned, const Budget& g
 
 Quota ReadState::quota() const {
   Quota quota;
-  if (request.max_scan) quota.scanned = *request.max_scan - summary.tally.scanned;
-  if (request.limit && !plan.course.follow) quota.matched = *request.limit - summary.tally.matched;
+  if (request.search.max_scan.most)
+    quota.scanned = *request.search.max_scan.most - summary.tally.scanned;
+  if (request.search.limit && !plan.settings.follow)
+    quota.matched = *request.search.limit - summary.tally.matched;
   return quota;
 }
 
@@ -33,28 +35,21 @@ std::optional<Stop> ReadState::check(bool delivered) {
   const auto is_behind = [](const PlannedPartition& part) {
     return part.range.from < std::min(part.end, part.range.to);
   };
-  caught_up_ = caught_up_ || (plan.course.follow && std::ranges::none_of(plan.parts, is_behind));
-  Progress progress{.tally = summary.tally,
-                    .seconds = seconds(),
-                    .caught_up = caught_up_,
-                    .masked = masked(),
-                    .fallback_note = remarks.fallback.get(),
-                    .partial_note = remarks.partial.get(),
-                    .lost = summary.lost,
-                    .held_back = plan.held_back,
-                    .passed = passing.passed(plan),
-                    .unsearched = unsearched()};
-  if (!plan.course.follow && offsets_at_start_ > 0)
+  caught_up_ = caught_up_ || (plan.settings.follow && std::ranges::none_of(plan.parts, is_behind));
+  update_findings();
+  Progress progress{summary, {}, caught_up_};
+  if (!plan.settings.follow && offsets_at_start_ > 0)
     progress.share = 1 - offsets_left() / offsets_at_start_;
   if (delivered && !request.group) progress.cursor = cursor_of(plan);
   if (!sink.tick(progress)) return Stop::Cancelled;
-  if (request.max_time && now - began_ >= *request.max_time) return Stop::TimeCeiling;
+  if (request.search.max_time.most && now - began_ >= *request.search.max_time.most)
+    return Stop::TimeCeiling;
   return std::nullopt;
 }
 
-Result<> ReadState::deliver(std::string_view rendered) {
-  if (rendered.empty()) return {};
-  auto written = sink.write(rendered);
+Result<> ReadState::deliver(std::string_view rendered, PartialResult* folded) {
+  if (rendered.empty() && folded == nullptr) return {};
+  auto written = folded != nullptr ? sink.merge(*folded) : sink.write(rendered);
   sink_failed_ = sink_failed_ || !written;
   // The write may have waited, and the user may have asked to stop meanwhile.
   next_check_ = {};
@@ -62,13 +57,7 @@ Result<> ReadState::deliver(std::string_view rendered) {
 }
 
 Summary ReadState::finish(const Result<Stop>& stop) && {
-  summary.seconds = seconds();
-  summary.fallback_note = remarks.fallback.get();
-  summary.partial_note = remarks.partial.get();
-  summary.held_back = plan.held_back;
-  summary.passed = passing.passed(plan);
-  summary.unsearched = unsearched();
-  summary.masked = masked();
+  update_findings();
   if (stop) {
     summary.stop = *stop;
   } else if (stop.error().fault == Fault::Cancelled) {
@@ -84,20 +73,19 @@ Summary ReadState::finish(const Result<Stop>& stop) && {
   return std::move(summary);
 }
 
-bool ReadState::masked() const {
-  return std::ranges::any_of(plan.subjects, [](const PlannedTopic& subject) {
-    return subject.decoding.masking != nullptr;
-  });
-}
-
-std::vector<Unsearched> ReadState::unsearched() const {
+void ReadState::update_findings() {
+  summary.seconds = std::chrono::duration<double>(Clock::now() - began_).count();
+  summary.fallback_note = notes.fallback.get();
+  summary.partial_note = notes.partial.get();
+  summary.held_back = plan.held_back;
+  summary.passed = skipper.passed(plan);
+  summary.unsearched.clear();
   const FormatInspector inspector(request);
-  std::vector<Unsearched> found;
-  for (const PlannedTopic& subject : plan.subjects) {
-    if (const auto counts = formats.find(&subject); counts != formats.end())
-      inspector.report(subject.topic.name, counts->second, found);
+  for (const PlannedTopic& topic : plan.topics) {
+    summary.masked = summary.masked || topic.decoding.masking;
+    if (const auto counts = formats.find(&topic); counts != formats.end())
+      inspector.report(topic.metadata.name, counts->second, summary.unsearched);
   }
-  return found;
 }
 
 double ReadState::offsets_left() const {
@@ -106,10 +94,6 @@ double ReadState::offsets_left() const {
     if (!part.range.empty()) left += static_cast<double>(part.range.to - part.range.from);
   }
   return left;
-}
-
-double ReadState::seconds() const {
-  return std::chrono::duration<double>(Clock::now() - began_).count();
 }
 
 }  // namespace sluice::scan

@@ -16,10 +16,8 @@
 
 namespace sluice::scan {
 
-using Clock = std::chrono::steady_clock;
-
-/// The books of a read in progress: what is left, what was done, and whether it may go on. They
-/// last when the read moves to another source.
+/// A read in progress: what is left, what was done, and whether it may go on. It lasts when the
+/// read moves to another source. Only the thread that runs the read calls it.
 class ReadState {
  public:
   ReadState(const ReadRequest& asked, ReadPlan planned, const Budget& given, Sink& output,
@@ -29,12 +27,12 @@ class ReadState {
   ReadPlan plan;
   Sink& sink;
   Summary summary;
-  FailureSkipper passing{request};
-  /// Of the scanned records.
+  FailureSkipper skipper{request};
+  /// The formats of each topic's scanned records.
   std::map<const PlannedTopic*, FormatCounts> formats;
   const Budget budget;
   /// The only member that workers write.
-  DecodeNotes remarks;
+  DecodeNotes notes;
 
   /// What the limit and the scan ceiling still allow.
   [[nodiscard]] Quota quota() const;
@@ -46,7 +44,8 @@ class ReadState {
   /// When `check` next has something to do.
   [[nodiscard]] Clock::time_point next_check() const { return next_check_; }
 
-  Result<> deliver(std::string_view rendered);
+  /// Gives the sink matches: `folded` if there is that, and else `rendered`.
+  Result<> deliver(std::string_view rendered, PartialResult* folded);
 
   /// The plan may have moved past records that the sink never got, so no cursor is given.
   void lose_place() { sink_failed_ = true; }
@@ -54,14 +53,12 @@ class ReadState {
   /// Measures progress afresh, after the plan has grown.
   void restart_share() { offsets_at_start_ = offsets_left(); }
 
-  /// Closes the books.
+  /// The summary of a read that ended for this reason.
   Summary finish(const Result<Stop>& stop) &&;
 
  private:
-  [[nodiscard]] bool masked() const;
-  [[nodiscard]] std::vector<Unsearched> unsearched() const;
+  void update_findings();
   [[nodiscard]] double offsets_left() const;
-  [[nodiscard]] double seconds() const;
 
   const Clock::time_point began_;
   double offsets_at_start_;

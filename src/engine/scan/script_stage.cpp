@@ -15,7 +15,7 @@ void ScriptStage::clear() {
 Result<bool> ScriptStage::take(RecordTrace& trace) {
   const Entry& entry = entries_[taken_++];
   if (failure_ && empty()) return fail(*failure_);
-  trace.remarks = entry.remarks;
+  trace.notes = entry.notes;
   Result<bool> passed = entry.asked;
   if (entry.asked) {
     passed =

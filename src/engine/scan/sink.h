@@ -1,10 +1,8 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "engine/scan/summary.h"
 #include "sluice/result.h"
@@ -15,6 +13,14 @@ class RecordView;
 
 namespace sluice::scan {
 
+/// What a sink makes of some matches when it summarises them, such as counts by group. A worker
+/// builds one for each task, and the sink merges those that are delivered. A task that runs again,
+/// as it does to find where a limit falls, starts a new one, so no match counts twice.
+class PartialResult {
+ public:
+  virtual ~PartialResult() = default;
+};
+
 /// Turns matching records into output. Each worker thread has its own. A record may be rendered
 /// and then never delivered, so rendering has no other effect.
 class Renderer {
@@ -22,25 +28,9 @@ class Renderer {
   virtual ~Renderer() = default;
 
   virtual Result<> render(record::RecordView& record, std::string& out) = 0;
-};
 
-struct Progress {
-  ReadCounts tally;
-  double seconds = 0;
-  /// How much of the range is covered, from 0 to 1. Nothing while following.
-  std::optional<double> share;
-  /// It follows, and has delivered all that there was when it began.
-  bool caught_up = false;
-  // As for `Summary`, so far. A client that leaves never sees that.
-  bool masked = false;
-  std::string fallback_note;
-  std::string partial_note;
-  OffsetCounts lost;
-  OffsetCounts held_back;
-  std::vector<Passed> passed;
-  std::vector<Unsearched> unsearched;
-  /// Continues after all that the sink has been given. There is none while output is held back.
-  std::optional<Cursor> cursor;
+  /// Folds whole rendered records into state for `Sink::merge`. Null if the sink wants the bytes.
+  virtual std::unique_ptr<PartialResult> fold(std::string_view /*rendered*/) { return nullptr; }
 };
 
 /// Where a read's results go. Only the thread that runs the read calls it.
@@ -54,6 +44,9 @@ class Sink {
   /// Takes whole rendered records, in order. They count as delivered once this returns, and the
   /// read waits until it does. `Fault::Cancelled` ends the read without an error.
   virtual Result<> write(std::string_view rendered) = 0;
+
+  /// Takes the place of `write` when the renderer folds its records.
+  virtual Result<> merge(PartialResult& /*partial*/) { return {}; }
 
   /// Called as the read begins, after each write, and about twenty times a second. False cancels
   /// the read.

@@ -24,7 +24,7 @@ std::string_view name_of(Stop stop) {
   std::unreachable();
 }
 
-bool Summary::thorough(bool filtered, bool by_key) const {
+bool Findings::thorough(bool filtered, bool by_key) const {
   const bool misread = filtered && tally.framed > 0;
   const bool withheld = (filtered || by_key) && masked && tally.partial > 0;
   return !misread && !withheld && lost.empty() && unsearched.empty();

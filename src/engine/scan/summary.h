@@ -7,12 +7,19 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/query/cursor.h"
+#include "engine/query/search.h"
 #include "engine/scan/unsearched.h"
 #include "kafka/client/source.h"
 #include "sluice/result.h"
 
 namespace sluice::scan {
+
+using client::Offset;
+using query::Cursor;
+using query::OffsetSpan;
+using query::RecordPlace;
+using query::ScanSettings;
+using query::TimeRange;
 
 /// Why a read ended. Only `End` means that the range was covered.
 enum class Stop { End, Limit, Lateness, ScanCeiling, TimeCeiling, Cancelled, Error };
@@ -37,15 +44,7 @@ struct ReadCounts {
 /// A number of offsets for each of some partitions.
 using OffsetCounts = std::map<client::TopicPartition, Offset>;
 
-/// Where a record is stored.
-struct RecordPlace {
-  client::TopicPartition partition;
-  Offset offset = 0;
-
-  auto operator<=>(const RecordPlace&) const = default;
-};
-
-/// Consecutive offsets that could not be judged, and that the request let the read go past.
+/// Consecutive offsets that could not be read, and that the request let the read go past.
 struct Passed {
   RecordPlace first;
   Offset last = 0;
@@ -53,33 +52,51 @@ struct Passed {
   bool operator==(const Passed&) const = default;
 };
 
-struct Summary {
+/// What a read has found, and what it has had to leave out.
+struct Findings {
+  /// `tally.bytes`, unless that would tell a masked reader of what is hidden.
+  [[nodiscard]] std::optional<std::uint64_t> bytes() const {
+    return masked ? std::nullopt : std::optional(tally.bytes);
+  }
+  /// Whether, as far as it went, no record was lost, nor put to a test that could not see it.
+  [[nodiscard]] bool thorough(bool filtered, bool by_key) const;
+
   ReadCounts tally;
-  /// An example of the notes behind each of those two counts.
+  double seconds = 0;
+  /// A mask binds the reader on some topic.
+  bool masked = false;
+  /// An example of what the serdes said of the records in `tally.fallbacks` and `tally.partial`.
   std::string fallback_note;
   std::string partial_note;
-  double seconds = 0;
-  Stop stop = Stop::End;
-  /// Set when `stop` is `Error`.
-  std::optional<Error> error;
-  /// Set when that error is about one record or its batch. `Request::pass` gets past it.
-  std::optional<RecordPlace> failed_at;
-  std::vector<Passed> passed;
-  /// Continues the read. There is none at the end, in a group, or when the sink failed.
-  std::optional<Cursor> cursor;
   /// Offsets of the range that retention deleted before they were read.
   OffsetCounts lost;
   /// Offsets past the end of the range that an open transaction keeps from committed readers.
   OffsetCounts held_back;
+  std::vector<Passed> passed;
   /// By topic, in the order of the plan.
   std::vector<Unsearched> unsearched;
-  /// Records that only the fallback source can read made the read move to it.
-  bool fell_back = false;
-  /// A mask bound the reader on some topic, so `tally.bytes` is not to be shown.
-  bool masked = false;
+  /// Continues the read after all that the sink has been given. There is none at the end, in a
+  /// group, while output is held back, or once the sink has failed.
+  std::optional<Cursor> cursor;
+};
 
-  /// Whether, as far as it went, no record was lost, nor put to a test that could not see it.
-  [[nodiscard]] bool thorough(bool filtered, bool by_key) const;
+/// A read that is under way.
+struct Progress : Findings {
+  /// How much of the range is covered, from 0 to 1. Nothing while following.
+  std::optional<double> share;
+  /// The read follows, and has delivered all that there was when it began.
+  bool caught_up = false;
+};
+
+/// A read that has ended.
+struct Summary : Findings {
+  Stop stop = Stop::End;
+  /// Set when `stop` is `Error`.
+  std::optional<Error> error;
+  /// Set when the error is about one record or its batch. `Search::pass` gets past it.
+  std::optional<RecordPlace> failed_at;
+  /// The `client::Source::name` at the end. Empty if no source was opened.
+  std::string fetcher;
 };
 
 }  // namespace sluice::scan

@@ -11,13 +11,13 @@
 #include "base/core/memory_pool.h"
 #include "engine/scan/inspector.h"
 #include "engine/scan/plan.h"
-#include "engine/scan/summary.h"
+#include "engine/scan/sink.h"
 #include "kafka/client/source.h"
 #include "sluice/result.h"
 
 namespace sluice::scan {
 
-/// How much more a read may do.
+/// How many more records the scan ceiling and the limit allow.
 struct Quota {
   static constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
 
@@ -41,8 +41,8 @@ struct Task {
   std::optional<Error> failure;
 };
 
-/// How many of one record's key and value fell back to text, and were not decoded exactly, and what
-/// the tests found them to be.
+/// What decoding one record came to: how many of its key and value fell back to text, how many were
+/// not decoded exactly, and what formats the tests found.
 struct NoteCounts {
   std::uint8_t fallbacks : 4 = 0;
   std::uint8_t partial : 4 = 0;
@@ -56,7 +56,7 @@ struct RecordTrace {
   /// The length of its output, which follows that of the traces before it.
   std::uint32_t rendered = 0;
   std::uint32_t bytes = 0;
-  NoteCounts remarks;
+  NoteCounts notes;
   bool matched = false;
   mask::HitSet hits = 0;
 };
@@ -65,19 +65,19 @@ inline ReadCounts& operator+=(ReadCounts& tally, const RecordTrace& trace) {
   ++tally.scanned;
   tally.matched += trace.matched ? 1 : 0;
   tally.bytes += trace.bytes;
-  tally.fallbacks += trace.remarks.fallbacks;
-  tally.partial += trace.remarks.partial;
-  tally.framed += trace.remarks.formats.value == PayloadFormat::Framed ? 1 : 0;
+  tally.fallbacks += trace.notes.fallbacks;
+  tally.partial += trace.notes.partial;
+  tally.framed += trace.notes.formats.value == PayloadFormat::Framed ? 1 : 0;
   return tally;
 }
 
 enum class TaskEnd {
-  Covered,       ///< The whole range was judged.
+  Covered,       ///< The whole range was scanned.
   Full,          ///< It grew too large or took too long, and the rest is still to do.
   ScannedQuota,  ///< The record at `next` would have passed the quota.
   MatchedQuota,  ///< The record before `next` used the quota up.
   Late,          ///< The record before `next` is past the lateness.
-  Failed,        ///< What is at `next` could not be judged.
+  Failed,        ///< What is at `next` could not be read or tested.
 };
 
 /// What came of a task. It accounts for exactly the offsets before `next`.
@@ -89,7 +89,9 @@ struct TaskResult {
   FormatCounts formats;
   /// For output beyond the usual amount, which a large batch may give.
   MemoryPool::Loan loan;
+  /// The matches: as they were rendered, or folded if the renderer does that.
   std::string rendered;
+  std::unique_ptr<PartialResult> folded;
   /// Every scanned record, when going newest first.
   std::vector<RecordTrace> traces;
   /// The offsets of the matches, when the filter has a script.

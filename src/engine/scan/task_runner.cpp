@@ -12,8 +12,9 @@ using serde::Side;
 
 Timestamp late_after(const ReadRequest& request, TimeRange times) {
   const Timestamp never = TimeRange().last;
-  if (!request.lateness || times.last > never - request.lateness->count()) return never;
-  return times.last + request.lateness->count();
+  if (!request.search.lateness || times.last > never - request.search.lateness->count())
+    return never;
+  return times.last + request.search.lateness->count();
 }
 
 std::size_t size_of(NullableBytes bytes) { return bytes ? bytes->size() : 0; }
@@ -22,26 +23,26 @@ std::string describe(const PlannedPartition& part) {
   return formatted("{} partition {}", part.partition.topic, part.partition.partition);
 }
 
-void note_failure(Error error, Bytes batch, TaskResult& outcome) {
-  outcome.error = std::move(error);
-  if (outcome.error_time) return;
+void note_failure(Error error, Bytes batch, TaskResult& result) {
+  result.error = std::move(error);
+  if (result.error_time) return;
   if (const auto parsed = wire::parse_batch(batch))
-    outcome.damaged_to = parsed->header.last_offset() + 1;
+    result.damaged_to = parsed->header.last_offset() + 1;
 }
 
 }  // namespace
 
-TaskRunner::TaskRunner(const ReadRequest& request, const ScanSettings& course, DecodeNotes& remarks,
+TaskRunner::TaskRunner(const ReadRequest& request, const ScanSettings& settings, DecodeNotes& notes,
                        std::unique_ptr<Renderer> renderer, const Budget& budget,
                        MemoryPool::Patience patience)
-    : traces_(course.newest),
-      times_(course.times),
-      first_offset_(course.first_offset),
-      late_after_(late_after(request, course.times)),
+    : traces_(settings.newest),
+      times_(settings.times),
+      first_offset_(settings.first_offset),
+      late_after_(late_after(request, settings.times)),
       output_size_(budget.output_size),
       own_batch_(budget.own_batch),
       inspector_(request),
-      remarks_(remarks),
+      notes_(notes),
       renderer_(std::move(renderer)),
       decompressor_({.own = budget.own_batch,
                      .patience = [this, patience = std::move(patience)]() -> Result<> {
@@ -52,43 +53,50 @@ TaskRunner::TaskRunner(const ReadRequest& request, const ScanSettings& course, D
   if (request.filter.script()) script_.emplace(request.filter.script(), interrupted_);
 }
 
-void TaskRunner::run(const Task& task, Quota quota, TaskResult& outcome) {
-  outcome = {.next = task.range.from,
-             .rendered = std::move(outcome.rendered),
-             .traces = std::move(outcome.traces)};
-  outcome.rendered.clear();
-  outcome.traces.clear();
-  outcome.error = task.failure;
+void TaskRunner::run(const Task& task, Quota quota, TaskResult& result) {
+  run_batches(task, quota, result);
+  if (traces_ || result.rendered.empty()) return;
+  result.folded = renderer_->fold(result.rendered);
+  if (result.folded) result.rendered.clear();
+}
+
+void TaskRunner::run_batches(const Task& task, Quota quota, TaskResult& result) {
+  result = {.next = task.range.from,
+            .rendered = std::move(result.rendered),
+            .traces = std::move(result.traces)};
+  result.rendered.clear();
+  result.traces.clear();
+  result.error = task.failure;
   if (script_) script_->begin_task();
-  for (auto batch = task.batches.begin(); batch != task.batches.end() && !outcome.error; ++batch) {
-    if (auto judged = run_batch(task, *batch, quota, outcome); !judged)
-      note_failure(std::move(judged).error(), *batch, outcome);
+  for (auto batch = task.batches.begin(); batch != task.batches.end() && !result.error; ++batch) {
+    if (auto done = run_batch(task, *batch, quota, result); !done)
+      note_failure(std::move(done).error(), *batch, result);
     if (borrows() && LargeBatchMemory::shared().unpacked.waiting() > 0) give_back();
-    if (outcome.ending == TaskEnd::Full && outcome.next == task.range.to)
-      outcome.ending = TaskEnd::Covered;
-    if (outcome.ending != TaskEnd::Covered) return;
+    if (result.ending == TaskEnd::Full && result.next == task.range.to)
+      result.ending = TaskEnd::Covered;
+    if (result.ending != TaskEnd::Covered) return;
   }
-  if (outcome.error) {
-    outcome.ending = TaskEnd::Failed;
+  if (result.error) {
+    result.ending = TaskEnd::Failed;
   } else {
-    outcome.next = task.range.to;
+    result.next = task.range.to;
   }
 }
 
-void TaskRunner::run_again(const Task& task, Quota quota, TaskResult& outcome) {
-  const std::vector<Offset> accepted = std::move(outcome.accepted);
+void TaskRunner::run_again(const Task& task, Quota quota, TaskResult& result) {
+  const std::vector<Offset> accepted = std::move(result.accepted);
   if (script_) script_->replay(&accepted);
-  run(task, quota, outcome);
+  run(task, quota, result);
   if (script_) script_->replay(nullptr);
 }
 
 void TaskRunner::look_ahead(const PlannedPartition& part, wire::RawRecord raw,
                             wire::RecordReader reader, Offset end, const auto& wanted) {
   script_->clear();
-  const auto remarks = [&](NoteCounts& counts) { inspect_tested(*part.subject, counts); };
+  const auto notes = [&](NoteCounts& counts) { inspect_tested(*part.topic, counts); };
   for (;;) {
     load(part, raw);
-    if (!script_->add(record_, test(*part.subject), remarks)) return;
+    if (!script_->add(record_, test(*part.topic), notes)) return;
     do {
       if (!reader.next(raw) || raw.offset >= end || interrupted_.load(std::memory_order_relaxed))
         return;
@@ -96,59 +104,59 @@ void TaskRunner::look_ahead(const PlannedPartition& part, wire::RawRecord raw,
   }
 }
 
-Result<> TaskRunner::run_batch(const Task& task, Bytes bytes, Quota quota, TaskResult& outcome) {
+Result<> TaskRunner::run_batch(const Task& task, Bytes bytes, Quota quota, TaskResult& result) {
   const PlannedPartition& part = *task.part;
   const auto in_part = [&](const Error& error) { return error.within(describe(part)); };
   const auto batch = SLUICE_TRY(wire::parse_batch(bytes).transform_error(in_part));
   if (batch.header.last_offset() < task.range.from || batch.header.base_offset >= task.range.to)
     return {};
-  outcome.next = std::max(outcome.next, batch.header.base_offset);
-  const Decoding& decoding = part.subject->decoding;
+  result.next = std::max(result.next, batch.header.base_offset);
+  const Decoding& decoding = part.topic->decoding;
   const std::size_t copies = decoding.masking ? 2 : 1;
   const Bytes records = SLUICE_TRY(decompressor_.records(batch, copies).transform_error(in_part));
   masker_ = nullptr;
   record_.set_masked(decoding.masking != nullptr);
   if (!decoding.masking)
-    return run_records(task, batch.header, records, part.subject->tested.plain(), quota, outcome);
+    return run_records(task, batch.header, records, part.topic->tested.plain(), quota, result);
 
   const serde::Serdes& shown = decoding.shown ? *decoding.shown : decoding.serdes;
   masker_ =
-      &maskers_.try_emplace(part.subject, decoding.masking, decoding.serdes, shown).first->second;
+      &maskers_.try_emplace(part.topic, decoding.masking, decoding.serdes, shown).first->second;
   const auto masked = masker_->mask(batch.header, records, task.range.from, task.range.to);
-  const Result<> judged =
-      run_records(task, masked.header, masked.records, *masked.serdes, quota, outcome);
+  const Result<> done =
+      run_records(task, masked.header, masked.records, *masked.serdes, quota, result);
   if (masked.records.size() > own_batch_ || records.size() > own_batch_) masker_->forget();
-  SLUICE_TRY(judged);
-  return outcome.ending == TaskEnd::Covered ? masked.damage.transform_error(in_part) : Result<>();
+  SLUICE_TRY(done);
+  return result.ending == TaskEnd::Covered ? masked.damage.transform_error(in_part) : Result<>();
 }
 
 // Going on in the middle of a batch means decompressing it again, so a large one pauses rarely. A
 // buffer may grow to twice its content.
-std::size_t TaskRunner::allow_output(std::size_t batch_size, TaskResult& outcome) const {
+std::size_t TaskRunner::allow_output(std::size_t batch_size, TaskResult& result) const {
   if (batch_size <= own_batch_) return std::max(output_size_, batch_size / 2);
-  if (outcome.loan.size() == 0 && (renderer_ || traces_))
-    outcome.loan = LargeBatchMemory::shared().output.borrow_spare(batch_size);
-  return std::max({output_size_, own_batch_ / 2, outcome.loan.size() / 2});
+  if (result.loan.size() == 0 && (renderer_ || traces_))
+    result.loan = LargeBatchMemory::shared().output.borrow_spare(batch_size);
+  return std::max({output_size_, own_batch_ / 2, result.loan.size() / 2});
 }
 
 Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& header, Bytes records,
-                                 const serde::Serdes& serdes, Quota quota, TaskResult& outcome) {
+                                 const serde::Serdes& serdes, Quota quota, TaskResult& result) {
   const PlannedPartition& part = *task.part;
-  const PlannedTopic& subject = *part.subject;
+  const PlannedTopic& planned = *part.topic;
   const bool prefilters = !trial_.resting() && matcher_.select_prefilter(serdes);
   matcher_.start_batch(records);
   filter::Candidates candidates(matcher_, records);
-  const std::size_t output_size = allow_output(records.size(), outcome);
+  const std::size_t output_size = allow_output(records.size(), result);
   const OffsetSpan range{std::max(task.range.from, first_offset_), task.range.to};
   const bool detects = masker_ == nullptr &&
-                       (subject.tested.detects(Side::Key) || subject.tested.detects(Side::Value));
+                       (planned.tested.detects(Side::Key) || planned.tested.detects(Side::Value));
   // In the usual search, a look at two bytes says all there is to know of a skipped record.
   const bool searches_only_json = inspector_.searches(Side::Value) &&
                                   !inspector_.searches(Side::Key) &&
                                   serdes.value->traits().verbatim;
 
   const auto is_asked_for = [&](const wire::RawRecord& raw) {
-    return times_.holds(raw.timestamp) && (!subject.key || subject.key->may_hold(raw)) &&
+    return times_.holds(raw.timestamp) && (!planned.key || planned.key->may_hold(raw)) &&
            (part.picks.empty() || std::ranges::binary_search(part.picks, raw.offset));
   };
   const auto is_usual = [&](const wire::RawRecord& raw) {
@@ -156,13 +164,13 @@ Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& head
   };
   const auto may_match = [&](filter::Candidates& among, const wire::RawRecord& raw) {
     return !prefilters || among.include(raw.headers) ||
-           (detects && !is_usual(raw) && needs_decoding(subject, raw));
+           (detects && !is_usual(raw) && needs_decoding(planned, raw));
   };
   if (script_) script_->clear();
 
   // Locals, so that the loop keeps them in registers.
-  ReadCounts tally = outcome.tally;
-  Offset next = outcome.next;
+  ReadCounts tally = result.tally;
+  Offset next = result.next;
   std::uint64_t tested = 0;
   std::uint64_t skipped_json = 0;
   TaskEnd ending = TaskEnd::Covered;
@@ -190,43 +198,42 @@ Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& head
           return may_match(ahead, later) && is_asked_for(later);
         });
       }
-      const std::size_t before = outcome.rendered.size();
-      if (const Result<> judged = judge(part, raw, trace, outcome); !judged) {
-        outcome.rendered.resize(before);
-        outcome.error_time = raw.timestamp;
-        failure =
-            fail(judged.error().within(formatted("{} offset {}", describe(part), raw.offset)));
+      const std::size_t before = result.rendered.size();
+      if (const Result<> done = run_record(part, raw, trace, result); !done) {
+        result.rendered.resize(before);
+        result.error_time = raw.timestamp;
+        failure = fail(done.error().within(formatted("{} offset {}", describe(part), raw.offset)));
         break;
       }
-      trace.rendered = static_cast<std::uint32_t>(outcome.rendered.size() - before);
-      if (outcome.rendered.size() > output_size || interrupted_.load(std::memory_order_relaxed) ||
+      trace.rendered = static_cast<std::uint32_t>(result.rendered.size() - before);
+      if (result.rendered.size() > output_size || interrupted_.load(std::memory_order_relaxed) ||
           (script_ && script_->should_pause()))
         ending = TaskEnd::Full;
-      outcome.formats.add(trace.remarks.formats);
+      result.formats.add(trace.notes.formats);
     } else if (is_usual(raw)) [[likely]] {
-      trace.remarks.formats.value = PayloadFormat::Json;
+      trace.notes.formats.value = PayloadFormat::Json;
       ++skipped_json;
     } else {
-      trace.remarks.formats = inspect_skipped(part, raw, serdes);
-      outcome.formats.add(trace.remarks.formats);
+      trace.notes.formats = inspect_skipped(part, raw, serdes);
+      result.formats.add(trace.notes.formats);
     }
     if (masker_ != nullptr) [[unlikely]]
-      count_masking(trace, outcome);
+      count_masking(trace, result);
     tally += trace;
     next = raw.offset + 1;
     if (traces_) {
-      outcome.traces.push_back(trace);
-      if (outcome.traces.size() * sizeof(RecordTrace) > output_size) ending = TaskEnd::Full;
+      result.traces.push_back(trace);
+      if (result.traces.size() * sizeof(RecordTrace) > output_size) ending = TaskEnd::Full;
     }
     if (raw.timestamp > late_after_) ending = TaskEnd::Late;
     if (tally.matched == quota.matched) ending = TaskEnd::MatchedQuota;
   }
 
-  trial_.weigh(prefilters, tally.scanned - outcome.tally.scanned, tested);
-  outcome.tally = tally;
-  outcome.formats.values[std::to_underlying(PayloadFormat::Json)] += skipped_json;
-  outcome.next = next;
-  outcome.ending = ending;
+  trial_.weigh(prefilters, tally.scanned - result.tally.scanned, tested);
+  result.tally = tally;
+  result.formats.values[std::to_underlying(PayloadFormat::Json)] += skipped_json;
+  result.next = next;
+  result.ending = ending;
   if (!failure) return failure;
   return reader.status().transform_error(
       [&](const Error& error) { return error.within(describe(part)); });
@@ -238,36 +245,36 @@ inline void TaskRunner::load(const PlannedPartition& part, const wire::RawRecord
     const auto& reading = masker_->reading(raw.offset);
     serdes = shown ? reading.shown : reading.serdes;
   } else {
-    serdes = &(shown ? part.subject->shown : part.subject->tested).of(raw);
+    serdes = &(shown ? part.topic->shown : part.topic->tested).of(raw);
   }
   record_.reset(raw, part.partition.topic, part.partition.partition, *serdes);
 }
 
-void TaskRunner::count_masking(RecordTrace& trace, TaskResult& outcome) {
+void TaskRunner::count_masking(RecordTrace& trace, TaskResult& result) {
   const auto& reading = masker_->reading(trace.offset);
   trace.hits = reading.hits;
-  outcome.hits.add(reading.hits);
+  result.hits.add(reading.hits);
   for (const std::string_view note : reading.withheld) {
     if (note.empty()) continue;
-    ++trace.remarks.partial;
-    remarks_.partial.offer(note);
+    ++trace.notes.partial;
+    notes_.partial.offer(note);
   }
 }
 
-Result<bool> TaskRunner::test(const PlannedTopic& subject) {
-  if (subject.key && !SLUICE_TRY(subject.key->holds(record_.key(), key_memory_))) return false;
+Result<bool> TaskRunner::test(const PlannedTopic& planned) {
+  if (planned.key && !SLUICE_TRY(planned.key->holds(record_.key(), key_memory_))) return false;
   return matcher_.matches(record_);
 }
 
-Result<> TaskRunner::judge(const PlannedPartition& part, const wire::RawRecord& raw,
-                           RecordTrace& trace, TaskResult& outcome) {
-  const serde::SerdePicker& tested = part.subject->tested;
+Result<> TaskRunner::run_record(const PlannedPartition& part, const wire::RawRecord& raw,
+                                RecordTrace& trace, TaskResult& result) {
+  const serde::SerdePicker& tested = part.topic->tested;
   // The framing of a key that no test reads is looked for only in a match.
   const bool defers_key =
       tested.detects(Side::Key) && masker_ == nullptr && !inspector_.searches(Side::Key);
   if (script_) {
     trace.matched = SLUICE_TRY(script_->take(trace));
-    if (trace.matched) outcome.accepted.push_back(raw.offset);
+    if (trace.matched) result.accepted.push_back(raw.offset);
   } else {
     if (defers_key) {
       record_.reset(raw, part.partition.topic, part.partition.partition,
@@ -275,23 +282,23 @@ Result<> TaskRunner::judge(const PlannedPartition& part, const wire::RawRecord& 
     } else {
       load(part, raw);
     }
-    trace.matched = SLUICE_TRY(test(*part.subject));
-    inspect_tested(*part.subject, trace.remarks);
+    trace.matched = SLUICE_TRY(test(*part.topic));
+    inspect_tested(*part.topic, trace.notes);
   }
   if (!trace.matched || !renderer_) return {};
-  const bool restyled = part.subject->decoding.shown.has_value();
+  const bool restyled = part.topic->decoding.shown.has_value();
   if (script_ || restyled || (defers_key && serde::SerdePicker::is_framed(raw, Side::Key)))
     load(part, raw, restyled);
-  SLUICE_TRY(renderer_->render(record_, outcome.rendered));
-  count_remarks(trace.remarks);
+  SLUICE_TRY(renderer_->render(record_, result.rendered));
+  count_notes(trace.notes);
   return {};
 }
 
-void TaskRunner::inspect_tested(const PlannedTopic& subject, NoteCounts& counts) {
-  count_remarks(counts);
+void TaskRunner::inspect_tested(const PlannedTopic& planned, NoteCounts& counts) {
+  count_notes(counts);
   RecordFormats& found = counts.formats;
-  found.key = inspector_.of_tested(record_.key(), Side::Key, subject.decoding.key_chosen);
-  found.value = inspector_.of_tested(record_.value(), Side::Value, subject.decoding.value_chosen);
+  found.key = inspector_.of_tested(record_.key(), Side::Key, planned.decoding.key_chosen);
+  found.value = inspector_.of_tested(record_.value(), Side::Value, planned.decoding.value_chosen);
   if (matcher_.missed_broken_json(record_) &&
       (found.value == PayloadFormat::Json || found.value == PayloadFormat::Text)) [[unlikely]]
     found.value = PayloadFormat::BrokenJson;
@@ -299,7 +306,7 @@ void TaskRunner::inspect_tested(const PlannedTopic& subject, NoteCounts& counts)
 
 RecordFormats TaskRunner::inspect_skipped(const PlannedPartition& part, const wire::RawRecord& raw,
                                           const serde::Serdes& serdes) const {
-  const PlannedTopic& subject = *part.subject;
+  const PlannedTopic& planned = *part.topic;
   if (!times_.holds(raw.timestamp) ||
       (!part.picks.empty() && !std::ranges::binary_search(part.picks, raw.offset))) {
     return {};
@@ -307,32 +314,32 @@ RecordFormats TaskRunner::inspect_skipped(const PlannedPartition& part, const wi
   const serde::Serdes& own = masker_ != nullptr ? *masker_->reading(raw.offset).serdes : serdes;
   RecordFormats found;
   if (inspector_.searches(Side::Key) && own.key->traits().verbatim)
-    found.key = inspector_.of_text(raw.key, Side::Key, subject.decoding.key_chosen);
-  if (subject.key && !subject.key->may_hold(raw)) return found;
+    found.key = inspector_.of_text(raw.key, Side::Key, planned.decoding.key_chosen);
+  if (planned.key && !planned.key->may_hold(raw)) return found;
   // A framed value that only a test of another part has ruled out was not taken for text.
-  const bool decoded = masker_ == nullptr && subject.tested.detects(Side::Value) &&
+  const bool decoded = masker_ == nullptr && planned.tested.detects(Side::Value) &&
                        !inspector_.searches(Side::Value);
   if (!decoded && own.value->traits().verbatim)
-    found.value = inspector_.of_text(raw.value, Side::Value, subject.decoding.value_chosen);
+    found.value = inspector_.of_text(raw.value, Side::Value, planned.decoding.value_chosen);
   return found;
 }
 
-bool TaskRunner::needs_decoding(const PlannedTopic& subject, const wire::RawRecord& raw) const {
+bool TaskRunner::needs_decoding(const PlannedTopic& planned, const wire::RawRecord& raw) const {
   const auto is_framed = [&](Side side) {
-    return inspector_.searches(side) && subject.tested.detects(side) &&
+    return inspector_.searches(side) && planned.tested.detects(side) &&
            serde::SerdePicker::is_framed(raw, side);
   };
   return is_framed(Side::Value) || is_framed(Side::Key);
 }
 
-void TaskRunner::count_remarks(NoteCounts& counts) {
+void TaskRunner::count_notes(NoteCounts& counts) {
   unsigned fallbacks = 0;
   unsigned partial = 0;
   for (const record::Payload* field : {&record_.key(), &record_.value()}) {
     if (field->remark().empty() && !field->fell_back()) [[likely]]
       continue;
     ++(field->fell_back() ? fallbacks : partial);
-    (field->fell_back() ? remarks_.fallback : remarks_.partial).offer(field->remark());
+    (field->fell_back() ? notes_.fallback : notes_.partial).offer(field->remark());
   }
   if (fallbacks > counts.fallbacks) counts.fallbacks = fallbacks & 3U;
   if (partial > counts.partial) counts.partial = partial & 3U;

@@ -7,7 +7,7 @@
 
 #include "engine/filter/candidates.h"
 #include "engine/filter/matcher.h"
-#include "engine/mask/batch_masker.h"
+#include "engine/mask/as_text/batch_masker.h"
 #include "engine/record/record.h"
 #include "engine/scan/budget.h"
 #include "engine/scan/decode_notes.h"
@@ -19,60 +19,62 @@
 
 namespace sluice::scan {
 
-/// One thread's work on records: decompress, rule out, test, render.
+/// One thread's work on records. It takes a task at a time, and decompresses, masks, prefilters,
+/// tests and renders its batches.
 class TaskRunner {
  public:
-  /// `renderer` is null when matches are only counted. `patience` can end a wait for memory, as
-  /// `interrupt` does.
-  TaskRunner(const ReadRequest& request, const ScanSettings& course, DecodeNotes& remarks,
+  /// `renderer` is null when matches are only counted. A wait for memory ends when `patience`
+  /// fails.
+  TaskRunner(const ReadRequest& request, const ScanSettings& settings, DecodeNotes& notes,
              std::unique_ptr<Renderer> renderer, const Budget& budget,
              MemoryPool::Patience patience);
 
-  /// Replaces `outcome`, reusing its buffers.
-  void run(const Task& task, Quota quota, TaskResult& outcome);
+  /// Replaces `result`, reusing its buffers.
+  void run(const Task& task, Quota quota, TaskResult& result);
 
-  /// Replaces the outcome of `run` with that of a smaller quota.
-  void run_again(const Task& task, Quota quota, TaskResult& outcome);
+  /// Runs a finished task again with a smaller quota. A script's verdicts stay as they were.
+  void run_again(const Task& task, Quota quota, TaskResult& result);
 
-  /// Makes `run` return soon, now and from now on, with an outcome that is of no use. Any thread
+  /// Makes `run` return soon, now and from now on, with a result that is of no use. Any thread
   /// may call it.
   void interrupt() { interrupted_ = true; }
 
-  /// Whether it still has memory that it borrowed for a large batch. Give that back before a pause.
+  /// Whether it holds memory that it borrowed for a large batch. Call `give_back` before a pause.
   [[nodiscard]] bool borrows() const { return decompressor_.borrows(); }
   void give_back() { decompressor_.give_back(); }
 
  private:
+  void run_batches(const Task& task, Quota quota, TaskResult& result);
   /// How much output makes the task pause in a batch of this size.
-  std::size_t allow_output(std::size_t batch_size, TaskResult& outcome) const;
-  /// Sets `outcome.ending` if the task ends in this batch.
-  Result<> run_batch(const Task& task, Bytes bytes, Quota quota, TaskResult& outcome);
-  /// The rest of that, on records that hold nothing that is hidden from the reader.
+  std::size_t allow_output(std::size_t batch_size, TaskResult& result) const;
+  /// Decompresses and masks one batch, and runs its records. Sets `result.ending` if the task ends.
+  Result<> run_batch(const Task& task, Bytes bytes, Quota quota, TaskResult& result);
+  /// Filters and renders one batch's records. Masks have already been applied.
   Result<> run_records(const Task& task, const wire::BatchHeader& header, Bytes records,
-                       const serde::Serdes& serdes, Quota quota, TaskResult& outcome);
+                       const serde::Serdes& serdes, Quota quota, TaskResult& result);
   /// Makes `record_` stand for `raw`, as filters see it or as it is shown.
   void load(const PlannedPartition& part, const wire::RawRecord& raw, bool shown = false);
   /// Adds what the masks did to a record, whether or not it was tested.
-  void count_masking(RecordTrace& trace, TaskResult& outcome);
+  void count_masking(RecordTrace& trace, TaskResult& result);
   /// Puts `record_` to every test but a script.
-  Result<bool> test(const PlannedTopic& subject);
-  /// Does that for `raw`, and for those of the records after it that `wanted` accepts, until the
-  /// script has a batch.
+  Result<bool> test(const PlannedTopic& planned);
+  /// Queues `raw`, and the records after it that `wanted` accepts, for the script worker, so that
+  /// it runs them in one round trip.
   void look_ahead(const PlannedPartition& part, wire::RawRecord raw, wire::RecordReader reader,
                   Offset end, const auto& wanted);
-  /// Judges one record into `trace`, and renders it if it matches.
-  Result<> judge(const PlannedPartition& part, const wire::RawRecord& raw, RecordTrace& trace,
-                 TaskResult& outcome);
+  /// Tests one record, notes the verdict in `trace`, and renders it if it matches.
+  Result<> run_record(const PlannedPartition& part, const wire::RawRecord& raw, RecordTrace& trace,
+                      TaskResult& result);
   /// Notes in `counts` what the tests made of `record_`.
-  void inspect_tested(const PlannedTopic& subject, NoteCounts& counts);
+  void inspect_tested(const PlannedTopic& planned, NoteCounts& counts);
   /// The formats of a record that the prefilter, the time range or the wanted key has ruled out.
   [[nodiscard]] RecordFormats inspect_skipped(const PlannedPartition& part,
                                               const wire::RawRecord& raw,
                                               const serde::Serdes& serdes) const;
   /// Whether a searched side is in the registry's framing, which the prefilter cannot see into.
-  [[nodiscard]] bool needs_decoding(const PlannedTopic& subject, const wire::RawRecord& raw) const;
+  [[nodiscard]] bool needs_decoding(const PlannedTopic& planned, const wire::RawRecord& raw) const;
   /// Counts what the serdes have said of `record_` so far, unless `counts` has more already.
-  void count_remarks(NoteCounts& counts);
+  void count_notes(NoteCounts& counts);
 
   const bool traces_;
   const TimeRange times_;
@@ -82,11 +84,11 @@ class TaskRunner {
   const std::size_t output_size_;
   const std::size_t own_batch_;
   const FormatInspector inspector_;
-  DecodeNotes& remarks_;
+  DecodeNotes& notes_;
   const std::unique_ptr<Renderer> renderer_;
   wire::Decompressor decompressor_;
   std::map<const PlannedTopic*, mask::BatchMasker> maskers_;
-  /// What wrote the records that are being judged. Null when they are as stored.
+  /// The masker that wrote the current batch's records. Null when they are as stored.
   mask::BatchMasker* masker_ = nullptr;
   filter::Matcher matcher_;
   WantedKey::Memory key_memory_;

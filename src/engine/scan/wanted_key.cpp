@@ -72,7 +72,7 @@ Result<WantedKey> WantedKey::make(const std::string& typed, const serde::Serde& 
   const auto document = std::make_shared<Document>(typed);
   const Result<Node> root = schema::parse_document(document->typed, document->parser);
   // Where the serde goes by the record, a key that is text may start in any way.
-  const bool may_be_text = dynamic_cast<const serde::AutoSerde*>(&serde) != nullptr;
+  const bool may_be_text = serde.as_auto() != nullptr;
   if (!root && json::starts_like_container(typed) && !may_be_text) return fail(root.error());
   if (may_be_text) test.unframed_ = typed;
   if (root) document->root = *root;

@@ -28,7 +28,7 @@ class WantedKey {
   /// members can come in any order, and each version of its schema has another id.
   [[nodiscard]] const std::optional<std::string>& bytes() const { return bytes_; }
 
-  /// The part of the test that needs no decoding.
+  /// Whether a record could have the key, as far as that shows with no decoding.
   [[nodiscard]] bool may_hold(const wire::RawRecord& record) const {
     if (!record.key) return false;
     if (bytes_) return *record.key == *bytes_;
@@ -36,8 +36,8 @@ class WantedKey {
            serde::SerdePicker::is_framed(record, serde::Side::Key);
   }
 
-  /// The rest of it. A key holds when it equals what was typed, or that as its schema would write
-  /// it. Documents are equal when they have the same members in any order. A member
+  /// Whether a key that passed `may_hold` equals what was typed, as it is or as the key's schema
+  /// would write it. Documents are equal when they have the same members in any order. A member
   /// that is null, zero or empty may be missing, and a number may be text that spells it.
   Result<bool> holds(record::Payload& key, Memory& memory) const;
 

@@ -19,7 +19,7 @@ auto newest_within(const std::vector<RecordTrace>& traces, std::size_t most_byte
 
 }  // namespace
 
-void Window::append(const TaskResult& outcome) {
+void Window::append(const TaskResult& result) {
   // Keeping half leaves room to append for a while before the next copy.
   const auto keep_newest = [this](const std::vector<RecordTrace>& traces,
                                   const std::string& rendered) {
@@ -29,11 +29,11 @@ void Window::append(const TaskResult& outcome) {
     rendered.substr(rendered.size() - text).swap(rendered_);
   };
   // The output of a large batch is not copied only to be forgotten.
-  if (outcome.rendered.size() > most_bytes_ && outcome.traces.size() > 1)
-    return keep_newest(outcome.traces, outcome.rendered);
+  if (result.rendered.size() > most_bytes_ && result.traces.size() > 1)
+    return keep_newest(result.traces, result.rendered);
 
-  traces_.insert(traces_.end(), outcome.traces.begin(), outcome.traces.end());
-  rendered_ += outcome.rendered;
+  traces_.insert(traces_.end(), result.traces.begin(), result.traces.end());
+  rendered_ += result.rendered;
   if (bytes() > most_bytes_ && traces_.size() > 1) keep_newest(traces_, rendered_);
 }
 

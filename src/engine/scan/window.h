@@ -16,7 +16,7 @@ class Window {
   Window() = default;
   Window(Offset from, std::size_t most_bytes) : from_(from), most_bytes_(most_bytes) {}
 
-  void append(const TaskResult& outcome);
+  void append(const TaskResult& result);
 
   /// Forgets every record, and the offsets before `from`.
   void restart_at(Offset from);

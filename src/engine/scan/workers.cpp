@@ -11,17 +11,17 @@ namespace {
 /// How long a thread with no task keeps the buffer that it borrowed for a large batch.
 constexpr std::chrono::milliseconds idle_loan_time(100);
 
-std::size_t footprint(const TaskResult& outcome) {
-  return outcome.rendered.capacity() + outcome.traces.capacity() * sizeof(RecordTrace);
+std::size_t footprint(const TaskResult& result) {
+  return result.rendered.capacity() + result.traces.capacity() * sizeof(RecordTrace);
 }
 
 }  // namespace
 
-Workers::Workers(std::vector<std::unique_ptr<TaskRunner>> judges, const Budget& budget, Quota quota,
-                 std::function<void()> wake)
-    : budget_(budget), quota_(quota), wake_(std::move(wake)), judges_(std::move(judges)) {
+Workers::Workers(std::vector<std::unique_ptr<TaskRunner>> runners, const Budget& budget,
+                 Quota quota, std::function<void()> wake)
+    : budget_(budget), quota_(quota), wake_(std::move(wake)), runners_(std::move(runners)) {
   try {
-    for (const auto& judge : judges_) threads_.emplace_back([this, &judge] { run(*judge); });
+    for (const auto& runner : runners_) threads_.emplace_back([this, &runner] { run(*runner); });
   } catch (...) {
     close();
     throw;
@@ -35,13 +35,13 @@ void Workers::close() {
     const std::lock_guard lock(mutex_);
     closing_ = true;
   }
-  for (const auto& judge : judges_) judge->interrupt();
+  for (const auto& runner : runners_) runner->interrupt();
   ready_.notify_all();
 }
 
 // Only the calling thread changes the number of slots.
 bool Workers::hungry() const {
-  return slots_.size() < budget_.tasks_per_thread * (judges_.size() + 1);
+  return slots_.size() < budget_.tasks_per_thread * (runners_.size() + 1);
 }
 
 void Workers::push_back(Task task) { push(std::move(task), false); }
@@ -66,7 +66,7 @@ std::unique_ptr<QueuedTask> Workers::take() {
   auto work = std::move(slots_.front().work);
   slots_.pop_front();
   if (finished_bytes_ > budget_.finished_bytes) ready_.notify_all();
-  finished_bytes_ -= footprint(work->outcome);
+  finished_bytes_ -= footprint(work->result);
   return work;
 }
 
@@ -77,12 +77,12 @@ Result<> Workers::status() {
 }
 
 void Workers::recycle(std::unique_ptr<QueuedTask> work) {
-  work->outcome.loan = {};
+  work->result.loan = {};
   const std::lock_guard lock(mutex_);
   // A buffer that one huge record stretched is not worth keeping.
   const std::size_t largest_spare = std::max(budget_.finished_bytes / 4, 2 * budget_.output_size);
-  if (footprint(work->outcome) <= largest_spare && spares_.size() <= judges_.size()) {
-    spares_.push_back(std::move(work->outcome));
+  if (footprint(work->result) <= largest_spare && spares_.size() <= runners_.size()) {
+    spares_.push_back(std::move(work->result));
   }
 }
 
@@ -92,46 +92,46 @@ Workers::Slot* Workers::claim() {
   if (slot != slots_.begin() && finished_bytes_ > budget_.finished_bytes) return nullptr;
   slot->state = State::Running;
   if (!spares_.empty()) {
-    slot->work->outcome = std::move(spares_.back());
+    slot->work->result = std::move(spares_.back());
     spares_.pop_back();
   }
   return &*slot;
 }
 
-void Workers::run(TaskRunner& judge) {
+void Workers::run(TaskRunner& runner) {
   try {
-    serve(judge);
+    serve(runner);
   } catch (...) {
-    // Nothing says what state the judge was left in, so the whole read ends.
+    // Nothing says what state the runner was left in, so the whole read ends.
     std::unique_lock lock(mutex_);
     failure_ = current_failure();
     lock.unlock();
     wake_();
   }
-  judge.give_back();
+  runner.give_back();
 }
 
-void Workers::serve(TaskRunner& judge) {
+void Workers::serve(TaskRunner& runner) {
   std::unique_lock lock(mutex_);
   while (!closing_) {
     Slot* const slot = claim();
     if (slot == nullptr) {
-      if (!judge.borrows()) {
+      if (!runner.borrows()) {
         ready_.wait(lock);
       } else if (ready_.wait_for(lock, idle_loan_time) == std::cv_status::timeout) {
         lock.unlock();
-        judge.give_back();
+        runner.give_back();
         lock.lock();
       }
       continue;
     }
     QueuedTask& work = *slot->work;
     lock.unlock();
-    judge.run(work.task, quota_, work.outcome);
-    work.outcome.loan.shrink_to(footprint(work.outcome));
+    runner.run(work.task, quota_, work.result);
+    work.result.loan.shrink_to(footprint(work.result));
     lock.lock();
     slot->state = State::Finished;
-    finished_bytes_ += footprint(work.outcome);
+    finished_bytes_ += footprint(work.result);
     if (slot == &slots_.front()) {
       lock.unlock();
       wake_();

@@ -18,15 +18,15 @@ namespace sluice::scan {
 /// A task on its way through the workers.
 struct QueuedTask {
   Task task;
-  TaskResult outcome;
+  TaskResult result;
 };
 
-/// Judges tasks on several threads, and gives them back in the order that they were handed in. One
+/// Runs tasks on several threads, and gives them back in the order that they were handed in. One
 /// thread calls it.
 class Workers {
  public:
-  /// Each judge gets a thread. `wake` is called, from a worker, when `take` has something new.
-  Workers(std::vector<std::unique_ptr<TaskRunner>> judges, const Budget& budget, Quota quota,
+  /// Each runner gets a thread. `wake` is called, from a worker, when `take` has something new.
+  Workers(std::vector<std::unique_ptr<TaskRunner>> runners, const Budget& budget, Quota quota,
           std::function<void()> wake);
   ~Workers();
 
@@ -55,19 +55,19 @@ class Workers {
 
   void push(Task task, bool front);
   Slot* claim();
-  void run(TaskRunner& judge);
-  void serve(TaskRunner& judge);
+  void run(TaskRunner& runner);
+  void serve(TaskRunner& runner);
   void close();
 
   const Budget budget_;
   const Quota quota_;
   const std::function<void()> wake_;
-  std::vector<std::unique_ptr<TaskRunner>> judges_;
+  std::vector<std::unique_ptr<TaskRunner>> runners_;
 
   std::mutex mutex_;
   std::condition_variable ready_;
   std::deque<Slot> slots_;
-  /// Outcomes that have been delivered, kept for their buffers.
+  /// Results that have been delivered, kept for their buffers.
   std::vector<TaskResult> spares_;
   std::size_t finished_bytes_ = 0;
   bool closing_ = false;

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <array>
 
 #include "base/core/strings.h"
+#include "engine/query/options.h"
 #include "engine/script/script.h"
 #include "proxy/policies/entry.h"
 #include "proxy/policies/policies.h"
@@ -11,42 +11,38 @@
 namespace sluice::proxy {
 namespace {
 
-using filter::FilterMode;
-
-constexpr std::array<std::pair<std::string_view, FilterMode>, 4> boxes{
-    {{"contains", FilterMode::Contains},
-     {"regex", FilterMode::Regex},
-     {"jsonpath", FilterMode::JsonPath},
-     {"script", FilterMode::Script}}};
-
 Result<filter::CompiledFilter> compile_at(const Setting& setting, const filter::FilterSpec& spec) {
   return filter::CompiledFilter::compile(spec).transform_error([&](const Error& error) {
     return error.within(formatted("{}: {}", setting.origin, setting.key));
   });
 }
 
+/// A view's keys are the flags of `sluice read` with the same names.
 Result<filter::CompiledFilter> read_filter(const Setting& settings) {
-  filter::FilterSpec spec;
+  query::Search search;
+  const auto apply = [&](std::string_view key, const Setting& value) -> Result<> {
+    return query::option_for(formatted("--{}", key)).parse(search, SLUICE_TRY(text_of(value)));
+  };
   if (const Setting* where = settings.find("where")) {
     // One more at a time, so that an error has its own line.
     for (const Setting& condition : SLUICE_TRY(where->items())) {
-      spec.conditions.push_back(SLUICE_TRY(text_of(condition)));
-      SLUICE_TRY(compile_at(condition, spec));
+      SLUICE_TRY(apply("where", condition));
+      SLUICE_TRY(compile_at(condition, search.filter));
     }
   }
   const Setting* blamed = settings.find("anywhere");
-  spec.anywhere = SLUICE_TRY(chooses(settings, "anywhere", "false", "true"));
-  for (const auto& [key, mode] : boxes) {
-    const Setting* const box = settings.find(key);
-    if (box == nullptr) continue;
-    if (spec.box)
-      return box->refuse(
+  search.filter.anywhere = SLUICE_TRY(chooses(settings, "anywhere", "false", "true"));
+  for (const std::string_view key : {"contains", "regex", "jsonpath", "script"}) {
+    const Setting* const value = settings.find(key);
+    if (value == nullptr) continue;
+    if (search.filter.box)
+      return value->refuse(
           "is one too many: give one of contains, regex, jsonpath and script, and more tests under "
           "where");
-    spec.box = {mode, SLUICE_TRY(text_of(*box))};
-    blamed = box;
+    SLUICE_TRY(apply(key, *value));
+    blamed = value;
   }
-  return compile_at(blamed != nullptr ? *blamed : settings, spec);
+  return compile_at(blamed != nullptr ? *blamed : settings, search.filter);
 }
 
 Result<ViewPolicy::Tombstones> read_tombstones(const Setting& settings,

@@ -17,11 +17,12 @@ FetchVerdict verdict_of(const Error& error) {
   return passing ? FetchVerdict::retry(error.message) : FetchVerdict::fail(error.message);
 }
 
-/// What a script throws may be made of the record.
-Error without_thrown_text(Error error) {
-  if (error.fault == Fault::Invalid)
-    error.message = error.message.substr(0, error.message.find(':'));
-  return error;
+/// Leaves out what a script threw, which may be made of the record.
+Error without_thrown_text(const Error& error) {
+  const std::string_view harmless = error.field(ErrorField::Code);
+  return error.fault == Fault::Invalid && !harmless.empty()
+             ? Error{error.fault, std::string(harmless)}
+             : error;
 }
 
 class ViewFilter final : public RecordFilter {
@@ -43,12 +44,12 @@ class ViewFilter final : public RecordFilter {
     states_.clear();
     undecoded_.assign(batch.records.size(), false);
     for (const Record& record : batch.records) {
-      State state = !prefilters || candidates.include(record.stored_headers) ? State::Unjudged
+      State state = !prefilters || candidates.include(record.stored_headers) ? State::Untested
                                                                              : State::Hidden;
       if (const auto rule = view_->options.tombstones;
           !record.value && rule != ViewPolicy::Tombstones::Match)
         state = rule == ViewPolicy::Tombstones::Pass ? State::Shown : State::Hidden;
-      left += state == State::Unjudged ? 1 : 0;
+      left += state == State::Untested ? 1 : 0;
       states_.push_back(state);
     }
     trial_.weigh(prefilters, states_.size(), left);
@@ -56,11 +57,11 @@ class ViewFilter final : public RecordFilter {
 
   FetchVerdict on_fetch(const Record& record) override {
     const auto index = static_cast<std::size_t>(&record - batch_.records.data());
-    if (states_.at(index) == State::Unjudged) {
+    if (states_.at(index) == State::Untested) {
       if (!chosen_) return verdict_of(chosen_.error());
       if (!failure_ || failure_->index != index)
         failure_ = view_->filter.script() ? run_script(index) : test(index, State::Shown);
-      if (states_[index] == State::Unjudged) return verdict_of(failure_.value().error);
+      if (states_[index] == State::Untested) return verdict_of(failure_.value().error);
     }
     if (states_[index] == State::Shown) return FetchVerdict::keep();
     if (view_->options.trusts_text) return FetchVerdict::hide();
@@ -76,9 +77,9 @@ class ViewFilter final : public RecordFilter {
   }
 
  private:
-  enum class State : char { Unjudged, Shown, Hidden };
+  enum class State : char { Untested, Shown, Hidden };
 
-  /// Of a record that stays unjudged.
+  /// Why the record at `index` could not be tested.
   struct Failure {
     std::size_t index;
     Error error;
@@ -96,7 +97,8 @@ class ViewFilter final : public RecordFilter {
     return std::nullopt;
   }
 
-  /// Of the record that is loaded. Under `registry`, bytes that name no schema are meant as text.
+  /// Notes whether the loaded record fell back to text. Under `registry`, bytes that name no schema
+  /// are meant as text.
   void note_fallbacks(std::size_t index) {
     if (record_.fallbacks() == 0) return;
     const wire::RawRecord raw{.headers = batch_.records[index].stored_headers};
@@ -110,7 +112,7 @@ class ViewFilter final : public RecordFilter {
                         undecoded(record_.value(), serde::Side::Value, serdes_.get().value);
   }
 
-  /// Judges records from `first` on, until the script has had a batch or one of them fails.
+  /// Tests records from `first` on, until the script has had a batch or one of them fails.
   std::optional<Failure> run_script(std::size_t first) {
     const auto loan = view_->workers.borrow();
     if (!loan) return Failure{first, loan.error()};
@@ -118,8 +120,8 @@ class ViewFilter final : public RecordFilter {
     std::optional<Failure> failure;
     std::size_t end = first;
     for (; end < states_.size() && !runner.full(); ++end) {
-      if (states_[end] == State::Unjudged) failure = test(end, State::Unjudged);
-      if (!failure && states_[end] == State::Unjudged) {
+      if (states_[end] == State::Untested) failure = test(end, State::Untested);
+      if (!failure && states_[end] == State::Untested) {
         if (const Result<> added = runner.add(record_); !added)
           failure = Failure{end, added.error()};
         note_fallbacks(end);
@@ -127,7 +129,7 @@ class ViewFilter final : public RecordFilter {
       if (failure) break;
     }
     for (std::size_t index = first; index < end; ++index) {
-      if (states_[index] != State::Unjudged) continue;
+      if (states_[index] != State::Untested) continue;
       const Result<bool> passed = runner.verdict();
       if (!passed) return Failure{index, without_thrown_text(passed.error())};
       states_[index] = *passed ? State::Shown : State::Hidden;

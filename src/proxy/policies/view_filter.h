@@ -15,7 +15,7 @@ namespace sluice::proxy {
 /// What the filters of one view share.
 struct ViewPolicy {
   enum class Tombstones {
-    Match,  ///< The filter judges them, as it does in a read.
+    Match,  ///< The filter tests them, as it does in a read.
     Pass,
     Hide,
   };

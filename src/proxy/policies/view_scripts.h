@@ -15,13 +15,13 @@ namespace sluice::proxy {
 /// each core, and only as many as there is memory for. Any thread may call it.
 class ScriptWorkers {
  public:
-  /// It comes back when it is let go.
+  /// A borrowed worker, which returns to the pool when this is destroyed.
   using Loan = std::unique_ptr<script::Runner, std::function<void(script::Runner*)>>;
 
   explicit ScriptWorkers(std::shared_ptr<const script::Script> script)
       : script_(std::move(script)) {}
 
-  /// Waits a little for one if all are busy. A failure is `Fault::Unavailable`.
+  /// Waits a little for a worker if all are busy. A failure is `Fault::Unavailable`.
   Result<Loan> borrow();
 
  private:

@@ -53,11 +53,11 @@ Result<> ViewSerdes::choose(serde::Side side, std::span<const Record> records, C
                             serde::SerdePtr& serde) {
   if (choice.due) {
     const serde::SerdePtr own = SLUICE_TRY(catalog_.own(topic_, side));
-    const auto* const detector = dynamic_cast<const serde::AutoSerde*>(own.get());
-    choice.by_default = detector != nullptr;
-    if (detector == nullptr) {
+    const auto* const automatic = own->as_auto();
+    choice.by_default = automatic != nullptr;
+    if (automatic == nullptr) {
       serde = SLUICE_TRY(catalog_.reader(topic_, side)).serde;
-    } else if (detector->has_registry()) {
+    } else if (automatic->has_registry()) {
       const serde::SerdeChoice by_registry{.serde = std::string(serde::registry_name)};
       const serde::Catalog framed = SLUICE_TRY(catalog_.with(by_registry, by_registry));
       choice.framed = SLUICE_TRY(framed.reader(topic_, side)).serde;

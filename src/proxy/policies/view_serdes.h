@@ -19,7 +19,7 @@ class ViewSerdes {
   ViewSerdes(const serde::Catalog& catalog, std::string topic,
              const filter::CompiledFilter& filter);
 
-  /// Makes the choice for these records.
+  /// Chooses the serdes for one batch's records.
   Result<> choose_for(std::span<const Record> records);
 
   [[nodiscard]] const serde::Serdes& get() const { return serdes_; }

@@ -154,21 +154,25 @@ Result<> ApiCall::still_allowed(Permission permission, const ServedCluster& clus
 }
 
 std::unexpected<Error> ApiCall::refuse(Problem problem) {
-  problem_ = std::move(problem);
-  return fail(Error{fault_of(*problem_), problem_->detail});
+  return remember({fault_of(problem), problem.detail}, problem);
 }
 
 std::unexpected<Error> ApiCall::refuse(const Error& error, std::string member) {
-  problem_ = problem_of(error);
-  problem_->member = std::move(member);
-  return fail(error);
+  Problem problem = problem_of(error);
+  problem.member = std::move(member);
+  return remember(error, problem);
+}
+
+std::unexpected<Error> ApiCall::remember(const Error& error, const Problem& problem) {
+  problem_ = problem;
+  return fail(error.with(ErrorField::Code, problem.code).with(ErrorField::Member, problem.member));
 }
 
 Problem ApiCall::problem_of(const Error& error) const {
-  // On its way up, an error may have been told where it happened.
-  if (!problem_ || !error.message.ends_with(problem_->detail)) return Problem::of(error);
+  if (!problem_ || error.field(ErrorField::Code) != problem_->code) return Problem::of(error);
   Problem problem = *problem_;
   problem.detail = error.message;
+  problem.member = error.field(ErrorField::Member);
   return problem;
 }
 

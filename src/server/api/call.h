@@ -35,16 +35,16 @@ class ApiCall {
   [[nodiscard]] ServerState& shared() const { return shared_; }
   [[nodiscard]] store::Store& store() const;
   [[nodiscard]] http::Exchange& exchange() const { return exchange_; }
-  /// As it was when the request came.
+  /// The configuration as it was when the request came.
   [[nodiscard]] const Setup& setup() const { return *setup_; }
   [[nodiscard]] const SetupPtr& setup_pointer() const { return setup_; }
 
-  /// Only a route that is open to anyone runs without one.
+  /// Only a route that is open to anyone runs without a caller.
   [[nodiscard]] bool has_caller() const { return caller_.has_value(); }
   [[nodiscard]] const Caller& caller() const { return *caller_; }
   [[nodiscard]] const access::Rights& rights() const { return caller_->rights; }
 
-  /// Asks the gate. The dispatcher calls this first.
+  /// Finds out who the caller is. The dispatcher calls this first.
   Result<> identify();
 
   /// What stands at `{name}` in the route's path.
@@ -54,8 +54,8 @@ class ApiCall {
   Result<json::Members> query();
   /// The body, which has to be a JSON object. Finish it with `check`.
   Result<json::Members> body();
-  /// The same for JSON that came some other way. Each of these three has a document of its own,
-  /// which lasts as long as the call.
+  /// Parses JSON that came some other way. What `query`, `body` and `parse` return lasts as long as
+  /// the call.
   Result<json::Members> parse(std::string text);
   /// Refuses the first mistake in `members`, or a member that was not asked for.
   Result<> check(const json::Members& members);
@@ -80,17 +80,19 @@ class ApiCall {
     Caller caller;
     const ServedCluster* cluster = nullptr;
   };
-  /// What `still_allowed` goes by. It is a problem once the caller or the cluster is gone.
+  /// Asks the store and the configuration again. It is a problem once the caller or the cluster is
+  /// gone.
   [[nodiscard]] std::expected<Standing, Problem> standing(const ServedCluster& cluster) const;
 
   /// `return call.refuse({.status = 409, .code = "conflict", .detail = ...});`
   [[nodiscard]] std::unexpected<Error> refuse(Problem problem);
-  /// `error`, put down to a member of the request.
+  /// Refuses with `error`, and blames a member of the request.
   [[nodiscard]] std::unexpected<Error> refuse(const Error& error, std::string member);
   /// The problem that `refuse` was given for `error`, or else its usual one.
   [[nodiscard]] Problem problem_of(const Error& error) const;
 
-  /// Who and what are filled in. A route adds the rest, and hands it to the store with a change.
+  /// The audit entry, with its user and action filled in. A route adds the rest, and hands it to
+  /// the store with a change.
   [[nodiscard]] access::AuditEntry& entry() { return entry_; }
 
   /// Records some other entry. A failure is the refusal `audit`.
@@ -105,7 +107,6 @@ class ApiCall {
   /// Answers whole. The headers that every answer has are added.
   Result<> respond(http::HttpServerResponse response);
   Result<> reply(const json::Object& body, int status = 200);
-  /// 204.
   Result<> reply_empty();
   /// Starts an answer of unknown length, which goes on through `exchange`. An error that the
   /// handler returns after this cuts the connection.
@@ -123,6 +124,9 @@ class ApiCall {
     std::string text;
     json::Parser parser;
   };
+
+  /// Keeps `problem`, and marks `error` so that `problem_of` finds it again.
+  std::unexpected<Error> remember(const Error& error, const Problem& problem);
 
   ServerState& shared_;
   http::Exchange& exchange_;

@@ -8,7 +8,7 @@
 
 namespace sluice::server {
 
-/// An outlet that streams a read's `start`, `progress` and `end` events. What it is given to write
+/// An output that streams a read's `start`, `progress` and `end` events. What it is given to write
 /// goes out as it is.
 class EventOutput : public ReadOutput {
  public:
@@ -31,16 +31,16 @@ class EventOutput : public ReadOutput {
   const std::string_view content_type_;
   /// The members of the `start` event that come from the request.
   json::Object bounds_;
-  /// Of the last progress event. The first is due at once, so that a follower has a cursor to pause
-  /// at.
-  scan::Progress reported_{.seconds = -1};
-  /// The last that a progress event had. It is not sent twice, as it can be long.
+  /// What the last progress event said. The first is due at once, so that a follower has a cursor
+  /// to pause at.
+  scan::Progress reported_{{.seconds = -1}};
+  /// The last cursor that a progress event had. It is not sent twice, as it can be long.
   std::optional<scan::Cursor> sent_cursor_;
   /// An event went out in part, so nothing can follow.
   bool severed_ = false;
 };
 
-/// For what is sent after a read. It waits for a slow client until the server stops, but not for
+/// How long what is sent after a read waits for a slow client: until the server stops, but not for
 /// ever, as the wait holds no slot.
 http::GiveUp last_patience(const ApiCall& call);
 

@@ -7,8 +7,7 @@
 #include "base/core/strings.h"
 #include "engine/scan/read.h"
 #include "kafka/client/topic_names.h"
-#include "kafka/direct/source.h"
-#include "kafka/rdkafka/source.h"
+#include "kafka/connect/source.h"
 #include "server/api/read_access.h"
 #include "server/api/state.h"
 
@@ -16,35 +15,26 @@ namespace sluice::server {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
 /// A read that has waited this long for its client is idle.
 constexpr auto stall_time = 1s;
 constexpr auto grace_time = 2s;
 
+/// Gives a ceiling the server's default if the user gave none, and lowers it to the server's cap.
 template <typename T>
-std::optional<T> ceiling(const AskedCeiling<T>& asked, const std::optional<T>& usual,
-                         const std::optional<T>& cap) {
-  const std::optional<T> wanted = asked.value_or(usual);
-  return wanted && cap ? std::min(wanted, cap) : wanted ? wanted : cap;
+void apply_limits(query::Ceiling<T>& ceiling, const std::optional<T>& usual,
+                  const std::optional<T>& cap) {
+  if (!ceiling.given) ceiling.most = usual;
+  if (cap) ceiling.most = std::min(ceiling.most.value_or(*cap), *cap);
 }
 
-/// It waits for new records, and scans none that are there already.
-bool only_follows(const scan::ReadRequest& request) {
-  return request.follow && request.start.index() == 0 && !request.cursor;
+/// Whether it only waits for new records, and scans none that are there already.
+bool only_follows(const query::Search& search) {
+  return search.follow && !search.has_start() && !search.cursor;
 }
 
-/// The member that a filter's refusal is about.
-std::string member_of(const Error& error, const filter::FilterSpec& spec) {
-  for (std::size_t i = 0; i < spec.conditions.size(); ++i) {
-    if (error.message.starts_with(formatted("condition {}:", i + 1)))
-      return formatted("conditions[{}]", i);
-  }
-  return spec.conditions.size() > filter::max_conditions ? "conditions" : "filter";
-}
-
-/// Compiling a script starts a worker. It comes before the script's slot, so that a mistake makes
-/// no read yield, and so they take turns.
+/// Compiling a script starts a worker. That comes before the script takes a slot, so that a mistake
+/// in it makes no other read yield. The lock keeps such workers to one at a time.
 Result<filter::CompiledFilter> compile(const filter::FilterSpec& spec) {
   static std::mutex one_worker;
   std::unique_lock lock(one_worker, std::defer_lock);
@@ -54,18 +44,18 @@ Result<filter::CompiledFilter> compile(const filter::FilterSpec& spec) {
 
 class GuardedRead final : public scan::Sink {
  public:
-  GuardedRead(ApiCall& call, const ServedCluster& cluster, Search search,
-              const ReadPurpose& purpose, ReadOutput& outlet)
+  GuardedRead(ApiCall& call, const ServedCluster& cluster, const query::Search& search,
+              const ReadPurpose& purpose, ReadOutput& output)
       : call_(call),
         cluster_(cluster),
-        search_(std::move(search)),
+        search_(search),
         purpose_(purpose),
-        outlet_(outlet),
-        clearance_(call, cluster, search_, purpose) {}
+        output_(output),
+        access_(call, cluster, search_, purpose) {}
 
   Result<ReadEnding> run() {
     call_.entry().cluster = cluster_.place.cluster;
-    call_.entry().details.merge(search_.for_trail());
+    call_.entry().details.merge(audit_details(search_, purpose_.picks));
     auto summary = admit().and_then([this] { return scan(); });
     // The script's slot is free before the wait for a client that has stalled.
     request_.admission.reset();
@@ -73,7 +63,7 @@ class GuardedRead final : public scan::Sink {
     if (!summary) {
       // Only the first can be told from a piece of a filter that lost its quotes.
       auto& named = call_.entry().topics;
-      const auto& asked = search_.request.topics;
+      const auto& asked = search_.topics;
       if (named.empty() && !asked.empty() && client::is_plain_pattern(asked.front()))
         named = {asked.front()};
       return fail(summary.error());
@@ -89,15 +79,15 @@ class GuardedRead final : public scan::Sink {
     return close(*std::move(summary));
   }
 
-  std::unique_ptr<scan::Renderer> renderer() override { return outlet_.renderer(); }
+  std::unique_ptr<scan::Renderer> renderer() override { return output_.renderer(); }
 
   Result<> write(std::string_view rendered) override {
     // A read that yields stops at its next tick, which leaves it a cursor.
     if (pending_.valid()) yield();
     if (!goes_on()) return fail(Fault::Cancelled, "the read was stopped");
-    if (!request_.admission) return note(outlet_.write(rendered, give_up_));
+    if (!request_.admission) return note(output_.write(rendered, give_up_));
     return note(
-        aside([this, copy = std::string(rendered)] { return outlet_.write(copy, give_up_); }));
+        aside([this, copy = std::string(rendered)] { return output_.write(copy, give_up_); }));
   }
 
   bool tick(const scan::Progress& progress) override {
@@ -106,37 +96,37 @@ class GuardedRead final : public scan::Sink {
     if (slot_->asked_to_yield()) yield();
     if (call_.shared().stopping && !stopped_) stopped_ = call_.refuse(stopping()).error();
     if (!goes_on()) return false;
-    const auto report = [this, progress] { return outlet_.tick(progress, give_up_); };
+    const auto report = [this, progress] { return output_.tick(progress, give_up_); };
     return note(request_.admission ? aside(report) : report()).has_value();
   }
 
  private:
-  /// All that can be refused without asking the cluster.
+  /// Refuses all that can be refused without asking the cluster, and makes the request.
   Result<> admit() {
-    for (const std::string& topic : search_.request.topics) {
-      if (!is_glob(topic)) SLUICE_TRY(clearance_.admit(topic));
+    for (const std::string& topic : search_.topics) {
+      if (!is_glob(topic)) SLUICE_TRY(access_.admit(topic));
     }
     if (!call_.rights().allows_somewhere(access::Permission::Read, cluster_.place)) {
       return fail(Fault::Denied, "you do not have messages.read on this cluster");
     }
-    request_ = search_.request;
-    request_.isolation =
-        search_.isolation.value_or(cluster_.connection.isolation.value_or(request_.isolation));
+    request_ = {.search = search_, .picks = purpose_.picks};
+    if (!search_.isolation) request_.search.isolation = cluster_.connection.isolation;
     const ServerLimits& limits = call_.setup().settings.limits;
-    const Ceilings usual = request_.follow || purpose_.exhaustive ? Ceilings() : limits.usual;
-    const Ceilings cap = only_follows(request_) ? Ceilings() : limits.allow_up_to;
-    request_.max_scan = ceiling(search_.max_scan, usual.max_scan, cap.max_scan);
-    request_.max_time = ceiling(search_.max_time, usual.max_time, cap.max_time);
+    const Ceilings usual = search_.follow || purpose_.exhaustive ? Ceilings() : limits.usual;
+    const Ceilings cap = only_follows(search_) ? Ceilings() : limits.allow_up_to;
+    apply_limits(request_.search.max_scan, usual.max_scan, cap.max_scan);
+    apply_limits(request_.search.max_time, usual.max_time, cap.max_time);
 
     const auto need =
-        purpose_.small || only_follows(request_) ? Slots::Need::Little : Slots::Need::Much;
+        purpose_.small || only_follows(search_) ? Slots::Need::Little : Slots::Need::Much;
     auto slot = call_.shared().slots.take(call_.caller().name, limits, need);
     if (!slot) return call_.refuse(std::move(slot).error());
     slot_ = *std::move(slot);
     request_.memory = slot_->memory();
 
     auto filter = compile(search_.filter);
-    if (!filter) return call_.refuse(filter.error(), member_of(filter.error(), search_.filter));
+    if (!filter)
+      return call_.refuse(filter.error(), std::string(filter.error().field(ErrorField::Member)));
     request_.filter = *std::move(filter);
     if (request_.filter.script()) {
       auto admission = slot_->admit_script();
@@ -148,22 +138,14 @@ class GuardedRead final : public scan::Sink {
       request_.admission = *std::move(admission);
     }
     request_.decoding = [this](const std::string& topic) {
-      return clearance_.open(topic, request_.filter);
+      return access_.open(topic, request_.filter);
     };
-    return outlet_.prepare(request_);
+    return output_.prepare(request_);
   }
 
   Result<scan::Summary> scan() {
-    const auto guard = [this](std::unique_ptr<client::Source> source) {
-      return clearance_.guard(std::move(source));
-    };
-    const scan::SourceOpener librdkafka = [&] {
-      return client::open_rdkafka_source(cluster_.connection).transform(guard);
-    };
-    if (cluster_.connection.librdkafka_only)
-      return scan::read(request_, *SLUICE_TRY(librdkafka()), *this);
-    return scan::read(request_, *guard(SLUICE_TRY(client::open_direct_source(cluster_.connection))),
-                      *this, librdkafka);
+    const auto source = access_.guard(SLUICE_TRY(client::open_source(cluster_.connection)));
+    return scan::read(request_, *source, *this);
   }
 
   void yield() {
@@ -180,7 +162,7 @@ class GuardedRead final : public scan::Sink {
   /// Keeps the first reason to stop.
   Result<> note(Result<> result) {
     if (result || stopped_) return result;
-    const auto lost = call_.shared().stopping ? stopping() : clearance_.lost();
+    const auto lost = call_.shared().stopping ? stopping() : access_.lost();
     stopped_ = lost ? call_.refuse(*lost).error() : result.error();
     return result;
   }
@@ -188,13 +170,13 @@ class GuardedRead final : public scan::Sink {
   /// A write under way gets a moment to finish, so that its client can still be told the reason.
   bool gives_up() {
     if (call_.exchange().client_left()) return true;
-    if (!give_up_at_ && (call_.shared().stopping || clearance_.lost()))
+    if (!give_up_at_ && (call_.shared().stopping || access_.lost()))
       give_up_at_ = Clock::now() + grace_time;
     return give_up_at_ && Clock::now() >= *give_up_at_;
   }
 
   bool goes_on() {
-    if (!stopped_ && (clearance_.lost() || call_.exchange().client_left()))
+    if (!stopped_ && (access_.lost() || call_.exchange().client_left()))
       std::ignore = note(fail(Fault::Cancelled, "the client left"));
     return !stopped_ && note(record_opened());
   }
@@ -202,7 +184,7 @@ class GuardedRead final : public scan::Sink {
   /// Nothing of a topic goes out before the trail has it. One that a follower finds later gets an
   /// entry of its own.
   Result<> record_opened() {
-    const std::vector<OpenedTopic> opened = clearance_.take_opened();
+    const std::vector<OpenedTopic> opened = access_.take_opened();
     if (begun_ && opened.empty()) return {};
     const SetupPtr setup = call_.shared().setup.load();
     for (const auto& [topic, decoding] : opened) {
@@ -216,12 +198,12 @@ class GuardedRead final : public scan::Sink {
     const json::Object before = details;
     add_masks(details);
     // A cursor names its topics, and an auditor may be allowed only some of several.
-    if (request_.cursor && request_.cursor->topics.size() == 1)
-      details.add("cursor", encode_cursor(*request_.cursor));
+    if (search_.cursor && search_.cursor->topics.size() == 1)
+      details.add("cursor", encode_cursor(*search_.cursor));
     const auto recorded = call_.record_start();
     details = before;
     if (!recorded || std::exchange(begun_, true)) return recorded;
-    return outlet_.begin(opened, give_up_);
+    return output_.begin(opened, give_up_);
   }
 
   void add_masks(json::Object& details) const {
@@ -248,7 +230,7 @@ class GuardedRead final : public scan::Sink {
       summary.stop = scan::Stop::Error;
       summary.error = result.error();
     };
-    fail_with(outlet_.settle(summary));
+    fail_with(output_.settle(summary));
     const scan::ReadCounts& tally = summary.tally;
     json::Object& details = call_.entry().details;
     add_masks(details);
@@ -259,20 +241,18 @@ class GuardedRead final : public scan::Sink {
     call_.shared().metrics.count_read(cluster_.place.cluster, name_of(summary.stop), tally.scanned,
                                       tally.matched);
 
-    const bool librdkafka = summary.fell_back || cluster_.connection.librdkafka_only;
     return {.summary = summary,
             .problem = summary.error.transform(
                 [this](const Error& error) { return call_.problem_of(error); }),
-            .fetcher = librdkafka ? "librdkafka" : "direct",
-            .thorough = summary.thorough(!request_.filter.empty(), request_.key.has_value())};
+            .thorough = summary.thorough(!request_.filter.empty(), search_.key.has_value())};
   }
 
   ApiCall& call_;
   const ServedCluster& cluster_;
-  const Search search_;
+  const query::Search& search_;
   const ReadPurpose& purpose_;
-  ReadOutput& outlet_;
-  ReadAccess clearance_;
+  ReadOutput& output_;
+  ReadAccess access_;
   const http::GiveUp give_up_ = [this] { return gives_up(); };
   std::optional<Clock::time_point> give_up_at_;
 
@@ -291,9 +271,10 @@ class GuardedRead final : public scan::Sink {
 
 }  // namespace
 
-Result<ReadEnding> guarded_read(ApiCall& call, const ServedCluster& cluster, Search search,
-                                const ReadPurpose& purpose, ReadOutput& outlet) {
-  return GuardedRead(call, cluster, std::move(search), purpose, outlet).run();
+Result<ReadEnding> guarded_read(ApiCall& call, const ServedCluster& cluster,
+                                const query::Search& search, const ReadPurpose& purpose,
+                                ReadOutput& output) {
+  return GuardedRead(call, cluster, search, purpose, output).run();
 }
 
 }  // namespace sluice::server

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,47 +7,16 @@
 #include <vector>
 
 #include "access/rights.h"
-#include "base/json/members.h"
-#include "engine/filter/filter.h"
 #include "engine/scan/request.h"
 #include "engine/scan/sink.h"
-#include "formats/schema/codec.h"
 #include "server/api/call.h"
+#include "server/api/search.h"
 #include "sluice/result.h"
 
 // The only way from a route to records. It checks permissions, applies masks and limits, writes the
 // trail, and ends a read whose reader has lost access.
 
 namespace sluice::server {
-
-/// A ceiling that a request asks for: unset for the usual one, and nothing inside for none at all.
-template <typename T>
-using AskedCeiling = std::optional<std::optional<T>>;
-
-/// Refuses a `brokerTimeout` that would hold a slot for too long.
-void check_broker_timeout(json::Members& members, std::chrono::milliseconds given);
-
-/// The API's `Search`, taken apart.
-struct Search {
-  /// Reads its members from `members`, and leaves the others.
-  static Search take(json::Members& members);
-
-  /// Only the members that say how records are decoded, and the isolation.
-  void take_view(json::Members& members);
-
-  /// What the trail keeps: the range, the filter's mode and the number of conditions.
-  [[nodiscard]] json::Object for_trail() const;
-
-  /// All but the filter, the decoding and the ceilings.
-  scan::ReadRequest request;
-  filter::FilterSpec filter;
-  std::optional<std::string> key_serde;
-  std::optional<std::string> value_serde;
-  schema::Style style;
-  std::optional<client::Isolation> isolation;
-  AskedCeiling<std::uint64_t> max_scan;
-  AskedCeiling<std::chrono::milliseconds> max_time;
-};
 
 /// What a route wants records for.
 struct ReadPurpose {
@@ -60,6 +28,8 @@ struct ReadPurpose {
   bool exhaustive = false;
   /// It reads only a few records.
   bool small = false;
+  /// See `scan::ReadRequest::picks`.
+  scan::Picks picks;
 };
 
 /// A topic of a running read.
@@ -75,16 +45,21 @@ class ReadOutput {
  public:
   virtual ~ReadOutput() = default;
 
-  /// Given the whole request, before anything is read. A failure refuses the read.
+  /// Called with the whole request, before anything is read. A failure refuses the read.
   virtual Result<> prepare(const scan::ReadRequest& /*request*/) { return {}; }
 
   /// Called once, when the read has been planned.
-  virtual Result<> begin(const std::vector<OpenedTopic>& topics, const http::GiveUp& give_up) = 0;
+  virtual Result<> begin(const std::vector<OpenedTopic>& /*topics*/,
+                         const http::GiveUp& /*give_up*/) {
+    return {};
+  }
 
-  /// As for a `scan::Sink`, but any wait has to heed `give_up`.
+  /// These three work as those of `scan::Sink` do, but any wait has to heed `give_up`.
   virtual std::unique_ptr<scan::Renderer> renderer() = 0;
   virtual Result<> write(std::string_view rendered, const http::GiveUp& give_up) = 0;
-  virtual Result<> tick(const scan::Progress& progress, const http::GiveUp& give_up) = 0;
+  virtual Result<> tick(const scan::Progress& /*progress*/, const http::GiveUp& /*give_up*/) {
+    return {};
+  }
 
   /// Called once after `begin`, before the closing entry is written, which it may add to. A failure
   /// becomes that of a read that has none.
@@ -99,14 +74,14 @@ struct ReadEnding {
   scan::Summary summary;
   /// Set along with the summary's error.
   std::optional<Problem> problem;
-  std::string_view fetcher;
-  /// See `Summary::thorough`.
+  /// See `scan::Findings::thorough`.
   bool thorough = false;
 };
 
-/// Runs `search` for the caller. An error is a refusal, and `outlet` has then not begun. Otherwise
+/// Runs `search` for the caller. An error is a refusal, and `output` has then not begun. Otherwise
 /// both of the read's entries are in the trail.
-Result<ReadEnding> guarded_read(ApiCall& call, const ServedCluster& cluster, Search search,
-                                const ReadPurpose& purpose, ReadOutput& outlet);
+Result<ReadEnding> guarded_read(ApiCall& call, const ServedCluster& cluster,
+                                const query::Search& search, const ReadPurpose& purpose,
+                                ReadOutput& output);
 
 }  // namespace sluice::server

@@ -13,16 +13,16 @@ using access::Permission;
 
 class ReadAccess::GuardedSource final : public client::Source {
  public:
-  GuardedSource(ReadAccess& clearance, std::unique_ptr<Source> inner)
-      : clearance_(clearance), inner_(std::move(inner)) {}
+  GuardedSource(ReadAccess& owner, std::unique_ptr<Source> inner)
+      : owner_(owner), inner_(std::move(inner)) {}
 
   Result<std::vector<client::Topic>> topics(std::span<const std::string> names,
                                             std::chrono::milliseconds wait) override {
-    for (const std::string& name : names) SLUICE_TRY(clearance_.admit(name));
+    for (const std::string& name : names) SLUICE_TRY(owner_.admit(name));
     auto found = SLUICE_TRY(inner_->topics(names, wait));
     if (names.empty())
       std::erase_if(found,
-                    [&](const client::Topic& topic) { return !clearance_.may_read(topic.name); });
+                    [&](const client::Topic& topic) { return !owner_.may_read(topic.name); });
     return found;
   }
 
@@ -41,12 +41,15 @@ class ReadAccess::GuardedSource final : public client::Source {
     return inner_->fetcher(std::move(options));
   }
 
+  [[nodiscard]] std::string_view name() const override { return inner_->name(); }
+  Result<bool> fall_back() override { return inner_->fall_back(); }
+
  private:
-  ReadAccess& clearance_;
+  ReadAccess& owner_;
   const std::unique_ptr<Source> inner_;
 };
 
-ReadAccess::ReadAccess(ApiCall& call, const ServedCluster& cluster, const Search& search,
+ReadAccess::ReadAccess(ApiCall& call, const ServedCluster& cluster, const query::Search& search,
                        const ReadPurpose& purpose)
     : call_(call),
       cluster_(cluster),
@@ -85,11 +88,8 @@ Result<> ReadAccess::refuse(Permission permission, const std::string& topic, Pro
   access::AuditEntry& entry = call_.entry();
   entry.details.add("needs", name_of(permission));
   // Beside a filter, a second topic may be a piece of that filter which lost its quotes.
-  const bool filtered =
-      search_.filter.box || !search_.filter.conditions.empty() || search_.request.key;
-  const bool may_be_stray = filtered && permission == Permission::Read &&
-                            search_.request.topics.size() > 1 &&
-                            search_.request.topics.front() != topic;
+  const bool may_be_stray = search_.has_filter() && permission == Permission::Read &&
+                            search_.topics.size() > 1 && search_.topics.front() != topic;
   if (!may_be_stray && !std::ranges::contains(entry.topics, topic)) entry.topics.push_back(topic);
   return call_.refuse(std::move(problem));
 }
@@ -115,28 +115,17 @@ Result<> ReadAccess::admit(const std::string& topic) {
 Result<> ReadAccess::check_masked(const mask::Masking& masking,
                                   const filter::CompiledFilter& filter) {
   Problem problem{.status = 403, .code = "masked"};
-  if (search_.request.max_rate) {
+  if (search_.max_rate) {
     problem.detail = formatted("a rate would measure the stored bytes, which the mask \"{}\" hides",
                                masking.masks.front()->name);
     problem.member = "maxRate";
     return call_.refuse(std::move(problem));
   }
-  const auto checked = masking.check(filter, search_.request.key.has_value());
+  const auto checked = masking.check(filter, search_.key.has_value());
   if (checked) return {};
 
-  const auto is_the_cause = [&](const Result<>& part) {
-    return !part && part.error().message == checked.error().message;
-  };
   problem.detail = checked.error().message;
-  problem.member =
-      is_the_cause(masking.check({}, search_.request.key.has_value())) ? "key" : "filter";
-  const auto& conditions = search_.filter.conditions;
-  const auto condition = std::ranges::find_if(conditions, [&](const std::string& text) {
-    const auto alone = filter::CompiledFilter::compile({.conditions = {text}});
-    return alone && is_the_cause(masking.check(*alone, false));
-  });
-  if (condition != conditions.end())
-    problem.member = formatted("conditions[{}]", condition - conditions.begin());
+  problem.member = checked.error().field(ErrorField::Member);
   return call_.refuse(std::move(problem));
 }
 
@@ -150,9 +139,8 @@ Result<scan::Decoding> ReadAccess::open(const std::string& topic,
 
   // Stored bytes need no serdes, nor the registry that picks them, unless they are searched.
   scan::Decoding decoding{.value_chosen = true};
-  if (!purpose_.lossless || !binding.empty() || !filter.empty() || search_.request.key) {
-    decoding = SLUICE_TRY(scan::choose_decoding(
-        cluster_.catalog, topic, {search_.key_serde, search_.value_serde, search_.style}, binding));
+  if (!purpose_.lossless || !binding.empty() || !filter.empty() || search_.key) {
+    decoding = SLUICE_TRY(scan::choose_decoding(cluster_.catalog, topic, search_, binding));
   }
   if (decoding.masking) SLUICE_TRY(check_masked(*decoding.masking, filter));
 

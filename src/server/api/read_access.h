@@ -16,13 +16,13 @@ namespace sluice::server {
 /// may call it. Its arguments have to outlive it.
 class ReadAccess {
  public:
-  ReadAccess(ApiCall& call, const ServedCluster& cluster, const Search& search,
+  ReadAccess(ApiCall& call, const ServedCluster& cluster, const query::Search& search,
              const ReadPurpose& purpose);
 
   /// Refuses a topic that the request names, whether or not it exists.
   Result<> admit(const std::string& topic);
 
-  /// `source`, without the topics that the caller may not read.
+  /// Wraps `source`, so that it lacks the topics that the caller may not read.
   std::unique_ptr<client::Source> guard(std::unique_ptr<client::Source> source);
 
   /// Lets a topic into a read that has this filter.
@@ -47,7 +47,7 @@ class ReadAccess {
 
   ApiCall& call_;
   const ServedCluster& cluster_;
-  const Search& search_;
+  const query::Search& search_;
   const ReadPurpose& purpose_;
 
   std::mutex mutex_;

@@ -4,7 +4,7 @@
 
 #include "support/expect.h"
 
-namespace sluice::scan {
+namespace sluice::query {
 namespace {
 
 using test::must;
@@ -49,4 +49,4 @@ TEST(Cursor, RefusalsSayWhatItWas) {
 }
 
 }  // namespace
-}  // namespace sluice::scan
+}  // namespace sluice::query

@@ -54,7 +54,8 @@ TEST_F(LargeBatch, WaitsForMemoryAndThenIsRead) {
 TEST_F(LargeBatch, AWaitingReadMeetsItsTimeCeilingAndGoesOnByCursor) {
   for (const bool newest : {false, true}) {
     auto held = take_all();
-    const auto first = read_log({.newest = newest, .max_time = std::chrono::milliseconds(100)});
+    const auto first = read_log(
+        {.search = {.newest = newest, .max_time = {.most = std::chrono::milliseconds(100)}}});
     EXPECT_EQ(first.summary.stop, Stop::TimeCeiling);
     EXPECT_LE(first.places.size(), 1);
     held = {};
@@ -68,7 +69,7 @@ TEST_F(LargeBatch, ReadsTakeTurnsWithNoMemoryToSpare) {
   std::vector<std::future<test::Reading>> readings;
   for (const bool newest : {false, true, false, true}) {
     readings.push_back(std::async(std::launch::async, [this, newest] {
-      return read_log({.newest = newest, .limit = records}, 300 * kib);
+      return read_log({.search = {.newest = newest, .limit = records}}, 300 * kib);
     }));
   }
   for (int number = 0; auto& reading : readings) {
@@ -117,7 +118,8 @@ TEST_F(LargeBatch, AFailedAllocationOnAnyThreadEndsTheReadByName) {
       test::MemorySource source(1);
       source.logs[0] = log;
       ExhaustedSink sink(in_worker);
-      const Summary summary = test::must(read({.topics = {"t"}, .newest = newest}, source, sink));
+      const Summary summary =
+          test::must(read({.search = {.topics = {"t"}, .newest = newest}}, source, sink));
       EXPECT_EQ(summary.error.value().message, "Sluice ran out of memory");
       // After a write that failed, nobody knows which records arrived.
       EXPECT_EQ(summary.cursor.has_value(), in_worker);

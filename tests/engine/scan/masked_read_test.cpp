@@ -69,7 +69,7 @@ std::string answer(ReadRequest request, const serde::Serdes& asked, bool masked,
                                               .topics = {"t"},
                                               .key = {.whole = true},
                                               .value = {.paths = {"$.pin", "$.cards.pin"}}}))};
-  request.topics = {"t"};
+  request.search.topics = {"t"};
   request.decoding = [&](const std::string&) {
     return Decoding{.serdes = asked, .masking = masked ? masking : nullptr};
   };
@@ -99,9 +99,9 @@ TEST(MaskedRead, AnswersAlikeForTopicsThatDifferOnlyInWhatIsHidden) {
   test::Dice dice(5);
   int told_apart_unmasked = 0;
   for (unsigned seed = 0; seed < 80; ++seed) {
-    ReadRequest request{.newest = dice.one_in(3),
+    ReadRequest request{.search = {.newest = dice.one_in(3)},
                         .filter = must(filter::CompiledFilter::compile(dice.pick(filters)))};
-    if (dice.one_in(3)) request.limit = 1 + dice.below(9);
+    if (dice.one_in(3)) request.search.limit = 1 + dice.below(9);
     if (dice.one_in(3)) request.memory = dice.below(8 * kib);
     const serde::Serdes asked{serde::find(dice.pick(serdes)), serde::find(dice.pick(serdes))};
     const std::string first = answer(request, asked, true, seed, 1);
@@ -138,7 +138,7 @@ struct Masked {
                                        .with = with}))) {
     test::MemorySource source(1);
     source.logs[0].append_values(values);
-    request.topics = {"t"};
+    request.search.topics = {"t"};
     request.decoding = [&](const std::string& topic) {
       return choose_decoding(must(serde::Catalog::make({}, nullptr)), topic, {}, {mask});
     };
@@ -158,8 +158,8 @@ TEST(MaskedRead, CountsHitsOnlyInScannedRecordsAndRemovalsOnlyOnce) {
   };
   using Counts = std::vector<std::uint64_t>;
   EXPECT_EQ(counts("redact", {}), (Counts{9, 0}));
-  EXPECT_EQ(counts("redact", {.limit = 2}), (Counts{2, 0}));
-  EXPECT_EQ(counts("redact", {.newest = true, .limit = 3}), (Counts{3, 0}));
+  EXPECT_EQ(counts("redact", {.search = {.limit = 2}}), (Counts{2, 0}));
+  EXPECT_EQ(counts("redact", {.search = {.newest = true, .limit = 3}}), (Counts{3, 0}));
   EXPECT_EQ(counts("remove", {}), (Counts{1, 0}));
 }
 

@@ -56,12 +56,21 @@ class MemorySource final : public client::Source {
   Result<std::vector<client::Offset>> committed(
       const std::string& group, std::span<const client::TopicPartition> partitions) override;
   Result<std::unique_ptr<client::Fetcher>> fetcher(client::FetchOptions options) override;
+  [[nodiscard]] std::string_view name() const override { return fell_back_ ? "spare" : "memory"; }
+  Result<bool> fall_back() override {
+    if (!spare_logs || fell_back_) return false;
+    logs = *spare_logs;
+    return fell_back_ = true;
+  }
 
   std::vector<Log> logs;
+  /// What it reads once it has fallen back.
+  std::optional<std::vector<Log>> spare_logs;
   std::string topic_id = "0123456789abcdef";
 
  private:
   std::mt19937 random_;
+  bool fell_back_ = false;
 };
 
 }  // namespace sluice::test

@@ -30,19 +30,22 @@ class Scenario {
     }
     request.filter = test::must(filter::CompiledFilter::compile(pick(filters())));
     request.workers = 1 + static_cast<unsigned>(below(4));
-    request.newest = below(3) == 0;
-    if (below(6) == 0) request.recent = 1 + below(60);
-    if (below(6) == 0) request.start = StartOffset{below(20)};
-    if (below(6) == 0) request.start = StartTime{1 + below(40)};
-    if (below(6) == 0) request.to_time = 41 + below(60);
-    if (below(6) == 0) request.to_offset = 20 + below(40);
-    if (below(8) == 0) request.key = "k1";
+    request.search.newest = below(3) == 0;
+    if (below(6) == 0) request.search.recent = 1 + below(60);
+    if (below(6) == 0) search.offset = below(20);
+    if (below(6) == 0) {
+      search.offset.reset();
+      search.from = 1 + below(40);
+    }
+    if (below(6) == 0) request.search.to = 41 + below(60);
+    if (below(6) == 0) request.search.to_offset = 20 + below(40);
+    if (below(8) == 0) request.search.key = "k1";
     if (seed % 2 == 1)
       request.memory = pick<std::size_t>({0, 2 * kib, 64 * kib, 5 * mib, 128 * mib});
   }
 
   int below(int bound) { return static_cast<int>(random_() % static_cast<unsigned>(bound)); }
-  [[nodiscard]] bool backwards() const { return request.newest || request.recent; }
+  [[nodiscard]] bool backwards() const { return request.search.newest || request.search.recent; }
 
   /// What the read should deliver; partition by partition when it goes forward.
   Places expected() {
@@ -50,7 +53,7 @@ class Scenario {
     left.reserve(source.logs.size());
     for (const test::Log& log : source.logs) left.push_back(in_offset_range(log));
     Places places;
-    for (auto window = request.recent.value_or(1'000'000); window > 0;) {
+    for (auto window = request.search.recent.value_or(1'000'000); window > 0;) {
       const auto from = next_partition(left);
       if (from == left.end()) break;
       const auto place = backwards() ? from->end() - 1 : from->begin();
@@ -72,6 +75,7 @@ class Scenario {
 
   test::MemorySource source;
   ReadRequest request;
+  query::Search& search = request.search;
 
  private:
   template <typename T>
@@ -112,19 +116,17 @@ class Scenario {
   }
 
   [[nodiscard]] bool in_time_range(const StoredRecord& record) const {
-    const auto* const start = std::get_if<StartTime>(&request.start);
-    return (start == nullptr || record.timestamp >= start->time) &&
-           record.timestamp <= request.to_time.value_or(1000);
+    return record.timestamp >= search.from.value_or(0) &&
+           record.timestamp <= request.search.to.value_or(1000);
   }
 
   [[nodiscard]] std::vector<StoredRecord> in_offset_range(const test::Log& log) const {
-    const auto* const offset = std::get_if<StartOffset>(&request.start);
-    const auto* const time = std::get_if<StartTime>(&request.start);
     std::vector<StoredRecord> records;
     for (const StoredRecord& record : log.records) {
-      if (offset != nullptr && record.offset < offset->offset) continue;
-      if (time != nullptr && records.empty() && record.timestamp < time->time) continue;
-      if (record.offset <= request.to_offset.value_or(client::no_end)) records.push_back(record);
+      if (record.offset < search.offset) continue;
+      if (records.empty() && record.timestamp < search.from) continue;
+      if (record.offset <= request.search.to_offset.value_or(client::no_end))
+        records.push_back(record);
     }
     return records;
   }
@@ -141,7 +143,7 @@ class Scenario {
   }
 
   [[nodiscard]] bool matches(const StoredRecord& stored) const {
-    if (request.key && stored.key != request.key) return false;
+    if (request.search.key && stored.key != request.search.key) return false;
     const serde::Serdes serdes;
     const wire::RawRecord raw{stored.offset, stored.timestamp, stored.key, stored.value};
     record::RecordView record;
@@ -165,6 +167,61 @@ TEST(ReadProperty, ThePrefilteredParallelPathEqualsAPlainEvaluation) {
   EXPECT_GT(delivered, seeds * 10);
 }
 
+/// Counts each partition's matches on the workers, as a summary does.
+class CountingSink final : public Sink {
+ public:
+  struct Counts final : PartialResult {
+    std::map<int, int> by_partition;
+  };
+
+  std::unique_ptr<Renderer> renderer() override { return std::make_unique<Counter>(); }
+  Result<> write(std::string_view /*rendered*/) override { return fail(Fault::Io, "not folded"); }
+  Result<> merge(PartialResult& partial) override {
+    for (const auto& [id, count] : static_cast<Counts&>(partial).by_partition) total[id] += count;
+    return {};
+  }
+  bool tick(const Progress& /*progress*/) override { return true; }
+
+  std::map<int, int> total;
+
+ private:
+  struct Counter final : Renderer {
+    Result<> render(record::RecordView& record, std::string& out) override {
+      out += static_cast<char>(record.partition());
+      return {};
+    }
+    std::unique_ptr<PartialResult> fold(std::string_view rendered) override {
+      auto counts = std::make_unique<Counts>();
+      for (const char partition : rendered) ++counts->by_partition[partition];
+      return counts;
+    }
+  };
+};
+
+TEST(ReadProperty, FoldedResultsCountEachDeliveredMatchOnce) {
+  for (std::uint32_t seed = 0; seed < seeds; ++seed) {
+    Scenario scenario(seed);
+    scenario.search.topics = {"t"};
+    if (seed % 3 > 0) scenario.search.limit = 1 + scenario.below(30);
+    CountingSink sink;
+    const Summary summary = test::must(read(scenario.request, scenario.source, sink));
+    ASSERT_FALSE(summary.error) << "seed " << seed;
+
+    // Going forward, partitions interleave freely, so the cursor says which matches were delivered.
+    Places left;
+    if (summary.cursor) {
+      scenario.search.limit.reset();
+      left =
+          test::read_places(test::continued(scenario.request, {summary}), scenario.source).places;
+    }
+    std::map<int, int> expected;
+    for (const test::Place& place : scenario.expected()) {
+      if (!std::ranges::contains(left, place)) ++expected[place.first];
+    }
+    ASSERT_EQ(sink.total, expected) << "seed " << seed;
+  }
+}
+
 TEST(ReadProperty, OutputLargerThanTheBuffersChangesNothing) {
   for (std::uint32_t seed = 0; seed < 12; ++seed) {
     Scenario scenario(seed);
@@ -183,18 +240,18 @@ TEST(ReadProperty, AReadCutAnywhereAndContinuedEqualsTheUncutRead) {
     Places places;
     std::uint64_t scanned = 0;
     for (;; ++cuts) {
-      request.limit = request.max_scan = std::nullopt;
-      if (scenario.below(3) > 0) request.limit = 1 + scenario.below(30);
-      if (scenario.below(2) > 0) request.max_scan = 1 + scenario.below(120);
+      request.search.limit = request.search.max_scan.most = std::nullopt;
+      if (scenario.below(3) > 0) request.search.limit = 1 + scenario.below(30);
+      if (scenario.below(2) > 0) request.search.max_scan.most = 1 + scenario.below(120);
       const auto piece = test::read_places(request, scenario.source);
       places.insert(places.end(), piece.places.begin(), piece.places.end());
       scanned += piece.summary.tally.scanned;
       if (piece.summary.stop == Stop::End) break;
       if (piece.summary.stop == Stop::Limit) {
-        ASSERT_EQ(piece.places.size(), request.limit) << "seed " << seed;
+        ASSERT_EQ(piece.places.size(), request.search.limit) << "seed " << seed;
       } else {
         ASSERT_EQ(piece.summary.stop, Stop::ScanCeiling) << "seed " << seed;
-        ASSERT_EQ(piece.summary.tally.scanned, request.max_scan) << "seed " << seed;
+        ASSERT_EQ(piece.summary.tally.scanned, request.search.max_scan.most) << "seed " << seed;
       }
       request = test::continued(request, piece);
       // Records that arrive between the pieces are past the original end.

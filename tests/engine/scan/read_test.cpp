@@ -16,14 +16,14 @@ using test::MemorySource;
 using test::Places;
 using test::read_places;
 
-/// A value that no path can be judged on.
+/// A value that no path can be tested on.
 const std::string too_deep = std::string(2000, '[') + std::string(2000, ']');
 
 filter::CompiledFilter where(std::string condition) {
   return test::must(filter::CompiledFilter::compile({.conditions = {std::move(condition)}}));
 }
 
-TEST(Read, AnUnjudgedRecordFailsTheReadInItsPlace) {
+TEST(Read, AnUntestableRecordFailsTheReadInItsPlace) {
   MemorySource source(1);
   source.logs[0].append_values({"[1]", "[1]", too_deep, "[1]", "[1]"});
 
@@ -32,25 +32,31 @@ TEST(Read, AnUnjudgedRecordFailsTheReadInItsPlace) {
   EXPECT_TRUE(forward.summary.error.value().message.starts_with("t partition 0 offset 2: "));
   EXPECT_EQ(forward.summary.cursor.value().topics[0].partitions[0].range, (OffsetSpan{2, 5}));
 
-  const auto newest = read_places({.newest = true, .filter = where("$[0] > 0")}, source);
+  const auto newest =
+      read_places({.search = {.newest = true}, .filter = where("$[0] > 0")}, source);
   EXPECT_EQ(newest.places, (Places{{0, 4}, {0, 3}}));
   EXPECT_TRUE(newest.summary.error.value().message.starts_with("t partition 0 offset 2: "));
 
   for (const bool backwards : {false, true}) {
-    EXPECT_EQ(read_places({.newest = backwards, .filter = where("$[0] > 0"), .limit = 2}, source)
-                  .summary.stop,
-              Stop::Limit);
-    EXPECT_EQ(read_places({.newest = backwards, .filter = where("$[0] > 0"), .max_scan = 2}, source)
+    EXPECT_EQ(
+        read_places({.search = {.newest = backwards, .limit = 2}, .filter = where("$[0] > 0")},
+                    source)
+            .summary.stop,
+        Stop::Limit);
+    EXPECT_EQ(read_places({.search = {.newest = backwards, .max_scan = {.most = 2}},
+                           .filter = where("$[0] > 0")},
+                          source)
                   .summary.stop,
               Stop::ScanCeiling);
   }
 }
 
-TEST(Read, NewestFirstAnUnjudgedRecordWaitsForItsTimestamp) {
+TEST(Read, NewestFirstAnUntestableRecordWaitsForItsTimestamp) {
   MemorySource source(2);
   source.logs[0].append({{.timestamp = 10, .value = too_deep}});
   source.logs[1].append({{0, 5, {}, "[1]"}, {1, 20, {}, "[1]"}});
-  const auto reading = read_places({.newest = true, .filter = where("$[0] > 0")}, source);
+  const auto reading =
+      read_places({.search = {.newest = true}, .filter = where("$[0] > 0")}, source);
   EXPECT_EQ(reading.places, (Places{{1, 1}}));
   EXPECT_EQ(reading.summary.stop, Stop::Error);
 }
@@ -59,10 +65,10 @@ TEST(Read, NewestFirstEverythingAfterACorruptBatchIsDelivered) {
   MemorySource source(1);
   source.logs[0].append_values({"a"}).append_values({"b", "c", "d"}).append_values({"e", "f"});
   source.logs[0].batches[1].failure = Error{Fault::Corrupt, "bad CRC"};
-  const auto reading = read_places({.newest = true}, source);
+  const auto reading = read_places({.search = {.newest = true}}, source);
   EXPECT_EQ(reading.places, (Places{{0, 5}, {0, 4}}));
   EXPECT_EQ(reading.summary.error.value().message, "bad CRC");
-  EXPECT_EQ(read_places({.recent = 2}, source).summary.stop, Stop::End);
+  EXPECT_EQ(read_places({.search = {.recent = 2}}, source).summary.stop, Stop::End);
 }
 
 /// Continues a read with each failure passed, as a user would. Gives all that was delivered.
@@ -74,7 +80,7 @@ Places read_passing(ReadRequest request, MemorySource& source, std::vector<Passe
     passed.insert(passed.end(), reading.summary.passed.begin(), reading.summary.passed.end());
     if (!reading.summary.error) break;
     request = test::continued(request, reading);
-    request.pass.insert(reading.summary.failed_at.value());
+    request.search.pass.insert(reading.summary.failed_at.value());
   }
   std::ranges::sort(places);
   std::ranges::sort(passed, {}, &Passed::first);
@@ -87,7 +93,8 @@ TEST(Read, PassingAFailedRecordReadsAllTheRest) {
   source.logs[1].append_values({"[1]", "[1]"});
   for (const bool backwards : {false, true}) {
     std::vector<Passed> passed;
-    EXPECT_EQ(read_passing({.newest = backwards, .filter = where("$[0] > 0")}, source, passed),
+    EXPECT_EQ(read_passing({.search = {.newest = backwards}, .filter = where("$[0] > 0")}, source,
+                           passed),
               (Places{{0, 0}, {0, 2}, {1, 0}, {1, 1}}));
     EXPECT_EQ(passed, (std::vector<Passed>{{{{"t", 0}, 1}, 1}, {{{"t", 0}, 3}, 3}}));
   }
@@ -104,7 +111,8 @@ TEST(Read, OneOffsetPassesAWholeCorruptBatch) {
     log.batches[1].bytes[wire::BatchHeader::size] ^= 1;
     for (const bool backwards : {false, true}) {
       std::vector<Passed> passed;
-      EXPECT_EQ(read_passing({.newest = backwards}, source, passed), (Places{{0, 0}, {0, 5}}));
+      EXPECT_EQ(read_passing({.search = {.newest = backwards}}, source, passed),
+                (Places{{0, 0}, {0, 5}}));
       EXPECT_EQ(passed, (std::vector<Passed>{{{{"t", 0}, 1}, 4}}));
     }
   }
@@ -113,10 +121,9 @@ TEST(Read, OneOffsetPassesAWholeCorruptBatch) {
 TEST(Read, OnlyAFailureThatTheReadComesToIsPassed) {
   MemorySource source(1);
   source.logs[0].append_values({"[1]", too_deep, "[1]", "[1]"});
-  const ReadRequest request{.newest = true,
-                            .pass = {{{"t", 0}, 1}, {{"t", 0}, 3}},
-                            .filter = where("$[0] > 0"),
-                            .limit = 2};
+  const ReadRequest request{
+      .search = {.newest = true, .pass = {{{"t", 0}, 1}, {{"t", 0}, 3}}, .limit = 2},
+      .filter = where("$[0] > 0")};
   const auto reading = read_places(request, source);
   EXPECT_EQ(reading.places, (Places{{0, 3}, {0, 2}}));
   EXPECT_TRUE(reading.summary.passed.empty());
@@ -126,7 +133,8 @@ TEST(Read, AMissingBrokerIsNoRecordsFailure) {
   MemorySource source(1);
   source.logs[0].append_values({"a"}).batches[0].failure = Error{Fault::Unavailable, "gone"};
   for (const bool backwards : {false, true}) {
-    const auto reading = read_places({.newest = backwards, .pass = {{{"t", 0}, 0}}}, source);
+    const auto reading =
+        read_places({.search = {.newest = backwards, .pass = {{{"t", 0}, 0}}}}, source);
     EXPECT_EQ(reading.summary.stop, Stop::Error);
     EXPECT_FALSE(reading.summary.failed_at);
   }
@@ -137,7 +145,9 @@ TEST(Read, ACeilingThatIsExactlyEnoughIsTheEnd) {
   source.logs[0].append_values({"a", "b"});
   source.logs[1].append_values({"c"}).end += 1;
   for (const bool backwards : {false, true}) {
-    EXPECT_EQ(read_places({.newest = backwards, .max_scan = 3}, source).summary.stop, Stop::End);
+    EXPECT_EQ(read_places({.search = {.newest = backwards, .max_scan = {.most = 3}}}, source)
+                  .summary.stop,
+              Stop::End);
   }
 }
 
@@ -145,18 +155,19 @@ TEST(Read, OffsetsLostToRetentionAreCounted) {
   MemorySource source(1);
   source.logs[0].append_values({"a", "b", "c", "d", "e"}).doomed = 3;
   for (const bool backwards : {false, true}) {
-    const auto reading = read_places({.newest = backwards}, source);
+    const auto reading = read_places({.search = {.newest = backwards}}, source);
     EXPECT_EQ(reading.places.size(), 2U);
     EXPECT_EQ(reading.summary.lost, (OffsetCounts{{{"t", 0}, 3}}));
   }
-  EXPECT_TRUE(read_places({.recent = 2}, source).summary.lost.empty());
+  EXPECT_TRUE(read_places({.search = {.recent = 2}}, source).summary.lost.empty());
 }
 
 TEST(Read, LatenessLeavesOnlyThePartitionThatIsLate) {
   MemorySource source(2);
   source.logs[0].append({{0, 10}, {1, 25}, {2, 15}, {3, 26}, {4, 12}});
   source.logs[1].append({{0, 21}, {1, 20}});
-  auto reading = read_places({.to_time = 20, .lateness = std::chrono::milliseconds(5)}, source);
+  auto reading =
+      read_places({.search = {.to = 20, .lateness = std::chrono::milliseconds(5)}}, source);
   std::ranges::sort(reading.places);
   EXPECT_EQ(reading.places, (Places{{0, 0}, {0, 2}, {1, 1}}));
   EXPECT_EQ(reading.summary.stop, Stop::Lateness);
@@ -166,21 +177,21 @@ TEST(Read, LatenessLeavesOnlyThePartitionThatIsLate) {
 TEST(Read, TheFallbackSourceGoesOnWhereTheFirstGaveUp) {
   MemorySource source(1);
   source.logs[0].append_values({"a", "b"}).append_values({"c"}).append_values({"d"});
-  const MemorySource whole = source;
+  source.spare_logs = source.logs;
   source.logs[0].batches[1].failure = Error{Fault::Unsupported, "old format"};
-  const SourceOpener fallback = [&] { return std::make_unique<MemorySource>(whole); };
+  MemorySource twin = source;
 
-  const auto reading = read_places({}, source, 0, fallback);
+  const auto reading = read_places({}, source);
   EXPECT_EQ(reading.places, (Places{{0, 0}, {0, 1}, {0, 2}, {0, 3}}));
-  EXPECT_TRUE(reading.summary.fell_back);
-  EXPECT_EQ(read_places({.newest = true}, source, 0, fallback).places,
+  EXPECT_EQ(reading.summary.fetcher, "spare");
+  EXPECT_EQ(read_places({.search = {.newest = true}}, twin).places,
             (Places{{0, 3}, {0, 2}, {0, 1}, {0, 0}}));
 }
 
 TEST(Read, ACursorIsRefusedByATopicThatWasMadeAgain) {
   MemorySource source(1);
   source.logs[0].append_values({"a", "b"});
-  const auto first = read_places({.limit = 1}, source);
+  const auto first = read_places({.search = {.limit = 1}}, source);
   source.topic_id = "fedcba9876543210";
   EXPECT_THROW(read_places(test::continued({}, first), source), std::runtime_error);
 }

@@ -48,17 +48,17 @@ class PlaceSink final : public scan::Sink {
 
 }  // namespace
 
-Reading read_places(scan::ReadRequest request, client::Source& source, std::size_t padding,
-                    const scan::SourceOpener& fallback) {
-  request.topics = {"t"};
+Reading read_places(scan::ReadRequest request, client::Source& source, std::size_t padding) {
+  request.search.topics = {"t"};
   Reading reading;
   PlaceSink sink(reading.places, padding);
-  reading.summary = must(scan::read(request, source, sink, fallback));
+  reading.summary = must(scan::read(request, source, sink));
   return reading;
 }
 
 scan::ReadRequest continued(scan::ReadRequest request, const Reading& earlier) {
-  request.cursor = must(scan::decode_cursor(scan::encode_cursor(earlier.summary.cursor.value())));
+  request.search.cursor =
+      must(query::decode_cursor(query::encode_cursor(earlier.summary.cursor.value())));
   return request;
 }
 

@@ -19,8 +19,7 @@ struct Reading {
 };
 
 /// Reads "t" with `request`. Each record renders to `padding` bytes more than it needs.
-Reading read_places(scan::ReadRequest request, client::Source& source, std::size_t padding = 0,
-                    const scan::SourceOpener& fallback = {});
+Reading read_places(scan::ReadRequest request, client::Source& source, std::size_t padding = 0);
 
 /// `request`, to be continued through the text of `earlier`'s cursor.
 scan::ReadRequest continued(scan::ReadRequest request, const Reading& earlier);

@@ -26,7 +26,7 @@ std::vector<Unsearched> unsearched_in(std::vector<test::StoredRecord> records,
   test::MemorySource source(1);
   source.logs[0].append(std::move(records));
   const Summary forward = test::read_places(request, source).summary;
-  request.newest = true;
+  request.search.newest = true;
   EXPECT_EQ(test::read_places(request, source).summary.unsearched, forward.unsearched);
   EXPECT_EQ(forward.thorough(true, false), forward.unsearched.empty());
   return forward.unsearched;
@@ -124,7 +124,7 @@ TEST(Unsearched, OnlyWhatTheSearchReadsCounts) {
   for (const char* condition : {"header:h = oak", "value missing"})
     EXPECT_THAT(unsearched_in(records, searching(condition)), IsEmpty());
   ReadRequest early = searching("$.sku = oak");
-  early.to_time = 0;
+  early.search.to = 0;
   EXPECT_THAT(unsearched_in(records, early), IsEmpty());
 }
 

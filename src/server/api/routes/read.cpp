@@ -40,17 +40,17 @@ class RecordEvents final : public EventOutput {
   const std::optional<std::size_t> preview_;
 };
 
-/// A form of the CLI's, in `output` events.
+/// Streams records as the CLI prints them, in `output` events.
 class OutputEvents final : public EventOutput {
  public:
-  OutputEvents(ApiCall& call, output::OutputChoice choice, bool anywhere, bool count)
+  OutputEvents(ApiCall& call, output::OutputChoice choice, bool count)
       : EventOutput(call, "application/vnd.sluice.output"),
         choice_(std::move(choice)),
-        anywhere_(anywhere),
         count_(count) {}
 
   Result<> prepare(const scan::ReadRequest& request) override {
-    form_ = SLUICE_TRY(choose_form(choice_, request, anywhere_));
+    form_ = SLUICE_TRY(choose_form(choice_, request.filter, request.search.filter.anywhere,
+                                   request.search.may_span_topics()));
     if (count_) form_ = {};
     return EventOutput::prepare(request);
   }
@@ -74,18 +74,17 @@ class OutputEvents final : public EventOutput {
 
  private:
   const output::OutputChoice choice_;
-  const bool anywhere_;
   const bool count_;
   output::OutputFormat form_;
 };
 
-/// A form's bytes and nothing else.
+/// Sends records as a file, with no events around them.
 class Download final : public ReadOutput {
  public:
   Download(ApiCall& call, std::string form) : call_(call), name_(std::move(form)) {}
 
   Result<> prepare(const scan::ReadRequest& request) override {
-    form_ = SLUICE_TRY(output::choose_form({name_}, request, false));
+    form_ = SLUICE_TRY(output::choose_form({name_}, request.filter, false, false));
     return {};
   }
 
@@ -103,41 +102,36 @@ class Download final : public ReadOutput {
     return call_.exchange().send(rendered, give_up);
   }
 
-  Result<> tick(const scan::Progress& /*progress*/, const http::GiveUp& /*give_up*/) override {
-    return {};
-  }
-
  private:
   ApiCall& call_;
   const std::string name_;
   output::OutputFormat form_;
 };
 
-Result<> stream_output(ApiCall& call, const ServedCluster& cluster, Search search,
+Result<> stream_output(ApiCall& call, const ServedCluster& cluster, const query::Search& search,
                        const ReadPurpose& purpose, output::OutputChoice choice, bool count) {
-  OutputEvents outlet(call, std::move(choice), search.filter.anywhere, count);
-  const ReadEnding ending =
-      SLUICE_TRY(guarded_read(call, cluster, std::move(search), purpose, outlet));
-  SLUICE_TRY(outlet.flush(last_patience(call)));
-  return outlet.end(ending);
+  OutputEvents out(call, std::move(choice), count);
+  const ReadEnding ending = SLUICE_TRY(guarded_read(call, cluster, search, purpose, out));
+  SLUICE_TRY(out.flush(last_patience(call)));
+  return out.end(ending);
 }
 
 Result<> read(ApiCall& call) {
   const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   auto body = SLUICE_TRY(call.body());
-  Search search = Search::take(body);
+  const query::Search search = take_search(body);
   const auto preview =
       static_cast<std::size_t>(body.integer("preview", least_preview, mib).value_or(usual_preview));
   const bool count = body.flag("count");
   SLUICE_TRY(call.check(body));
-  RecordEvents outlet(call, count ? std::nullopt : std::optional(preview));
-  return outlet.end(SLUICE_TRY(guarded_read(call, cluster, std::move(search), {}, outlet)));
+  RecordEvents out(call, count ? std::nullopt : std::optional(preview));
+  return out.end(SLUICE_TRY(guarded_read(call, cluster, search, {}, out)));
 }
 
 Result<> print(ApiCall& call) {
   const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   auto body = SLUICE_TRY(call.body());
-  Search search = Search::take(body);
+  const query::Search search = take_search(body);
   const auto form = body.text("form");
   output::OutputChoice choice{
       form.value_or("json"), body.text("format"), {body.flag("terminal"), body.flag("colour")}};
@@ -152,29 +146,28 @@ Result<> print(ApiCall& call) {
   }
   const bool count = body.flag("count");
   SLUICE_TRY(call.check(body));
-  return stream_output(call, cluster, std::move(search), {}, std::move(choice), count);
+  return stream_output(call, cluster, search, {}, std::move(choice), count);
 }
 
 Result<> export_matches(ApiCall& call) {
   const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   auto body = SLUICE_TRY(call.body());
-  Search search = Search::take(body);
+  const query::Search search = take_search(body);
   const std::string form = body.required_text("form");
   if (!std::ranges::contains(std::array{"export", "json", "csv", "value"}, form))
     body.refuse("form", "expected export, json, csv or value");
   const bool events = body.flag("events");
-  if (search.request.follow && !events)
+  if (search.follow && !events)
     body.refuse("follow", "a file has to end, so following needs events");
   SLUICE_TRY(call.check(body));
 
   call.entry().details.add("form", form);
   const ReadPurpose purpose{
       .also = access::Permission::Export, .lossless = form == "export", .exhaustive = true};
-  if (events) return stream_output(call, cluster, std::move(search), purpose, {form}, false);
+  if (events) return stream_output(call, cluster, search, purpose, {form}, false);
 
-  Download outlet(call, form);
-  const ReadEnding ending =
-      SLUICE_TRY(guarded_read(call, cluster, std::move(search), purpose, outlet));
+  Download out(call, form);
+  const ReadEnding ending = SLUICE_TRY(guarded_read(call, cluster, search, purpose, out));
   const scan::Stop stop = ending.summary.stop;
   const bool as_asked =
       stop == scan::Stop::End || stop == scan::Stop::Limit || stop == scan::Stop::Lateness;

@@ -1,6 +1,7 @@
 #include "base/core/base64.h"
 #include "base/core/strings.h"
 #include "engine/mask/marks.h"
+#include "engine/query/options.h"
 #include "server/api/guarded_read.h"
 #include "server/api/record_json.h"
 #include "server/api/route.h"
@@ -12,14 +13,6 @@ namespace {
 class WholeRecord final : public ReadOutput {
  public:
   explicit WholeRecord(std::vector<mask::MaskPtr> masks) : masks_(std::move(masks)) {}
-
-  Result<> begin(const std::vector<OpenedTopic>& /*topics*/,
-                 const http::GiveUp& /*give_up*/) override {
-    return {};
-  }
-  Result<> tick(const scan::Progress& /*progress*/, const http::GiveUp& /*give_up*/) override {
-    return {};
-  }
 
   std::unique_ptr<scan::Renderer> renderer() override { return std::make_unique<Renderer>(masks_); }
 
@@ -67,21 +60,22 @@ Result<> show_record(ApiCall& call) {
     return fail(Fault::Invalid, "a partition and an offset are whole numbers, 0 or more");
   SLUICE_TRY(call.require(access::Permission::Read, cluster, topic));
 
-  Search search{.request = {.topics = {topic},
-                            .partitions = {partition},
-                            .start = scan::StartOffset{offset},
-                            .to_offset = offset}};
-  auto query = SLUICE_TRY(call.query());
-  search.take_view(query);
-  SLUICE_TRY(call.check(query));
+  constexpr std::array<std::string_view, 5> allowed{"keySerde", "valueSerde", "avroNulls",
+                                                    "avroUnions", "isolation"};
+  auto parameters = SLUICE_TRY(call.query());
+  query::Search search = query::read_search(parameters, allowed);
+  SLUICE_TRY(call.check(parameters));
+  search.topics = {topic};
+  search.partitions = {partition};
+  search.offset = search.to_offset = offset;
 
-  WholeRecord outlet(call.setup().masks_for(call.rights(), cluster.place, topic));
-  const ReadEnding ending = SLUICE_TRY(
-      guarded_read(call, cluster, std::move(search), {.exhaustive = true, .small = true}, outlet));
+  WholeRecord out(call.setup().masks_for(call.rights(), cluster.place, topic));
+  const ReadEnding ending =
+      SLUICE_TRY(guarded_read(call, cluster, search, {.exhaustive = true, .small = true}, out));
   if (ending.problem) return call.refuse(*ending.problem);
-  if (!outlet.text.empty())
+  if (!out.text.empty())
     return call.respond(
-        {.headers = {{"Content-Type", "application/json"}}, .body = std::move(outlet.text)});
+        {.headers = {{"Content-Type", "application/json"}}, .body = std::move(out.text)});
   if (ending.summary.stop != scan::Stop::End)
     return fail(Fault::Unavailable, "the record was not reached in time");
   return fail(Fault::NotFound,

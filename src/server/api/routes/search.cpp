@@ -1,15 +1,15 @@
 #include <limits>
 
 #include "base/core/strings.h"
-#include "server/api/guarded_read.h"
 #include "server/api/route.h"
+#include "server/api/search.h"
 #include "server/store/searches.h"
 
 namespace sluice::server {
 namespace {
 
 constexpr std::size_t max_name_size = 255;
-/// Of `search` and `view` together.
+/// The most bytes of `search` and `view` together.
 constexpr std::size_t max_search_size = 64 * kib;
 
 json::Object json_of(const store::SavedSearch& saved) {
@@ -48,7 +48,7 @@ Result<store::SavedSearch> take_draft(ApiCall& call, std::optional<std::int64_t>
                            .view = take_object(body, "view")};
   if (id) draft.if_updated = body.integer("ifUpdated", 0, std::numeric_limits<Timestamp>::max());
   if (auto search = body.object("search")) {
-    std::ignore = Search::take(*search);
+    std::ignore = take_search(*search);
   } else {
     body.refuse("search", "it is required");
   }
@@ -62,7 +62,7 @@ Result<store::SavedSearch> take_draft(ApiCall& call, std::optional<std::int64_t>
   return draft;
 }
 
-/// What is no number is an id that no search has.
+/// A path that has no number there gives 0, which no search has.
 std::int64_t id_in_path(const ApiCall& call) {
   return parse_integer<std::int64_t>(call.parameter("id")).value_or(0);
 }
