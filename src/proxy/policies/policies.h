@@ -9,6 +9,7 @@
 #include "formats/registry/registry.h"
 #include "formats/serde/catalog.h"
 #include "formats/serde/registry_schemas.h"
+#include "net/core/registry_settings.h"
 #include "proxy/policies/access.h"
 #include "proxy/policies/subject_cache.h"
 #include "sluice/proxy/record_filter.h"
