@@ -71,17 +71,17 @@ class Maker {
         "$.stops[*].code", "$..code", "$.*",           "$.stops[0].city",
         "$.tags.oak",      "$",       "$.to.length()", "$.keys()",
         "$['code','memo']"};
-    static const std::string paths[] = {"$[?(@.state == 'LATE')]",
-                                        "$[?(@.to.city == 'oak' || @.kilos > 1000)].code",
-                                        "$[?(@.code == $.to.code)]",
-                                        "$.stops[?(@.code == $.code)]",
-                                        "$[?@.city == 'oak']",
-                                        "$[?(!@.tags.oak)]",
-                                        "$[?(@.length() == 9)]",
-                                        "$[?(@.stops[?(@.city == 'oak')])]",
-                                        "$[?(@.kilos > 9)][?(@.code == 'oak')]",
-                                        "$[?(@.code == 'oak')].*",
-                                        "$.to[?(@.city == 'oak')]"};
+    static const std::string main_filters[] = {"$[?(@.state == 'LATE')]",
+                                               "$[?(@.to.city == 'oak' || @.kilos > 1000)].code",
+                                               "$[?(@.code == $.to.code)]",
+                                               "$.stops[?(@.code == $.code)]",
+                                               "$[?@.city == 'oak']",
+                                               "$[?(!@.tags.oak)]",
+                                               "$[?(@.length() == 9)]",
+                                               "$[?(@.stops[?(@.city == 'oak')])]",
+                                               "$[?(@.kilos > 9)][?(@.code == 'oak')]",
+                                               "$[?(@.code == 'oak')].*",
+                                               "$.to[?(@.city == 'oak')]"};
     static const std::string operators[] = {" = ", " != ", " contains "};
     std::string piece(shown.substr(dice.below(shown.size()), 3 + dice.below(8)));
     if (dice.one_in(3)) piece = dice.text(syllables_, 1, 2);
@@ -89,7 +89,7 @@ class Maker {
     const std::string& path = dice.pick(paths);
     switch (dice.below(6)) {
       case 0:
-        return jsonpath(dice.pick(paths));
+        return jsonpath(dice.pick(main_filters));
       case 1:
         return where(path + (dice.one_in(2) ? " exists" : " missing"));
       case 2:
