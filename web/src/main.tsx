@@ -16,7 +16,7 @@ setNonce(document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")!.cont
 watchPreferences();
 watchSession();
 watchGestures();
-// Otherwise the first rows would be what asks for it, and be drawn twice.
+// Loads the font early. Otherwise the first rows would ask for it, and be drawn twice.
 document.fonts.load('12px "JetBrains Mono"').catch(() => {});
 
 createRoot(document.getElementById("root")!).render(

@@ -10,7 +10,7 @@ export const link = new Store<"up" | "offline" | "signed-out">("up");
 let csrf: string | undefined;
 let userName: string | undefined;
 
-/** Takes the token that changes need, from any answer that holds the session. */
+/** Keeps the session's CSRF token, which every request but a GET needs, and its user's name. */
 export function adopt(session: Api["Session"]): Api["Session"] {
   csrf = session.csrf;
   userName = session.user?.name;
@@ -70,7 +70,7 @@ async function send(request: Request): Promise<Response> {
 /** The API, typed by its OpenAPI file. Any failure is thrown as an `ApiError`. */
 export const api = createClient<paths>({ baseUrl: `${location.origin}/api/v1`, fetch: send });
 
-/** `await dataOf(api.GET(...))`. */
+/** The body of a successful call, as in `await dataOf(api.GET(...))`. */
 export async function dataOf<T>(call: Promise<{ data?: T }>): Promise<T> {
   return (await call).data as T;
 }

@@ -8,7 +8,7 @@ export class ApiError extends Error {
 
   constructor(problem: { code: ApiError["code"]; detail: string; member?: string }) {
     const { member, detail } = problem;
-    // The control that it is shown beside says which member it is about.
+    // The message drops a leading "member: ", as it is shown beside that member's control.
     super(
       sentence(
         member && detail.startsWith(`${member}: `) ? detail.slice(member.length + 2) : detail,

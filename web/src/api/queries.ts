@@ -8,7 +8,7 @@ import type { Api } from "./types";
 
 const passingFaults: ApiError["code"][] = ["unavailable", "busy", "too-many", "stopping"];
 
-/** A query whose failure may pass is asked again. `OfflineNotice` sees to a server that is away. */
+/** Repeats a query whose failure is temporary. `OfflineNotice` handles a server that is out of reach. */
 function retryInterval({ state: { error } }: { state: { error: unknown } }): number | false {
   return error instanceof ApiError && passingFaults.includes(error.code) && 5000;
 }
@@ -28,7 +28,7 @@ export const queries = new QueryClient({
 
 const changeable: unknown[] = ["topics", "topic", "groups", "group", "accounts", "searches"];
 
-/** After a change, or a failed one: that may be half done, or show that a list was out of date. */
+/** Call it after any change, even a failed one: that may be half done, or show that a list was out of date. */
 export function reloadLists(): void {
   void queries.invalidateQueries({ predicate: ({ queryKey }) => changeable.includes(queryKey[0]) });
 }
@@ -38,7 +38,7 @@ export const session = new Store<Api["Session"] | undefined>(undefined);
 
 export type User = NonNullable<Api["Session"]["user"]>;
 
-/** For the screens behind the sign-in. */
+/** The signed-in user. It throws outside the screens behind the sign-in. */
 export function useUser(): User {
   const user = useStore(session)?.user;
   if (!user) throw new Error("Nobody is signed in.");
@@ -86,7 +86,7 @@ export const subjectsQuery = (cluster: string) =>
         .subjects,
   });
 
-/** The latest version, unless one is given. */
+/** A subject's schema: the latest version, unless one is given. */
 export const schemaQuery = (cluster: string, subject: string, version?: number) =>
   queryOptions({
     queryKey: ["schema", cluster, subject, version],

@@ -19,7 +19,7 @@ import { OfflineNotice } from "./OfflineNotice";
 import { paths } from "./paths";
 import { Sidebar } from "./Sidebar";
 
-/** The first screen that the user has work on. */
+/** Redirects to the first screen that the user's permissions make useful. */
 function Home() {
   const { permissions } = useUser();
   const withoutTopics = permissions.includes("audit.read")

@@ -5,7 +5,7 @@ import { changesUnderWay, unseenChanges } from "../ui/change";
 import { Button } from "../ui/controls";
 import { Notice, UnderWay } from "../ui/feedback";
 
-/** The changes whose dialogs have gone: while they run, and once they have failed. */
+/** Notices for changes whose dialogs have closed: while they run, and once they have failed. */
 export function Changes() {
   const isBusy = useStore(changesUnderWay) > 0;
   useEffect(() => {

@@ -4,7 +4,7 @@ import { queries } from "../api/queries";
 import { useStore } from "../lib/store";
 import { Notice } from "../ui/feedback";
 
-/** Shows while the server is out of reach. The checks of the sign-in find out when it is back. */
+/** Shows while the server is out of reach. The periodic session check finds out when it is back. */
 export function OfflineNotice() {
   const offline = useStore(link) === "offline";
   useEffect(() => {

@@ -15,7 +15,7 @@ export const paths = {
   preferences: "/preferences",
 };
 
-/** For the screens under /c/. */
+/** The cluster in the address, for the screens under /c/. */
 export function useCluster(): string {
   return useParams().cluster ?? "";
 }

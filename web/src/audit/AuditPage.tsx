@@ -59,7 +59,7 @@ function Trail() {
   const query = useInfiniteQuery(trailQuery(filter, zone));
   const apply = (next: Filter) =>
     queryOf(next) === queryOf(filter) ? void query.refetch() : setAddress(queryOf(next));
-  // The field that it is about shows it.
+  // An error about one filter is shown beside that filter's field instead.
   const refused = Object.keys(noFilter).some((member) => refusalOf(query.error, member));
   const columns: Column<Entry>[] = [
     { header: `Time (${zone})`, width: 190, cell: (entry) => timeOf(entry, zone) },

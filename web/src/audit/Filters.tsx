@@ -15,7 +15,7 @@ const outcomes = [
   ["failed", "Failed"],
 ] as const;
 
-/** These two find more than the entries of their own name. */
+/** Filtering by one of these actions also finds related ones, such as exports under `read`. */
 const families = { read: "Read, in any way", produce: "Write, in any way" };
 const actions = new Map([["", "Any"], ...actionNames, ...Object.entries(families)]);
 

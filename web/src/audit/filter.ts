@@ -1,6 +1,6 @@
 import type { Entry } from "./summary";
 
-/** As typed. An empty one lets everything through. */
+/** The audit trail's filters, as typed. An empty one lets everything through. */
 export type Filter = Record<"user" | "action" | "cluster" | "topic" | "from" | "to", string> & {
   outcome: Entry["outcome"] | "";
 };
@@ -15,7 +15,7 @@ export const noFilter: Filter = {
   to: "",
 };
 
-/** The filter in an address's query. The server judges the values. */
+/** The filter in an address's query. The server checks the values. */
 export function filterIn(query: URLSearchParams): Filter {
   const members = Object.keys(noFilter).map((name) => [name, query.get(name) ?? ""]);
   return Object.fromEntries(members) as Filter;

@@ -3,7 +3,7 @@ import { counted, formatCount } from "../lib/format";
 
 export type Entry = Api["AuditEntry"];
 
-/** An action that a later release adds is shown by its own name. */
+/** The label of each audit action. One that a later release adds is shown by its own name. */
 export const actionNames = new Map(
   Object.entries({
     read: "Read",

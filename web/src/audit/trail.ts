@@ -3,7 +3,10 @@ import { api, dataOf } from "../api/client";
 import { type Edge, parseTime } from "../lib/time";
 import type { Filter } from "./filter";
 
-/** Each page has an entry or is the last: one that the server leaves empty, after looking through its share, is passed over. */
+/**
+ * The audit trail, a page at a time. It skips the empty pages that the server gives when a stretch
+ * of the trail has no match.
+ */
 export function trailQuery(filter: Filter, zone: string) {
   const text = (typed: string) => typed.trim() || undefined;
   const time = (typed: string, edge: Edge) => text(String(parseTime(typed, zone, edge)));
@@ -31,7 +34,7 @@ export function trailQuery(filter: Filter, zone: string) {
     getNextPageParam: (page) => page.next,
     select: ({ pages }) => pages.flatMap((page) => page.entries),
     gcTime: 0,
-    // Each look at the trail adds to it.
+    // Each read of the trail adds an entry to it.
     refetchOnWindowFocus: false,
   });
 }

@@ -1,7 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, dataOf } from "../api/client";
 
-/** It stops at a failure, as each refusal is an entry in the audit trail. */
+/** A polling interval that stops at a failure, as each refusal is an entry in the audit trail. */
 const every = (seconds: number) => (query: { state: { error: Error | null } }) =>
   !query.state.error && seconds * 1000;
 

@@ -68,7 +68,7 @@ class Scanner {
   }
 }
 
-/** Keeps digits, member order and repeated names, at any depth. Nothing when `text` is not JSON from end to end. */
+/** Parses JSON, keeping digits, member order and repeated names. Nothing when `text` is not JSON from end to end. */
 export function parseJson(text: string): Json | undefined {
   const scanner = new Scanner(text);
   const open: Container[] = [];
@@ -110,7 +110,7 @@ function spellStep(step: Step): string {
   return `['${escaped.replace(/\\.|'/g, (found) => (found === "'" ? "\\'" : found === '\\"' ? '"' : found))}']`;
 }
 
-/** As the server's JSONPath reads it: `$.items[0].sku`, `$['odd name']`. */
+/** The steps as a JSONPath that the server reads: `$.items[0].sku`, `$['odd name']`. */
 export function spellPath(steps: readonly Step[]): string {
   return `$${steps.map(spellStep).join("")}`;
 }
@@ -125,7 +125,7 @@ function unquote(quoted: string): string | undefined {
   return new Scanner(`"${inner}"`).string();
 }
 
-/** Nothing for a path with more than names, indexes and `*`. The leading `$.` may be left out. */
+/** The steps of a JSONPath. Nothing if it has more than names, indexes and `*`. The leading `$.` may be left out. */
 export function parsePath(path: string): Step[] | undefined {
   const given = path.trim();
   const text = /^[$@]($|[.[])/.test(given)

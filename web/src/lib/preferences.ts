@@ -53,7 +53,7 @@ export function setPreferences(change: Partial<Preferences>): void {
   try {
     localStorage.setItem(storageKey, JSON.stringify(preferences.get()));
   } catch {
-    // They then last only as long as the page.
+    // Without storage, preferences last only as long as the page.
   }
 }
 

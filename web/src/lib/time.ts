@@ -70,7 +70,7 @@ export function parseTime(typed: string, zone: string, edge: Edge = "start"): nu
   return candidates.find((time) => time + zoneShift(time, zone) === wall) ?? before;
 }
 
-/** Why two results of `parseTime` are no range, if they are not. Those left as text are the server's to judge. */
+/** Why two results of `parseTime` are no range, if they are not. The server checks those that are left as text. */
 export function rangeFault(from?: number | string, to?: number | string): string | undefined {
   const isBackwards = typeof from === "number" && typeof to === "number" && from > to;
   return isBackwards ? "the start is after the end" : undefined;

@@ -12,7 +12,7 @@ export function setTypedAside(): void {
 }
 
 /** Keeps `value`, and gives what was kept under `key` before the screens were last taken down. */
-export function useKept<T>(key: string, value: T): T | undefined {
+export function useSetAside<T>(key: string, value: T): T | undefined {
   const [before] = useState(() => setAside.get(key) as T | undefined);
   useEffect(() => {
     setAside.delete(key);
@@ -25,6 +25,6 @@ export function useKept<T>(key: string, value: T): T | undefined {
 /** `useState` for what the user typed or chose. Never use it for a password, or for what was fetched. */
 export function useTyped<T>(key: string, initial: T) {
   const state = useState(() => (setAside.has(key) ? (setAside.get(key) as T) : initial));
-  useKept(key, state[0]);
+  useSetAside(key, state[0]);
   return state;
 }

@@ -8,7 +8,7 @@ export function visible(text: string): string {
   return text.replace(/(?![\t\n]|\r\n)[\p{Cc}\p{Bidi_Control}]/gu, spelled);
 }
 
-/** At most `most` characters of it, and a sign if there are more. */
+/** At most `most` characters of `text`, made visible, and an ellipsis if there are more. */
 export function clipped(text: string, most: number): string {
   return text.length > most ? `${visible(text.slice(0, most).toWellFormed())}…` : visible(text);
 }

@@ -51,7 +51,7 @@ function Produce({ cluster, topic }: { cluster: string; topic: Api["Topic"] }) {
   );
 }
 
-/** Its children are not rendered again as the read goes on. */
+/** Follows the read's phase, without rendering its children again as the read goes on. */
 function Frame({ children }: { children: ReactNode }) {
   const { starting } = useMessages();
   const { phase } = useRead();

@@ -28,7 +28,7 @@ export function compares(operator: Operator): boolean {
   return operator !== "exists" && operator !== "missing";
 }
 
-/** As the server trims: a no-break space stays. */
+/** Trims as the server does, which keeps a no-break space. */
 const trimmed = (text: string) => text.replace(/^[ \t-\r]+|[ \t-\r]+$/g, "");
 
 /** What a half-filled row lacks, or why the server would take it for another. */
@@ -48,7 +48,7 @@ export function gapIn(condition: Condition): string | undefined {
 
 const isQuoted = (text: string) => /^(["']).*\1$/s.test(text);
 
-// These follow src/engine/filter/condition.cpp.
+// The patterns below mirror the parser in src/engine/filter/condition.cpp.
 const joiner = /&&|\|\||[ \t\r\n](?:and|or)(?![^ \t\r\n$(!])/i;
 const quotedToItsEnd = /^(?:"(?:[^"]|"")*"|'(?:[^']|'')*')$/;
 const anOperator = /[=<>]|\s(?:contains|matches|exists|missing)\b/;
@@ -82,7 +82,7 @@ function spellOperand(operand: string): string {
   return quoted(typed);
 }
 
-/** As `--where` takes it. */
+/** The row as the text that `--where` takes. */
 export function spell({ scope, selector, operator, operand }: Condition): string {
   let target: string = scope;
   if (scope === "header") {

@@ -11,7 +11,7 @@ import { ApiError } from "../api/problem";
 import type { Api } from "../api/types";
 import { usePreferences, useZone } from "../lib/preferences";
 import { useStore } from "../lib/store";
-import { useKept } from "../lib/typed";
+import { useSetAside } from "../lib/typed";
 import { unheldIn } from "../searches/fit";
 import { type Draft, draftOf, type Search, searchOf, usualDraft } from "./draft";
 import { parseFragment, type Position } from "./link";
@@ -48,7 +48,7 @@ export function useMessages(): Messages {
   return use(Context)!;
 }
 
-/** It changes many times a second while a read runs. */
+/** The current read, which changes many times a second while it runs. */
 export function useRead(): Read {
   return useStore(useMessages().reader.store);
 }
@@ -155,7 +155,7 @@ export function MessagesProvider({
     [cluster, topic, reader, draft, edit, refusal, selected, chosen, columns, attempts, start],
   );
   // After a new sign-in the address is run again, and the toolbar gets back what was typed since.
-  const typed = useKept("toolbar", draft);
+  const typed = useSetAside("toolbar", draft);
   useEffect(() => typed && setDraft(typed), [typed]);
   return <Context value={messages}>{children}</Context>;
 }

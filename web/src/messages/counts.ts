@@ -34,7 +34,7 @@ function summed(entries: Unsearched[]): Unsearched[] {
   return [...kinds.values()];
 }
 
-/** `more` and `share` are those of a read that went on from `base`. */
+/** Adds to `base` the counts and the share of a read that went on from it. */
 export function added(base: Counts, more: Api["Counts"], share: number | null): Counts {
   return {
     scanned: base.scanned + more.scanned,

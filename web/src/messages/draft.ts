@@ -24,7 +24,7 @@ export interface Draft {
   keySerde: string;
   valueSerde: string;
   mode: Mode;
-  /** The box, in every mode but Script. */
+  /** The text in the filter box, in every mode but Script. */
   text: string;
   script: string;
   /** Contains and Regex search keys and headers too. */
@@ -59,7 +59,7 @@ export function searchesText(mode: Mode): boolean {
   return mode === "contains" || mode === "regex";
 }
 
-/** The box as a read takes it, or nothing when it is empty. */
+/** The filter box as a search's `filter`, or nothing when it is empty. */
 export function filterOf({ mode, text, script, anywhere }: Draft): Search["filter"] {
   const typed = mode === "script" ? script : text;
   if ((searchesText(mode) ? typed : typed.trim()) === "") return undefined;
@@ -76,7 +76,7 @@ export function startIn(draft: Draft): Start {
   return draft.start ?? (filters ? "newest" : "recent");
 }
 
-/** Whether it follows from the end. */
+/** Whether the search follows the topic from its end. */
 export function isFromNow({ follow, from, offset, fromGroup }: Search): boolean {
   return Boolean(follow) && (from ?? offset ?? fromGroup) === undefined;
 }
@@ -126,7 +126,10 @@ function rangeOf(draft: Draft, zone: string): Search {
   return fault ? refuse("to", fault) : range;
 }
 
-/** Throws an `ApiError` that names the member, as the server would. It leaves the topic out. */
+/**
+ * The search that the toolbar stands for, without the topic. It throws an `ApiError` that names the
+ * member at fault, as the server would.
+ */
 export function searchOf(draft: Draft, zone: string): Search {
   const { partitions, keySerde, valueSerde, key } = draft;
   const range = rangeOf(draft, zone);
@@ -163,7 +166,7 @@ function startOf(search: Search, zone: string): [Draft["start"], string] {
   return [isFromNow(search) ? "now" : "beginning", ""];
 }
 
-/** The toolbar for a saved search or a link. A condition that is no condition becomes a row that blocks the read. */
+/** The toolbar for a saved search or a link. A condition that does not parse becomes a row that blocks the read. */
 export function draftOf(search: Search, zone: string): Draft {
   const [start, startAt] = startOf(search, zone);
   const [stop, stopAt]: [Stop, string] = search.follow

@@ -23,7 +23,7 @@ export function fragmentOf({ search, columns = [], record }: Linked): string {
   return members.size > 0 ? `#${members}` : "";
 }
 
-/** A path of the console. */
+/** The console's path to a topic's Messages screen, with `linked` in its fragment. */
 export function linkTo(cluster: string, topic: string, linked: Linked): string {
   return paths.messages(cluster, topic) + fragmentOf(linked);
 }
@@ -49,7 +49,13 @@ const isPlace: Check = (value) => {
   return is("string")(topic) && is("number")(partition) && is("number")(offset);
 };
 
-/** The members that the screen can hold. */
+/** For a member that the toolbar has no control for. `unheldIn` decides whether such a link may run. */
+const notHeld: Check = () => true;
+
+/**
+ * The check of each member of the API's `Search`. When a read option is added to the API, tsc
+ * fails here until the option has a check, or `notHeld`.
+ */
 const checks = new Map(
   Object.entries({
     partitions: listOf(is("number")),
@@ -70,7 +76,16 @@ const checks = new Map(
     isolation: is("string"),
     newest: is("boolean"),
     follow: is("boolean"),
-  }),
+    topics: notHeld,
+    lateness: notHeld,
+    keyPartition: notHeld,
+    avroNulls: notHeld,
+    avroUnions: notHeld,
+    maxScan: notHeld,
+    maxTime: notHeld,
+    maxRate: notHeld,
+    brokerTimeout: notHeld,
+  } satisfies Record<keyof Search, Check>),
 );
 
 function parseSearch(text: string): Search | undefined {
@@ -86,7 +101,7 @@ function parseSearch(text: string): Search | undefined {
   }
 }
 
-/** `damaged` when it has a search that cannot be read, as when a chat program cut the link. */
+/** Reads a link's fragment. It is `damaged` if its search cannot be read, as when a chat program cut the link. */
 export function parseFragment(fragment: string): Linked & { damaged: boolean } {
   const members = new URLSearchParams(fragment.slice(1));
   const text = members.get("search");

@@ -17,7 +17,7 @@ export function idOf({ partition, offset }: Position): string {
 export type Pins = Pick<Search, "cursor" | "pass">;
 
 export interface RunOptions {
-  /** Those of a link. */
+  /** The pins of the link that is being opened. */
   pins?: Pins;
   /** The user is going back to an earlier search. If that is a follow, it goes on. */
   returning?: boolean;
@@ -51,7 +51,7 @@ export interface Read extends Counts {
   /** The record that it failed at, if one is to blame. */
   failedAt?: Api["RecordPlace"];
   canResume: boolean;
-  /** It asked for no ceilings, so any that it meets is the server's cap. */
+  /** The read asked for no ceilings, so any that it meets is the server's cap. */
   lifted?: boolean;
 }
 
@@ -68,7 +68,7 @@ const weightOf = (row: Row) =>
     (row.key?.length ?? 0) + (row.value?.length ?? 0),
   );
 
-/** What going on with a read takes, beyond what the screen shows. */
+/** The state that resuming a read needs, beyond what the screen shows. */
 interface Ledger {
   /** The last point that the read can go on from. Without a cursor, that is its start. */
   mark?: { cursor?: string; counts: Counts };
@@ -201,7 +201,10 @@ export class Reader {
     return { read: this.#read, ledger: this.#ledger };
   }
 
-  /** A follow that the user returns to goes on, and one with a new filter goes over what it followed. */
+  /**
+   * Where a Run starts. A follow that the user returns to goes on, and one with a new filter starts
+   * where the old one did.
+   */
   #beginning(search: Search, pins: Pins, returning: boolean): Held {
     const follows = [this.#held(), ...(returning && this.#parked ? [this.#parked] : [])].filter(
       ({ read, ledger }) => read.search.follow && ledger.mark?.cursor !== undefined,
@@ -266,14 +269,14 @@ export class Reader {
     if (!signal.aborted) this.#publish({ phase: "failed", error: lostConnection() });
   }
 
-  /** Starts the wait for the server's next word again. */
+  /** Restarts the timer that marks the read as silent. */
   #hear(): void {
     this.#read = { ...this.#read, silent: false };
     window.clearTimeout(this.#watchdog);
     this.#watchdog = window.setTimeout(() => this.#publish({ silent: true }), longestSilence);
   }
 
-  /** A cursor keeps the times that the read began with. */
+  /** Takes a `start` event. A resumed read keeps the times that it began with, as its cursor does. */
   #start(event: Api["StartEvent"]): void {
     const { from, to } = this.#read.start ?? event;
     this.#read = { ...this.#read, start: { ...event, from, to } };

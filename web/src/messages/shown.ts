@@ -24,7 +24,10 @@ export function useShownSearch(): { search: Search; edited: boolean } {
   }
 }
 
-/** `search` with what the read made of such as -15m or a group, so that it covers the same records later. */
+/**
+ * `search` with relative times and a group's position fixed as the read resolved them, so that it
+ * covers the same records later.
+ */
 export function pinned(search: Search, { start, origin, pins }: Read): Search {
   // A time before 1970 has no number that can be typed.
   const usable = (time = -1) => (time >= 0 ? time : undefined);

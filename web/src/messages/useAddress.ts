@@ -35,7 +35,7 @@ export function useAddress({ search, columns, record }: Linked, open: () => void
     const isUsual = isSame(search, searchOf(usualDraft, "UTC"));
     const fragment = fragmentOf({ search: isUsual ? undefined : search, columns, record });
     if (before && !isSame(before, search)) return write(fragment, true);
-    // Browsers refuse a flood of these, which a held arrow key would cause.
+    // Browsers refuse a flood of history changes, which a held arrow key would cause.
     const timer = setTimeout(() => write(fragment, false), 150);
     return () => clearTimeout(timer);
   }, [search, columns, record]);

@@ -22,7 +22,7 @@ const variables = [
 ] as const;
 
 function Variables({ onInsert }: { onInsert: (text: string) => void }) {
-  // It is inserted once the menu has closed, so that the editor keeps the focus.
+  // The chosen variable is inserted once the menu has closed, so that the editor keeps the focus.
   const chosen = useRef<string>(undefined);
   const onClosed = (event: Event) => {
     if (chosen.current === undefined) return;

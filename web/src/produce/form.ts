@@ -27,7 +27,7 @@ export interface Form extends Record<Side, PartForm> {
   /** Empty to leave it to the key. */
   partition: string;
   repeat: string;
-  /** They hold for this key and value alone. */
+  /** The overrides apply only to this key and value, so editing either clears them. */
   overrides: Overrides;
 }
 
@@ -49,7 +49,10 @@ export interface Writing {
   isUsual: boolean;
 }
 
-/** Unless `isSure` that the first listed is the topic's own, no guess is sent in its place. */
+/**
+ * How a key or a value will be written. Unless `isSure` that the first listed serde is the topic's
+ * own, the choice is left to the server.
+ */
 export function writingOf(
   part: PartForm,
   listed: Api["Serde"][] | undefined,
@@ -71,7 +74,8 @@ const mostRepeats = 100_000;
 
 function membersOf(side: Side, { text, isNull }: PartForm, { serde, subject, isUsual }: Writing) {
   if (isNull) return { [side]: null };
-  // The server takes a serde that is named as a choice, and does not hold it against the topic's format.
+  // The usual serde is not sent, as the server checks the topic's format only when no serde is
+  // named.
   const isImplied = serde === "" || (isUsual && !subject);
   return {
     [side]: text,
@@ -80,7 +84,7 @@ function membersOf(side: Side, { text, isNull }: PartForm, { serde, subject, isU
   };
 }
 
-/** Throws an `ApiError` that names the member, as the server would. */
+/** The request that the form stands for. It throws an `ApiError` that names the member at fault, as the server would. */
 export function requestOf(form: Form, writings: Record<Side, Writing>): Api["ProduceRequest"] {
   const digits = form.repeat.trim().replace(/,(?=\d{3})/g, "");
   const repeat = /^\d+$/.test(digits) ? Number(digits) : 0;

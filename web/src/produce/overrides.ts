@@ -3,7 +3,7 @@ import { ApiError } from "../api/problem";
 /** The members of a write that let through what the server refuses by default. */
 export type Override = "force" | "lenient" | "keepTimestamps" | "allowUnmasked";
 
-/** One is undefined until a refusal has offered it. */
+/** The overrides that the user has ticked or cleared. Each is undefined until a refusal has offered it. */
 export type Overrides = Partial<Record<Override, boolean>>;
 
 const byCode: Partial<Record<ApiError["code"], Override>> = {
@@ -12,6 +12,7 @@ const byCode: Partial<Record<ApiError["code"], Override>> = {
   unmasks: "allowUnmasked",
 };
 
+/** The override that gets past a refusal. The API has no code for `lenient`, so that one is known by its advice. */
 export function overrideFor(error: unknown): Override | undefined {
   if (!(error instanceof ApiError)) return undefined;
   return /; lenient leaves (it|them) out\.$/.test(error.message) ? "lenient" : byCode[error.code];

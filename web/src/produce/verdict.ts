@@ -4,7 +4,7 @@ import { counted, formatCount } from "../lib/format";
 
 // How a write ended, in words. Produce and Replay share them.
 
-/** Undefined when all `count` records were sent. */
+/** What went wrong with a write of `count` records. Undefined when all were sent. */
 export function shortfallOf(written: Api["Written"], count: number): string | undefined {
   const { sent, inDoubt, firstMissing, error } = written;
   if (!error && sent >= count) return undefined;

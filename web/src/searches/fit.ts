@@ -1,7 +1,7 @@
 import { ApiError } from "../api/problem";
 import { draftOf, type Search, searchOf } from "../messages/draft";
 
-/** The members that mean the same when they are left out. */
+/** The values that mean the same as leaving the member out. */
 const usual: Search = {
   offset: 0,
   newest: false,
@@ -15,7 +15,7 @@ const usual: Search = {
 
 export const isGlob = (topic: string) => /[*?[]/.test(topic);
 
-/** A member that is null counts as left out. */
+/** The search without its null members, which count as left out. */
 export function givenIn(search: Search): Search {
   return Object.fromEntries(Object.entries(search).filter(([, value]) => value !== null));
 }

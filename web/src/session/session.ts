@@ -22,7 +22,7 @@ export const leaving = new Store(false);
 const tabs = new BroadcastChannel("sluice.session");
 /** When the sign-in ends, by the browser's clock. */
 let deadline = Infinity;
-/** Counts what makes an answer that is still on its way out of date. */
+/** Rises with each session check and sign-in, so that the answer to an earlier check can be ignored. */
 let turn = 0;
 let checksUnderWay = 0;
 
@@ -84,7 +84,7 @@ export function watchSession(): void {
   link.subscribe(() => link.get() === "signed-out" && dropFetched());
   tabs.onmessage = ({ data }) => (data === "signed-out" ? forget() : void checkSession());
   const tick = () => {
-    // This needs no server, which may be out of reach.
+    // Expiry is noticed without the server, which may be out of reach.
     if (Date.now() >= deadline) link.set("signed-out");
     if (checksUnderWay === 0) void checkSession();
   };
@@ -102,7 +102,7 @@ export async function signIn(name: string, password: string): Promise<void> {
   take(answer);
 }
 
-/** Also for a sign-in that has ended, whose page still holds what was typed. */
+/** Signs out in every tab. It also serves a sign-in that has ended, whose page still holds what was typed. */
 export async function signOut(): Promise<void> {
   try {
     if (session.get()?.user?.via === "session") await api.DELETE("/session");

@@ -7,7 +7,7 @@ import { Dialog, DialogActions } from "./overlays";
 interface FormDialogProps {
   title: string;
   description?: ReactNode;
-  /** The button that does it. */
+  /** The label of the submit button. */
   verb: string;
   danger?: boolean;
   /** The dialog closes when it succeeds, stays as it is when it fails, and cannot be dismissed meanwhile. */

@@ -48,14 +48,14 @@ interface ListProps<Row> {
   /** Keep a long list's `rows` and `columns` the same between renders, or it is sorted each time. */
   columns: readonly Column<Row>[];
   keyOf: (row: Row) => string | number;
-  /** With one of these two, the first cell is a link or a button, which a click anywhere in the row follows. */
+  /** With `linkOf` or `onOpen`, the first cell is a link or a button, which a click anywhere in the row follows. */
   linkOf?: (row: Row) => string;
   onOpen?: (row: Row) => void;
   /** False for a row that leads nowhere. */
   canOpen?: (row: Row) => boolean;
   /** The key of the row that is shown elsewhere on the screen. */
   current?: string | number;
-  /** Until a header is chosen. Without it, the rows are as given. */
+  /** The sort order until a header is chosen. Without it, the rows are as given. */
   order?: Order;
   /** Shown instead when there are no rows. */
   empty?: ReactNode;

@@ -6,11 +6,11 @@ import { takeGesture } from "./gesture";
 
 export interface Job<T> {
   work: () => Promise<T>;
-  /** What the page calls it once its own screen has gone. A job with none, such as a dry run, changes no list. */
+  /** The job's name in a notice, once its own screen has gone. A job with none, such as a dry run, changes no list. */
   title?: string;
   /** Why it did not go as asked, if it did not. By default that is the error. */
   faultOf?: (outcome: Progress<T>) => string | undefined;
-  /** The screen that has the rest. */
+  /** The screen that the notice links to, for the details. */
   place?: { label: string; to: string };
   /** Called when it has succeeded. `isShown` says whether its screen is still there. */
   onDone?: (data: T, isShown: boolean) => void;

@@ -9,7 +9,7 @@ interface ButtonProps extends ComponentProps<"button"> {
   variant?: "primary" | "danger" | "quiet";
   small?: boolean;
   icon?: LucideIcon;
-  /** What it started is under way. It keeps the focus, which `disabled` would drop. */
+  /** The button's action is under way. The button keeps the focus, which `disabled` would drop. */
   busy?: boolean;
   /** Styles its one child, such as a link, as a button. */
   asChild?: boolean;
@@ -40,7 +40,7 @@ export function Button({
   );
 }
 
-/** Its label is its name and its tooltip. */
+/** A button with only an icon. `label` is its accessible name and its tooltip. */
 export function IconButton({
   label,
   className,

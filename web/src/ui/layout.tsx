@@ -10,7 +10,7 @@ interface PageProps {
   /** Goes right after the title. */
   facts?: ReactNode;
   actions?: ReactNode;
-  /** They fill a column that does not scroll by itself. */
+  /** The content, which fills a column that does not scroll by itself. */
   children: ReactNode;
 }
 

@@ -2,7 +2,7 @@ import { useEffect, useState } from "react";
 import { useLocation } from "react-router";
 import { useUser } from "../api/queries";
 
-/** In memory and by user, as the address and the browser's history outlast a sign-in. */
+/** The states are kept in memory and by user, as the address and the browser's history outlast a sign-in. */
 const kept = new Map<string, unknown>();
 
 /** State that Back and Forward bring back with their page. `name` tells a page's states apart. */

@@ -67,7 +67,7 @@ export function NewTokenDialog({
   );
 }
 
-/** Only its button closes it, as a stray click or key would lose the token. */
+/** Shows a new token. Only its button closes it, as a stray click or key would lose the token. */
 export function SecretDialog({ secret, onClose }: { secret: string; onClose: () => void }) {
   return (
     <Dialog title="Copy the new token" description="It is shown only this once.">

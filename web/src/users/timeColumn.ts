@@ -1,7 +1,7 @@
 import { formatTime } from "../lib/time";
 import type { Column } from "../ui/List";
 
-/** To the minute. Null is a time that never comes. */
+/** A column of times, to the minute. Null is shown as "Never". */
 export function timeColumn<Row>(
   name: string,
   zone: string,

@@ -12,7 +12,7 @@ import { usersQuery } from "./queries";
 import styles from "./users.module.css";
 
 interface Shared {
-  /** Those that the configuration has. */
+  /** The roles that the configuration defines. */
   roles: string[];
   onClose: () => void;
 }

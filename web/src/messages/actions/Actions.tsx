@@ -26,7 +26,8 @@ function Replay({ onClick }: { onClick: () => void }) {
         : chosen.size > mostReplayed
           ? `A replay takes at most ${formatCount(mostReplayed)} records`
           : undefined;
-  // It stays within reach of the keyboard, so that the reason does too.
+  // The button is only `aria-disabled`, so that the keyboard can still reach the tooltip with the
+  // reason.
   return (
     <Tooltip text={obstacle ?? "Send the ticked records to a topic"}>
       <Button

@@ -57,7 +57,7 @@ interface Made {
   output: Output;
   name: string;
   parts: BlobPart[];
-  /** With one, the file is saved only on request. */
+  /** A warning about the file's contents. With one, the file is saved only on request. */
   caution?: string;
 }
 

@@ -23,7 +23,7 @@ interface Target {
   topic: string;
   keepPartitions: boolean;
   restamp: boolean;
-  /** They hold for this topic alone. */
+  /** The overrides apply only to this target topic, so choosing another clears them. */
   overrides: Overrides;
 }
 

@@ -15,7 +15,7 @@ export function quoted(text: string): string {
 
 function flag(name: string, value?: string | number | boolean): string[] {
   if (value === undefined || typeof value === "boolean") return value ? [`--${name}`] : [];
-  // These two take @FILE, and neither minds a space.
+  // --script and --cursor would take a leading @ for a file name. Both ignore a space before it.
   const text = /^(script|cursor)$/.test(name) ? String(value).replace(/^@/, " @") : String(value);
   return text.startsWith("-") ? [`--${name}=${quoted(text)}`] : [`--${name}`, quoted(text)];
 }

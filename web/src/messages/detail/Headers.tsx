@@ -18,7 +18,7 @@ import { clipped } from "../../lib/visible";
 
 const longestShown = 2000;
 
-/** Bytes that are not UTF-8 cannot be typed, so such a value is only said to exist. */
+/** The condition that finds a header. A value that is not UTF-8 cannot be typed, so it gets `exists`. */
 function conditionOn({
   name,
   nameBase64,
@@ -36,7 +36,7 @@ interface HeaderProps {
   header: Api["Header"];
   rule: string | undefined;
   isFindable: boolean;
-  /** It may be a preview, which is neither copied nor read as a number. */
+  /** The header may be only a preview, which is neither copied nor read as a number. */
   isCut: boolean;
 }
 

@@ -1,6 +1,6 @@
 import type { Api } from "../../api/types";
 
-/** The first `most` bytes. */
+/** Decodes the first `most` bytes. */
 export function fromBase64(base64: string, most = Infinity): Uint8Array<ArrayBuffer> {
   const binary = atob(base64.slice(0, Math.ceil(most / 3) * 4));
   const bytes = new Uint8Array(Math.min(binary.length, most));
@@ -33,7 +33,7 @@ export function hexDump(bytes: Uint8Array, width: number): string {
   return lines.join("\n");
 }
 
-/** As a big-endian integer, both ways if its sign is in doubt. Nothing for a size that no integer has. */
+/** The bytes as a big-endian integer, signed and unsigned if those differ. Nothing for a size that no integer has. */
 export function toNumber(bytes: Uint8Array): string | undefined {
   if (![1, 2, 4, 8].includes(bytes.length)) return undefined;
   const unsigned = bytes.reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);

@@ -20,7 +20,7 @@ export function conditionOnText(scope: Scope, selector: string, text: string | n
   };
 }
 
-/** A scalar is looked for in every element of an array, as its index seldom matters. */
+/** The condition that finds a field. A scalar is looked for in every element of an array, as its index seldom matters. */
 export function conditionOnField(scope: Scope, steps: readonly Step[], value: Json): Condition {
   if (!("text" in value))
     return { scope, selector: spellPath(steps), operator: "exists", operand: "" };

@@ -93,7 +93,7 @@ export function linesOf(
   return lines;
 }
 
-/** A JSON Pointer, as marks have it. */
+/** The steps as a JSON Pointer, which is how the API's `marks` name a masked field. */
 export function pointerTo(steps: readonly Step[]): string {
   return steps
     .map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`)

@@ -22,7 +22,7 @@ export function Content({ text, most }: { text: string | null; most: number }) {
   return <span className={styles.absent}>{text === null ? "<null>" : "empty"}</span>;
 }
 
-/** A click on it adds the condition, if there is one. */
+/** Text that adds `condition` to the toolbar when clicked, if there is a condition. */
 export function Findable({
   condition,
   children,

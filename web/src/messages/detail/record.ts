@@ -32,7 +32,7 @@ export interface Selection {
   load: (options?: Pick<Search, "avroUnions">) => Promise<Api["WholeRecord"]>;
 }
 
-/** Each fetch is audited, so there is one only when the row does not have what is to be shown. */
+/** The selected record. Each fetch is audited, so it is fetched only when its row lacks what is to be shown. */
 export function useSelection(position: Position, needsBytes: boolean): Selection {
   const { cluster, topic, starting } = useMessages();
   const { serial, rows, search, start } = useRead();

@@ -16,7 +16,7 @@ import { useRead } from "../context";
 import { isFiltered } from "../draft";
 import type { Read } from "../read";
 import { countedRows, leftOlderRecords } from "../status/range";
-import { type Bar, barAt, type Chart, spanText, Tally } from "./buckets";
+import { type Bar, barAt, type Chart, spanText, BarCounter } from "./buckets";
 import styles from "./Histogram.module.css";
 import { Plot } from "./Plot";
 import { useZoom } from "./useZoom";
@@ -56,14 +56,15 @@ function captionOf(read: Read, { bars, step, untimed }: Chart, zone: string): st
 
 /** The rows over time. Choosing some of its bars narrows the read to them. */
 export function Histogram() {
-  // The rows are drawn first. Only the bars wait: the room for them and the way back do not.
+  // The bars are deferred, so that the table is drawn first. The frame and the Zoom out button are
+  // not.
   const latest = useRead();
   const read = useDeferredValue(latest);
   const zone = useZone();
   const { rows, serial, dropped, search } = read;
-  // eslint-disable-next-line react-hooks/exhaustive-deps -- a tally only adds, so it starts again when rows go
-  const tally = useMemo(() => new Tally(zone), [zone, serial, dropped]);
-  const chart = useMemo(() => tally.chartOf(rows), [tally, rows]);
+  // eslint-disable-next-line react-hooks/exhaustive-deps -- a counter only adds, so it starts again when rows go
+  const counter = useMemo(() => new BarCounter(zone), [zone, serial, dropped]);
+  const chart = useMemo(() => counter.chartOf(rows), [counter, rows]);
   const { narrow, back } = useZoom(latest.search, zone);
   const [selection, setSelection] = useState<Selection>();
   const [pointed, point] = useState<number>();

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { formatTime } from "../../lib/time";
-import { spanText, Tally, ticksOf } from "./buckets";
+import { spanText, BarCounter, ticksOf } from "./buckets";
 
 const hour = 3_600_000;
 const start = Date.UTC(2025, 9, 9, 8, 53, 20, 119);
 const rowsAt = (times: number[]) => times.map((timestamp) => ({ timestamp }));
-const chartOf = (times: number[], zone = "UTC") => new Tally(zone).chartOf(rowsAt(times));
+const chartOf = (times: number[], zone = "UTC") => new BarCounter(zone).chartOf(rowsAt(times));
 
 test.each(["UTC", "Europe/Oslo", "Asia/Kathmandu", "America/St_Johns"])(
   "at any scale in %s, each row is in its one bar",
@@ -51,9 +51,9 @@ test("rows that arrive bit by bit give the same chart as all at once", () => {
   const times = Array.from({ length: 300 }, (_, index) =>
     index % 50 === 7 ? -1 : start + (index % 2 ? 1 : -1) * index ** 4,
   );
-  const tally = new Tally("Europe/Oslo");
+  const counter = new BarCounter("Europe/Oslo");
   for (let count = 0; count <= times.length; count += 10) {
-    expect(tally.chartOf(rowsAt(times.slice(0, count)))).toEqual(
+    expect(counter.chartOf(rowsAt(times.slice(0, count)))).toEqual(
       chartOf(times.slice(0, count), "Europe/Oslo"),
     );
   }

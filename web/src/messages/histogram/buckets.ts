@@ -83,8 +83,8 @@ export interface Chart {
 
 const isUsable = (time: number) => time >= 0 && time < latest;
 
-/** Counts rows by time. Each call has the last one's rows and perhaps more, and mostly looks only at those. */
-export class Tally {
+/** Counts rows by time. Each call has to pass the last call's rows first, so that mostly only new ones are counted. */
+export class BarCounter {
   readonly #zone: string;
   #seen = 0;
   #first = Infinity;

@@ -1,4 +1,4 @@
-// What the worker does. It follows src/engine/filter/predicate_evaluator.cpp.
+// Text matching for the web worker. It mirrors src/engine/filter/predicate_evaluator.cpp.
 
 import type { Pattern } from "./pattern";
 

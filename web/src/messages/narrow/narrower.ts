@@ -7,22 +7,22 @@ import { Runner } from "./runner";
 import { patternTrouble } from "./trouble";
 import type { Outcome } from "./worker";
 
-/** The rows of one read that the box leaves. */
+/** The rows of one read that pass the text in the filter box, before it is sent to the server. */
 export interface Narrowed {
   serial: number;
   rows: readonly Row[];
   /** How many of them are there only because the browser cannot rule them out. */
   unsure: number;
-  /** How many were judged. */
+  /** How many rows were tested. */
   total: number;
 }
 
 export interface Narrowing {
-  /** It stays as it was until a new query has been through every row, so that typing does not flicker. */
+  /** Unchanged until a new query has been through every row, so that typing does not flicker. */
   narrowed?: Narrowed;
   /** The query that `narrowed` is up to date for. */
   settled?: Query;
-  /** By text, for those on screen. */
+  /** The matches in each key or value that is on screen, by its text. */
   spans: ReadonlyMap<string, Span[]>;
 }
 
@@ -36,7 +36,7 @@ const troubles = {
 const rowsPerTask = 5000;
 const charactersPerTask = 1_000_000;
 
-/** A read's rows all pass its own filter, so there is nothing to narrow by that. */
+/** Whether the query differs from the read's own filter, which all of its rows pass already. */
 export function narrows(query: Query, { search: { filter } }: Read): boolean {
   return (
     filter?.mode !== query.mode ||
@@ -60,7 +60,7 @@ export class Narrower {
   #read?: Read;
   #onScreen: string[] = [];
   #spans = new Map<string, Span[]>();
-  /** Places count from the read's first row, dropped or not. */
+  /** The next row to test. Places count from the read's first row, dropped or not. */
   #next = 0;
   #kept: { place: number; row: Row; unsure: boolean }[] = [];
 

@@ -6,7 +6,7 @@ type Side = "key" | "value";
 
 const sidesOf = (anywhere: boolean): Side[] => (anywhere ? ["value", "key"] : ["value"]);
 
-/** What the box searches in a row. A tombstone has no value to search. */
+/** The texts of a row that the filter box searches. A tombstone has no value to search. */
 export function partsOf(row: Row, anywhere: boolean): Part[] {
   const parts: Part[] = [];
   for (const side of sidesOf(anywhere)) {

@@ -1,6 +1,6 @@
 // The server's patterns are PCRE2's. Only the syntax that is known to mean the same here is translated.
 
-/** The box, in a mode that searches text. */
+/** The filter box, in a mode that searches text. */
 export interface Query {
   mode: "contains" | "regex";
   text: string;
@@ -74,7 +74,7 @@ function translateToken(token: string): string {
   return token === "{}" ? literal(token) : token;
 }
 
-/** Nothing, when the browser cannot be sure to read the query as the server does. */
+/** The query as a JavaScript pattern. Nothing when the browser cannot be sure to read it as the server does. */
 export function compile({ mode, text }: Query): Pattern | undefined {
   try {
     // With `iu`, JavaScript ignores case by Unicode simple folding, as the server does.

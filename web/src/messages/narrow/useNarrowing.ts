@@ -5,7 +5,7 @@ import type { Read, Row } from "../read";
 import { Narrower, narrows } from "./narrower";
 import type { Query } from "./pattern";
 
-/** What the box does to a read's rows, before the next Run. */
+/** Filters and highlights a read's rows in the browser by the filter box, before the next Run. */
 export function useNarrowing({ mode, text, anywhere }: Draft, read: Read) {
   const [narrower] = useState(() => new Narrower());
   const query = useMemo(

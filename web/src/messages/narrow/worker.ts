@@ -3,9 +3,9 @@ import { compile, type Query } from "./pattern";
 
 export interface Task {
   query: Query;
-  /** To be judged. */
+  /** The rows to test against the query. */
   rows: Part[][];
-  /** To be highlighted. */
+  /** The texts to find highlights in. */
   texts: string[];
 }
 

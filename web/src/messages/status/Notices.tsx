@@ -35,7 +35,7 @@ function Ceiling({ read: { start, end, lifted, canResume, search } }: { read: Re
   );
 }
 
-/** Going on fails again at a record that is to blame, so that one is opened or passed. */
+/** A failed read. Resuming would fail again at the record to blame, so it offers to open or pass that record. */
 function Failure({ read: { error, failedAt, rows, canResume } }: { read: Read }) {
   const { reader, select } = useMessages();
   const actions = (

@@ -22,7 +22,7 @@ import { Progress } from "./Progress";
 import { countedRows, leftOlderRecords } from "./range";
 import styles from "./ReadStatus.module.css";
 
-/** A read that is under way has no icon, but a spinner. */
+/** The label, tone and icon of a read's state. With no icon, a spinner is shown. */
 function stateOf(read: Read, starting: boolean): [string, Tone, LucideIcon?] {
   const { phase, search, end } = read;
   if (starting) return ["Starting", "info"];
@@ -75,7 +75,7 @@ export function ReadStatus() {
       : phase === "ended" && read.end?.stop === "limit" && "Load more";
   const counts = starting || phase === "idle" ? "" : countsOf(read);
   return (
-    // Its buttons go once they are pressed, and the focus must not go with them.
+    // The strip takes the focus, as its buttons disappear once they are pressed.
     <section
       ref={strip}
       aria-label="Read status"

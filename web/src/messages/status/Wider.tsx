@@ -15,7 +15,7 @@ export function Wider({
   return <Button onClick={widen} {...props} />;
 }
 
-/** For a search of only the most recent records. */
+/** A button that extends a search of only the most recent records to the whole topic. */
 export function OlderToo(props: ComponentProps<typeof Button>) {
   return (
     <Wider change={{ start: undefined }} {...props}>

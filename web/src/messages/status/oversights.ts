@@ -7,7 +7,7 @@ export interface Oversight {
   change: Partial<Draft>;
 }
 
-/** Less the spaces and invisible characters that come along with a paste. */
+/** The text without the spaces and invisible characters that come along with a paste. */
 const bare = (text: string) => text.replace(/^[\s\p{Cf}]+|[\s\p{Cf}]+$/gu, "");
 const isPadded = (text: string) => bare(text) !== text && bare(text) !== "";
 

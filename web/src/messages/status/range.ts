@@ -17,7 +17,7 @@ export function boundsOf(search: Search, zone: string): string[] {
   ].filter((bound) => bound !== false);
 }
 
-/** Most recent filled its window, so there may be older records that it did not look at. */
+/** Whether a "Most recent" read filled its window, so there may be older records that it did not look at. */
 export function leftOlderRecords({ search, end, phase, scanned }: Read): boolean {
   return phase === "ended" && end?.stop === "end" && scanned >= (search.recent ?? Infinity);
 }

@@ -49,7 +49,7 @@ function useLayout({ rows }: Read, width: number, visible: readonly Row[]) {
 
 interface Props extends Highlighter {
   read: Read;
-  /** Those that the box leaves. */
+  /** The read's rows that pass the filter box. */
   rows: readonly Row[];
   busy: boolean;
 }
@@ -89,7 +89,7 @@ export function Grid({ read, rows, busy, spansIn, show }: Props) {
     setCurrent(row);
     if (rows.includes(row)) reveal(rows.indexOf(row));
   };
-  // A link or the detail pane may be what opened it.
+  // Moves to the open record, which a link or the detail pane may have opened.
   const onOpened = useEffectEvent(moveTo);
   useEffect(() => opened && onOpened(opened), [opened]);
 
@@ -137,7 +137,8 @@ export function Grid({ read, rows, busy, spansIn, show }: Props) {
     else if (!target.closest("label")) open(row);
   };
 
-  // A row that leaves hands its elements to one that comes.
+  // Rows are keyed by slot, so that one that scrolls in reuses the elements of one that scrolls
+  // out.
   const slots = Math.max(visible.length, Math.ceil(height / rowHeight) + 2 * overscan + 2);
   const sizes = {
     "--tracks": layout.tracks,

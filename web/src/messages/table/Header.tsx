@@ -5,7 +5,7 @@ import { labelOf } from "./fields";
 import styles from "./Grid.module.css";
 import type { Choice } from "./useChoice";
 
-/** Its controls are no tab stops: Ctrl+A and the Columns button do the same. */
+/** The table's header. Its controls are no tab stops, as Ctrl+A and the Columns button do what they do. */
 export function Header({
   zone,
   compact,

@@ -11,16 +11,16 @@ import type { Layout } from "./layout";
 
 interface Props {
   row: Row;
-  /** Among the shown rows. */
+  /** The row's index among the shown rows. */
   index: number;
   layout: Layout;
-  /** Its value is drawn in one colour. */
+  /** Set during a fast scroll, when the value is drawn without syntax colours. */
   hurried: boolean;
   columns: readonly string[];
   zone: string;
-  /** The keys act on it. */
+  /** The keyboard acts on this row. */
   current: boolean;
-  /** The detail pane shows it. */
+  /** The detail pane shows this row. */
   open: boolean;
   chosen: boolean;
   keySpans?: Span[];
@@ -29,7 +29,7 @@ interface Props {
 
 export const elementIdOf = (row: Row) => `record-${idOf(row)}`;
 
-/** The grid handles its clicks. */
+/** One record in the table. The grid handles its clicks. */
 export const RecordRow = memo(function RecordRow({
   row,
   index,

@@ -10,9 +10,9 @@ import { piecesOf } from "./pieces";
 /** Says what is not there, in a style that no record's text can have. */
 function Placeholder({ meaning, children }: { meaning: string; children: string }) {
   return (
-    <span role="img" aria-label={meaning} title={meaning} className={styles.placeholder}>
+    <Mark meaning={meaning} className={styles.placeholder}>
       {children}
-    </span>
+    </Mark>
   );
 }
 

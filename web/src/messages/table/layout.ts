@@ -16,7 +16,7 @@ export interface Needs {
 }
 
 export interface Layout {
-  /** Headings lose their length. */
+  /** The table is narrow, so headings are shortened. */
   compact: boolean;
   /** The part of a time's text that there is room for. */
   time: readonly [start: number, end: number];

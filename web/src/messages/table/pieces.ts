@@ -12,7 +12,7 @@ export interface Piece {
 
 /** How much is shown before a match that would otherwise be out of sight. */
 const mostLead = 20;
-/** It takes a string with no end, as a preview may stop anywhere. */
+/** JSON's tokens. A string may lack its closing quote, as a preview may stop anywhere. */
 const jsonTokens = /("(?:[^"\\]|\\.)*"?)(\s*:)?|(-?\d[\d.eE+-]*)|(true|false|null)|\s+/gs;
 const looksLikeJson = /^\s*(?:\{\s*["}]|\[\s*(?:["{[\]\d-]|true|false|null))/;
 const unseen = /[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029\ufeff]/u;

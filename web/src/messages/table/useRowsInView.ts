@@ -5,7 +5,7 @@ import { rowHeight } from "./layout";
 export const overscan = 3;
 const estimateSize = () => rowHeight;
 
-/** An empty table shrinks to its header. The observer would tell of that a frame late. */
+/** The element's size. It is measured at once when the table empties, which the observer would report a frame late. */
 function useSize(element: RefObject<HTMLElement | null>, empty: boolean): Rect {
   const [size, setSize] = useState({ width: 0, height: 0 });
   useLayoutEffect(() => {

@@ -6,9 +6,9 @@ import { type Place, refusalId, useRefusal } from "./refusals";
 
 interface ControlProps {
   place: Place;
-  /** Its refusal is shown somewhere else for now. */
+  /** Hides the refusal, while an open panel shows it instead. */
   quiet?: boolean;
-  /** It is near the right edge, so its refusal runs to the left. */
+  /** The control is near the right edge, so its refusal runs to the left. */
   atEnd?: boolean;
   children: ReactNode;
 }

@@ -36,7 +36,7 @@ interface PanelProps {
   align?: "start" | "end";
   /** Goes beside Apply. */
   hint?: ReactNode;
-  /** It holds something that the draft could not take, so it starts no read. */
+  /** The panel holds something that the draft could not take, so it starts no read. */
   blocked?: boolean;
   className?: string;
   children: ReactNode;

@@ -18,7 +18,7 @@ const steps = new Map([
   ["Home", -Infinity],
 ]);
 
-/** It is one stop for Tab, however long it is, and the arrow keys move within it. */
+/** The partitions' checkboxes. They are one stop for Tab, however many, and the arrow keys move among them. */
 function List({ onChange }: { onChange: (ids: number[]) => void }) {
   const { topic, draft } = useMessages();
   const [current, setCurrent] = useState(0);

@@ -20,7 +20,7 @@ const names = [
   ["keySize, valueSize", "Stored bytes, or -1 for a null"],
 ];
 
-/** The button that stands in for the box, and its editor. */
+/** The button that replaces the filter box in Script mode, and the editor that it opens. */
 export function Script({
   panel,
   ref,

@@ -21,7 +21,7 @@ function SerdeList({ part, label }: { part: "key" | "value"; label: string }) {
   const { invalid, marks } = useRefusal(member);
   const [own, ...others] = useSerdes().data?.[part].map(({ name }) => name) ?? [];
   const chosen = draft[member];
-  // A link can name one that is not on offer, or the topic's own.
+  // A link can name a serde that is not on offer, or the topic's own.
   const unlisted = chosen === "" || others.includes(chosen) ? [] : [chosen];
   const options = [
     ["", own ? serdeLabel(own) : "Default"] as const,

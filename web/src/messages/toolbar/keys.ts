@@ -36,7 +36,8 @@ export function useShortcut(matches: (event: KeyboardEvent) => boolean, act: () 
     act();
   });
   useEffect(() => {
-    // It captures, so that what has the focus does not also take the key for a plain Enter.
+    // The listener captures, so that what has the focus does not also take the key for a plain
+    // Enter.
     const listener = (event: KeyboardEvent) => handle(event);
     window.addEventListener("keydown", listener, true);
     return () => window.removeEventListener("keydown", listener, true);

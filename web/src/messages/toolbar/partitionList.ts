@@ -1,4 +1,4 @@
-/** "0, 2, 4-7". */
+/** Partitions as a list such as "0, 2, 4-7". */
 export function spellPartitions(ids: readonly number[]): string {
   const runs: [number, number][] = [];
   for (const id of [...new Set(ids)].sort((a, b) => a - b)) {
@@ -9,7 +9,7 @@ export function spellPartitions(ids: readonly number[]): string {
   return runs.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(", ");
 }
 
-/** The reverse, in order, for a topic of `count` partitions. Nothing when `text` is no such list. */
+/** The sorted ids in a list such as "0, 2, 4-7", for a topic of `count` partitions. Nothing when `text` is no such list. */
 export function parsePartitions(text: string, count: number): number[] | undefined {
   const ids = new Set<number>();
   for (const part of text

@@ -1,5 +1,6 @@
 import { useMemo } from "react";
 import { useMessages } from "../context";
+import type { Search } from "../draft";
 
 /** The members of a read that each part of the toolbar answers for. */
 const members = {
@@ -12,7 +13,7 @@ const members = {
   keySerde: ["keySerde"],
   valueSerde: ["valueSerde"],
   more: ["key", "isolation"],
-};
+} satisfies Record<string, (keyof Search)[]>;
 
 /** `elsewhere` takes every refusal that no control does. */
 export type Place = keyof typeof members | "elsewhere";
@@ -38,7 +39,7 @@ export function useRefusal(place: Place) {
     if (!error) return undefined;
     const [, name = "", index] = /^(\w+)(?:\[(\d+)\])?/.exec(error.member ?? "") ?? [];
     const [owner = "elsewhere"] =
-      Object.entries(members).find(([, names]) => names.includes(name)) ?? [];
+      Object.entries(members).find(([, names]) => names.some((each) => each === name)) ?? [];
     if (owner !== place) return undefined;
     if (place !== "conditions" || index === undefined) return { text: error.message };
     const row = Number(index);
