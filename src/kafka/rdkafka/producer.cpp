@@ -15,7 +15,6 @@ namespace sluice::client {
 namespace {
 
 using namespace std::chrono_literals;
-using rdkafka::Clock;
 using rdkafka::Handle;
 using rdkafka::Properties;
 

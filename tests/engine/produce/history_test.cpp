@@ -4,6 +4,7 @@
 
 #include "base/core/strings.h"
 #include "base/text/dice.h"
+#include "engine/produce/sorted_index.h"
 #include "engine/produce/writing_support.h"
 #include "support/expect.h"
 
