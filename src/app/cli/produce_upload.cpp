@@ -8,8 +8,6 @@
 namespace sluice::cli {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 /// How long a cancelled upload waits to hear what was sent.
 constexpr std::chrono::seconds cancel_patience{8};
 

@@ -13,7 +13,6 @@ namespace sluice::produce {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
 constexpr auto longest_wait = 50ms;
 constexpr std::uint64_t records_per_tick = 256;

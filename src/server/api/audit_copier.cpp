@@ -14,7 +14,6 @@ namespace sluice::server {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
 /// Other processes add entries too, so the copier polls for them.
 constexpr auto look_interval = 200ms;

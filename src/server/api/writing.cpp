@@ -13,7 +13,6 @@
 namespace sluice::server {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using access::Permission;
 
 constexpr std::chrono::milliseconds question_interval{100};

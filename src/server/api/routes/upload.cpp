@@ -12,8 +12,6 @@
 namespace sluice::server {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr std::int64_t most_upload_repeats = 1'000'000'000;
 constexpr std::chrono::seconds upload_heartbeat{1};
 
