@@ -1,7 +1,6 @@
 #include "base/core/text_file.h"
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <simdutf.h>
 #include <unistd.h>
 
@@ -11,6 +10,14 @@
 #include <cerrno>
 #include <cstdint>
 #include <system_error>
+
+// These are glibc's. Beside simdutf's header, conda keeps an <iconv.h> that would rename them to
+// GNU libiconv's, which knows other encodings.
+extern "C" {
+void* iconv_open(const char* to, const char* from);
+std::size_t iconv(void* handle, char** from, std::size_t* left, char** to, std::size_t* room);
+int iconv_close(void* handle);
+}
 
 namespace sluice {
 namespace {
