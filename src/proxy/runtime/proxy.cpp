@@ -29,8 +29,7 @@ constexpr std::size_t reserved_descriptors = 32;
 constexpr std::chrono::seconds time_to_unwind{5};
 
 Result<Registry> make_registry(const ProxySettings& settings, Registry registry) {
-  registry.add("log", make_log);
-  reserve_policy_types(registry);
+  add_built_in_filters(registry);
   for (const std::string& path : settings.plugins) SLUICE_TRY(load_plugin(path, registry));
   return registry;
 }
