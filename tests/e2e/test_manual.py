@@ -124,8 +124,7 @@ def test_a_pages_commands_work(shell, page):
 def replay(shell, commands):
     """Return the commands, each with what it prints: standard output, then standard error.
 
-    A command that fails must have `echo $?` after it, or show a refusal. Otherwise its status is
-    added to its output.
+    A command that fails must have `echo $?` after it. Otherwise its status is added to its output.
     """
     replayed, status = [], 0
     for command, following in zip(commands, [*commands[1:], None], strict=True):
@@ -134,8 +133,7 @@ def replay(shell, commands):
             continue
         result = shell.run(command.text)
         status, printed = result.status, result.stdout + result.stderr
-        asked = following and following.text == "echo $?"
-        if not asked and status != (2 if result.stderr.startswith("sluice: ") else 0):
+        if status != 0 and not (following and following.text == "echo $?"):
             printed += f"(status {status})\n"
         replayed.append(manual.Command(command.text, printed))
     return replayed

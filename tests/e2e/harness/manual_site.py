@@ -103,8 +103,8 @@ def create_topics(kafka, schema_id):
     for name, records in topics(schema_id).items():
         if name in left:
             Topic(kafka, name).delete()
-        # The guide to dead letters meets the default retention, which its records are past.
-        config = {} if name == "charges" else {"retention.ms": "-1"}
+        # The guide to dead letters replays records that are past a week's retention.
+        config = {"retention.ms": "604800000" if name == "charges" else "-1"}
         made.append(kafka.topic(*records, name=name, config=config))
     made[0].commit("billing", {0: 10})
     return made
