@@ -6,7 +6,6 @@
 #include <openssl/x509.h>
 
 #include <algorithm>
-#include <memory>
 #include <string>
 
 #include "base/core/bytes.h"

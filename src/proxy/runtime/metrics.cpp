@@ -1,5 +1,3 @@
-#include "proxy/runtime/metrics.h"
-
 #include <prometheus/counter.h>
 #include <prometheus/gauge.h>
 #include <prometheus/registry.h>
@@ -7,6 +5,7 @@
 
 #include <array>
 
+#include "proxy/runtime/status.h"
 #include "sluice/wire/message.h"
 
 namespace sluice::proxy {

@@ -3,7 +3,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "proxy/chain/chain.h"
 #include "proxy/runtime/frame_socket.h"

@@ -1,7 +1,6 @@
 #include "proxy/runtime/status.h"
 
 #include "net/http/server.h"
-#include "proxy/runtime/metrics.h"
 
 namespace sluice::proxy {
 namespace {

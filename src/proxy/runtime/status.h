@@ -28,6 +28,9 @@ struct StatusSources {
   std::function<std::optional<std::string>()> unready;
 };
 
+/// The text of `/metrics`. No label holds a mask, a topic or anything that a client sent.
+std::string metrics_text(const StatusSources& sources);
+
 /// Serves `/metrics`, `/healthz` and `/readyz` over plain HTTP.
 class StatusServer {
  public:
