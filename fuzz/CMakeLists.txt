@@ -28,7 +28,7 @@ sluice_fuzzer(jsonpath USES json SOURCES engine/mask/field_path.cpp)
 sluice_fuzzer(jsonschema USES jsonschema)
 sluice_fuzzer(key_stores USES base LIBRARIES OpenSSL::SSL
   SOURCES net/core/jks.cpp net/core/key_store.cpp net/core/openssl.cpp net/core/pkcs12.cpp)
-sluice_fuzzer(lines USES text SOURCES engine/produce/csv_row.cpp engine/produce/line_reader.cpp)
+sluice_fuzzer(lines USES json SOURCES engine/produce/documents.cpp engine/produce/csv_row.cpp engine/produce/line_reader.cpp)
 sluice_fuzzer(properties USES base LIBRARIES PkgConfig::rdkafka
   SOURCES kafka/client/jaas.cpp kafka/client/properties.cpp kafka/client/properties_names.cpp)
 sluice_fuzzer(protobuf USES protobuf SOURCES formats/serde/protobuf_raw.cpp formats/serde/serde.cpp)

@@ -7,7 +7,6 @@
 #include "formats/serde/consumer_offsets.h"
 #include "formats/serde/hex.h"
 #include "formats/serde/msgpack.h"
-#include "formats/serde/msgpack_edit.h"
 #include "formats/serde/uuid.h"
 #include "fuzz.h"
 
@@ -31,10 +30,10 @@ std::optional<std::string> text_of(const serde::Serde& serde, const serde::Decod
 
 /// Replaces every member or element, as a mask would.
 void check_edits(Bytes bytes, json::Node root) {
-  std::vector<serde::MsgpackEdit> edits;
+  std::vector<serde::FieldEdit> edits;
   for (const json::Node child : root.children()) edits.push_back({child, "***"});
   std::string edited;
-  if (!serde::edit_msgpack(bytes, root, edits, edited)) return;
+  if (!msgpack.edit_fields(bytes, root, edits, edited)) return;
   const auto text = text_of(msgpack, {.bytes = edited});
   require(text.has_value(), {root.text()});
   json::Parser parser;

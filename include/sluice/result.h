@@ -28,7 +28,6 @@ enum class ErrorField {
   Cause,   ///< The message as it was before `Error::within` added to it, if it has.
   Code,    ///< A finer kind than the `Fault`, such as "masked".
   Member,  ///< The member of a request that is at fault, such as "conditions[1]".
-  Topic,   ///< The topic that the message names.
   Group,   ///< The consumer group that the message names.
   File,    ///< The file that the message names.
   Path,    ///< The place in a document that the message names, such as "$.items[0]".

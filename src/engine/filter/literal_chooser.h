@@ -20,10 +20,10 @@ class LiteralChooser {
  public:
   /// The best literal that bytes of `schema` have to contain to pass `test`, or null.
   const RequiredLiteral* choose(const Predicate& test, const serde::CompiledSchema& schema) {
-    if (test.literals.empty() || !schema.lexicon) return nullptr;
+    if (test.literals.empty() || !schema.schema_text) return nullptr;
     const Question question(&test, schema.serial);
     if (question != last_question_) {
-      last_answer_ = look_up(question, *schema.lexicon);
+      last_answer_ = look_up(question, *schema.schema_text);
       last_question_ = question;
     }
     return last_answer_;

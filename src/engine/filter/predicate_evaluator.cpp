@@ -11,14 +11,14 @@
 #include "base/json/path/syntax.h"
 #include "base/json/write.h"
 #include "base/text/utf8.h"
+#include "formats/serde/built_in.h"
 
 namespace sluice::filter {
 namespace {
 
 /// Whether a key or value that spells a number is one, and not text that happens to be digits.
 bool may_be_number(const record::DecodedText& content) {
-  constexpr std::array<std::string_view, 4> of_text{"string", "hex", "base64", "uuid"};
-  return !std::ranges::contains(of_text, content.serde);
+  return !serde::never_shows_numbers(content.serde);
 }
 
 /// Whether the names that `path` starts with lead to a string that holds JSON, before its end.
@@ -38,17 +38,17 @@ bool leads_into_string(const json::Path& path, json::Node node) {
 
 }  // namespace
 
-using Subject = Predicate::Subject;
+using Target = Predicate::Target;
 
 Result<bool> PredicateEvaluator::passes(const Predicate& test, record::RecordView& record) {
   return SLUICE_TRY(in_subject(test, record)) != test.comparison.inverted;
 }
 
 Result<bool> PredicateEvaluator::in_subject(const Predicate& test, record::RecordView& record) {
-  if (test.subject == Subject::Header) return in_headers(test, record);
-  if (test.subject == Subject::Key) return in_field(test, record.key(), projections_.key);
+  if (test.target == Target::Header) return in_headers(test, record);
+  if (test.target == Target::Key) return in_field(test, record.key(), projections_.key);
   Result<bool> in_value = in_field(test, record.value(), projections_.value);
-  if (test.subject != Subject::Anywhere || in_value.value_or(true)) return in_value;
+  if (test.target != Target::Anywhere || in_value.value_or(true)) return in_value;
   return SLUICE_TRY(in_field(test, record.key(), projections_.key)) ||
          SLUICE_TRY(in_headers(test, record));
 }
@@ -76,8 +76,8 @@ Result<bool> PredicateEvaluator::in_field(const Predicate& test, record::Payload
 
 Result<bool> PredicateEvaluator::in_whole_document(const Predicate& test, record::Payload& field) {
   const std::optional<json::Node> root = SLUICE_TRY(field.json());
-  if ((!root || root->kind() == json::Kind::String) && test.subject != Subject::Key &&
-      field.bytes()) [[unlikely]]
+  if ((!root || root->kind() == json::Kind::String) && test.target != Target::Key && field.bytes())
+      [[unlikely]]
     met_broken_json_ = met_broken_json_ || field.bytes()->contains('{');
   return in_document(test, root);
 }
@@ -106,10 +106,10 @@ Result<bool> PredicateEvaluator::in_content(const Comparison& comparison, record
 Result<bool> PredicateEvaluator::in_document(const Predicate& test,
                                              std::optional<json::Node> root) {
   if (!root) return false;
-  if (test.subject != Subject::Key && test.path->syntax().query.segments.size() > 1 &&
+  if (test.target != Target::Key && test.path->syntax().query.segments.size() > 1 &&
       root->text().contains("\\\"") && leads_into_string(*test.path, *root)) [[unlikely]]
     met_broken_json_ = true;
-  if (test.subject != Subject::Document) return in_nodes(test.comparison, *test.path, *root);
+  if (test.target != Target::Document) return in_nodes(test.comparison, *test.path, *root);
   if (!root->is_container()) return false;
   return test.path->selects_any(*root, path_scratch_);
 }
@@ -147,7 +147,7 @@ Result<bool> PredicateEvaluator::in_headers(const Predicate& test, record::Recor
     return in_text(test.comparison, text::as_utf8(bytes, repaired_), budget);
   };
 
-  const bool anywhere = test.subject == Subject::Anywhere;
+  const bool anywhere = test.target == Target::Anywhere;
   for (const auto& [name, value] : headers) {
     if (anywhere && SLUICE_TRY(in_bytes(name))) return true;
     if (value && (anywhere || name == test.name) && SLUICE_TRY(in_bytes(*value))) return true;

@@ -13,7 +13,7 @@
 namespace sluice::filter {
 namespace {
 
-using Subject = Predicate::Subject;
+using Target = Predicate::Target;
 
 constexpr std::size_t most_searches_kept = 16;
 constexpr std::size_t most_searches_used = 3;
@@ -24,7 +24,7 @@ enum class Rarity { Name, FirstOfPath, Value };
 struct Literal {
   std::string text;
   Rarity rarity;
-  Subject subject;
+  Target target;
 };
 
 /// The longest part of `text` that no place where `is_cut` holds divides.
@@ -54,7 +54,7 @@ bool may_be_punctuation(std::string_view text, std::size_t at) {
 void collect_literals(const Predicate& test, std::vector<Literal>& literals) {
   const auto add = [&](std::string_view text, Rarity rarity) {
     text = longest_piece(text, is_replacement);
-    if (!text.empty()) literals.emplace_back(std::string(text), rarity, test.subject);
+    if (!text.empty()) literals.emplace_back(std::string(text), rarity, test.target);
   };
   if (test.comparison.inverted) return;
   add(test.name, Rarity::Name);
@@ -75,15 +75,15 @@ void collect_literals(const Predicate& test, std::vector<Literal>& literals) {
       return !fits_stencil(text[at]) || (test.path && may_be_punctuation(text, at));
     });
     if (piece.contains(text::any_digit))
-      literals.emplace_back(std::string(piece), Rarity::Value, test.subject);
+      literals.emplace_back(std::string(piece), Rarity::Value, test.target);
   }
 }
 
 RequiredBytes required_bytes_from(const Literal& literal) {
-  const Subject subject = literal.subject;
+  const Target target = literal.target;
   return {.search = StoredTextSearch(literal.text),
-          .needs_verbatim_key = subject == Subject::Key || subject == Subject::Anywhere,
-          .needs_verbatim_value = subject != Subject::Key && subject != Subject::Header};
+          .needs_verbatim_key = subject == Target::Key || subject == Target::Anywhere,
+          .needs_verbatim_value = subject != Target::Key && subject != Target::Header};
 }
 
 }  // namespace

@@ -13,7 +13,7 @@
 namespace sluice::mask {
 namespace {
 
-using Subject = filter::Predicate::Subject;
+using Target = filter::Predicate::Target;
 
 Result<std::vector<FieldPath>> compile_paths(const std::vector<std::string>& texts,
                                              FieldPath::Spelling spelling) {
@@ -42,14 +42,14 @@ const std::string* listed_header(const Mask& mask, Bytes header) {
 
 /// The hidden thing that `predicate` reads, in the words of `mask`. Nothing if it reads none.
 std::optional<std::string> reached(const Mask& mask, const filter::Predicate& predicate) {
-  if (predicate.subject == Subject::Header) {
+  if (predicate.target == Target::Header) {
     if (const std::string* const name = listed_header(mask, predicate.name))
       return "the header " + *name;
     if (mask.leaves_out_header(predicate.name))
       return "a header other than " + join(mask.spec.headers_except, ", ");
     return std::nullopt;
   }
-  const bool on_key = predicate.subject == Subject::Key;
+  const bool on_key = predicate.target == Target::Key;
   const Mask::Part& part = on_key ? mask.key : mask.value;
   if (part.whole && (on_key || predicate.path)) return on_key ? "the key" : "the value";
   if (!predicate.path) return std::nullopt;

@@ -207,7 +207,7 @@ void SchemaFit::append_typed(std::string& out, json::Node row) {
 }
 
 std::vector<schema::UnknownMember> SchemaFit::unknown_members(json::Node value) const {
-  if (const auto* const closed = codec_->as_closed()) return closed->strangers(value);
+  if (const auto* const closed = codec_->as_closed()) return closed->unknown_members(value);
   std::vector<schema::UnknownMember> found;
   find_unknown_members(shape_, {shape_.roots.front()}, value, DocumentPath(), found);
   return found;

@@ -11,7 +11,7 @@ Result<> Payload::run_serde() {
     content_.note = decoded.note;
     content_.schema_id = decoded.schema_id;
     schema_ = decoded.schema;
-    if (!traits_.verbatim) remark_ = decoded.note;
+    if (!traits_.verbatim) note_ = decoded.note;
     if (!decoded.text) {
       const serde::Serde& fallback = *serde::string_serde();
       content_.text = SLUICE_TRY(fallback.decode(input, fallback_scratch_)).text;
@@ -48,7 +48,7 @@ Result<> Payload::skim(const ProjectionPtr& projection) {
   part_text_ = *decoded->text;
   part_.parsed = false;
   schema_ = decoded->schema;
-  remark_ = decoded->note;
+  note_ = decoded->note;
   return {};
 }
 

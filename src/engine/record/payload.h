@@ -54,7 +54,7 @@ class Payload {
   [[nodiscard]] const serde::CompiledSchema* schema() const { return schema_; }
 
   /// The serde's note, if it has run: why it fell back, or what it left out. Usually empty.
-  [[nodiscard]] std::string_view remark() const { return remark_; }
+  [[nodiscard]] std::string_view note() const { return note_; }
   [[nodiscard]] bool fell_back() const { return decoded_ && content_.fell_back; }
 
   /// After `skim`: the JSON of what it kept. Empty when `decode` has done the work instead.
@@ -86,7 +86,7 @@ class Payload {
     serde_ = &serde;
     traits_ = serde.traits();
     schema_ = nullptr;
-    remark_ = {};
+    note_ = {};
     part_text_ = {};
     decoded_ = false;
     parsed_ = false;
@@ -100,7 +100,7 @@ class Payload {
   const serde::Serde* serde_ = nullptr;
   serde::Traits traits_;
   const serde::CompiledSchema* schema_ = nullptr;
-  std::string_view remark_;
+  std::string_view note_;
   bool decoded_ = false;
   bool parsed_ = false;
   DecodedText content_;

@@ -19,24 +19,22 @@ FormatCounts& FormatCounts::operator+=(const FormatCounts& more) {
 }
 
 FormatInspector::FormatInspector(const ReadRequest& request) {
-  using Target = filter::Predicate::Subject;
+  using Target = filter::Predicate::Target;
   key_.content = request.search.key.has_value();
   if (const auto& script = request.filter.script()) {
     key_.content = key_.content || script->reads.key.any();
     value_.content = script->reads.value.any();
   }
   for (const filter::Predicate& test : request.filter.tests()) {
-    const filter::Operator op = test.comparison.op();
-    const bool tests_for_null =
-        !test.path && (op == filter::Operator::Exists || op == filter::Operator::Missing);
-    if (test.planned == Target::Header || tests_for_null) continue;
-    Need& need = test.planned == Target::Key ? key_ : value_;
+    const bool tests_for_null = !test.path && test.comparison.tests_presence;
+    if (test.target == Target::Header || tests_for_null) continue;
+    Need& need = test.target == Target::Key ? key_ : value_;
     need.content = true;
     // `$` alone takes a number or a string too.
     if (test.path &&
-        (test.planned == Target::Document || !test.path->syntax().query.segments.empty()))
+        (test.target == Target::Document || !test.path->syntax().query.segments.empty()))
       need.document = true;
-    if (test.planned == Target::Anywhere) key_.content = true;
+    if (test.target == Target::Anywhere) key_.content = true;
   }
 }
 

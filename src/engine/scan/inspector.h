@@ -56,7 +56,7 @@ class FormatInspector {
                                         bool chosen) const {
     if (field.traits().verbatim) return of_text(field.bytes(), side, chosen);
     if (!searches(side) || !field.bytes()) return PayloadFormat::Plain;
-    if (field.fell_back() || !field.remark().empty()) [[unlikely]]
+    if (field.fell_back() || !field.note().empty()) [[unlikely]]
       return of_flawed(field, side);
     if (field.traits().documents) return PayloadFormat::Json;
     return need(side).document ? PayloadFormat::Text : PayloadFormat::Plain;

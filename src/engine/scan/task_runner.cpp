@@ -336,10 +336,10 @@ void TaskRunner::count_notes(NoteCounts& counts) {
   unsigned fallbacks = 0;
   unsigned partial = 0;
   for (const record::Payload* field : {&record_.key(), &record_.value()}) {
-    if (field->remark().empty() && !field->fell_back()) [[likely]]
+    if (field->note().empty() && !field->fell_back()) [[likely]]
       continue;
     ++(field->fell_back() ? fallbacks : partial);
-    (field->fell_back() ? notes_.fallback : notes_.partial).offer(field->remark());
+    (field->fell_back() ? notes_.fallback : notes_.partial).offer(field->note());
   }
   if (fallbacks > counts.fallbacks) counts.fallbacks = fallbacks & 3U;
   if (partial > counts.partial) counts.partial = partial & 3U;

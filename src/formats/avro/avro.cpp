@@ -50,8 +50,9 @@ class AvroCodec : public schema::Codec, public schema::ClosedCodec {
 
   [[nodiscard]] const schema::ClosedCodec* as_closed() const override { return this; }
 
-  [[nodiscard]] std::vector<schema::UnknownMember> strangers(json::Node value) const override {
-    return strangers_in(*schema_->root, value);
+  [[nodiscard]] std::vector<schema::UnknownMember> unknown_members(
+      json::Node value) const override {
+    return unknown_members_in(*schema_->root, value);
   }
 
   [[nodiscard]] std::optional<schema::Vocabulary> vocabulary() const override {

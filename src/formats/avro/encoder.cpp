@@ -316,7 +316,7 @@ Result<> encode(const AvroType& type, Node value, std::string& out, schema::Warn
   return fail(std::move(written).error());
 }
 
-std::vector<schema::UnknownMember> strangers_in(const AvroType& type, Node value) {
+std::vector<schema::UnknownMember> unknown_members_in(const AvroType& type, Node value) {
   std::string out;
   schema::Warnings warnings;
   std::vector<schema::UnknownMember> unknown;

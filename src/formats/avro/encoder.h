@@ -17,6 +17,6 @@ Result<> encode(const AvroType& type, json::Node value, std::string& out,
                 schema::Warnings& warnings);
 
 /// The members of `value` that the schema has no field for, up to the first other fault.
-std::vector<schema::UnknownMember> strangers_in(const AvroType& type, json::Node value);
+std::vector<schema::UnknownMember> unknown_members_in(const AvroType& type, json::Node value);
 
 }  // namespace sluice::avro

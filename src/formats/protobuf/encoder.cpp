@@ -266,8 +266,8 @@ Result<> encode_message(const ProtoPlan& plan, const ProtoMessage& type, Node va
   return Encoder(plan, out).message(type, value, DocumentPath(), 0);
 }
 
-std::vector<schema::UnknownMember> strangers_in(const ProtoPlan& plan, const ProtoMessage& type,
-                                                Node value) {
+std::vector<schema::UnknownMember> unknown_members_in(const ProtoPlan& plan,
+                                                      const ProtoMessage& type, Node value) {
   std::string out;
   std::vector<schema::UnknownMember> unknown;
   std::ignore = Encoder(plan, out, &unknown).message(type, value, DocumentPath(), 0);

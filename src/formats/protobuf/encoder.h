@@ -16,7 +16,7 @@ Result<> encode_message(const ProtoPlan& plan, const ProtoMessage& type, json::N
                         std::string& out);
 
 /// The members of `value` that the schema has no field for, up to the first other fault.
-std::vector<schema::UnknownMember> strangers_in(const ProtoPlan& plan, const ProtoMessage& type,
-                                                json::Node value);
+std::vector<schema::UnknownMember> unknown_members_in(const ProtoPlan& plan,
+                                                      const ProtoMessage& type, json::Node value);
 
 }  // namespace sluice::protobuf

@@ -13,6 +13,7 @@
 #include "formats/protobuf/schema.h"
 #include "formats/protobuf/shape.h"
 #include "formats/protobuf/vocabulary.h"
+#include "formats/schema/document_path.h"
 #include "kafka/protocol/varint.h"
 
 namespace sluice::protobuf {
@@ -84,8 +85,9 @@ class Codec final : public schema::Codec, public schema::ClosedCodec {
     if (!indexes_.empty()) {
       const Reached reached = follow_indexes(*plan_, bytes);
       if (reached.rival != nullptr) {
-        return fail(Fault::Invalid, "$: {}; register {} as a top-level type", reached.flaw(),
-                    type_.name);
+        return fail(schema::at_path(
+            "$", {Fault::Invalid,
+                  formatted("{}; register {} as a top-level type", reached.flaw(), type_.name)}));
       }
     }
     out += bytes;
@@ -94,8 +96,9 @@ class Codec final : public schema::Codec, public schema::ClosedCodec {
 
   [[nodiscard]] const schema::ClosedCodec* as_closed() const override { return this; }
 
-  [[nodiscard]] std::vector<schema::UnknownMember> strangers(json::Node value) const override {
-    return strangers_in(*plan_, type_, value);
+  [[nodiscard]] std::vector<schema::UnknownMember> unknown_members(
+      json::Node value) const override {
+    return unknown_members_in(*plan_, type_, value);
   }
 
   [[nodiscard]] std::optional<schema::Vocabulary> vocabulary() const override {
@@ -136,15 +139,17 @@ Result<const ProtoMessage*> choose_type(const ProtoPlan& plan, std::string_view 
     if (all.back().ends_with(formatted(".{}", name))) fitting.push_back(all.back());
   }
   if (fitting.empty()) {
-    return fail(Fault::Invalid, "{} has no message type {}; it has {}", path, name,
-                join(all, ", "));
+    return fail(Error{Fault::Invalid, formatted("{} has no message type {}; it has {}", path, name,
+                                                join(all, ", "))}
+                    .with(ErrorField::File, path));
   }
   // An outer type is meant ahead of a nested one of the same name.
   const std::string& shortest = *std::ranges::min_element(fitting, {}, &std::string::size);
   const ProtoMessage* type = plan.by_name.find(shortest)->second;
   if (fitting.size() == 1 || std::ranges::contains(plan.top, type)) return type;
-  return fail(Fault::Invalid, "{} has several message types called {}: {}", path, name,
-              join(fitting, ", "));
+  return fail(Error{Fault::Invalid, formatted("{} has several message types called {}: {}", path,
+                                              name, join(fitting, ", "))}
+                  .with(ErrorField::File, path));
 }
 
 std::vector<fs::path> import_folders(const std::string& path,

@@ -20,7 +20,7 @@ class ClosedCodec {
   virtual ~ClosedCodec() = default;
 
   /// The unknown members that `Codec::encode` would meet in `value` before any other fault.
-  [[nodiscard]] virtual std::vector<UnknownMember> strangers(json::Node value) const = 0;
+  [[nodiscard]] virtual std::vector<UnknownMember> unknown_members(json::Node value) const = 0;
 };
 
 }  // namespace sluice::schema

@@ -73,7 +73,7 @@ class SchemaSerde final : public Serde, public std::enable_shared_from_this<Sche
 
 CompiledSchema::CompiledSchema(schema::CodecPtr of, bool is_avro)
     : serial(++last_serial), codec(std::move(of)), takes_bare_text(is_avro) {
-  if (const auto vocabulary = codec->vocabulary()) lexicon.emplace(*vocabulary);
+  if (const auto vocabulary = codec->vocabulary()) schema_text.emplace(*vocabulary);
 }
 
 std::optional<std::string> CompiledSchema::restate(json::Node typed) const {

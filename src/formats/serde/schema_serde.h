@@ -21,7 +21,7 @@ struct CompiledSchema {
   /// Unique within the process, so it can be the key of a cache.
   std::uint64_t serial;
   schema::CodecPtr codec;
-  std::optional<SchemaText> lexicon;
+  std::optional<SchemaText> schema_text;
   /// Whether text that is not JSON may be written as a string, as many Avro keys are. A JSON Schema
   /// that names no type would take any mistake so.
   bool takes_bare_text;

@@ -10,7 +10,7 @@ namespace sluice::client {
 
 /// `error` as "topic NAME: message".
 inline Error within_topic(const Error& error, const std::string& topic) {
-  return error.within("topic " + topic).with(ErrorField::Topic, topic);
+  return error.within("topic " + topic);
 }
 
 /// `error` as "group NAME: message".
@@ -20,7 +20,7 @@ inline Error within_group(const Error& error, const std::string& group) {
 
 /// `Fault::NotFound`, as "topic NAME `what`".
 inline Error missing_topic(const std::string& topic, const std::string& what = "does not exist") {
-  return Error{Fault::NotFound, "topic " + topic + " " + what}.with(ErrorField::Topic, topic);
+  return Error{Fault::NotFound, "topic " + topic + " " + what};
 }
 
 }  // namespace sluice::client

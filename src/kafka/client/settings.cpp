@@ -71,7 +71,10 @@ bool is_overruled(const Property& property) {
 Result<ConnectionSettings> resolve_settings(std::span<const Property> properties) {
   for (const Property& property : properties) {
     if (!is_known_property(property.name)) {
-      return fail(unknown_property(property.name).error().within(property.origin));
+      return fail(unknown_property(property.name)
+                      .error()
+                      .within(property.origin)
+                      .with(ErrorField::File, property.origin));
     }
     if (property.value.contains('\0')) return refuse(property, "holds a zero byte");
   }

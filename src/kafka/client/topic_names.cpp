@@ -46,7 +46,7 @@ Result<std::vector<Topic>> find_topics(std::span<const std::string> patterns, So
     });
     if (found.size() > before) continue;
     if (is_plain_pattern(glob)) {
-      return fail(Error{Fault::NotFound, "no topic matches " + glob}.with(ErrorField::Topic, glob));
+      return fail(Error{Fault::NotFound, "no topic matches " + glob});
     }
     return fail(Fault::NotFound,
                 "a topic argument fits no topic: if it is a filter, it needs its flag");

@@ -117,7 +117,7 @@ Result<ClusterMetadata> BrokerPool::metadata(std::span<const std::string> names,
   for (const auto& name : names) {
     if (metadata.contains(name)) continue;
     const Error omitted{Fault::Unavailable, "the broker said nothing of topic " + name};
-    return fail(omitted.with(ErrorField::Topic, name));
+    return fail(omitted);
   }
   return metadata;
 }

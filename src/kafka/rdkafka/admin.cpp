@@ -181,9 +181,7 @@ Result<std::vector<Result<Offset>>> RdkafkaAdmin::offsets(
       Result<Offset>& result = found[partition] = std::max<Offset>(
           time == newest_stamp ? rd_kafka_ListOffsetsResultInfo_timestamp(info) : entry.offset, -1);
       if (entry.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
-        result = fail(to_error(entry.err)
-                          .within(name_of(partition))
-                          .with(ErrorField::Topic, partition.topic));
+        result = fail(to_error(entry.err).within(name_of(partition)));
       }
       // A leader that has just been chosen may not know its partition yet.
       if (entry.err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {

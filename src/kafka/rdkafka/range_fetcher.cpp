@@ -347,9 +347,7 @@ class RangeFetcher final : public Fetcher {
   }
 
   /// Abandons a job with an error whose message names the job's topic.
-  void abandon_named(Job& job, const Error& error) {
-    abandon(job, error.with(ErrorField::Topic, job.partition.topic));
-  }
+  void abandon_named(Job& job, const Error& error) { abandon(job, error); }
 
   RdkafkaAdmin& admin_;
   FetchOptions options_;

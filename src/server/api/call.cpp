@@ -65,7 +65,7 @@ ApiCall::ApiCall(ServerState& shared, http::Exchange& exchange, Parameters param
 store::Store& ApiCall::store() const { return *shared_.store; }
 
 Result<> ApiCall::identify() {
-  auto caller = shared_.gate->identify(exchange_.request(), *setup_);
+  auto caller = shared_.authenticator->identify(exchange_.request(), *setup_);
   if (!caller) return refuse(std::move(caller).error());
   caller_ = *std::move(caller);
   if (caller_) {
@@ -133,7 +133,7 @@ Result<> ApiCall::require(Permission permission, const ServedCluster& cluster,
 
 std::expected<ApiCall::Standing, Problem> ApiCall::standing(const ServedCluster& cluster) const {
   SetupPtr setup = shared_.setup.load();
-  auto caller = shared_.gate->identify(exchange_.request(), *setup);
+  auto caller = shared_.authenticator->identify(exchange_.request(), *setup);
   if (!caller && caller.error().status >= 500) return std::unexpected(std::move(caller).error());
   if (!caller || !*caller || (*caller)->name != caller_->name)
     return std::unexpected(revoked("you are no longer signed in"));

@@ -99,7 +99,7 @@ void Metrics::set_audit_copy_lag(std::uint64_t entries) {
 http::HttpServerResponse Metrics::page(const ServerState& state,
                                        const http::HttpServerRequest& request) const {
   const SetupPtr setup = state.setup.load();
-  const auto identified = state.gate->identify(request, *setup);
+  const auto identified = state.authenticator->identify(request, *setup);
   // A scraper whose token has expired should fail, and not lose series in silence.
   if (!identified && identified.error().status == 401 && shows_own_token(request)) {
     return identified.error().response();

@@ -61,7 +61,7 @@ class RunningServer final : public ApiServer {
     const bool loopback = net::is_loopback(settings.listen.host);
     state_.setup = setup;
     state_.store = SLUICE_TRY(store::Store::open(settings.data_dir));
-    state_.gate = SLUICE_TRY(Authenticator::open(*state_.store, *setup, loopback));
+    state_.authenticator = SLUICE_TRY(Authenticator::open(*state_.store, *setup, loopback));
     dispatcher_.emplace(state_);
     const unsigned reads = std::max(settings.limits.reads, ServerLimits().reads);
     http_ = SLUICE_TRY(http::HttpServer::start(

@@ -18,7 +18,7 @@ struct ServerState {
   /// The configuration in force, which a reload replaces.
   std::atomic<SetupPtr> setup;
   std::shared_ptr<store::Store> store;
-  std::unique_ptr<Authenticator> gate;
+  std::unique_ptr<Authenticator> authenticator;
   Slots slots;
   Uploads uploads;
   /// The bytes that uploads and replays hold on disk.

@@ -75,7 +75,7 @@ std::string mark_of(const std::optional<store::User>& user) {
 /// Whether `password` is `user`'s. Neither the answer nor its time tells whether there is a user.
 Result<bool> try_password(ApiCall& call, const std::string& name,
                           const std::optional<store::User>& user, const std::string& password) {
-  Throttle& throttle = call.shared().gate->throttle();
+  Throttle& throttle = call.shared().authenticator->throttle();
   // The user's own browsers are counted apart, so that no guesser can keep them out, even one who
   // shares their address behind a proxy.
   const http::HttpServerRequest& request = call.exchange().request();
@@ -126,7 +126,7 @@ Result<> sign_in(ApiCall& call) {
                                        session_id(request).value_or(""), call.entry());
   if (!id) return id.error().fault == Fault::Denied ? call.refuse(wrong) : fail(id.error());
 
-  const auto caller = call.shared().gate->by_session(*id, call.setup());
+  const auto caller = call.shared().authenticator->by_session(*id, call.setup());
   if (!caller) return call.refuse(caller.error());
   if (!*caller) return call.refuse(wrong);
   return answer(call, &**caller,
