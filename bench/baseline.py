@@ -1,41 +1,56 @@
-"""Comparing this build with another one, which $SLUICE_BASELINE names."""
+"""Comparing this build with others, which $SLUICE_BASELINE lists with colons between."""
 
 import math
 import os
 import statistics
+from collections import defaultdict
 from collections.abc import Callable
 
 from measure import Cost
 from tables import table, verdict
 
-BINARY = os.environ.get("SLUICE_BASELINE")
+BINARIES = [path for path in os.environ.get("SLUICE_BASELINE", "").split(":") if path]
 TARGET = 1.05
-FEWEST_TURNS, MOST_TURNS = 4, 40
+FEWEST_TURNS, MOST_TURNS = 6, 120
 
-rows: list[list[str]] = []
+rows: dict[str, list[list[str]]] = defaultdict(list)
 
 
-def compare(name: str, ours: Callable[[], Cost], theirs: Callable[[], Cost]) -> None:
-    """Time the two builds in turns, until it is clear on which side of the target their ratio is.
+def estimate(logs: list[float]) -> tuple[float, float]:
+    """The mean of the logarithms of some ratios, and two standard errors of it."""
+    return statistics.fmean(logs), 2 * statistics.stdev(logs) / math.sqrt(len(logs))
 
-    A turn runs both, one straight after the other, and each goes first every other time. The
-    ratio is the geometric mean of the turns' ratios, and its margin is two standard errors.
+
+def is_settled(logs: list[float]) -> bool:
+    if not FEWEST_TURNS <= len(logs) < MOST_TURNS:
+        return len(logs) >= MOST_TURNS
+    mean, margin = estimate(logs)
+    return abs(mean - math.log(TARGET)) > margin
+
+
+def compare(name: str, ours: Callable[[], Cost], theirs: dict[str, Callable[[], Cost]]) -> None:
+    """Time the builds in turns, until it is clear on which side of the target each ratio is.
+
+    A turn runs them one straight after the other, in an order that is reversed every other time.
+    A ratio is the geometric mean of the turns' ratios.
     """
-    logs: list[float] = []
-    while True:
-        for order in ((ours, theirs), (theirs, ours)):
+    logs: dict[str, list[float]] = {binary: [] for binary in theirs}
+    while unsettled := [binary for binary in theirs if not is_settled(logs[binary])]:
+        runs = [theirs[binary] for binary in unsettled]
+        runs.insert(1, ours)
+        for order in (runs, runs[::-1]):
             wall = {run: run().wall for run in order}
-            logs.append(math.log(wall[ours] / wall[theirs]))
-        mean, margin = statistics.fmean(logs), 2 * statistics.stdev(logs) / math.sqrt(len(logs))
-        is_clear = len(logs) >= FEWEST_TURNS and abs(mean - math.log(TARGET)) > margin
-        if is_clear or len(logs) >= MOST_TURNS:
-            break
-    ratio = math.exp(mean)
-    rows.append([name, str(len(logs)), f"{ratio:.3f}", f"{margin:.0%}", verdict(ratio <= TARGET)])
-    print(f"# {name}: {ratio:.3f} of the baseline's time, in {len(logs)} turns", flush=True)
+            for binary in unsettled:
+                logs[binary].append(math.log(wall[ours] / wall[theirs[binary]]))
+    for binary, turns in logs.items():
+        mean, margin = estimate(turns)
+        ratio = f"{math.exp(mean):.3f}"
+        met = verdict(math.exp(mean) <= TARGET)
+        rows[binary].append([name, str(len(turns)), ratio, f"{margin:.0%}", met])
+        print(f"# {name}: {ratio} of the time of {binary}, in {len(turns)} turns", flush=True)
 
 
 def report() -> None:
-    if rows:
-        print(f"## Beside {BINARY}")
-        table(["Row", "Turns", "Wall / baseline's", "Margin", f"At most {TARGET}"], rows)
+    for binary, its_rows in rows.items():
+        print(f"## Beside {binary}")
+        table(["Row", "Turns", "Wall / baseline's", "Margin", f"At most {TARGET}"], its_rows)

@@ -1,6 +1,8 @@
 """Running the tools fairly, and checking their answers."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 import baseline
@@ -41,15 +43,15 @@ def floor_cost(topic: Topic, runs: int) -> Cost:
 
 
 def beside_baseline(pipeline: Pipeline, matches: int, *, prints_count: bool = False) -> None:
-    """If it is a command of Sluice's, and there is another build to compare with, do so."""
+    """If it is a command of Sluice's, time it beside the other builds, if any are named."""
     (program, *arguments), *rest = pipeline
-    if baseline.BINARY and program == contenders.SLUICE:
-        theirs = [[baseline.BINARY, *arguments], *rest]
-        baseline.compare(
-            f"`{measure.spelled([arguments])}`",
-            lambda: checked(pipeline, matches, prints_count=prints_count),
-            lambda: checked(theirs, matches, prints_count=prints_count),
-        )
+
+    def run_with(binary: str) -> Callable[[], Cost]:
+        return partial(checked, [[binary, *arguments], *rest], matches, prints_count=prints_count)
+
+    if program == contenders.SLUICE:
+        theirs = {binary: run_with(binary) for binary in baseline.BINARIES}
+        baseline.compare(f"`{measure.spelled([arguments])}`", run_with(program), theirs)
 
 
 def race(pipelines: dict[Name, Pipeline], matches: int, runs: int) -> dict[Name, Cost]:

@@ -6,6 +6,7 @@ import math
 import statistics
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from functools import partial
@@ -54,16 +55,10 @@ def overhead(topic: Topic, runs: int) -> None:
                 before = its_server.cpu_seconds()
                 costs[way].append(checked(command, matches, env={"SLUICE_TOKEN": token}))
                 server_cpu[way].append(its_server.cpu_seconds() - before)
-        if baseline.BINARY:
-            other = servers.enter_context(serving(topic, baseline.BINARY))
-            for way in (SERVED, MASKED):
-                token = other.add_user("masked" if way == MASKED else "open", masked=way == MASKED)
-                theirs = other.read(RETRIED, "--output", "value")
-                baseline.compare(
-                    way,
-                    partial(checked, remote, matches, env={"SLUICE_TOKEN": ways[way][2]}),
-                    partial(checked, theirs, matches, env={"SLUICE_TOKEN": token}),
-                )
+        others = {path: servers.enter_context(serving(topic, path)) for path in baseline.BINARIES}
+        for way in (SERVED, MASKED):
+            theirs = {path: reader(other, way == MASKED) for path, other in others.items()}
+            baseline.compare(way, reader(server, way == MASKED), theirs)
 
     rows = []
     for way in ways:
@@ -74,6 +69,13 @@ def overhead(topic: Topic, runs: int) -> None:
         judged = f"{ratio:.2f} (target {target}: {verdict(ratio <= target)})" if target else ""
         rows.append([way, f"{matches:,}", *(f"{each:.2f}" for each in seconds), judged])
     table(["Read", "Matches", "Wall, s", "CLI's CPU, s", "Server's CPU, s", "Wall / local"], rows)
+
+
+def reader(server: Server, masked: bool) -> Callable[[], Cost]:
+    """Adds a user, and gives a function that runs that user's search."""
+    token = server.add_user("timed-masked" if masked else "timed", masked=masked)
+    command, matches = server.read(RETRIED, "--output", "value"), server.topic.matches[RETRIED.name]
+    return partial(checked, command, matches, env={"SLUICE_TOKEN": token})
 
 
 def check_mask(server: Server, token: str) -> None:

@@ -10,7 +10,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 # Designated initializers leave members out on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
 
-# A unity build compiles a layer's files together, so their private names must differ. GCC then
+# A unity build compiles a library's files together, so their private names must differ. GCC then
 # takes the files for headers, and one file's locals for shadows of another's constants.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 set(sluice_unity_options -Wno-shadow -Wno-subobject-linkage)

@@ -1,32 +1,28 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-# The tests are a unity build unless a preset says otherwise.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set(CMAKE_UNITY_BUILD ON)
-  add_compile_options(${sluice_unity_options})
-endif()
-
 # One program for each library, linked with that library alone, so that it cannot reach upwards.
+add_custom_target(unit_tests)
 get_property(folders GLOBAL PROPERTY sluice_folders)
 foreach(folder ${folders})
-  sluice_library_name("${folder}" layer)
+  sluice_library_name("${folder}" library)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   if(NOT sources)
     continue()
   endif()
-  add_executable(test_${layer} ${sources})
-  target_include_directories(test_${layer} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-  target_compile_definitions(test_${layer} PRIVATE SLUICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_executable(test_${library} ${sources})
+  target_include_directories(test_${library} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_definitions(test_${library} PRIVATE SLUICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Test code is quicker to build than to optimize.
-  target_compile_options(test_${layer} PRIVATE -O0)
-  if(layer STREQUAL "base")
+  target_compile_options(test_${library} PRIVATE -O0)
+  if(library STREQUAL "base")
     target_precompile_headers(test_base PRIVATE ${sluice_standard_headers} <gmock/gmock.h>)
   elseif(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    target_precompile_headers(test_${layer} REUSE_FROM test_base)
+    target_precompile_headers(test_${library} REUSE_FROM test_base)
   endif()
-  target_link_libraries(test_${layer} PRIVATE sluice_${layer} GTest::gtest_main GTest::gmock)
-  gtest_discover_tests(test_${layer} TEST_PREFIX "${layer}." DISCOVERY_MODE PRE_TEST)
+  target_link_libraries(test_${library} PRIVATE sluice_${library} GTest::gtest_main GTest::gmock)
+  add_dependencies(unit_tests test_${library})
+  gtest_discover_tests(test_${library} TEST_PREFIX "${library}." DISCOVERY_MODE PRE_TEST)
 endforeach()
 
 # This one shares Abseil's hash tables with libprotobuf. ASan changes their layout, and under UBSan
@@ -37,12 +33,12 @@ if(SLUICE_SANITIZE)
 endif()
 
 # Each tests/drivers/NAME.cpp is a small program, driver_NAME, that a Python test compares with a
-# peer. A driver links the layer that its name starts with.
+# peer. A driver links the library that its name starts with.
 file(GLOB drivers CONFIGURE_DEPENDS "drivers/*.cpp")
 foreach(driver ${drivers})
   get_filename_component(name "${driver}" NAME_WE)
-  string(REGEX MATCH "^[a-z]+" layer "${name}")
+  string(REGEX MATCH "^[a-z]+" library "${name}")
   add_executable(driver_${name} "${driver}")
   target_compile_options(driver_${name} PRIVATE -O0)
-  target_link_libraries(driver_${name} PRIVATE sluice_${layer})
+  target_link_libraries(driver_${name} PRIVATE sluice_${library})
 endforeach()

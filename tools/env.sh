@@ -195,10 +195,26 @@ configure() {
   output=$(cmake --preset "$1" 2>&1) || die "$output"
 }
 
-# build PRESET [TARGET...]
+# build PRESET [TARGET...]. A second build of the same preset waits for the first.
 build() {
-  configure "$1"
-  cmake --build --preset "$1" --parallel "$(nproc)" -- "${@:2}" >&2
+  use_build_env
+  (
+    flock 9
+    configure "$1"
+    cmake --build --preset "$1" --parallel "$(nproc)" -- "${@:2}" >&2 9>&-
+  ) 9>"$state/build-$1.lock"
+}
+
+jobs_started=()
+
+# beside COMMAND... runs it in the background, until it ends or this script does. Its id is in $!.
+# Job control gives it a process group, which can be ended whole.
+beside() {
+  set -m
+  "$@" </dev/null &
+  set +m
+  jobs_started+=("-$!")
+  trap 'kill -- "${jobs_started[@]}" 2>/dev/null || true' EXIT
 }
 
 # run_packager ACTION FOLDER builds, unless $SLUICE_BINARY stands in for that, and runs tools/package.

@@ -32,17 +32,17 @@ precompile() (
 
 # batches FILE... prints a line for each batch, of up to 20 files that can be compiled as one.
 batches() {
-  local file layer last='' count=0 gap=''
+  local file library last='' count=0 gap=''
   for file in "$@"; do
-    layer=$file
-    if [[ $file =~ ^(src/[a-z]+)/ || $file =~ ^(tests/[a-z]+)/.*_test\.cpp$ ]]; then
-      layer=${BASH_REMATCH[1]}
+    library=$file
+    if [[ $file =~ ^(src/[a-z]+(/[a-z]+)?)/ || $file =~ ^(tests/[a-z]+(/[a-z]+)?)/.*_test\.cpp$ ]]; then
+      library=${BASH_REMATCH[1]}
     fi
     # Highway includes this file again for each instruction set.
-    if [[ $file == src/base/text/probe_scanner.cpp ]]; then layer=$file; fi
-    if [[ $layer == "$last" ]] && ((count++ < 20)); then gap=' '; else count=1; fi
+    if [[ $file == src/base/text/probe_scanner.cpp ]]; then library=$file; fi
+    if [[ $library == "$last" ]] && ((count++ < 20)); then gap=' '; else count=1; fi
     printf '%s%s' "$gap" "$file"
-    last=$layer gap=$'\n'
+    last=$library gap=$'\n'
   done
 }
 

@@ -28,10 +28,7 @@ test_unit() {
 }
 
 test_sanitize() {
-  local programs
-  configure sanitize
-  mapfile -t programs < <(ninja -C build-sanitize -t targets all | grep -oP '^test_\w+(?=: phony)')
-  build sanitize "${programs[@]}"
+  build sanitize unit_tests
   run_ctest sanitize "$@"
 }
 
@@ -55,8 +52,41 @@ test_e2e() {
   run_pytest e2e "$@"
 }
 
+# test_quick [LIBRARY...] tests those libraries, or else the ones with uncommitted changes.
+test_quick() {
+  local chosen libraries files
+  use_test_env
+  chosen=$(python tools/affected_tests.py "$@")
+  { read -ra libraries && read -ra files; } <<<"$chosen"$'\n'
+  if ((${#libraries[@]})); then
+    build release "${libraries[@]/#/test_}"
+    run_ctest release --tests-regex "^($(IFS='|' && echo "${libraries[*]}"))[.]"
+  fi
+  if ((${#files[@]})); then
+    build release sluice
+    run_pytest e2e "${files[@]}"
+  fi
+}
+
+# A failure shows when the tests that need the build repeat it.
+build_sanitizers() {
+  renice --priority 12 --pid "$BASHPID"
+  build sanitize unit_tests
+  build tsan
+}
+
+test_all() {
+  test_web
+  test_unit
+  # The Python tests mostly wait, so the other builds get the time that they leave.
+  beside build_sanitizers >"$state/sanitizers.log" 2>&1
+  test_e2e
+  test_sanitize
+  test_tsan
+}
+
 case ${1:-all} in
-  unit | sanitize | tsan | web | e2e) "test_$1" "${@:2}" ;;
-  all) for part in web unit sanitize e2e tsan; do "test_$part"; done ;;
+  all | unit | sanitize | tsan | web | e2e) "test_${1:-all}" "${@:2}" ;;
+  --quick) test_quick "${@:2}" ;;
   *) die "the parts are unit, sanitize, tsan, web and e2e" ;;
 esac

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: tidy.sh FILE... -- COMMAND...
-# Runs a clang-tidy command on files of one layer. Most of a file's cost is in its headers, so they
+# Runs a clang-tidy command on files of one library. Most of a file's cost is in its headers, so they
 # are first tried as one text. Only if that has a finding is each checked alone, for its own lines.
 set -euo pipefail
 

@@ -29,7 +29,7 @@ enum class ErrorField {
   Code,    ///< A finer kind than the `Fault`, such as "masked".
   Member,  ///< The member of a request that is at fault, such as "conditions[1]".
   Group,   ///< The consumer group that the message names.
-  File,    ///< The file that the message names.
+  Origin,  ///< Where the setting at fault was given, such as "a.yaml, line 3" or "-X".
   Path,    ///< The place in a document that the message names, such as "$.items[0]".
 };
 

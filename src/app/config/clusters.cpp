@@ -142,7 +142,7 @@ Result<ClusterEntry> read_cluster_entry(const YamlNode& entry, const std::string
 
 Error blame_cluster(const Error& error, const YamlNode& entry, const std::string& path) {
   // An error about one property has that property's origin there, as in "sluice.yaml, line 3".
-  const bool has_line = error.field(ErrorField::File).starts_with(path + ", line ");
+  const bool has_line = error.field(ErrorField::Origin).starts_with(path + ", line ");
   return has_line ? error : error.within(entry.origin);
 }
 

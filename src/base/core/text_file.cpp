@@ -24,10 +24,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-std::unexpected<Error> file_failure(Fault fault, std::string_view path, std::string message) {
-  return fail(Error{fault, std::move(message)}.with(ErrorField::File, path));
-}
-
 Result<std::string> read_all(int descriptor, const std::string& path) {
   std::string bytes;
   std::array<char, 16 * kib> block{};
@@ -37,8 +33,7 @@ Result<std::string> read_all(int descriptor, const std::string& path) {
     if (count < 0 && errno != EINTR) return unreadable(path, errno);
     if (count > 0) bytes.append(block.data(), static_cast<std::size_t>(count));
   }
-  return file_failure(Fault::Limit, path,
-                      formatted("{} is larger than {} MiB", path, max_file_size / mib));
+  return fail(Fault::Limit, "{} is larger than {} MiB", path, max_file_size / mib);
 }
 
 /// `TextDecoder::convert` for UTF-16 or UTF-32, as `Unit` says.
@@ -144,8 +139,8 @@ Result<std::string> decode_text(Bytes bytes) {
 }
 
 std::unexpected<Error> unreadable(std::string_view name, int code) {
-  return file_failure(code == ENOENT ? Fault::NotFound : Fault::Io, name,
-                      formatted("cannot read {}: {}", name, std::generic_category().message(code)));
+  return fail(code == ENOENT ? Fault::NotFound : Fault::Io, "cannot read {}: {}", name,
+              std::generic_category().message(code));
 }
 
 Result<std::string> read_file(const std::string& path) {
@@ -159,8 +154,7 @@ Result<std::string> read_file(const std::string& path) {
 Result<std::string> read_text_file(const std::string& path) {
   auto text = decode_text(SLUICE_TRY(read_file(path)));
   if (text) return text;
-  return file_failure(Fault::Invalid, path,
-                      formatted("{}: {}; save the file as UTF-8", path, text.error().message));
+  return fail(Fault::Invalid, "{}: {}; save the file as UTF-8", path, text.error().message);
 }
 
 }  // namespace sluice

@@ -15,8 +15,7 @@ inline constexpr std::size_t max_file_size = 64 * mib;
 /// The failure to open or read a file, from the `errno` that it left.
 std::unexpected<Error> unreadable(std::string_view name, int code);
 
-/// All the bytes of a small file, a pipe or a process substitution. An error names the path, in
-/// its message and in `ErrorField::File`.
+/// All the bytes of a small file, a pipe or a process substitution. An error names the path.
 Result<std::string> read_file(const std::string& path);
 
 inline constexpr Bytes utf8_mark = "\xEF\xBB\xBF";

@@ -82,8 +82,8 @@ void collect_literals(const Predicate& test, std::vector<Literal>& literals) {
 RequiredBytes required_bytes_from(const Literal& literal) {
   const Target target = literal.target;
   return {.search = StoredTextSearch(literal.text),
-          .needs_verbatim_key = subject == Target::Key || subject == Target::Anywhere,
-          .needs_verbatim_value = subject != Target::Key && subject != Target::Header};
+          .needs_verbatim_key = target == Target::Key || target == Target::Anywhere,
+          .needs_verbatim_value = target != Target::Key && target != Target::Header};
 }
 
 }  // namespace

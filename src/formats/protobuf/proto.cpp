@@ -139,17 +139,15 @@ Result<const ProtoMessage*> choose_type(const ProtoPlan& plan, std::string_view 
     if (all.back().ends_with(formatted(".{}", name))) fitting.push_back(all.back());
   }
   if (fitting.empty()) {
-    return fail(Error{Fault::Invalid, formatted("{} has no message type {}; it has {}", path, name,
-                                                join(all, ", "))}
-                    .with(ErrorField::File, path));
+    return fail(Fault::Invalid, "{} has no message type {}; it has {}", path, name,
+                join(all, ", "));
   }
   // An outer type is meant ahead of a nested one of the same name.
   const std::string& shortest = *std::ranges::min_element(fitting, {}, &std::string::size);
   const ProtoMessage* type = plan.by_name.find(shortest)->second;
   if (fitting.size() == 1 || std::ranges::contains(plan.top, type)) return type;
-  return fail(Error{Fault::Invalid, formatted("{} has several message types called {}: {}", path,
-                                              name, join(fitting, ", "))}
-                  .with(ErrorField::File, path));
+  return fail(Fault::Invalid, "{} has several message types called {}: {}", path, name,
+              join(fitting, ", "));
 }
 
 std::vector<fs::path> import_folders(const std::string& path,

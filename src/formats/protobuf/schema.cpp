@@ -92,9 +92,8 @@ class Draft final : public pb::io::ErrorCollector, public pb::DescriptorPool::Er
  private:
   /// Lines count from zero, and are negative when unknown.
   [[nodiscard]] Error at_line(int line, std::string_view cause) const {
-    return Error{Fault::Invalid, std::string(cause)}
-        .within(line < 0 ? shown_name_ : formatted("{}, line {}", shown_name_, line + 1))
-        .with(ErrorField::File, shown_name_);
+    return Error{Fault::Invalid, std::string(cause)}.within(
+        line < 0 ? shown_name_ : formatted("{}, line {}", shown_name_, line + 1));
   }
 
   static std::string disguise_map_entries(std::string text) {
@@ -171,8 +170,7 @@ class Loader {
       if (root->public_dependency_count() == 0 && !missing_.empty()) return fail(missing_.front());
       const char* const also =
           root->public_dependency_count() > 1 ? ", and has several public imports" : "";
-      return fail(Error{Fault::Invalid, shown_name + " defines no message type" + also}.with(
-          ErrorField::File, shown_name));
+      return fail(Fault::Invalid, "{} defines no message type{}", shown_name, also);
     }
     if (pool_.FindMessageTypeByName("google.protobuf.Any") != nullptr) add_usual_contents();
     return lower(*root, files_, counted_.contains(root) ? Entries::Counted : Entries::Implied);
@@ -214,8 +212,7 @@ class Loader {
     std::vector<std::string> causes;
     causes.reserve(missing_.size());
     for (const Error& each : missing_) causes.push_back(each.message);
-    return fail(Error{Fault::Invalid, join(causes, "; ")}.with(
-        ErrorField::File, missing_.front().field(ErrorField::File)));
+    return fail(Fault::Invalid, "{}", join(causes, "; "));
   }
 
   static bool copy_well_known(const std::string& name, Draft& draft) {

@@ -22,7 +22,7 @@ struct Imports {
 };
 
 /// Compiles `.proto` text, or a `FileDescriptorProto` in Base64, which defines at least one message
-/// or has one public import that does. An error that names a file sets `ErrorField::File`.
+/// or has one public import that does.
 Result<std::shared_ptr<const ProtoPlan>> load_schema(const schema::SchemaSource& root,
                                                      const Imports& imports);
 

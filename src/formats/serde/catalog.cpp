@@ -58,9 +58,8 @@ std::string subject_of(const std::optional<Pick>& pick, const std::string& topic
 Result<schema::CodecPtr> load_schema(std::string_view serde, const std::string& file,
                                      const std::vector<std::string>& proto_paths) {
   if (serde == avro_name) {
-    auto codec = avro::compile({.name = file, .text = SLUICE_TRY(read_text_file(file))});
-    if (codec || codec.error().field(ErrorField::File) == file) return codec;
-    return fail(codec.error().within(file));
+    return avro::compile({.name = file, .text = SLUICE_TRY(read_text_file(file))})
+        .transform_error([&](const Error& error) { return error.within(file); });
   }
   const std::size_t colon = file.rfind(':');
   if (colon == std::string::npos || file.find('/', colon) != std::string::npos ||

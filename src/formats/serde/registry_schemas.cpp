@@ -203,7 +203,8 @@ Result<CompiledSchemaPtr> RegistrySchemas::compile_once(const registry::Register
   } else if (schema.type != SchemaType::Json) {
     codec = compile(*registry_, schema, /*subject=*/"");
   }
-  auto compiled = std::make_shared<const CompiledSchema>(SLUICE_TRY(std::move(codec)));
+  if (!codec) return fail(codec.error());
+  auto compiled = std::make_shared<const CompiledSchema>(*codec);
   const std::scoped_lock lock(compiled_mutex_);
   return compiled_.try_emplace(std::move(key), std::move(compiled)).first->second;
 }

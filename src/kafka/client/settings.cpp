@@ -74,7 +74,7 @@ Result<ConnectionSettings> resolve_settings(std::span<const Property> properties
       return fail(unknown_property(property.name)
                       .error()
                       .within(property.origin)
-                      .with(ErrorField::File, property.origin));
+                      .with(ErrorField::Origin, property.origin));
     }
     if (property.value.contains('\0')) return refuse(property, "holds a zero byte");
   }

@@ -64,12 +64,12 @@ std::vector<Property> PropertyTable::take_if(
 std::unexpected<Error> refuse(const Property& property, std::string_view complaint) {
   return fail(Error{Fault::Invalid, formatted("{}: {} {}{}", property.origin, property.name,
                                               complaint, syntax_advice(property))}
-                  .with(ErrorField::File, property.origin));
+                  .with(ErrorField::Origin, property.origin));
 }
 
 Error blame(const Property& property, const Error& error) {
   Error blamed =
-      error.within(property.name).within(property.origin).with(ErrorField::File, property.origin);
+      error.within(property.name).within(property.origin).with(ErrorField::Origin, property.origin);
   blamed.message += syntax_advice(property);
   return blamed;
 }
@@ -93,7 +93,7 @@ Result<> pass_on(const Property& property, ConnectionSettings& settings) {
   if (const auto taken = check_librdkafka_value(property.name, property.value); !taken) {
     // Java allows a wider range of some numbers, such as -1 for "never".
     if (is_java_property(property.name) && parse_integer<std::int64_t>(property.value)) return {};
-    return fail(taken.error().within(property.origin).with(ErrorField::File, property.origin));
+    return fail(taken.error().within(property.origin).with(ErrorField::Origin, property.origin));
   }
   settings.librdkafka[property.name] = property.value;
   return {};

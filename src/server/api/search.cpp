@@ -1,6 +1,7 @@
 #include "server/api/search.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "engine/query/options.h"

@@ -1,6 +1,7 @@
 #include "server/api/server.h"
 
 #include <malloc.h>
+#include <ranges>
 
 #include <algorithm>
 #include <utility>

@@ -85,8 +85,6 @@ TEST(TextFile, NamesWhatItCannotRead) {
   EXPECT_EQ(read_file(scratch.path("absent")).error().fault, Fault::NotFound);
   EXPECT_TRUE(test::refusal(read_file(scratch.path(""))).ends_with("/: Is a directory"));
   EXPECT_EQ(read_file("/dev/zero").error().fault, Fault::Limit);
-  for (const std::string& path : {scratch.path("absent"), scratch.write("f", "\xE9"), "/dev/zero"s})
-    EXPECT_EQ(read_text_file(path).error().field(ErrorField::File), path);
 }
 
 TEST(Spelling, FindsTheNearName) {

@@ -120,7 +120,7 @@ TEST(Unsearched, OnlyWhatTheSearchReadsCounts) {
                                                 {.key = "k", .value = "\x1f\x8b"}};
   const Unsearched key{"t", Side::Key, PayloadFormat::Binary, 1};
   EXPECT_THAT(unsearched_in(records, searching("key = oak")), ElementsAre(key));
-  EXPECT_THAT(unsearched_in(records, {.key = "1"}), ElementsAre(key));
+  EXPECT_THAT(unsearched_in(records, {.search = {.key = "1"}}), ElementsAre(key));
   for (const char* condition : {"header:h = oak", "value missing"})
     EXPECT_THAT(unsearched_in(records, searching(condition)), IsEmpty());
   ReadRequest early = searching("$.sku = oak");

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "base/core/strings.h"
 #include "server/api/route.h"
 #include "server/store/accounts.h"

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "server/api/route.h"
 #include "server/store/accounts.h"
 
