@@ -1,5 +1,3 @@
-#include "engine/scan/forward.h"
-
 #include <algorithm>
 
 #include "engine/scan/pipeline.h"

@@ -7,7 +7,7 @@
 
 #include "engine/record/payload.h"
 #include "engine/scan/request.h"
-#include "engine/scan/unsearched.h"
+#include "engine/scan/summary.h"
 
 namespace sluice::scan {
 

@@ -1,10 +1,12 @@
-#include "engine/scan/newest.h"
-
 #include <algorithm>
+#include <cstddef>
 #include <queue>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "engine/scan/pipeline.h"
-#include "engine/scan/window.h"
+#include "engine/scan/task.h"
 
 namespace sluice::scan {
 namespace {
@@ -12,6 +14,73 @@ namespace {
 constexpr std::size_t write_size = 256 * kib;
 constexpr std::uint64_t largest_first_span = 4096;
 constexpr Offset largest_span = Offset{1} << 40;
+
+/// The scanned records of a stretch of one partition. It is filled oldest first and emptied newest
+/// first. When it outgrows its size it forgets its oldest records, to be fetched again later.
+class Window {
+ public:
+  Window() = default;
+  Window(Offset from, std::size_t most_bytes) : from_(from), most_bytes_(most_bytes) {}
+
+  void append(const TaskResult& result);
+
+  /// Forgets every record, and the offsets before `from`.
+  void restart_at(Offset from) { *this = Window(from, most_bytes_); }
+
+  /// The first offset that it accounts for.
+  [[nodiscard]] Offset from() const { return from_; }
+  [[nodiscard]] std::size_t bytes() const {
+    return traces_.size() * sizeof(RecordTrace) + rendered_.size();
+  }
+  [[nodiscard]] bool empty() const { return traces_.empty(); }
+
+  [[nodiscard]] const RecordTrace& newest() const { return traces_.back(); }
+  /// The output of `newest`.
+  [[nodiscard]] std::string_view rendered() const {
+    return std::string_view(rendered_).substr(rendered_.size() - newest().rendered);
+  }
+  void pop() {
+    rendered_.erase(rendered_.size() - newest().rendered);
+    traces_.pop_back();
+  }
+
+ private:
+  Offset from_ = 0;
+  std::size_t most_bytes_ = 0;
+  std::vector<RecordTrace> traces_;
+  std::string rendered_;
+};
+
+/// The first of the newest traces that fit `most_bytes` with their output, and at least one; and
+/// the length of that output.
+auto newest_within(const std::vector<RecordTrace>& traces, std::size_t most_bytes) {
+  auto kept = traces.end() - 1;
+  std::size_t text = kept->rendered;
+  for (std::size_t size = sizeof(RecordTrace) + text; kept != traces.begin(); --kept) {
+    size += sizeof(RecordTrace) + kept[-1].rendered;
+    if (size > most_bytes) break;
+    text += kept[-1].rendered;
+  }
+  return std::pair(kept, text);
+}
+
+void Window::append(const TaskResult& result) {
+  // Keeping half leaves room to append for a while before the next copy.
+  const auto keep_newest = [this](const std::vector<RecordTrace>& traces,
+                                  const std::string& rendered) {
+    const auto [kept, text] = newest_within(traces, most_bytes_ / 2);
+    from_ = kept->offset;
+    traces_ = std::vector(kept, traces.end());
+    rendered.substr(rendered.size() - text).swap(rendered_);
+  };
+  // The output of a large batch is not copied only to be forgotten.
+  if (result.rendered.size() > most_bytes_ && result.traces.size() > 1)
+    return keep_newest(result.traces, result.rendered);
+
+  traces_.insert(traces_.end(), result.traces.begin(), result.traces.end());
+  rendered_ += result.rendered;
+  if (bytes() > most_bytes_ && traces_.size() > 1) keep_newest(traces_, rendered_);
+}
 
 /// One partition's way back from its end.
 struct Trail {

@@ -10,7 +10,7 @@
 #include "engine/scan/request.h"
 #include "engine/scan/summary.h"
 #include "engine/scan/wanted_key.h"
-#include "formats/serde/picker.h"
+#include "formats/serde/auto_serde.h"
 #include "kafka/client/source.h"
 #include "sluice/result.h"
 

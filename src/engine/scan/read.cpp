@@ -4,8 +4,6 @@
 
 #include "base/core/cores.h"
 #include "base/core/exhaustion.h"
-#include "engine/scan/forward.h"
-#include "engine/scan/newest.h"
 #include "engine/scan/read_state.h"
 #include "engine/script/admission.h"
 

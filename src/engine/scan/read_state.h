@@ -6,13 +6,13 @@
 #include <string_view>
 
 #include "engine/scan/budget.h"
-#include "engine/scan/decode_notes.h"
 #include "engine/scan/failure_skipper.h"
 #include "engine/scan/plan.h"
 #include "engine/scan/request.h"
 #include "engine/scan/sink.h"
 #include "engine/scan/summary.h"
 #include "engine/scan/task.h"
+#include "kafka/client/source.h"
 
 namespace sluice::scan {
 
@@ -66,5 +66,13 @@ class ReadState {
   bool sink_failed_ = false;
   bool caught_up_ = false;
 };
+
+/// Delivers what is left of a read, each partition in offset order.
+Result<Stop> read_forward(ReadState& state, client::Source& source);
+
+/// Delivers what is left of a read, newest first. Each partition is read backwards, a window at a
+/// time, and the partitions' heads are merged by timestamp, then partition. The merge sees every
+/// record, matching or not, so a filter never changes the order.
+Result<Stop> read_newest(ReadState& state, client::Source& source);
 
 }  // namespace sluice::scan

@@ -1,27 +1,23 @@
 #include "engine/scan/summary.h"
 
+#include <array>
 #include <utility>
+
+#include "base/core/units.h"
+#include "sluice/format.h"
 
 namespace sluice::scan {
 
+std::string Unsearched::warning() const {
+  return formatted("{} {}{} of {} could not be searched: {}", format_count(count), part(),
+                   count == 1 ? "" : "s", topic, reason_of(format));
+}
+
 std::string_view name_of(Stop stop) {
-  switch (stop) {
-    case Stop::End:
-      return "end";
-    case Stop::Limit:
-      return "limit";
-    case Stop::Lateness:
-      return "lateness";
-    case Stop::ScanCeiling:
-      return "scan-ceiling";
-    case Stop::TimeCeiling:
-      return "time-ceiling";
-    case Stop::Cancelled:
-      return "cancelled";
-    case Stop::Error:
-      return "error";
-  }
-  std::unreachable();
+  constexpr std::array names{"end",          "limit",     "lateness", "scan-ceiling",
+                             "time-ceiling", "cancelled", "error"};
+  static_assert(names.size() == std::to_underlying(Stop::Error) + 1);
+  return names.at(std::to_underlying(stop));
 }
 
 bool Findings::thorough(bool filtered, bool by_key) const {

@@ -7,14 +7,16 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/filter/format.h"
 #include "engine/query/search.h"
-#include "engine/scan/unsearched.h"
+#include "formats/serde/serde.h"
 #include "kafka/client/source.h"
 #include "sluice/result.h"
 
 namespace sluice::scan {
 
 using client::Offset;
+using filter::PayloadFormat;
 using query::Cursor;
 using query::OffsetSpan;
 using query::RecordPlace;
@@ -50,6 +52,22 @@ struct Passed {
   Offset last = 0;
 
   bool operator==(const Passed&) const = default;
+};
+
+/// The keys, or the values, of one topic and format that a search could not look into.
+struct Unsearched {
+  std::string topic;
+  serde::Side side = serde::Side::Value;
+  PayloadFormat format = PayloadFormat::Binary;
+  std::uint64_t count = 0;
+
+  /// "key" or "value".
+  [[nodiscard]] std::string_view part() const { return side == serde::Side::Key ? "key" : "value"; }
+
+  /// "3 values of orders could not be searched: likely compressed with gzip".
+  [[nodiscard]] std::string warning() const;
+
+  bool operator==(const Unsearched&) const = default;
 };
 
 /// What a read has found, and what it has had to leave out.

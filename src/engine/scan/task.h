@@ -1,10 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/core/bytes.h"
@@ -47,6 +50,32 @@ struct NoteCounts {
   std::uint8_t fallbacks : 4 = 0;
   std::uint8_t partial : 4 = 0;
   RecordFormats formats;
+};
+
+/// Keeps the first note that any thread offers, as an example for the summary.
+class FirstNote {
+ public:
+  void offer(std::string_view note) {
+    if (taken_.load(std::memory_order_relaxed)) return;
+    const std::scoped_lock lock(mutex_);
+    if (!taken_.exchange(true)) note_ = note;
+  }
+
+  [[nodiscard]] std::string get() const {
+    const std::scoped_lock lock(mutex_);
+    return note_;
+  }
+
+ private:
+  std::atomic<bool> taken_ = false;
+  mutable std::mutex mutex_;
+  std::string note_;
+};
+
+/// What serdes said of a read's keys and values.
+struct DecodeNotes {
+  FirstNote fallback;
+  FirstNote partial;
 };
 
 /// What became of one scanned record.

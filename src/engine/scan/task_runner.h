@@ -10,7 +10,6 @@
 #include "engine/mask/as_text/batch_masker.h"
 #include "engine/record/record.h"
 #include "engine/scan/budget.h"
-#include "engine/scan/decode_notes.h"
 #include "engine/scan/request.h"
 #include "engine/scan/script_stage.h"
 #include "engine/scan/sink.h"

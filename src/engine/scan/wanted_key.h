@@ -7,7 +7,7 @@
 #include <string>
 
 #include "engine/record/payload.h"
-#include "formats/serde/picker.h"
+#include "formats/serde/auto_serde.h"
 #include "formats/serde/serde.h"
 #include "sluice/result.h"
 
