@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "engine/produce/input.h"
-#include "engine/produce/options.h"
 #include "engine/produce/schema_fit.h"
 #include "engine/produce/warner.h"
 #include "formats/serde/serde.h"

@@ -12,7 +12,7 @@
 
 #include "base/json/parser.h"
 #include "engine/produce/encoder.h"
-#include "engine/produce/options.h"
+#include "engine/produce/warner.h"
 #include "formats/registry/registry.h"
 #include "sluice/result.h"
 

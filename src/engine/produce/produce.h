@@ -13,9 +13,9 @@
 #include "engine/produce/format_guard.h"
 #include "engine/produce/input.h"
 #include "engine/produce/key_field.h"
-#include "engine/produce/options.h"
 #include "engine/produce/spool.h"
 #include "engine/produce/template.h"
+#include "engine/produce/warner.h"
 #include "kafka/client/producer.h"
 #include "sluice/result.h"
 

@@ -7,7 +7,7 @@
 #include "base/core/timestamp.h"
 #include "base/json/grammar.h"
 #include "base/json/write.h"
-#include "formats/schema/document_path.h"
+#include "formats/schema/document.h"
 
 namespace sluice::produce {
 namespace {

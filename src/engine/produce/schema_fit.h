@@ -7,7 +7,6 @@
 #include "base/json/parser.h"
 #include "formats/schema/codec.h"
 #include "formats/schema/shape.h"
-#include "formats/schema/unknown_members.h"
 #include "sluice/result.h"
 
 namespace sluice::produce {

@@ -8,7 +8,6 @@
 #include <string>
 
 #include "engine/mask/in_format/document_masker.h"
-#include "engine/mask/in_format/path_guide.h"
 #include "engine/mask/in_format/schema_masker.h"
 #include "formats/serde/registry_schemas.h"
 
