@@ -4,7 +4,6 @@
 
 #include "engine/mask/in_format/record_masker.h"
 #include "proxy/policies/policies.h"
-#include "proxy/policies/rule_cache.h"
 
 namespace sluice::proxy {
 namespace {

@@ -1,16 +1,89 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 
-#include "proxy/policies/registry_gate.h"
-#include "proxy/policies/subject_cache.h"
+#include "proxy/policies/validate_check.h"
+#include "sluice/result.h"
 
 namespace sluice::proxy {
+
+/// Keeps one policy's clients from hammering the registry, and from each waiting for one that is
+/// down. Its failures are all `Fault::Unavailable`, as none is a record's fault. For any thread.
+class RegistryGate {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  /// Calls `question`, which asks the registry. If the registry has failed of late, it repeats that
+  /// failure instead.
+  template <typename Question>
+  auto ask(const Question& question) -> decltype(question()) {
+    SLUICE_TRY(admit());
+    const auto began = Clock::now();
+    auto answer = question();
+    SLUICE_TRY(note(answer ? nullptr : &answer.error(), began));
+    return answer;
+  }
+
+  /// Waits for a turn, before a question that a client can cause at will. It fails if the registry
+  /// has failed of late, or too many are waiting.
+  Result<> await_turn();
+
+ private:
+  struct Trouble {
+    Error error;
+    Clock::time_point until;
+  };
+
+  Result<> admit();
+  Result<> note(const Error* error, Clock::time_point began);
+
+  std::mutex mutex_;
+  std::optional<Trouble> trouble_;
+  Clock::time_point next_turn_;
+};
+
+/// A version of a subject, ready to check records.
+struct CompiledVersion {
+  RequiredFormat format;
+  /// Whether a record's data starts with the indexes of a Protobuf message type.
+  bool indexed = false;
+};
+
+/// The compiled versions of subjects that one listener's policies have got from its registry. It
+/// outlasts reloads, so that validation can go on while the registry is down. Any thread may call
+/// it.
+class SubjectCache {
+ public:
+  /// `marker` is an id or a GUID, as a record has it.
+  void note_version(const std::string& subject, Bytes marker, CompiledVersion version) {
+    const std::scoped_lock lock(mutex_);
+    versions_[{subject, std::string(marker)}] = std::move(version);
+  }
+
+  void forget_version(const std::string& subject, Bytes marker) {
+    const std::scoped_lock lock(mutex_);
+    versions_.erase({subject, std::string(marker)});
+  }
+
+  [[nodiscard]] std::optional<CompiledVersion> version(const std::string& subject,
+                                                       Bytes marker) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = versions_.find({subject, std::string(marker)});
+    return found == versions_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  /// By subject and marker.
+  std::map<std::pair<std::string, std::string>, CompiledVersion> versions_;
+};
 
 /// The schemas of one subject. It remembers those that the subject has, and never those that it
 /// lacks: so a new one is found at once, and made-up ids take no memory. Any thread may call it.
