@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/core/base64.h"
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
+#include "base/json/parser.h"
 #include "formats/registry/open.h"
 #include "proxy/policies/built_in.h"
 #include "proxy/policies/entry.h"
-#include "proxy/runtime/token_name.h"
 
 namespace sluice::proxy {
 namespace {
@@ -47,6 +48,27 @@ Result<MakeFactory> maker_of(const FilterSettings& filter, const Registry& regis
 }
 
 }  // namespace
+
+std::optional<std::string> name_in_token(std::string_view token, const std::string& claim) {
+  const auto parts = split(token, '.');
+  if (parts.size() != 3) return std::nullopt;
+  const auto payload = base64_decode(parts[1]);
+  if (!payload) return std::nullopt;
+  json::Parser parser;
+  const auto claims = parser.parse(*payload).value_or(std::nullopt);
+  if (!claims || claims->kind() != json::Kind::Object) return std::nullopt;
+
+  std::optional<std::string> name;
+  for (const json::Node value : claims->children()) {
+    if (value.name().text() != claim) continue;
+    // Parsers differ on which of two members counts.
+    if (name || value.kind() != json::Kind::String) return std::nullopt;
+    name = value.text();
+  }
+  // One of Kafka's validators trims the name, and another does not.
+  if (!name || name->empty() || trim(*name) != *name) return std::nullopt;
+  return name;
+}
 
 ListenerSettings with_mask_filter(ListenerSettings listener, const ProxySettings& all) {
   const auto is_on_cluster = [&](const mask::MaskPtr& mask) {

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "proxy/chain/host.h"
@@ -8,6 +11,9 @@
 #include "proxy/runtime/settings.h"
 
 namespace sluice::proxy {
+
+/// The string under `claim` in a JWT. It checks no signature: that is for the broker.
+std::optional<std::string> name_in_token(std::string_view token, const std::string& claim);
 
 /// For each of a listener's `filters`: its record policy, or nothing if it is another kind.
 using Policies = std::vector<ChooseRule>;

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/core/base64.h"
-#include "proxy/runtime/token_name.h"
+#include "proxy/runtime/listener_filters.h"
 
 namespace sluice::proxy {
 namespace {

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "proxy/chain/records/fetched.h"
-#include "proxy/chain/records/share_stalls.h"
 #include "sluice/proxy/apis/fetch.h"
 #include "sluice/proxy/apis/share_fetch.h"
 

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,5 +63,31 @@ struct FilteredPartition {
 /// Runs one of `rule`'s filters over a partition's data. It may block, so call it on a worker
 /// thread.
 FilteredPartition filter_partition(const FetchedPartition& fetched, const RecordRule& rule);
+
+/// The topics whose records cannot be filtered for now, each with data to try again on. Every share
+/// fetch of a record uses up one of its deliveries, and then the broker archives it. So it is the
+/// proxy that retries, for all of a filter's connections. Any thread may call it.
+class ShareStalls {
+ public:
+  /// Copies data that had a failure which is worth a retry.
+  void note(const std::string& topic, const FetchedPartition& fetched);
+
+  [[nodiscard]] bool has(const std::string& topic) const { return find(topic) != nullptr; }
+
+  /// Filters the topic's data again, and says whether it still stalls. If not, it is forgotten. For
+  /// a worker thread.
+  bool lasts(const std::string& topic, const RecordRule& rule);
+
+ private:
+  struct Stall {
+    std::string records;
+    FetchedPartition fetched;
+  };
+
+  [[nodiscard]] std::shared_ptr<const Stall> find(const std::string& topic) const;
+
+  mutable std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<const Stall>> stalls_;
+};
 
 }  // namespace sluice::proxy

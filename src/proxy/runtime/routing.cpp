@@ -1,4 +1,6 @@
 #include "proxy/runtime/routing.h"
+
+#include "proxy/chain/served.h"
 #include "sluice/proxy/apis/describe_cluster.h"
 #include "sluice/proxy/apis/describe_quorum.h"
 #include "sluice/proxy/apis/fetch.h"
@@ -7,6 +9,7 @@
 #include "sluice/proxy/apis/produce.h"
 #include "sluice/proxy/apis/share_acknowledge.h"
 #include "sluice/proxy/apis/share_fetch.h"
+#include "sluice/wire/messages/metadata.h"
 
 namespace sluice::proxy {
 namespace {
@@ -131,11 +134,38 @@ class Addresses final : public MetadataResponseFilter,
   const std::string& host_;
 };
 
+class Pathfinder final : public RequestFilter {
+ public:
+  explicit Pathfinder(bool lost) : lost_(lost) {}
+
+  [[nodiscard]] bool wants_request(wire::ApiKey key, wire::Version /*version*/) const override {
+    return lost_ && key != wire::ApiKey::ApiVersions && !is_sasl(key);
+  }
+
+  Later<RequestResult> on_request(AnyRequest /*request*/, Context& context) override {
+    // The answer passes the filter that learns addresses.
+    co_await context.send(wire::MetadataRequest{});
+    co_return context.request_result().close(
+        formatted("broker {} was not known when the client came, so it has to connect again",
+                  *context.connection().node_id));
+  }
+
+ private:
+  bool lost_;
+};
+
 }  // namespace
 
 std::unique_ptr<FilterFactory> make_addresses(Brokers& brokers, const Routes& routes) {
   return factory_of([&brokers, &routes](const FactoryContext& context) {
     return std::make_unique<Addresses>(brokers, routes, context.connection.advertised_host);
+  });
+}
+
+std::unique_ptr<FilterFactory> make_pathfinder(const Brokers& brokers) {
+  return factory_of([&brokers](const FactoryContext& context) {
+    const auto node = context.connection.node_id;
+    return std::make_unique<Pathfinder>(node && !brokers.find(*node));
   });
 }
 
