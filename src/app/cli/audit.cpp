@@ -1,10 +1,10 @@
 #include <memory>
 
 #include "app/cli/command.h"
-#include "app/cli/flag_values.h"
 #include "app/cli/terminal.h"
 #include "app/cli/user_store.h"
 #include "base/core/time_range.h"
+#include "engine/query/option_types.h"
 #include "server/store/trail.h"
 
 namespace sluice::cli {
@@ -23,24 +23,24 @@ Result<int> print_trail(const AuditFlags& flags) {
   const Timestamp now = current_time();
   const auto start = [now](std::string_view text) { return parse_time(text, now); };
   const auto end = [now](std::string_view text) { return parse_end_time(text, now); };
-  store::TrailQuery query{.user = flags.user, .action = flags.action};
-  query.from = SLUICE_TRY(parse_flag("--from", flags.from, start));
-  query.to = SLUICE_TRY(parse_flag("--to", flags.to, end));
-  SLUICE_TRY(check_time_range(query.from, query.to));
-  query.after =
-      SLUICE_TRY(parse_flag("--after", flags.after, parse_whole<std::int64_t, 0>)).value_or(0);
+  store::TrailQuery wanted{.user = flags.user, .action = flags.action};
+  wanted.from = SLUICE_TRY(parse_flag("--from", flags.from, start));
+  wanted.to = SLUICE_TRY(parse_flag("--to", flags.to, end));
+  SLUICE_TRY(check_time_range(wanted.from, wanted.to));
+  wanted.after = SLUICE_TRY(parse_flag("--after", flags.after, query::parse_whole<std::int64_t, 0>))
+                     .value_or(0);
 
   const auto store = SLUICE_TRY(flags.store.open());
   // Stop at the present last entry, or a busy server could keep this command going for ever.
-  query.before = SLUICE_TRY(store::last_entry_id(*store)) + 1;
+  wanted.before = SLUICE_TRY(store::last_entry_id(*store)) + 1;
   while (true) {
-    const auto page = SLUICE_TRY(store::read_trail(*store, query));
+    const auto page = SLUICE_TRY(store::read_trail(*store, wanted));
     std::string lines;
     for (const auto& entry : page.entries) lines.append(entry.json).push_back('\n');
     const auto written = write_all(StandardStream::Out, lines);
     if (!written && written.error().fault != Fault::Cancelled) return fail(written.error());
     if (!written || !page.next) return status_done;
-    query.after = *page.next;
+    wanted.after = *page.next;
   }
 }
 

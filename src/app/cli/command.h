@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sluice/result.h"
@@ -52,6 +53,16 @@ class Command {
   CLI::App* app_;
   std::string section_ = "Options";
 };
+
+/// Parses a flag's value, if it was given, and names the flag in a refusal.
+template <typename Parse>
+auto parse_flag(std::string_view name, const std::optional<std::string>& text, const Parse& parse)
+    -> Result<std::optional<typename decltype(parse(*text))::value_type>> {
+  if (!text) return std::nullopt;
+  auto value = parse(*text);
+  if (!value) return fail(value.error().within(name));
+  return *std::move(value);
+}
 
 /// Runs a command and gives its exit status. A failure is printed, and gives `status_failed`.
 using CommandAction = std::function<Result<int>()>;

@@ -4,7 +4,7 @@
 #include "app/cli/connection_flags.h"
 #include "app/cli/listing.h"
 #include "kafka/client/group_lag.h"
-#include "kafka/connect/admin.h"
+#include "kafka/connect/open.h"
 
 namespace sluice::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "app/cli/terminal.h"
 #include "base/core/exhaustion.h"
 #include "engine/script/worker.h"
-#include "net/core/sasl_plugins.h"
+#include "net/core/sasl.h"
 
 int main(int argc, char** argv) try {
   using namespace sluice::cli;

@@ -1,13 +1,11 @@
-#include "proxy/runtime/proxy.h"
-
 #include <memory>
 
 #include "app/cli/command.h"
 #include "app/cli/connection_flags.h"
-#include "app/cli/flag_values.h"
 #include "app/cli/signals.h"
 #include "app/config/check.h"
 #include "app/config/proxy.h"
+#include "proxy/runtime/proxy.h"
 
 namespace sluice::cli {
 namespace {

@@ -13,7 +13,7 @@
 #include "engine/produce/export_source.h"
 #include "engine/query/option_types.h"
 #include "engine/scan/decoding.h"
-#include "kafka/connect/source.h"
+#include "kafka/connect/open.h"
 
 namespace sluice::cli {
 namespace {

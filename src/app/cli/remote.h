@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "app/cli/command.h"
 #include "app/cli/connection_flags.h"
@@ -27,8 +26,6 @@ struct EventCall {
   std::string body;
   /// Sent as application/octet-stream, while the answer arrives.
   std::optional<net::Upload> upload;
-  /// Extra request headers, such as "Name: value".
-  std::vector<std::string> headers;
   /// Called for every event but `output`. It should ignore a type that it does not know.
   std::function<Result<>(std::string_view type, json::Members& members)> on_event;
   /// The raw bytes of an `output` event, whole. May be unset.

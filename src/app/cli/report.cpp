@@ -1,11 +1,15 @@
 #include "app/cli/report.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 #include <ranges>
+#include <system_error>
 #include <utility>
 
 #include "app/cli/command.h"
-#include "app/cli/cursor_file.h"
 #include "base/core/strings.h"
 #include "base/core/units.h"
 #include "engine/query/options.h"
@@ -56,6 +60,23 @@ std::string list(const std::vector<scan::Passed>& passed) {
                                       : formatted("offset {}", last)));
   }
   return join(items, ", ");
+}
+
+/// The value to suggest for --cursor: the cursor's text, or `@FILE` when the text is longer than
+/// `longest`. The file is new, in the temporary folder, and only the user can read it. If it cannot
+/// be written, the result is the text.
+std::string cursor_argument(const query::Cursor& cursor, std::size_t longest) {
+  std::string text = query::encode_cursor(cursor);
+  if (text.size() <= longest) return text;
+  std::error_code no_folder;
+  std::string path = std::filesystem::temp_directory_path(no_folder) / "sluice-cursor-XXXXXX";
+  const int file = no_folder ? -1 : mkstemp(path.data());
+  if (file < 0) return text;
+  const std::string line = text + '\n';
+  const bool written = std::cmp_equal(write(file, line.data(), line.size()), line.size());
+  if (close(file) == 0 && written) return '@' + path;
+  unlink(path.c_str());
+  return text;
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include <memory>
 
 #include "app/cli/command.h"
-#include "app/cli/flag_values.h"
 #include "app/cli/listing.h"
 #include "app/cli/terminal.h"
 #include "app/cli/user_store.h"
+#include "base/core/strings.h"
 #include "server/store/accounts.h"
 
 namespace sluice::cli {
