@@ -10,7 +10,7 @@
 #include "net/core/listener.h"
 #include "proxy/runtime/proxy.h"
 #include "server/api/setup.h"
-#include "server/store/peek.h"
+#include "server/store/store.h"
 
 namespace sluice::config {
 namespace {

@@ -6,7 +6,7 @@
 #include "formats/registry/subject.h"
 #include "formats/serde/registry_schemas.h"
 #include "formats/serde/registry_serde.h"
-#include "kafka/connect/source.h"
+#include "kafka/connect/open.h"
 
 namespace sluice::config {
 namespace {

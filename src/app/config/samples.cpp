@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "app/config/document_shape.h"
+#include "base/json/parser.h"
 #include "engine/record/record.h"
 #include "formats/serde/auto_serde.h"
 #include "kafka/protocol/batch.h"
@@ -20,6 +20,67 @@ constexpr client::Offset offsets_sampled = 50;
 constexpr std::size_t sample_memory = 32 * mib;
 /// The most nodes in all of one topic's shapes.
 constexpr std::size_t most_sampled_nodes = 10'000;
+
+class DocumentTracer {
+ public:
+  using Shape = schema::Shape;
+
+  std::optional<DocumentShape> trace(json::Node root) && {
+    const Shape::Id top = add();
+    made_.shape.roots.push_back(top);
+    if (!merge(root, top, 0) || made_.shape.nodes[top].kind == Shape::Kind::Scalar) {
+      return std::nullopt;
+    }
+    return std::move(made_);
+  }
+
+ private:
+  static constexpr std::size_t most_nodes = 2000;
+  static constexpr std::size_t most_levels = 100;
+
+  Shape::Id add() { return made_.shape.add(Shape::scalar({"null"})); }
+
+  /// False when the document is too large. A place that holds both objects and arrays becomes an
+  /// array that also has members.
+  bool merge(json::Node value, Shape::Id into, std::size_t level) {
+    if (level > most_levels || made_.shape.nodes.size() > most_nodes) return false;
+    if (value.kind() == json::Kind::String && json::starts_like_container(value.text())) {
+      json::Parser parser;
+      const auto inner = parser.parse(value.text()).value_or(std::nullopt);
+      return !inner || merge(*inner, into, level + 1);
+    }
+    if (!value.is_container()) return true;
+    const bool is_array = value.kind() == json::Kind::Array;
+    Shape::Kind& kind = made_.shape.nodes[into].kind;
+    if (kind != Shape::Kind::Array) kind = is_array ? Shape::Kind::Array : Shape::Kind::Object;
+    return std::ranges::all_of(value.children(), [&](json::Node child) {
+      return merge(child, is_array ? element_of(into) : member_of(into, child.name().text()),
+                   level + 1);
+    });
+  }
+
+  Shape::Id element_of(Shape::Id array) {
+    auto& inner = made_.shape.nodes[array].inner;
+    if (inner.empty()) {
+      inner.push_back(add());
+      made_.layout += formatted("{}[", array);
+    }
+    return inner.front();
+  }
+
+  Shape::Id member_of(Shape::Id object, std::string_view name) {
+    const auto [entry, is_new] = members_.try_emplace({object, std::string(name)});
+    if (is_new) {
+      entry->second = add();
+      made_.shape.nodes[object].members.push_back({std::string(name), entry->second});
+      made_.layout += formatted("{}.{}:{}", object, name.size(), name);
+    }
+    return entry->second;
+  }
+
+  DocumentShape made_;
+  std::map<std::pair<Shape::Id, std::string>, Shape::Id> members_;
+};
 
 /// The last offsets of one partition.
 struct Tail {
@@ -122,6 +183,10 @@ Result<> fetch_tails(client::Fetcher& fetcher, std::map<client::JobId, Tail>& op
 }
 
 }  // namespace
+
+std::optional<DocumentShape> shape_of_document(json::Node root) {
+  return DocumentTracer().trace(root);
+}
 
 Result<std::vector<TopicSample>> read_samples(client::Source& source, const serde::Catalog& catalog,
                                               const SampleRequest& request) {

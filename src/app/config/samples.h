@@ -5,12 +5,24 @@
 #include <vector>
 
 #include "app/config/background_call.h"
+#include "base/json/node.h"
 #include "formats/schema/shape.h"
 #include "formats/serde/catalog.h"
 #include "kafka/client/source.h"
 #include "sluice/result.h"
 
 namespace sluice::config {
+
+/// The member names of one document, and none of its values.
+struct DocumentShape {
+  /// An array's elements are merged, and JSON in a string takes the string's place.
+  schema::Shape shape;
+  /// Equal for documents that have the same members in the same order.
+  std::string layout;
+};
+
+/// Nothing for a scalar, and for a document with thousands of names or levels.
+std::optional<DocumentShape> shape_of_document(json::Node root);
 
 /// The member names in a topic's newest records, with one shape for each layout.
 struct TopicSample {

@@ -51,8 +51,6 @@ Result<std::string> read_data_dir(const YamlNode& root, const ValueReader& value
 Result<> read_server(const YamlNode& root, const ValueReader& values,
                      server::ServerSettings& settings);
 
-Result<server::ServerLimits> read_limits(const YamlNode& limits, const ValueReader& values);
-
 /// Reads all that `sluice serve` takes. A cluster that only the proxy can use, as it has no login,
 /// is taken from its listener in `proxied`.
 Result<server::ServerSettings> read_settings(const YamlNode& root, const std::string& path,

@@ -1,6 +1,6 @@
 #include "app/config/evidence.h"
 
-#include "app/config/document_shape.h"
+#include "app/config/samples.h"
 #include "base/json/parser.h"
 #include "support/expect.h"
 

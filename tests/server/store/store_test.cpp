@@ -16,7 +16,6 @@
 #include "server/store/backup.h"
 #include "server/store/database.h"
 #include "server/store/migrations.h"
-#include "server/store/peek.h"
 #include "server/store/searches.h"
 #include "server/store/trail.h"
 #include "support/expect.h"
