@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <map>
@@ -9,6 +8,7 @@
 #include <thread>
 #include <tuple>
 
+#include "base/core/timestamp.h"
 #include "server/store/store.h"
 
 namespace sluice::server {
@@ -27,7 +27,6 @@ class AnonymousRefusals {
   void count(const std::string& address, std::string_view action, const std::string& reason);
 
  private:
-  using Clock = std::chrono::steady_clock;
   /// By address, action and reason.
   using Counts = std::map<std::tuple<std::string, std::string, std::string>, std::uint64_t>;
 

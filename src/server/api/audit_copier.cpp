@@ -5,7 +5,7 @@
 #include "base/core/exhaustion.h"
 #include "base/logging/log.h"
 #include "kafka/client/connection.h"
-#include "kafka/connect/producer.h"
+#include "kafka/connect/open.h"
 #include "net/core/cancel_signal.h"
 #include "server/api/state.h"
 #include "server/store/trail.h"

@@ -28,6 +28,14 @@ Fault fault_of(const Problem& problem) {
 
 }  // namespace
 
+bool may_see(const ApiCall& call, const ServedCluster& cluster, std::string_view subject) {
+  if (subject.starts_with(':')) subject.remove_prefix(subject.find(':', 1) + 1);
+  if (!subject.contains('-')) return true;
+  const std::string topic(subject.substr(0, subject.rfind('-')));
+  return call.rights().allows(Permission::Read, cluster.place, topic) ||
+         call.rights().allows(Permission::Write, cluster.place, topic);
+}
+
 Problem stopping() {
   return {.status = 503, .code = "stopping", .detail = "the server is stopping"};
 }
@@ -214,7 +222,6 @@ Result<> ApiCall::respond(http::HttpServerResponse response) {
     return {};
   }
   // It keeps its handler until the client has it, so the limits on those bound the memory too.
-  using Clock = std::chrono::steady_clock;
   const auto deadline = Clock::now() + std::chrono::seconds(30 + response.body.size() / least_pace);
   exchange_.begin(response.status, std::move(response.headers));
   if (exchange_.send(response.body, [&] { return shared_.stopping || Clock::now() > deadline; }))

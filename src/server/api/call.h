@@ -141,6 +141,11 @@ class ApiCall {
   bool trail_failed_ = false;
 };
 
+/// Whether the caller may know of a subject, and use it. A subject's topic is what stands before
+/// its last hyphen, as in `TOPIC-value` or `TOPIC-com.acme.Order`, and after any `:CONTEXT:`. One
+/// with no hyphen is no topic's.
+bool may_see(const ApiCall& call, const ServedCluster& cluster, std::string_view subject);
+
 Problem stopping();
 
 /// Access was lost during the work. `what` says how.

@@ -10,8 +10,6 @@
 namespace sluice::server {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr std::size_t requests_beside_reads = 24;
 
 bool is_get_or_head(const http::HttpServerRequest& request) {

@@ -7,7 +7,7 @@
 #include "base/core/strings.h"
 #include "engine/scan/read.h"
 #include "kafka/client/topic_names.h"
-#include "kafka/connect/source.h"
+#include "kafka/connect/open.h"
 #include "server/api/read_access.h"
 #include "server/api/state.h"
 

@@ -4,7 +4,6 @@
 
 #include "engine/scan/decoding.h"
 #include "kafka/client/topic_names.h"
-#include "server/api/audit_topic.h"
 #include "server/api/state.h"
 
 namespace sluice::server {

@@ -2,7 +2,7 @@
 
 #include "engine/record/record.h"
 #include "engine/scan/read.h"
-#include "kafka/connect/source.h"
+#include "kafka/connect/open.h"
 
 namespace sluice::server {
 namespace {

@@ -48,6 +48,7 @@ std::vector<Route> schema_routes();
 std::vector<Route> search_routes();
 std::vector<Route> session_routes();
 std::vector<Route> token_routes();
+std::vector<Route> upload_routes();
 std::vector<Route> user_routes();
 
 }  // namespace sluice::server

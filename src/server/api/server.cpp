@@ -107,9 +107,7 @@ class RunningServer final : public ApiServer {
     mask::keep_unchanged(old->settings.masks, settings.masks);
     const SetupPtr setup = SLUICE_TRY(Setup::make(std::move(settings), old.get()));
 
-    std::vector<std::string_view> masks;
-    masks.reserve(setup->settings.masks.size());
-    for (const auto& mask : setup->settings.masks) masks.emplace_back(mask->name);
+    const auto masks = setup->settings.masks | std::views::transform(&mask::Mask::name);
     entry.details.add("masks", masks).add("roles", std::views::keys(setup->settings.roles));
     if (const auto id = state_.store->record(entry); !id)
       return fail(id.error().within("the audit trail cannot be written"));

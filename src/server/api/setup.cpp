@@ -41,4 +41,13 @@ std::vector<mask::MaskPtr> Setup::masks_for(const access::Rights& rights,
   return masks_on(place, topic);
 }
 
+bool is_audit_topic(const Setup& setup, const ServedCluster& cluster, const std::string& topic) {
+  const std::optional<AuditCopy>& copy = setup.settings.audit_copy;
+  const ServedCluster* const holder =
+      copy && copy->topic == topic ? setup.find(copy->cluster) : nullptr;
+  if (holder == nullptr) return false;
+  const auto& brokers = cluster.connection.bootstrap;
+  return std::ranges::find_first_of(brokers, holder->connection.bootstrap) != brokers.end();
+}
+
 }  // namespace sluice::server

@@ -49,4 +49,8 @@ struct Setup {
 
 using SetupPtr = std::shared_ptr<const Setup>;
 
+/// Whether the audit trail is copied to the topic. Clusters are compared by their bootstrap
+/// addresses, as two names in the configuration may stand for one cluster.
+bool is_audit_topic(const Setup& setup, const ServedCluster& cluster, const std::string& topic);
+
 }  // namespace sluice::server

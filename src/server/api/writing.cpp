@@ -4,11 +4,9 @@
 
 #include "base/core/units.h"
 #include "base/logging/log.h"
-#include "kafka/connect/producer.h"
-#include "server/api/audit_topic.h"
+#include "kafka/connect/open.h"
 #include "server/api/recent_formats.h"
 #include "server/api/state.h"
-#include "server/api/subjects.h"
 
 namespace sluice::server {
 namespace {

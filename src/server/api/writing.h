@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -9,11 +11,35 @@
 #include "engine/produce/spool.h"
 #include "engine/produce/write_options.h"
 #include "server/api/call.h"
-#include "server/api/disk_claim.h"
 #include "server/api/slots.h"
 #include "sluice/result.h"
 
 namespace sluice::server {
+
+/// One request's share of the bytes that all requests keep on disk. Its destructor frees it.
+class DiskClaim {
+ public:
+  /// `total` is shared by all claims, on any threads, and outlives them.
+  explicit DiskClaim(std::atomic<std::uint64_t>& total) : total_(total) {}
+  DiskClaim(const DiskClaim&) = delete;
+  DiskClaim& operator=(const DiskClaim&) = delete;
+  ~DiskClaim() { total_ -= own_; }
+
+  /// False, and takes nothing, if the total would pass `most`.
+  [[nodiscard]] bool grow(std::uint64_t bytes, std::uint64_t most) {
+    std::uint64_t before = total_;
+    while (before + bytes <= most) {
+      if (!total_.compare_exchange_weak(before, before + bytes)) continue;
+      own_ += bytes;
+      return true;
+    }
+    return false;
+  }
+
+ private:
+  std::atomic<std::uint64_t>& total_;
+  std::uint64_t own_ = 0;
+};
 
 /// One request's write, and the only way from a route to a producer. It checks permissions, and
 /// ends a write whose writer has left or lost access. For the handler's thread.

@@ -1,6 +1,6 @@
 #include "base/core/strings.h"
 #include "formats/serde/built_in.h"
-#include "kafka/connect/admin.h"
+#include "kafka/connect/open.h"
 #include "kafka/connect/topic_list.h"
 #include "server/api/route.h"
 

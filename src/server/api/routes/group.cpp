@@ -1,5 +1,7 @@
+#include <ranges>
+
 #include "kafka/client/group_lag.h"
-#include "kafka/connect/admin.h"
+#include "kafka/connect/open.h"
 #include "server/api/route.h"
 
 namespace sluice::server {
@@ -43,11 +45,8 @@ json::Object summary_of(const GroupSummary& group) {
 }
 
 Result<> list_groups(ApiCall& call) {
-  std::vector<json::Object> groups;
-  for (const GroupSummary& group : SLUICE_TRY(visible_groups(call, std::nullopt))) {
-    groups.push_back(summary_of(group));
-  }
-  return call.reply(json::Object().add("groups", groups));
+  const auto groups = SLUICE_TRY(visible_groups(call, std::nullopt));
+  return call.reply(json::Object().add("groups", groups | std::views::transform(summary_of)));
 }
 
 Result<> show_group(ApiCall& call) {

@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "server/api/route.h"
-#include "server/api/routes/upload.h"
 #include "server/api/writing.h"
 
 namespace sluice::server {
@@ -47,10 +46,7 @@ Result<> produce_typed(ApiCall& call) {
 
 std::vector<Route> produce_routes() {
   return {{"POST", "/clusters/{cluster}/topics/{topic}/records", "produce", produce_typed,
-           Body::Records},
-          {"POST", "/clusters/{cluster}/topics/{topic}/uploads", "upload", upload, Body::Upload},
-          {"POST", "/clusters/{cluster}/topics/{topic}/uploads/{upload}/cancel", "upload.cancel",
-           cancel_upload}};
+           Body::Records}};
 }
 
 }  // namespace sluice::server

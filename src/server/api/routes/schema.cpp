@@ -2,7 +2,6 @@
 #include "formats/schema/sample.h"
 #include "formats/serde/registry_schemas.h"
 #include "server/api/route.h"
-#include "server/api/subjects.h"
 
 namespace sluice::server {
 namespace {

@@ -1,4 +1,5 @@
 #include <limits>
+#include <ranges>
 
 #include "base/core/strings.h"
 #include "server/api/route.h"
@@ -81,10 +82,8 @@ Result<> put(ApiCall& call, std::optional<std::int64_t> id) {
 }
 
 Result<> list_searches(ApiCall& call) {
-  std::vector<json::Object> searches;
-  for (const auto& saved : SLUICE_TRY(store::list_searches(call.store(), call.caller().name)))
-    searches.push_back(json_of(saved));
-  return call.reply(json::Object().add("searches", searches));
+  const auto saved = SLUICE_TRY(store::list_searches(call.store(), call.caller().name));
+  return call.reply(json::Object().add("searches", saved | std::views::transform(json_of)));
 }
 
 Result<> save(ApiCall& call) { return put(call, std::nullopt); }

@@ -1,11 +1,10 @@
-#include "server/api/routes/upload.h"
-
 #include <algorithm>
 #include <utility>
 
 #include "base/core/strings.h"
 #include "engine/produce/spool_feed.h"
 #include "server/api/events.h"
+#include "server/api/route.h"
 #include "server/api/state.h"
 #include "server/api/writing.h"
 
@@ -180,8 +179,7 @@ class Upload {
   Result<> answer_;
 };
 
-}  // namespace
-
+/// Sends the records of a file or a stream, and answers with events.
 Result<> upload(ApiCall& call) {
   const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   auto write = SLUICE_TRY(GuardedWrite::admit(call, cluster, call.parameter("topic")));
@@ -194,6 +192,7 @@ Result<> upload(ApiCall& call) {
   return {};
 }
 
+/// Stops one of the caller's uploads, which then says what it sent.
 Result<> cancel_upload(ApiCall& call) {
   const ServedCluster& cluster = *SLUICE_TRY(call.cluster());
   SLUICE_TRY(call.require(access::Permission::Write, cluster, call.parameter("topic")));
@@ -201,6 +200,14 @@ Result<> cancel_upload(ApiCall& call) {
     return fail(Fault::NotFound, "you have no such upload under way");
   SLUICE_TRY(call.record_end());
   return call.reply({});
+}
+
+}  // namespace
+
+std::vector<Route> upload_routes() {
+  return {{"POST", "/clusters/{cluster}/topics/{topic}/uploads", "upload", upload, Body::Upload},
+          {"POST", "/clusters/{cluster}/topics/{topic}/uploads/{upload}/cancel", "upload.cancel",
+           cancel_upload}};
 }
 
 }  // namespace sluice::server

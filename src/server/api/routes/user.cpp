@@ -48,8 +48,7 @@ Result<store::UserChange> read_change(ApiCall& call, json::Members& body) {
 
 Result<> list_users(ApiCall& call) {
   const auto stored = SLUICE_TRY(store::list_users(call.store()));
-  std::vector<std::string_view> roles;
-  for (const auto& role : call.setup().settings.roles) roles.push_back(role.first);
+  const auto roles = std::views::keys(call.setup().settings.roles);
   return call.reply(
       json::Object().add("users", stored | std::views::transform(user_json)).add("roles", roles));
 }
