@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "sluice/format.h"
+
 namespace sluice {
 
 struct Error::Fields : std::map<ErrorField, std::string> {};
@@ -24,6 +26,10 @@ std::string_view Error::field(ErrorField name) const {
 
 Error make_error(Fault fault, std::string_view format, std::format_args args) {
   return {fault, format_erased(format, args)};
+}
+
+std::string format_erased(std::string_view format, std::format_args args) {
+  return std::vformat(format, args);
 }
 
 }  // namespace sluice

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <concepts>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/json/write.h"
+#include "sluice/format.h"
 
 namespace sluice::json {
 
@@ -36,13 +38,17 @@ class Object {
   }
 
   /// Adds all the members of `more`.
-  Object& merge(const Object& more);
+  Object& merge(const Object& more) {
+    if (more.text_ == "{}") return *this;
+    text_.pop_back();
+    if (text_.size() > 1) text_ += ',';
+    text_.append(more.text_, 1);
+    return *this;
+  }
 
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
-  void append_real(double value);
-
   template <typename T>
   void append(const T& value) {
     if constexpr (std::same_as<T, bool>) {
@@ -50,7 +56,7 @@ class Object {
     } else if constexpr (std::integral<T>) {
       text_ += std::to_string(value);
     } else if constexpr (std::floating_point<T>) {
-      append_real(value);
+      text_ += std::isfinite(value) ? formatted("{}", static_cast<double>(value)) : "null";
     } else if constexpr (std::same_as<T, Object>) {
       text_ += value.text_;
     } else if constexpr (std::same_as<T, Raw>) {

@@ -1,7 +1,6 @@
 #include "base/json/write.h"
 
 #include <bit>
-#include <cstdint>
 #include <cstring>
 
 #include "base/json/simd.h"

@@ -13,16 +13,9 @@ namespace {
 
 /// The letter of a control's two-character escape, or zero.
 char escape_letter(char32_t code_point) {
-  switch (code_point) {
-    case '\n':
-      return 'n';
-    case '\r':
-      return 'r';
-    case '\t':
-      return 't';
-    default:
-      return 0;
-  }
+  if (code_point == '\n') return 'n';
+  if (code_point == '\r') return 'r';
+  return code_point == '\t' ? 't' : '\0';
 }
 
 std::size_t width_of(char32_t code_point) {

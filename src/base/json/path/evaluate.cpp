@@ -1,13 +1,14 @@
-#include "base/json/path/evaluate.h"
-
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <variant>
 
 #include "base/json/parser.h"
+#include "base/json/path.h"
 #include "base/json/path/compare.h"
 #include "base/json/path/functions.h"
+#include "base/json/path/workspace.h"
 
 namespace sluice::json::path {
 namespace {
@@ -270,8 +271,8 @@ class Evaluator {
   std::size_t open_segments_ = 0;
 };
 
-}  // namespace
-
+/// Shows `test` each node that `query` selects until it returns true, and says whether it did. The
+/// answer means nothing if `workspace` has failed afterwards.
 bool evaluate(const Query& query, Node root, Workspace& workspace, NodeTest test) {
   // The caller may well read each node's text.
   return Evaluator(root, workspace).select(query, root, [&](Node node) {
@@ -279,7 +280,9 @@ bool evaluate(const Query& query, Node root, Workspace& workspace, NodeTest test
   });
 }
 
-bool follow(std::span<const Segment> segments, Node node, NodeTest test) {
+/// `evaluate` for segments that are single names or indexes, which need no budget: no node is
+/// visited twice.
+bool follow(Segments segments, Node node, NodeTest test) {
   if (segments.empty()) return test(node);
   const Selector& selector = segments.front().selectors.front();
   if (const auto* name = std::get_if<Name>(&selector)) {
@@ -294,4 +297,31 @@ bool follow(std::span<const Segment> segments, Node node, NodeTest test) {
   return element && follow(segments.subspan(1), *element, test);
 }
 
+}  // namespace
 }  // namespace sluice::json::path
+
+namespace sluice::json {
+
+PathScratch::PathScratch() : workspace_(std::make_unique<path::Workspace>()) {}
+PathScratch::PathScratch(PathScratch&& other) noexcept = default;
+PathScratch& PathScratch::operator=(PathScratch&& other) noexcept = default;
+PathScratch::~PathScratch() = default;
+
+Path::Path(std::shared_ptr<const path::Syntax> syntax)
+    : syntax_(std::move(syntax)), plain_(syntax_->query.definite() && !syntax_->query.function) {}
+
+Result<bool> Path::any_of(Node root, PathScratch& scratch, NodeTest test) const {
+  if (plain_) return path::follow(syntax_->query.segments, root, test);
+
+  path::Workspace& workspace = *scratch.workspace_;
+  workspace.start(root, syntax_->text_size);
+  const bool found = path::evaluate(syntax_->query, root, workspace, test);
+  if (workspace.failed()) return fail(workspace.error());
+  return found;
+}
+
+Result<bool> Path::selects_any(Node root, PathScratch& scratch) const {
+  return any_of(root, scratch, [](Node) { return true; });
+}
+
+}  // namespace sluice::json

@@ -5,7 +5,6 @@
 #include "base/json/parser.h"
 #include "base/json/path.h"
 #include "base/json/path/operators.h"
-#include "base/json/path/pattern.h"
 #include "base/json/path/scanner.h"
 #include "base/json/path/syntax.h"
 #include "base/json/write.h"
@@ -308,6 +307,16 @@ class Grammar {
 };
 
 }  // namespace
+
+Result<text::Regex> compile_pattern(std::string_view pattern, bool whole_text) {
+  const text::RegexOptions options{.ignore_case = false, .whole_text = whole_text};
+  auto regex = text::Regex::compile(std::string("(*ANYCRLF)").append(pattern), options);
+  if (regex) return regex;
+  // The position in a refusal has to count from the start of the pattern as it was written.
+  auto as_written = text::Regex::compile(pattern, options);
+  return as_written ? regex : as_written;
+}
+
 }  // namespace sluice::json::path
 
 sluice::Result<sluice::json::Path> sluice::json::Path::compile(std::string_view text) {

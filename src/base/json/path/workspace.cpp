@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/json/parser.h"
-#include "base/json/path/pattern.h"
 
 namespace sluice::json::path {
 namespace {
