@@ -3,7 +3,6 @@
 #include "kafka/client/properties.h"
 
 #include "fuzz.h"
-#include "kafka/client/jaas.h"
 
 namespace sluice::fuzz {
 

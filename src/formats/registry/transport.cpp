@@ -5,7 +5,7 @@
 
 #include "base/core/base64.h"
 #include "base/core/strings.h"
-#include "net/core/oauth_token.h"
+#include "net/core/oauth.h"
 
 namespace sluice::registry {
 namespace {

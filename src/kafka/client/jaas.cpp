@@ -1,8 +1,7 @@
-#include "kafka/client/jaas.h"
-
 #include <algorithm>
 
 #include "base/core/strings.h"
+#include "kafka/client/properties.h"
 
 namespace sluice::client {
 namespace {

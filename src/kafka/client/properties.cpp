@@ -6,7 +6,6 @@
 
 #include "base/core/strings.h"
 #include "base/core/text_file.h"
-#include "kafka/client/properties_names.h"
 
 namespace sluice::client {
 namespace {

@@ -1,5 +1,3 @@
-#include "kafka/client/properties_names.h"
-
 #include <librdkafka/rdkafka.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
+#include "kafka/client/properties.h"
 
 namespace sluice::client {
 namespace {

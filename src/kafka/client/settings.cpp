@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/core/strings.h"
-#include "kafka/client/properties_names.h"
+#include "kafka/client/properties.h"
 #include "kafka/client/settings_parts.h"
 
 namespace sluice::client {

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "base/core/strings.h"
-#include "kafka/client/properties_names.h"
+#include "kafka/client/properties.h"
 
 namespace sluice::client {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
-#include "kafka/client/properties_names.h"
+#include "kafka/client/properties.h"
 #include "kafka/client/settings_parts.h"
 #include "net/core/http.h"
-#include "net/core/oauth_token.h"
+#include "net/core/oauth.h"
 
 namespace sluice::client {
 namespace {

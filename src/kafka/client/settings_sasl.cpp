@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/core/strings.h"
-#include "kafka/client/jaas.h"
+#include "kafka/client/properties.h"
 #include "kafka/client/settings_parts.h"
 #include "net/core/sasl.h"
 

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <list>
 #include <optional>
-#include <vector>
 
 #include "kafka/direct/fetch_connection.h"
 

@@ -7,7 +7,6 @@
 
 #include "base/core/owned.h"
 #include "kafka/protocol/compression.h"
-#include "kafka/protocol/xerial.h"
 
 namespace sluice::wire {
 namespace {

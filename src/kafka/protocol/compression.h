@@ -15,6 +15,12 @@ namespace sluice::wire {
 /// The most that a batch's records may take once decompressed.
 inline constexpr std::size_t max_batch_size = 256 * mib;
 
+/// Java's snappy framing: this header, then blocks that each follow a four-byte length. The header
+/// is a magic number and two version numbers.
+inline constexpr Bytes xerial_header("\x82SNAPPY\0\0\0\0\1\0\0\0\1", 16);
+inline constexpr Bytes xerial_magic = xerial_header.substr(0, 8);
+inline constexpr std::size_t xerial_block_size = 32 * kib;
+
 /// Decompresses into one buffer that it reuses. Keep one for each thread.
 class Decompressor {
  public:

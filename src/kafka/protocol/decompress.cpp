@@ -11,7 +11,6 @@
 
 #include "base/core/units.h"
 #include "kafka/protocol/compression.h"
-#include "kafka/protocol/xerial.h"
 
 // Every codec decodes in one call, straight into the flat buffer. Most frames do not say how much
 // they hold, so a buffer that proves too small is grown and the call repeated. That is rare, since

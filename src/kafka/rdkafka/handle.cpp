@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <future>
+#include <new>
 #include <thread>
 #include <utility>
 
@@ -75,7 +76,7 @@ struct Callbacks {
   }
 
   static rd_kafka_resp_err_t acknowledged(rd_kafka_t*, rd_kafka_message_t* message, void* opaque) {
-    of(opaque).reasons_.note(*message);
+    of(opaque).note_reason(*message);
     return RD_KAFKA_RESP_ERR_NO_ERROR;
   }
 
@@ -121,6 +122,10 @@ const Properties always_fixed = {
 constexpr auto diagnosis_life = 5s;
 constexpr auto closing_time = 2s;
 constexpr auto first_bootstrap_wait = 1s;
+
+/// librdkafka's own words for the other records of a batch. Their error code does not always
+/// differ.
+constexpr std::string_view bystander = "Failed to append record because it was part of a batch";
 
 }  // namespace
 
@@ -251,6 +256,24 @@ void Handle::note_failure(std::string_view report) {
   if (answered_ && found.kind == Diagnosis::Kind::Mismatch) return;
   diagnosis_ = std::move(found);
   diagnosed_ = Clock::now();
+}
+
+void Handle::note_reason(const rd_kafka_message_t& message) try {
+  // A code below zero comes from librdkafka itself, not from a broker.
+  if (message.err <= RD_KAFKA_RESP_ERR_NO_ERROR) return;
+  const char* const said = rd_kafka_message_produce_errstr(&message);
+  if (said == nullptr || std::string_view(said).starts_with(bystander)) return;
+  std::string text = said;
+  std::ranges::replace_if(text, [](unsigned char each) { return each < ' '; }, ' ');
+  const std::lock_guard lock(mutex_);
+  reasons_[message._private] = std::move(text);
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the error code still arrives.
+}
+
+std::string Handle::take_reason(const rd_kafka_message_t& message) {
+  const std::lock_guard lock(mutex_);
+  auto found = reasons_.extract(message._private);
+  return found ? std::move(found.mapped()) : std::string();
 }
 
 std::string Handle::without_secrets(std::string text) const {

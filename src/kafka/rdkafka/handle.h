@@ -14,7 +14,6 @@
 #include "base/core/timestamp.h"
 #include "kafka/rdkafka/diagnosis.h"
 #include "kafka/rdkafka/objects.h"
-#include "kafka/rdkafka/reasons.h"
 
 namespace sluice::client::rdkafka {
 
@@ -79,8 +78,9 @@ class Handle {
   /// `error`, or the connection failure behind it if it only says that no answer came.
   Error explain(Error error);
 
-  /// Why the broker refused the record of a delivery report, if it said so.
-  std::string take_reason(const rd_kafka_message_t& message) { return reasons_.take(message); }
+  /// Gives and forgets why a broker, or a proxy, refused the record of a delivery report. Empty if
+  /// it did not say, or the record only shared a batch with one that was refused.
+  std::string take_reason(const rd_kafka_message_t& message);
 
   /// The traffic since the last call.
   Traffic take_traffic();
@@ -93,6 +93,9 @@ class Handle {
 
   bool bootstrap_is_due();
   void note_failure(std::string_view report);
+  /// librdkafka frees the reason for a refusal before the delivery report, so this copies it on the
+  /// thread that reads the answer.
+  void note_reason(const rd_kafka_message_t& message);
   [[nodiscard]] std::string without_secrets(std::string text) const;
 
   rd_kafka_t* client_ = nullptr;
@@ -100,7 +103,6 @@ class Handle {
   std::vector<std::string> secrets_;
   decltype(Setup::rebalance) rebalance_;
   decltype(Setup::delivered) delivered_;
-  RefusalReasons reasons_;
 
   std::mutex mutex_;
   std::optional<Diagnosis> diagnosis_;
@@ -112,6 +114,8 @@ class Handle {
   std::optional<Clock::time_point> answered_;
   Clock::time_point opened_ = Clock::now();
   Traffic traffic_;
+  /// Why records were refused, by the opaque pointer that each was produced with.
+  std::map<const void*, std::string> reasons_;
 };
 
 /// For librdkafka's timeouts. Never negative, which would mean for ever.

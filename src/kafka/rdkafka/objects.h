@@ -3,7 +3,6 @@
 #include <librdkafka/rdkafka.h>
 
 #include <functional>
-#include <memory>
 #include <span>
 
 #include "base/core/owned.h"

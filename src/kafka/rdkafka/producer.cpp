@@ -1,5 +1,3 @@
-#include "kafka/rdkafka/producer.h"
-
 #include <algorithm>
 #include <array>
 #include <deque>
@@ -10,6 +8,7 @@
 #include "kafka/protocol/batch_builder.h"
 #include "kafka/rdkafka/admin.h"
 #include "kafka/rdkafka/handle.h"
+#include "kafka/rdkafka/open.h"
 
 namespace sluice::client {
 namespace {

@@ -206,7 +206,7 @@ class RangeFetcher final : public Fetcher {
         choose_job(message);
       }
       const auto size = packer_.add(message);
-      if (!size) return abandon_named(job, size.error().within(name_of(job.partition)));
+      if (!size) return abandon(job, size.error().within(name_of(job.partition)));
       tuner_.consumed(*size);
       job.next = message.offset + 1;
     }
@@ -218,7 +218,7 @@ class RangeFetcher final : public Fetcher {
       job.out_of_range = out_of_range_ = true;
       return flush();
     }
-    if (message.err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION) return abandon_named(job, truncated(job));
+    if (message.err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION) return abandon(job, truncated(job));
     Error error = to_error(message.err);
     if (message.err == RD_KAFKA_RESP_ERR__BAD_COMPRESSION) {
       if (room_.want_more()) return messages_.clear();
@@ -228,8 +228,7 @@ class RangeFetcher final : public Fetcher {
     }
     // librdkafka tries these again. If they last, the watch or the review ends the job.
     if (error.fault == Fault::Unavailable || error.fault == Fault::NotFound) return;
-    abandon_named(job,
-                  error.within(name_of(job.partition) + " at offset " + std::to_string(job.next)));
+    abandon(job, error.within(name_of(job.partition) + " at offset " + std::to_string(job.next)));
   }
 
   /// Finds out, for each job that is out of range, which end of the log has passed it.
@@ -246,7 +245,7 @@ class RangeFetcher final : public Fetcher {
       if (!starts[i] || !ends[i]) {
         abandon(job, starts[i] ? ends[i].error() : starts[i].error());
       } else if (job.next > *ends[i]) {
-        abandon_named(job, truncated(job));
+        abandon(job, truncated(job));
       } else {
         const Offset from = std::exchange(job.next, std::clamp(*starts[i], job.next, job.to));
         if (job.next > from) events_.emplace_back(Lost{job.id, from, job.next});
@@ -274,17 +273,16 @@ class RangeFetcher final : public Fetcher {
       const bool silent = starved_ - job.heard > options_.patience;
       const bool stalled = starved_ - progressed_ > options_.patience;
       if (job.caught_up && stalled && !options_.follow) {
-        return abandon_named(job, {Fault::Unavailable,
-                                   formatted("{} now ends at offset {}, so its log was truncated",
-                                             name_of(job.partition), job.next)});
+        return abandon(job, {Fault::Unavailable,
+                             formatted("{} now ends at offset {}, so its log was truncated",
+                                       name_of(job.partition), job.next)});
       }
       const auto waited = silent ? options_.patience : loading_patience(options_.patience);
       if (!silent && (job.caught_up || starved_ - progressed_ <= waited)) return;
-      abandon_named(
-          job, {Fault::Unavailable,
-                formatted("{} has been stuck at offset {} for {} s: {}", name_of(job.partition),
-                          job.next, std::chrono::ceil<std::chrono::seconds>(waited).count(),
-                          why_stuck(silent))});
+      abandon(job, {Fault::Unavailable,
+                    formatted("{} has been stuck at offset {} for {} s: {}", name_of(job.partition),
+                              job.next, std::chrono::ceil<std::chrono::seconds>(waited).count(),
+                              why_stuck(silent))});
     });
     answering_.clear();
     if (leader_missing && Clock::now() >= next_refresh_) {
@@ -345,9 +343,6 @@ class RangeFetcher final : public Fetcher {
     events_.emplace_back(Failed{job.id, std::move(error)});
     end(job);
   }
-
-  /// Abandons a job with an error whose message names the job's topic.
-  void abandon_named(Job& job, const Error& error) { abandon(job, error); }
 
   RdkafkaAdmin& admin_;
   FetchOptions options_;

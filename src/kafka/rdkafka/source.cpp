@@ -1,7 +1,6 @@
-#include "kafka/rdkafka/source.h"
-
 #include "kafka/rdkafka/admin.h"
 #include "kafka/rdkafka/fetchers.h"
+#include "kafka/rdkafka/open.h"
 
 namespace sluice::client {
 namespace {

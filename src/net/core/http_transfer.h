@@ -38,8 +38,7 @@ class Transfer {
   Transfer& operator=(const Transfer&) = delete;
   ~Transfer() = default;
 
-  /// Call it first. The client certificate is shown only
-  /// `with_identity`.
+  /// Call it first. The client certificate is shown only `with_identity`.
   Result<> prepare(const std::string& url, const TlsSettings& tls, bool with_identity);
   void add_headers(const std::vector<std::string>& lines);
   [[nodiscard]] CURL* easy() const { return easy_.get(); }

@@ -63,4 +63,8 @@ std::shared_ptr<const SaslLogin> scram_login(ScramSettings settings);
 /// One SCRAM login with a given nonce, which must be fresh and unguessable.
 std::unique_ptr<SaslExchange> scram_exchange(ScramSettings settings, std::string nonce);
 
+/// Has Cyrus SASL, through which librdkafka speaks Kerberos, take its plug-ins from beside itself
+/// and not from where it was built. $SASL_PATH wins. Call it before any thread starts.
+void find_sasl_plugins();
+
 }  // namespace sluice::net

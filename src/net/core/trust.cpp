@@ -1,5 +1,3 @@
-#include "net/core/trust.h"
-
 #include <unistd.h>
 
 #include <cstdlib>
@@ -7,6 +5,7 @@
 
 #include "base/core/strings.h"
 #include "base/core/text_file.h"
+#include "net/core/tls.h"
 
 namespace sluice::net {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
@@ -17,7 +18,11 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 /// A request's head.
 struct HttpServerRequest {
   /// The first header with this lower-case name.
-  [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const;
+  [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const {
+    const auto found = std::ranges::find(headers, name, &Pairs::value_type::first);
+    if (found == headers.end()) return std::nullopt;
+    return found->second;
+  }
 
   std::string method;
   /// The path's segments, decoded. "/" has none. These and the query are UTF-8 with no NUL.

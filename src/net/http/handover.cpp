@@ -14,9 +14,6 @@ std::unexpected<Error> gone() { return fail(Fault::Cancelled, "the client left")
 
 }  // namespace
 
-Handover::Handover(HttpStream& stream, Bytes body, const HandlerSignals& signals)
-    : stream_(stream), body_(body), signals_(signals) {}
-
 bool Handover::client_left() const { return signals_.cut || stream_.transport().hung_up(); }
 
 Result<> Handover::go_on(Moved moved, const GiveUp& give_up) {

@@ -23,7 +23,8 @@ struct HandlerSignals {
 class Handover final : public Exchange {
  public:
   /// The arguments have to outlive it.
-  Handover(HttpStream& stream, Bytes body, const HandlerSignals& signals);
+  Handover(HttpStream& stream, Bytes body, const HandlerSignals& signals)
+      : stream_(stream), body_(body), signals_(signals) {}
 
   [[nodiscard]] const HttpServerRequest& request() const override {
     return stream_.message().request;

@@ -1,22 +1,27 @@
 #include "net/http/parser.h"
 
+#include <simdutf.h>
+
 #include <algorithm>
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
+#include <boost/url/authority_view.hpp>
+#include <boost/url/parse.hpp>
 
 #include "base/core/strings.h"
-#include "net/http/target.h"
 
 namespace sluice::http {
 namespace {
 
 namespace beast = boost::beast;
+namespace urls = boost::urls;
 using Code = beast::error_code;
 using Flaw = beast::http::error;
 using Text = beast::string_view;
 
 constexpr std::size_t max_head = 32 * kib;
 constexpr std::size_t max_headers = 100;
+constexpr std::ptrdiff_t max_pieces = 100;
 constexpr std::string_view bad_framing =
     "the request has to have one Content-Length, or Transfer-Encoding: chunked, and not both";
 
@@ -35,6 +40,54 @@ Refusal explain(const Code& code) {
     return {400, "a chunk of the request's body is malformed"};
   }
   return {400, "a line of the request is malformed"};
+}
+
+Result<std::string> decoded(urls::pct_string_view text, bool plus_is_space) {
+  urls::encoding_opts options;
+  options.space_as_plus = plus_is_space;
+  std::string plain = text.decode(options);
+  // A name that a C library would cut short could pass one check and mean something else later.
+  if (plain.contains('\0') || !simdutf::validate_utf8(plain.data(), plain.size())) {
+    return fail(Fault::Invalid, "the request's target has a NUL, or is not UTF-8");
+  }
+  return plain;
+}
+
+/// Whether `text` is a host, with or without a port.
+bool is_authority(std::string_view text) {
+  const auto authority = urls::parse_authority(text);
+  return authority && !authority->has_userinfo() && !authority->encoded_host().empty();
+}
+
+/// Fills in the path and query of `request`, and gives the authority if `target` is a whole URL, as
+/// a view of it. An error repeats none of `target`.
+Result<std::string_view> read_target(std::string_view target, HttpServerRequest& request) {
+  const bool whole = !target.starts_with('/');
+  const auto url = whole ? urls::parse_absolute_uri(target) : urls::parse_origin_form(target);
+  const auto is_web = [](urls::scheme scheme) {
+    return scheme == urls::scheme::http || scheme == urls::scheme::https;
+  };
+  if (!url || (whole && !(is_web(url->scheme_id()) && is_authority(url->encoded_authority())))) {
+    return fail(Fault::Invalid,
+                "the request's target is not a path, or has a character that needs %-encoding");
+  }
+  const std::string_view path = url->encoded_path();
+  if (std::ranges::count(path, '/') > max_pieces ||
+      std::cmp_greater(url->encoded_params().size(), max_pieces)) {
+    return fail(Fault::Invalid, "the request's target has more than {} segments or parameters",
+                max_pieces);
+  }
+  if (path.size() > 1) {
+    for (const std::string_view segment : split(path.substr(1), '/')) {
+      request.path.push_back(SLUICE_TRY(decoded(segment, false)));
+    }
+  }
+  for (const auto parameter : url->encoded_params()) {
+    if (parameter.key.empty() && !parameter.has_value) continue;
+    std::string name = SLUICE_TRY(decoded(parameter.key, true));
+    request.query.emplace_back(std::move(name), SLUICE_TRY(decoded(parameter.value, true)));
+  }
+  return whole ? std::string_view(url->encoded_authority()) : std::string_view();
 }
 
 }  // namespace

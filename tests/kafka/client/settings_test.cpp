@@ -1,6 +1,6 @@
 #include "kafka/client/settings.h"
 
-#include "kafka/client/properties_names.h"
+#include "kafka/client/properties.h"
 #include "net/core/sasl.h"
 #include "sluice/format.h"
 #include "support/expect.h"

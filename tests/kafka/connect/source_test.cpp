@@ -1,4 +1,4 @@
-#include "kafka/connect/source.h"
+#include "kafka/connect/open.h"
 
 #include "support/expect.h"
 #include "support/loopback.h"

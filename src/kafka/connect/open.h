@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "kafka/client/admin.h"
+#include "kafka/client/producer.h"
 #include "kafka/client/settings.h"
 #include "kafka/client/source.h"
 #include "sluice/result.h"
@@ -16,5 +18,12 @@ enum class FetcherChoice { Auto, Direct, Librdkafka };
 /// it to librdkafka, which works once. `Direct` and `Librdkafka` never fall back.
 Result<std::unique_ptr<Source>> open_source(const ConnectionSettings& settings,
                                             FetcherChoice choice = FetcherChoice::Auto);
+
+/// Opens an admin client on a cluster, without waiting for a broker.
+Result<std::unique_ptr<Admin>> open_admin(const ConnectionSettings& settings);
+
+/// Connects to the cluster and looks the topic up. It never creates the topic.
+Result<std::unique_ptr<Producer>> open_producer(const ConnectionSettings& settings,
+                                                const ProducerOptions& options);
 
 }  // namespace sluice::client

@@ -1,7 +1,8 @@
-#include "kafka/connect/source.h"
+#include "kafka/connect/open.h"
 
 #include "kafka/direct/source.h"
-#include "kafka/rdkafka/source.h"
+#include "kafka/rdkafka/admin.h"
+#include "kafka/rdkafka/open.h"
 
 namespace sluice::client {
 namespace {
@@ -54,6 +55,16 @@ Result<std::unique_ptr<Source>> open_source(const ConnectionSettings& settings,
     return open_rdkafka_source(settings);
   }
   return std::make_unique<FallbackSource>(SLUICE_TRY(open_direct_source(settings)), settings);
+}
+
+Result<std::unique_ptr<Admin>> open_admin(const ConnectionSettings& settings) {
+  return std::make_unique<rdkafka::RdkafkaAdmin>(SLUICE_TRY(rdkafka::RdkafkaAdmin::open(settings)));
+}
+
+Result<std::unique_ptr<Producer>> open_producer(const ConnectionSettings& settings,
+                                                const ProducerOptions& options) {
+  SLUICE_TRY(check_compression(options));
+  return open_rdkafka_producer(settings, options);
 }
 
 }  // namespace sluice::client

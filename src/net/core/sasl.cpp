@@ -1,5 +1,10 @@
 #include "net/core/sasl.h"
 
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <filesystem>
+
 namespace sluice::net {
 namespace {
 
@@ -35,6 +40,16 @@ class PlainLogin final : public SaslLogin {
 
 std::shared_ptr<const SaslLogin> plain_login(SaslCredentials credentials) {
   return std::make_shared<PlainLogin>(std::move(credentials));
+}
+
+void find_sasl_plugins() {
+  const void* const function = ::dlsym(RTLD_DEFAULT, "sasl_client_init");
+  Dl_info library{};
+  if (function == nullptr || ::dladdr(function, &library) == 0) return;
+  const auto folder = std::filesystem::path(library.dli_fname).replace_filename("sasl2");
+  if (std::error_code ignored; std::filesystem::is_directory(folder, ignored)) {
+    ::setenv("SASL_PATH", folder.c_str(), /*replace=*/0);
+  }
 }
 
 }  // namespace sluice::net
