@@ -34,4 +34,4 @@ sluice_fuzzer(properties USES base LIBRARIES PkgConfig::rdkafka
 sluice_fuzzer(protobuf USES protobuf SOURCES formats/serde/protobuf_raw.cpp formats/serde/serde.cpp)
 sluice_fuzzer(serdes USES schema protocol LIBRARIES msgpack-cxx
   SOURCES formats/serde/consumer_offsets.cpp formats/serde/hex.cpp formats/serde/msgpack.cpp formats/serde/msgpack_edit.cpp
-    formats/serde/serde.cpp formats/serde/uuid.cpp)
+    formats/serde/serde.cpp)

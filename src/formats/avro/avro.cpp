@@ -1,18 +1,89 @@
 #include "formats/avro/avro.h"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
+#include "base/json/write.h"
 #include "formats/avro/binary.h"
 #include "formats/avro/concealer.h"
 #include "formats/avro/decoder.h"
 #include "formats/avro/encoder.h"
 #include "formats/avro/logical.h"
 #include "formats/avro/schema.h"
-#include "formats/avro/shape.h"
+#include "formats/schema/shape.h"
 
 namespace sluice::avro {
 namespace {
+
+using schema::Shape;
+using Builder = schema::ShapeBuilder<const AvroType*>;
+
+/// The JSON of a value of each primitive type, in the order of `AvroKind`.
+constexpr const char* primitive_examples[] = {"null", "false", "0",     "0",
+                                              "0.0",  "0.0",   R"("")", R"("")"};
+
+std::string_view logical_example(Logical logical) {
+  switch (logical) {
+    case Logical::Uuid:
+      return R"("00000000-0000-0000-0000-000000000000")";
+    case Logical::Duration:
+      return R"("P1D")";
+    case Logical::Date:
+      return R"("2025-01-01")";
+    case Logical::Time:
+      return R"("12:00:00.000")";
+    case Logical::Timestamp:
+      return R"("2025-01-01T12:00:00.000Z")";
+    case Logical::LocalTimestamp:
+      return R"("2025-01-01T12:00:00.000")";
+    default:
+      return "0";
+  }
+}
+
+Shape::Node describe_union(const AvroType& type, Builder& builder) {
+  // A sample takes the first branch, and a null shows nothing.
+  std::vector<const AvroType*> branches = type.inner;
+  std::ranges::stable_partition(branches,
+                                [](const AvroType* each) { return each->kind != AvroKind::Null; });
+  Shape::Node node{.kind = Shape::Kind::Choice};
+  for (const AvroType* branch : branches) node.inner.push_back(builder.id_of(branch));
+  return node;
+}
+
+Shape::Node describe_shape(const AvroType* type, Builder& builder) {
+  if (type->logical != Logical::None) {
+    return Shape::scalar({std::string(logical_example(type->logical))});
+  }
+  std::string text;
+  switch (type->kind) {
+    case AvroKind::Fixed:
+      json::append_string(text, std::string(std::min<std::size_t>(type->size, 4096), '0'));
+      return Shape::scalar({text});
+    case AvroKind::Enum:
+      if (type->symbols.empty()) return {.kind = Shape::Kind::Choice};
+      json::append_string(text, type->symbols.front());
+      return Shape::scalar({text});
+    case AvroKind::Array:
+      return {.kind = Shape::Kind::Array, .inner = {builder.id_of(type->inner.front())}};
+    case AvroKind::Map:
+      return {.kind = Shape::Kind::Object,
+              .entries = {builder.id_of(type->inner.front())},
+              .entry_name = "key"};
+    case AvroKind::Union:
+      return describe_union(*type, builder);
+    case AvroKind::Record:
+      break;
+    default:
+      return Shape::scalar({primitive_examples[std::to_underlying(type->kind)]});
+  }
+  Shape::Node node{.kind = Shape::Kind::Object};
+  for (const AvroField& field : type->fields) {
+    node.members.push_back({std::string(field.name), builder.id_of(field.type), !field.preset});
+  }
+  return node;
+}
 
 /// Bytes and fixed need no entry: their ASCII is stored as it shows, and their other bytes show as
 /// characters that are not ASCII in any case.
@@ -59,7 +130,9 @@ class AvroCodec : public schema::Codec, public schema::ClosedCodec {
     return vocabulary_of(*schema_->root);
   }
 
-  [[nodiscard]] schema::Shape shape() const override { return shape_of(*schema_->root); }
+  [[nodiscard]] Shape shape() const override {
+    return Builder::build({schema_->root}, describe_shape);
+  }
 
   [[nodiscard]] std::unique_ptr<schema::Concealer> concealer() const override {
     return make_concealer(schema_);

@@ -10,7 +10,7 @@
 #include "formats/avro/binary.h"
 #include "formats/avro/blanks.h"
 #include "formats/avro/decoder.h"
-#include "formats/avro/measure.h"
+#include "formats/avro/schema.h"
 
 namespace sluice::avro {
 namespace {

@@ -6,8 +6,8 @@
 #include "formats/avro/binary.h"
 #include "formats/avro/decimal.h"
 #include "formats/avro/logical.h"
-#include "formats/avro/measure.h"
 #include "formats/avro/plan.h"
+#include "formats/avro/schema.h"
 
 namespace sluice::avro {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/core/uuid.h"
 #include "formats/avro/binary.h"
 #include "formats/avro/scalar.h"
-#include "formats/schema/document_path.h"
+#include "formats/schema/document.h"
 
 namespace sluice::avro {
 namespace {

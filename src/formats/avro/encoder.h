@@ -6,7 +6,6 @@
 #include "base/json/node.h"
 #include "formats/avro/schema.h"
 #include "formats/schema/codec.h"
-#include "formats/schema/unknown_members.h"
 #include "sluice/result.h"
 
 namespace sluice::avro {

@@ -9,7 +9,7 @@
 #include "base/core/uuid.h"
 #include "base/text/utf8.h"
 #include "formats/avro/binary.h"
-#include "formats/schema/time_text.h"
+#include "formats/schema/writer.h"
 
 namespace sluice::avro {
 namespace {

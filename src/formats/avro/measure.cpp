@@ -1,4 +1,4 @@
-#include "formats/avro/measure.h"
+#include "formats/avro/schema.h"
 
 #include <algorithm>
 

@@ -6,9 +6,7 @@
 
 #include "base/core/strings.h"
 #include "formats/avro/decimal.h"
-#include "formats/avro/measure.h"
 #include "formats/schema/document.h"
-#include "formats/schema/document_path.h"
 
 namespace sluice::avro {
 namespace {

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/core/bytes.h"
 #include "base/json/node.h"
 #include "base/json/parser.h"
 #include "formats/schema/codec.h"
@@ -87,6 +88,13 @@ struct AvroType {
     return std::string_view(name).substr(name.rfind('.') + 1);
   }
 };
+
+/// The most `AvroType::weight` that `size` bytes may decode to. Nulls and records take no bytes, so
+/// without a limit a few bytes could stand for any amount of text.
+constexpr std::uint64_t allowance(std::size_t size) { return 8 * mib + 128 * size; }
+
+/// Sets the `weight` and `depth` of all of a schema's types, in linear time.
+void measure(std::deque<AvroType>& types);
 
 /// A parsed schema, which owns all that its types point into. Immutable, and shared between
 /// threads.

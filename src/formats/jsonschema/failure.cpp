@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/json/write.h"
-#include "formats/schema/document_path.h"
+#include "formats/schema/document.h"
 
 namespace sluice::jsonschema {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/core/strings.h"
 #include "base/json/number.h"
 #include "base/json/write.h"
-#include "formats/schema/document_path.h"
+#include "formats/schema/document.h"
 
 namespace sluice::jsonschema {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/protobuf/common_files.h"
+#include "formats/protobuf/schema.h"
 
 #include <algorithm>
 #include <array>

@@ -6,7 +6,6 @@
 #include "formats/protobuf/map_key.h"
 #include "formats/protobuf/output.h"
 #include "formats/protobuf/reader.h"
-#include "formats/protobuf/view.h"
 #include "formats/protobuf/well_known.h"
 
 namespace sluice::protobuf {

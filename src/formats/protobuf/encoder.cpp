@@ -8,9 +8,8 @@
 #include "base/core/spelling.h"
 #include "base/core/strings.h"
 #include "formats/protobuf/output.h"
-#include "formats/protobuf/scalars.h"
 #include "formats/protobuf/well_known.h"
-#include "formats/schema/document_path.h"
+#include "formats/schema/document.h"
 
 namespace sluice::protobuf {
 namespace {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "base/json/node.h"
 #include "formats/protobuf/plan.h"
-#include "formats/schema/unknown_members.h"
+#include "formats/schema/codec.h"
+#include "formats/schema/document.h"
 #include "sluice/result.h"
 
 namespace sluice::protobuf {
@@ -18,5 +20,9 @@ Result<> encode_message(const ProtoPlan& plan, const ProtoMessage& type, json::N
 /// The members of `value` that the schema has no field for, up to the first other fault.
 std::vector<schema::UnknownMember> unknown_members_in(const ProtoPlan& plan,
                                                       const ProtoMessage& type, json::Node value);
+
+/// The bits that are stored for `value` in a field of a number, Boolean or enum type.
+Result<std::uint64_t> stored_bits(const ProtoField& field, json::Node value,
+                                  const schema::DocumentPath& place);
 
 }  // namespace sluice::protobuf

@@ -2,18 +2,21 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
+#include <string>
 
 #include "base/core/strings.h"
 #include "base/core/text_file.h"
+#include "base/text/utf8.h"
 #include "formats/protobuf/concealer.h"
 #include "formats/protobuf/decoder.h"
 #include "formats/protobuf/encoder.h"
 #include "formats/protobuf/indexes.h"
 #include "formats/protobuf/output.h"
 #include "formats/protobuf/schema.h"
-#include "formats/protobuf/shape.h"
-#include "formats/protobuf/vocabulary.h"
-#include "formats/schema/document_path.h"
+#include "formats/protobuf/well_known.h"
+#include "formats/schema/document.h"
+#include "formats/schema/shape.h"
 #include "kafka/protocol/varint.h"
 
 namespace sluice::protobuf {
@@ -50,6 +53,114 @@ std::string stored_indexes(const std::vector<std::size_t>& indexes) {
     append_varint(out, wire::zigzag(static_cast<std::int64_t>(index)));
   }
   return out;
+}
+
+using schema::Shape;
+using Builder = schema::ShapeBuilder<const ProtoMessage*>;
+
+std::string example_of(const ProtoField& field) {
+  if (field.enumeration != nullptr) {
+    return field.enumeration->is_null ? "null" : field.enumeration->symbols.front().json;
+  }
+  if (field.type == ProtoType::String || field.type == ProtoType::Bytes) return R"("")";
+  if (field.type == ProtoType::Bool) return "false";
+  return is_long(field.type) ? R"("0")" : "0";
+}
+
+Shape::Id one_value(const ProtoField& field, Builder& builder) {
+  if (field.message != nullptr) return builder.id_of(field.message);
+  return builder.add(Shape::scalar({example_of(field)}));
+}
+
+Shape::Id whole_value(const ProtoField& field, Builder& builder) {
+  if (field.map) {
+    const ProtoType key = field.message->fields.front().type;
+    const char* const other_name = key == ProtoType::Bool ? "false" : "0";
+    return builder.add({.kind = Shape::Kind::Object,
+                        .entries = {one_value(field.message->fields.back(), builder)},
+                        .entry_name = key == ProtoType::String ? "key" : other_name});
+  }
+  const Shape::Id value = one_value(field, builder);
+  return field.repeated ? builder.add({.kind = Shape::Kind::Array, .inner = {value}}) : value;
+}
+
+Shape::Node node_of(const ProtoMessage* type, Builder& builder) {
+  switch (type->form) {
+    case JsonForm::Any:
+    case JsonForm::Value:
+      return Shape::any();
+    case JsonForm::Timestamp:
+      return Shape::scalar({R"("2025-01-01T12:00:00Z")"});
+    case JsonForm::Duration:
+      return Shape::scalar({R"("1s")"});
+    case JsonForm::FieldMask:
+      return Shape::scalar({R"("")"});
+    case JsonForm::Bare:
+      return {.kind = Shape::Kind::Choice, .inner = {whole_value(type->fields.front(), builder)}};
+    case JsonForm::Object:
+      break;
+  }
+  Shape::Node node{.kind = Shape::Kind::Object};
+  for (const ProtoField& field : type->fields) {
+    node.members.push_back({field.name, whole_value(field, builder), field.required,
+                            field.oneof != no_oneof ? std::optional(field.oneof) : std::nullopt});
+  }
+  return node;
+}
+
+/// For numbers that are written as strings.
+constexpr std::string_view integer_alphabet = "0123456789-";
+
+struct Gathered {
+  void add(const ProtoMessage& type, const ProtoField& field) {
+    const bool named = type.form == JsonForm::Object || type.form == JsonForm::Timestamp ||
+                       type.form == JsonForm::Duration;
+    if (named && !type.is_entry) words.insert(field.name);
+    if (std::string spare; !field.default_text.empty()) {
+      words.emplace(text::as_utf8(field.default_text, spare));
+    }
+    if (field.enumeration != nullptr && !field.enumeration->is_null) {
+      for (const Enum::Symbol& symbol : field.enumeration->symbols) {
+        if (field.enumeration->find(symbol.number) == &symbol) words.insert(symbol.name);
+      }
+    }
+    if (field.type == ProtoType::Bytes) alphabets.emplace(schema::base64_alphabet);
+    const bool is_key = type.is_entry && field.index == 0;
+    if (is_key && field.type == ProtoType::Bool) {
+      words.insert({"true", "false"});
+    } else if (is_long(field.type) || (is_key && field.type != ProtoType::String)) {
+      alphabets.emplace(integer_alphabet);
+    }
+  }
+
+  std::set<std::string> words;
+  std::set<std::string> alphabets;
+};
+
+/// What decoding any of `types` can write. Nothing when that includes a `FieldMask`, whose text is
+/// neither in the bytes nor from a short list.
+std::optional<schema::Vocabulary> vocabulary_of(const ProtoPlan& plan,
+                                                std::vector<const ProtoMessage*> types) {
+  Gathered all;
+  std::set<const ProtoMessage*> seen;
+  while (!types.empty()) {
+    const ProtoMessage& type = *types.back();
+    types.pop_back();
+    if (!seen.insert(&type).second) continue;
+    if (type.form == JsonForm::FieldMask) return std::nullopt;
+    if (type.form == JsonForm::Timestamp) all.alphabets.emplace(timestamp_alphabet);
+    if (type.form == JsonForm::Duration) all.alphabets.emplace(duration_alphabet);
+    if (type.form == JsonForm::Any) {
+      all.words.insert({"@type", "value"});
+      for (const auto& [name, content] : plan.by_name) types.push_back(content);
+    }
+    for (const ProtoField& field : type.fields) {
+      all.add(type, field);
+      if (field.message != nullptr) types.push_back(field.message);
+    }
+  }
+  return schema::Vocabulary{.words = {all.words.begin(), all.words.end()},
+                            .alphabets = {all.alphabets.begin(), all.alphabets.end()}};
 }
 
 class Codec final : public schema::Codec, public schema::ClosedCodec {
@@ -105,7 +216,7 @@ class Codec final : public schema::Codec, public schema::ClosedCodec {
     return vocabulary_of(*plan_, readable_types());
   }
 
-  [[nodiscard]] schema::Shape shape() const override { return shape_of(readable_types()); }
+  [[nodiscard]] Shape shape() const override { return Builder::build(readable_types(), node_of); }
 
  private:
   /// The type that the codec writes is first.

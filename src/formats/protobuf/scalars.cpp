@@ -1,4 +1,4 @@
-#include "formats/protobuf/scalars.h"
+#include "formats/protobuf/encoder.h"
 
 #include <algorithm>
 #include <bit>

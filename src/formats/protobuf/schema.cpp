@@ -13,7 +13,6 @@
 #include "base/core/base64.h"
 #include "base/core/strings.h"
 #include "base/core/text_file.h"
-#include "formats/protobuf/common_files.h"
 #include "formats/protobuf/lower.h"
 
 namespace sluice::protobuf {

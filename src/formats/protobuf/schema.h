@@ -21,6 +21,10 @@ struct Imports {
   std::string_view missing;
 };
 
+/// The text of a file that Confluent's serializers import without registering it, other than those
+/// that libprotobuf holds.
+std::optional<std::string> common_file(std::string_view name);
+
 /// Compiles `.proto` text, or a `FileDescriptorProto` in Base64, which defines at least one message
 /// or has one public import that does.
 Result<std::shared_ptr<const ProtoPlan>> load_schema(const schema::SchemaSource& root,

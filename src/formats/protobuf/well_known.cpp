@@ -5,7 +5,7 @@
 
 #include "base/core/ascii.h"
 #include "base/core/strings.h"
-#include "formats/schema/time_text.h"
+#include "formats/schema/writer.h"
 
 namespace sluice::protobuf {
 namespace {

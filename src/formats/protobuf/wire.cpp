@@ -4,19 +4,11 @@ namespace sluice::protobuf {
 
 std::string_view describe(WireFlaw flaw) {
   static_assert(max_nesting == 100);
-  switch (flaw) {
-    case WireFlaw::Cut:
-      return "a field is cut short or malformed";
-    case WireFlaw::Tag:
-      return "a field's tag is not valid";
-    case WireFlaw::Deep:
-      return "messages are nested more than 100 deep";
-    case WireFlaw::Large:
-      return "the text would be too large for so few bytes";
-    case WireFlaw::None:
-      break;
-  }
-  return {};
+  // In the order of `WireFlaw`.
+  static constexpr std::string_view phrases[] = {
+      "", "a field is cut short or malformed", "a field's tag is not valid",
+      "messages are nested more than 100 deep", "the text would be too large for so few bytes"};
+  return phrases[static_cast<std::size_t>(flaw)];
 }
 
 GroupExtent measure_group(std::uint32_t number, const char* at, const char* end, int depth) {

@@ -57,9 +57,6 @@ class RegistryClient {
   /// a context alone, or empty for the default context.
   [[nodiscard]] virtual Result<std::optional<RegisteredSchema>> by_id(
       std::int32_t id, const std::string& subject) const = 0;
-  [[nodiscard]] Result<std::optional<RegisteredSchema>> by_id(std::int32_t id) const {
-    return by_id(id, "");
-  }
   /// `guid` is in the usual form, with hyphens.
   [[nodiscard]] virtual Result<std::optional<RegisteredSchema>> by_guid(
       std::string_view guid) const = 0;

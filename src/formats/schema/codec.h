@@ -14,7 +14,6 @@
 
 namespace sluice::schema {
 
-class ClosedCodec;
 struct Shape;
 
 /// A schema's text, and the name that other schemas know it by.
@@ -58,6 +57,22 @@ class Decoder {
 
 /// What to tell the user about a write that went ahead.
 using Warnings = std::vector<std::string>;
+
+/// A member of a document that its schema has no field for.
+struct UnknownMember {
+  json::Node value;
+  /// A JSONPath, as `DocumentPath::spelled` gives it.
+  std::string path;
+};
+
+/// Lists unknown members, for a codec that refuses them. See `Codec::as_closed`.
+class ClosedCodec {
+ public:
+  virtual ~ClosedCodec() = default;
+
+  /// The unknown members that `Codec::encode` would meet in `value` before any other fault.
+  [[nodiscard]] virtual std::vector<UnknownMember> unknown_members(json::Node value) const = 0;
+};
 
 /// A compiled schema, which turns its data into JSON and back. Immutable, and shared between
 /// threads.

@@ -1,11 +1,13 @@
 #include "formats/schema/document.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cstddef>
 #include <string>
 
 #include "base/core/ascii.h"
 #include "base/json/grammar.h"
+#include "base/json/write.h"
 #include "base/text/utf8.h"
 
 namespace sluice::schema {
@@ -146,6 +148,11 @@ class Proofreader {
   bool just_opened_ = false;
 };
 
+bool is_identifier(std::string_view name) {
+  const auto fits = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !name.empty() && std::ranges::all_of(name, fits) && std::isdigit(name.front()) == 0;
+}
+
 }  // namespace
 
 Result<json::Node> parse_document(std::string_view text, json::Parser& parser) {
@@ -162,6 +169,24 @@ Result<json::Node> parse_document(std::string_view text, json::Parser& parser) {
       formatted("not valid JSON at line {}, column {}", std::ranges::count(before, '\n') + 1,
                 text::count_code_points(before.substr(before.rfind('\n') + 1)) + 1);
   return fail(Error{Fault::Invalid, std::string(mistake)}.within(where));
+}
+
+Error at_path(std::string_view path, const Error& cause) {
+  return cause.within(path).with(ErrorField::Path, path);
+}
+
+std::string DocumentPath::spelled() const {
+  if (parent_ == nullptr) return "$";
+  std::string path = parent_->spelled();
+  if (index_ != no_index) {
+    path += formatted("[{}]", index_);
+  } else if (is_identifier(name_)) {
+    path.append(".").append(name_);
+  } else {
+    json::append_string(path += '[', name_);
+    path += ']';
+  }
+  return path;
 }
 
 }  // namespace sluice::schema

@@ -31,4 +31,16 @@ Result<Decoded> AutoSerde::decode(const DecodeInput& input, Scratch& scratch) co
   return (is_framed(input) ? framed_ : string_serde())->decode(input, scratch);
 }
 
+SerdePicker::SerdePicker(const Serdes& serdes) {
+  const auto* const key = serdes.key->as_auto();
+  const auto* const value = serdes.value->as_auto();
+  keys_ = key != nullptr;
+  values_ = value != nullptr;
+  for (std::size_t index = 0; index < serdes_.size(); ++index) {
+    serdes_[index] = serdes;
+    if (keys_) serdes_[index].key = index / 2 == 1 ? key->framed() : string_serde();
+    if (values_) serdes_[index].value = index % 2 == 1 ? value->framed() : string_serde();
+  }
+}
+
 }  // namespace sluice::serde

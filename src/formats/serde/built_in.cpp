@@ -6,10 +6,9 @@
 #include "formats/serde/base64.h"
 #include "formats/serde/consumer_offsets.h"
 #include "formats/serde/hex.h"
-#include "formats/serde/integer.h"
 #include "formats/serde/msgpack.h"
+#include "formats/serde/number.h"
 #include "formats/serde/protobuf_raw.h"
-#include "formats/serde/real.h"
 #include "formats/serde/uuid.h"
 
 namespace sluice::serde {

@@ -6,7 +6,7 @@
 
 #include "base/core/base64.h"
 #include "formats/serde/consumer_offsets_layout.h"
-#include "formats/serde/notes.h"
+#include "formats/serde/serde.h"
 #include "kafka/protocol/reader.h"
 
 namespace sluice::serde {

@@ -5,8 +5,6 @@
 #include <string_view>
 #include <utility>
 
-#include "base/core/strings.h"
-#include "formats/serde/notes.h"
 #include "formats/serde/serde.h"
 
 namespace sluice::serde {
@@ -43,12 +41,5 @@ class FixedSizeSerde : public Serde {
   std::size_t size_;
   std::string zeros_;
 };
-
-/// A typed number as `std::from_chars` wants it: without white space or a plus sign.
-inline std::string_view bare_number(std::string_view text) {
-  text = trim(text);
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  return text;
-}
 
 }  // namespace sluice::serde

@@ -11,9 +11,8 @@
 #include "base/json/parser.h"
 #include "base/json/write.h"
 #include "formats/schema/document.h"
-#include "formats/schema/document_path.h"
-#include "formats/schema/time_text.h"
-#include "formats/serde/notes.h"
+#include "formats/schema/writer.h"
+#include "formats/serde/serde.h"
 
 namespace sluice::serde {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
-#include "formats/serde/notes.h"
 #include "formats/serde/registry_schemas.h"
+#include "formats/serde/serde.h"
 
 namespace sluice::serde {
 

@@ -1,10 +1,12 @@
 #include "formats/serde/schema_serde.h"
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
 #include "base/core/strings.h"
 #include "base/json/parser.h"
+#include "base/text/fold.h"
 #include "base/text/utf8.h"
 #include "formats/schema/document.h"
 
@@ -70,6 +72,21 @@ class SchemaSerde final : public Serde, public std::enable_shared_from_this<Sche
 };
 
 }  // namespace
+
+SchemaText::SchemaText(const schema::Vocabulary& vocabulary)
+    : words_{U"true", U"false", U"null", U"nan", U"-infinity"}, alphabets_{U"0123456789+-.e"} {
+  for (const std::string& word : vocabulary.words) words_.push_back(text::fold(word));
+  for (const std::string& letters : vocabulary.alphabets) alphabets_.push_back(text::fold(letters));
+}
+
+bool SchemaText::only_stored(std::string_view piece) const {
+  const std::u32string folded = text::fold(piece);
+  const auto in_word = [&](const std::u32string& word) { return word.contains(folded); };
+  const auto in_alphabet = [&](const std::u32string& letters) {
+    return folded.find_first_not_of(letters) == std::u32string::npos;
+  };
+  return std::ranges::none_of(words_, in_word) && std::ranges::none_of(alphabets_, in_alphabet);
+}
 
 CompiledSchema::CompiledSchema(schema::CodecPtr of, bool is_avro)
     : serial(++last_serial), codec(std::move(of)), takes_bare_text(is_avro) {

@@ -8,7 +8,7 @@
 #include "base/json/write.h"
 #include "base/text/dice.h"
 #include "base/text/utf8.h"
-#include "formats/schema/document_path.h"
+#include "formats/schema/document.h"
 
 namespace sluice::schema {
 namespace {

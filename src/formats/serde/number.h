@@ -4,12 +4,48 @@
 #include <charconv>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <type_traits>
 
+#include "base/core/strings.h"
 #include "formats/serde/fixed_size.h"
 
 namespace sluice::serde {
+
+/// A typed number as `std::from_chars` wants it: without white space or a plus sign.
+inline std::string_view bare_number(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  return text;
+}
+
+/// A big-endian integer, as Kafka's own serializers write it.
+template <std::integral T>
+class IntegerSerde final : public FixedSizeSerde {
+ public:
+  IntegerSerde()
+      : FixedSizeSerde(formatted("{}int{}", std::signed_integral<T> ? "" : "u", 8 * sizeof(T)),
+                       sizeof(T)) {}
+
+  [[nodiscard]] Result<std::string> encode(std::string_view text,
+                                           schema::Warnings& /*warnings*/) const override {
+    const std::optional<T> value = parse_integer<T>(bare_number(text));
+    if (!value) {
+      return fail(Fault::Invalid, "{} takes a whole number from {} to {}", name(),
+                  std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+    }
+    std::string bytes;
+    append_big_endian(bytes, *value);
+    return bytes;
+  }
+
+ private:
+  std::string_view show(const char* at, schema::Writer& out) const override {
+    out.integer(load_big_endian<T>(at));
+    return out.text();
+  }
+};
 
 /// A big-endian IEEE 754 number, as Kafka's own serializers write it. Its text is the fewest digits
 /// that give the same bits, or `NaN`, `Infinity` or `-Infinity`.
