@@ -205,7 +205,10 @@ build() {
   ) 9>"$state/build-$1.lock"
 }
 
-jobs_started=()
+end_jobs() {
+  local job
+  for job in $(jobs -pr); do kill -- "-$job" 2>/dev/null || true; done
+}
 
 # beside COMMAND... runs it in the background, until it ends or this script does. Its id is in $!.
 # Job control gives it a process group, which can be ended whole.
@@ -213,9 +216,14 @@ beside() {
   set -m
   "$@" </dev/null &
   set +m
-  jobs_started+=("-$!")
-  trap 'kill -- "${jobs_started[@]}" 2>/dev/null || true' EXIT
+  trap end_jobs EXIT
 }
+
+# when_idle COMMAND... gives it only the processor time that nothing else wants.
+when_idle() (
+  chrt --idle --pid 0 "$BASHPID" || renice 19 "$BASHPID"
+  "$@"
+)
 
 # run_packager ACTION FOLDER builds, unless $SLUICE_BINARY stands in for that, and runs tools/package.
 run_packager() {

@@ -94,7 +94,8 @@ def layouts(owner: Definition) -> Iterator[str]:
         yield f"constexpr OffsetsField {name}_fields[] = {{"
         yield from (field_row(member, struct, owner) for member in fields)
         yield "};"
-        yield f"constexpr OffsetsLayout {name}{{{braced(owner.versions)}, {flexible}, {name}_fields}};\n"
+        layout = f"{braced(owner.versions)}, {flexible}, {name}_fields"
+        yield f"constexpr OffsetsLayout {name}{{{layout}}};\n"
 
 
 def tables(known: dict[str, Definition]) -> Iterator[str]:

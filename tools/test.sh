@@ -70,19 +70,17 @@ test_quick() {
 
 # A failure shows when the tests that need the build repeat it.
 build_sanitizers() {
-  renice --priority 12 --pid "$BASHPID"
   build sanitize unit_tests
   build tsan
 }
 
 test_all() {
-  test_web
-  test_unit
-  # The Python tests mostly wait, so the other builds get the time that they leave.
-  beside build_sanitizers >"$state/sanitizers.log" 2>&1
-  test_e2e
-  test_sanitize
-  test_tsan
+  local part
+  for part in web unit e2e sanitize tsan; do
+    # The Python tests often wait, so the other builds get the time that they leave.
+    if [[ $part == e2e ]]; then beside when_idle build_sanitizers >"$state/sanitizers.log" 2>&1; fi
+    "test_$part"
+  done
 }
 
 case ${1:-all} in

@@ -99,6 +99,7 @@ def test_a_misspelt_topic_is_refused_while_the_right_one_is_in_the_clear(check, 
     for typed in ("odrers.v1", "order.v1", "Orders.v1", "orders-v1", "ordrs*"):
         said = check(f"{base}.{typed}", "$.a").error
         assert f"matches no topic, and topic {base}.orders.v1 is in the clear" in said
+    assert "is in the clear" in check(f"'*{base[2:]}.ordrs.v1'", "$.a").error
     for planned in ("orders.v2", "orders.v12", "orders.v2*", "offers.v1"):
         assert check(f"{base}.{planned}", "$.a").status == 0
 

@@ -288,6 +288,12 @@ def test_the_other_commands_connect_the_same_way(sluice, flags, command):
     assert_refused(sluice.run(command, *flags(listener, lines), timeout=15), cause)
 
 
+@pytest.mark.parametrize("case", ["tls-to-plain", "no-login"])
+def test_a_listing_names_a_cause_that_only_one_client_sees(sluice, flags, case):
+    listener, lines, cause = FAILURES[case]
+    assert_refused(sluice.run("topics", *flags(listener, lines), timeout=30), cause)
+
+
 def test_kerberos_goes_to_librdkafka(sluice, topic, flags):
     read = ["read", topic, *flags(Listener.SASL_PLAINTEXT, ["sasl.mechanism=GSSAPI"])]
     assert_refused(sluice.run(*read, timeout=15), "SASL mechanism.*SCRAM-SHA-256")

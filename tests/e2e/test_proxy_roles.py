@@ -33,7 +33,7 @@ def test_a_reader_neither_writes_nor_deletes(proxy, kafka, sluice):
 def test_the_audit_topic_takes_no_writes_and_is_read_only_by_auditors(proxy, kafka, sluice):
     trail = kafka.topic("entry")
     roles = ROLES | {"auditor": [{"allow": ["audit.read"]}]}
-    file = {"roles": roles, "server": {"audit": {"topic": str(trail)}}}
+    file = {"roles": roles, "server": {"audit": {"cluster": "twin", "topic": str(trail)}}}
     writer = proxy(kafka.address, listener={"default_roles": ["writer"]}, **file)
     assert "denied" in sluice.run("read", trail, "-b", writer.address).error
     auditor = proxy(kafka.address, listener={"default_roles": ["writer", "auditor"]}, **file)

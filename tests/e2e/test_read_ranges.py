@@ -179,6 +179,17 @@ def test_key_partition_finds_a_key_that_another_partitioner_placed(read, kafka, 
     assert (absent.ending, absent.stats["scanned"]) == ((1, "end"), len(keys))
 
 
+def test_key_partition_looks_further_in_each_topic_and_after_a_cursor(read_once, kafka):
+    java, other = kafka.topic(partitions=7), kafka.topic(partitions=7)
+    java.produce(Record("java", "abc", partition=-1), partitioner="murmur2")
+    search = ("--key", "abc", "--key-partition")
+    home = read_once(java, *search).records[0]["partition"]
+    other.produce(Record("v", "k", home), Record("v", "k", home), Record("far", "abc", (home + 1) % 7))
+    assert sorted(read_once(java, other, *search).values) == ["far", "java"]
+    cursor = read_once(other, *search, "--max-scan", 1).stats["cursor"]
+    assert read_once(other, *search, "--cursor", cursor).values == ["far"]
+
+
 def test_limit_counts_matches_only(read, grid):
     result = read(grid, "-p", 0, "--regex", "[2468]$", "--limit", 3)
     assert (result.offsets, result.ending) == ([2, 4, 6], (0, "limit"))

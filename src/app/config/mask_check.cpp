@@ -19,15 +19,20 @@ bool is_on(const mask::Mask& mask, const std::string& cluster) {
   return mask.clusters.empty() || std::ranges::any_of(mask.clusters, fits);
 }
 
-/// Whether `glob`, a name or a prefix and a star, would match `topic` but for a typo.
+/// Whether `glob`, a name with or without a star at either end, would match `topic` but for a typo.
 bool is_meant(std::string_view glob, std::string_view topic) {
-  constexpr std::size_t shortest_with_typo = 5;
+  constexpr std::size_t shortest_with_typo = 4;
+  const bool starts_open = glob.starts_with('*');
+  if (starts_open) glob.remove_prefix(1);
+  const bool ends_open = glob.ends_with('*');
+  if (ends_open) glob.remove_suffix(1);
   if (glob.size() < shortest_with_typo) return false;
-  if (!glob.ends_with('*')) return is_typo_of(glob, topic);
-  glob.remove_suffix(1);
-  return std::ranges::any_of(
-      std::array{glob.size() - 1, glob.size(), glob.size() + 1},
-      [&](std::size_t size) { return is_typo_of(glob, topic.substr(0, size)); });
+  for (std::size_t start = 0; start < (starts_open ? topic.size() : 1); ++start) {
+    for (const std::size_t size : {glob.size() - 1, glob.size(), glob.size() + 1}) {
+      if (is_typo_of(glob, topic.substr(start, ends_open ? size : topic.size()))) return true;
+    }
+  }
+  return false;
 }
 
 /// One cluster's topics, and what they show of each mask path.

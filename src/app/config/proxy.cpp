@@ -85,18 +85,15 @@ Result<> read_clusters(const YamlNode& listeners, std::span<const YamlNode> clus
   return {};
 }
 
-/// Tells the listeners of the cluster that `server.audit` names which topic holds the trail.
-Result<> read_audit_topic(const YamlNode& root, std::span<const YamlNode> clusters,
-                          const ValueReader& values, proxy::ProxySettings& settings) {
+/// Tells the listeners which topic `server.audit` names. Two clusters in the file may be the same
+/// brokers, so a topic of that name is guarded on every one.
+Result<> read_audit_topic(const YamlNode& root, const ValueReader& values,
+                          proxy::ProxySettings& settings) {
   const YamlNode* const server = root.find("server");
   const YamlNode* const audit = server == nullptr ? nullptr : server->find("audit");
   if (audit == nullptr) return {};
-  const auto cluster = SLUICE_TRY(values.text_under(*audit, "cluster"));
   const auto topic = SLUICE_TRY(values.text_under(*audit, "topic"));
-  for (proxy::ListenerSettings& listener : settings.listeners) {
-    if (listener.cluster.place.cluster == cluster.value_or(clusters.front().key))
-      listener.cluster.audit_topic = topic;
-  }
+  for (proxy::ListenerSettings& listener : settings.listeners) listener.cluster.audit_topic = topic;
   return {};
 }
 
@@ -146,7 +143,7 @@ Result<proxy::ProxySettings> read_proxy_settings(const YamlNode& root, const std
     settings.listeners.push_back(SLUICE_TRY(read_listener(listener, values, settings)));
   }
   SLUICE_TRY(read_clusters(listeners, clusters, path, settings));
-  SLUICE_TRY(read_audit_topic(root, clusters, values, settings));
+  SLUICE_TRY(read_audit_topic(root, values, settings));
   return settings;
 }
 

@@ -73,6 +73,7 @@ class ForwardRead {
 
     PlannedPartition& part = parts_[work.task.part_index];
     state_.summary.tally += result.tally;
+    part.matched = part.matched || result.tally.matched > 0;
     state_.formats[part.topic] += result.formats;
     if (const auto& masking = part.topic->decoding.masking) masking->count(result.hits);
     if (work.task.lost && result.next > part.range.from) {

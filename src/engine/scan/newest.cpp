@@ -184,6 +184,7 @@ class NewestRead {
 
       const RecordTrace& trace = trail.current.newest();
       state_.summary.tally += trace;
+      if (trace.matched) parts_[index].matched = true;
       trail.formats->add(trace.notes.formats);
       if (trace.hits != 0) count_hits(parts_[index], trace);
       if (window && state_.plan.settings.times.holds(trace.timestamp)) --*window;

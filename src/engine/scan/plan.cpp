@@ -299,6 +299,11 @@ Result<> extend_plan(ReadPlan& plan, const ReadRequest& request, client::Source&
 Result<> add_other_partitions(ReadPlan& plan, const ReadRequest& request, client::Source& source) {
   ReadPlan others{.settings = plan.settings};
   for (const PlannedTopic& planned : plan.topics) {
+    const auto is_settled = [&](const PlannedPartition& part) {
+      return part.topic == &planned &&
+             (part.matched || !wanted(request, planned, part.partition.partition));
+    };
+    if (std::ranges::any_of(plan.parts, is_settled)) continue;
     for (PartitionId id = 0; id < planned.metadata.partitions; ++id) {
       if (wanted(request, planned, id)) continue;
       others.parts.push_back({&planned, {planned.metadata.name, id}, {0, wanted_end(request)}});

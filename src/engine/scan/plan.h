@@ -39,6 +39,8 @@ struct PlannedPartition {
   Offset written = 0;
   /// The only offsets that are wanted, if there are any.
   std::span<const Offset> picks;
+  /// A match has been delivered from it.
+  bool matched = false;
 };
 
 /// A request resolved against a cluster. Its deques grow while following, and never move an
@@ -57,7 +59,7 @@ Result<ReadPlan> make_plan(const ReadRequest& request, client::Source& source);
 Result<> extend_plan(ReadPlan& plan, const ReadRequest& request, client::Source& source,
                      std::chrono::milliseconds wait = client::usual_wait);
 
-/// For a plan that has only the key's partition of each topic: adds all their other partitions.
+/// Adds the other partitions of each topic in which only the key's was read, and nothing matched.
 Result<> add_other_partitions(ReadPlan& plan, const ReadRequest& request, client::Source& source);
 
 Cursor cursor_of(const ReadPlan& plan);

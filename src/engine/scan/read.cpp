@@ -64,8 +64,7 @@ Result<Summary> read(const ReadRequest& request, client::Source& source, Sink& s
 
   // Producers that are not Java's put a key elsewhere, so one partition cannot show it absent.
   const query::Search& search = request.search;
-  if (search.key_partition && stop == Stop::End && state.summary.tally.matched == 0 &&
-      !search.cursor && !search.recent && !search.follow) {
+  if (search.key_partition && stop == Stop::End && !state.plan.settings.window && !search.follow) {
     stop = add_other_partitions(state.plan, request, source).and_then([&] {
       state.restart_share();
       return read_rest(state, source);

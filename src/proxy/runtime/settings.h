@@ -28,7 +28,7 @@ struct UpstreamSettings {
   /// The brokers want a SASL login, whether or not `connection` has one.
   bool wants_sasl = false;
   std::vector<serde::Rule> serdes;
-  /// The topic that the server copies its audit trail to, if that is on this cluster.
+  /// The topic that the server copies its audit trail to.
   std::optional<std::string> audit_topic;
 };
 

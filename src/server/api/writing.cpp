@@ -162,10 +162,12 @@ produce::WriteOutcome GuardedWrite::run(const produce::WriteRequest& request,
   producer_.reset();
   using Doubt = produce::RefusedPart::Doubt;
   if (outcome.error && outcome.culprit && outcome.culprit->doubt != Doubt::None) {
-    std::ignore =
-        call_.refuse({.status = 409,
-                      .code = outcome.culprit->doubt == Doubt::Mismatch ? "mismatch" : "expired",
-                      .detail = outcome.error->message});
+    outcome.error =
+        call_
+            .refuse({.status = 409,
+                     .code = outcome.culprit->doubt == Doubt::Mismatch ? "mismatch" : "expired",
+                     .detail = outcome.error->message})
+            .error();
   }
   if (outcome.error && outcome.error->fault == Fault::Cancelled && !state_)
     outcome.error = state_.error();

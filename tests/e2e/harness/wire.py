@@ -1,4 +1,4 @@
-"""Kafka's protocol by hand: any message at any version as a dict, from src/kafka/protocol/messages.txt.
+"""Kafka's protocol by hand: any message at any version as a dict, by the table in messages.txt.
 
 Keys are the table's names in snake case, and a key that is left out takes its default. Tagged
 fields that the table lacks are {tag: bytes} under "unknown_tags".
