@@ -20,7 +20,8 @@ QUIET = [
 
 
 def find() -> str | None:
-    return shutil.which("chromium")
+    """The headless shell is the same engine without the browser's interface, and lighter."""
+    return shutil.which("chromium-headless-shell") or shutil.which("chromium")
 
 
 @contextlib.contextmanager

@@ -48,7 +48,7 @@ test_web() {
 
 test_e2e() {
   build release
-  use_debian chromium
+  use_debian chromium-headless-shell
   run_pytest e2e "$@"
 }
 

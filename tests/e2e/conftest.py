@@ -91,9 +91,15 @@ def pki(tmp_path_factory):
     return made
 
 
-@pytest.fixture(params=FETCHERS)
+def pytest_generate_tests(metafunc):
+    """A test that takes `fetcher` runs once for each value of --fetcher, unless it is marked."""
+    if "fetcher" in metafunc.fixturenames:
+        is_alike = metafunc.definition.get_closest_marker("any_fetcher")
+        metafunc.parametrize("fetcher", FETCHERS[:1] if is_alike else FETCHERS, indirect=True)
+
+
+@pytest.fixture
 def fetcher(request):
-    """Runs the test once for each value of --fetcher."""
     return request.param
 
 
@@ -111,6 +117,12 @@ def sluice(tmp_path, dead_address):
     runner = Sluice(tmp_path, dead_address)
     yield runner
     runner.close()
+
+
+@pytest.fixture
+def hurried(sluice):
+    """For a test that waits for one of the binary's limits on time: see Sluice.hurry."""
+    sluice.hurry()
 
 
 @pytest.fixture

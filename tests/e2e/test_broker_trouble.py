@@ -8,6 +8,7 @@ import pytest
 from harness import FETCHERS, Reader, wire
 from harness.limits import no_sooner_than
 from harness.relay import Relay
+from harness.sluice import HASTE
 from harness.waiting import wait_until
 
 UNKNOWN_TOPIC_OR_PARTITION, UNKNOWN_TOPIC_ID = 3, 100
@@ -129,12 +130,13 @@ def test_records_that_never_load(meddler, start_both):
             assert "tiered storage" in running.finish().error
 
 
+@pytest.mark.usefixtures("hurried")
 def test_a_look_up_by_time_may_take_longer_than_others(meddler, start_both):
     stamp = 1_234_567_890_123
 
     def dawdle(_, request):
         if any(each["timestamp"] == stamp for each in partitions(request)):
-            time.sleep(11)
+            time.sleep(11 / HASTE)
 
     meddler.edits["ListOffsets"] = dawdle
     for running in start_both("--from", stamp):

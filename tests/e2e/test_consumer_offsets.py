@@ -4,10 +4,13 @@ import contextlib
 import time
 from base64 import urlsafe_b64encode
 
+import pytest
 from confluent_kafka import Consumer, TopicCollection, TopicPartition
 
 from harness import unique, wait_until
 from harness.kafka import only
+
+pytestmark = pytest.mark.any_fetcher
 
 OFFSETS = "__consumer_offsets"
 

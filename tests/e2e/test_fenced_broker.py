@@ -34,6 +34,7 @@ def test_a_follower_finds_the_brokers_again(sluice, kafka, relay, source):
     assert running.interrupt().values == ["before", "after"]
 
 
+@pytest.mark.usefixtures("hurried")
 def test_a_follower_says_so_if_they_never_come_back(sluice, kafka, relay, source):
     running = follow_until_fenced(sluice, relay, kafka.topic(), source, "--broker-timeout", "6s")
     relay.close()

@@ -16,6 +16,7 @@ from harness.disks import IS_ROOT, SmallDisk
 from harness.limits import KIB, MIB, no_sooner_than
 from harness.scripts import export_lines
 from harness.segments import varint
+from harness.sluice import HASTE
 from harness.terminal import on_terminal
 from localregistry import Fault
 
@@ -112,12 +113,13 @@ def test_the_wait_for_an_acknowledgement(sluice, kafka, relay):
         assert "; 0 records sent" in produce(778, 600, "1s").error
 
 
+@pytest.mark.usefixtures("hurried")
 def test_the_wait_for_a_registry(search, registry):
     value = b"\0" + registry.register("t-value", '"int"').to_bytes(4) + varint(7)
     registry.faults = [Fault(delay=1, times=1)]
     assert search(value, "--registry", registry.url).values == ["7"]
     registry.faults = [Fault(delay=600)]
-    with no_sooner_than(10):
+    with no_sooner_than(10 / HASTE):
         assert "does not answer in time" in search(value, "--registry", registry.url).error
 
 

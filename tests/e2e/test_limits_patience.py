@@ -1,4 +1,4 @@
-"""The server's longer limits on time, at their usual values. The waits of one test overlap."""
+"""The server's longer limits on time, each HASTE times shorter. The waits of one test overlap."""
 
 import contextlib
 import select
@@ -6,23 +6,26 @@ import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from harness import limits
 from harness.limits import KIB, no_sooner_than
+from harness.sluice import HASTE
 from harness.waiting import PATIENCE
 
 cap, topic = limits.cap, limits.topic
 
 
 def post_slowly(server, topic, pace):
-    """The status of a dry run whose body takes a minute, at `pace` bytes a second."""
-    body = b'{"value":"v","dryRun":true}'.ljust(60 * pace)
+    """The status of a dry run whose body takes a minute / HASTE, at `pace` bytes a second."""
+    body = b'{"value":"v","dryRun":true}'.ljust(60 // HASTE * pace)
     with contextlib.closing(server.connect()) as link:
         link.putrequest("POST", f"/api/v1/clusters/main/topics/{topic}/records")
         link.putheader("Content-Type", "application/json")
         link.putheader("Content-Length", len(body))
         link.endheaders()
         began = time.monotonic()
-        for second in range(60):
+        for second in range(60 // HASTE):
             due = max(0, began + second - time.monotonic())
             if select.select([link.sock], [], [], due)[0]:
                 break
@@ -39,16 +42,18 @@ def wait_for_close(server):
         assert link.sock.recv(1) == b""
 
 
+@pytest.mark.usefixtures("hurried")
 def test_the_pace_of_a_body_and_the_life_of_an_idle_connection(serve, topic):
     server = serve()
     with ThreadPoolExecutor(2) as pool:
-        # The slower one is 10 s behind after 40 s.
+        # Unhurried, the slower one would be 10 s behind after 40 s.
         posts = [pool.submit(post_slowly, server, topic, pace * KIB) for pace in (4, 3)]
-        with no_sooner_than(60):
+        with no_sooner_than(60 / HASTE):
             wait_for_close(server)
         assert [post.result() for post in posts] == [200, 408]
 
 
+@pytest.mark.usefixtures("hurried")
 def test_sigterm_does_not_wait_out_a_silent_cluster(serve):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         silent.settimeout(PATIENCE)

@@ -24,6 +24,7 @@ def test_a_slow_fetch_is_not_the_end(read, relay, needle_last):
     assert hurried.finish().ending == (3, "time-ceiling")
 
 
+@pytest.mark.usefixtures("hurried")
 def test_a_dead_or_silent_broker_is_named(sluice, dead_address):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         addresses = [dead_address, f"127.0.0.1:{silent.getsockname()[1]}"]

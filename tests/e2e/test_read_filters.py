@@ -8,6 +8,8 @@ import pytest
 
 from harness import Record
 
+pytestmark = pytest.mark.any_fetcher
+
 ORDERS = [
     Record(
         '{"id":"A-1","status":"FAILED","retries":5,"items":[{"sku":"x"},{"sku":"y"}]}',

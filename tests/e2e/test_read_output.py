@@ -12,6 +12,8 @@ import pytest
 from harness import Record
 from harness.terminal import on_terminal
 
+pytestmark = pytest.mark.any_fetcher
+
 T0 = 1_760_000_000_119
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 HOSTILE = "a\x1b]0;title\x07\x1b[2J\r\x08\x7f\u009b31mz"

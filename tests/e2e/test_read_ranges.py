@@ -184,7 +184,9 @@ def test_key_partition_looks_further_in_each_topic_and_after_a_cursor(read_once,
     java.produce(Record("java", "abc", partition=-1), partitioner="murmur2")
     search = ("--key", "abc", "--key-partition")
     home = read_once(java, *search).records[0]["partition"]
-    other.produce(Record("v", "k", home), Record("v", "k", home), Record("far", "abc", (home + 1) % 7))
+    other.produce(
+        Record("v", "k", home), Record("v", "k", home), Record("far", "abc", (home + 1) % 7)
+    )
     assert sorted(read_once(java, other, *search).values) == ["far", "java"]
     cursor = read_once(other, *search, "--max-scan", 1).stats["cursor"]
     assert read_once(other, *search, "--cursor", cursor).values == ["far"]

@@ -15,6 +15,8 @@ from harness.registry import PEERS, AvroPeer, JsonPeer, ProtobufPeer, avro_recor
 from harness.waiting import PATIENCE
 from localregistry import Fault, Reference, message_classes
 
+pytestmark = pytest.mark.any_fetcher
+
 each_type = pytest.mark.parametrize("make_peer", PEERS)
 
 

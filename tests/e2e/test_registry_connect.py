@@ -343,6 +343,7 @@ def test_each_servers_failure_is_named(sluice, serve, dead_address):
     assert_refused(result, f"{busy.url}: it answered HTTP 503")
 
 
+@pytest.mark.usefixtures("hurried")
 def test_a_silent_registry_is_given_up_on(sluice, serve):
     registry = serve()
     registry.faults = [Fault(delay=600)]

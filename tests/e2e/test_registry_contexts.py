@@ -10,6 +10,8 @@ from harness.batches import batch_values
 from harness.registry import avro_record, framed
 from localregistry import Fault, Reference
 
+pytestmark = pytest.mark.any_fetcher
+
 PERSON = avro_record("Person", email="string")
 NOTE = avro_record("Note", text="string")
 

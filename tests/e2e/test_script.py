@@ -7,6 +7,8 @@ import pytest
 from harness import Record
 from harness.registry import AvroPeer, pallet
 
+pytestmark = pytest.mark.any_fetcher
+
 ORDERS = [
     '{"items":[1,2],"paid":false}',
     '{"items":[1],"paid":false}',

@@ -33,6 +33,8 @@ PARCEL = {
 PARCEL_PROTO = """syntax = "proto3";
 package depot;
 import "common/size.proto";
+
+pytestmark = pytest.mark.any_fetcher
 message Label { string text = 1; }
 message Parcel { string tracking_code = 1; common.Size size = 2; int64 parcel_id = 3; }
 """

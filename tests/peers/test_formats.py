@@ -118,7 +118,7 @@ def test_the_table_of_records_is_the_one_in_the_jars():
     (coordinator,) = JARS.glob("kafka-group-coordinator-[0-9]*.jar")
     (clients,) = JARS.glob("kafka-clients-*.jar")
     reduced = run(sys.executable, ROOT / "tools" / "reduce_records.py", coordinator, clients)
-    assert reduced == (ROOT / "src" / "serde" / "consumer_offsets.txt").read_text().splitlines()
+    assert reduced == (ROOT / "src/formats/serde/consumer_offsets.txt").read_text().splitlines()
 
 
 def is_default(theirs):

@@ -11,7 +11,7 @@ from localkafka import ROOT, java_command
 from localkafka.java import JARS
 
 DRIVER = ROOT / "build" / "bin" / "driver_protocol_codec"
-TABLE = ROOT / "src" / "wire" / "messages.txt"
+TABLE = ROOT / "src" / "kafka" / "protocol" / "messages.txt"
 
 
 def run(*command, lines=()):

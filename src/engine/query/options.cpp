@@ -17,7 +17,7 @@ constexpr PartitionId last_partition = std::numeric_limits<PartitionId>::max();
 
 /// A row for a member that is absent or holds one value of `type`.
 template <typename T, typename Type>
-SearchOption valued(std::optional<T> Search::* field, Type type, Spelling spelling) {
+SearchOption valued(std::optional<T> Search::* field, const Type& type, Spelling spelling) {
   const std::string_view name = spelling.member;
   return {spelling,
           [=](Search& search, std::string_view text) {
@@ -33,7 +33,7 @@ SearchOption valued(std::optional<T> Search::* field, Type type, Spelling spelli
 
 /// A row for a ceiling, which takes a value of `type` or the word `none`.
 template <typename T, typename Type>
-SearchOption ceiling(Ceiling<T> Search::* field, Type type, Spelling spelling) {
+SearchOption ceiling(Ceiling<T> Search::* field, const Type& type, Spelling spelling) {
   const std::string_view name = spelling.member;
   return {spelling,
           [=](Search& search, std::string_view text) -> Result<> {

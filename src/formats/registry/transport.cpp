@@ -5,6 +5,7 @@
 
 #include "base/core/base64.h"
 #include "base/core/strings.h"
+#include "base/core/time_limit.h"
 #include "net/core/oauth.h"
 
 namespace sluice::registry {
@@ -12,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Clock::duration patience = 10s;
+const Clock::duration patience = time_limit(10s);
 /// Silent servers share the patience, but a slow one gets at least this much.
 constexpr Clock::duration least_patience = 2500ms;
 /// The waits that a registry asks for do not use up the patience, but come to at most this.

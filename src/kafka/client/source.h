@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "base/core/bytes.h"
+#include "base/core/time_limit.h"
 #include "sluice/result.h"
 
 namespace sluice::client {
@@ -138,7 +139,7 @@ class Fetcher {
 };
 
 /// How long a question to a cluster usually waits: enough for a leader election.
-inline constexpr std::chrono::milliseconds usual_wait{10'000};
+inline const std::chrono::milliseconds usual_wait = time_limit(std::chrono::seconds(10));
 
 /// One way of reading a cluster. One thread calls it, and it outlives its fetchers. A call waits
 /// out leader elections, yet fails within 12 s when the cluster cannot be reached, and at once when

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <variant>
 
+#include "base/core/time_limit.h"
 #include "net/core/address.h"
 #include "net/core/server_certificate.h"
 #include "net/http/exchange.h"
@@ -54,7 +55,7 @@ struct Options {
   /// Handlers that may run at once.
   unsigned max_handlers = 256;
   /// How long a connection may wait for its next request.
-  std::chrono::milliseconds idle_timeout{60'000};
+  std::chrono::milliseconds idle_timeout = time_limit(std::chrono::minutes(1));
   /// How long a client has to take a whole answer, and more while it keeps pace.
   std::chrono::milliseconds answer_timeout{30'000};
   /// At most half of the process's descriptors, whose soft limit the server raises. Beyond it, the

@@ -74,7 +74,7 @@ store::Store& ApiCall::store() const { return *shared_.store; }
 
 Result<> ApiCall::identify() {
   auto caller = shared_.authenticator->identify(exchange_.request(), *setup_);
-  if (!caller) return refuse(std::move(caller).error());
+  if (!caller) return refuse(caller.error());
   caller_ = *std::move(caller);
   if (caller_) {
     entry_.user = caller_->name;
@@ -156,12 +156,12 @@ Result<> ApiCall::still_allowed(Permission permission, const ServedCluster& clus
                                 const std::string& topic) {
   if (shared_.stopping) return refuse(stopping());
   auto now = standing(cluster);
-  if (!now) return refuse(std::move(now).error());
+  if (!now) return refuse(now.error());
   if (now->caller.rights.allows(permission, now->cluster->place, topic)) return {};
   return refuse(revoked(forbidden(permission, topic).detail));
 }
 
-std::unexpected<Error> ApiCall::refuse(Problem problem) {
+std::unexpected<Error> ApiCall::refuse(const Problem& problem) {
   return remember({fault_of(problem), problem.detail}, problem);
 }
 

@@ -85,7 +85,7 @@ class ApiCall {
   [[nodiscard]] std::expected<Standing, Problem> standing(const ServedCluster& cluster) const;
 
   /// `return call.refuse({.status = 409, .code = "conflict", .detail = ...});`
-  [[nodiscard]] std::unexpected<Error> refuse(Problem problem);
+  [[nodiscard]] std::unexpected<Error> refuse(const Problem& problem);
   /// Refuses with `error`, and blames a member of the request.
   [[nodiscard]] std::unexpected<Error> refuse(const Error& error, std::string member);
   /// The problem that `refuse` was given for `error`, or else its usual one.

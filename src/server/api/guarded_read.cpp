@@ -120,7 +120,7 @@ class GuardedRead final : public scan::Sink {
     const auto need =
         purpose_.small || only_follows(search_) ? Slots::Need::Little : Slots::Need::Much;
     auto slot = call_.shared().slots.take(call_.caller().name, limits, need);
-    if (!slot) return call_.refuse(std::move(slot).error());
+    if (!slot) return call_.refuse(slot.error());
     slot_ = *std::move(slot);
     request_.memory = slot_->memory();
 

@@ -83,14 +83,15 @@ std::vector<mask::MaskPtr> ReadAccess::masks(const std::string& topic) const {
   return standing_.setup->masks_for(standing_.caller.rights, standing_.cluster->place, topic);
 }
 
-Result<> ReadAccess::refuse(Permission permission, const std::string& topic, Problem problem) {
+Result<> ReadAccess::refuse(Permission permission, const std::string& topic,
+                            const Problem& problem) {
   access::AuditEntry& entry = call_.entry();
   entry.details.add("needs", name_of(permission));
   // Beside a filter, a second topic may be a piece of that filter which lost its quotes.
   const bool may_be_stray = search_.has_filter() && permission == Permission::Read &&
                             search_.topics.size() > 1 && search_.topics.front() != topic;
   if (!may_be_stray && !std::ranges::contains(entry.topics, topic)) entry.topics.push_back(topic);
-  return call_.refuse(std::move(problem));
+  return call_.refuse(problem);
 }
 
 Result<> ReadAccess::admit(const std::string& topic) {
@@ -118,14 +119,14 @@ Result<> ReadAccess::check_masked(const mask::Masking& masking,
     problem.detail = formatted("a rate would measure the stored bytes, which the mask \"{}\" hides",
                                masking.masks.front()->name);
     problem.member = "maxRate";
-    return call_.refuse(std::move(problem));
+    return call_.refuse(problem);
   }
   const auto checked = masking.check(filter, search_.key.has_value());
   if (checked) return {};
 
   problem.detail = checked.error().message;
   problem.member = checked.error().field(ErrorField::Member);
-  return call_.refuse(std::move(problem));
+  return call_.refuse(problem);
 }
 
 Result<scan::Decoding> ReadAccess::open(const std::string& topic,

@@ -42,7 +42,7 @@ class ReadAccess {
   /// The permission that the read needs on `topic`, and the caller lacks.
   [[nodiscard]] std::optional<access::Permission> lacking(const std::string& topic) const;
   [[nodiscard]] std::vector<mask::MaskPtr> masks(const std::string& topic) const;
-  Result<> refuse(access::Permission permission, const std::string& topic, Problem problem);
+  Result<> refuse(access::Permission permission, const std::string& topic, const Problem& problem);
   Result<> check_masked(const mask::Masking& masking, const filter::CompiledFilter& filter);
 
   ApiCall& call_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "access/rights.h"
+#include "base/core/time_limit.h"
 #include "engine/mask/mask.h"
 #include "formats/serde/catalog.h"
 #include "kafka/client/settings.h"
@@ -44,7 +45,7 @@ struct ServerLimits {
   std::uint64_t max_upload = 1024 * mib;
   /// The bytes of disk that uploads and replays share. It is at least `max_upload`.
   std::uint64_t disk = 4096 * mib;
-  std::chrono::milliseconds request_timeout{10'000};
+  std::chrono::milliseconds request_timeout = time_limit(std::chrono::seconds(10));
 };
 
 /// A reverse proxy that signs users in, and names them in a header.

@@ -54,7 +54,7 @@ Result<std::unique_ptr<GuardedWrite>> GuardedWrite::admit(ApiCall& call,
 Result<> GuardedWrite::take_slot() {
   auto slot = call_.shared().slots.take(call_.caller().name, call_.setup().settings.limits,
                                         Slots::Need::Little);
-  if (!slot) return call_.refuse(std::move(slot).error());
+  if (!slot) return call_.refuse(slot.error());
   slot_ = *std::move(slot);
   return {};
 }

@@ -16,6 +16,7 @@ from harness.waiting import PATIENCE
 from localkafka import ROOT
 
 FETCHERS = ["direct", "librdkafka"]
+HASTE = 4
 BINARY = Path(os.environ.get("SLUICE_BINARY") or ROOT / "build" / "bin" / "sluice")
 
 
@@ -170,6 +171,10 @@ class Sluice:
         self._started = []
         # A command, such as prlimit, that becomes the binary.
         self.launcher = []
+
+    def hurry(self):
+        """From here on, the binary's fixed limits on time are HASTE times shorter."""
+        self._env["SLUICE_TEST_HASTE"] = str(HASTE)
 
     def start(self, *args, env=None, **streams):
         words = (arg if isinstance(arg, bytes) else str(arg) for arg in args)

@@ -215,7 +215,7 @@ class Replay final : public ReadOutput {
 
   Result<> may_still_read() {
     auto now = call_.standing(source_);
-    if (!now) return call_.refuse(std::move(now).error());
+    if (!now) return call_.refuse(now.error());
     const access::ClusterScope& place = now->cluster->place;
     if (now->caller.rights.allows(Permission::Read, place, asked_.topic) &&
         now->setup->masks_for(now->caller.rights, place, asked_.topic).empty()) {
