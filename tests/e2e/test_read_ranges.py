@@ -174,7 +174,11 @@ def test_key_partition_finds_a_key_that_another_partitioner_placed(read, kafka, 
     keys = ["a", "ab", "abc", "bin-4"]
     topic.produce(*(Record(key, key, partition=-1) for key in keys), partitioner="consistent")
     for key in keys:
-        assert read(topic, "--key", key, "--key-partition", *order).values == [key]
+        search = (topic, "--key", key, "--key-partition", *order)
+        assert read(*search).values == [key]
+        first = read(*search, "--limit", 1)
+        assert "leaves out other partitions" in first.stats["warnings"][0]
+        assert read(*search, "--cursor", first.stats["cursor"]).ending == (1, "end")
     absent = read(topic, "--key", "absent", "--key-partition", *order)
     assert (absent.ending, absent.stats["scanned"]) == ((1, "end"), len(keys))
 

@@ -9,6 +9,8 @@ import pytest
 from harness import Reader, Record
 from harness.registry import framed
 
+pytestmark = pytest.mark.any_fetcher
+
 SIMPLE = ["string", "int32", "int64", "uint32", "uint64", "hex", "msgpack", "protobuf-raw"]
 ADDED = ["int16", "float", "double", "uuid", "base64"]
 
@@ -33,8 +35,6 @@ PARCEL = {
 PARCEL_PROTO = """syntax = "proto3";
 package depot;
 import "common/size.proto";
-
-pytestmark = pytest.mark.any_fetcher
 message Label { string text = 1; }
 message Parcel { string tracking_code = 1; common.Size size = 2; int64 parcel_id = 3; }
 """

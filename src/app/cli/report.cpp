@@ -193,6 +193,8 @@ std::vector<std::string> Report::warnings() const {
         formatted("--recent only looks back {}: use --newest to search the whole topic",
                   counted(*request_.search.recent, "record", "records")));
   }
+  if (request_.search.key_partition && tally.matched > 0)
+    warnings.emplace_back("--key-partition leaves out other partitions once it finds the key");
   if (summary_.failed_at)
     warnings.push_back("to go past the failure, add --pass " + spelled(*summary_.failed_at));
   return warnings;

@@ -327,6 +327,9 @@ Cursor cursor_of(const ReadPlan& plan) {
   for (const PlannedPartition& part : plan.parts) {
     cursor.topics[places[part.topic]].partitions.push_back({part.partition.partition, part.range});
   }
+  // The format has them in order, and `add_other_partitions` does not keep to that.
+  for (Cursor::Topic& topic : cursor.topics)
+    std::ranges::sort(topic.partitions, {}, &Cursor::Partition::id);
   return cursor;
 }
 
