@@ -7,7 +7,8 @@
 
 namespace sluice::filter {
 
-struct Matcher::State {
+/// Written for every record, so it shares no cache line with what other threads use.
+struct alignas(128) Matcher::State {
   explicit State(std::shared_ptr<const FilterPlan> of)
       : plan(std::move(of)), evaluator(plan->projections) {}
 

@@ -20,7 +20,8 @@ namespace sluice::scan {
 
 /// One thread's work on records. It takes a task at a time, and decompresses, masks, prefilters,
 /// tests and renders its batches.
-class TaskRunner {
+/// It is written for every record, so it shares no cache line with what other threads use.
+class alignas(128) TaskRunner {
  public:
   /// `renderer` is null when matches are only counted. A wait for memory ends when `patience`
   /// fails.
