@@ -9,8 +9,9 @@
 namespace sluice::proxy {
 namespace {
 
-/// How often to look for a run of free ports.
-constexpr int max_tries = 100;
+/// How often to look for a run of free ports. Closed connections can hold most of them for a
+/// minute.
+constexpr int max_tries = 2000;
 
 Result<std::vector<Port>> bind_run(const ListenerSettings& settings) {
   std::vector<Port> ports;
