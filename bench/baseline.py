@@ -6,10 +6,11 @@ import statistics
 from collections import defaultdict
 from collections.abc import Callable
 
-from measure import Cost
 from tables import table, verdict
 
 BINARIES = [path for path in os.environ.get("SLUICE_BASELINE", "").split(":") if path]
+# The proxy and the console are compared with the first alone.
+FIRST = BINARIES[:1]
 TARGET = 1.05
 FEWEST_TURNS, MOST_TURNS = 6, 120
 
@@ -28,7 +29,7 @@ def is_settled(logs: list[float]) -> bool:
     return abs(mean - math.log(TARGET)) > margin
 
 
-def compare(name: str, ours: Callable[[], Cost], theirs: dict[str, Callable[[], Cost]]) -> None:
+def compare(name: str, ours: Callable[[], float], theirs: dict[str, Callable[[], float]]) -> None:
     """Time the builds in turns, until it is clear on which side of the target each ratio is.
 
     A turn runs them one straight after the other, in an order that is reversed every other time.
@@ -39,9 +40,9 @@ def compare(name: str, ours: Callable[[], Cost], theirs: dict[str, Callable[[], 
         runs = [theirs[binary] for binary in unsettled]
         runs.insert(1, ours)
         for order in (runs, runs[::-1]):
-            wall = {run: run().wall for run in order}
+            cost = {run: run() for run in order}
             for binary in unsettled:
-                logs[binary].append(math.log(wall[ours] / wall[theirs[binary]]))
+                logs[binary].append(math.log(cost[ours] / cost[theirs[binary]]))
     for binary, turns in logs.items():
         mean, margin = estimate(turns)
         ratio = f"{math.exp(mean):.3f}"
@@ -53,4 +54,4 @@ def compare(name: str, ours: Callable[[], Cost], theirs: dict[str, Callable[[], 
 def report() -> None:
     for binary, its_rows in rows.items():
         print(f"## Beside {binary}")
-        table(["Row", "Turns", "Wall / baseline's", "Margin", f"At most {TARGET}"], its_rows)
+        table(["Row", "Turns", "Time / baseline's", "Margin", f"At most {TARGET}"], its_rows)

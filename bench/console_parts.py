@@ -6,12 +6,14 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 
 from playwright.sync_api import Browser, Error, Page
 
+import baseline
 import chromium
 import demo_cluster
 from contenders import SLUICE
@@ -91,7 +93,8 @@ def time_first_rows(browser: Browser, address: str) -> float:
         return float(page.evaluate(f"Promise.race([firstRows, {timeout}])"))
 
 
-def first_rows(browser: Browser, url: str, records: int, runs: int) -> None:
+def first_rows(browser: Browser, url: str, others: dict[str, str], records: int, runs: int) -> None:
+    """`others` has the URL of each other build's server."""
     failed = {"conditions": ["$.status = FAILED"], "limit": 200}
     one_order = {"filter": {"mode": "contains", "text": wanted_order(records)}}
     searches: dict[str, Mapping[str, object]] = {
@@ -109,6 +112,11 @@ def first_rows(browser: Browser, url: str, records: int, runs: int) -> None:
         rows.append(
             [name, f"{median:.0f}", f"{max(times):.0f}", verdict(median <= FIRST_ROWS_TARGET_MS)]
         )
+        click = partial(time_first_rows, browser)
+        theirs: dict[str, Callable[[], float]] = {
+            binary: partial(click, link(other, search)) for binary, other in others.items()
+        }
+        baseline.compare(f"First rows: {name}", partial(click, link(url, search)), theirs)
     table(
         ["From Run to the first rows", "Median, ms", "Worst, ms", f"{FIRST_ROWS_TARGET_MS} ms"],
         rows,
@@ -148,12 +156,18 @@ def scrolling(browser: Browser, url: str, records: int) -> None:
 
 def run(address: str, records: int, runs: int) -> None:
     demo_cluster.load_orders(address, records)
-    with tempfile.TemporaryDirectory() as name, chromium.launch() as browser:
+    with ExitStack() as stack:
+
+        def start(binary: str) -> str:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            settings = demo_cluster.server_settings(address, None, folder, 0)
+            return stack.enter_context(serve(ROOT / binary, folder, settings)).url
+
+        browser = stack.enter_context(chromium.launch())
         print(f"## The console, in Chromium {browser.version}")
-        settings = demo_cluster.server_settings(address, None, Path(name), 0)
-        with serve(ROOT / SLUICE, Path(name), settings) as server:
-            try:
-                first_rows(browser, server.url, records, runs)
-                scrolling(browser, server.url, records)
-            except Error as error:
-                raise BenchError(error.message) from error
+        url, others = start(SLUICE), {binary: start(binary) for binary in baseline.FIRST}
+        try:
+            first_rows(browser, url, others, records, runs)
+            scrolling(browser, url, records)
+        except Error as error:
+            raise BenchError(error.message) from error

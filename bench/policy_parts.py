@@ -14,6 +14,7 @@ from pathlib import Path
 
 from confluent_kafka.admin import AdminClient
 
+import baseline
 import contenders
 import localsluice
 import measure
@@ -43,7 +44,9 @@ class Pass:
     cpu: float  # The proxy's alone.
 
 
-def start_proxy(policy: str, topic: Topic, stack: ExitStack) -> Running:
+def start_proxy(
+    policy: str, topic: Topic, stack: ExitStack, binary: str = contenders.SLUICE
+) -> Running:
     settings: dict[str, dict[str, object]] = {
         MASK: {},
         VIEW: {"topics": [topic.name], "where": ["$.status = FAILED"]},
@@ -62,7 +65,7 @@ def start_proxy(policy: str, topic: Topic, stack: ExitStack) -> Running:
         "proxy": {"listeners": [listener]},
     }
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=FOLDER)))
-    return stack.enter_context(localsluice.proxy(ROOT / contenders.SLUICE, folder, file))
+    return stack.enter_context(localsluice.proxy(ROOT / binary, folder, file))
 
 
 def consumer(topic: Topic, address: str) -> list[str]:
@@ -112,6 +115,17 @@ def timed(proxy: Running, load: Callable[[], float]) -> Pass:
     before = measure.cpu_seconds(proxy.process.pid)
     wall = load()
     return Pass(wall, measure.cpu_seconds(proxy.process.pid) - before)
+
+
+def load_of(policy: str, orders: Orders, topic: Topic, proxy: Running) -> Callable[[], float]:
+    if policy == VALIDATE:
+        return partial(produce, orders, topic, proxy.url)
+    expected = topic.matches[FAILED.name] if policy == VIEW else topic.records
+    return partial(consume, topic, proxy.url, expected)
+
+
+def cpu_under_load(policy: str, orders: Orders, topic: Topic, proxy: Running) -> float:
+    return timed(proxy, load_of(policy, orders, topic, proxy)).cpu
 
 
 def costs(
@@ -196,14 +210,17 @@ def run(orders: Orders, broker: str, runs: int) -> None:
     with ExitStack() as stack:
         stack.callback(lambda: admin.delete_topics([SINK])[SINK].result())
         proxies = {policy: start_proxy(policy, topic, stack) for policy in (MASK, VIEW, VALIDATE)}
-        loads: dict[str, Callable[[], float]] = {
-            MASK: partial(consume, topic, proxies[MASK].url, topic.records),
-            VIEW: partial(consume, topic, proxies[VIEW].url, failed),
-            VALIDATE: partial(produce, orders, topic, proxies[VALIDATE].url),
-        }
+        loads = {policy: load_of(policy, orders, topic, proxies[policy]) for policy in proxies}
         # These also warm the broker and the page cache.
         check_values(topic, proxies[MASK], '"email":"***"', topic.records)
         check_values(topic, proxies[VIEW], '"status":"FAILED"', failed)
         check_refusal(proxies[VALIDATE])
         costs(topic, proxies, loads, runs)
         latency(broker, proxies, loads)
+        for policy, proxy in proxies.items():
+            others = {each: start_proxy(policy, topic, stack, each) for each in baseline.FIRST}
+            cpu = partial(cpu_under_load, policy, orders, topic)
+            theirs: dict[str, Callable[[], float]] = {
+                binary: partial(cpu, other) for binary, other in others.items()
+            }
+            baseline.compare(f"The proxy's CPU with `{policy}`", partial(cpu, proxy), theirs)

@@ -11,13 +11,16 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from confluent_kafka import TopicCollection
 from confluent_kafka.admin import AdminClient
 
+import baseline
 import measure
 import proxy_routes
+from contenders import SLUICE as THIS_BUILD
 from loading import Message, client_settings, load_topic
 from localkafka import Cluster
 from measure import BenchError
@@ -32,6 +35,8 @@ RECORD_BYTES = 500
 CONNECTIONS = 4
 RECORDS_PER_ROUND_TRIP = 400
 IDLE_CONNECTIONS = 1000
+BATCHES_PER_TURN = 8
+ROUND_TRIPS_PER_TURN = 500
 CPU_TARGET = 1.25  # At most this many times HAProxy's.
 IDLE_TARGET_MIB = 64
 
@@ -184,6 +189,38 @@ def memory(bench: Bench) -> None:
     table(["Proxy", "Peak under load, MiB", idle_heading, f"{IDLE_TARGET_MIB} MiB"], rows)
 
 
+def beside_baseline(bench: Bench, other: str, batch_bytes: int) -> None:
+    batch, one_record = bench.batch(max(1, batch_bytes // RECORD_BYTES)), bench.batch(1)
+    logs, (small_log,) = bench.logs(CONNECTIONS), bench.logs(1)
+
+    def produce(route: str) -> float:
+        def work(link: Link, log: Log) -> None:
+            link.produce(log, batch, BATCHES_PER_TURN)
+
+        return bench.timed(route, logs, work).cpu_per_gigabyte
+
+    def consume(route: str) -> float:
+        def work(link: Link, log: Log) -> None:
+            link.consume(log, batch, BATCHES_PER_TURN * baseline.FEWEST_TURNS)
+
+        return bench.timed(route, logs, work).cpu_per_gigabyte
+
+    def round_trip(route: str) -> float:
+        with bench.links(route, 1) as (link,):
+            started = time.perf_counter()
+            link.produce(small_log, one_record, ROUND_TRIPS_PER_TURN)
+            return time.perf_counter() - started
+
+    for name, cost in (
+        ("CPU to produce", produce),
+        ("CPU to consume", consume),
+        ("round trips", round_trip),
+    ):
+        baseline.compare(
+            f"The proxy's {name}", partial(cost, SLUICE), {other: partial(cost, other)}
+        )
+
+
 def run(records: int, batch_bytes: int, runs: int) -> None:
     """It has a broker of its own, so that all that it writes goes when it ends."""
     print(f"## The proxy, beside HAProxy {proxy_routes.haproxy_version()}\n")
@@ -204,3 +241,12 @@ def run(records: int, batch_bytes: int, runs: int) -> None:
         latency(bench, max(100, records // RECORDS_PER_ROUND_TRIP), runs)
         throughput(bench, records, batch_bytes, runs)
         memory(bench)
+        for binary in baseline.FIRST:
+            # Both are new processes, as one that has been under load behaves differently.
+            fresh = {}
+            for number, (route, program) in enumerate({SLUICE: THIS_BUILD, binary: binary}.items()):
+                (own := folder / f"beside-{number}").mkdir()
+                fresh[route] = stack.enter_context(proxy_routes.sluice(broker, node, own, program))
+            bench.middles |= fresh
+            bench.routes |= {route: each.address for route, each in fresh.items()}
+            beside_baseline(bench, binary, batch_bytes)

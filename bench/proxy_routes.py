@@ -92,7 +92,7 @@ def haproxy(broker: str, folder: Path) -> Iterator[Middle]:
 
 
 @contextmanager
-def sluice(broker: str, node: int, folder: Path) -> Iterator[Middle]:
+def sluice(broker: str, node: int, folder: Path, binary: str = SLUICE) -> Iterator[Middle]:
     """At the port of the node, where a client would be sent."""
     metrics = f"127.0.0.1:{free_port()}"
     listener = {"name": "bench", "cluster": "main", "listen": "127.0.0.1:0"}
@@ -106,6 +106,6 @@ def sluice(broker: str, node: int, folder: Path) -> Iterator[Middle]:
         found = dict(re.findall(pattern, page(f"http://{metrics}/metrics")))
         return int(found["from_client"]), int(found["to_client"])
 
-    with localsluice.proxy(ROOT / SLUICE, folder, settings) as running:
+    with localsluice.proxy(ROOT / binary, folder, settings) as running:
         host, _, port = running.url.rpartition(":")
         yield Middle(f"{host}:{int(port) + 1 + node}", running.process.pid, traffic)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from functools import partial
 from typing import TypeVar
 
 import baseline
@@ -46,8 +45,9 @@ def beside_baseline(pipeline: Pipeline, matches: int, *, prints_count: bool = Fa
     """If it is a command of Sluice's, time it beside the other builds, if any are named."""
     (program, *arguments), *rest = pipeline
 
-    def run_with(binary: str) -> Callable[[], Cost]:
-        return partial(checked, [[binary, *arguments], *rest], matches, prints_count=prints_count)
+    def run_with(binary: str) -> Callable[[], float]:
+        command = [[binary, *arguments], *rest]
+        return lambda: checked(command, matches, prints_count=prints_count).wall
 
     if program == contenders.SLUICE:
         theirs = {binary: run_with(binary) for binary in baseline.BINARIES}

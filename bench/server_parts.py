@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
-from functools import partial
 
 import baseline
 import contenders
@@ -71,11 +70,11 @@ def overhead(topic: Topic, runs: int) -> None:
     table(["Read", "Matches", "Wall, s", "CLI's CPU, s", "Server's CPU, s", "Wall / local"], rows)
 
 
-def reader(server: Server, masked: bool) -> Callable[[], Cost]:
+def reader(server: Server, masked: bool) -> Callable[[], float]:
     """Adds a user, and gives a function that runs that user's search."""
     token = server.add_user("timed-masked" if masked else "timed", masked=masked)
     command, matches = server.read(RETRIED, "--output", "value"), server.topic.matches[RETRIED.name]
-    return partial(checked, command, matches, env={"SLUICE_TOKEN": token})
+    return lambda: checked(command, matches, env={"SLUICE_TOKEN": token}).wall
 
 
 def check_mask(server: Server, token: str) -> None:
