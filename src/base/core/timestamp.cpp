@@ -1,12 +1,11 @@
 #include "base/core/timestamp.h"
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <ctime>
 #include <optional>
 
-#include "base/core/ascii.h"
+#include "base/core/iso_time.h"
 #include "base/core/strings.h"
 #include "base/core/time_range.h"
 #include "base/core/units.h"
@@ -16,65 +15,21 @@ namespace {
 
 namespace chrono = std::chrono;
 
-/// `text` with 0 for each digit.
-std::string digit_pattern(std::string_view text) {
-  std::string pattern(text);
-  std::ranges::replace_if(pattern, is_digit, '0');
-  return pattern;
-}
-
-/// The minutes east of UTC in "Z", "+02", "+0200" or "+02:00". `text` is not empty.
-std::optional<int> parse_zone(std::string_view text) {
-  if (text == "Z" || text == "z") return 0;
-  const std::string pattern = digit_pattern(text.substr(1));
-  if (text[0] != '+' && text[0] != '-') return std::nullopt;
-  if (pattern != "00" && pattern != "0000" && pattern != "00:00") return std::nullopt;
-  const auto number = [text](std::size_t at) { return (text[at] - '0') * 10 + text[at + 1] - '0'; };
-  const int minutes = pattern == "00" ? 0 : number(text.size() - 2);
-  if (number(1) > 23 || minutes > 59) return std::nullopt;
-  return (text[0] == '-' ? -1 : 1) * (number(1) * 60 + minutes);
-}
-
 /// Which millisecond of the day, hour, minute or second a time stands for.
 enum class Edge { First, Last };
 
 std::optional<Timestamp> parse_iso(std::string_view text, Edge edge) {
-  // `strptime` would take short fields and stray spaces, so the text is first held to this pattern.
-  // It may stop after the day, the hour or the minute, and the pattern then supplies the rest.
-  constexpr std::string_view full = "0000-00-00T00:00:00";
-  constexpr std::size_t date_size = full.find('T');
-  std::string head(text.substr(0, full.size()));
-  if (head.size() > date_size && (head[date_size] == 't' || head[date_size] == ' '))
-    head[date_size] = 'T';
-  const std::string pattern = digit_pattern(head);
-  const std::size_t size = std::ranges::mismatch(full, pattern).in1 - full.begin();
-  if (size < date_size || (size - date_size) % 3 != 0) return std::nullopt;
-  head.replace(size, full.size(), full.substr(size));
-  text.remove_prefix(size);
-
-  std::tm parts{.tm_isdst = -1};
-  if (::strptime(head.c_str(), "%FT%T", &parts) != head.c_str() + head.size() ||
-      parts.tm_sec > 60 ||
-      !(chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday).ok()) {
-    return std::nullopt;
-  }
-
+  auto time = IsoTime::parse(text);
+  if (!time) return std::nullopt;
   // The length of the smallest unit that is written. A day has none, as clocks change on some.
-  Timestamp length = std::array{0, 3'600'000, 60'000, 1000}[(size - date_size) / 3];
-  if (length == 0 && edge == Edge::Last) ++parts.tm_mday;
-  int milliseconds = 0;
-  if (length > 0 && text.size() > 1 && (text[0] == '.' || text[0] == ',') && is_digit(text[1])) {
-    length = 1;
-    text.remove_prefix(1);
-    for (int worth = 100; !text.empty() && is_digit(text[0]); worth /= 10, text.remove_prefix(1))
-      milliseconds += (text[0] - '0') * worth;
-  }
-
-  if (text.starts_with(' ')) text.remove_prefix(1);
-  const auto zone = text.empty() ? std::nullopt : parse_zone(text);
-  if (!zone && !text.empty()) return std::nullopt;
-  const Timestamp seconds = zone ? timegm(&parts) - Timestamp{*zone} * 60 : std::mktime(&parts);
-  return seconds * 1000 + milliseconds + (edge == Edge::Last ? length - 1 : 0);
+  const auto unit = static_cast<std::size_t>(time->smallest);
+  const Timestamp length =
+      time->fraction.empty() ? std::array{0, 3'600'000, 60'000, 1000}[unit] : 1;
+  if (length == 0 && edge == Edge::Last) ++time->fields.tm_mday;
+  std::string milliseconds(time->fraction);
+  milliseconds.resize(3, '0');
+  const Timestamp seconds = time->zone ? time->seconds() : std::mktime(&time->fields);
+  return seconds * 1000 + std::stoi(milliseconds) + (edge == Edge::Last ? length - 1 : 0);
 }
 
 void append_digits(std::string& out, std::int64_t value, std::size_t width, char after) {

@@ -1,10 +1,9 @@
 #include "formats/avro/logical.h"
 
-#include <algorithm>
 #include <array>
-#include <chrono>
 #include <limits>
 
+#include "base/core/iso_time.h"
 #include "base/core/strings.h"
 #include "base/core/uuid.h"
 #include "base/text/utf8.h"
@@ -13,8 +12,6 @@
 
 namespace sluice::avro {
 namespace {
-
-namespace chrono = std::chrono;
 
 using Wide = __int128;
 
@@ -50,7 +47,7 @@ void show_ticks(Logical logical, std::int64_t value, schema::Writer& out) {
   out.raw('"');
 }
 
-/// Takes a text apart from the left. After a mistake it goes on, and `done` is false.
+/// Takes an ISO 8601 duration apart from the left. After a mistake it goes on, and `done` is false.
 class Scanner {
  public:
   explicit Scanner(std::string_view text) : rest_(text) {}
@@ -65,37 +62,6 @@ class Scanner {
 
   [[nodiscard]] bool done() const { return sound_ && rest_.empty(); }
 
-  /// Days since 1970.
-  std::int64_t date() {
-    const chrono::year year(field(4, 10'000));
-    expect(skip('-'));
-    const chrono::month month(field(2, 13));
-    expect(skip('-'));
-    const chrono::year_month_day date(year, month, chrono::day(field(2, 32)));
-    expect(date.ok());
-    return date.ok() ? chrono::sys_days(date).time_since_epoch().count() : 0;
-  }
-
-  /// Ticks since midnight.
-  std::int64_t clock(int scale) {
-    std::int64_t seconds = field(2, 24) * std::int64_t{3600};
-    expect(skip(':'));
-    seconds += field(2, 60) * std::int64_t{60};
-    if (!skip(':')) return seconds * ticks_a_second(scale);
-    seconds += field(2, 60);
-    return seconds * ticks_a_second(scale) + fraction(scale);
-  }
-
-  /// Seconds ahead of UTC.
-  std::int64_t zone() {
-    if (skip('Z') || skip('z')) return 0;
-    const bool behind = skip('-');
-    expect(behind || skip('+'));
-    std::int64_t minutes = field(2, 24) * std::int64_t{60};
-    if (skip(':') || !rest_.empty()) minutes += field(2, 60);
-    return minutes * (behind ? -60 : 60);
-  }
-
   /// The count of a duration's `unit` if that comes next, and otherwise 0. Seconds, which may have
   /// a fraction, are given in milliseconds.
   Wide amount(char unit) {
@@ -108,19 +74,11 @@ class Scanner {
   }
 
  private:
-  std::string_view digits(std::size_t most = std::string_view::npos) {
-    const std::string_view run =
-        rest_.substr(0, std::min(most, rest_.find_first_not_of("0123456789")));
+  std::string_view digits() {
+    const std::string_view run = rest_.substr(0, rest_.find_first_not_of("0123456789"));
     rest_.remove_prefix(run.size());
     expect(!run.empty());
     return run;
-  }
-
-  int field(std::size_t width, int limit) {
-    const std::string_view run = digits(width);
-    const int value = parse_integer<int>(run).value_or(0);
-    expect(run.size() == width && value < limit);
-    return value;
   }
 
   std::int64_t fraction(int scale) {
@@ -147,15 +105,18 @@ void show_time(const AvroType& type, std::int64_t value, schema::Writer& out) {
 }
 
 std::optional<std::int64_t> parse_time(const AvroType& type, std::string_view text) {
-  Scanner scanner(text);
-  Wide value = type.logical == Logical::Time ? scanner.clock(type.scale) : scanner.date();
-  if (type.logical == Logical::Timestamp || type.logical == Logical::LocalTimestamp) {
-    scanner.expect(scanner.skip('T') || scanner.skip('t') || scanner.skip(' '));
-    const std::int64_t ticks = scanner.clock(type.scale);
-    const std::int64_t zone = type.logical == Logical::Timestamp ? scanner.zone() : 0;
-    value = (value * seconds_a_day - zone) * ticks_a_second(type.scale) + ticks;
+  const bool is_clock = type.logical == Logical::Time;
+  const std::string whole = (is_clock ? "1970-01-01T" : "") + std::string(text);
+  const auto time = IsoTime::parse(whole);
+  if (!time || time->zone.has_value() != (type.logical == Logical::Timestamp)) return std::nullopt;
+  if (type.logical == Logical::Date) {
+    if (time->smallest != IsoTime::Unit::Day) return std::nullopt;
+    return time->seconds() / seconds_a_day;
   }
-  if (!scanner.done() || value != static_cast<std::int64_t>(value)) return std::nullopt;
+  const auto ticks = time->ticks(type.scale);
+  if (!ticks || time->smallest < IsoTime::Unit::Minute) return std::nullopt;
+  const Wide value = Wide{time->seconds()} * ticks_a_second(type.scale) + *ticks;
+  if (value != static_cast<std::int64_t>(value)) return std::nullopt;
   return static_cast<std::int64_t>(value);
 }
 

@@ -1,33 +1,24 @@
 #include "formats/protobuf/well_known.h"
 
-#include <chrono>
 #include <cstdlib>
 
 #include "base/core/ascii.h"
+#include "base/core/iso_time.h"
 #include "base/core/strings.h"
 #include "formats/schema/writer.h"
 
 namespace sluice::protobuf {
 namespace {
 
-namespace chrono = std::chrono;
-
 constexpr std::int32_t billion = 1'000'000'000;
 constexpr std::int64_t year_1 = -62'135'596'800;
 constexpr std::int64_t year_10000 = 253'402'300'800;
 constexpr std::int64_t longest_duration = 315'576'000'000;
 
-/// Whether `text` starts like `pattern`, in which 9 is any digit.
-bool starts_like(std::string_view text, std::string_view pattern) {
-  return std::ranges::equal(text.substr(0, pattern.size()), pattern, [](char c, char wanted) {
-    return wanted == '9' ? is_digit(c) : c == wanted;
-  });
-}
-
 /// The nanoseconds of nothing, or of a point and one to nine digits.
 std::optional<std::int32_t> parse_fraction(std::string_view text) {
   if (text.empty()) return 0;
-  if (!starts_like(text, ".9") || text.size() > 10) return std::nullopt;
+  if (text.size() < 2 || text.size() > 10 || !is_digit(text[1])) return std::nullopt;
   return parse_integer<std::int32_t>(std::string(text.substr(1)).append(10 - text.size(), '0'));
 }
 
@@ -53,35 +44,12 @@ bool write_duration(schema::Writer& out, Time time) {
 }
 
 std::optional<Time> parse_timestamp(std::string_view text) {
-  constexpr std::string_view pattern = "9999-99-99T99:99:99";
-  const std::string upper = ascii_upper(text);
-  text = upper;
-  const std::size_t zone_start = text.find_first_of("Z+-", pattern.size());
-  if (!starts_like(text, pattern) || zone_start == std::string_view::npos) return std::nullopt;
-  const auto number = [&](std::size_t at, std::size_t size = 2) {
-    return *parse_integer<int>(text.substr(at, size));
-  };
-
-  std::int64_t offset = 0;
-  if (const std::string_view zone = text.substr(zone_start); zone != "Z") {
-    if (zone.size() != 6 || !(starts_like(zone, "+99:99") || starts_like(zone, "-99:99"))) {
-      return std::nullopt;
-    }
-    const int hours = number(zone_start + 1);
-    const int minutes = number(zone_start + 4);
-    if (hours > 23 || minutes > 59) return std::nullopt;
-    offset = std::int64_t{zone.front() == '-' ? -60 : 60} * (hours * 60 + minutes);
-  }
-  const auto nanos = parse_fraction(text.substr(pattern.size(), zone_start - pattern.size()));
-  const auto date = chrono::year(number(0, 4)) / number(5) / number(8);
-  if (!nanos || !date.ok() || number(11) > 23 || number(14) > 59 || number(17) > 59) {
-    return std::nullopt;
-  }
-  const chrono::sys_seconds moment = chrono::sys_days(date) + chrono::hours(number(11)) +
-                                     chrono::minutes(number(14)) + chrono::seconds(number(17));
-  const std::int64_t seconds = moment.time_since_epoch().count() - offset;
-  if (seconds < year_1 || seconds >= year_10000) return std::nullopt;
-  return Time{seconds, *nanos};
+  const auto time = IsoTime::parse(text);
+  if (!time || !time->zone || time->smallest != IsoTime::Unit::Second) return std::nullopt;
+  const auto nanos = time->ticks(9);
+  const std::int64_t seconds = time->seconds();
+  if (!nanos || seconds < year_1 || seconds >= year_10000) return std::nullopt;
+  return Time{seconds, static_cast<std::int32_t>(*nanos)};
 }
 
 std::optional<Time> parse_duration(std::string_view text) {

@@ -28,7 +28,7 @@ inline bool write_time(schema::Writer& out, JsonForm form, Time time) {
   return form == JsonForm::Timestamp ? write_timestamp(out, time) : write_duration(out, time);
 }
 
-/// Reads an RFC 3339 time, with any offset.
+/// Reads an ISO 8601 time that has seconds and a zone.
 std::optional<Time> parse_timestamp(std::string_view text);
 /// Reads a count of seconds, such as `-1.5s`.
 std::optional<Time> parse_duration(std::string_view text);
