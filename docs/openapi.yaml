@@ -621,6 +621,9 @@ components:
             - stopping         # 503
             - audit            # 503: the trail cannot be written
         member: {type: string, description: "The request's member that caused it, such as `conditions[1]`."}
+        remedy:
+          description: The member of a write that would let it through.
+          enum: [force, lenient, keepTimestamps, allowUnmasked]
 
     Permission:
       enum: [messages.read, messages.read.unmasked, messages.write, messages.export, audit.read, admin]

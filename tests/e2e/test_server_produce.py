@@ -70,6 +70,7 @@ def test_typed_records(serve, kafka):
     refusal = send(server.anonymous, brief, **old).json
     assert (refusal["status"], refusal["code"], refusal["member"]) == (409, "expired", "timestamp")
     assert refusal["detail"].endswith("; keepTimestamps sends it as it is")
+    assert refusal["remedy"] == "keepTimestamps"
     assert send(server.anonymous, brief, **old, keepTimestamps=True).ok["taken"] == 1
     assert send(server.anonymous, topic, value="x", repeat=5, dryRun=True).ok["taken"] == 5
     send(server.anonymous, topic, key="gone", value=None, partition=1, timestamp=T0)
@@ -194,6 +195,7 @@ def test_a_value_is_held_against_the_topic_only_for_its_readers(serve, kafka):
     broken = {"value": '{"broken": ', "dryRun": True}
     refusal = send(both, topic, **broken).json
     assert (refusal["status"], refusal["code"], refusal["member"]) == (409, "mismatch", "value")
+    assert refusal["remedy"] == "force"
     assert "are JSON, and this is not valid JSON at line 1, column 12" in refusal["detail"]
     assert upload(both, topic, b"text\n").end["error"]["code"] == "mismatch"
     assert "--force" in both.run("produce", topic, "--value", "text").error
@@ -211,6 +213,7 @@ def test_unknown_members_take_lenient(serve, kafka, registry):
     refusal = send(api, topic, value=value, dryRun=True).json
     assert (refusal["status"], refusal["member"]) == (400, "value")
     assert refusal["detail"].endswith("(the schema also lacks $.b); lenient leaves them out")
+    assert refusal["remedy"] == "lenient"
     assert len(send(api, topic, value=value, lenient=True).ok["warnings"]) == 2
     assert [each[5:] for each in values(topic)] == [b"\x02"]
 

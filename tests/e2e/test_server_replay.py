@@ -182,6 +182,7 @@ def test_permissions_and_masks(serve, kafka):
     assert replay(trusted, masked, also_masked, 0).ok["warnings"] == []
     refusal = replay(trusted, masked, target, 0)
     assert (*refusal.problem, refusal.json["member"]) == (409, "unmasks", "to")
+    assert refusal.json["remedy"] == "allowUnmasked"
     (warning,) = replay(trusted, masked, target, 0, allowUnmasked=True).ok["warnings"]
     assert f'the mask "pins" does not cover topic {target}' in warning
     assert values(target) == [value.encode()] * 2

@@ -160,8 +160,10 @@ Result<> CsvTable::check_width() {
     warner_.warn_at(line_, "a delimiter after the last column was left out");
   for (std::size_t i = 0; i < names_.size(); ++i) {
     if (!names_[i].empty() || row_[i].value_or("").empty()) continue;
-    if (!options_.lenient)
-      return fail(Fault::Invalid, "column {} has no name; --lenient leaves it out", i + 1);
+    if (!options_.lenient) {
+      return fail(unless_lenient(
+          {Fault::Invalid, formatted("column {} has no name; --lenient leaves it out", i + 1)}));
+    }
     warner_.warn_of_field(formatted("column {} has no name, and was left out", i + 1));
   }
   return {};

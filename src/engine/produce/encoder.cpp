@@ -85,7 +85,7 @@ Error Encoder::refusal_of(std::span<const schema::UnknownMember> unknown, Error 
   }
   first.message += formatted("; {} leaves {} out", lenient_option.in(wording_),
                              unknown.size() == 1 ? "it" : "them");
-  return {first.fault, std::move(first.message)};
+  return unless_lenient({first.fault, std::move(first.message)});
 }
 
 Result<std::string> Encoder::encode_document(const serde::Serde& serde, std::string_view text) {

@@ -50,10 +50,12 @@ Result<> check_unknown_names(std::string_view what, std::span<const std::string_
     listed.push_back(near ? formatted("{} (did you mean {}?)", name, *near) : std::string(name));
   }
   if (names.size() > listed.size()) listed.emplace_back("and more");
-  return fail(Fault::Invalid,
-              "a record has no {} {}; --as-values sends each object or row whole, as a value, and "
-              "--lenient leaves out what is no part of a record",
-              what, join(listed, ", "));
+  return fail(unless_lenient(
+      {Fault::Invalid,
+       formatted(
+           "a record has no {} {}; --as-values sends each object or row whole, as a value, and "
+           "--lenient leaves out what is no part of a record",
+           what, join(listed, ", "))}));
 }
 
 }  // namespace sluice::produce

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "sluice/result.h"
+
 namespace sluice::produce {
 
 /// Whether messages name the command line's flags or the API's members.
@@ -24,6 +26,11 @@ struct SuggestedOption {
 inline constexpr SuggestedOption force_option{"--force", "force"};
 inline constexpr SuggestedOption lenient_option{"--lenient", "lenient"};
 inline constexpr SuggestedOption keep_timestamps_option{"--keep-timestamps", "keepTimestamps"};
+
+/// Marks a refusal that `lenient_option` gets past.
+inline Error unless_lenient(const Error& refusal) {
+  return refusal.with(ErrorField::Code, lenient_option.member);
+}
 
 /// Passes each distinct warning on once. Not thread-safe.
 class Warner {

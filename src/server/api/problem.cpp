@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/produce/warner.h"
+
 namespace sluice::server {
 namespace {
 
@@ -54,7 +56,10 @@ std::pair<int, const char*> kind_of(Fault fault) {
 
 Problem Problem::of(const Error& error) {
   const auto [status, code] = kind_of(error.fault);
-  return {.status = status, .code = code, .detail = error.message};
+  Problem problem{.status = status, .code = code, .detail = error.message};
+  if (error.field(ErrorField::Code) == produce::lenient_option.member)
+    problem.remedy = produce::lenient_option.member;
+  return problem;
 }
 
 json::Object Problem::json() const {
@@ -64,6 +69,7 @@ json::Object Problem::json() const {
       .add("status", status);
   object.add("detail", detail).add("code", code);
   if (!member.empty()) object.add("member", member);
+  if (!remedy.empty()) object.add("remedy", remedy);
   return object;
 }
 

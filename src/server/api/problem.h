@@ -26,6 +26,8 @@ struct Problem {
   std::string detail;
   /// The member of the request that caused it, such as "conditions[1]".
   std::string member;
+  /// The member of the request that would let it through, such as "force".
+  std::string remedy;
   std::optional<std::chrono::seconds> retry_after;
 };
 

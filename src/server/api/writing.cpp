@@ -162,12 +162,14 @@ produce::WriteOutcome GuardedWrite::run(const produce::WriteRequest& request,
   producer_.reset();
   using Doubt = produce::RefusedPart::Doubt;
   if (outcome.error && outcome.culprit && outcome.culprit->doubt != Doubt::None) {
-    outcome.error =
-        call_
-            .refuse({.status = 409,
-                     .code = outcome.culprit->doubt == Doubt::Mismatch ? "mismatch" : "expired",
-                     .detail = outcome.error->message})
-            .error();
+    const bool mismatch = outcome.culprit->doubt == Doubt::Mismatch;
+    const auto& remedy = mismatch ? produce::force_option : produce::keep_timestamps_option;
+    outcome.error = call_
+                        .refuse({.status = 409,
+                                 .code = mismatch ? "mismatch" : "expired",
+                                 .detail = outcome.error->message,
+                                 .remedy = std::string(remedy.member)})
+                        .error();
   }
   if (outcome.error && outcome.error->fault == Fault::Cancelled && !state_)
     outcome.error = state_.error();

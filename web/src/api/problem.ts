@@ -5,8 +5,10 @@ export class ApiError extends Error {
   readonly code: Api["Problem"]["code"] | "offline";
   /** The request's member that caused it, such as "conditions[1]". */
   readonly member?: string;
+  /** The member of a write that would let it through. */
+  readonly remedy?: Api["Problem"]["remedy"];
 
-  constructor(problem: { code: ApiError["code"]; detail: string; member?: string }) {
+  constructor(problem: Pick<ApiError, "code" | "member" | "remedy"> & { detail: string }) {
     const { member, detail } = problem;
     // The message drops a leading "member: ", as it is shown beside that member's control.
     super(
@@ -16,6 +18,7 @@ export class ApiError extends Error {
     );
     this.code = problem.code;
     this.member = member;
+    this.remedy = problem.remedy;
   }
 }
 

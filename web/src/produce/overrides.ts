@@ -1,21 +1,14 @@
 import { ApiError } from "../api/problem";
 
 /** The members of a write that let through what the server refuses by default. */
-export type Override = "force" | "lenient" | "keepTimestamps" | "allowUnmasked";
+export type Override = NonNullable<ApiError["remedy"]>;
 
 /** The overrides that the user has ticked or cleared. Each is undefined until a refusal has offered it. */
 export type Overrides = Partial<Record<Override, boolean>>;
 
-const byCode: Partial<Record<ApiError["code"], Override>> = {
-  mismatch: "force",
-  expired: "keepTimestamps",
-  unmasks: "allowUnmasked",
-};
-
-/** The override that gets past a refusal. The API has no code for `lenient`, so that one is known by its advice. */
+/** The override that gets past a refusal. */
 export function overrideFor(error: unknown): Override | undefined {
-  if (!(error instanceof ApiError)) return undefined;
-  return /; lenient leaves (it|them) out\.$/.test(error.message) ? "lenient" : byCode[error.code];
+  return error instanceof ApiError ? error.remedy : undefined;
 }
 
 /** A refusal, less its closing advice about the API's members where a checkbox stands for those. */
@@ -26,6 +19,7 @@ export function withoutAdvice(error: Error | undefined): Error | undefined {
   return new ApiError({
     code: error.code,
     member: error.member,
+    remedy: error.remedy,
     detail: error.message.slice(0, end),
   });
 }

@@ -133,7 +133,8 @@ class Replay final : public ReadOutput {
           {.status = 409,
            .code = "unmasks",
            .detail = join(warnings, ", and ") + "; allowUnmasked sends the records all the same",
-           .member = "to"});
+           .member = "to",
+           .remedy = "allowUnmasked"});
     }
     if (!warnings.empty()) call_.entry().details.add("allowUnmasked", true);
     if (asked_.force) call_.entry().details.add("force", true);
