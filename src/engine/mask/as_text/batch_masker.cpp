@@ -7,7 +7,7 @@
 #include "engine/mask/as_text/text_masker.h"
 #include "formats/serde/auto_serde.h"
 #include "formats/serde/registry_serde.h"
-#include "kafka/protocol/batch_builder.h"
+#include "kafka/protocol/record_writer.h"
 
 namespace sluice::mask {
 namespace {
@@ -188,14 +188,18 @@ const BatchMasker::Reading& BatchMasker::reading(std::int64_t offset) const {
 void BatchMasker::forget() {
   std::vector<Row>().swap(rows_);
   std::string().swap(batch_);
+  std::string().swap(stored_headers_);
 }
 
 BatchMasker::Masked BatchMasker::mask(const wire::BatchHeader& header, Bytes records,
                                       std::int64_t from, std::int64_t to) {
   rows_.clear();
-  std::string().swap(batch_);
-  wire::BatchBuilder builder;
-  builder.reserve(wire::BatchHeader::size + records.size() + buffer_padding);
+  batch_.clear();
+  batch_.reserve(records.size() + buffer_padding);
+  // Each record has its own time already.
+  wire::BatchHeader written{.base_offset = header.base_offset,
+                            .last_offset_delta = header.last_offset_delta,
+                            .base_timestamp = header.base_timestamp};
   Result<> damage;
   std::size_t any_key = 0;
   std::size_t any_value = 0;
@@ -203,8 +207,9 @@ BatchMasker::Masked BatchMasker::mask(const wire::BatchHeader& header, Bytes rec
   for (wire::RawRecord raw; reader.next(raw) && raw.offset < to;) {
     if (raw.offset < from) continue;
     Row& row = rows_.emplace_back(raw.offset);
-    if (const auto masked = headers_.mask(raw.headers, row.reading.hits); !masked) {
-      damage = fail(masked.error());
+    const Result<bool> covered = headers_.mask(raw.headers, row.reading.hits);
+    if (!covered) {
+      damage = fail(covered.error());
       break;
     }
     NullableBytes key = raw.key;
@@ -218,14 +223,12 @@ BatchMasker::Masked BatchMasker::mask(const wire::BatchHeader& header, Bytes rec
     row.reading.shown = &shown_[key_framed][value_framed];
     any_key |= key_framed;
     any_value |= value_framed;
-    builder.add(raw.offset, raw.timestamp, key, value, headers_.headers());
+    const Bytes headers =
+        *covered ? wire::store_headers(headers_.headers(), stored_headers_) : raw.headers;
+    wire::append_record(written, {raw.offset, raw.timestamp, key, value, headers}, batch_);
+    ++written.record_count;
   }
-  batch_ = builder.finish();
-  const serde::Serdes* const serdes = &serdes_[any_key][any_value];
-  const auto built = wire::parse_batch(batch_);
-  if (!built) return {.serdes = serdes, .damage = fail(built.error())};
-  return {built->header, Bytes(batch_).substr(wire::BatchHeader::size), serdes,
-          damage ? reader.status() : damage};
+  return {written, batch_, &serdes_[any_key][any_value], damage ? reader.status() : damage};
 }
 
 }  // namespace sluice::mask

@@ -82,7 +82,9 @@ class BatchMasker {
   /// One for each record of the last masked batch, sorted by offset.
   std::vector<Row> rows_;
   mutable std::size_t last_row_ = 0;
+  /// The masked records. It keeps its memory from one batch to the next.
   std::string batch_;
+  std::string stored_headers_;
 };
 
 }  // namespace sluice::mask
