@@ -74,8 +74,10 @@ def avsc(tmp_path):
 
 
 def offered(sluice, topic, *flags):
+    """Less the serdes that were added after these, which have tests of their own."""
     (lists,) = sluice.run("serdes", topic, "--output", "json", *flags).records
-    return lists
+    newer = {*lists["key"][lists["key"].index(ADDED[-1]) + 1 :]}
+    return {side: [name for name in names if name not in newer] for side, names in lists.items()}
 
 
 def test_without_a_registry_text_comes_first(sluice):
