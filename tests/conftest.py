@@ -14,7 +14,8 @@ def browser():
     """Chromium. From here on the main thread has an event loop, so `asyncio.run` needs another."""
     if not chromium.find():
         pytest.skip("chromium is not installed")
-    with chromium.launch() as running:
+    # A test's page is too short-lived to repay optimising its scripts.
+    with chromium.launch("--js-flags=--max-opt=1", "--in-process-gpu") as running:
         yield running
 
 

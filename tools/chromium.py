@@ -25,8 +25,8 @@ def find() -> str | None:
 
 
 @contextlib.contextmanager
-def launch() -> Iterator[Browser]:
+def launch(*flags: str) -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find(), args=QUIET)
+        browser = playwright.chromium.launch(executable_path=find(), args=[*QUIET, *flags])
         with contextlib.closing(browser):
             yield browser

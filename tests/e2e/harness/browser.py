@@ -30,13 +30,14 @@ new MutationObserver(() => {
   if (toast?.checkVisibility()) toasts.add(toast.textContent);
 }).observe(document, { childList: true, characterData: true, subtree: true });
 """
+COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 # Colours are judged once they have stopped changing.
-RUN_AXE = """async () => {
+RUN_AXE = """async (options) => {
   await new Promise(requestAnimationFrame);
   const ends = (animation) => animation.effect.getComputedTiming().endTime < 2000;
   const running = document.getAnimations().filter((one) => one.playState === "running");
   await Promise.allSettled(running.filter(ends).map((animation) => animation.finished));
-  return (await axe.run({ preload: false, resultTypes: ["violations"] })).violations;
+  return (await axe.run({ preload: false, resultTypes: ["violations"], ...options })).violations;
 }"""
 
 
@@ -137,11 +138,11 @@ class Console:
         """Change the system's preference."""
         self.page.emulate_media(color_scheme=theme)
 
-    def check_accessibility(self):
-        """Fail on what axe-core finds serious or critical."""
+    def check_accessibility(self, **options):
+        """Fail on what axe-core finds serious or critical. `options` are axe's."""
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(f"() => {{ {axe_source()} }}")
-        findings = self.page.evaluate(RUN_AXE)
+        findings = self.page.evaluate(RUN_AXE, options)
         grave = [describe(one) for one in findings if one["impact"] in ("serious", "critical")]
         if grave:
             raise AssertionError("\n".join(grave))
@@ -153,10 +154,11 @@ class Console:
 
     def review(self, name):
         """Check and shoot what is shown, in both themes. It ends in the light one."""
-        for theme in ("dark", "light"):
+        # A theme changes only colours.
+        for theme, options in (("dark", {"runOnly": COLOUR_RULES}), ("light", {})):
             self.set_theme(theme)
             self.shot(f"{name}-{theme}")
-            self.check_accessibility()
+            self.check_accessibility(**options)
 
     def close(self):
         """Return the faults, and forget them."""
