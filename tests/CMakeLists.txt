@@ -22,7 +22,12 @@ foreach(folder ${folders})
   endif()
   target_link_libraries(test_${library} PRIVATE sluice_${library} GTest::gtest_main GTest::gmock)
   add_dependencies(unit_tests test_${library})
-  gtest_discover_tests(test_${library} TEST_PREFIX "${library}." DISCOVERY_MODE PRE_TEST)
+  if(SLUICE_SANITIZE)
+    # Starting under a sanitizer takes longer than most tests do, so one process runs them all.
+    add_test(NAME ${library}.all COMMAND test_${library} --gtest_brief=1)
+  else()
+    gtest_discover_tests(test_${library} TEST_PREFIX "${library}." DISCOVERY_MODE PRE_TEST)
+  endif()
 endforeach()
 
 # This one shares Abseil's hash tables with libprotobuf. ASan changes their layout, and under UBSan
@@ -30,6 +35,11 @@ endforeach()
 if(SLUICE_SANITIZE)
   set_source_files_properties(formats/protobuf/concealer_test.cpp PROPERTIES
     SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -fno-sanitize=all)
+endif()
+
+# One of these tests replaces `operator new`, and so does this part of TSan.
+if(SLUICE_SANITIZE STREQUAL "thread" AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  target_link_options(test_chain PRIVATE -fno-sanitize-link-c++-runtime)
 endif()
 
 # Each tests/drivers/NAME.cpp is a small program, driver_NAME, that a Python test compares with a

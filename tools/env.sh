@@ -190,9 +190,18 @@ use_clients() {
 
 # configure PRESET. CMake's output shows only when it fails.
 configure() {
-  local output
+  local output options=() env=$envs/build-env
   use_build_env
-  output=$(cmake --preset "$1" 2>&1) || die "$output"
+  # Clang builds with sanitizers much sooner than GCC. It takes the build environment's standard
+  # library, which the other libraries there use.
+  if [[ $1 =~ ^(sanitize|tsan|fuzz)$ ]]; then
+    provide "$envs/clang-env" tools/clang-env.yml install_env
+    options=("-DCMAKE_CXX_COMPILER=$envs/clang-env/bin/clang++"
+      "-DCMAKE_EXE_LINKER_FLAGS=-L$env/lib -Wl,-rpath,$env/lib"
+      "-DCMAKE_CXX_FLAGS=--no-default-config --target=x86_64-conda-linux-gnu --gcc-toolchain=$env \
+        --sysroot=$env/x86_64-conda-linux-gnu/sysroot -isystem $env/include -fclang-abi-compat=17 -w")
+  fi
+  output=$(cmake --preset "$1" "${options[@]}" 2>&1) || die "$output"
 }
 
 # build PRESET [TARGET...]. A second build of the same preset waits for the first.

@@ -25,21 +25,6 @@ while (($#)); do
 done
 ((${#targets[@]})) || targets=("${known[@]}")
 
-# Clang compiles against the build environment's standard library, which its libraries use.
-build_targets() {
-  local env=$envs/build-env output
-  use_build_env
-  provide "$envs/fuzz-env" tools/fuzz-env.yml install_env
-  output=$(
-    CXX=$envs/fuzz-env/bin/clang++ LDFLAGS="-L$env/lib -Wl,-rpath,$env/lib" \
-      CXXFLAGS="--no-default-config --target=x86_64-conda-linux-gnu --gcc-toolchain=$env \
-        --sysroot=$env/x86_64-conda-linux-gnu/sysroot -isystem $env/include" \
-      cmake --preset fuzz 2>&1
-  ) || die "$output"
-  cmake --build --preset fuzz --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
-    -- "${targets[@]/#/fuzz_}" >&2
-}
-
 # plant TARGET FOLDER makes a file of each of the target's seeds.
 plant() {
   local line count=0
@@ -70,7 +55,7 @@ fuzz() {
   fi
 }
 
-build_targets
+build fuzz "${targets[@]/#/fuzz_}"
 status=0
 for target in "${targets[@]}"; do
   fuzz "$target" || status=1

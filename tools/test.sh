@@ -70,13 +70,13 @@ test_quick() {
 
 # A failure shows when the tests that need the build repeat it.
 build_sanitizers() {
-  build sanitize unit_tests
   build tsan
+  build sanitize unit_tests
 }
 
 test_all() {
   local part
-  for part in web unit e2e sanitize tsan; do
+  for part in web unit e2e tsan sanitize; do
     # The Python tests often wait, so the other builds get the time that they leave.
     if [[ $part == e2e ]]; then beside when_idle build_sanitizers >"$state/sanitizers.log" 2>&1; fi
     "test_$part"
