@@ -146,8 +146,11 @@ paths:
     post:
       operationId: read
       x-action: read
-      summary: Search topics
-      description: Needs `messages.read`. A glob finds only the topics that the caller may read.
+      summary: Search topics, or summarise them
+      description: >-
+        Needs `messages.read`. A glob finds only the topics that the caller may read. A search with
+        `by` or `stats` gives `group` events in place of `record` events, and one with `fields`
+        gives `field` events. They all come at the end, and none after an error or a cancel.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/ReadRequest"}}}
@@ -181,15 +184,17 @@ paths:
       summary: Every match, as a file
       description: >-
         Needs `messages.read` and `messages.export`. The form `export` is lossless, so on a masked
-        topic it needs `messages.read.unmasked` too. The usual ceilings do not apply.
+        topic it needs `messages.read.unmasked` too. The usual ceilings do not apply. A summary
+        comes as `json` or `csv`.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/ExportRequest"}}}
       responses:
         "200":
           description: >-
-            The file. If it is not whole, for an error, a ceiling or retention, the connection is
-            cut before the last chunk. With `events`, a stream as for a print, which says why.
+            The file. If it is not whole, for an error, a ceiling, retention or a topic that
+            failed, the connection is cut before the last chunk. With `events`, a stream as for a
+            print, which says why.
           content:
             application/octet-stream: {schema: {type: string}}
             application/vnd.sluice.output: {schema: {$ref: "#/components/schemas/OutputStreamEvent"}}
@@ -349,6 +354,23 @@ paths:
         - {name: version, in: query, schema: {type: integer}, description: The latest by default.}
       responses:
         "200": {description: The schema, content: {application/json: {schema: {$ref: "#/components/schemas/Schema"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /mcp:
+    post:
+      operationId: mcp
+      x-action: mcp
+      summary: The Model Context Protocol, for assistants
+      description: >-
+        Streamable HTTP with no session. The server has it at `/mcp` too, outside `/api/v1`. Each
+        tool needs what its route needs, and a tool that is refused gives a result with `isError`.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, additionalProperties: true, description: One JSON-RPC 2.0 message.}}}
+      responses:
+        "200": {description: The response, content: {application/json: {schema: {$ref: "#/components/schemas/RpcResponse"}}}}
+        "202": {description: It was a notification or a response}
+        "400": {description: It was no message that the server takes, content: {application/json: {schema: {$ref: "#/components/schemas/RpcResponse"}}}}
         default: {$ref: "#/components/responses/Problem"}
 
   /searches:
@@ -804,6 +826,16 @@ components:
       required: [topic, partition, offset]
       properties: {topic: {type: string}, partition: {type: integer}, offset: {type: integer}}
 
+    Target:
+      type: string
+      description: "`$.path`, `value`, `value:PATH`, `key`, `key:PATH`, `header:NAME`, `topic`, `partition`, `offset`, `timestamp`, `schema`, or `time:` and a duration."
+
+    Selection:
+      type: array
+      maxItems: 32
+      description: Only these columns, in a table, JSON or CSV. Not with a summary.
+      items: {$ref: "#/components/schemas/Target"}
+
     Search:
       type: object
       description: Each member is the flag of `sluice read` with the same name.
@@ -835,6 +867,16 @@ components:
         conditions: {type: array, items: {type: string}, description: "Each as for `--where`, so one may join several with `and`."}
         key: {type: string}
         keyPartition: {type: boolean}
+        latest: {type: boolean, description: "Only each key's last record in its partition, and no deleted keys. The filter sees only that record."}
+        by: {type: array, maxItems: 8, items: {$ref: "#/components/schemas/Target"}, description: Count the matches for each value of these.}
+        stats:
+          type: array
+          maxItems: 16
+          description: "Each as for `--stat`: `sum`, `min`, `max`, `avg`, `distinct`, `p50`, `p95` or `p99`, a colon and a target."
+          items: {type: string}
+        fields: {type: boolean, description: "Describe the matches' fields, as `sluice fields` does."}
+        top: {type: integer, description: "Only this many of the largest groups. With `fields`, how many values to give for each: 5 by default, and 100 at most."}
+        sort: {enum: [time], description: "Merge the matches into one timeline, which comes at the end. A topic that cannot be read goes to `failedTopics`."}
         keySerde: {type: string}
         valueSerde: {type: string}
         avroNulls: {enum: [show, hide]}
@@ -851,7 +893,7 @@ components:
         - type: object
           properties:
             preview: {type: integer, minimum: 64, maximum: 1048576, description: "The most bytes of a key, a value or the headers that an event holds. 16384 by default."}
-            count: {type: boolean, description: Send no `record` events.}
+            count: {type: boolean, description: Send no `record` events. Not with a summary.}
 
     PrintRequest:
       allOf:
@@ -862,7 +904,9 @@ components:
             format: {type: string, description: "As for `-f`, in place of a form."}
             terminal: {type: boolean}
             colour: {type: boolean}
-            count: {type: boolean, description: Send no `output` events.}
+            width: {type: integer, minimum: 0, maximum: 10000, description: "The terminal's columns, which a table is fitted to. 0 if that is unknown."}
+            select: {$ref: "#/components/schemas/Selection"}
+            count: {type: boolean, description: Send no `output` events. Not with a summary.}
 
     ExportRequest:
       allOf:
@@ -871,6 +915,7 @@ components:
           required: [form]
           properties:
             form: {enum: [export, json, csv, value]}
+            select: {$ref: "#/components/schemas/Selection"}
             events: {type: boolean}
 
     Header:
@@ -947,6 +992,47 @@ components:
             type: {const: record}
             cut: {type: array, items: {enum: [key, value, headers]}, description: The parts that are only previews.}
 
+    GroupEvent:
+      type: object
+      description: >-
+        The matches that share a value for each of `by`. The largest group comes first, or with a
+        time target the earliest. Numbers are exact, so they may have more digits than a double.
+      required: [type, by, count]
+      properties:
+        type: {const: group}
+        by: {type: array, items: {}, description: "A JSON value for each target. A missing field is null, and a time is epoch milliseconds."}
+        count: {type: integer}
+        stats:
+          type: object
+          description: By each one's name in the request. Null when the group has no number to take it of.
+          additionalProperties: {type: [number, "null"]}
+        partial: {const: true, description: "The read stopped at a ceiling, so this is of only a part of the range."}
+
+    FieldEvent:
+      type: object
+      description: What the matches have at one path. The value's paths come first, then the key, then the headers.
+      required: [type, path, count, records, types, distinct, top, error, example]
+      properties:
+        type: {const: field}
+        path: {type: string, description: "As a condition or `by` takes it, such as `$.items[*].sku`, `key` or `header:trace-id`."}
+        count: {type: integer, description: "The records that have it, be it null."}
+        records: {type: integer, description: All the records that were described.}
+        types:
+          type: object
+          description: "How many records have each of null, boolean, number, string, array and object there."
+          additionalProperties: {type: integer}
+        distinct: {type: [integer, "null"], description: Null when the values were too many to count each one.}
+        top:
+          type: array
+          description: The commonest values that are not arrays or objects.
+          items:
+            type: object
+            required: [value, count]
+            properties: {value: {}, count: {type: integer}}
+        error: {type: integer, description: "Each count in `top` may be too low by up to this. With 0 it is exact."}
+        example: {description: "One value that is not null, if there is one. A long one is cut short."}
+        partial: {const: true, description: "The read stopped at a ceiling, so this is of only a part of the range."}
+
     Counts:
       type: object
       description: What a read has covered so far, and what it missed or saw imperfectly.
@@ -984,6 +1070,23 @@ components:
               count: {type: integer}
               format: {enum: [text, broken-json, framed, gzip, base64-gzip, zstd, lz4, snappy, zlib, utf-16, java, avro-file, binary, unfit, partial]}
               warning: {type: string, description: "The same in words, such as `3 values of orders could not be searched: likely compressed with gzip`."}
+        failedTopics:
+          type: array
+          description: "With `sort`, the topics that could not be read, or not to their end."
+          items:
+            type: object
+            required: [topic, reason]
+            properties: {topic: {type: string}, reason: {type: string}}
+        keyless: {type: integer, description: Records that `latest` left out because they have no key.}
+        groups: {type: integer, description: "At the end of a summary, how many groups there were before `top`."}
+        notNumbers:
+          type: array
+          description: Values that a statistic left out because they were not numbers. Nulls are not counted.
+          items:
+            type: object
+            required: [stat, count]
+            properties: {stat: {type: string}, count: {type: integer}}
+        moreFields: {const: true, description: The records had more paths than a list of fields holds.}
 
     ProgressEvent:
       description: One comes at the start, then about five a second, or one a second while nothing changes.
@@ -1018,7 +1121,7 @@ components:
           properties:
             type: {const: end}
             stop: {enum: [end, limit, lateness, scan-ceiling, time-ceiling, cancelled, error]}
-            complete: {type: boolean, description: "The whole range was searched: it reached the end, retention took nothing, nothing was `passed` or `unsearched`, and no filter met a value that was withheld or `framed`."}
+            complete: {type: boolean, description: "The whole range was searched: it reached the end, retention took nothing, nothing was `passed` or `unsearched`, no topic failed, and no filter or summary met a value that was withheld or `framed`."}
             cursor: {type: [string, "null"], description: Continues the read.}
             fetcher: {enum: [direct, librdkafka]}
             failedAt:
@@ -1030,6 +1133,8 @@ components:
       oneOf:
         - {$ref: "#/components/schemas/StartEvent"}
         - {$ref: "#/components/schemas/RecordEvent"}
+        - {$ref: "#/components/schemas/GroupEvent"}
+        - {$ref: "#/components/schemas/FieldEvent"}
         - {$ref: "#/components/schemas/ProgressEvent"}
         - {$ref: "#/components/schemas/EndEvent"}
 
@@ -1186,6 +1291,18 @@ components:
       allOf:
         - {$ref: "#/components/schemas/SearchDraft"}
         - {type: object, required: [id, updated], properties: {id: {type: integer}, updated: {type: integer}}}
+
+    RpcResponse:
+      type: object
+      required: [jsonrpc, id]
+      properties:
+        jsonrpc: {const: "2.0"}
+        id: {type: [string, number, "null"]}
+        result: {type: object, additionalProperties: true}
+        error:
+          type: object
+          required: [code, message]
+          properties: {code: {type: integer}, message: {type: string}, data: {}}
 
     AuditEntry:
       type: object
