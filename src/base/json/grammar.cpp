@@ -3,6 +3,8 @@
 #include <charconv>
 #include <cstdint>
 
+#include "base/text/utf8.h"
+
 namespace sluice::json {
 namespace {
 
@@ -39,6 +41,18 @@ std::optional<char32_t> take_escape(std::string_view& text) {
   if (!low || *low < first_low || !is_surrogate(*low)) return high;
   text = rest;
   return 0x10000 + ((*high - first_high) << 10U) + (*low - first_low);
+}
+
+bool append_unescaped(std::string& out, std::string_view content) {
+  while (true) {
+    const std::size_t plain = content.find('\\');
+    out.append(content.substr(0, plain));
+    if (plain == std::string_view::npos) return true;
+    content.remove_prefix(plain + 1);
+    const auto character = take_escape(content);
+    if (!character) return false;
+    text::append_utf8(out, is_surrogate(*character) ? text::replacement_character : *character);
+  }
 }
 
 }  // namespace sluice::json

@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/core/ascii.h"
+#include "base/json/node.h"
 
 namespace sluice::json {
 
@@ -44,6 +46,15 @@ constexpr bool take_number(std::string_view& text) {
 /// Removes from the front of `text` one of JSON's escapes, whose backslash is already gone, and
 /// gives the character. A surrogate pair is one escape, and a lone surrogate is given as it is.
 std::optional<char32_t> take_escape(std::string_view& text);
+
+/// Appends the value of a string's content, which is never longer than the content. False if an
+/// escape is wrong.
+bool append_unescaped(std::string& out, std::string_view content);
+
+/// The kind of the number, `true`, `false` or `null` that starts with `first`.
+constexpr Kind kind_of_bare(char first) {
+  return first <= '9' ? Kind::Number : first == 'n' ? Kind::Null : Kind::Boolean;
+}
 
 constexpr bool is_surrogate(char32_t code_point) {
   return code_point >= 0xD800 && code_point <= 0xDFFF;

@@ -11,7 +11,6 @@
 #include "base/core/bytes.h"
 #include "base/json/grammar.h"
 #include "base/json/simd.h"
-#include "base/text/utf8.h"
 
 namespace sluice::json {
 namespace {
@@ -26,19 +25,6 @@ std::string_view without_mark(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   return text;
-}
-
-/// Appends the value of a string's content, which is never longer than the content.
-[[gnu::noinline]] bool append_unescaped(std::string& out, std::string_view content) {
-  while (true) {
-    const std::size_t plain = content.find('\\');
-    out.append(content.substr(0, plain));
-    if (plain == std::string_view::npos) return true;
-    content.remove_prefix(plain + 1);
-    const auto character = take_escape(content);
-    if (!character) return false;
-    text::append_utf8(out, is_surrogate(*character) ? text::replacement_character : *character);
-  }
 }
 
 /// A shortcut for numbers such as `7` and `19.99`, whose changing lengths would make a loop
@@ -152,7 +138,7 @@ class Builder {
       std::string_view rest = token;
       return take_number(rest) && rest.empty();
     }
-    *next_++ = Token::make(start == 'n' ? Kind::Null : Kind::Boolean, token);
+    *next_++ = Token::make(kind_of_bare(start), token);
     return token == "null" || token == "true" || token == "false";
   }
 

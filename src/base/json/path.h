@@ -77,6 +77,9 @@ class Path {
   /// content of what it selects, and not only whether there is any.
   void add_reads(Projection& projection, bool reads_selected) const;
 
+  /// False only if every node that it selects is part of the document, and lasts as long.
+  [[nodiscard]] bool may_compute() const { return !plain_; }
+
   /// The parsed tree, which base/json/path/syntax.h defines.
   [[nodiscard]] const path::Syntax& syntax() const { return *syntax_; }
 

@@ -117,6 +117,13 @@ class ConditionParser {
     return condition;
   }
 
+  Result<Condition> parse_target(std::string_view text) const {
+    Condition condition = SLUICE_TRY(take_target(text));
+    if (trim(text).empty()) return condition;
+    return fail(Fault::Invalid,
+                "something follows the target: a comparison belongs in a condition");
+  }
+
  private:
   bool starts_operator(std::string_view text, std::size_t at) const {
     if (text.substr(at).starts_with("!=") || std::string_view("=<>").contains(text[at]))
@@ -261,6 +268,10 @@ const Operator* find_original_operator(std::string_view spelling) {
 
 Result<std::vector<Condition>> parse_conditions(std::string_view text) {
   return ConditionParser(find_operator).parse(text);
+}
+
+Result<Condition> parse_target(std::string_view text) {
+  return ConditionParser(find_operator).parse_target(text);
 }
 
 std::string as_one_condition(std::string_view text) {

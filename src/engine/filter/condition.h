@@ -29,6 +29,9 @@ struct Condition {
 /// web/src/messages/condition.ts follows the same rules.
 Result<std::vector<Condition>> parse_conditions(std::string_view text);
 
+/// Reads just a target, and leaves `op` null.
+Result<Condition> parse_target(std::string_view text);
+
 /// A spelling of `text` as one condition, whose value is all that follows the first operator, less
 /// one pair of quotes. It is `text` itself where that already reads so, or has no such operator.
 /// A store migration calls it, so its result must never change: it knows a fixed set of operators.

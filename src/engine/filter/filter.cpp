@@ -12,25 +12,25 @@
 namespace sluice::filter {
 namespace {
 
-using Target = Predicate::Target;
+using Subject = Predicate::Subject;
 
 enum class Cost { Lookup, Text, Pattern, Path, PathAndPattern };
 
 Cost cost_of(const Predicate& test) {
   if (test.path) return test.comparison.slow ? Cost::PathAndPattern : Cost::Path;
   if (test.comparison.slow) return Cost::Pattern;
-  return test.target == Target::Header ? Cost::Lookup : Cost::Text;
+  return test.subject == Subject::Header ? Cost::Lookup : Cost::Text;
 }
 
 Result<Predicate> compile_main_filter(const MainFilter& given, bool anywhere) {
   if (given.mode == FilterMode::JsonPath) {
-    return Predicate{.target = Target::Document,
+    return Predicate{.subject = Subject::Document,
                      .path = SLUICE_TRY(json::Path::compile(trim(given.text))),
                      .comparison = SLUICE_TRY(find_operator("exists")->compile(""))};
   }
   const Operator* const op =
       find_operator(given.mode == FilterMode::Regex ? "matches" : "contains");
-  return Predicate{.target = anywhere ? Target::Anywhere : Target::Value,
+  return Predicate{.subject = anywhere ? Subject::Anywhere : Subject::Value,
                    .comparison = SLUICE_TRY(op->compile(given.text))};
 }
 
@@ -38,11 +38,11 @@ Result<Predicate> compile_main_filter(const MainFilter& given, bool anywhere) {
 std::string condition_member(std::size_t number) { return formatted("conditions[{}]", number - 1); }
 
 Result<Predicate> compile_condition(const Condition& condition, std::size_t number) {
-  Predicate test{.target = condition.scope == Scope::Key ? Target::Key : Target::Value,
+  Predicate test{.subject = condition.scope == Scope::Key ? Subject::Key : Subject::Value,
                  .number = number,
                  .member = condition_member(number)};
   if (condition.scope == Scope::Header) {
-    test.target = Target::Header;
+    test.subject = Subject::Header;
     test.name = condition.selector.value_or("");
   } else if (condition.selector) {
     test.path = SLUICE_TRY(json::Path::compile(*condition.selector));
@@ -68,8 +68,8 @@ Projections projections_of(const std::vector<Predicate>& tests) {
   const auto value = std::make_shared<json::Projection>();
   for (const Predicate& test : tests) {
     if (!test.path) continue;
-    test.path->add_reads(test.target == Target::Key ? *key : *value,
-                         /*reads_selected=*/test.target != Target::Document);
+    test.path->add_reads(test.subject == Subject::Key ? *key : *value,
+                         /*reads_selected=*/test.subject != Subject::Document);
   }
   return {key, value};
 }

@@ -22,7 +22,7 @@ struct RequiredLiteral {
 /// and any thread may read it.
 struct Predicate {
   /// The part of a record that is tested.
-  enum class Target {
+  enum class Subject {
     Header,    ///< The values of the headers called `name`.
     Key,       ///< The decoded key, or what `path` selects in it.
     Value,     ///< The decoded value, or what `path` selects in it.
@@ -30,7 +30,7 @@ struct Predicate {
     Document,  ///< The value is an object or array in which `path` selects a node, null or not.
   };
 
-  Target target = Target::Value;
+  Subject subject = Subject::Value;
   std::string name;
   std::optional<json::Path> path;
   Comparison comparison;

@@ -38,46 +38,50 @@ bool leads_into_string(const json::Path& path, json::Node node) {
 
 }  // namespace
 
-using Target = Predicate::Target;
+using Subject = Predicate::Subject;
 
 Result<bool> PredicateEvaluator::passes(const Predicate& test, record::RecordView& record) {
   return SLUICE_TRY(in_subject(test, record)) != test.comparison.inverted;
 }
 
 Result<bool> PredicateEvaluator::in_subject(const Predicate& test, record::RecordView& record) {
-  if (test.target == Target::Header) return in_headers(test, record);
-  if (test.target == Target::Key) return in_field(test, record.key(), projections_.key);
+  if (test.subject == Subject::Header) return in_headers(test, record);
+  if (test.subject == Subject::Key) return in_field(test, record.key(), projections_.key);
   Result<bool> in_value = in_field(test, record.value(), projections_.value);
-  if (test.target != Target::Anywhere || in_value.value_or(true)) return in_value;
+  if (test.subject != Subject::Anywhere || in_value.value_or(true)) return in_value;
   return SLUICE_TRY(in_field(test, record.key(), projections_.key)) ||
          SLUICE_TRY(in_headers(test, record));
 }
 
 Result<bool> PredicateEvaluator::in_field(const Predicate& test, record::Payload& field,
                                           const record::ProjectionPtr& projection) {
-  if (!field.traits().projects || (!test.path && test.literals.empty())) {
-    return test.path ? in_whole_document(test, field) : in_content(test.comparison, field);
-  }
+  if (!test.path && (!field.traits().projects || test.literals.empty()))
+    return in_content(test.comparison, field);
+  const auto in_part = [&]() -> Result<bool> {
+    return in_root(test, field, SLUICE_TRY(field.json(projection, record::Payload::For::Filter)));
+  };
+  // Budgets grow with the document, so only the whole one can be past a limit.
+  const auto or_in_whole = [&](const Result<bool>& found) -> Result<bool> {
+    return found ? *found : in_root(test, field, SLUICE_TRY(field.json()));
+  };
+  if (!field.traits().projects) return or_in_whole(in_part());
   SLUICE_TRY(field.skim(projection));
   if (const serde::CompiledSchema* const schema = field.schema()) {
     const RequiredLiteral* const literal = literals_.choose(test, *schema);
     if (literal != nullptr && !batch_.may_hold(*field.bytes(), literal->search)) return false;
   }
   if (!test.path) return in_content(test.comparison, field);
-  if (const std::string_view part = field.part(); !part.empty()) {
-    const Result<bool> found = verdicts_.recall(test, part, [&]() -> Result<bool> {
-      return in_document(test, SLUICE_TRY(field.part_json()));
-    });
-    // Budgets grow with the document, so only the whole one can be past a limit.
-    if (found) return *found;
-  }
-  return in_whole_document(test, field);
+  const std::string_view part = field.part();
+  if (part.empty()) return or_in_whole(in_part());
+  return or_in_whole(verdicts_.recall(test, part, [&]() -> Result<bool> {
+    return in_document(test, SLUICE_TRY(field.json(projection, record::Payload::For::Filter)));
+  }));
 }
 
-Result<bool> PredicateEvaluator::in_whole_document(const Predicate& test, record::Payload& field) {
-  const std::optional<json::Node> root = SLUICE_TRY(field.json());
-  if ((!root || root->kind() == json::Kind::String) && test.target != Target::Key && field.bytes())
-      [[unlikely]]
+Result<bool> PredicateEvaluator::in_root(const Predicate& test, const record::Payload& field,
+                                         std::optional<json::Node> root) {
+  if ((!root || root->kind() == json::Kind::String) && test.subject != Subject::Key &&
+      field.bytes()) [[unlikely]]
     met_broken_json_ = met_broken_json_ || field.bytes()->contains('{');
   return in_document(test, root);
 }
@@ -106,10 +110,10 @@ Result<bool> PredicateEvaluator::in_content(const Comparison& comparison, record
 Result<bool> PredicateEvaluator::in_document(const Predicate& test,
                                              std::optional<json::Node> root) {
   if (!root) return false;
-  if (test.target != Target::Key && test.path->syntax().query.segments.size() > 1 &&
+  if (test.subject != Subject::Key && test.path->syntax().query.segments.size() > 1 &&
       root->text().contains("\\\"") && leads_into_string(*test.path, *root)) [[unlikely]]
     met_broken_json_ = true;
-  if (test.target != Target::Document) return in_nodes(test.comparison, *test.path, *root);
+  if (test.subject != Subject::Document) return in_nodes(test.comparison, *test.path, *root);
   if (!root->is_container()) return false;
   return test.path->selects_any(*root, path_scratch_);
 }
@@ -147,7 +151,7 @@ Result<bool> PredicateEvaluator::in_headers(const Predicate& test, record::Recor
     return in_text(test.comparison, text::as_utf8(bytes, repaired_), budget);
   };
 
-  const bool anywhere = test.target == Target::Anywhere;
+  const bool anywhere = test.subject == Subject::Anywhere;
   for (const auto& [name, value] : headers) {
     if (anywhere && SLUICE_TRY(in_bytes(name))) return true;
     if (value && (anywhere || name == test.name) && SLUICE_TRY(in_bytes(*value))) return true;

@@ -81,7 +81,8 @@ class PredicateEvaluator {
   Result<bool> in_subject(const Predicate& test, record::RecordView& record);
   Result<bool> in_field(const Predicate& test, record::Payload& field,
                         const record::ProjectionPtr& projection);
-  Result<bool> in_whole_document(const Predicate& test, record::Payload& field);
+  Result<bool> in_root(const Predicate& test, const record::Payload& field,
+                       std::optional<json::Node> root);
   Result<bool> in_document(const Predicate& test, std::optional<json::Node> root);
   Result<bool> in_nodes(const Comparison& comparison, const json::Path& path, json::Node root);
   Result<bool> in_content(const Comparison& comparison, record::Payload& field);

@@ -13,7 +13,7 @@
 namespace sluice::filter {
 namespace {
 
-using Target = Predicate::Target;
+using Subject = Predicate::Subject;
 
 constexpr std::size_t most_searches_kept = 16;
 constexpr std::size_t most_searches_used = 3;
@@ -24,7 +24,7 @@ enum class Rarity { Name, FirstOfPath, Value };
 struct Literal {
   std::string text;
   Rarity rarity;
-  Target target;
+  Subject subject;
 };
 
 /// The longest part of `text` that no place where `is_cut` holds divides.
@@ -54,7 +54,7 @@ bool may_be_punctuation(std::string_view text, std::size_t at) {
 void collect_literals(const Predicate& test, std::vector<Literal>& literals) {
   const auto add = [&](std::string_view text, Rarity rarity) {
     text = longest_piece(text, is_replacement);
-    if (!text.empty()) literals.emplace_back(std::string(text), rarity, test.target);
+    if (!text.empty()) literals.emplace_back(std::string(text), rarity, test.subject);
   };
   if (test.comparison.inverted) return;
   add(test.name, Rarity::Name);
@@ -75,15 +75,15 @@ void collect_literals(const Predicate& test, std::vector<Literal>& literals) {
       return !fits_stencil(text[at]) || (test.path && may_be_punctuation(text, at));
     });
     if (piece.contains(text::any_digit))
-      literals.emplace_back(std::string(piece), Rarity::Value, test.target);
+      literals.emplace_back(std::string(piece), Rarity::Value, test.subject);
   }
 }
 
 RequiredBytes required_bytes_from(const Literal& literal) {
-  const Target target = literal.target;
+  const Subject subject = literal.subject;
   return {.search = StoredTextSearch(literal.text),
-          .needs_verbatim_key = target == Target::Key || target == Target::Anywhere,
-          .needs_verbatim_value = target != Target::Key && target != Target::Header};
+          .needs_verbatim_key = subject == Subject::Key || subject == Subject::Anywhere,
+          .needs_verbatim_value = subject != Subject::Key && subject != Subject::Header};
 }
 
 }  // namespace

@@ -13,7 +13,7 @@
 namespace sluice::mask {
 namespace {
 
-using Target = filter::Predicate::Target;
+using Subject = filter::Predicate::Subject;
 
 Result<std::vector<FieldPath>> compile_paths(const std::vector<std::string>& texts,
                                              FieldPath::Spelling spelling) {
@@ -42,14 +42,14 @@ const std::string* listed_header(const Mask& mask, Bytes header) {
 
 /// The hidden thing that `predicate` reads, in the words of `mask`. Nothing if it reads none.
 std::optional<std::string> reached(const Mask& mask, const filter::Predicate& predicate) {
-  if (predicate.target == Target::Header) {
+  if (predicate.subject == Subject::Header) {
     if (const std::string* const name = listed_header(mask, predicate.name))
       return "the header " + *name;
     if (mask.leaves_out_header(predicate.name))
       return "a header other than " + join(mask.spec.headers_except, ", ");
     return std::nullopt;
   }
-  const bool on_key = predicate.target == Target::Key;
+  const bool on_key = predicate.subject == Subject::Key;
   const Mask::Part& part = on_key ? mask.key : mask.value;
   if (part.whole && (on_key || predicate.path)) return on_key ? "the key" : "the value";
   if (!predicate.path) return std::nullopt;
@@ -165,6 +165,28 @@ Result<> Masking::check(const filter::CompiledFilter& filter, bool seeks_key) co
                   *what, mask->name)};
     const char* const otherwise = seeks_hidden_key ? "key" : "filter";
     return fail(refusal.with(ErrorField::Member, member_reading(*mask, filter, *what, otherwise)));
+  }
+  return {};
+}
+
+Result<> Masking::check(const filter::Target& target) const {
+  using Part = filter::Target::Part;
+  if (target.part != Part::Value && target.part != Part::Key && target.part != Part::Header)
+    return {};
+  const filter::Predicate reading{.subject = target.part == Part::Value ? Subject::Value
+                                             : target.part == Part::Key ? Subject::Key
+                                                                        : Subject::Header,
+                                  .name = target.header,
+                                  .path = target.path};
+  for (const MaskPtr& mask : masks) {
+    std::optional<std::string> what = reached(*mask, reading);
+    if (!target.path && target.part == Part::Key && mask->key.any()) what = "the key";
+    if (!target.path && target.part == Part::Value && mask->value.any()) what = "the value";
+    if (!what) continue;
+    return fail(
+        Fault::Denied,
+        "the summary reads {}, which the mask \"{}\" hides: choose a field that you can see", *what,
+        mask->name);
   }
   return {};
 }

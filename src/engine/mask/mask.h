@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "engine/filter/filter.h"
+#include "engine/filter/target.h"
 #include "engine/mask/field_path.h"
 #include "engine/mask/treatment.h"
 #include "formats/serde/serde.h"
@@ -149,6 +150,10 @@ struct Masking {
   /// masked form, and so mislead. The message has the rule's words, and none of the filter's.
   /// `ErrorField::Member` is "conditions[N]" if a condition reads it, else "key" or "filter".
   [[nodiscard]] Result<> check(const filter::CompiledFilter& filter, bool seeks_key) const;
+
+  /// Refuses in the same way a summary's target that names what is hidden, or holds all of a key or
+  /// value in which something is.
+  [[nodiscard]] Result<> check(const filter::Target& target) const;
 
   /// Adds to the masks' hits. Any thread may call it.
   void count(const HitCounts& hits) const;

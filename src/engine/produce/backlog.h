@@ -45,7 +45,8 @@ class InputOffsets {
 class Backlog {
  public:
   /// `keep` has to outlive the backlog.
-  explicit Backlog(const SpoolWriter& keep) : keep_(keep), by_offset_(keep), by_time_(keep) {}
+  explicit Backlog(const spill::SpoolWriter& keep)
+      : keep_(keep), by_offset_(keep), by_time_(keep) {}
 
   Result<> add(const client::Outgoing& record, const StoredPosition& origin);
 
@@ -69,8 +70,8 @@ class Backlog {
 
   Result<Bytes> view(std::uint64_t position, std::size_t size);
 
-  const SpoolWriter& keep_;
-  Spool spool_;
+  const spill::SpoolWriter& keep_;
+  spill::Spool spool_;
   SortedIndex by_offset_;
   SortedIndex by_time_;
   bool any_late_ = false;

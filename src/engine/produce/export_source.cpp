@@ -62,7 +62,7 @@ class Store {
   }
 
   [[nodiscard]] const auto& topics() const { return topics_; }
-  [[nodiscard]] const Spool& spool() const { return spool_; }
+  [[nodiscard]] const spill::Spool& spool() const { return spool_; }
 
   /// Null for a partition with no records.
   [[nodiscard]] const SortedLog* log_of(const TopicPartition& place) const {
@@ -131,7 +131,7 @@ class Store {
     return {};
   }
 
-  Spool spool_;
+  spill::Spool spool_;
   std::map<std::string, StoredTopic, std::less<>> topics_;
   std::int64_t partition_count_ = 0;
   std::pmr::monotonic_buffer_resource arena_;

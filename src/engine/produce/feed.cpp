@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "base/core/text_file.h"
-#include "engine/produce/spool.h"
+#include "engine/spill/spool.h"
 
 namespace sluice::produce {
 namespace {
@@ -66,7 +66,7 @@ class FileFeed final : public Feed {
   net::Descriptor file_;
   std::string name_;
   bool rewinds_;
-  std::optional<Spool> spool_;
+  std::optional<spill::Spool> spool_;
   std::string buffer_;
   std::uint64_t position_ = 0;
   /// Known once the feed has been rewound.

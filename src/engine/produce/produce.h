@@ -13,9 +13,9 @@
 #include "engine/produce/format_guard.h"
 #include "engine/produce/input.h"
 #include "engine/produce/key_field.h"
-#include "engine/produce/spool.h"
 #include "engine/produce/template.h"
 #include "engine/produce/warner.h"
+#include "engine/spill/spool.h"
 #include "kafka/client/producer.h"
 #include "sluice/result.h"
 
@@ -93,7 +93,7 @@ struct WriteObserver {
   /// When set, nothing is sent, and this gets the records as lines of an export.
   std::function<Result<>(std::string_view)> preview;
   /// Spools the records that have to wait for the end of the input.
-  SpoolWriter keep = [](Spool& spool, Bytes bytes) { return spool.append(bytes); };
+  spill::SpoolWriter keep = [](spill::Spool& spool, Bytes bytes) { return spool.append(bytes); };
 };
 
 /// The part of a record that it was refused for.

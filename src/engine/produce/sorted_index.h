@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/produce/spool.h"
+#include "engine/spill/spool.h"
 #include "sluice/result.h"
 
 namespace sluice::produce {
@@ -26,7 +26,7 @@ class SortedIndex {
   };
 
   /// `keep` has to outlive the index, which holds `run_size` items in memory.
-  explicit SortedIndex(const SpoolWriter& keep, std::size_t run_size = 65'536)
+  explicit SortedIndex(const spill::SpoolWriter& keep, std::size_t run_size = 65'536)
       : keep_(keep), run_size_(run_size) {}
 
   Result<> add(const Item& item);
@@ -47,10 +47,10 @@ class SortedIndex {
   Result<> spill();
   Result<> advance(std::size_t run);
 
-  const SpoolWriter& keep_;
+  const spill::SpoolWriter& keep_;
   std::size_t run_size_;
   std::vector<Item> held_;
-  Spool spool_;
+  spill::Spool spool_;
   std::vector<SortedRun> runs_;
   bool merging_ = false;
   std::priority_queue<Head, std::vector<Head>, std::greater<>> heads_;

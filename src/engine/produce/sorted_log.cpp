@@ -17,7 +17,7 @@ constexpr std::size_t merge_width = 32;
 /// Packs records that come in offset order into batches.
 class RunWriter {
  public:
-  explicit RunWriter(Spool& spool) : spool_(spool) {}
+  explicit RunWriter(spill::Spool& spool) : spool_(spool) {}
 
   Result<> add(const ExportedRecord& record) {
     if (builder_.size() >= spooled_batch_size || !builder_.accepts(record.offset))
@@ -46,7 +46,7 @@ class RunWriter {
     return spool_.append(std::exchange(lines_, {}));
   }
 
-  Spool& spool_;
+  spill::Spool& spool_;
   wire::BatchBuilder builder_;
   std::string lines_;
   SpooledBatch batch_;
@@ -56,7 +56,7 @@ class RunWriter {
 /// Reads the records of spooled batches back. It may not be moved once it has advanced.
 class RunReader {
  public:
-  RunReader(const Spool& spool, std::span<const SpooledBatch> batches)
+  RunReader(const spill::Spool& spool, std::span<const SpooledBatch> batches)
       : spool_(spool), batches_(batches) {}
 
   /// False at the end.
@@ -90,7 +90,7 @@ class RunReader {
     return {};
   }
 
-  const Spool& spool_;
+  const spill::Spool& spool_;
   std::span<const SpooledBatch> batches_;
   std::string bytes_;
   std::optional<wire::RecordReader> records_;

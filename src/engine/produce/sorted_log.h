@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/core/timestamp.h"
-#include "engine/produce/spool.h"
+#include "engine/spill/spool.h"
 #include "kafka/client/source.h"
 #include "kafka/protocol/records.h"
 #include "sluice/result.h"
@@ -37,7 +37,7 @@ struct SpooledBatch {
 class SortedLog {
  public:
   /// The spool has to outlive the log.
-  explicit SortedLog(Spool& spool) : spool_(&spool) {}
+  explicit SortedLog(spill::Spool& spool) : spool_(&spool) {}
 
   /// Sorts some records, and copies them to the spool.
   Result<> add(std::span<ExportedRecord> records);
@@ -58,7 +58,7 @@ class SortedLog {
   Result<> note_repeat(const ExportedRecord& one, const ExportedRecord& other);
   Result<std::vector<SpooledBatch>> merge(std::span<const std::vector<SpooledBatch>> runs);
 
-  Spool* spool_;
+  spill::Spool* spool_;
   std::vector<SpooledBatch> batches_;
   std::uint64_t repeats_ = 0;
 };

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/produce/feed.h"
-#include "engine/produce/spool.h"
+#include "engine/spill/spool.h"
 
 namespace sluice::produce {
 
@@ -19,7 +19,7 @@ class SpoolFeed final : public Feed {
   };
 
   /// `spool` has to outlive the feed.
-  SpoolFeed(const Spool& spool, std::vector<Stretch> stretches,
+  SpoolFeed(const spill::Spool& spool, std::vector<Stretch> stretches,
             std::size_t longest = usual_longest_line)
       : spool_(spool), stretches_(std::move(stretches)), longest_line_(longest) {}
 
@@ -40,7 +40,7 @@ class SpoolFeed final : public Feed {
   [[nodiscard]] std::size_t longest_line() const override { return longest_line_; }
 
  private:
-  const Spool& spool_;
+  const spill::Spool& spool_;
   std::vector<Stretch> stretches_;
   std::size_t longest_line_;
   /// The next stretch, and how much of it has been given.

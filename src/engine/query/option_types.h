@@ -77,6 +77,7 @@ struct ChoiceType {
     if (text.starts_with(prefix)) text.remove_prefix(prefix.size());
     const auto found = std::ranges::find(names, text);
     if (found != names.end()) return static_cast<Enum>(found - names.begin());
+    if (names.size() == 1) return fail(Fault::Invalid, "expected {}", names.front());
     return fail(Fault::Invalid, "expected {} or {}", join({names.begin(), names.end() - 1}, ", "),
                 names.back());
   }

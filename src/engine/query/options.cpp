@@ -81,6 +81,15 @@ SearchOption texts(auto list, Spelling spelling) {
           [=](const Search& search, json::Object& object) { object.add(name, list(search)); }};
 }
 
+/// The same for a list that the JSON leaves out when it is empty.
+SearchOption list(std::vector<std::string> Search::* field, Spelling spelling) {
+  SearchOption option = texts([field](auto& search) -> auto& { return search.*field; }, spelling);
+  option.write = [field, write = option.write](const Search& search, json::Object& object) {
+    if (!(search.*field).empty()) write(search, object);
+  };
+  return option;
+}
+
 const ChoiceType<FilterMode>& filter_modes() {
   static const ChoiceType<FilterMode> modes{{"contains", "regex", "jsonpath", "script"}};
   return modes;
@@ -198,6 +207,17 @@ std::vector<SearchOption> make_options() {
       toggle(&Search::key_partition,
              {Filter, "keyPartition", "--key-partition", "",
               "Look first in the partition that Java's partitioner gives --key"}),
+      toggle(&Search::latest, {Filter, "latest", "--latest", "",
+                               "Only each key's last record, and no deleted keys"}),
+
+      list(&Search::by, {Summary, "by", "--by", "TARGET",
+                         "Count the matches for each value of this, such as '$.status', key, "
+                         "header:NAME, topic, partition, schema or time:1m; may be repeated"}),
+      list(&Search::stats, {Summary, "stats", "--stat", "FUNCTION:TARGET",
+                            "sum, min, max, avg, distinct, p50, p95 or p99 for each group, such as "
+                            "'sum:$.retries'; may be repeated"}),
+      toggle(&Search::fields, {.member = "fields"}),
+      valued(&Search::top, count, {Summary, "top", "--top", "N", "Only the N largest groups"}),
 
       // Their flags are those that `sluice produce` has too.
       valued(&Search::key_serde, text, {.member = "keySerde"}),
@@ -229,11 +249,14 @@ std::vector<SearchOption> make_options() {
              {Range, "lateness", "--lateness", "DURATION",
               "Leave a partition at its first record this far past --to"}),
       valued(&Search::recent, count,
-             {Range, "recent", "--recent", "N", "Look only at the newest N records, newest first"}),
+             {Range, "recent", "--recent", "N",
+              "Look only at the newest N records, newest first; with --follow, start with them"}),
       toggle(&Search::newest,
              {Range, "newest", "--newest", "", "Go newest first, as far back as it takes"}),
       toggle(&Search::follow, {Range, "follow", "--follow", "",
                                "Keep reading; starts at the end unless a start is given"}),
+      valued(&Search::sort, ChoiceType<SortOrder>{{"time"}},
+             {Range, "sort", "--sort", "time", "Merge all matches into one timeline"}),
       valued(&Search::cursor, TextType<Cursor, std::string>{decode_cursor, encode_cursor},
              {Range, "cursor", "--cursor", "CURSOR|@FILE", "Continue a read that stopped early"}),
       {{Range, "pass", "--pass", "TOPIC:PARTITION:OFFSET",

@@ -13,7 +13,7 @@
 namespace sluice::query {
 
 /// The heading under which `--help` lists an option.
-enum class Section { Filter, Decoding, Range, Limits };
+enum class Section { Filter, Summary, Decoding, Range, Limits };
 
 /// How users spell one option of a `Search`.
 struct Spelling {

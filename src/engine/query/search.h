@@ -9,6 +9,7 @@
 
 #include "base/core/timestamp.h"
 #include "engine/filter/filter.h"
+#include "engine/filter/target.h"
 #include "engine/query/cursor.h"
 #include "formats/schema/codec.h"
 #include "kafka/client/source.h"
@@ -32,14 +33,24 @@ struct Ceiling {
   std::optional<T> most;
 };
 
+enum class SortOrder { Time };
+
 /// What a user asks of a read: which records, decoded how, and how many. The CLI, the API, the
 /// console's links and a proxy view all fill in this one type, through the table in options.h.
 struct Search {
   /// Refuses options that contradict each other.
   [[nodiscard]] Result<> check() const;
 
-  [[nodiscard]] bool goes_backwards() const { return newest || recent; }
-  [[nodiscard]] bool has_start() const { return offset || from || from_group; }
+  [[nodiscard]] bool goes_backwards() const { return newest || (recent && !follow); }
+  /// Whether it gives groups in place of records.
+  [[nodiscard]] bool groups() const { return !by.empty() || !stats.empty(); }
+  /// Whether it gives groups or fields in place of records.
+  [[nodiscard]] bool summarises() const { return groups() || fields; }
+  /// Those of `by`, and then those of `stats`. None if `check` refuses them.
+  [[nodiscard]] std::vector<filter::Target> targets() const;
+  /// Whether it gives the newest records, and then follows.
+  [[nodiscard]] bool tails() const { return follow && recent && !cursor; }
+  [[nodiscard]] bool has_start() const { return offset || from || from_group || tails(); }
   [[nodiscard]] bool has_filter() const { return filter.box || !filter.conditions.empty() || key; }
   /// False when it names just one topic, by its full name.
   [[nodiscard]] bool may_span_topics() const;
@@ -62,7 +73,8 @@ struct Search {
   std::optional<Offset> to_offset;  ///< Inclusive.
   /// Leave a partition at its first record that is more than this past `to`.
   std::optional<std::chrono::milliseconds> lateness;
-  /// Look only at this many of the newest records. It implies `newest`.
+  /// Look only at this many of the newest records. It implies `newest`, except in a read that
+  /// follows, which gives them oldest first and goes on from there.
   std::optional<std::uint64_t> recent;
   bool newest = false;
   bool follow = false;
@@ -78,6 +90,18 @@ struct Search {
   std::optional<std::string> key;
   /// Look first in the partition that Java's default partitioner gives `key`.
   bool key_partition = false;
+  /// Only the last record of each key in its partition, unless that deletes the key.
+  bool latest = false;
+
+  /// Targets to group the matches by, and `FUNCTION:TARGET` to work out for each group.
+  std::vector<std::string> by;
+  std::vector<std::string> stats;
+  /// Describe the matches' fields.
+  bool fields = false;
+  /// Only this many of the largest groups, or of each field's commonest values.
+  std::optional<std::uint64_t> top;
+  /// Hold the matches back, and give them in this order. `limit` then counts in that order.
+  std::optional<SortOrder> sort;
 
   /// These replace the serdes that a topic has of its own.
   std::optional<std::string> key_serde;

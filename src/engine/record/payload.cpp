@@ -28,36 +28,44 @@ Result<std::optional<json::Node>> Payload::json() {
     const std::optional<std::string_view> text = SLUICE_TRY(decode())->text;
     root_.reset();
     if (text) root_ = SLUICE_TRY(parser_.parse(*text));
+    not_json_ = text && !root_;
     parsed_ = true;
   }
   return root_;
 }
 
-Result<> Payload::skim(const ProjectionPtr& projection) {
-  if (projection != part_.projection) [[unlikely]] {
-    part_.projection = projection;
-    part_.scratch.memo.reset();
-    part_text_ = {};
-  }
-  if (decoded_ || !part_text_.empty()) return {};
+Payload::Part& Payload::part_for(const ProjectionPtr& projection, For asker) {
+  Part& part = parts_[static_cast<std::size_t>(asker)];
+  if (projection != part.projection) [[unlikely]]
+    part = {.projection = projection, .skimmer = json::Skimmer(projection)};
+  return part;
+}
+
+Result<std::optional<json::Node>> Payload::json(const ProjectionPtr& projection, For asker) {
+  if (parsed_ || projection->is_whole()) return json();
+  Part& part = part_for(projection, asker);
+  if (part.root || not_json_) return part.root;
+  if (traits_.projects) SLUICE_TRY(skim(projection, asker));
+  const std::optional<std::string_view> text =
+      part.text.empty() ? SLUICE_TRY(decode())->text : part.text;
+  if (!text) return std::nullopt;
+  part.root = SLUICE_TRY(part.skimmer->parse(*text));
+  not_json_ = !part.root;
+  return part.root;
+}
+
+Result<> Payload::skim(const ProjectionPtr& projection, For asker) {
+  Part& part = part_for(projection, asker);
+  if (decoded_ || !part.text.empty()) return {};
   if (!bytes_ || projection->is_whole()) return run_serde();
   const serde::DecodeInput input{*bytes_, side_, record_, projection.get()};
-  const Result<serde::Decoded> decoded = serde_->decode(input, part_.scratch);
+  const Result<serde::Decoded> decoded = serde_->decode(input, part.scratch);
   if (!decoded) return fail(decoded.error());
   if (!decoded->text) return run_serde();
-  part_text_ = *decoded->text;
-  part_.parsed = false;
+  part.text = *decoded->text;
   schema_ = decoded->schema;
   note_ = decoded->note;
   return {};
-}
-
-Result<std::optional<json::Node>> Payload::part_json() {
-  if (!part_.parsed) {
-    part_.root = SLUICE_TRY(part_.parser.parse(part_text_));
-    part_.parsed = true;
-  }
-  return part_.root;
 }
 
 }  // namespace sluice::record

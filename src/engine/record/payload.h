@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -9,6 +10,7 @@
 #include "base/json/node.h"
 #include "base/json/parser.h"
 #include "base/json/projection.h"
+#include "base/json/skimmer.h"
 #include "formats/serde/serde.h"
 #include "sluice/result.h"
 
@@ -46,9 +48,17 @@ class Payload {
   /// JSON past the parser's limits.
   Result<std::optional<json::Node>> json();
 
+  /// Who asks for a part. Each is quickest when it always gives the same projection.
+  enum class For { Filter, Output };
+
+  /// As `json`, but the members that `projection` drops may be missing.
+  Result<std::optional<json::Node>> json(const ProjectionPtr& projection, For asker);
+
+  /// Whether either `json` has found that the text is not JSON.
+  [[nodiscard]] bool not_json() const { return not_json_; }
+
   /// For a serde that `projects`: checks the bytes, and decodes no more than `projection` keeps.
-  /// It is quickest when always given the same projection.
-  Result<> skim(const ProjectionPtr& projection);
+  Result<> skim(const ProjectionPtr& projection, For asker = For::Filter);
 
   /// After `skim` or `decode`: the schema that read the bytes, or null.
   [[nodiscard]] const serde::CompiledSchema* schema() const { return schema_; }
@@ -57,11 +67,8 @@ class Payload {
   [[nodiscard]] std::string_view note() const { return note_; }
   [[nodiscard]] bool fell_back() const { return decoded_ && content_.fell_back; }
 
-  /// After `skim`: the JSON of what it kept. Empty when `decode` has done the work instead.
-  [[nodiscard]] std::string_view part() const { return part_text_; }
-
-  /// The root of a `part` that is not empty.
-  Result<std::optional<json::Node>> part_json();
+  /// After a filter's `skim`: the JSON of what it kept. Empty when `decode` has done the work.
+  [[nodiscard]] std::string_view part() const { return parts_.front().text; }
 
   /// The chosen serde's traits, even when it fell back.
   [[nodiscard]] serde::Traits traits() const { return traits_; }
@@ -73,8 +80,9 @@ class Payload {
   struct Part {
     ProjectionPtr projection;
     serde::Scratch scratch;
-    json::Parser parser;
-    bool parsed = false;
+    std::optional<json::Skimmer> skimmer;
+    /// Of the current record, once they are known.
+    std::string_view text;
     std::optional<json::Node> root;
   };
 
@@ -87,12 +95,17 @@ class Payload {
     traits_ = serde.traits();
     schema_ = nullptr;
     note_ = {};
-    part_text_ = {};
+    for (Part& part : parts_) {
+      part.text = {};
+      part.root.reset();
+    }
+    not_json_ = false;
     decoded_ = false;
     parsed_ = false;
   }
 
   Result<> run_serde();
+  Part& part_for(const ProjectionPtr& projection, For asker);
 
   NullableBytes bytes_;
   serde::Side side_ = serde::Side::Value;
@@ -103,13 +116,13 @@ class Payload {
   std::string_view note_;
   bool decoded_ = false;
   bool parsed_ = false;
+  bool not_json_ = false;
   DecodedText content_;
   std::optional<json::Node> root_;
   serde::Scratch scratch_;
   serde::Scratch fallback_scratch_;
   json::Parser parser_;
-  std::string_view part_text_;
-  Part part_;
+  std::array<Part, 2> parts_;
 };
 
 }  // namespace sluice::record

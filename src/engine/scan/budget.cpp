@@ -28,6 +28,7 @@ Budget Budget::of(std::optional<std::size_t> memory, std::size_t most_threads) {
   budget.finished_bytes = std::min(budget.finished_bytes, *memory / 8);
   budget.windows = std::min(budget.windows, *memory / 4);
   budget.own_batch = std::clamp(*memory / 4 / budget.threads, 2 * mib, budget.own_batch);
+  budget.collecting = std::clamp(*memory / 4, 4 * mib, budget.collecting);
   budget.fetching = *memory / 3;
   if (*memory < roomy) budget.tasks_per_thread = 2;
   return budget;

@@ -24,6 +24,8 @@ struct Budget {
   std::size_t windows = 48 * mib;
   /// A thread takes turns with the whole process for a batch that decompresses to more than this.
   std::size_t own_batch = 16 * mib;
+  /// What a summary, a timeline or the keys of `Search::latest` may hold before they spill.
+  std::size_t collecting = 128 * mib;
   /// What the fetcher's buffers may hold.
   std::optional<std::size_t> fetching;
 };

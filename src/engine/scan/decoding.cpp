@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/aggregate/grouping.h"
 #include "formats/serde/auto_serde.h"
 #include "formats/serde/registry_serde.h"
 
@@ -56,6 +57,25 @@ Result<Decoding> choose_decoding(const serde::Catalog& catalog, const std::strin
   own.value = SLUICE_TRY(catalog.own(topic, Side::Value));
   decoding.masking = std::make_shared<const mask::Masking>(std::move(masks), std::move(own));
   return decoding;
+}
+
+Result<> check_masks(const mask::Masking& masking, const query::Search& search,
+                     const filter::CompiledFilter& filter) {
+  SLUICE_TRY(masking.check(filter, search.key.has_value()));
+  const auto grouping = SLUICE_TRY(aggregate::Grouping::parse(search.by, search.stats));
+  for (std::size_t target = 0; target < grouping.targets.size(); ++target) {
+    if (const auto checked = masking.check(grouping.targets[target]); !checked)
+      return fail(checked.error().with(ErrorField::Member, grouping.member(target)));
+  }
+  for (const mask::MaskPtr& mask : masking.masks) {
+    if (!search.latest || !mask->key.any()) continue;
+    const Error refusal{
+        Fault::Denied,
+        formatted("finding each key's last record compares keys, which the mask \"{}\" hides",
+                  mask->name)};
+    return fail(refusal.with(ErrorField::Member, "latest"));
+  }
+  return {};
 }
 
 }  // namespace sluice::scan

@@ -20,4 +20,9 @@ Result<Decoding> choose_decoding(const serde::Catalog& catalog, const std::strin
                                  const query::Search& search,
                                  std::vector<mask::MaskPtr> masks = {});
 
+/// Refuses a search that filters, groups or adds up by what `masking` hides. The error's
+/// `ErrorField::Member` is the part of the search that is at fault, such as "by[0]".
+Result<> check_masks(const mask::Masking& masking, const query::Search& search,
+                     const filter::CompiledFilter& filter);
+
 }  // namespace sluice::scan

@@ -50,6 +50,20 @@ void add_omissions(json::Object& object, const Findings& findings, bool explains
   }
   object.add("lost", to_json(findings.lost)).add("heldBack", to_json(findings.held_back));
   object.add("passed", passed).add("unsearched", unsearched);
+
+  std::vector<json::Object> failed;
+  failed.reserve(findings.failed_topics.size());
+  for (const auto& [topic, reason] : findings.failed_topics)
+    failed.emplace_back().add("topic", topic).add("reason", reason);
+  std::vector<json::Object> not_numbers;
+  not_numbers.reserve(findings.not_numbers.size());
+  for (const auto& [stat, count] : findings.not_numbers)
+    not_numbers.emplace_back().add("stat", stat).add("count", count);
+  object.add_if("groups", findings.groups);
+  if (!failed.empty()) object.add("failedTopics", failed);
+  if (!not_numbers.empty()) object.add("notNumbers", not_numbers);
+  if (findings.keyless > 0) object.add("keyless", findings.keyless);
+  if (findings.more_fields) object.add("moreFields", true);
 }
 
 void add_counts(json::Object& event, const Findings& findings) {
@@ -89,6 +103,15 @@ void read_counts(Members& event, Findings& findings) {
          filter::format_named(item.required_text("format")).value_or(PayloadFormat::Binary),
          read_count(item, "count")});
   }
+  findings.groups = event.integer("groups");
+  findings.failed_topics.clear();
+  for (Members& item : event.objects("failedTopics"))
+    findings.failed_topics.push_back({item.required_text("topic"), item.required_text("reason")});
+  findings.not_numbers.clear();
+  for (Members& item : event.objects("notNumbers"))
+    findings.not_numbers.push_back({item.required_text("stat"), read_count(item, "count")});
+  findings.keyless = static_cast<std::uint64_t>(event.integer("keyless").value_or(0));
+  findings.more_fields = event.flag("moreFields");
 }
 
 std::optional<double> read_real(Members& members, std::string_view name) {

@@ -92,8 +92,8 @@ class ForwardRead {
   Result<std::optional<Stop>> pass_or_fail(const QueuedTask& work) {
     const auto next = state_.skipper.pass(work.task, work.result);
     if (!next) {
-      state_.summary.failed_at = state_.skipper.place_of_failure(work.task, work.result);
-      return fail(*work.result.error);
+      const auto place = state_.skipper.place_of_failure(work.task, work.result);
+      return state_.fail_in(*work.task.part, place, *work.result.error);
     }
     PlannedPartition& part = parts_[work.task.part_index];
     part.range.from = std::min(*next, part.range.to);

@@ -19,7 +19,7 @@ FormatCounts& FormatCounts::operator+=(const FormatCounts& more) {
 }
 
 FormatInspector::FormatInspector(const ReadRequest& request) {
-  using Target = filter::Predicate::Target;
+  using Subject = filter::Predicate::Subject;
   key_.content = request.search.key.has_value();
   if (const auto& script = request.filter.script()) {
     key_.content = key_.content || script->reads.key.any();
@@ -27,15 +27,28 @@ FormatInspector::FormatInspector(const ReadRequest& request) {
   }
   for (const filter::Predicate& test : request.filter.tests()) {
     const bool tests_for_null = !test.path && test.comparison.tests_presence;
-    if (test.target == Target::Header || tests_for_null) continue;
-    Need& need = test.target == Target::Key ? key_ : value_;
+    if (test.subject == Subject::Header || tests_for_null) continue;
+    Need& need = test.subject == Subject::Key ? key_ : value_;
     need.content = true;
     // `$` alone takes a number or a string too.
     if (test.path &&
-        (test.target == Target::Document || !test.path->syntax().query.segments.empty()))
+        (test.subject == Subject::Document || !test.path->syntax().query.segments.empty()))
       need.document = true;
-    if (test.target == Target::Anywhere) key_.content = true;
+    if (test.subject == Subject::Anywhere) key_.content = true;
   }
+}
+
+FormatInspector FormatInspector::of_matches(const ReadRequest& request) {
+  using Part = filter::Target::Part;
+  FormatInspector inspector(request);
+  inspector.value_.content = inspector.value_.content || request.search.fields;
+  for (const filter::Target& target : request.search.targets()) {
+    if (target.part != Part::Key && target.part != Part::Value) continue;
+    Need& need = target.part == Part::Key ? inspector.key_ : inspector.value_;
+    need.content = true;
+    if (target.path && !target.path->syntax().query.segments.empty()) need.document = true;
+  }
+  return inspector;
 }
 
 PayloadFormat FormatInspector::of_other_text(Bytes bytes, Side side, bool chosen) const {

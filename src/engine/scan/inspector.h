@@ -36,6 +36,9 @@ class FormatInspector {
  public:
   explicit FormatInspector(const ReadRequest& request);
 
+  /// The same for a match, which a summary looks into as well.
+  static FormatInspector of_matches(const ReadRequest& request);
+
   /// Whether any test reads the content of the key, or of the value.
   [[nodiscard]] bool searches(serde::Side side) const { return need(side).content; }
 

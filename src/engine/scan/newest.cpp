@@ -178,8 +178,7 @@ class NewestRead {
       Trail& trail = trails_[index];
       if (state_.quota().scanned == 0) return Stop::ScanCeiling;
       if (trail.current.empty()) {
-        state_.summary.failed_at = trail.error_place;
-        return fail(*trail.error);
+        return state_.fail_in(parts_[index], trail.error_place, *trail.error);
       }
 
       const RecordTrace& trace = trail.current.newest();
@@ -264,13 +263,11 @@ class NewestRead {
     const auto past_failure = failed ? state_.skipper.pass(work.task, result) : std::nullopt;
     if (failed && !past_failure) {
       const auto place = state_.skipper.place_of_failure(work.task, result);
-      if (work.task.failure && !place) return fail(*result.error);
+      if (work.task.failure && !place) return state_.fail_in(parts_[index], {}, *result.error);
       if (state_.request.filter.script()) {
         // A dead worker is no property of a record, so closing in would not find it again.
-        if (result.error->fault == Fault::Unavailable) {
-          state_.summary.failed_at = place;
-          return fail(*result.error);
-        }
+        if (result.error->fault == Fault::Unavailable)
+          return state_.fail_in(parts_[index], place, *result.error);
         // Each failure can take seconds, and small steps from the top meet the fewest.
         trail.span = 1;
       }
@@ -316,7 +313,7 @@ class NewestRead {
   ReadState& state_;
   std::deque<PlannedPartition>& parts_;
   ScanPipeline& pipeline_;
-  const std::unique_ptr<Renderer> renderer_ = state_.sink.renderer();
+  const std::unique_ptr<Renderer> renderer_ = state_.renderer();
   std::vector<Trail> trails_;
   std::priority_queue<Head> heads_;
   /// Partitions that may have more, but whose head is not known yet.

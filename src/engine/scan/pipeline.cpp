@@ -44,7 +44,7 @@ ScanPipeline::ScanPipeline(ReadState& state)
 
 std::unique_ptr<TaskRunner> ScanPipeline::make_runner(MemoryPool::Patience patience) const {
   return std::make_unique<TaskRunner>(state_.request, state_.plan.settings, state_.notes,
-                                      state_.sink.renderer(), state_.budget, std::move(patience));
+                                      state_.renderer(), state_.budget, std::move(patience));
 }
 
 void ScanPipeline::start(std::size_t index, OffsetSpan range) {

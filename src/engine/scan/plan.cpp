@@ -1,9 +1,12 @@
 #include "engine/scan/plan.h"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 #include <set>
 
 #include "base/core/strings.h"
+#include "engine/scan/decoding.h"
 #include "kafka/client/topic_names.h"
 
 namespace sluice::scan {
@@ -132,12 +135,6 @@ Result<> find_bounds(ReadPlan& plan, const ReadRequest& request, client::Source&
   return {};
 }
 
-/// The exclusive end that the request asks for, whatever the partitions hold.
-Offset wanted_end(const ReadRequest& request) {
-  return request.search.to_offset ? std::min(*request.search.to_offset, client::no_end - 1) + 1
-                                  : client::no_end;
-}
-
 Result<PlannedTopic*> add_topic(ReadPlan& plan, const ReadRequest& request,
                                 const client::Topic& topic) {
   PlannedTopic planned{.metadata = topic, .decoding = SLUICE_TRY(request.decoding(topic.name))};
@@ -148,7 +145,7 @@ Result<PlannedTopic*> add_topic(ReadPlan& plan, const ReadRequest& request,
   planned.tested = serde::SerdePicker(planned.decoding.serdes);
   if (planned.decoding.shown) planned.shown = serde::SerdePicker(*planned.decoding.shown);
   if (const auto& masking = planned.decoding.masking) {
-    SLUICE_TRY(masking->check(request.filter, request.search.key.has_value()));
+    SLUICE_TRY(check_masks(*masking, request.search, request.filter));
   }
   if (request.search.key) {
     const serde::Serde& serde = *planned.decoding.serdes.key;
@@ -175,34 +172,117 @@ void add_parts(ReadPlan& plan, const ReadRequest& request, const PlannedTopic& p
                PartitionId first) {
   for (PartitionId id = first; id < planned.metadata.partitions; ++id) {
     if (!wanted(request, planned, id)) continue;
-    plan.parts.push_back({&planned, {planned.metadata.name, id}, {0, wanted_end(request)}});
+    plan.parts.push_back({&planned, {planned.metadata.name, id}, {0, wanted_end(request.search)}});
     if (request.picks.contains(id)) plan.parts.back().picks = request.picks.at(id);
   }
 }
 
-Result<ReadPlan> plan_afresh(const ReadRequest& request, client::Source& source) {
-  const query::Search& search = request.search;
-  ReadPlan plan{.settings = {.newest = search.goes_backwards(),
-                             .follow = search.follow,
-                             .isolation = search.isolation.value_or(client::Isolation::Committed),
-                             .first_offset = search.offset.value_or(0),
-                             .window = search.recent}};
-  if (search.from) plan.settings.times.first = *search.from;
-  if (search.to) plan.settings.times.last = *search.to;
+ScanSettings settings_of(const query::Search& search) {
+  ScanSettings settings{.newest = search.goes_backwards() || search.tails(),
+                        .follow = search.follow && !search.tails(),
+                        .isolation = search.isolation.value_or(client::Isolation::Committed),
+                        .first_offset = search.offset.value_or(0),
+                        .window = search.recent};
+  if (search.from) settings.times.first = *search.from;
+  if (search.to) settings.times.last = *search.to;
+  return settings;
+}
 
+Result<> check_partitions(const ReadPlan& plan, const query::Search& search) {
   PartitionId most = 0;
-  for (const auto& topic :
-       SLUICE_TRY(client::find_topics(request.search.topics, source, client::usual_wait))) {
-    add_parts(plan, request, *SLUICE_TRY(add_topic(plan, request, topic)), 0);
-    most = std::max(most, topic.partitions);
-  }
-  for (const PartitionId id : request.search.partitions) {
+  for (const PlannedTopic& planned : plan.topics)
+    most = std::max(most, planned.metadata.partitions);
+  for (const PartitionId id : search.partitions) {
     if (id >= most)
       return fail(Fault::NotFound, "there is no partition {}: the last is {}", id, most - 1);
   }
+  return {};
+}
+
+Result<ReadPlan> plan_afresh(const ReadRequest& request, client::Source& source) {
+  ReadPlan plan{.settings = settings_of(request.search)};
+  for (const auto& topic :
+       SLUICE_TRY(client::find_topics(request.search.topics, source, client::usual_wait))) {
+    add_parts(plan, request, *SLUICE_TRY(add_topic(plan, request, topic)), 0);
+  }
+  SLUICE_TRY(check_partitions(plan, request.search));
   SLUICE_TRY(find_bounds(plan, request, source));
   return plan;
 }
+
+/// Plans a read that goes on without the topics that fail. Each step is tried for all topics at
+/// once, and for one at a time only if that fails.
+class TimelinePlanner {
+ public:
+  TimelinePlanner(const ReadRequest& request, client::Source& source)
+      : request_(request), source_(source), plan_{.settings = settings_of(request.search)} {}
+
+  Result<ReadPlan> plan() && {
+    for (const client::Topic& topic : SLUICE_TRY(find_topics())) {
+      const auto planned = add_topic(plan_, request_, topic);
+      if (planned) add_parts(plan_, request_, **planned, 0);
+      if (!planned) SLUICE_TRY(leave_out(topic.name, planned.error()));
+    }
+    if (plan_.topics.empty()) return fail(*first_error_);
+    SLUICE_TRY(check_partitions(plan_, request_.search));
+    const std::deque<PlannedPartition> unbounded = plan_.parts;
+    if (const auto found = find_bounds(plan_, request_, source_); !found) {
+      if (plan_.topics.size() == 1 || !failures_.tolerates(found.error()))
+        return fail(found.error());
+      SLUICE_TRY(bound_each_topic(unbounded));
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  Result<std::vector<client::Topic>> find_topics() {
+    const std::vector<std::string>& patterns = request_.search.topics;
+    auto all = client::find_topics(patterns, source_, client::usual_wait);
+    if (all || patterns.size() == 1 || !std::ranges::all_of(patterns, client::is_plain_pattern) ||
+        (all.error().fault != Fault::NotFound && all.error().fault != Fault::Denied))
+      return all;
+    std::map<std::string, client::Topic> found;
+    for (const std::string& pattern : std::set(patterns.begin(), patterns.end())) {
+      const auto some = client::find_topics({&pattern, 1}, source_, client::usual_wait);
+      if (!some) SLUICE_TRY(leave_out(pattern, some.error()));
+      for (const client::Topic& topic : some.value_or(std::vector<client::Topic>()))
+        found.emplace(topic.name, topic);
+    }
+    return std::ranges::to<std::vector>(found | std::views::values);
+  }
+
+  Result<> bound_each_topic(const std::deque<PlannedPartition>& unbounded) {
+    plan_.parts.clear();
+    plan_.held_back.clear();
+    std::size_t failed = 0;
+    for (const PlannedTopic& planned : plan_.topics) {
+      ReadPlan one{.settings = plan_.settings};
+      std::ranges::copy_if(unbounded, std::back_inserter(one.parts),
+                           [&](const PlannedPartition& part) { return part.topic == &planned; });
+      if (const auto found = find_bounds(one, request_, source_); !found) {
+        SLUICE_TRY(leave_out(planned.metadata.name, found.error()));
+        if (++failed == plan_.topics.size()) return fail(*first_error_);
+        continue;
+      }
+      std::ranges::move(one.parts, std::back_inserter(plan_.parts));
+      plan_.held_back.merge(one.held_back);
+    }
+    return {};
+  }
+
+  Result<> leave_out(const std::string& topic, const Error& error) {
+    if (!failures_.tolerates(error)) return fail(error);
+    if (!first_error_) first_error_ = error;
+    plan_.failed_topics.push_back({topic, error.message});
+    return {};
+  }
+
+  const ReadRequest& request_;
+  client::Source& source_;
+  ReadPlan plan_;
+  TopicFailures failures_;
+  std::optional<Error> first_error_;
+};
 
 /// A request that repeats its range beside a cursor must not name anything that the cursor lacks.
 Result<> check_cursor_fits(const ReadRequest& request) {
@@ -217,7 +297,9 @@ Result<> check_cursor_fits(const ReadRequest& request) {
   }
   for (const auto& pattern : request.search.topics) {
     const auto fits = [&](const Cursor::Topic& topic) { return glob_matches(pattern, topic.name); };
-    if (std::ranges::none_of(cursor.topics, fits)) {
+    // A timeline's cursor lacks the topics that it could not find.
+    const bool may_lack = request.search.sort && client::is_plain_pattern(pattern);
+    if (std::ranges::none_of(cursor.topics, fits) && !may_lack) {
       return fail(Fault::Invalid, "the cursor belongs to a read of other topics");
     }
   }
@@ -256,12 +338,17 @@ Result<ReadPlan> plan_from_cursor(const ReadRequest& request, client::Source& so
     planned->metadata.partitions = was.partition_count;
     for (auto [id, range] : was.partitions) {
       reached.push_back(cursor.settings.follow ? range.from : range.to);
-      if (request.search.follow) range.to = wanted_end(request);
+      if (request.search.follow) range.to = wanted_end(request.search);
       plan.parts.push_back({planned, {was.name, id}, range});
     }
   }
   if (cursor.settings.follow || request.search.follow)
     SLUICE_TRY(extend_plan(plan, request, source));
+  for (const std::string& pattern : request.search.topics) {
+    const auto fits = [&](const std::string& name) { return glob_matches(pattern, name); };
+    if (std::ranges::none_of(names, fits))
+      plan.failed_topics.push_back({pattern, "the cursor does not have it"});
+  }
   SLUICE_TRY(find_ends(plan, source));
   for (std::size_t i = 0; i < reached.size(); ++i) {
     SLUICE_TRY(check_reached(plan.parts[i], reached[i], "the cursor"));
@@ -272,7 +359,13 @@ Result<ReadPlan> plan_from_cursor(const ReadRequest& request, client::Source& so
 }  // namespace
 
 Result<ReadPlan> make_plan(const ReadRequest& request, client::Source& source) {
-  return request.search.cursor ? plan_from_cursor(request, source) : plan_afresh(request, source);
+  if (request.search.cursor) return plan_from_cursor(request, source);
+  return request.search.sort ? TimelinePlanner(request, source).plan()
+                             : plan_afresh(request, source);
+}
+
+Offset wanted_end(const query::Search& search) {
+  return search.to_offset ? std::min(*search.to_offset, client::no_end - 1) + 1 : client::no_end;
 }
 
 Result<> extend_plan(ReadPlan& plan, const ReadRequest& request, client::Source& source,
@@ -306,7 +399,8 @@ Result<> add_other_partitions(ReadPlan& plan, const ReadRequest& request, client
     if (std::ranges::any_of(plan.parts, is_settled)) continue;
     for (PartitionId id = 0; id < planned.metadata.partitions; ++id) {
       if (wanted(request, planned, id)) continue;
-      others.parts.push_back({&planned, {planned.metadata.name, id}, {0, wanted_end(request)}});
+      others.parts.push_back(
+          {&planned, {planned.metadata.name, id}, {0, wanted_end(request.search)}});
     }
   }
   if (others.parts.empty()) return {};

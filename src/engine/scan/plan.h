@@ -1,12 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "engine/query/cursor.h"
+#include "engine/scan/offset_set.h"
 #include "engine/scan/request.h"
 #include "engine/scan/summary.h"
 #include "engine/scan/wanted_key.h"
@@ -27,8 +30,13 @@ struct PlannedTopic {
   serde::SerdePicker shown;
 };
 
-/// One partition's part of a read. Worker threads read only `topic`, `partition` and `picks`.
+/// One partition's part of a read. Worker threads read only `topic`, `partition` and `wants`.
 struct PlannedPartition {
+  [[nodiscard]] bool wants(Offset offset) const {
+    return (picks.empty() || std::ranges::binary_search(picks, offset)) &&
+           (!live || live->contains(offset));
+  }
+
   const PlannedTopic* topic = nullptr;
   client::TopicPartition partition;
   /// What is left. It shrinks as records are delivered, so a cursor is just a copy of it.
@@ -41,6 +49,8 @@ struct PlannedPartition {
   std::span<const Offset> picks;
   /// A match has been delivered from it.
   bool matched = false;
+  /// For `Search::latest`: the offsets of the records that nothing replaces or deletes.
+  std::shared_ptr<const OffsetSet> live;
 };
 
 /// A request resolved against a cluster. Its deques grow while following, and never move an
@@ -50,7 +60,26 @@ struct ReadPlan {
   std::deque<PlannedTopic> topics;
   std::deque<PlannedPartition> parts;
   OffsetCounts held_back;
+  /// Topics that a timeline goes on without.
+  std::vector<FailedTopic> failed_topics;
 };
+
+/// Whether a timeline goes on with its other topics after one has failed in this way. When several
+/// are out of reach, the whole cluster is likely to be, and each would take its time to fail.
+class TopicFailures {
+ public:
+  bool tolerates(const Error& error) {
+    constexpr int most_out_of_reach = 3;
+    if (error.fault == Fault::Unavailable) return ++out_of_reach_ <= most_out_of_reach;
+    return error.fault != Fault::Cancelled && error.fault != Fault::Unsupported;
+  }
+
+ private:
+  int out_of_reach_ = 0;
+};
+
+/// The exclusive end that the search asks for, whatever the partitions hold.
+Offset wanted_end(const query::Search& search);
 
 Result<ReadPlan> make_plan(const ReadRequest& request, client::Source& source);
 

@@ -4,6 +4,7 @@
 
 #include "base/core/cores.h"
 #include "base/core/exhaustion.h"
+#include "engine/scan/latest.h"
 #include "engine/scan/read_state.h"
 #include "engine/script/admission.h"
 
@@ -13,11 +14,16 @@ namespace {
 Result<> check(const ReadRequest& request) {
   const query::Search& search = request.search;
   SLUICE_TRY(search.check());
-  if (request.group && (search.goes_backwards() || search.cursor || search.lateness ||
+  if (request.group && (search.newest || search.recent || search.cursor || search.lateness ||
                         search.key_partition || !search.partitions.empty())) {
     return fail(Fault::Invalid,
                 "a group reads whole topics forward from its own position: it takes no "
                 "partitions, cursor, lateness or newest-first order");
+  }
+  if (request.group && (search.summarises() || search.latest || search.sort)) {
+    return fail(Fault::Invalid,
+                "a group shares records out among its members, so none of them could summarise or "
+                "sort them all, or tell which is the latest");
   }
   return {};
 }
@@ -31,17 +37,80 @@ auto with_fallback(client::Source& source, const Step& step) -> decltype(step())
   return step();
 }
 
-/// Delivers what is left of the plan.
-Result<Stop> read_rest(ReadState& state, client::Source& source) {
+/// Scans what is left of the plan.
+Result<Stop> scan_rest(ReadState& state, client::Source& source) {
   return with_fallback(source, [&]() -> Result<Stop> {
     try {
       state.summary.failed_at.reset();
+      state.failed_topic.reset();
+      if (state.request.search.latest) {
+        if (auto stop = find_latest(state, source); stop != Stop::End) {
+          if (stop) state.withhold_cursor();
+          return stop;
+        }
+      }
       return state.plan.settings.newest ? read_newest(state, source) : read_forward(state, source);
     } catch (...) {
       state.lose_place();
       return fail(current_failure());
     }
   });
+}
+
+/// The same, but a timeline goes on without a topic that fails, as long as it has another.
+Result<Stop> scan_readable(ReadState& state, client::Source& source) {
+  ReadPlan& plan = state.plan;
+  TopicFailures failures;
+  std::vector<std::pair<PlannedPartition*, OffsetSpan>> set_aside;
+  auto stop = scan_rest(state, source);
+  for (std::size_t failed = 1; !stop && state.request.search.sort && state.failed_topic &&
+                               failed < plan.topics.size() && failures.tolerates(stop.error());
+       ++failed) {
+    plan.failed_topics.push_back({*state.failed_topic, stop.error().message});
+    for (PlannedPartition& part : plan.parts) {
+      if (part.partition.topic != state.failed_topic) continue;
+      set_aside.emplace_back(&part, part.range);
+      plan.settings.newest ? part.range.from = part.range.to : part.range.to = part.range.from;
+    }
+    stop = scan_rest(state, source);
+  }
+  // So that a cursor still has them.
+  for (const auto& [part, range] : set_aside) part->range = range;
+  return stop;
+}
+
+Result<Stop> scan_all(ReadState& state, client::Source& source) {
+  auto stop = scan_readable(state, source);
+  // Producers that are not Java's put a key elsewhere, so one partition cannot show it absent.
+  const query::Search& search = state.request.search;
+  if (!search.key_partition || stop != Stop::End || state.plan.settings.window || search.follow)
+    return stop;
+  SLUICE_TRY(add_other_partitions(state.plan, state.request, source));
+  state.restart_share();
+  return scan_readable(state, source);
+}
+
+/// Ends the collector's part, if there is one.
+Result<Stop> release(ReadState& state, const Result<Stop>& scanned) try {
+  if (!state.collector) return scanned;
+  auto stop = state.collector->release(scanned);
+  state.collector.reset();
+  return stop;
+} catch (...) {
+  state.lose_place();
+  return fail(current_failure());
+}
+
+/// Turns a read that has given the newest records around, to follow from where they ended.
+Result<Stop> follow_on(ReadState& state, client::Source& source) {
+  ReadPlan& plan = state.plan;
+  plan.settings.newest = false;
+  plan.settings.follow = true;
+  plan.settings.window.reset();
+  plan.held_back.clear();
+  for (PlannedPartition& part : plan.parts)
+    part.range = {std::max(part.range.from, part.end), wanted_end(state.request.search)};
+  return scan_rest(state, source);
 }
 
 }  // namespace
@@ -60,15 +129,13 @@ Result<Summary> read(const ReadRequest& request, client::Source& source, Sink& s
     threads = std::min(threads, admission->workers());
   }
   ReadState state(request, std::move(plan), Budget::of(request.memory, threads), sink, began);
-  auto stop = read_rest(state, source);
-
-  // Producers that are not Java's put a key elsewhere, so one partition cannot show it absent.
   const query::Search& search = request.search;
-  if (search.key_partition && stop == Stop::End && !state.plan.settings.window && !search.follow) {
-    stop = add_other_partitions(state.plan, request, source).and_then([&] {
-      state.restart_share();
-      return read_rest(state, source);
-    });
+  if (search.summarises()) state.collector = SLUICE_TRY(collect_summary(state));
+  if (search.sort || search.tails()) state.collector = collect_timeline(state);
+  auto stop = release(state, scan_all(state, source));
+  if (search.tails()) {
+    if (stop != Stop::End) state.withhold_cursor();
+    if (stop == Stop::End) stop = follow_on(state, source);
   }
   state.summary.fetcher = source.name();
   return std::move(state).finish(stop);

@@ -33,6 +33,9 @@ using Picks = std::map<client::PartitionId, std::vector<Offset>>;
 
 /// A user's search, with what its caller supplies to run it.
 struct ReadRequest {
+  /// Whether the result depends on what records hold, as a filter's and a summary's does.
+  [[nodiscard]] bool looks_inside() const;
+
   query::Search search;
   /// `search.filter`, compiled.
   filter::CompiledFilter filter;
@@ -50,6 +53,8 @@ struct ReadRequest {
   std::optional<std::size_t> memory;
   /// Leave to run the filter's script, when the caller has obtained it already.
   std::shared_ptr<const script::Admission> admission;
+  /// Asked before this many more bytes go to temporary files. A failure ends the read.
+  std::function<Result<>(std::uint64_t bytes)> claim_disk;
 };
 
 }  // namespace sluice::scan

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/aggregate/answers.h"
 #include "engine/scan/summary.h"
 #include "sluice/result.h"
 
@@ -28,6 +29,15 @@ class Renderer {
   virtual ~Renderer() = default;
 
   virtual Result<> render(record::RecordView& record, std::string& out) = 0;
+
+  /// A search that summarises calls one of these at its end, on one renderer, and never `render`.
+  /// With no group or no field it calls neither.
+  virtual Result<> render_groups(const aggregate::GroupPage& /*page*/, std::string& /*out*/) {
+    return fail(Fault::Invalid, "this output takes records, and not groups");
+  }
+  virtual Result<> render_fields(const aggregate::FieldList& /*list*/, std::string& /*out*/) {
+    return fail(Fault::Invalid, "this output takes records, and not fields");
+  }
 
   /// Folds whole rendered records into state for `Sink::merge`. Null if the sink wants the bytes.
   virtual std::unique_ptr<PartialResult> fold(std::string_view /*rendered*/) { return nullptr; }

@@ -23,7 +23,7 @@ std::string_view name_of(Stop stop) {
 bool Findings::thorough(bool filtered, bool by_key) const {
   const bool misread = filtered && tally.framed > 0;
   const bool withheld = (filtered || by_key) && masked && tally.partial > 0;
-  return !misread && !withheld && lost.empty() && unsearched.empty();
+  return !misread && !withheld && lost.empty() && unsearched.empty() && failed_topics.empty();
 }
 
 ReadCounts& ReadCounts::operator+=(const ReadCounts& more) {

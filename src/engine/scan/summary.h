@@ -70,13 +70,30 @@ struct Unsearched {
   bool operator==(const Unsearched&) const = default;
 };
 
+/// A topic that a timeline could not read, or not to its end.
+struct FailedTopic {
+  std::string topic;
+  std::string reason;
+
+  bool operator==(const FailedTopic&) const = default;
+};
+
+/// How many values a statistic left out because they were not numbers. Nulls are not counted.
+struct NotNumbers {
+  std::string stat;
+  std::uint64_t count = 0;
+
+  bool operator==(const NotNumbers&) const = default;
+};
+
 /// What a read has found, and what it has had to leave out.
 struct Findings {
   /// `tally.bytes`, unless that would tell a masked reader of what is hidden.
   [[nodiscard]] std::optional<std::uint64_t> bytes() const {
     return masked ? std::nullopt : std::optional(tally.bytes);
   }
-  /// Whether, as far as it went, no record was lost, nor put to a test that could not see it.
+  /// Whether, as far as it went, no record or topic was lost, and no record was put to a test that
+  /// could not see it. `filtered` is `ReadRequest::looks_inside`.
   [[nodiscard]] bool thorough(bool filtered, bool by_key) const;
 
   ReadCounts tally;
@@ -93,6 +110,14 @@ struct Findings {
   std::vector<Passed> passed;
   /// By topic, in the order of the plan.
   std::vector<Unsearched> unsearched;
+  std::vector<FailedTopic> failed_topics;
+  /// Records that `Search::latest` left out because they have no key.
+  std::uint64_t keyless = 0;
+  /// At the end of a summary: how many groups there were before `Search::top`.
+  std::optional<std::uint64_t> groups;
+  std::vector<NotNumbers> not_numbers;
+  /// The records had more paths than a list of fields holds.
+  bool more_fields = false;
   /// Continues the read after all that the sink has been given. There is none at the end, in a
   /// group, while output is held back, or once the sink has failed.
   std::optional<Cursor> cursor;

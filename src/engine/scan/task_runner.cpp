@@ -42,6 +42,11 @@ TaskRunner::TaskRunner(const ReadRequest& request, const ScanSettings& settings,
       output_size_(budget.output_size),
       own_batch_(budget.own_batch),
       inspector_(request),
+      summary_inspector_(request.search.summarises()
+                             ? std::optional(FormatInspector::of_matches(request))
+                             : std::nullopt),
+      groups_(request.search.groups()),
+      tests_(request.search.key || !request.filter.empty()),
       notes_(notes),
       renderer_(std::move(renderer)),
       decompressor_({.own = budget.own_batch,
@@ -133,6 +138,8 @@ Result<> TaskRunner::run_batch(const Task& task, Bytes bytes, Quota quota, TaskR
 // Going on in the middle of a batch means decompressing it again, so a large one pauses rarely. A
 // buffer may grow to twice its content.
 std::size_t TaskRunner::allow_output(std::size_t batch_size, TaskResult& result) const {
+  // Groups that are all different take several times as much once they are folded.
+  if (groups_) return std::clamp(output_size_ / 4, 128 * kib, mib);
   if (batch_size <= own_batch_) return std::max(output_size_, batch_size / 2);
   if (result.loan.size() == 0 && (renderer_ || traces_))
     result.loan = LargeBatchMemory::shared().output.borrow_spare(batch_size);
@@ -157,7 +164,7 @@ Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& head
 
   const auto is_asked_for = [&](const wire::RawRecord& raw) {
     return times_.holds(raw.timestamp) && (!planned.key || planned.key->may_hold(raw)) &&
-           (part.picks.empty() || std::ranges::binary_search(part.picks, raw.offset));
+           part.wants(raw.offset);
   };
   const auto is_usual = [&](const wire::RawRecord& raw) {
     return searches_only_json && raw.value && filter::is_bracketed(*raw.value);
@@ -282,15 +289,31 @@ Result<> TaskRunner::run_record(const PlannedPartition& part, const wire::RawRec
     } else {
       load(part, raw);
     }
-    trace.matched = SLUICE_TRY(test(*part.topic));
-    inspect_tested(*part.topic, trace.notes);
+    trace.matched = !tests_ || SLUICE_TRY(test(*part.topic));
+    if (tests_ || !summary_inspector_) inspect_tested(*part.topic, trace.notes);
   }
   if (!trace.matched || !renderer_) return {};
-  const bool restyled = part.topic->decoding.shown.has_value();
+  const bool restyled = part.topic->decoding.shown && !summary_inspector_;
   if (script_ || restyled || (defers_key && serde::SerdePicker::is_framed(raw, Side::Key)))
     load(part, raw, restyled);
+  if (summary_inspector_) return summarise(*part.topic, trace.notes, result);
   SLUICE_TRY(renderer_->render(record_, result.rendered));
   count_notes(trace.notes);
+  return {};
+}
+
+inline Result<> TaskRunner::summarise(const PlannedTopic& planned, NoteCounts& counts,
+                                      TaskResult& result) {
+  SLUICE_TRY(renderer_->render(record_, result.rendered));
+  count_notes(counts);
+  record::Payload& value = record_.value();
+  RecordFormats& found = counts.formats;
+  const bool was_broken = found.value == PayloadFormat::BrokenJson;
+  found.key = summary_inspector_->of_tested(record_.key(), Side::Key, planned.decoding.key_chosen);
+  found.value = summary_inspector_->of_tested(value, Side::Value, planned.decoding.value_chosen);
+  if ((was_broken || (value.not_json() && value.bytes()->contains('{'))) &&
+      (found.value == PayloadFormat::Json || found.value == PayloadFormat::Text)) [[unlikely]]
+    found.value = PayloadFormat::BrokenJson;
   return {};
 }
 
@@ -307,10 +330,7 @@ void TaskRunner::inspect_tested(const PlannedTopic& planned, NoteCounts& counts)
 RecordFormats TaskRunner::inspect_skipped(const PlannedPartition& part, const wire::RawRecord& raw,
                                           const serde::Serdes& serdes) const {
   const PlannedTopic& planned = *part.topic;
-  if (!times_.holds(raw.timestamp) ||
-      (!part.picks.empty() && !std::ranges::binary_search(part.picks, raw.offset))) {
-    return {};
-  }
+  if (!times_.holds(raw.timestamp) || !part.wants(raw.offset)) return {};
   const serde::Serdes& own = masker_ != nullptr ? *masker_->reading(raw.offset).serdes : serdes;
   RecordFormats found;
   if (inspector_.searches(Side::Key) && own.key->traits().verbatim)

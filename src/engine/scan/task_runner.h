@@ -67,6 +67,8 @@ class alignas(128) TaskRunner {
                       TaskResult& result);
   /// Notes in `counts` what the tests made of `record_`.
   void inspect_tested(const PlannedTopic& planned, NoteCounts& counts);
+  /// Gives a summary the match in `record_`, and notes in `counts` what it made of that.
+  Result<> summarise(const PlannedTopic& planned, NoteCounts& counts, TaskResult& result);
   /// The formats of a record that the prefilter, the time range or the wanted key has ruled out.
   [[nodiscard]] RecordFormats inspect_skipped(const PlannedPartition& part,
                                               const wire::RawRecord& raw,
@@ -84,6 +86,10 @@ class alignas(128) TaskRunner {
   const std::size_t output_size_;
   const std::size_t own_batch_;
   const FormatInspector inspector_;
+  /// Set when the search summarises.
+  const std::optional<FormatInspector> summary_inspector_;
+  const bool groups_;
+  const bool tests_;
   DecodeNotes& notes_;
   const std::unique_ptr<Renderer> renderer_;
   wire::Decompressor decompressor_;

@@ -110,7 +110,9 @@ TEST(History, RecordsThatWouldExpireTakeAChoice) {
 
 TEST(SortedIndex, AgreesWithASortInMemory) {
   test::Dice dice(3);
-  const SpoolWriter keep = [](Spool& spool, Bytes bytes) { return spool.append(bytes); };
+  const spill::SpoolWriter keep = [](spill::Spool& spool, Bytes bytes) {
+    return spool.append(bytes);
+  };
   SortedIndex index(keep, 300);
   std::vector<SortedIndex::Item> items;
   for (std::uint64_t position = 0; position < 2000; ++position) {

@@ -4,8 +4,8 @@
 
 #include "base/text/dice.h"
 #include "engine/produce/line_reader.h"
-#include "engine/produce/spool.h"
 #include "engine/produce/support.h"
+#include "engine/spill/spool.h"
 #include "formats/export/export.h"
 #include "support/expect.h"
 #include "support/scratch.h"
@@ -380,7 +380,7 @@ TEST(Feed, GivesOnlyWhatItGaveBeforeWhenRewound) {
 }
 
 TEST(Spool, ReadsAcrossItsFileAndItsMemory) {
-  Spool spool;
+  spill::Spool spool;
   must(spool.append(std::string(5 * mib, 'a') + "bc"));
   must(spool.append("def"));
   std::string bytes;

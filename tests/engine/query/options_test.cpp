@@ -26,6 +26,7 @@ TEST(SearchOptions, EveryFlagSurvivesTheWayToAServer) {
       {"--pass", "orders:1:7"},
       {"--cursor", encode_cursor({.topics = {{"t", "", 1, {{0, {2, 5}}}}}})},
       {"--isolation", "read_committed"},
+      {"--sort", "time"},
       {"--from", "2026-01-02"},
       {"--to", "2026-01-02"}};
   Search plain;

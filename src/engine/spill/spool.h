@@ -9,7 +9,7 @@
 #include "net/core/descriptor.h"
 #include "sluice/result.h"
 
-namespace sluice::produce {
+namespace sluice::spill {
 
 /// Temporary storage for bytes. Past a few megabytes they go to a file in `$TMPDIR` that has no
 /// name and that only the user can read. Not thread-safe.
@@ -35,4 +35,4 @@ class Spool {
 /// Appends to a spool, within whatever limit its owner sets on the disk.
 using SpoolWriter = std::function<Result<>(Spool&, Bytes)>;
 
-}  // namespace sluice::produce
+}  // namespace sluice::spill

@@ -1,4 +1,4 @@
-#include "engine/produce/spool.h"
+#include "engine/spill/spool.h"
 
 #include <fcntl.h>
 
@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-namespace sluice::produce {
+namespace sluice::spill {
 namespace {
 
 constexpr std::size_t most_in_memory = 4 * mib;
@@ -17,8 +17,8 @@ std::string folder() {
 }
 
 std::unexpected<Error> unusable(int code) {
-  return fail(Fault::Unavailable, "cannot keep a temporary copy of the input in {}: {}; set TMPDIR",
-              folder(), std::generic_category().message(code));
+  return fail(Fault::Unavailable, "cannot keep a temporary copy in {}: {}; set TMPDIR", folder(),
+              std::generic_category().message(code));
 }
 
 }  // namespace
@@ -58,4 +58,4 @@ Result<> Spool::read(std::uint64_t position, std::size_t count, std::string& out
   return {};
 }
 
-}  // namespace sluice::produce
+}  // namespace sluice::spill
