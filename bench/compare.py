@@ -20,6 +20,7 @@ import policy_parts
 import proxy_parts
 import registry_parts
 import server_parts
+import summary_parts
 from localkafka import Cluster, KafkaError
 from localregistry import Apicurio
 from localsluice import ServeError
@@ -29,7 +30,9 @@ from workload import FOLDER, LAYOUTS, SEARCHES, ZSTD, Orders
 
 JSON_PARTS = [*(layout.name for layout in LAYOUTS), "scale"]
 # The format that each part's topic is in.
-REGISTRY_PARTS = {"avro": AVRO, "protobuf": PROTOBUF, "mission": AVRO}
+REGISTRY_PARTS = {"avro": AVRO, "protobuf": PROTOBUF, "mission": AVRO, "summaries": AVRO}
+# These do not read the orders.
+OWN_DATA_PARTS = ["summary-memory", "console", "proxy"]
 
 
 def describe_setting(args: argparse.Namespace) -> None:
@@ -51,7 +54,7 @@ def parse_arguments() -> argparse.Namespace:
     for option, names, meaning in (
         (
             "--parts",
-            [*JSON_PARTS, *REGISTRY_PARTS, "server", "console", "proxy", "policies"],
+            [*JSON_PARTS, *REGISTRY_PARTS, "server", "policies", *OWN_DATA_PARTS],
             "what to measure",
         ),
         ("--searches", [search.name for search in SEARCHES], "in the parts that read JSON"),
@@ -62,10 +65,11 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_args()
     if min(args.records, args.runs, args.batch_bytes) < 1:
         parser.error("--records, --runs and --batch-bytes must be positive")
-    if not {*JSON_PARTS, "policies"} & set(args.parts):
+    if not {*JSON_PARTS, "summaries", "policies"} & set(args.parts):
         args.tools = [tool for tool in args.tools if tool != "kcat"]
-    if "policies" in args.parts and not shutil.which("kcat"):
-        parser.error("kcat is not on PATH: install it, or leave policies out of --parts")
+    for part in ("policies", "summary-memory"):
+        if part in args.parts and not shutil.which("kcat"):
+            parser.error(f"kcat is not on PATH: install it, or leave {part} out of --parts")
     if "kcat" in args.tools and not shutil.which("kcat"):
         parser.error("kcat is not on PATH: install it, or leave it out of --tools")
     if "console" in args.parts and not chromium.find():
@@ -105,6 +109,9 @@ def run_registry_parts(
         registry.register(f"{topic.name}-value", form.schema, form.schema_type)
         if part == "mission":
             registry_parts.find_one_order(topic, cluster, args.tools, args.runs)
+        elif part == "summaries":
+            as_json = orders.topic(cluster.address(), ZSTD)
+            summary_parts.speed(orders, as_json, topic, args.tools, args.runs)
         else:
             registry_parts.find_failed_orders(topic, form, args.tools, args.runs)
 
@@ -132,8 +139,10 @@ def main() -> int:
             proxy_parts.run(args.records, args.batch_bytes, args.runs)
         if set(args.parts) - {"proxy"}:
             cluster.start()
-        if set(args.parts) - {"console", "proxy"}:
+        if set(args.parts) - set(OWN_DATA_PARTS):
             run_searches(args, cluster, registry)
+        if "summary-memory" in args.parts:
+            summary_parts.memory(cluster.address(), args.records * json_parts.SCALE, args.runs)
         if "console" in args.parts:
             console_parts.run(cluster.address(), args.records, args.runs)
         baseline.report()

@@ -40,14 +40,18 @@ def given(value: str | None, *flag: str) -> list[str]:
     return [*flag, value] if value else []
 
 
-def sluice(tool: str, flags: list[str], topic: Topic) -> Pipeline:
+def sluice_command(topic: Topic, command: str, flags: list[str]) -> list[str]:
     place = [
         "-b",
         topic.address,
         *given(topic.properties, "-F"),
         *given(topic.registry, "--registry"),
     ]
-    return [[SLUICE, "read", topic.name, *place, *flags, "--output", "value", *SLUICE_TOOLS[tool]]]
+    return [SLUICE, command, topic.name, *place, *flags]
+
+
+def sluice(tool: str, flags: list[str], topic: Topic) -> Pipeline:
+    return [sluice_command(topic, "read", [*flags, "--output", "value", *SLUICE_TOOLS[tool]])]
 
 
 def pipeline(tool: str, search: Search, topic: Topic) -> Pipeline:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 import baseline
@@ -54,14 +55,19 @@ def beside_baseline(pipeline: Pipeline, matches: int, *, prints_count: bool = Fa
         baseline.compare(f"`{measure.spelled([arguments])}`", run_with(program), theirs)
 
 
-def race(pipelines: dict[Name, Pipeline], matches: int, runs: int) -> dict[Name, Cost]:
+def in_turns(tools: dict[Name, Callable[[], Cost]], runs: int) -> dict[Name, Cost]:
     """The tools take turns, so that a slow spell on the machine falls on them all."""
+    rounds = [{tool: run() for tool, run in tools.items()} for _ in range(runs)]
+    return {tool: measure.median([costs[tool] for costs in rounds]) for tool in tools}
+
+
+def race(pipelines: dict[Name, Pipeline], matches: int, runs: int) -> dict[Name, Cost]:
+    """Time commands that each print the same number of lines."""
     for pipeline in pipelines.values():
         show(pipeline)
-    rounds = [
-        {tool: checked(command, matches) for tool, command in pipelines.items()}
-        for _ in range(runs)
-    ]
+    costs = in_turns(
+        {tool: partial(checked, command, matches) for tool, command in pipelines.items()}, runs
+    )
     for pipeline in pipelines.values():
         beside_baseline(pipeline, matches)
-    return {tool: measure.median([costs[tool] for costs in rounds]) for tool in pipelines}
+    return costs

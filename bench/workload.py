@@ -110,7 +110,7 @@ class Orders:
         """A topic that holds the records `copies` times over."""
         name = f"{self._name}x{copies}-{layout.name}-{self.batch_bytes}"
         count = self._records * copies
-        values = (line for _ in range(copies) for line in self._lines())
+        values = (line for _ in range(copies) for line in self.lines())
         self._load(address, name, layout, values, count)
         return Topic(
             address, name, count, {n: found * copies for n, found in self._matches.items()}
@@ -120,9 +120,14 @@ class Orders:
         """A topic that holds the records in the registry's wire format."""
         schema = f"{form.name}-{digest(form.schema.encode())}-{schema_id}"
         name = f"{self._name}-{schema}-{self.batch_bytes}"
-        values = (form.value(schema_id, json.loads(line)) for line in self._lines())
+        values = (form.value(schema_id, json.loads(line)) for line in self.lines())
         self._load(address, name, ZSTD, values, self._records)
         return Topic(address, name, self._records, self._matches, registry)
+
+    def lines(self) -> Iterator[bytes]:
+        with self.file.open("rb") as lines:
+            for line in lines:
+                yield line[:-1]
 
     def _load(
         self, address: str, name: str, layout: Layout, values: Iterable[bytes], count: int
@@ -147,13 +152,8 @@ class Orders:
     def _count(self, search: Search) -> int:
         kept = self.file.with_suffix(f".{digest(repr(search.flags).encode())}.count")
         if not kept.exists():
-            kept.write_text(str(sum(1 for line in self._lines() if search.holds(line))))
+            kept.write_text(str(sum(1 for line in self.lines() if search.holds(line))))
         return int(kept.read_text())
-
-    def _lines(self) -> Iterator[bytes]:
-        with self.file.open("rb") as lines:
-            for line in lines:
-                yield line[:-1]
 
 
 def digest(data: bytes) -> str:

@@ -15,15 +15,17 @@ ROOT = Path(__file__).resolve().parent.parent
 # The end-to-end tests that most directly use each folder. The longest folder that fits counts.
 END_TO_END = {
     "src/access": ["server_permissions", "proxy_roles"],
-    "src/app/cli": ["read_output", "read_ranges", "server_cli"],
+    "src/app/cli": ["flags", "read_output", "read_ranges", "server_cli"],
     "src/app/config": ["config_check"],
-    "src/engine/filter": ["read_filters"],
+    "src/engine/aggregate": ["fields", "summaries", "summaries_duckdb"],
+    "src/engine/filter": ["read_filters", "summaries"],
     "src/engine/mask": ["mask_canary", "server_masks"],
-    "src/engine/output": ["read_output"],
+    "src/engine/output": ["read_output", "select"],
     "src/engine/produce": ["produce"],
     "src/engine/query": ["read_ranges", "server_cli"],
-    "src/engine/scan": ["read_ranges", "read_newest", "read_cursors"],
+    "src/engine/scan": ["read_ranges", "read_newest", "read_cursors", "latest", "timeline"],
     "src/engine/script": ["script"],
+    "src/engine/spill": ["produce", "summaries"],
     "src/formats": ["serdes"],
     "src/formats/export": ["export"],
     "src/formats/registry": ["registry"],
@@ -39,9 +41,11 @@ END_TO_END = {
         "proxy_views",
         "proxy_views_faults",
     ],
-    "src/server/api": ["server_reads", "server_produce"],
+    "src/server/api": ["server_reads", "server_produce", "server_summaries"],
+    "src/server/api/mcp": ["mcp"],
     "src/server/store": ["server_users", "release_0_1"],
     "web": ["console_table", "console_toolbar"],
+    "web/src/topics": ["console_pages", "console_timeline"],
 }
 
 

@@ -57,6 +57,31 @@ def count_records(admin: AdminClient, topic: str, partitions: int) -> int:
             time.sleep(0.1)
 
 
+def prepare_topic(
+    address: str, topic: str, *, count: int, partitions: int, afresh: bool = False
+) -> bool:
+    """Make an empty topic and return True, unless it has its `count` records already.
+
+    A topic with fewer is left from a load that was cut short, and is made again. So is any topic
+    when `afresh` is set.
+    """
+    admin = AdminClient({**client_settings(address)})
+    if topic in admin.list_topics(timeout=PATIENCE_SECONDS).topics:
+        if not afresh and count_records(admin, topic, partitions) >= count:
+            return False
+        admin.delete_topics([topic])[topic].result()
+    print(f"Loading {count:,} records into {topic}", file=sys.stderr)
+    admin.create_topics([NewTopic(topic, partitions, 1)])[topic].result()
+    count_records(admin, topic, partitions)
+    return True
+
+
+def check_loaded(address: str, topic: str, *, count: int, partitions: int) -> None:
+    admin = AdminClient({**client_settings(address)})
+    if (loaded := count_records(admin, topic, partitions)) != count:
+        raise KafkaError(f"{topic} got {loaded:,} of {count:,} records")
+
+
 def load_topic(
     address: str,
     topic: str,
@@ -67,25 +92,13 @@ def load_topic(
     settings: Mapping[str, str | int],
     afresh: bool = False,
 ) -> None:
-    """Deal the `count` messages out to the partitions in turn, unless the topic has them already.
-
-    A topic with fewer is left from a load that was cut short, and is made again. So is any topic
-    when `afresh` is set.
-    """
-    client = client_settings(address)
-    admin = AdminClient({**client})
-    if topic in admin.list_topics(timeout=PATIENCE_SECONDS).topics:
-        if not afresh and count_records(admin, topic, partitions) >= count:
-            return
-        admin.delete_topics([topic])[topic].result()
-    print(f"Loading {count:,} records into {topic}", file=sys.stderr)
-    admin.create_topics([NewTopic(topic, partitions, 1)])[topic].result()
-    count_records(admin, topic, partitions)
-
+    """Deal the `count` messages out to the partitions in turn, if `prepare_topic` asks for them."""
+    if not prepare_topic(address, topic, count=count, partitions=partitions, afresh=afresh):
+        return
     # The long linger fills every batch, however busy the machine is.
-    producer = Producer({**client, "enable.idempotence": True, "linger.ms": 5000, **settings})
+    usual = {**client_settings(address), "enable.idempotence": True, "linger.ms": 5000}
+    producer = Producer({**usual, **settings})
     for number, message in enumerate(messages):
         send(producer, topic, number % partitions, message)
     producer.flush()
-    if (loaded := count_records(admin, topic, partitions)) != count:
-        raise KafkaError(f"{topic} got {loaded:,} of {count:,} records")
+    check_loaded(address, topic, count=count, partitions=partitions)

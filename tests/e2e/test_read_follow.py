@@ -29,6 +29,38 @@ def test_follow_from_a_start_filters_and_ignores_the_limit(read, kafka):
     assert values(running.take(2)) == ["oak 2", "oak 3"]
 
 
+def test_follow_starts_with_the_recent_records_oldest_first(read, kafka):
+    topic = kafka.topic(*(Record(f"n{n}", None, n % 2, 1000 + n) for n in range(9)), partitions=3)
+    running = read.start(topic, "--follow", "--recent", 4)
+    assert values(running.take(4)) == ["n5", "n6", "n7", "n8"]
+    for partition in range(3):
+        topic.produce(Record("new", partition=partition))
+        assert [(r["partition"], r["value"]) for r in running.take(1)] == [(partition, "new")]
+    result = running.interrupt()
+    assert (len(result.records), result.ending) == (7, (0, "cancelled"))
+
+
+def test_a_filter_narrows_the_recent_records_and_a_cursor_does_not_repeat_them(read, kafka):
+    topic = kafka.topic("oak 0", "oak 1", "elm")
+    command = [topic, "--follow", "--recent", 2, "--contains", "oak"]
+    running = read.start(*command)
+    assert values(running.take(1)) == ["oak 1"]
+    topic.produce("elm", "oak 2")
+    assert values(running.take(1)) == ["oak 2"]
+    cursor = running.interrupt().stats["cursor"]
+    topic.produce("oak 3", "oak 4", "oak 5")
+    resumed = read.start(*command, "--cursor", cursor)
+    assert values(resumed.take(3)) == ["oak 3", "oak 4", "oak 5"]
+
+
+def test_follow_with_fewer_records_than_recent_asks_for(read_once, kafka):
+    topic = kafka.topic("a")
+    running = read_once.start(topic, "--follow", "--recent", 10)
+    assert values(running.take(1)) == ["a"]
+    topic.produce(*"bcdefghijklm")
+    assert values(running.take(12)) == list("bcdefghijklm")
+
+
 def test_follow_shows_a_transaction_only_once_it_commits(read, kafka):
     topic = kafka.topic("first")
     running = read.start(topic, "--follow", "--offset", 0)

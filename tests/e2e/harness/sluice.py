@@ -9,6 +9,7 @@ import signal
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
@@ -59,6 +60,12 @@ class Result:
         for record in self.records:
             found.setdefault(record["partition"], []).append(record["offset"])
         return found
+
+    @property
+    def groups(self):
+        """A summary's lines as (by, count, the values of the stats), with exact numbers."""
+        lines = (json.loads(line, parse_float=Decimal) for line in self.lines)
+        return [(each["by"], each["count"], [*each["stats"].values()]) for each in lines]
 
     @cached_property
     def stats(self):
