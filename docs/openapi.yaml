@@ -364,6 +364,8 @@ paths:
       description: >-
         Streamable HTTP with no session. The server has it at `/mcp` too, outside `/api/v1`. Each
         tool needs what its route needs, and a tool that is refused gives a result with `isError`.
+      parameters:
+        - {name: cluster, in: query, schema: {type: string}, description: The cluster of a call that names none.}
       requestBody:
         required: true
         content: {application/json: {schema: {type: object, additionalProperties: true, description: One JSON-RPC 2.0 message.}}}
@@ -371,6 +373,7 @@ paths:
         "200": {description: The response, content: {application/json: {schema: {$ref: "#/components/schemas/RpcResponse"}}}}
         "202": {description: It was a notification or a response}
         "400": {description: It was no message that the server takes, content: {application/json: {schema: {$ref: "#/components/schemas/RpcResponse"}}}}
+        "404": {description: The method is unknown, content: {application/json: {schema: {$ref: "#/components/schemas/RpcResponse"}}}}
         default: {$ref: "#/components/responses/Problem"}
 
   /searches:
@@ -1127,6 +1130,7 @@ components:
             failedAt:
               description: "The record that `error` is about, if it is about one. To go on, send it in `pass`, with the cursor."
               allOf: [{$ref: "#/components/schemas/RecordPlace"}]
+            blankColumns: {type: array, items: {type: integer}, description: The indexes in `select` of the targets that no record had.}
             error: {$ref: "#/components/schemas/Problem"}
 
     ReadEvent:

@@ -23,6 +23,10 @@ dependencies:
   - msgpack-python
   - lz4-c
   - zstd
+  # Summaries are compared with DuckDB's.
+  - python-duckdb
+  # The official client of the Model Context Protocol.
+  - mcp>=1.28,<2
   # What confluent_kafka.schema_registry imports.
   - attrs
   - authlib

@@ -73,6 +73,8 @@ TABLE = [
     Row("GET", CLUSTER + "/groups/{group}", [{READ}]),
     Row("GET", CLUSTER + "/subjects", READ_OR_WRITE),
     Row("GET", CLUSTER + "/subjects/{subject}", READ_OR_WRITE),
+    # A tool's refusal is in its result: see test_mcp.py.
+    Row("POST", "/mcp", SIGNED_IN, {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}),
     Row("GET", "/searches", SIGNED_IN),
     Row("POST", "/searches", SIGNED_IN, DRAFT, 201),
     Row("PUT", "/searches/{id}", SIGNED_IN, DRAFT, 404),

@@ -114,8 +114,8 @@ Result<> ApiCall::check(const json::Members& members) {
   return {};
 }
 
-Result<const ServedCluster*> ApiCall::cluster() {
-  const ServedCluster* const cluster = setup_->find(parameter("cluster"));
+Result<const ServedCluster*> ApiCall::cluster(std::string_view name) {
+  const ServedCluster* const cluster = setup_->find(name);
   if (cluster != nullptr) entry_.cluster = cluster->place.cluster;
   if (cluster != nullptr && (rights().allows_somewhere(Permission::Read, cluster->place) ||
                              rights().allows_somewhere(Permission::Write, cluster->place))) {
@@ -172,13 +172,14 @@ std::unexpected<Error> ApiCall::refuse(const Error& error, std::string member) {
 }
 
 std::unexpected<Error> ApiCall::remember(const Error& error, const Problem& problem) {
-  problem_ = problem;
+  problems_.insert_or_assign(problem.code, problem);
   return fail(error.with(ErrorField::Code, problem.code).with(ErrorField::Member, problem.member));
 }
 
 Problem ApiCall::problem_of(const Error& error) const {
-  if (!problem_ || error.field(ErrorField::Code) != problem_->code) return Problem::of(error);
-  Problem problem = *problem_;
+  const auto given = problems_.find(error.field(ErrorField::Code));
+  if (given == problems_.end()) return Problem::of(error);
+  Problem problem = given->second;
   problem.detail = error.message;
   problem.member = error.field(ErrorField::Member);
   return problem;

@@ -62,7 +62,8 @@ class ApiCall {
 
   /// The cluster at `{cluster}`. One that does not exist is refused just as one is where the caller
   /// may neither read nor write.
-  Result<const ServedCluster*> cluster();
+  Result<const ServedCluster*> cluster() { return cluster(parameter("cluster")); }
+  Result<const ServedCluster*> cluster(std::string_view name);
 
   /// Refuses a caller who lacks `permission` on a topic, whether or not that exists, and a name
   /// that is no topic's. It adds the topic to `entry`.
@@ -134,7 +135,8 @@ class ApiCall {
   const Parameters parameters_;
   std::optional<Caller> caller_;
   std::deque<Document> documents_;
-  std::optional<Problem> problem_;
+  /// The last one with each code.
+  std::map<std::string, Problem, std::less<>> problems_;
   access::AuditEntry entry_;
   int status_ = 0;
   bool recorded_ = false;

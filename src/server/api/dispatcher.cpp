@@ -20,8 +20,14 @@ bool asks_for(const http::HttpServerRequest& request, std::string_view page) {
   return is_get_or_head(request) && request.path.size() == 1 && request.path.front() == page;
 }
 
+/// Assistants expect their endpoint at /mcp, so it is there as well as under /api/v1.
+bool is_short_mcp(std::span<const std::string> path) {
+  return path.size() == 1 && path.front() == "mcp";
+}
+
 std::optional<ApiCall::Parameters> fit(std::string_view pattern,
                                        std::span<const std::string> path) {
+  if (pattern == "/mcp" && is_short_mcp(path)) return ApiCall::Parameters();
   const auto pieces = split(pattern.substr(1), '/');
   if (path.size() != pieces.size() + 2 || path[0] != "api" || path[1] != "v1") return std::nullopt;
   ApiCall::Parameters parameters;
@@ -128,7 +134,9 @@ std::variant<http::BodyIntake, http::HttpServerResponse> Dispatcher::admit(
         {stopping ? 503 : 200, {{"Content-Type", "text/plain"}}, stopping ? "stopping\n" : "ok\n"});
   }
   if (asks_for(request, "metrics")) return http::BodyIntake{};
-  if (is_get_or_head(request) && (request.path.empty() || request.path.front() != "api")) {
+  const bool is_api =
+      is_short_mcp(request.path) || (!request.path.empty() && request.path.front() == "api");
+  if (is_get_or_head(request) && !is_api) {
     http::HttpServerResponse response = console_file(request);
     state_.metrics.count_request("console", response.status, 0);
     return with_usual_headers(std::move(response));

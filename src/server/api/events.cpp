@@ -15,9 +15,7 @@ constexpr std::chrono::minutes longest_last_wait(10);
 
 json::Object ReadEnding::json() const {
   json::Object event;
-  event.add("type", "end")
-      .add("stop", name_of(summary.stop))
-      .add("complete", thorough && summary.passed.empty() && summary.stop == scan::Stop::End);
+  event.add("type", "end").add("stop", name_of(summary.stop)).add("complete", complete());
   add_counts(event, summary);
   event.add("cursor", summary.cursor.transform(query::encode_cursor))
       .add("fetcher", summary.fetcher);
@@ -80,8 +78,8 @@ Result<> EventOutput::tick(const scan::Progress& progress, const http::GiveUp& g
   return send(event.add("share", progress.share), give_up);
 }
 
-Result<> EventOutput::end(const ReadEnding& ending) {
-  SLUICE_TRY(send(ending.json(), last_patience(call_)));
+Result<> EventOutput::end(const ReadEnding& ending, const json::Object& more) {
+  SLUICE_TRY(send(ending.json().merge(more), last_patience(call_)));
   call_.exchange().finish();
   return {};
 }

@@ -20,8 +20,8 @@ class EventOutput : public ReadOutput {
   Result<> write(std::string_view rendered, const http::GiveUp& give_up) override;
   Result<> tick(const scan::Progress& progress, const http::GiveUp& give_up) override;
 
-  /// Sends the last event, and ends the answer.
-  Result<> end(const ReadEnding& ending);
+  /// Sends the last event with `more` in it, and ends the answer.
+  Result<> end(const ReadEnding& ending, const json::Object& more = {});
 
  protected:
   Result<> send(const json::Object& event, const http::GiveUp& give_up);

@@ -5,9 +5,12 @@
 #include <set>
 
 #include "base/core/strings.h"
+#include "base/core/units.h"
+#include "base/logging/log.h"
 #include "engine/scan/read.h"
 #include "kafka/client/topic_names.h"
 #include "kafka/connect/open.h"
+#include "server/api/disk_claim.h"
 #include "server/api/read_access.h"
 #include "server/api/state.h"
 
@@ -30,7 +33,7 @@ void apply_limits(query::Ceiling<T>& ceiling, const std::optional<T>& usual,
 
 /// Whether it only waits for new records, and scans none that are there already.
 bool only_follows(const query::Search& search) {
-  return search.follow && !search.has_start() && !search.cursor;
+  return search.follow && !search.has_start() && !search.recent && !search.cursor;
 }
 
 /// Compiling a script starts a worker. That comes before the script takes a slot, so that a mistake
@@ -51,7 +54,8 @@ class GuardedRead final : public scan::Sink {
         search_(search),
         purpose_(purpose),
         output_(output),
-        access_(call, cluster, search_, purpose) {}
+        access_(call, cluster, search_, purpose),
+        disk_(call.shared().spooled) {}
 
   Result<ReadEnding> run() {
     call_.entry().cluster = cluster_.place.cluster;
@@ -61,22 +65,26 @@ class GuardedRead final : public scan::Sink {
     request_.admission.reset();
     if (pending_.valid()) std::ignore = pending_.get();
     if (!summary) {
+      access_.blame_refusals();
       // Only the first can be told from a piece of a filter that lost its quotes.
       auto& named = call_.entry().topics;
       const auto& asked = search_.topics;
       if (named.empty() && !asked.empty() && client::is_plain_pattern(asked.front()))
         named = {asked.front()};
-      return fail(summary.error());
+      const Error error = for_client(summary.error());
+      return call_.refuse(error, std::string(error.field(ErrorField::Member)));
     }
 
+    if (summary->error) summary->error = for_client(*summary->error);
     if (!begun_ && !stopped_ && !summary->error) std::ignore = note(record_opened());
     if (stopped_ && stopped_->fault != Fault::Cancelled) {
       summary->stop = scan::Stop::Error;
       summary->error = stopped_;
       summary->failed_at.reset();
     }
-    if (!begun_) return fail(summary->error.value_or(Error{Fault::Cancelled, "the client left"}));
-    return close(*std::move(summary));
+    if (begun_) return close(*std::move(summary));
+    access_.blame_refusals();
+    return fail(summary->error.value_or(Error{Fault::Cancelled, "the client left"}));
   }
 
   std::unique_ptr<scan::Renderer> renderer() override { return output_.renderer(); }
@@ -103,12 +111,11 @@ class GuardedRead final : public scan::Sink {
  private:
   /// Refuses all that can be refused without asking the cluster, and makes the request.
   Result<> admit() {
-    for (const std::string& topic : search_.topics) {
-      if (!is_glob(topic)) SLUICE_TRY(access_.admit(topic));
-    }
+    SLUICE_TRY(admit_named());
     if (!call_.rights().allows_somewhere(access::Permission::Read, cluster_.place)) {
       return fail(Fault::Denied, "you do not have messages.read on this cluster");
     }
+    SLUICE_TRY(search_.check());
     request_ = {.search = search_, .picks = purpose_.picks};
     if (!search_.isolation) request_.search.isolation = cluster_.connection.isolation;
     const ServerLimits& limits = call_.setup().settings.limits;
@@ -124,10 +131,7 @@ class GuardedRead final : public scan::Sink {
     slot_ = *std::move(slot);
     request_.memory = slot_->memory();
 
-    auto filter = compile(search_.filter);
-    if (!filter)
-      return call_.refuse(filter.error(), std::string(filter.error().field(ErrorField::Member)));
-    request_.filter = *std::move(filter);
+    request_.filter = SLUICE_TRY(compile(search_.filter));
     if (request_.filter.script()) {
       auto admission = slot_->admit_script();
       if (!admission)
@@ -140,7 +144,44 @@ class GuardedRead final : public scan::Sink {
     request_.decoding = [this](const std::string& topic) {
       return access_.open(topic, request_.filter);
     };
+    request_.claim_disk = [this](std::uint64_t bytes) { return claim_disk(bytes); };
     return output_.prepare(request_);
+  }
+
+  Result<> claim_disk(std::uint64_t bytes) {
+    const std::uint64_t most = call_.setup().settings.limits.disk;
+    if (disk_.grow(bytes, most)) return {};
+    if (disk_.size() + bytes > most) {
+      return fail(Fault::Limit,
+                  "the result needs more than the {} that the server has for temporary files "
+                  "(disk): narrow the range or the filter",
+                  format_size(most));
+    }
+    return call_.refuse(
+        {.status = 503,
+         .code = "busy",
+         .detail = formatted("other work fills the {} that the server has for temporary files "
+                             "(disk): try again when that has ended",
+                             format_size(most))});
+  }
+
+  /// A timeline goes on without a topic that is refused, as long as another is left.
+  Result<> admit_named() {
+    std::size_t left = search_.topics.size();
+    for (const std::string& topic : search_.topics) {
+      const auto admitted = is_glob(topic) ? Result<>() : access_.admit(topic);
+      if (!admitted && (!search_.sort || admitted.error().fault != Fault::Denied || --left == 0))
+        return admitted;
+    }
+    return {};
+  }
+
+  /// A failure of the temporary files is for the operator to mend, so only the log has its text.
+  static Error for_client(const Error& error) {
+    if (error.fault != Fault::Io || !error.field(ErrorField::Code).empty()) return error;
+    logging::error(error.message);
+    return {Fault::Unavailable,
+            "the server cannot keep this read's temporary files; its log has the cause"};
   }
 
   Result<scan::Summary> scan() {
@@ -184,6 +225,7 @@ class GuardedRead final : public scan::Sink {
   /// Nothing of a topic goes out before the trail has it. One that a follower finds later gets an
   /// entry of its own.
   Result<> record_opened() {
+    SLUICE_TRY(record_refusals());
     const std::vector<OpenedTopic> opened = access_.take_opened();
     if (begun_ && opened.empty()) return {};
     const SetupPtr setup = call_.shared().setup.load();
@@ -204,6 +246,11 @@ class GuardedRead final : public scan::Sink {
     details = before;
     if (!recorded || std::exchange(begun_, true)) return recorded;
     return output_.begin(opened, give_up_);
+  }
+
+  Result<> record_refusals() {
+    for (const access::AuditEntry& entry : access_.take_refusals()) SLUICE_TRY(call_.record(entry));
+    return {};
   }
 
   void add_masks(json::Object& details) const {
@@ -230,13 +277,17 @@ class GuardedRead final : public scan::Sink {
       summary.stop = scan::Stop::Error;
       summary.error = result.error();
     };
+    fail_with(record_refusals());
     fail_with(output_.settle(summary));
     const scan::ReadCounts& tally = summary.tally;
     json::Object& details = call_.entry().details;
     add_masks(details);
     details.add("scanned", tally.scanned)
         .add("matched", tally.matched)
-        .add("stop", name_of(summary.stop));
+        .add("stop", name_of(summary.stop))
+        .add_if("groups", summary.groups);
+    // Not their names: one that does not exist may be a piece of a filter that lost its quotes.
+    if (!summary.failed_topics.empty()) details.add("failedTopics", summary.failed_topics.size());
     fail_with(call_.record_end(summary.error));
     call_.shared().metrics.count_read(cluster_.place.cluster, name_of(summary.stop), tally.scanned,
                                       tally.matched);
@@ -244,7 +295,7 @@ class GuardedRead final : public scan::Sink {
     return {.summary = summary,
             .problem = summary.error.transform(
                 [this](const Error& error) { return call_.problem_of(error); }),
-            .thorough = summary.thorough(!request_.filter.empty(), search_.key.has_value())};
+            .thorough = summary.thorough(request_.looks_inside(), search_.key.has_value())};
   }
 
   ApiCall& call_;
@@ -253,6 +304,7 @@ class GuardedRead final : public scan::Sink {
   const ReadPurpose& purpose_;
   ReadOutput& output_;
   ReadAccess access_;
+  DiskClaim disk_;
   const http::GiveUp give_up_ = [this] { return gives_up(); };
   std::optional<Clock::time_point> give_up_at_;
 

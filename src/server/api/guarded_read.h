@@ -68,6 +68,10 @@ class ReadOutput {
 
 /// How a guarded read ended.
 struct ReadEnding {
+  /// Whether the whole range was searched.
+  [[nodiscard]] bool complete() const {
+    return thorough && summary.passed.empty() && summary.stop == scan::Stop::End;
+  }
   /// The API's `EndEvent`.
   [[nodiscard]] json::Object json() const;
 

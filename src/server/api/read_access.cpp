@@ -1,6 +1,7 @@
 #include "server/api/read_access.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/scan/decoding.h"
 #include "kafka/client/topic_names.h"
@@ -9,6 +10,19 @@
 namespace sluice::server {
 
 using access::Permission;
+
+namespace {
+
+std::optional<std::string_view> needed_name(std::optional<Permission> needs) {
+  if (!needs) return std::nullopt;
+  return name_of(*needs);
+}
+
+void name_topic(access::AuditEntry& entry, const std::string& topic) {
+  if (!std::ranges::contains(entry.topics, topic)) entry.topics.push_back(topic);
+}
+
+}  // namespace
 
 class ReadAccess::GuardedSource final : public client::Source {
  public:
@@ -83,15 +97,48 @@ std::vector<mask::MaskPtr> ReadAccess::masks(const std::string& topic) const {
   return standing_.setup->masks_for(standing_.caller.rights, standing_.cluster->place, topic);
 }
 
-Result<> ReadAccess::refuse(Permission permission, const std::string& topic,
+Result<> ReadAccess::refuse(std::optional<Permission> needs, const std::string& topic,
                             const Problem& problem) {
-  access::AuditEntry& entry = call_.entry();
-  entry.details.add("needs", name_of(permission));
-  // Beside a filter, a second topic may be a piece of that filter which lost its quotes.
-  const bool may_be_stray = search_.has_filter() && permission == Permission::Read &&
-                            search_.topics.size() > 1 && search_.topics.front() != topic;
-  if (!may_be_stray && !std::ranges::contains(entry.topics, topic)) entry.topics.push_back(topic);
+  const Refusal refusal{problem.code, needs};
+  if (!search_.sort) {
+    call_.entry().details.add_if("needs", needed_name(needs));
+    blame(call_.entry(), refusal, topic);
+  } else if (refused_.insert(topic).second) {
+    unrecorded_[refusal].push_back(topic);
+  }
   return call_.refuse(problem);
+}
+
+void ReadAccess::blame(access::AuditEntry& entry, const Refusal& refusal,
+                       const std::string& topic) const {
+  // Beside a filter, a second topic may be a piece of that filter which lost its quotes.
+  const bool may_be_stray = search_.has_filter() && refusal.needs == Permission::Read &&
+                            search_.topics.size() > 1 && search_.topics.front() != topic;
+  if (!may_be_stray) name_topic(entry, topic);
+}
+
+std::vector<access::AuditEntry> ReadAccess::take_refusals() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<access::AuditEntry> entries;
+  for (const auto& [refusal, topics] : std::exchange(unrecorded_, {})) {
+    access::AuditEntry& entry = entries.emplace_back(call_.entry());
+    entry.outcome = access::AuditEntry::Outcome::Refused;
+    entry.reason = refusal.code;
+    entry.details.add_if("needs", needed_name(refusal.needs));
+    entry.topics.clear();
+    for (const std::string& topic : topics) blame(entry, refusal, topic);
+  }
+  return entries;
+}
+
+void ReadAccess::blame_refusals() {
+  const std::scoped_lock lock(mutex_);
+  std::optional<Permission> needs;
+  for (const auto& [refusal, topics] : std::exchange(unrecorded_, {})) {
+    if (!needs) needs = refusal.needs;
+    for (const std::string& topic : topics) blame(call_.entry(), refusal, topic);
+  }
+  call_.entry().details.add_if("needs", needed_name(needs));
 }
 
 Result<> ReadAccess::admit(const std::string& topic) {
@@ -112,21 +159,21 @@ Result<> ReadAccess::admit(const std::string& topic) {
                      binding.front()->name, topic, name_of(Permission::ReadUnmasked))});
 }
 
-Result<> ReadAccess::check_masked(const mask::Masking& masking,
-                                  const filter::CompiledFilter& filter) {
+std::optional<Problem> ReadAccess::objection(const mask::Masking& masking,
+                                             const filter::CompiledFilter& filter) const {
   Problem problem{.status = 403, .code = "masked"};
   if (search_.max_rate) {
     problem.detail = formatted("a rate would measure the stored bytes, which the mask \"{}\" hides",
                                masking.masks.front()->name);
     problem.member = "maxRate";
-    return call_.refuse(problem);
+    return problem;
   }
-  const auto checked = masking.check(filter, search_.key.has_value());
-  if (checked) return {};
+  const auto checked = scan::check_masks(masking, search_, filter);
+  if (checked) return std::nullopt;
 
   problem.detail = checked.error().message;
   problem.member = checked.error().field(ErrorField::Member);
-  return call_.refuse(problem);
+  return problem;
 }
 
 Result<scan::Decoding> ReadAccess::open(const std::string& topic,
@@ -135,18 +182,21 @@ Result<scan::Decoding> ReadAccess::open(const std::string& topic,
   const std::vector<mask::MaskPtr> binding = masks(topic);
   lock.unlock();
   SLUICE_TRY(admit(topic));
-  if (!std::ranges::contains(call_.entry().topics, topic)) call_.entry().topics.push_back(topic);
+  // A timeline's entry gets a topic only once that is open.
+  if (!search_.sort) name_topic(call_.entry(), topic);
 
   // Stored bytes need no serdes, nor the registry that picks them, unless they are searched.
   scan::Decoding decoding{.value_chosen = true};
   if (!purpose_.lossless || !binding.empty() || !filter.empty() || search_.key) {
     decoding = SLUICE_TRY(scan::choose_decoding(cluster_.catalog, topic, search_, binding));
   }
-  if (decoding.masking) SLUICE_TRY(check_masked(*decoding.masking, filter));
+  auto problem = decoding.masking ? objection(*decoding.masking, filter) : std::nullopt;
 
   lock.lock();
-  if (lacking(topic) || masks(topic) != binding)
-    return call_.refuse(revoked("your access changed"));
+  if (!problem && (lacking(topic) || masks(topic) != binding))
+    problem = revoked("your access changed");
+  if (problem) return fail(refuse(std::nullopt, topic, *problem).error());
+  name_topic(call_.entry(), topic);
   opened_.push_back({topic, decoding});
   return decoding;
 }

@@ -18,9 +18,9 @@ const std::vector<Route>& routes() {
     std::vector<Route> list{
         {"GET", "/openapi.yaml", "openapi", show_openapi, Body::None, RouteAccess::Anyone}};
     for (const auto& more :
-         {audit_routes(), cluster_routes(), group_routes(), produce_routes(), read_routes(),
-          record_routes(), replay_routes(), schema_routes(), search_routes(), session_routes(),
-          token_routes(), upload_routes(), user_routes()}) {
+         {audit_routes(), cluster_routes(), group_routes(), mcp_routes(), produce_routes(),
+          read_routes(), record_routes(), replay_routes(), schema_routes(), search_routes(),
+          session_routes(), token_routes(), upload_routes(), user_routes()}) {
       list.insert(list.end(), more.begin(), more.end());
     }
     return list;

@@ -40,6 +40,7 @@ const std::vector<Route>& routes();
 std::vector<Route> audit_routes();
 std::vector<Route> cluster_routes();
 std::vector<Route> group_routes();
+std::vector<Route> mcp_routes();
 std::vector<Route> produce_routes();
 std::vector<Route> read_routes();
 std::vector<Route> record_routes();

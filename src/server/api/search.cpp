@@ -13,8 +13,8 @@ constexpr std::size_t most_topics = 1000;
 
 }  // namespace
 
-query::Search take_search(json::Members& members) {
-  query::Search search = query::read_search(members);
+query::Search take_search(json::Members& members, std::span<const std::string_view> only) {
+  query::Search search = query::read_search(members, only);
   if (search.topics.size() > most_topics)
     members.refuse("topics", formatted("a read names at most {}", most_topics));
   if (std::ranges::any_of(search.topics, [](const auto& name) { return name.contains('\0'); }))
@@ -46,6 +46,8 @@ json::Object audit_details(const query::Search& search, const scan::Picks& picks
       {"fromGroup", search.from_group.has_value()},
       {"newest", search.newest},
       {"follow", search.follow},
+      {"latest", search.latest},
+      {"sorted", search.sort.has_value()},
       {"continued", search.cursor.has_value()},
       {"uncommitted", search.isolation == client::Isolation::Uncommitted}};
   for (const auto& [name, given] : flags) {
@@ -54,8 +56,13 @@ json::Object audit_details(const query::Search& search, const scan::Picks& picks
   const auto mode = [](const filter::MainFilter& main) { return query::name_of(main.mode); };
   json::Object details;
   details.add("range", range).add("filterMode", search.filter.box.transform(mode));
-  return details.add("conditions", search.filter.conditions.size())
-      .add("byKey", search.key.has_value());
+  details.add("conditions", search.filter.conditions.size()).add("byKey", search.key.has_value());
+  if (search.groups()) {
+    details.add("summary", "groups").add("by", search.by.size()).add("stats", search.stats.size());
+  } else if (search.fields) {
+    details.add("summary", "fields");
+  }
+  return details;
 }
 
 }  // namespace sluice::server

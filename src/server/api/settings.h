@@ -43,7 +43,7 @@ struct ServerLimits {
   std::size_t max_record_body = 32 * mib;
   /// The largest upload that is checked whole, and so kept on disk, before it is sent.
   std::uint64_t max_upload = 1024 * mib;
-  /// The bytes of disk that uploads and replays share. It is at least `max_upload`.
+  /// The bytes of disk that uploads, replays and reads share. It is at least `max_upload`.
   std::uint64_t disk = 4096 * mib;
   std::chrono::milliseconds request_timeout = time_limit(std::chrono::seconds(10));
 };

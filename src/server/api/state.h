@@ -21,7 +21,7 @@ struct ServerState {
   std::unique_ptr<Authenticator> authenticator;
   Slots slots;
   Uploads uploads;
-  /// The bytes that uploads and replays hold on disk.
+  /// The bytes that uploads, replays and reads hold on disk.
   std::atomic<std::uint64_t> spooled = 0;
   Metrics metrics;
   std::atomic<bool> stopping = false;

@@ -157,7 +157,7 @@ produce::WriteOutcome GuardedWrite::run(const produce::WriteRequest& request,
     next_question_ = {};
     return goes_on().and_then(record);
   };
-  observer.keep = [this](produce::Spool& spool, Bytes bytes) { return keep(spool, bytes); };
+  observer.keep = [this](spill::Spool& spool, Bytes bytes) { return keep(spool, bytes); };
   produce::WriteOutcome outcome = produce::write(request, *producer_, observer);
   producer_.reset();
   using Doubt = produce::RefusedPart::Doubt;
@@ -178,7 +178,7 @@ produce::WriteOutcome GuardedWrite::run(const produce::WriteRequest& request,
   return outcome;
 }
 
-Result<> GuardedWrite::keep(produce::Spool& spool, Bytes bytes) {
+Result<> GuardedWrite::keep(spill::Spool& spool, Bytes bytes) {
   const ServerLimits& limits = call_.setup().settings.limits;
   if (spool.size() + bytes.size() > limits.max_upload) {
     return call_.refuse(

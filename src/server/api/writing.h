@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -8,38 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "engine/produce/spool.h"
 #include "engine/produce/write_options.h"
+#include "engine/spill/spool.h"
 #include "server/api/call.h"
+#include "server/api/disk_claim.h"
 #include "server/api/slots.h"
 #include "sluice/result.h"
 
 namespace sluice::server {
-
-/// One request's share of the bytes that all requests keep on disk. Its destructor frees it.
-class DiskClaim {
- public:
-  /// `total` is shared by all claims, on any threads, and outlives them.
-  explicit DiskClaim(std::atomic<std::uint64_t>& total) : total_(total) {}
-  DiskClaim(const DiskClaim&) = delete;
-  DiskClaim& operator=(const DiskClaim&) = delete;
-  ~DiskClaim() { total_ -= own_; }
-
-  /// False, and takes nothing, if the total would pass `most`.
-  [[nodiscard]] bool grow(std::uint64_t bytes, std::uint64_t most) {
-    std::uint64_t before = total_;
-    while (before + bytes <= most) {
-      if (!total_.compare_exchange_weak(before, before + bytes)) continue;
-      own_ += bytes;
-      return true;
-    }
-    return false;
-  }
-
- private:
-  std::atomic<std::uint64_t>& total_;
-  std::uint64_t own_ = 0;
-};
 
 /// One request's write, and the only way from a route to a producer. It checks permissions, and
 /// ends a write whose writer has left or lost access. For the handler's thread.
@@ -76,7 +51,7 @@ class GuardedWrite {
   /// Appends `bytes` to `spool()`, up to `ServerLimits::max_upload` in all, and
   /// `ServerLimits::disk` for all writes.
   Result<> put_by(Bytes bytes) { return keep(spool_, bytes); }
-  [[nodiscard]] const produce::Spool& spool() const { return spool_; }
+  [[nodiscard]] const spill::Spool& spool() const { return spool_; }
 
   /// The request's member that chose a serde whose look-up then failed. Otherwise empty.
   [[nodiscard]] const std::string& failed_choice() const { return failed_choice_; }
@@ -89,7 +64,7 @@ class GuardedWrite {
                                                     serde::Side side);
   /// Gives the request its serdes, and the sources of the topic's format that the caller may see.
   Result<> add_formats(produce::WriteRequest& request, const produce::WriteOptions& options);
-  Result<> keep(produce::Spool& spool, Bytes bytes);
+  Result<> keep(spill::Spool& spool, Bytes bytes);
   Result<> ask();
 
   ApiCall& call_;
@@ -98,7 +73,7 @@ class GuardedWrite {
   std::unique_ptr<Slots::Slot> slot_;
   std::unique_ptr<client::Producer> producer_;
   DiskClaim disk_;
-  produce::Spool spool_;
+  spill::Spool spool_;
   std::function<Result<>()> condition_;
   std::chrono::steady_clock::time_point next_question_;
   Result<> state_;

@@ -39,6 +39,7 @@ WHERE id > ?1 AND id < ?2
   AND (?3 IS NULL OR user = ?3)
   AND (?4 IS NULL OR action = ?4
     OR (?4 = 'read' AND action IN ('print', 'export', 'record.show', 'replay'))
+    OR (?4 = 'read' AND action IN ('mcp.search', 'mcp.summarise', 'mcp.fields'))
     OR (?4 = 'read' AND action = 'topic.show' AND outcome = 'refused')
     OR (?4 = 'produce' AND action IN ('upload', 'replay')))
   AND (?5 IS NULL OR outcome = ?5)

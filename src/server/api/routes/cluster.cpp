@@ -1,7 +1,7 @@
 #include "base/core/strings.h"
 #include "formats/serde/built_in.h"
 #include "kafka/connect/open.h"
-#include "kafka/connect/topic_list.h"
+#include "server/api/listings.h"
 #include "server/api/route.h"
 
 namespace sluice::server {
@@ -33,25 +33,9 @@ Result<> list_topics(ApiCall& call) {
   SLUICE_TRY(call.check(query));
   std::vector<std::string> patterns;
   for (const std::string_view piece : split(names, ',')) {
-    if (trim(piece).empty()) continue;
-    const std::string& pattern = patterns.emplace_back(trim(piece));
-    if (!is_glob(pattern)) SLUICE_TRY(call.require(Permission::Read, cluster, pattern));
+    if (!trim(piece).empty()) patterns.emplace_back(trim(piece));
   }
-
-  const auto readable = [&](const std::string& topic) {
-    return call.rights().allows(Permission::Read, cluster.place, topic);
-  };
-  std::vector<json::Object> topics;
-  for (const auto& [topic, replication, records] :
-       SLUICE_TRY(client::list_topics(cluster.connection, patterns, readable))) {
-    topics.emplace_back()
-        .add("name", topic.name)
-        .add("partitions", topic.partitions)
-        .add("replication", replication)
-        .add("records", records)
-        .add("internal", topic.internal)
-        .add("masked", !call.setup().masks_for(call.rights(), cluster.place, topic.name).empty());
-  }
+  const auto topics = SLUICE_TRY(readable_topics(call, cluster, patterns));
   return call.reply(json::Object().add("topics", topics));
 }
 

@@ -11,21 +11,24 @@ namespace {
 
 constexpr std::size_t usual_preview = 16 * kib;
 constexpr std::int64_t least_preview = 64;
+constexpr std::int64_t widest_terminal = 10'000;
 
+/// Streams a read's matches as `record` events, or its summary as `group` or `field` events.
 class RecordEvents final : public EventOutput {
  public:
   /// With no preview, matches are only counted.
-  RecordEvents(ApiCall& call, std::optional<std::size_t> preview)
-      : EventOutput(call, "application/x-ndjson"), preview_(preview) {}
+  RecordEvents(ApiCall& call, const query::Search& search, std::optional<std::size_t> preview)
+      : EventOutput(call, "application/x-ndjson"), stats_(search.stats), preview_(preview) {}
 
   std::unique_ptr<scan::Renderer> renderer() override {
-    return preview_ ? std::make_unique<Renderer>(*preview_) : nullptr;
+    return preview_ ? std::make_unique<Renderer>(stats_, *preview_) : nullptr;
   }
 
  private:
   class Renderer final : public scan::Renderer {
    public:
-    explicit Renderer(std::size_t preview) : preview_(preview) {}
+    Renderer(std::span<const std::string> stats, std::size_t preview)
+        : stats_(stats), preview_(preview) {}
 
     Result<> render(record::RecordView& record, std::string& out) override {
       SLUICE_TRY(append_record_members(out += R"({"type":"record",)", record, preview_));
@@ -33,10 +36,28 @@ class RecordEvents final : public EventOutput {
       return {};
     }
 
+    Result<> render_groups(const aggregate::GroupPage& page, std::string& out) override {
+      for (const aggregate::Group& group : page.groups)
+        append_event(out, "group", aggregate::to_json(group, page, stats_));
+      return {};
+    }
+
+    Result<> render_fields(const aggregate::FieldList& list, std::string& out) override {
+      for (const aggregate::FieldProfile& field : list.fields)
+        append_event(out, "field", aggregate::to_json(field, list));
+      return {};
+    }
+
    private:
+    static void append_event(std::string& out, std::string_view type, const json::Object& members) {
+      out.append(json::Object().add("type", type).merge(members).text()) += '\n';
+    }
+
+    std::span<const std::string> stats_;
     std::size_t preview_;
   };
 
+  const std::span<const std::string> stats_;
   const std::optional<std::size_t> preview_;
 };
 
@@ -49,8 +70,7 @@ class OutputEvents final : public EventOutput {
         count_(count) {}
 
   Result<> prepare(const scan::ReadRequest& request) override {
-    form_ = SLUICE_TRY(choose_form(choice_, request.filter, request.search.filter.anywhere,
-                                   request.search.may_span_topics()));
+    form_ = SLUICE_TRY(choose_form(choice_, request));
     if (count_) form_ = {};
     return EventOutput::prepare(request);
   }
@@ -67,9 +87,14 @@ class OutputEvents final : public EventOutput {
     return rendered.empty() ? Result<>() : EventOutput::write(rendered, give_up);
   }
 
-  /// Sends a heading that is still due.
-  Result<> flush(const http::GiveUp& give_up) {
-    return form_.heading_when_empty && !form_.heading.empty() ? write({}, give_up) : Result<>();
+  /// Sends a heading that is still due, and the last event.
+  Result<> finish(const ReadEnding& ending, const http::GiveUp& give_up) {
+    if (form_.heading_when_empty && !form_.heading.empty()) SLUICE_TRY(write({}, give_up));
+    json::Object more;
+    if (form_.blank_columns) {
+      if (const auto blank = form_.blank_columns(); !blank.empty()) more.add("blankColumns", blank);
+    }
+    return end(ending, more);
   }
 
  private:
@@ -81,18 +106,20 @@ class OutputEvents final : public EventOutput {
 /// Sends records as a file, with no events around them.
 class Download final : public ReadOutput {
  public:
-  Download(ApiCall& call, std::string form) : call_(call), name_(std::move(form)) {}
+  Download(ApiCall& call, output::OutputChoice choice) : call_(call), choice_(std::move(choice)) {}
 
   Result<> prepare(const scan::ReadRequest& request) override {
-    form_ = SLUICE_TRY(output::choose_form({name_}, request.filter, false, false));
+    form_ = SLUICE_TRY(choose_form(choice_, request));
+    stem_ = request.search.summarises() ? "summary" : "records";
     return {};
   }
 
   Result<> begin(const std::vector<OpenedTopic>& /*topics*/, const http::GiveUp& give_up) override {
-    const std::string_view extension = name_ == "csv" ? "csv" : name_ == "value" ? "txt" : "jsonl";
+    const std::string& name = choice_.name;
+    const std::string_view extension = name == "csv" ? "csv" : name == "value" ? "txt" : "jsonl";
     call_.begin_stream(
         "application/octet-stream",
-        {{"Content-Disposition", formatted("attachment; filename=records.{}", extension)}});
+        {{"Content-Disposition", formatted("attachment; filename={}.{}", stem_, extension)}});
     return form_.heading.empty() ? Result<>() : write(form_.heading, give_up);
   }
 
@@ -104,7 +131,8 @@ class Download final : public ReadOutput {
 
  private:
   ApiCall& call_;
-  const std::string name_;
+  const output::OutputChoice choice_;
+  std::string_view stem_;
   output::OutputFormat form_;
 };
 
@@ -112,8 +140,20 @@ Result<> stream_output(ApiCall& call, const ServedCluster& cluster, const query:
                        const ReadPurpose& purpose, output::OutputChoice choice, bool count) {
   OutputEvents out(call, std::move(choice), count);
   const ReadEnding ending = SLUICE_TRY(guarded_read(call, cluster, search, purpose, out));
-  SLUICE_TRY(out.flush(last_patience(call)));
-  return out.end(ending);
+  return out.finish(ending, last_patience(call));
+}
+
+bool take_count(json::Members& body, const query::Search& search) {
+  const bool count = body.flag("count");
+  if (count && search.summarises())
+    body.refuse("count", "a summary has its own counts, so leave this out");
+  return count;
+}
+
+std::vector<std::string> take_select(ApiCall& call, json::Members& body) {
+  std::vector<std::string> select = body.texts("select");
+  if (!select.empty()) call.entry().details.add("select", select.size());
+  return select;
 }
 
 Result<> read(ApiCall& call) {
@@ -122,9 +162,9 @@ Result<> read(ApiCall& call) {
   const query::Search search = take_search(body);
   const auto preview =
       static_cast<std::size_t>(body.integer("preview", least_preview, mib).value_or(usual_preview));
-  const bool count = body.flag("count");
+  const bool count = take_count(body, search);
   SLUICE_TRY(call.check(body));
-  RecordEvents out(call, count ? std::nullopt : std::optional(preview));
+  RecordEvents out(call, search, count ? std::nullopt : std::optional(preview));
   return out.end(SLUICE_TRY(guarded_read(call, cluster, search, {}, out)));
 }
 
@@ -134,7 +174,11 @@ Result<> print(ApiCall& call) {
   const query::Search search = take_search(body);
   const auto form = body.text("form");
   output::OutputChoice choice{
-      form.value_or("json"), body.text("format"), {body.flag("terminal"), body.flag("colour")}};
+      .name = form.value_or("json"),
+      .format = body.text("format"),
+      .screen = {body.flag("terminal"), body.flag("colour"),
+                 static_cast<std::size_t>(body.integer("width", 0, widest_terminal).value_or(0))},
+      .select = take_select(call, body)};
   if (!std::ranges::contains(std::array{"table", "json", "value", "csv"}, choice.name))
     body.refuse("form", "expected table, json, value or csv");
   if (form && choice.format) body.refuse("format", "give only one of form and format");
@@ -144,7 +188,7 @@ Result<> print(ApiCall& call) {
       (std::ranges::count(*choice.format, '%') > most_tokens || choice.format->size() > 4 * kib)) {
     body.refuse("format", formatted("the most is {} tokens and 4 KiB", most_tokens));
   }
-  const bool count = body.flag("count");
+  const bool count = take_count(body, search);
   SLUICE_TRY(call.check(body));
   return stream_output(call, cluster, search, {}, std::move(choice), count);
 }
@@ -156,6 +200,7 @@ Result<> export_matches(ApiCall& call) {
   const std::string form = body.required_text("form");
   if (!std::ranges::contains(std::array{"export", "json", "csv", "value"}, form))
     body.refuse("form", "expected export, json, csv or value");
+  const output::OutputChoice choice{.name = form, .select = take_select(call, body)};
   const bool events = body.flag("events");
   if (search.follow && !events)
     body.refuse("follow", "a file has to end, so following needs events");
@@ -164,9 +209,9 @@ Result<> export_matches(ApiCall& call) {
   call.entry().details.add("form", form);
   const ReadPurpose purpose{
       .also = access::Permission::Export, .lossless = form == "export", .exhaustive = true};
-  if (events) return stream_output(call, cluster, search, purpose, {form}, false);
+  if (events) return stream_output(call, cluster, search, purpose, choice, false);
 
-  Download out(call, form);
+  Download out(call, choice);
   const ReadEnding ending = SLUICE_TRY(guarded_read(call, cluster, search, purpose, out));
   const scan::Stop stop = ending.summary.stop;
   const bool as_asked =

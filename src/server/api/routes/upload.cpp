@@ -125,7 +125,7 @@ class Upload {
     std::optional<produce::SpoolFeed> copy;
     if (options.whole) {
       if (auto received = receive_whole(); !received) return {.error = std::move(received).error()};
-      const produce::Spool& spool = write_.spool();
+      const spill::Spool& spool = write_.spool();
       copy.emplace(spool, std::vector<produce::SpoolFeed::Stretch>{{0, spool.size()}},
                    body_.longest_line());
     }
