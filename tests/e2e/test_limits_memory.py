@@ -18,15 +18,16 @@ RECORDS = 255
 PINS = [{"name": "pins", "topics": ["*"], "key": ["$.pin"]}]
 
 
-def zstd_batch(count):
+def zstd_batch(count, key=None):
     """Records of 1 MiB of "x", in a frame that does not tell its size and is a few KiB long."""
 
     def block(kind, length, data, last=False):
         return (length << 3 | kind << 1 | last).to_bytes(3, "little") + data
 
+    stored_key = varint(-1) if key is None else varint(len(key)) + key
     frame = bytes.fromhex("28b52ffd 00 38")
     for delta in range(count):
-        head = b"\0\0" + varint(delta) + varint(-1) + varint(MIB)
+        head = b"\0\0" + varint(delta) + stored_key + varint(MIB)
         head = varint(len(head) + MIB + 1) + head
         frame += block(0, len(head), head) + block(1, 128 * KIB, b"x") * 8
         frame += block(0, 1, b"\0", last=delta == count - 1)
@@ -125,13 +126,18 @@ def fetch_from(running, topic, size):
 
 
 @pytest.mark.not_under_tsan
-def test_the_proxys_policies_take_turns_and_give_memory_back(cap, proxy, kafka):
-    cap(1024)
-    topic = segments.plant(kafka, zstd_batch(60))
+@pytest.mark.parametrize(
+    ("key", "most"), [(None, 160), (b'{"pin":1}', 300)], ids=["kept", "rewritten"]
+)
+def test_the_proxys_policies_take_turns_and_give_memory_back(cap, proxy, kafka, key, most):
+    """One turn takes about 90 MiB, or 190 MiB to rewrite the batch. Those who wait hold nothing."""
+    # The cap sets the size of the pool, which has to fit one such batch whatever the cores.
+    cap(1024, f"--data={1024 * MIB}", f"--stack={MIB}")
+    topic = segments.plant(kafka, zstd_batch(60, key))
     running = proxy(kafka.address, masks=PINS, listener={"filters": [{"type": "mask"}]})
     idle = resident(running)
     at_once(6, lambda _: wait_until(lambda: fetch_from(running, topic, MIB)["records"], "a turn"))
-    assert running.running.peak_memory() < 200 * MIB
+    assert running.running.peak_memory() < most * MIB
     wait_until(lambda: resident(running) < 2 * idle, "the memory to return")
 
 

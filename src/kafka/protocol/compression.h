@@ -56,6 +56,8 @@ class Decompressor {
 
   /// Makes the buffer hold `size` bytes.
   Result<> make_room(std::size_t size, std::size_t copies);
+  /// Returns the buffer's memory to the system, and only then its loan to whoever waits for that.
+  void drop_buffer();
 
   std::size_t limit_;
   std::optional<Sharing> sharing_;

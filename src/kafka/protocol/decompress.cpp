@@ -1,11 +1,14 @@
 #include <libdeflate.h>
 #include <lz4frame.h>
 #include <snappy.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <new>
 #include <span>
 
@@ -147,6 +150,16 @@ std::unexpected<Error> beyond_memory(std::size_t room) {
               format_size(room));
 }
 
+/// Gives a buffer's pages to the system, and so loses its content. Freeing it is not enough: glibc
+/// keeps a block of up to 32 MiB in the heap of the thread that used it, where no other reuses it.
+void discard_pages(Buffer& buffer) {
+  static const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  void* start = buffer.data();
+  std::size_t size = buffer.capacity();
+  if (start != nullptr && std::align(page, page, start, size) != nullptr)
+    ::madvise(start, size - size % page, MADV_DONTNEED);
+}
+
 }  // namespace
 
 struct Decompressor::Contexts {
@@ -172,11 +185,25 @@ Decompressor::Decompressor(std::size_t limit) : limit_(limit) {}
 Decompressor::Decompressor(Sharing sharing)
     : limit_(max_batch_size), sharing_(std::move(sharing)) {}
 Decompressor::Decompressor(Decompressor&&) noexcept = default;
-Decompressor& Decompressor::operator=(Decompressor&&) noexcept = default;
-Decompressor::~Decompressor() = default;
+Decompressor::~Decompressor() { give_back(); }
+
+Decompressor& Decompressor::operator=(Decompressor&& other) noexcept {
+  if (this == &other) return *this;
+  give_back();
+  limit_ = other.limit_;
+  sharing_ = std::move(other.sharing_);
+  loan_ = std::move(other.loan_);
+  buffer_ = std::move(other.buffer_);
+  contexts_ = std::move(other.contexts_);
+  return *this;
+}
 
 void Decompressor::give_back() {
-  if (!borrows()) return;
+  if (borrows()) drop_buffer();
+}
+
+void Decompressor::drop_buffer() {
+  discard_pages(buffer_);
   buffer_ = Buffer();
   loan_ = {};
 }
@@ -185,16 +212,14 @@ Result<> Decompressor::make_room(std::size_t size, std::size_t copies) {
   size = std::max(size, buffer_.capacity());
   if (sharing_ && size > sharing_->own && loan_.size() < size * copies) {
     // Waiting with a loan in hand could deadlock.
-    buffer_ = Buffer();
-    loan_ = {};
+    drop_buffer();
     loan_ =
         SLUICE_TRY(LargeBatchMemory::shared().unpacked.borrow(size * copies, sharing_->patience));
   }
   try {
     buffer_.reserve(size);
   } catch (const std::bad_alloc&) {
-    buffer_ = Buffer();
-    loan_ = {};
+    drop_buffer();
     return fail(Fault::Unavailable, "Sluice ran out of memory for the {} to decompress it in",
                 format_size(size));
   }
@@ -214,8 +239,7 @@ Result<Bytes> Decompressor::decompress(Compression codec, Bytes input, std::size
   std::size_t room = std::max({declared, input.size() * expected_ratio, smallest_buffer});
   if (buffer_.capacity() > most ||
       (buffer_.capacity() > largest_kept_buffer && room == smallest_buffer)) {
-    buffer_ = Buffer();
-    loan_ = {};
+    drop_buffer();
   }
   // Powers of two keep slowly growing batches from each getting a new buffer.
   room = std::bit_ceil(room);

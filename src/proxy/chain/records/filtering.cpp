@@ -6,6 +6,7 @@
 
 #include "base/core/cores.h"
 #include "base/core/exhaustion.h"
+#include "base/core/heap_trimmer.h"
 #include "kafka/protocol/compression.h"
 #include "kafka/protocol/records.h"
 #include "proxy/chain/configured_filter.h"
@@ -71,8 +72,11 @@ RecordRule::RecordRule(Create create, Options options)
 RecordRule::~RecordRule() = default;
 
 BorrowedFilter::~BorrowedFilter() {
-  if (WorkerBuffers& buffers = worker_buffers(); buffers.largest > kept_size)
+  if (WorkerBuffers& buffers = worker_buffers(); buffers.largest > kept_size) {
+    // The loan also covers the rewritten copy, which is freed by now but still in this heap.
+    trim_own_heap();
     buffers = WorkerBuffers();
+  }
   worker_buffers().decompressor.give_back();
   if (!filter_ || threw_) return;
   static const std::size_t most_idle = 2 * std::size_t{usable_cores()};
