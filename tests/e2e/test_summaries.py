@@ -285,4 +285,5 @@ def test_a_read_that_cannot_spill_fails_and_gives_no_answer(read_once, serve, tr
     assert "TMPDIR cannot take it: No such file or directory" in small.server.log
     # What fits in memory needs no folder.
     assert len(small.run("read", traces, "--by", "value").groups) == 2
-    assert len(read_once(traces, *TOP_TEN, env={"TMPDIR": str(missing)}).groups) == 10
+    local = read_once(traces, "--by", "key", "--top", 10, env={"TMPDIR": str(missing)})
+    assert len(local.groups) == 10
