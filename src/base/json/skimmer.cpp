@@ -12,6 +12,7 @@
 #include "base/json/grammar.h"
 #include "base/json/outline.h"
 #include "base/json/parser.h"
+#include "base/text/utf8.h"
 
 namespace sluice::json {
 namespace {
@@ -32,15 +33,17 @@ constexpr int documents_left_alone = 16384;
   return simd::LoadU(lanes, reinterpret_cast<const std::uint8_t*>(at));
 }
 
-/// The first quote, backslash or control character from `at` on.
+/// The first quote, backslash, control character or byte that is not ASCII from `at` on.
 [[gnu::always_inline]] inline const char* end_of_plain(const char* at) {
+  constexpr simd::Full128<std::int8_t> signed_lanes;
   for (;; at += lane_count) {
-    const auto bytes = load_lanes(at);
-    const auto control = simd::Eq(simd::Min(bytes, simd::Set(lanes, 0x1F)), bytes);
-    const auto special =
-        simd::Or(simd::Eq(bytes, simd::Set(lanes, '"')), simd::Eq(bytes, simd::Set(lanes, '\\')));
-    if (const auto stops = simd::Or(control, special); !simd::AllFalse(lanes, stops))
-      return at + simd::FindKnownFirstTrue(lanes, stops);
+    const auto bytes = simd::BitCast(signed_lanes, load_lanes(at));
+    // Flipping this bit turns a quote into a space, and keeps the controls below it.
+    const auto flipped = simd::Xor(bytes, simd::Set(signed_lanes, '"' ^ ' '));
+    const auto stops = simd::Or(simd::Lt(flipped, simd::Set(signed_lanes, ' ' + 1)),
+                                simd::Eq(bytes, simd::Set(signed_lanes, '\\')));
+    if (!simd::AllFalse(signed_lanes, stops))
+      return at + simd::FindKnownFirstTrue(signed_lanes, stops);
   }
 }
 
@@ -78,8 +81,9 @@ constexpr int documents_left_alone = 16384;
 struct Skimmer::Memory {
   /// Writes the tokens of `document`, and says whether it follows the outlines to its end.
   bool skim(std::string_view document);
-  /// For a string that does not end at its first special character. Gives where it does, or null.
-  const char* take_escaped(const char* at, const char* end, std::string_view& value);
+  /// For a string at `at` that does not end at `stop`. Gives its closing quote, or null.
+  const char* take_unusual(const char* at, const char* stop, const char* end,
+                           std::string_view& value);
 
   std::shared_ptr<const Projection> projection;
   Outlines outlines;
@@ -92,12 +96,28 @@ struct Skimmer::Memory {
   int left_alone = 0;
 };
 
-[[gnu::noinline]] const char* Skimmer::Memory::take_escaped(const char* at, const char* end,
+[[gnu::noinline]] const char* Skimmer::Memory::take_unusual(const char* at, const char* stop,
+                                                            const char* end,
                                                             std::string_view& value) {
-  const char* stop = end_of_plain(at);
-  while (*stop == '\\' && stop + 2 <= end) stop = end_of_plain(stop + 2);
+  bool escaped = false;
+  while (*stop != '"') {
+    if (*stop == '\\' && stop + 2 <= end) {
+      escaped = true;
+      stop += 2;
+    } else if (static_cast<unsigned char>(*stop) < 0x80) {
+      return nullptr;
+    }
+    while (static_cast<unsigned char>(*stop) >= 0x80) {
+      const text::CodePoint character = text::decode_utf8({stop, end});
+      if (!character.valid) return nullptr;
+      stop += character.size;
+    }
+    stop = end_of_plain(stop);
+  }
+  value = {at, stop};
+  if (!escaped) return stop;
   const std::size_t start = unescaped.size();
-  if (*stop != '"' || !append_unescaped(unescaped, {at, stop})) return nullptr;
+  if (!append_unescaped(unescaped, value)) return nullptr;
   value = std::string_view(unescaped).substr(start);
   return stop;
 }
@@ -134,7 +154,7 @@ bool Skimmer::Memory::skim(std::string_view document) {
       value = {scalar, after};
       if (*after != '"') [[unlikely]] {
         std::string_view decoded;
-        if ((after = take_escaped(scalar, end, decoded)) == nullptr) return false;
+        if ((after = take_unusual(scalar, after, end, decoded)) == nullptr) return false;
         value = decoded;
       }
       ++after;
@@ -179,15 +199,19 @@ Skimmer::Skimmer(Skimmer&& other) noexcept = default;
 Skimmer& Skimmer::operator=(Skimmer&& other) noexcept = default;
 Skimmer::~Skimmer() = default;
 
+const Token* Skimmer::skim(std::string_view text) {
+  Memory& memory = *memory_;
+  if (memory.left_alone > 0 || text.size() > largest_skimmed || !memory.skim(text)) return nullptr;
+  memory.credit = std::min(memory.credit + 1, most_credit);
+  return memory.tokens.data();
+}
+
 Result<std::optional<Node>> Skimmer::parse(std::string_view text) {
+  if (const Token* const root = skim(text)) return Node(root);
   Memory& memory = *memory_;
   if (memory.left_alone > 0 || text.size() > largest_skimmed) {
     memory.left_alone = std::max(memory.left_alone - 1, 0);
     return memory.parser.parse(text);
-  }
-  if (memory.skim(text)) [[likely]] {
-    memory.credit = std::min(memory.credit + 1, most_credit);
-    return Node(memory.tokens.data());
   }
   const std::optional<Node> root = SLUICE_TRY(memory.parser.parse(text));
   if (!root || !root->is_container()) return root;

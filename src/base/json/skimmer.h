@@ -24,8 +24,11 @@ class Skimmer {
   ~Skimmer();
 
   /// As `Parser::parse`, with the same verdict on every text, but the members that the projection
-  /// drops may be missing from their objects' children. `text` has to be valid UTF-8.
+  /// drops may be missing from their objects' children.
   Result<std::optional<Node>> parse(std::string_view text);
+
+  /// The quick half of `parse`: the root if `text` is valid and has a known outline, or else null.
+  const Token* skim(std::string_view text);
 
  private:
   struct Memory;

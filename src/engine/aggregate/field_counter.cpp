@@ -68,6 +68,8 @@ std::string example_of(TargetValue value) {
 /// Counts the paths and values of one record after another.
 class FieldWalker {
  public:
+  explicit FieldWalker(spill::CounterMap& values) : values_(values) {}
+
   void add_record(Bytes& notes) {
     ++sample_.records;
     add_payload(notes, value_, value_paths_);
@@ -113,6 +115,11 @@ class FieldWalker {
     std::array<std::uint64_t, json_kinds> last_with{};
     std::map<std::string, Place*, std::less<>> members;
     Place* elements = nullptr;
+    /// A member's name, in its parent's `members`.
+    std::string_view name;
+    /// The member that came first in it last time, and the one that came after it.
+    Place* first_member = nullptr;
+    Place* next_member = nullptr;
   };
 
   Place& add_place(std::string path) {
@@ -133,7 +140,7 @@ class FieldWalker {
     if (const auto known = parent.members.find(name); known != parent.members.end())
       return known->second;
     Place* const child = add_child(parent, step_of(name));
-    if (child != nullptr) parent.members.emplace(name, child);
+    if (child != nullptr) child->name = parent.members.emplace(name, child).first->first;
     return child;
   }
 
@@ -150,11 +157,15 @@ class FieldWalker {
 
   void add_children(Place& parent, json::Node node) {
     const bool named = node.kind() == Kind::Object;
+    Place** expected = named ? &parent.first_member : &parent.elements;
     for (const json::Node child : node.children()) {
-      if (!named && parent.elements == nullptr) parent.elements = add_child(parent, "[*]");
-      Place* const place =
-          named ? member(parent, child.name().text(), member_step) : parent.elements;
+      if (*expected == nullptr || (named && (*expected)->name != child.name().text())) {
+        *expected =
+            named ? member(parent, child.name().text(), member_step) : add_child(parent, "[*]");
+      }
+      Place* const place = *expected;
       if (place == nullptr) continue;
+      if (named) expected = &place->next_member;
       add_value(*place, {child.kind(), child.text()});
       if (child.is_container()) add_children(*place, child);
     }
@@ -198,7 +209,7 @@ class FieldWalker {
   Place& key_paths_ = add_place("key:$");
   Place& headers_ = add_place("header:");
   /// By a place's number, a kind and a text.
-  spill::CounterMap values_;
+  spill::CounterMap& values_;
   std::string key_text_;
   json::Parser parser_;
 };
@@ -225,8 +236,9 @@ Result<> note_fields(record::RecordView& record, std::string& out) {
   return {};
 }
 
-FieldSample count_fields(Bytes notes) {
-  FieldWalker walker;
+FieldSample count_fields(Bytes notes, spill::CounterMap& scratch) {
+  scratch.clear();
+  FieldWalker walker(scratch);
   while (!notes.empty()) walker.add_record(notes);
   return std::move(walker).finish();
 }

@@ -8,6 +8,7 @@
 #include "engine/aggregate/answers.h"
 #include "engine/aggregate/field_counts.h"
 #include "engine/record/record.h"
+#include "engine/spill/counters.h"
 #include "sluice/result.h"
 
 namespace sluice::aggregate {
@@ -25,6 +26,6 @@ struct FieldSample {
 Result<> note_fields(record::RecordView& record, std::string& out);
 
 /// Counts the fields of a run of such copies.
-FieldSample count_fields(Bytes notes);
+FieldSample count_fields(Bytes notes, spill::CounterMap& scratch);
 
 }  // namespace sluice::aggregate

@@ -1,6 +1,7 @@
 #include "engine/aggregate/group_counter.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "base/core/units.h"
@@ -17,6 +18,9 @@ constexpr std::size_t note_size_bytes = sizeof(std::uint32_t);
 /// A tag is the number of a value's target, and then its kind in this many bits.
 constexpr unsigned tag_kind_bits = json::Token::kind_bits;
 static_assert((max_group_targets + max_stats) << tag_kind_bits <= 256);
+
+/// However N values are shared out among the targets, they give at most 2 to the N groups.
+constexpr std::size_t fewest_values_for_too_many_groups = std::bit_width(max_groups_of_a_record);
 
 /// What the counters of one run of notes may take. Only records in very many groups come near it.
 constexpr std::size_t most_folded = 64 * mib;
@@ -51,7 +55,13 @@ Result<> GroupCounter::note(record::RecordView& record, std::string& out) {
     }
     return total;
   });
-  return {};
+  // This is checked here, so that the error names its record.
+  if (reader_.all_values().size() < fewest_values_for_too_many_groups) return {};
+  std::size_t most_groups = 1;
+  for (std::size_t by = 0; by < choices_.size() && most_groups <= max_groups_of_a_record; ++by)
+    most_groups *= std::max<std::size_t>(reader_.values(by).size(), 1);
+  if (most_groups <= max_groups_of_a_record) return {};
+  return unpack_note(Bytes(out).substr(start + note_size_bytes));
 }
 
 GroupCounts GroupCounter::fold(Bytes notes) {
@@ -63,7 +73,7 @@ GroupCounts GroupCounter::fold(Bytes notes) {
   return counts;
 }
 
-Result<> GroupCounter::count(Bytes note, std::uint64_t times, GroupCounts& counts) {
+Result<> GroupCounter::unpack_note(Bytes note) {
   for (auto& each : choices_) each.clear();
   for (auto& each : values_) each.clear();
   while (!note.empty()) {
@@ -87,6 +97,11 @@ Result<> GroupCounter::count(Bytes note, std::uint64_t times, GroupCounts& count
                   format_count(max_groups_of_a_record));
     }
   }
+  return {};
+}
+
+Result<> GroupCounter::count(Bytes note, std::uint64_t times, GroupCounts& counts) {
+  SLUICE_TRY(unpack_note(note));
   first_group_ = true;
   key_.clear();
   return count_in_groups(0, times, counts);
@@ -107,7 +122,7 @@ Result<> GroupCounter::count_in_groups(std::size_t by, std::uint64_t times, Grou
     key_.back() = static_cast<char>(stat + 1);
     for (const filter::TargetValue value : values_[stat]) {
       const bool counted =
-          SLUICE_TRY(count_value(grouping_.functions[stat], value, times, key_, counts.counters));
+          count_value(grouping_.functions[stat], value, times, key_, counts.counters);
       if (!counted && first_group_) counts.not_numbers[stat] += times;
     }
   }

@@ -33,6 +33,8 @@ class GroupCounter {
   GroupCounts fold(Bytes notes);
 
  private:
+  /// Fills `choices_` and `values_`. Fails if they give too many groups.
+  Result<> unpack_note(Bytes note);
   /// Counts `times` records with this note.
   Result<> count(Bytes note, std::uint64_t times, GroupCounts& counts);
   /// Counts them in each group whose key starts with `key_`, which has the targets before `by`.

@@ -35,8 +35,8 @@ ExactNumber from_amount(__int128 amount, std::int32_t point) {
 
 }  // namespace
 
-Result<bool> count_value(StatFunction function, filter::TargetValue value, std::uint64_t times,
-                         std::string& key, spill::CounterMap& counters) {
+bool count_value(StatFunction function, filter::TargetValue value, std::uint64_t times,
+                 std::string& key, spill::CounterMap& counters) {
   const std::size_t start = key.size();
   const auto add = [&](const Counter& counter) {
     counters.add(key, counter);
@@ -55,10 +55,7 @@ Result<bool> count_value(StatFunction function, filter::TargetValue value, std::
     pack_value(key, *number);
     add({.count = times});
   } else if (function.kind == Function::Sum || function.kind == Function::Average) {
-    if (!ExactSum::takes(*number)) {
-      return fail(Fault::Limit, "a sum takes no number with a digit over {} places from its point",
-                  ExactSum::furthest_digit);
-    }
+    if (!ExactSum::takes(*number)) return false;
     std::uint64_t uncounted = times;
     ExactSum::cut(*number, [&](std::int32_t place, std::int64_t limb) {
       spill::pack(key, place);

@@ -19,9 +19,9 @@
 namespace sluice::aggregate {
 
 /// Counts `value`, which is not null, `times` over under keys that start with `key`. False if the
-/// function needs a number and this is none.
-Result<bool> count_value(StatFunction function, filter::TargetValue value, std::uint64_t times,
-                         std::string& key, spill::CounterMap& counters);
+/// function needs a number and this is none, or is one that `ExactSum` does not take.
+bool count_value(StatFunction function, filter::TargetValue value, std::uint64_t times,
+                 std::string& key, spill::CounterMap& counters);
 
 /// Works out one statistic of one group from its counters.
 class StatReader {

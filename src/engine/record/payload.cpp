@@ -41,17 +41,18 @@ Payload::Part& Payload::part_for(const ProjectionPtr& projection, For asker) {
   return part;
 }
 
-Result<std::optional<json::Node>> Payload::json(const ProjectionPtr& projection, For asker) {
+Result<std::optional<json::Node>> Payload::parse_part(const ProjectionPtr& projection, For asker) {
   if (parsed_ || projection->is_whole()) return json();
   Part& part = part_for(projection, asker);
-  if (part.root || not_json_) return part.root;
+  if (not_json_) return std::nullopt;
   if (traits_.projects) SLUICE_TRY(skim(projection, asker));
   const std::optional<std::string_view> text =
       part.text.empty() ? SLUICE_TRY(decode())->text : part.text;
   if (!text) return std::nullopt;
-  part.root = SLUICE_TRY(part.skimmer->parse(*text));
-  not_json_ = !part.root;
-  return part.root;
+  const std::optional<json::Node> root = SLUICE_TRY(part.skimmer->parse(*text));
+  not_json_ = !root;
+  if (root) part.root = root->token();
+  return root;
 }
 
 Result<> Payload::skim(const ProjectionPtr& projection, For asker) {

@@ -52,7 +52,17 @@ class Payload {
   enum class For { Filter, Output };
 
   /// As `json`, but the members that `projection` drops may be missing.
-  Result<std::optional<json::Node>> json(const ProjectionPtr& projection, For asker);
+  [[gnu::always_inline]] Result<std::optional<json::Node>> json(const ProjectionPtr& projection,
+                                                                For asker) {
+    Part& part = parts_[static_cast<std::size_t>(asker)];
+    // The usual record is stored as valid JSON, and then needs no serde.
+    if (traits_.verbatim && bytes_ && part.root == nullptr && !parsed_ && !not_json_ &&
+        part.projection == projection && !projection->is_whole())
+      part.root = part.skimmer->skim(*bytes_);
+    if (part.root != nullptr && part.projection == projection) [[likely]]
+      return json::Node(part.root);
+    return parse_part(projection, asker);
+  }
 
   /// Whether either `json` has found that the text is not JSON.
   [[nodiscard]] bool not_json() const { return not_json_; }
@@ -83,7 +93,7 @@ class Payload {
     std::optional<json::Skimmer> skimmer;
     /// Of the current record, once they are known.
     std::string_view text;
-    std::optional<json::Node> root;
+    const json::Token* root = nullptr;
   };
 
   void reset(NullableBytes bytes, serde::Side side, const wire::RawRecord& record,
@@ -97,7 +107,7 @@ class Payload {
     note_ = {};
     for (Part& part : parts_) {
       part.text = {};
-      part.root.reset();
+      part.root = nullptr;
     }
     not_json_ = false;
     decoded_ = false;
@@ -105,6 +115,7 @@ class Payload {
   }
 
   Result<> run_serde();
+  Result<std::optional<json::Node>> parse_part(const ProjectionPtr& projection, For asker);
   Part& part_for(const ProjectionPtr& projection, For asker);
 
   NullableBytes bytes_;

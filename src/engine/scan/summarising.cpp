@@ -113,8 +113,12 @@ class FieldCollector final : public SummaryCollector {
       return aggregate::note_fields(record, out);
     }
     std::unique_ptr<PartialResult> fold(std::string_view rendered) override {
-      return std::make_unique<Folded<aggregate::FieldSample>>(aggregate::count_fields(rendered));
+      return std::make_unique<Folded<aggregate::FieldSample>>(
+          aggregate::count_fields(rendered, scratch_));
     }
+
+   private:
+    spill::CounterMap scratch_;
   };
 
   Result<> show(Renderer& form, bool partial) override {

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include "base/json/support.h"
-#include "base/text/utf8.h"
 
 namespace sluice::json {
 namespace {
@@ -71,7 +70,6 @@ TEST(Skimmer, AgreesWithTheParserOnWholeAndDamagedDocuments) {
       Skimmer skimmer(projection);
       for (int count = 0; count < 40; ++count) {
         const std::string text = documents.next();
-        if (!text::is_utf8(text)) continue;
         const auto expected = test::must(parser.parse(text));
         // The second time, it has learned the outline.
         for (int time = 0; time < 2; ++time) {
@@ -86,13 +84,13 @@ TEST(Skimmer, AgreesWithTheParserOnWholeAndDamagedDocuments) {
 }
 
 TEST(Skimmer, RefusesWhatTheParserDoesAfterAnyOneByteChanges) {
-  const std::string known = R"({"a":[10,{"b":"x\ny"}],"a rather long name":0.5,"c":false})";
+  const std::string known = R"({"a":[10,{"b":"x\nyø"}],"a rather long name":0.5,"c":false})";
   const auto projection = keeping({{"a"}, {"c"}});
   Parser parser;
   for (std::size_t at = 0; at < known.size(); ++at) {
     Skimmer skimmer(projection);
     test::must(skimmer.parse(known));
-    for (const char byte : std::string("\"\\,:{}[]01-+.eEtu \n\x1F") + '\0') {
+    for (const char byte : std::string("\"\\,:{}[]01-+.eEtu \n\x1F\x7F\x80\xC3\xFF!#") + '\0') {
       for (const std::size_t replaced : {0, 1}) {
         const std::string text = std::string(known).replace(at, replaced, 1, byte);
         const auto expected = test::must(parser.parse(text));
