@@ -127,7 +127,8 @@ def test_the_wait_for_a_registry(search, registry):
 def test_the_columns_of_a_table(sluice, save, letter, most):
     def shown(value, *flags):
         file = save("export", *export_lines(value))
-        _, screen = on_terminal(sluice, "read", "--file", file, *flags, env={"NO_COLOR": "1"})
+        env = {"NO_COLOR": "1", "COLUMNS": "2000"}
+        _, screen = on_terminal(sluice, "read", "--file", file, *flags, env=env)
         return screen.splitlines()[1].split()[-1]
 
     assert shown(letter * most) == letter * most

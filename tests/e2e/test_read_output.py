@@ -195,3 +195,17 @@ def test_progress_is_drawn_a_few_times_a_second(read, sample, relay):
     assert result.offsets == [0, 1, 2, 3]
     seconds = float(re.search(r'"seconds":([\d.]+)', shown)[1])
     assert 1 <= shown.count("%") <= 12 * seconds
+
+
+@pytest.mark.parametrize(("env", "width"), [({}, 160), ({"COLUMNS": "80"}, 80)], ids=["own", "set"])
+def test_a_table_fits_the_terminal(read, kafka, env, width):
+    long = Record("a" * 300 + "needle\n" + "z" * 300, "k" * 200, headers=[("hop", "a")])
+    topic = kafka.topic(long, b"\0\0\0\0\x07needle")
+    _, shown = on_terminal(read, topic, "--contains", "needle", env=env)
+    heading, first, second = COLOUR.sub("", shown).splitlines()
+    assert heading.split() == ["PART", "OFFSET", "TIME", "KEY", "VALUE"]
+    assert width - 1 <= len(first) <= width
+    assert re.search(r"k…  …a+needle", first)
+    assert len(second) <= width
+    assert "<not decoded>" in second
+    assert "z" * 300 in read(topic, "--output", "table", env=env).stdout

@@ -79,6 +79,7 @@ struct Subcommand {
 int run_command_line(std::span<const Subcommand> subcommands, std::vector<std::string> arguments);
 
 CommandAction declare_read(Command& command);
+CommandAction declare_fields(Command& command);
 CommandAction declare_serdes(Command& command);
 CommandAction declare_produce(Command& command);
 CommandAction declare_topics(Command& command);
@@ -88,6 +89,7 @@ CommandAction declare_audit(Command& command);
 CommandAction declare_backup(Command& command);
 CommandAction declare_serve(Command& command);
 CommandAction declare_proxy(Command& command);
+CommandAction declare_mcp(Command& command);
 CommandAction declare_config_check(Command& command);
 CommandAction declare_user_add(Command& command);
 CommandAction declare_user_list(Command& command);
@@ -98,5 +100,6 @@ CommandAction declare_token_create(Command& command);
 CommandAction declare_token_list(Command& command);
 CommandAction declare_token_revoke(Command& command);
 CommandAction declare_completions(Command& command);
+CommandAction declare_help(Command& command);
 
 }  // namespace sluice::cli

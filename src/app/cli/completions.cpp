@@ -208,9 +208,21 @@ void describe(const CLI::App& app, const std::string& path, std::vector<CommandI
   commands.push_back(std::move(command));
 }
 
+/// Has `sluice help` take the name of any command, and not text.
+void describe_help(std::vector<CommandInfo>& commands) {
+  const std::string program = commands.back().path;
+  const std::string help = program + " help";
+  std::erase_if(commands, [&](const CommandInfo& command) { return command.path == help; });
+  for (const CommandInfo& command : std::vector(commands)) {
+    commands.push_back(
+        {.path = help + command.path.substr(program.size()), .members = command.members});
+  }
+}
+
 Result<std::string> script_for(std::string_view shell, const CLI::App& program) {
   std::vector<CommandInfo> commands;
   describe(program, program.get_name(), commands);
+  describe_help(commands);
   if (shell == "bash") return bash_script(commands);
   if (shell == "zsh") return zsh_script(commands);
   if (shell == "fish") return fish_script(commands);

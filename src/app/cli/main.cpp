@@ -18,7 +18,8 @@ int main(int argc, char** argv) try {
   // If SIGCHLD were inherited as ignored, a script worker's exit could not be waited for.
   std::signal(SIGCHLD, SIG_DFL);
   const Subcommand subcommands[] = {
-      {"read", "Search or print the records of topics", declare_read},
+      {"read", "Search, print or summarise the records of topics", declare_read},
+      {"fields", "List a topic's fields, with their types and commonest values", declare_fields},
       {"produce", "Send typed records, a file or standard input to a topic", declare_produce},
       {"topics", "List topics", declare_topics},
       {"groups", "List consumer groups, or show one", declare_groups},
@@ -27,6 +28,7 @@ int main(int argc, char** argv) try {
       {"serve", "Run the console and the HTTP API, with sign-in, masks and an audit trail",
        declare_serve},
       {"proxy", "Run a Kafka proxy, with filters on requests and responses", declare_proxy},
+      {"mcp", "Give an assistant read-only tools, by MCP on standard input", declare_mcp},
       {"config", "Work with the configuration file"},
       {"config check", "Find the mistakes in a configuration file", declare_config_check},
       {"audit", "Print a server's audit trail as JSON Lines", declare_audit},
@@ -42,6 +44,7 @@ int main(int argc, char** argv) try {
       {"token list", "List the tokens", declare_token_list},
       {"token revoke", "Revoke a token", declare_token_revoke},
       {"completions", "Print the completion script for a shell", declare_completions},
+      {"help", "Show a command's flags and examples", declare_help},
   };
   return run_command_line(subcommands, {argv + 1, argv + argc});
 } catch (const std::exception& error) {

@@ -1,15 +1,13 @@
 #include "engine/scan/read.h"
 
-#include <algorithm>
-
 #include "app/cli/command.h"
 #include "app/cli/read_flags.h"
 #include "app/cli/read_remote.h"
+#include "app/cli/read_slips.h"
 #include "app/cli/report.h"
 #include "app/cli/signals.h"
 #include "app/cli/stream_sink.h"
 #include "app/cli/terminal.h"
-#include "base/core/strings.h"
 #include "engine/produce/export_source.h"
 #include "engine/query/option_types.h"
 #include "engine/scan/decoding.h"
@@ -22,36 +20,15 @@ using client::FetcherChoice;
 
 output::OutputChoice choice_of(const ReadFlags& flags) {
   const output::Terminal screen{.terminal = is_terminal(StandardStream::Out),
-                                .colour = wants_colour(StandardStream::Out)};
-  return {flags.output.value_or(screen.terminal ? "table" : "json"), flags.format, screen};
+                                .colour = wants_colour(StandardStream::Out),
+                                .width = table_width()};
+  return {flags.output.value_or(screen.terminal ? "table" : "json"), flags.format, screen,
+          flags.select};
 }
 
 Result<output::OutputFormat> choose_form(const ReadFlags& flags, const scan::ReadRequest& request) {
-  if (flags.format && flags.output) return fail(Fault::Invalid, "give only one of --output and -f");
-  auto form = SLUICE_TRY(output::choose_form(choice_of(flags), request.filter,
-                                             request.search.filter.anywhere,
-                                             request.search.may_span_topics()));
+  auto form = SLUICE_TRY(output::choose_form(choice_of(flags), request));
   return flags.count ? output::OutputFormat() : form;
-}
-
-/// Redacts a message before it is shown. Beside a filter, a surplus topic argument is usually a
-/// piece of it that lost its quotes, so the message gives that argument's number and not its text.
-Error without_stray_words(Error error, const query::Search& search) {
-  if (search.topics.size() < 2 || !search.has_filter()) return error;
-  std::vector<std::string> words;
-  for (std::string_view word : split(error.message, ' ')) {
-    const bool colon = word.ends_with(':');
-    const auto topic =
-        std::ranges::find(search.topics, word.substr(0, word.size() - (colon ? 1 : 0)));
-    const bool named = !words.empty() && (words.back() == "topic" || words.back() == "matches");
-    words.emplace_back(word);
-    if (!named || topic == search.topics.end()) continue;
-    words.back() = formatted("argument {}{}", topic - search.topics.begin() + 1, colon ? ":" : "");
-  }
-  if (auto message = join(words, " "); message != error.message) {
-    error.message = message + "; put quotes around a filter that has spaces";
-  }
-  return error;
 }
 
 /// Loads the export that --file names. A search that names no topics is given the file's.
@@ -99,12 +76,12 @@ class ReadCommand {
 
   int run() {
     const auto outcome = read().transform_error(
-        [this](Error error) { return without_stray_words(std::move(error), request_.search); });
+        [this](Error error) { return explain_lost_quotes(std::move(error), request_.search); });
     const auto summary =
         outcome ? *outcome
                 : scan::Summary{
                       .stop = scan::Stop::Error, .error = outcome.error(), .fetcher = fetcher_};
-    const Report report(request_, summary, remote_);
+    const Report report(request_, summary, remote_, blank_targets());
     const bool pipe_closed = summary.stop == scan::Stop::Cancelled && caught_signal() == 0;
     if (flags_.stats) {
       std::ignore = write_all(StandardStream::Err, report.json() + '\n');
@@ -117,8 +94,8 @@ class ReadCommand {
  private:
   Result<scan::Summary> read() {
     SLUICE_TRY(flags_.remote.check(flags_.connection));
-    request_.search = SLUICE_TRY(flags_.search.resolve());
-    request_.search.topics = flags_.topics;
+    request_.search = SLUICE_TRY(flags_.resolve());
+    SLUICE_TRY(refuse_slips(flags_, request_.search));
     return flags_.remote.server ? read_remotely() : read_here();
   }
 
@@ -129,6 +106,7 @@ class ReadCommand {
     StreamSink sink({});
     auto ending = SLUICE_TRY(read_through_server(flags_, request_.search, choice_of(flags_), sink));
     remote_ = ending.facts;
+    blank_columns_ = std::move(ending.blank_columns);
     return finish(std::move(ending.summary), sink);
   }
 
@@ -140,20 +118,22 @@ class ReadCommand {
     request_.group = flags_.group;
     request_.filter = SLUICE_TRY(filter::CompiledFilter::compile(search.filter));
     // An export is raw bytes, so only a search needs serdes, or the registry that picks them.
-    const bool is_raw = flags_.output == "export" && request_.filter.empty() && !search.key;
+    const bool is_raw = flags_.output == "export" && !request_.looks_inside() && !search.key;
     request_.decoding = [catalog, is_raw, &search](const std::string& topic) {
       return is_raw ? scan::Decoding{.value_chosen = true}
                     : scan::choose_decoding(catalog, topic, search);
     };
 
     auto source = flags_.file ? SLUICE_TRY(open_file(flags_, search)) : nullptr;
-    StreamSink sink(SLUICE_TRY(choose_form(flags_, request_)));
+    const output::OutputFormat form = SLUICE_TRY(choose_form(flags_, request_));
+    StreamSink sink(form);
     if (!source) source = SLUICE_TRY(open_cluster(flags_, cluster.settings));
     if (!search.isolation) search.isolation = cluster.settings.isolation;
     fetcher_ = source->name();
     auto summary = SLUICE_TRY(scan::read(request_, *source, sink));
     if (summary.error && summary.error->fault == Fault::Unsupported && flags_.fetcher == "direct")
       summary.error->message += ", so leave out --fetcher direct";
+    if (form.blank_columns) blank_columns_ = form.blank_columns();
     return finish(std::move(summary), sink);
   }
 
@@ -166,18 +146,34 @@ class ReadCommand {
     return summary;
   }
 
+  [[nodiscard]] std::vector<std::string> blank_targets() const {
+    std::vector<std::string> targets;
+    targets.reserve(blank_columns_.size());
+    for (const std::int64_t at : blank_columns_)
+      targets.push_back(flags_.select.at(static_cast<std::size_t>(at)));
+    return targets;
+  }
+
   const ReadFlags& flags_;
   scan::ReadRequest request_;
   /// For the report of a read that is refused after its source was opened.
   std::string fetcher_;
   std::optional<RemoteFacts> remote_;
+  /// The indexes of the targets of --select that no record had.
+  std::vector<std::int64_t> blank_columns_;
 };
 
 }  // namespace
 
 CommandAction declare_read(Command& command) {
   const auto flags = std::make_shared<ReadFlags>();
-  flags->declare(command);
+  flags->declare_read(command);
+  return [flags] { return ReadCommand(*flags).run(); };
+}
+
+CommandAction declare_fields(Command& command) {
+  const auto flags = std::make_shared<ReadFlags>();
+  flags->declare_fields(command);
   return [flags] { return ReadCommand(*flags).run(); };
 }
 

@@ -25,8 +25,10 @@ Result<> require_utf8(const ReadFlags& flags, const query::Search& search) {
       {"--key", search.key.value_or("")},
       {"--from-group", search.from_group.value_or("")},
       {"-f", flags.format.value_or("")}};
-  for (const std::string& condition : search.filter.conditions)
-    texts.emplace_back("--where", condition);
+  for (const std::string& each : search.filter.conditions) texts.emplace_back("--where", each);
+  for (const std::string& each : search.by) texts.emplace_back("--by", each);
+  for (const std::string& each : search.stats) texts.emplace_back("--stat", each);
+  for (const std::string& each : flags.select) texts.emplace_back("--select", each);
   for (const auto& [name, given] : texts) {
     if (!text::is_utf8(given))
       return fail(Fault::Invalid, "{} is not UTF-8, and a server takes nothing else", name);
@@ -80,6 +82,9 @@ EventCall call_for(const ReadFlags& flags, json::Object body, const output::Outp
     body.add("form", choice.name);
   }
   body.add("terminal", choice.screen.terminal).add("colour", choice.screen.colour);
+  if (choice.screen.width > 0 && choice.name == "table" && !choice.format && !flags.count)
+    body.add("width", choice.screen.width);
+  if (!choice.select.empty()) body.add("select", choice.select);
   return {.path = "/prints", .body = body.add("count", flags.count).text()};
 }
 
@@ -102,7 +107,7 @@ class EventReader {
       summary_.stop = cancelled ? Stop::Cancelled : Stop::Error;
       summary_.error = cancelled ? std::nullopt : std::optional(streamed.error());
     }
-    return RemoteEnding{std::move(summary_), facts_};
+    return RemoteEnding{std::move(summary_), facts_, std::move(blank_columns_)};
   }
 
  private:
@@ -147,6 +152,9 @@ class EventReader {
     summary_.cursor.reset();
     take_counts(event);
     summary_.fetcher = event.text("fetcher").value_or("");
+    blank_columns_ = event.integers("blankColumns", 0, std::ssize(flags_.select) - 1);
+    // One that is out of range fails the call, and must not be used meanwhile.
+    if (flags_.select.empty()) blank_columns_.clear();
     if (auto place = event.object("failedAt")) summary_.failed_at = query::read_place(*place);
 
     const std::string stop = event.required_text("stop");
@@ -178,6 +186,7 @@ class EventReader {
   scan::Summary summary_;
   std::optional<double> share_;
   RemoteFacts facts_{.scripted = has_script(search_)};
+  std::vector<std::int64_t> blank_columns_;
   bool began_ = false;
   std::optional<Clock::time_point> give_up_;
 };

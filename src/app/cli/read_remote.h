@@ -11,6 +11,8 @@ namespace sluice::cli {
 struct RemoteEnding {
   scan::Summary summary;
   RemoteFacts facts;
+  /// As `output::OutputFormat::blank_columns` gave them on the server.
+  std::vector<std::int64_t> blank_columns;
 };
 
 /// Refuses the flags that a server cannot follow, and puts the serdes' names into the search. It

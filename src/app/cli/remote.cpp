@@ -58,43 +58,6 @@ Result<net::Trust> read_trust(const std::string& path) {
   return net::Trust{.pem = SLUICE_TRY(net::trusted_certificates(store))};
 }
 
-/// What all requests to the Sluice server at `url` share: the API's root, the trusted certificates,
-/// the timeout and the header with $SLUICE_TOKEN. It fails if the token would travel unencrypted.
-/// No error repeats the URL, which may hold a password.
-Result<net::StreamRequest> address_server(const std::string& url,
-                                          const std::optional<std::string>& authority_file) {
-  const auto root = parse_root(url);
-  if (!root) return fail(root.error().within("--server"));
-  net::StreamRequest request{.url = *root};
-  const std::string origin = net::url_origin(request.url).value_or("http://");
-  const bool secure = origin.starts_with("https:");
-  if (authority_file && !secure) return fail(Fault::Invalid, "--server-ca needs an https:// URL");
-  request.peer = "server " + origin;
-  request.direct = is_loopback(origin);
-  request.trust = SLUICE_TRY(parse_flag("--server-ca", authority_file, read_trust))
-                      .value_or(net::system_trust());
-  request.trust_advice = "give its authority with --server-ca FILE";
-  request.patience = SLUICE_TRY(parse_flag("$SLUICE_SERVER_TIMEOUT",
-                                           variable("SLUICE_SERVER_TIMEOUT"), parse_duration))
-                         .value_or(usual_patience);
-
-  const auto token = variable("SLUICE_TOKEN");
-  if (!token) return request;
-  if (std::ranges::any_of(*token, [](unsigned char byte) { return byte <= ' ' || byte > '~'; })) {
-    return fail(Fault::Invalid,
-                "$SLUICE_TOKEN holds a space, a control character or something else that no token "
-                "has");
-  }
-  if (!secure && !request.direct) {
-    return fail(Fault::Invalid,
-                "$SLUICE_TOKEN was not sent, as it would go to {} unencrypted; use https://, or a "
-                "tunnel to localhost",
-                origin);
-  }
-  request.headers.push_back("Authorization: Bearer " + *token);
-  return request;
-}
-
 /// Receives one HTTP response: a JSON document, a problem or a stream of events.
 class Receiver {
  public:
@@ -230,6 +193,40 @@ Result<std::string> only_cluster(const net::StreamRequest& api) {
 }
 
 }  // namespace
+
+Result<net::StreamRequest> address_server(const std::string& url,
+                                          const std::optional<std::string>& authority_file) {
+  const auto root = parse_root(url);
+  if (!root) return fail(root.error().within("--server"));
+  net::StreamRequest request{.url = *root};
+  const std::string origin = net::url_origin(request.url).value_or("http://");
+  const bool secure = origin.starts_with("https:");
+  if (authority_file && !secure) return fail(Fault::Invalid, "--server-ca needs an https:// URL");
+  request.peer = "server " + origin;
+  request.direct = is_loopback(origin);
+  request.trust = SLUICE_TRY(parse_flag("--server-ca", authority_file, read_trust))
+                      .value_or(net::system_trust());
+  request.trust_advice = "give its authority with --server-ca FILE";
+  request.patience = SLUICE_TRY(parse_flag("$SLUICE_SERVER_TIMEOUT",
+                                           variable("SLUICE_SERVER_TIMEOUT"), parse_duration))
+                         .value_or(usual_patience);
+
+  const auto token = variable("SLUICE_TOKEN");
+  if (!token) return request;
+  if (std::ranges::any_of(*token, [](unsigned char byte) { return byte <= ' ' || byte > '~'; })) {
+    return fail(Fault::Invalid,
+                "$SLUICE_TOKEN holds a space, a control character or something else that no token "
+                "has");
+  }
+  if (!secure && !request.direct) {
+    return fail(Fault::Invalid,
+                "$SLUICE_TOKEN was not sent, as it would go to {} unencrypted; use https://, or a "
+                "tunnel to localhost",
+                origin);
+  }
+  request.headers.push_back("Authorization: Bearer " + *token);
+  return request;
+}
 
 Error error_of(json::Members& problem) {
   std::string detail = problem.required_text("detail");

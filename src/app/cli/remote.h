@@ -58,6 +58,12 @@ class Remote {
   net::StreamRequest base_;
 };
 
+/// What all requests to the Sluice server at `url` share: the API's root, the trusted certificates,
+/// the timeout and the header with $SLUICE_TOKEN. It fails if the token would travel unencrypted.
+/// No error repeats the URL, which may hold a password.
+Result<net::StreamRequest> address_server(const std::string& url,
+                                          const std::optional<std::string>& authority_file);
+
 /// The `Error` for a problem, such as the `error` of an `end` event.
 Error error_of(json::Members& problem);
 

@@ -83,7 +83,30 @@ std::string cursor_argument(const query::Cursor& cursor, std::size_t longest) {
 
 bool Report::filtered() const { return !request_.filter.empty() || (remote_ && remote_->scripted); }
 
+bool Report::at_ceiling() const {
+  return summary_.stop == Stop::ScanCeiling || summary_.stop == Stop::TimeCeiling;
+}
+
+bool Report::sampled() const {
+  const query::Search& search = request_.search;
+  const bool window_full = search.recent && summary_.tally.scanned >= *search.recent;
+  return search.fields &&
+         (summary_.stop == Stop::Limit || (summary_.stop == Stop::End && window_full));
+}
+
+std::string Report::sample() const {
+  const query::Search& search = request_.search;
+  const bool by_limit = summary_.stop == Stop::Limit;
+  const std::uint64_t size = by_limit ? summary_.tally.matched : summary_.tally.scanned;
+  const std::string_view newest_or_first = search.goes_backwards() ? "newest" : "first";
+  return formatted("a sample of the {} {}; --all describes the whole range",
+                   search.cursor ? "next" : newest_or_first,
+                   by_limit && (filtered() || search.key) ? counted(size, "match", "matches")
+                                                          : counted(size, "record", "records"));
+}
+
 int Report::status(int signal) const {
+  if (!summary_.failed_topics.empty() && summary_.stop != Stop::Cancelled) return status_failed;
   switch (summary_.stop) {
     case Stop::Error:
       return status_failed;
@@ -100,14 +123,16 @@ int Report::status(int signal) const {
   }
   if (summary_.tally.matched > 0 || (!filtered() && !request_.search.key)) return status_done;
   // "No match" would be a claim about records that were never properly searched.
-  const bool thorough = summary_.thorough(filtered(), request_.search.key.has_value());
+  const bool thorough =
+      summary_.thorough(filtered() || request_.looks_inside(), request_.search.key.has_value());
   return thorough && summary_.passed.empty() ? status_no_match : status_failed;
 }
 
 std::string Report::reason() const {
+  if (sampled()) return sample();
   switch (summary_.stop) {
     case Stop::End:
-      return "reached the end";
+      return summary_.failed_topics.empty() ? "reached the end" : "the search was not whole";
     case Stop::Limit:
       return "stopped at the limit";
     case Stop::Lateness:
@@ -149,9 +174,41 @@ std::string Report::way_into(const scan::Unsearched& unsearched) const {
   }
 }
 
+std::vector<std::string> Report::answer_warnings() const {
+  const query::Search& search = request_.search;
+  std::vector<std::string> warnings;
+  for (const auto& [topic, why] : summary_.failed_topics | std::views::take(most_listed))
+    warnings.push_back(formatted("could not read {} ({})", topic, why));
+  if (summary_.failed_topics.size() > most_listed) {
+    warnings.push_back(formatted("--stats lists {} more topics that could not be read",
+                                 summary_.failed_topics.size() - most_listed));
+  }
+  if (at_ceiling() && search.latest && !summary_.cursor && summary_.tally.matched == 0) {
+    warnings.emplace_back("--latest gives no record before it has seen the whole range");
+  } else if (at_ceiling() && (search.summarises() || search.sort)) {
+    warnings.push_back(formatted("the {} is partial", search.sort ? "timeline" : "summary"));
+  }
+  for (const auto& [stat, count] : summary_.not_numbers) {
+    warnings.push_back(
+        formatted("{} left out {}", stat,
+                  counted(count, "value that is not a number", "values that are not numbers")));
+  }
+  if (summary_.keyless > 0) {
+    warnings.push_back(formatted("--latest left out {} with no key",
+                                 counted(summary_.keyless, "record", "records")));
+  }
+  if (summary_.more_fields) warnings.emplace_back("the records have more fields than are listed");
+  if (!blank_targets_.empty() && summary_.tally.matched > 0 && !summary_.error) {
+    warnings.push_back(
+        formatted("no record that was printed has {} (sluice fields lists the paths)",
+                  join(blank_targets_, " or ")));
+  }
+  return warnings;
+}
+
 std::vector<std::string> Report::warnings() const {
   const scan::ReadCounts& tally = summary_.tally;
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = answer_warnings();
   if (!summary_.lost.empty()) {
     warnings.push_back(formatted("records were lost to retention before they were read ({})",
                                  list(summary_.lost)));
@@ -187,7 +244,7 @@ std::vector<std::string> Report::warnings() const {
   }
   if (summary_.masked && filtered() && tally.matched == 0 && !summary_.error)
     warnings.emplace_back("a search does not see what masks hide");
-  if (request_.search.recent && filtered() && summary_.stop == Stop::End &&
+  if (request_.search.recent && filtered() && summary_.stop == Stop::End && !sampled() &&
       tally.scanned >= *request_.search.recent) {
     warnings.push_back(
         formatted("--recent only looks back {}: use --newest to search the whole topic",
@@ -200,21 +257,34 @@ std::vector<std::string> Report::warnings() const {
   return warnings;
 }
 
-std::string Report::text() const {
+std::string Report::counts() const {
+  const query::Search& search = request_.search;
   const scan::ReadCounts& tally = summary_.tally;
-  std::string counts = counted(tally.scanned, "record", "records");
-  if (filtered() || request_.search.key)
-    counts = counted(tally.matched, "match", "matches") + " in " + counts;
-  counts += formatted(" ({}, {:.2f} s)", summary_.masked ? "masked" : format_size(tally.bytes),
-                      summary_.seconds);
+  std::string line = counted(tally.scanned, "record", "records");
+  if (filtered() || search.key) {
+    line = counted(tally.matched, "match", "matches") + " in " + line;
+  } else if (search.latest) {
+    line = counted(tally.matched, "key", "keys") + " in " + line;
+  }
+  if (summary_.groups && !search.by.empty()) {
+    line = counted(*summary_.groups, "group", "groups") + " from " + line;
+    if (search.top && *search.top < *summary_.groups)
+      line = formatted("the top {} of {}", format_count(*search.top), line);
+  }
+  return formatted("{} ({}, {:.2f} s)", line, summary_.masked ? "masked" : format_size(tally.bytes),
+                   summary_.seconds);
+}
 
+std::string Report::text() const {
   std::vector<std::string> parts = warnings();
-  parts.insert(parts.begin(),
-               summary_.error ? reason() + "; stopped after " + counts : counts + ", " + reason());
-  if (summary_.stop == Stop::ScanCeiling || summary_.stop == Stop::TimeCeiling)
-    parts.push_back(way_past_ceiling());
-  if (summary_.cursor)
-    parts.push_back("continue with --cursor " + cursor_argument(*summary_.cursor, longest_in_text));
+  parts.insert(parts.begin(), summary_.error ? reason() + "; stopped after " + counts()
+                                             : counts() + ", " + reason());
+  if (at_ceiling()) parts.push_back(way_past_ceiling());
+  if (summary_.cursor && !sampled()) {
+    parts.push_back(formatted("{} with --cursor {}",
+                              request_.search.summarises() ? "summarise the rest" : "continue",
+                              cursor_argument(*summary_.cursor, longest_in_text)));
+  }
   return join(parts, "; ");
 }
 
@@ -228,6 +298,7 @@ std::string Report::json() const {
   stats.add("fetcher", summary_.fetcher.empty() ? std::nullopt : std::optional(summary_.fetcher));
   stats.add("fallbacks", tally.fallbacks).add("partial", tally.partial);
   add_omissions(stats, summary_, /*explains=*/false);
+  if (request_.search.fields) stats.add("sample", sampled());
   stats.add("warnings", warnings());
   if (summary_.error) stats.add("error", summary_.error->message);
   if (summary_.failed_at) stats.add("failedAt", query::to_json(*summary_.failed_at));

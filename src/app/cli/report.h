@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "engine/scan/request.h"
 #include "engine/scan/summary.h"
@@ -21,9 +23,13 @@ struct RemoteFacts {
 /// outlive it.
 class Report {
  public:
+  /// `blank_targets` are those of --select that no record had.
   Report(const scan::ReadRequest& request, const scan::Summary& summary,
-         std::optional<RemoteFacts> remote)
-      : request_(request), summary_(summary), remote_(remote) {}
+         std::optional<RemoteFacts> remote, std::vector<std::string> blank_targets)
+      : request_(request),
+        summary_(summary),
+        remote_(remote),
+        blank_targets_(std::move(blank_targets)) {}
 
   /// `signal` is the one that cancelled the read, or 0.
   [[nodiscard]] int status(int signal) const;
@@ -36,14 +42,22 @@ class Report {
 
  private:
   [[nodiscard]] bool filtered() const;
+  [[nodiscard]] bool at_ceiling() const;
+  /// Whether the fields that were described are those of a sample, and not of the whole range.
+  [[nodiscard]] bool sampled() const;
+  [[nodiscard]] std::string sample() const;
+  [[nodiscard]] std::string counts() const;
   [[nodiscard]] std::string reason() const;
   [[nodiscard]] std::string way_past_ceiling() const;
   [[nodiscard]] std::string way_into(const scan::Unsearched& unsearched) const;
   [[nodiscard]] std::vector<std::string> warnings() const;
+  /// The warnings about what was made of the matches: a summary, a state, a timeline or columns.
+  [[nodiscard]] std::vector<std::string> answer_warnings() const;
 
   const scan::ReadRequest& request_;
   const scan::Summary& summary_;
   std::optional<RemoteFacts> remote_;
+  std::vector<std::string> blank_targets_;
 };
 
 }  // namespace sluice::cli

@@ -4,10 +4,12 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 
+#include "base/core/strings.h"
 #include "base/text/printable.h"
 
 namespace sluice::cli {
@@ -32,6 +34,13 @@ bool wants_colour(StandardStream stream) {
 std::size_t terminal_width(StandardStream stream) {
   winsize size{};
   return ioctl(descriptor(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+std::size_t table_width() {
+  constexpr std::size_t widest = 10'000;
+  if (!is_terminal(StandardStream::Out)) return 0;
+  const std::size_t given = parse_integer<std::size_t>(variable_or_empty("COLUMNS")).value_or(0);
+  return std::min(given > 0 ? given : terminal_width(StandardStream::Out), widest);
 }
 
 Result<> write_all(StandardStream stream, std::string_view bytes) {

@@ -17,6 +17,10 @@ bool wants_colour(StandardStream stream);
 /// The terminal's width in columns, or 0 when the stream is not a terminal or does not say.
 std::size_t terminal_width(StandardStream stream);
 
+/// The width that a table on standard output has to fit: `$COLUMNS`, or else the terminal's. It is
+/// 0 when that is no terminal.
+std::size_t table_width();
+
 /// Writes all of `bytes`. Fails with `Fault::Cancelled` when the reader has closed the pipe.
 Result<> write_all(StandardStream stream, std::string_view bytes);
 

@@ -1,6 +1,7 @@
 #include "engine/output/form.h"
 
 #include "engine/output/pieces.h"
+#include "engine/output/tabular.h"
 #include "formats/export/export.h"
 
 namespace sluice::output {
@@ -19,13 +20,44 @@ class ExportRenderer final : public scan::Renderer {
   }
 };
 
+std::optional<Tabular> tabular_kind(const OutputChoice& choice) {
+  if (choice.format) return std::nullopt;
+  if (choice.name == "table") return Tabular::Table;
+  if (choice.name == "json") return Tabular::Json;
+  return choice.name == "csv" ? std::optional(Tabular::Csv) : std::nullopt;
+}
+
+std::unexpected<Error> refuse_choice(std::string_view member, std::string message) {
+  return fail(Error{Fault::Invalid, std::move(message)}.with(ErrorField::Member, member));
+}
+
+Result<OutputFormat> summary_form(const OutputChoice& choice, const query::Search& search) {
+  SLUICE_TRY(search.check());
+  if (!choice.select.empty()) {
+    return refuse_choice("select",
+                         "--select chooses the columns of records, and a summary has no records");
+  }
+  const auto kind = tabular_kind(choice);
+  if (!kind) {
+    return refuse_choice(choice.format ? "format" : "form",
+                         "a summary is printed with --output table, json or csv");
+  }
+  if (search.fields) return fields_form(*kind, choice.screen);
+  return groups_form(*kind, choice.screen, search);
+}
+
 }  // namespace
 
 OutputFormat export_form() { return form_of<ExportRenderer>(); }
 
-Result<OutputFormat> choose_form(const OutputChoice& choice, const filter::CompiledFilter& filter,
-                                 bool anywhere, bool many_topics) {
-  const auto& [name, format, screen] = choice;
+Result<OutputFormat> choose_form(const OutputChoice& choice, const scan::ReadRequest& request) {
+  const auto& [name, format, screen, select] = choice;
+  const query::Search& search = request.search;
+  if (search.summarises()) return summary_form(choice, search);
+  if (!select.empty()) {
+    if (const auto kind = tabular_kind(choice)) return select_form(*kind, screen, select);
+    return refuse_choice("select", "--select goes with --output table, json or csv");
+  }
   if (format) return template_form(screen, *format);
   if (name == "json") return json_form();
   if (name == "export") return export_form();
@@ -33,7 +65,7 @@ Result<OutputFormat> choose_form(const OutputChoice& choice, const filter::Compi
   if (name == "csv") return csv_form(screen);
   if (name != "table")
     return fail(Fault::Invalid, "--output: expected table, json, value, csv or export");
-  return table_form(screen, filter, anywhere, many_topics);
+  return table_form(screen, request.filter, search.filter.anywhere, search.may_span_topics());
 }
 
 }  // namespace sluice::output

@@ -1,18 +1,22 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/filter/filter.h"
+#include "engine/scan/request.h"
 #include "engine/scan/sink.h"
 #include "sluice/result.h"
 
 namespace sluice::output {
 
-/// A way of printing records. Each worker thread makes its own renderer from it.
+/// A way of printing records or a summary. Each worker thread makes its own renderer from it.
 struct OutputFormat {
   /// Printed before the first record.
   std::string heading;
@@ -20,12 +24,16 @@ struct OutputFormat {
   bool heading_when_empty = false;
   /// Unset when records are only counted.
   std::function<std::unique_ptr<scan::Renderer>()> renderer;
+  /// Set with `OutputChoice::select`: the indexes of the targets that no rendered record has had.
+  std::function<std::vector<std::int64_t>()> blank_columns;
 };
 
 /// Where the output goes. On a terminal, no control character from a record is printed raw.
 struct Terminal {
   bool terminal = false;
   bool colour = false;
+  /// The columns that a table has to fit. 0 when that is not known.
+  std::size_t width = 0;
 };
 
 OutputFormat json_form();
@@ -46,11 +54,12 @@ struct OutputChoice {
   /// A template with kcat's tokens. When it is set, `name` is ignored.
   std::optional<std::string> format;
   Terminal screen;
+  /// Targets to print of each record, in place of all of it.
+  std::vector<std::string> select;
 };
 
-/// The form that `choice` names. Only a table uses the rest: it colours what `filter` finds, with
-/// `anywhere` in keys and headers too, and has a column for the topic if there are `many_topics`.
-Result<OutputFormat> choose_form(const OutputChoice& choice, const filter::CompiledFilter& filter,
-                                 bool anywhere, bool many_topics);
+/// The form that `choice` names, for what `request` gives: records, groups or fields. A summary and
+/// `select` take only table, json and csv.
+Result<OutputFormat> choose_form(const OutputChoice& choice, const scan::ReadRequest& request);
 
 }  // namespace sluice::output

@@ -4,6 +4,8 @@
 #include "base/json/write.h"
 #include "base/text/printable.h"
 #include "base/text/utf8.h"
+#include "engine/filter/format.h"
+#include "engine/output/line.h"
 
 namespace sluice::output {
 
@@ -30,6 +32,16 @@ void append_for(Terminal screen, std::string& out, Bytes bytes) {
   } else {
     out += bytes;
   }
+}
+
+Result<bool> is_undecoded(record::Payload& payload) {
+  const record::DecodedText& decoded = *SLUICE_TRY(payload.decode());
+  if (!payload.bytes() || decoded.serde != serde::string_serde()->name()) return false;
+  const filter::PayloadFormat format = filter::guess_format(*payload.bytes());
+  // Where documents are expected, one that is stored as JSON text reads as well as any.
+  if (decoded.fell_back)
+    return format != filter::PayloadFormat::Json || !payload.traits().documents;
+  return format >= filter::PayloadFormat::Framed;
 }
 
 bool append_if_container(std::string& out, record::Payload& payload, std::string_view text) {
@@ -60,6 +72,18 @@ void append_json_headers(std::string& out, std::span<const wire::RawHeader> head
 void append_base64_if_binary(std::string& out, std::string_view name, NullableBytes bytes) {
   if (!bytes || text::is_utf8(*bytes)) return;
   out.append(",\"").append(name).append(R"(Base64":")").append(base64_encode(*bytes)) += '"';
+}
+
+void append_json_line(std::string& out, std::string_view json) {
+  text::append_printable(out, json);
+  out += '\n';
+}
+
+void append_notice(Terminal screen, std::string& out, std::string_view notice) {
+  screen.width = 0;
+  Line line(screen, out);
+  line.add(notice, Ink::Warning);
+  line.end();
 }
 
 }  // namespace sluice::output

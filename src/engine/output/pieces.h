@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/core/bytes.h"
 #include "base/core/digits.h"
+#include "engine/filter/target.h"
 #include "engine/output/form.h"
 #include "engine/record/record.h"
 
@@ -29,6 +32,9 @@ inline bool is_repaired(NullableBytes bytes, const record::DecodedText& decoded)
          decoded.serde == serde::string_serde()->name() && decoded.text != bytes;
 }
 
+/// Whether the text is only the stored bytes, which are binary or did not fit their serde.
+Result<bool> is_undecoded(record::Payload& payload);
+
 /// If the decoded text is a JSON object or array within the limits, appends it on one line.
 bool append_if_container(std::string& out, record::Payload& payload, std::string_view text);
 
@@ -37,6 +43,20 @@ void append_json_headers(std::string& out, std::span<const wire::RawHeader> head
 
 /// Appends `,"NAMEBase64":"…"` if `bytes` are not UTF-8, so that text never loses them.
 void append_base64_if_binary(std::string& out, std::string_view name, NullableBytes bytes);
+
+/// Appends JSON that has no white space as a line, with the controls in its strings escaped.
+void append_json_line(std::string& out, std::string_view json);
+
+/// Appends a line of a table's own words, which is never cut.
+void append_notice(Terminal screen, std::string& out, std::string_view notice);
+
+/// Appends a cell that no spreadsheet runs. A null is no text at all, and an empty text is `""`.
+void append_csv_cell(Terminal screen, std::string& out, std::optional<std::string_view> cell);
+/// The same for a target's value, as `plain_text` gives it.
+void append_csv_value(Terminal screen, std::string& out, filter::TargetValue value, bool is_time);
+/// `form` with a heading of these columns, which is printed even when no row follows.
+OutputFormat with_csv_heading(OutputFormat form, Terminal screen,
+                              const std::vector<std::string>& names);
 
 /// A form whose renderers are made from `arguments`.
 template <typename Renderer>

@@ -1,39 +1,22 @@
 #include "engine/output/form.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
-#include "engine/record/record.h"
+#include "base/text/dice.h"
+#include "base/text/printable.h"
+#include "engine/output/support.h"
 #include "formats/serde/built_in.h"
-#include "support/expect.h"
 
 namespace sluice::output {
 namespace {
 
 using namespace std::string_literals;
 using namespace std::string_view_literals;
-using test::must;
-using test::refusal;
-
-constexpr Terminal to_pipe;
-constexpr Terminal to_terminal{.terminal = true};
 
 /// As a batch stores them: h=x, h with a null value, and a name and a value that are not UTF-8.
 constexpr Bytes awkward_headers = "\x06\x02h\x02x\x02h\x01\x02\xFF\x02\x80";
 
-/// Prints records as offset 7 of partition 2 of topic "t".
-class FormTest : public testing::Test {
- protected:
-  std::string print(const OutputFormat& form, wire::RawRecord raw) {
-    raw.offset = 7;
-    record.reset(raw, "t", 2, serdes);
-    std::string out;
-    must(form.renderer()->render(record, out));
-    return out;
-  }
-
-  serde::Serdes serdes;
-  record::RecordView record;
-};
+class FormTest : public PrintingTest {};
 
 TEST_F(FormTest, JsonEmbedsADocumentWithItsDigitsUntouched) {
   EXPECT_EQ(print(json_form(), {.timestamp = 5, .value = "{ \"n\":\n1.10 }"}),
@@ -110,7 +93,7 @@ TEST_F(FormTest, ExportSkipsTheSerde) {
 }
 
 TEST_F(FormTest, TableLinesItsRowsUpUnderItsHeading) {
-  const OutputFormat form = must(choose_form({"table"}, {}, false, false));
+  const OutputFormat form = must(choose_form({"table"}, reading()));
   EXPECT_EQ(form.heading + print(form, {.timestamp = 5, .key = "東京", .value = "a\nb"}) +
                 print(form, {.timestamp = -1, .headers = awkward_headers}),
             "PART      OFFSET  TIME                      KEY             VALUE\n"
@@ -120,7 +103,7 @@ TEST_F(FormTest, TableLinesItsRowsUpUnderItsHeading) {
 }
 
 TEST_F(FormTest, TableNamesTheTopicWhenThereAreMany) {
-  const OutputFormat form = must(choose_form({"table"}, {}, false, true));
+  const OutputFormat form = must(choose_form({"table"}, reading({.topics = {"t*"}})));
   EXPECT_EQ(form.heading.substr(0, 26), "TOPIC                 PART");
   EXPECT_EQ(print(form, {}).substr(0, 26), "t                        2");
 }
@@ -136,9 +119,67 @@ TEST_F(FormTest, TableShowsATerminalTheMatchInALongValue) {
                 std::string(60, 'a') + "\x1B[1;31mhit\x1B[0m" + std::string(937, 'b') + cut + "\n");
 }
 
+TEST_F(FormTest, TableNarrowsItsColumnsToFitTheScreen) {
+  const auto table = [&](std::size_t width, bool show_topic) {
+    const OutputFormat form = table_form(screen_of(width), {}, false, show_topic);
+    return form.heading +
+           print(form, {.timestamp = 5, .key = "k", .value = "abcdefghijklmnopqrstuvwxyz0123456"});
+  };
+  EXPECT_EQ(table(90, false),
+            "PART      OFFSET  TIME                      KEY             VALUE\n"
+            "   2           7  1970-01-01T00:00:00.005Z  k               "
+            "abcdefghijklmnopqrstuvwxyz012…\n");
+  EXPECT_EQ(table(80, false),
+            "PART    OFFSET  TIME                  KEY             VALUE\n"
+            "   2         7  1970-01-01T00:00:00Z  k               abcdefghijklmnopqrstuvwxy…\n");
+  EXPECT_EQ(table(80, true),
+            "TOPIC           TIME                  KEY             VALUE\n"
+            "t               1970-01-01T00:00:00Z  k               abcdefghijklmnopqrstuvwxy…\n");
+}
+
+TEST_F(FormTest, TableKeepsToAnyWidthAndShowsTheMatchWhereThereIsRoom) {
+  const auto hit =
+      must(filter::CompiledFilter::compile({.box = filter::MainFilter{.text = "hit"}}));
+  constexpr std::string_view pieces[] = {"a", "木", "\x1B", "\n", "é", " "};
+  test::Dice dice(1);
+  const auto noise = [&] { return dice.text(pieces, 1, 90); };
+  for (std::size_t width = 1; width <= 200; ++width) {
+    const OutputFormat form = table_form(screen_of(width), hit, false, width % 2 == 0);
+    const std::string key = noise();
+    const std::string value = noise() + "hit" + noise();
+    std::string row = print(form, {.key = key, .value = value, .headers = awkward_headers});
+    ASSERT_EQ(row.find('\n'), row.size() - 1);
+    row.pop_back();
+    EXPECT_LE(text::display_width(row), width) << row;
+    EXPECT_LE(text::display_width(form.heading.substr(0, form.heading.size() - 1)), width);
+    EXPECT_TRUE(width < 120 || row.contains("hit")) << row;
+    EXPECT_TRUE(width < 80 || row.ends_with("…") || row.ends_with("[�=�]")) << row;
+  }
+}
+
+TEST_F(FormTest, TableLeavesRoomForAMatchInAHeader) {
+  const auto hit =
+      must(filter::CompiledFilter::compile({.box = filter::MainFilter{.text = "hit"}}));
+  const std::string value(500, 'v');
+  EXPECT_THAT(print(table_form(screen_of(100), hit, true, false),
+                    {.value = value, .headers = "\x02\x02h\x06hit"}),
+              testing::EndsWith("v…  [h=hit]\n"));
+}
+
+TEST_F(FormTest, TableMarksWhatWasNotDecoded) {
+  const auto value_cell = [&](Bytes value) {
+    return print(table_form(to_pipe, {}, false, false), {.value = value}).substr(60);
+  };
+  EXPECT_EQ(value_cell("plain words"), "plain words\n");
+  EXPECT_EQ(value_cell("\0\0\0\0\7x"sv), "<not decoded> \\u0000\\u0000\\u0000\\u0000\\u0007x\n");
+  serdes.value = serde::find("int32");
+  EXPECT_EQ(value_cell("\0\0\1\0"sv), "256\n");
+  EXPECT_EQ(value_cell("abc"), "<not decoded> abc\n");
+}
+
 TEST_F(FormTest, ATemplateOverridesTheName) {
-  EXPECT_EQ(print(must(choose_form({"xml", "%o"}, {}, false, false)), {}), "7");
-  EXPECT_EQ(refusal(choose_form({"xml"}, {}, false, false)),
+  EXPECT_EQ(print(must(choose_form({"xml", "%o"}, reading())), {}), "7");
+  EXPECT_EQ(refusal(choose_form({"xml"}, reading())),
             "--output: expected table, json, value, csv or export");
 }
 
