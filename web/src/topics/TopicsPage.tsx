@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { EyeOff, Layers } from "lucide-react";
 import { useState } from "react";
+import { useLocation } from "react-router";
 import { topicsQuery, useUser } from "../api/queries";
 import type { Api } from "../api/types";
 import { paths, useCluster } from "../app/paths";
@@ -12,6 +13,9 @@ import { Clipped, type Column, countColumn } from "../ui/List";
 import { Refresh, SearchedList } from "../ui/listing";
 import { useHistoryState } from "../ui/useHistoryState";
 import { OpenTopicDialog } from "./OpenTopicDialog";
+import { parseLookup } from "./timeline/lookup";
+import { LookupForm } from "./timeline/LookupForm";
+import { TimelineView } from "./timeline/TimelineView";
 
 type Topic = Api["TopicSummary"];
 
@@ -52,6 +56,8 @@ const columns: Column<Topic>[] = [
 
 export function TopicsPage() {
   const cluster = useCluster();
+  const { key, hash } = useLocation();
+  const lookup = parseLookup(hash);
   const writes = useUser().permissions.includes("messages.write");
   const [internal, setInternal] = useHistoryState("internal", false);
   const [opening, setOpening] = useState(false);
@@ -61,9 +67,22 @@ export function TopicsPage() {
   });
 
   const missing = `The list has only the topics that you may read${internal ? "" : ", and no internal ones"}.${writes ? " To write to another, use Open by name." : ""}`;
+  // Both screens are one `Page`, so that the form keeps the focus from one to the other.
+  const form = <LookupForm lookup={lookup} />;
+  if (lookup)
+    return (
+      <Page
+        title="Timeline"
+        parents={[{ label: "Topics", to: paths.topics(cluster) }]}
+        facts={form}
+      >
+        <TimelineView key={key + hash} cluster={cluster} lookup={lookup} visit={key} />
+      </Page>
+    );
   return (
     <Page
       title="Topics"
+      facts={form}
       actions={
         <>
           <Refresh query={query} />

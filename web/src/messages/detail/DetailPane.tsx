@@ -2,13 +2,14 @@ import { Link2, X } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { explain } from "../../api/problem";
 import { useZone } from "../../lib/preferences";
-import { formatTime, zoneOffset } from "../../lib/time";
 import { Button, IconButton } from "../../ui/controls";
 import { Loading, Notice } from "../../ui/feedback";
+import { PickButton, PickNotice, type Picking } from "../compare/Picking";
 import { useMessages } from "../context";
 import type { Position } from "../link";
 import { idOf } from "../read";
 import { useCopyLink } from "../shown";
+import { describePosition, describeTime } from "./describe";
 import styles from "./DetailPane.module.css";
 import { Headers } from "./Headers";
 import { Part, type View } from "./Part";
@@ -17,12 +18,6 @@ import { Resizer } from "./Resizer";
 
 /** From this width on, a line of the hex dump has room for 16 bytes. */
 const roomyWidth = 560;
-
-function describeTime(time: number, zone: string): string {
-  const text = formatTime(time, zone);
-  if (!text.includes(":")) return text ? `Timestamp ${text}` : "No timestamp";
-  return zone === "UTC" ? `${text} UTC` : `${text} ${zoneOffset(time, zone)} (${zone})`;
-}
 
 /** Closes on Escape, and gives the focus back to where the record was chosen. */
 function useClosing(position: Position) {
@@ -59,10 +54,12 @@ function Pane({
   position,
   width,
   onResize,
+  picking,
 }: {
   position: Position;
   width: number;
   onResize: (width: number) => void;
+  picking: Picking;
 }) {
   const zone = useZone();
   const [views, setViews] = useState<Record<Side, View>>({ key: "Tree", value: "Tree" });
@@ -75,14 +72,14 @@ function Pane({
     <aside ref={pane} aria-label="Record" className={styles.pane} style={{ width }}>
       <div className={styles.top}>
         <div className="grow">
-          <h2>
-            Partition {position.partition} · Offset {position.offset}
-          </h2>
+          <h2>{describePosition(position)}</h2>
           <p className={styles.facts}>{record && describeTime(record.timestamp, zone)}</p>
         </div>
+        <PickButton position={position} {...picking} />
         <IconButton small icon={Link2} label="Copy link" onClick={copyLink} />
         <IconButton small icon={X} label="Close" onClick={close} />
       </div>
+      <PickNotice position={position} {...picking} />
       {error && (
         <div className={styles.failure}>
           <Notice
@@ -126,5 +123,10 @@ function Pane({
 export function DetailPane() {
   const { selected } = useMessages();
   const [width, setWidth] = useState(440);
-  return selected && <Pane position={selected} width={width} onResize={setWidth} />;
+  const [picked, pick] = useState<Position>();
+  return (
+    selected && (
+      <Pane position={selected} width={width} onResize={setWidth} picking={{ picked, pick }} />
+    )
+  );
 }

@@ -17,7 +17,7 @@ import { Fields } from "./Fields";
 import { sizeOf } from "./outline";
 import { HexPages, Paged } from "./Pages";
 import { Content, Findable, MaskBadge } from "./pieces";
-import { largestShown, rulesByPlace, type Selection, type Side } from "./record";
+import { largestShown, rulesByPlace, type Selection, type Side, withholds } from "./record";
 import { visible } from "../../lib/visible";
 
 const views = ["Tree", "Text", "Hex"] as const;
@@ -47,7 +47,7 @@ export function Part({ side, record, selection, wanted, onView, hexWidth }: Part
   const note = record[`${side}Note`];
   const isCut = selection.cut.includes(side);
   const isHuge = isCut ? size > largestShown : (text?.length ?? 0) > largestShown;
-  const isWithheld = Boolean(note?.startsWith("withheld by"));
+  const isWithheld = withholds(record, side);
   const hasContent = Boolean(size > 0 || text) && !isWithheld;
 
   const root = useMemo(

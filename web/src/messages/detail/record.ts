@@ -3,10 +3,10 @@ import { useEffect, useState } from "react";
 import { api, dataOf } from "../../api/client";
 import { queries } from "../../api/queries";
 import type { Api } from "../../api/types";
-import { useMessages, useRead } from "../context";
+import { type Messages, useMessages, useRead } from "../context";
 import type { Search } from "../draft";
 import type { Position } from "../link";
-import { idOf, type Row } from "../read";
+import { idOf, type Read, type Row } from "../read";
 
 export type Side = "key" | "value";
 
@@ -32,6 +32,33 @@ export interface Selection {
   load: (options?: Pick<Search, "avroUnions">) => Promise<Api["WholeRecord"]>;
 }
 
+/** A whole record, decoded as the read's `search` asks. It is fetched once for a read's `serial`. */
+export function wholeRecordQuery(
+  { cluster, topic }: Pick<Messages, "cluster" | "topic">,
+  { serial, search }: Pick<Read, "serial" | "search">,
+  { partition, offset }: Position,
+) {
+  const { keySerde, valueSerde, avroNulls, avroUnions, isolation } = search;
+  const params = {
+    path: { cluster, topic: topic.name, partition, offset },
+    query: { keySerde, valueSerde, avroNulls, avroUnions, isolation },
+  };
+  return queryOptions({
+    queryKey: ["record", serial, params],
+    queryFn: () =>
+      dataOf(
+        api.GET("/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}", {
+          params,
+        }),
+      ),
+    staleTime: Infinity,
+    gcTime: 10_000,
+  });
+}
+
+export const withholds = (record: Api["Record"], side: Side) =>
+  Boolean(record[`${side}Note`]?.startsWith("withheld by"));
+
 /** The selected record. Each fetch is audited, so it is fetched only when its row lacks what is to be shown. */
 export function useSelection(position: Position, needsBytes: boolean): Selection {
   const { cluster, topic, starting } = useMessages();
@@ -54,24 +81,8 @@ export function useSelection(position: Position, needsBytes: boolean): Selection
     return () => clearTimeout(timer);
   }, [visit]);
 
-  const wholeQuery = (options?: Pick<Search, "avroUnions">) => {
-    const { keySerde, valueSerde, avroNulls, avroUnions, isolation } = { ...search, ...options };
-    const params = {
-      path: { cluster, topic: topic.name, partition, offset },
-      query: { keySerde, valueSerde, avroNulls, avroUnions, isolation },
-    };
-    return queryOptions({
-      queryKey: ["record", serial, params],
-      queryFn: () =>
-        dataOf(
-          api.GET("/clusters/{cluster}/topics/{topic}/partitions/{partition}/records/{offset}", {
-            params,
-          }),
-        ),
-      staleTime: Infinity,
-      gcTime: 10_000,
-    });
-  };
+  const wholeQuery = (options?: Pick<Search, "avroUnions">) =>
+    wholeRecordQuery({ cluster, topic }, { serial, search: { ...search, ...options } }, position);
 
   const isMasked = (start?.topics[0] ?? topic).masks.length > 0;
   const lacksText = row?.cut?.some(

@@ -3,6 +3,7 @@ import { useEffect, useMemo } from "react";
 import { counted, formatCount } from "../../lib/format";
 import { Button } from "../../ui/controls";
 import { Empty } from "../../ui/feedback";
+import { CompareButton } from "../compare/CompareButton";
 import { useMessages, useRead } from "../context";
 import type { Narrowed } from "../narrow/narrower";
 import { useNarrowing } from "../narrow/useNarrowing";
@@ -51,6 +52,7 @@ function Footer({ narrowed, changing }: { narrowed?: Narrowed; changing: boolean
   );
   useEffect(() => hiddenChoices.set(hidden), [hidden]);
   if (!narrowed && chosen.size === 0) return null;
+  const [first, second] = chosen.size === 2 ? chosen.values() : [];
   return (
     <div className={styles.footer}>
       <p aria-live={changing ? "off" : "polite"} className="grow truncate">
@@ -69,6 +71,7 @@ function Footer({ narrowed, changing }: { narrowed?: Narrowed; changing: boolean
             {formatCount(chosen.size)} chosen
             {hidden > 0 && `, ${formatCount(hidden)} of them not shown`}
           </span>
+          {first && second && <CompareButton first={first} second={second} />}
           <Button
             small
             variant="quiet"

@@ -56,10 +56,16 @@ function Line({ text, room, spans, hurried }: LineProps & { text: string }) {
   );
 }
 
-export function PartCell({ row, side, ...line }: LineProps & { row: Row; side: "key" | "value" }) {
+interface PartProps extends LineProps {
+  row: Row;
+  side: "key" | "value";
+}
+
+/** A key or value on one line, with its marks. */
+export function PartLine({ row, side, role, ...line }: PartProps & { role?: "gridcell" }) {
   const [text, note] = [row[side], row[`${side}Note`]];
   return (
-    <div role="gridcell" className={styles.cell}>
+    <div role={role} className={styles.cell}>
       {note && (
         <Mark meaning={`Note on the ${side}: ${note}`} className={styles.note}>
           {note.startsWith("withheld") ? <EyeOff /> : <TriangleAlert />}
@@ -82,6 +88,10 @@ export function PartCell({ row, side, ...line }: LineProps & { row: Row; side: "
       )}
     </div>
   );
+}
+
+export function PartCell(props: PartProps) {
+  return <PartLine role="gridcell" {...props} />;
 }
 
 function contentOf({ type, text }: Field, room: number): ReactNode {

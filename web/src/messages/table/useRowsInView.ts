@@ -1,23 +1,10 @@
 import { type Rect, useVirtualizer } from "@tanstack/react-virtual";
-import { type RefObject, useLayoutEffect, useRef, useState } from "react";
+import { type RefObject, useLayoutEffect, useRef } from "react";
+import { useSize } from "../../ui/useSize";
 import { rowHeight } from "./layout";
 
 export const overscan = 3;
 const estimateSize = () => rowHeight;
-
-/** The element's size. It is measured at once when the table empties, which the observer would report a frame late. */
-function useSize(element: RefObject<HTMLElement | null>, empty: boolean): Rect {
-  const [size, setSize] = useState({ width: 0, height: 0 });
-  useLayoutEffect(() => {
-    const measured = element.current!;
-    const measure = () => setSize({ width: measured.offsetWidth, height: measured.offsetHeight });
-    const observer = new ResizeObserver(measure);
-    measure();
-    observer.observe(measured);
-    return () => observer.disconnect();
-  }, [element, empty]);
-  return size;
-}
 
 /** Which of `count` rows to draw, `from` up to but not including `to`, and the room for them. */
 export function useRowsInView(scroller: RefObject<HTMLElement | null>, count: number) {
