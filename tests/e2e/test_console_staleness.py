@@ -19,6 +19,7 @@ def test_an_earlier_read_neither_answers_nor_joins_a_run_that_waits(serve, kafka
     topic = kafka.topic("hay", "hay", "hay", "needle")
     screen = MessagesScreen(open_console(serve())).open(topic, limit=2)
     screen.says("Reached the limit")
+    expect(screen.histogram).to_contain_text("all 4")
     box(screen).fill("needle")
     screen.says("From the last Run")
 

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from harness import Record
 from harness.browser import held_address
 from harness.messages_screen import MessagesScreen
+from harness.waiting import wait_until
 
 NEEDLE = {"mode": "contains", "text": "needle"}
 NOON = 1_760_011_200_000  # 2025-10-09 12:00 UTC
@@ -226,6 +227,14 @@ def test_following_misses_and_repeats_nothing_across_a_pause_or_a_restart(
 
     topic.produce(*map(str, range(10_020)))
     screen.says("10,025 records", "Dropped the oldest 25 rows")
+    plot = screen.page.get_by_role("slider", name="Time range")
+
+    def counts_the_dropped_rows():
+        for key in ("Escape", "Home", "Shift+End"):
+            plot.press(key)
+        return plot.get_attribute("aria-valuetext").startswith("10,025 records")
+
+    wait_until(counts_the_dropped_rows, "the histogram to have every record")
     screen.review("status-live")
 
 
@@ -289,11 +298,11 @@ def test_the_histogram_narrows_the_time_range_by_pointer_and_keyboard(serve, kaf
     topic = kafka.topic(*records, config=KEPT)
     screen = screen_of(serve(), timezone="Asia/Kolkata").open(topic, limit=230)
     page = screen.page
-    histogram = page.get_by_role("region", name="Histogram")
-    expect(histogram).to_contain_text("Records per minute on 2025-10-09 · loaded rows only")
+    histogram = screen.histogram
+    expect(histogram).to_contain_text("Records per minute on 2025-10-09 · all 240")
     screen.button("Load more").click()
     screen.says("Reached the end: 240 records")
-    expect(histogram).not_to_contain_text("loaded rows only")
+    expect(histogram).not_to_contain_text(" · ")
 
     plot = page.get_by_role("slider", name="Time range")
     box = plot.bounding_box()

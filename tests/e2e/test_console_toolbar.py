@@ -61,7 +61,7 @@ class Toolbar(MessagesScreen):
 
     def run(self, offsets, act=None, partition=0, phase="ended"):
         """Start a read, by default with Ctrl-Enter, and wait for its rows."""
-        with self.page.expect_response("**/reads") as answer:
+        with self.expect_read() as answer:
             act() if act else self.keys.press("Control+Enter")
         assert answer.value.ok, answer.value.text()
         expect(self.phase).to_have_attribute("data-phase", phase)

@@ -12,6 +12,7 @@ class MessagesScreen:
         self.page = console.page
         self.status = self.page.get_by_role("region", name="Read status")
         self.grid = self.page.get_by_role("grid", name="Records")
+        self.histogram = self.page.get_by_role("region", name="Histogram")
         self.filter = self.page.get_by_role("textbox", name="Filter", exact=True)
         self.pane = self.page.get_by_role("complementary", name="Record")
         self.dialog = self.page.get_by_role("dialog")
@@ -25,10 +26,15 @@ class MessagesScreen:
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 
+    def expect_read(self):
+        """Around what starts a read. It lets the histogram's read end, lest that be taken for it."""
+        expect(self.button("Stop counting")).to_have_count(0)
+        return self.page.expect_response("**/reads")
+
     def search(self, text):
         """Type in the box, and press Run."""
         self.filter.fill(text)
-        with self.page.expect_response("**/reads"):
+        with self.expect_read():
             self.button("Run").click()
 
     def open_record(self, position):

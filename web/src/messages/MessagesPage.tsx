@@ -13,9 +13,14 @@ import { Page } from "../ui/layout";
 import { Actions } from "./actions/Actions";
 import { MessagesProvider, useMessages, useRead } from "./context";
 import { DetailPane } from "./detail/DetailPane";
+import { FieldsSidebar } from "./fields/FieldsSidebar";
 import { Histogram } from "./histogram/Histogram";
 import styles from "./MessagesPage.module.css";
 import { ReadStatus } from "./status/ReadStatus";
+import { ViewSwitch } from "./status/ViewSwitch";
+import { useGroups } from "./summary/groups";
+import { SummaryStatus } from "./summary/SummaryStatus";
+import { SummaryView } from "./summary/SummaryView";
 import { Columns } from "./table/Columns";
 import { Results } from "./table/Results";
 import { Toolbar } from "./toolbar/Toolbar";
@@ -62,6 +67,31 @@ function Frame({ children }: { children: ReactNode }) {
   );
 }
 
+/** All that is under the toolbar. A part that is not shown stays, so that it keeps what it counted. */
+function Findings() {
+  const { view } = useMessages();
+  const [listsFields, setListsFields] = useState(false);
+  const groups = useGroups();
+  const showsRecords = view === "records";
+  return (
+    <>
+      <div className={styles.status}>
+        <ViewSwitch listsFields={listsFields} onListFields={setListsFields} />
+        {showsRecords ? <ReadStatus /> : <SummaryStatus asked={groups} />}
+        {showsRecords && <Columns />}
+      </div>
+      <div className={styles.split}>
+        <FieldsSidebar open={listsFields} />
+        <div className={styles.results}>
+          <Histogram shown={showsRecords} />
+          {showsRecords ? <Results /> : <SummaryView asked={groups} />}
+        </div>
+        {showsRecords && <DetailPane />}
+      </div>
+    </>
+  );
+}
+
 export function MessagesPage() {
   const cluster = useCluster();
   const name = useParams().topic ?? "";
@@ -97,17 +127,7 @@ export function MessagesPage() {
       >
         <Frame>
           <Toolbar />
-          <div className={styles.status}>
-            <ReadStatus />
-            <Columns />
-          </div>
-          <div className={styles.split}>
-            <div className={styles.results}>
-              <Histogram />
-              <Results />
-            </div>
-            <DetailPane />
-          </div>
+          <Findings />
         </Frame>
       </Page>
     </MessagesProvider>

@@ -82,16 +82,20 @@ function spellOperand(operand: string): string {
   return quoted(typed);
 }
 
-/** The row as the text that `--where` takes. */
-export function spell({ scope, selector, operator, operand }: Condition): string {
-  let target: string = scope;
+/** A part of a record, as `--where` and `--by` name it. */
+export function spellTarget(scope: Scope, selector: string): string {
   if (scope === "header") {
     const quote = /^[\w.-]+$/.test(selector) ? "" : selector.includes('"') ? "'" : '"';
-    target = `header:${quote}${selector}${quote}`;
-  } else if (trimmed(selector) !== "") {
-    const path = trimmed(selector);
-    target = scope === "value" && path.startsWith("$") ? path : `${scope}:${path}`;
+    return `header:${quote}${selector}${quote}`;
   }
+  const path = trimmed(selector);
+  if (path === "") return scope;
+  return scope === "value" && path.startsWith("$") ? path : `${scope}:${path}`;
+}
+
+/** The row as the text that `--where` takes. */
+export function spell({ scope, selector, operator, operand }: Condition): string {
+  const target = spellTarget(scope, selector);
   return compares(operator)
     ? `${target} ${operator} ${spellOperand(operand)}`
     : `${target} ${operator}`;

@@ -16,7 +16,10 @@ import { unheldIn } from "../searches/fit";
 import { type Draft, draftOf, type Search, searchOf, usualDraft } from "./draft";
 import { parseFragment, type Position } from "./link";
 import { isSame, type Read, Reader, type RunOptions } from "./read";
+import { type Grouping, isEmpty, noGrouping, splitSummary } from "./summary/grouping";
 import { useAddress } from "./useAddress";
+
+export type View = "records" | "summary";
 
 /** What the parts of the Messages screen share, apart from the read itself. */
 export interface Messages {
@@ -40,6 +43,13 @@ export interface Messages {
   /** Paths into the value, shown as columns. */
   columns: string[];
   setColumns: (columns: string[]) => void;
+  view: View;
+  setView: (view: View) => void;
+  /** What the Summarise view works out. It is kept while the records are shown. */
+  grouping: Grouping;
+  setGrouping: (grouping: Grouping) => void;
+  /** The grouping, while it is shown and is not empty. */
+  summary: Grouping | undefined;
 }
 
 const Context = createContext<Messages | undefined>(undefined);
@@ -86,6 +96,9 @@ export function MessagesProvider({
   const [selected, select] = useState<Position>();
   const [chosen, choose] = useState<Messages["chosen"]>(new Map());
   const [columns, setColumns] = useState<string[]>([]);
+  const [view, setView] = useState<View>("records");
+  const [grouping, setGrouping] = useState(noGrouping);
+  const summary = view === "summary" && !isEmpty(grouping) ? grouping : undefined;
 
   const edit = useCallback((change: Partial<Draft>) => {
     setDraft((before) => ({ ...before, ...change }));
@@ -119,17 +132,21 @@ export function MessagesProvider({
     [reader, zone, avroNulls, avroUnions],
   );
 
-  useAddress({ search: ran, columns, record: selected }, () => {
+  useAddress({ search: ran, columns, record: selected, summary }, () => {
     const linked = parseFragment(window.location.hash);
     setRan(undefined);
     setColumns(linked.columns ?? []);
     select(linked.record);
-    const { cursor, pass, ...search } = linked.search ?? {};
+    const { rest, grouping: inSearch } = splitSummary(linked.search ?? {});
+    const { cursor, pass, ...search } = rest;
     const unheld = unheldIn({ topics: [topic.name], ...search }, zone);
     if (linked.damaged) setRefusal(damagedLink);
     else if (unheld.length > 0) setRefusal(unheldLink(unheld));
     else {
       const next = linked.search ? draftOf(search, zone) : usualDraft;
+      const asked = linked.summary ?? inSearch;
+      setView(asked ? "summary" : "records");
+      if (asked) setGrouping(asked);
       void start(next, { pins: { cursor, pass }, returning: true });
     }
   });
@@ -149,10 +166,30 @@ export function MessagesProvider({
       choose,
       columns,
       setColumns,
+      view,
+      setView,
+      grouping,
+      setGrouping,
+      summary,
       starting: attempts > 0,
       run: (change, options) => void start({ ...draft, ...change }, options),
     }),
-    [cluster, topic, reader, draft, edit, refusal, selected, chosen, columns, attempts, start],
+    [
+      cluster,
+      topic,
+      reader,
+      draft,
+      edit,
+      refusal,
+      selected,
+      chosen,
+      columns,
+      view,
+      grouping,
+      summary,
+      attempts,
+      start,
+    ],
   );
   // After a new sign-in the address is run again, and the toolbar gets back what was typed since.
   const typed = useSetAside("toolbar", draft);

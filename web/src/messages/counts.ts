@@ -51,6 +51,8 @@ export function added(base: Counts, more: Api["Counts"], share: number | null): 
     passed: [...(base.passed ?? []), ...(more.passed ?? [])],
     unsearched: summed([...(base.unsearched ?? []), ...(more.unsearched ?? [])]),
     heldBack: more.heldBack.length > 0 ? more.heldBack : base.heldBack,
+    // Each read counts all of those in the range that it has left.
+    keyless: Math.max(base.keyless ?? 0, more.keyless ?? 0),
   };
 }
 

@@ -33,6 +33,8 @@ export interface Draft {
   /** Only records with exactly this key. Empty for any. */
   key: string;
   uncommitted: boolean;
+  /** Only each key's last record. A read that follows leaves it out. */
+  latest: boolean;
 }
 
 export const largestLimit = 100_000;
@@ -53,6 +55,7 @@ export const usualDraft: Draft = {
   conditions: [],
   key: "",
   uncommitted: false,
+  latest: false,
 };
 
 export function searchesText(mode: Mode): boolean {
@@ -66,14 +69,20 @@ export function filterOf({ mode, text, script, anywhere }: Draft): Search["filte
   return { mode, text: typed, ...(anywhere && searchesText(mode) && { anywhere }) };
 }
 
-export function isFiltered(search: Search): boolean {
+/** Whether the search tests what records hold. */
+export function hasTests(search: Search): boolean {
   return Boolean(search.filter ?? search.conditions?.length) || search.key !== undefined;
 }
 
-/** With no Start chosen, a filter searches the whole topic, and no filter shows the latest records. */
+/** Whether the search leaves out some of the records that it scans. */
+export function isFiltered(search: Search): boolean {
+  return hasTests(search) || Boolean(search.latest);
+}
+
+/** With no Start chosen, a filter searches the whole topic, and no filter shows the newest records. */
 export function startIn(draft: Draft): Start {
   const filters = filterOf(draft) !== undefined || draft.conditions.length > 0 || draft.key !== "";
-  return draft.start ?? (filters ? "newest" : "recent");
+  return draft.start ?? (filters || draft.latest ? "newest" : "recent");
 }
 
 /** Whether the search follows the topic from its end. */
@@ -85,7 +94,8 @@ function refuse(member: string, detail: string): never {
   throw new ApiError({ code: "invalid", member, detail });
 }
 
-function wholeNumber(
+/** A count as typed. Like `searchOf`, it throws an `ApiError` that names `member`. */
+export function wholeNumber(
   member: string,
   typed: string,
   least: number,
@@ -146,6 +156,7 @@ export function searchOf(draft: Draft, zone: string): Search {
     ...(filter && { filter }),
     ...(conditions.length > 0 && { conditions }),
     ...(key && { key }),
+    ...(draft.latest && !range.follow && { latest: true }),
     ...(keySerde && { keySerde }),
     ...(valueSerde && { valueSerde }),
     ...(draft.uncommitted && { isolation: "uncommitted" }),
@@ -196,5 +207,6 @@ export function draftOf(search: Search, zone: string): Draft {
     ),
     key: search.key ?? "",
     uncommitted: search.isolation === "uncommitted",
+    latest: search.latest ?? false,
   };
 }

@@ -1,6 +1,7 @@
 import type { Api } from "../api/types";
 import { paths } from "../app/paths";
 import type { Search } from "./draft";
+import { type Grouping, groupingIn } from "./summary/grouping";
 
 export interface Position {
   partition: number;
@@ -13,13 +14,18 @@ export interface Linked {
   /** Paths into the value, shown as columns. */
   columns?: string[];
   record?: Position;
+  /** It opens the Summarise view. */
+  summary?: Grouping;
 }
 
-export function fragmentOf({ search, columns = [], record }: Linked): string {
+export function fragmentOf({ search, columns = [], record, summary }: Linked): string {
   const members = new URLSearchParams();
   if (search) members.set("search", JSON.stringify(search));
   for (const column of columns) members.append("column", column);
   if (record) members.set("record", `${record.partition}-${record.offset}`);
+  for (const target of summary?.by ?? []) members.append("by", target);
+  for (const stat of summary?.stats ?? []) members.append("stat", stat);
+  if (summary?.top) members.set("top", String(summary.top));
   return members.size > 0 ? `#${members}` : "";
 }
 
@@ -76,6 +82,12 @@ const checks = new Map(
     isolation: is("string"),
     newest: is("boolean"),
     follow: is("boolean"),
+    latest: is("boolean"),
+    by: listOf(is("string")),
+    stats: listOf(is("string")),
+    top: is("number"),
+    fields: notHeld,
+    sort: notHeld,
     topics: notHeld,
     lateness: notHeld,
     keyPartition: notHeld,
@@ -107,10 +119,17 @@ export function parseFragment(fragment: string): Linked & { damaged: boolean } {
   const text = members.get("search");
   const search = text === null ? undefined : parseSearch(text);
   const [, partition, offset] = /^(\d+)-(\d+)$/.exec(members.get("record") ?? "") ?? [];
+  const top = members.get("top");
+  const summary = groupingIn({
+    by: members.getAll("by"),
+    stats: members.getAll("stat"),
+    top: top === null ? undefined : Number(top),
+  });
   return {
     search,
+    summary,
     columns: members.getAll("column"),
     record: offset ? { partition: Number(partition), offset: Number(offset) } : undefined,
-    damaged: text !== null && !search,
+    damaged: (text !== null && !search) || (!summary && (members.has("by") || members.has("stat"))),
   };
 }

@@ -4,7 +4,8 @@ import { ApiError, lostConnection } from "../api/problem";
 import type { Api } from "../api/types";
 import { Store } from "../lib/store";
 import { added, type Counts, isThorough, noCounts } from "./counts";
-import { isFiltered, isFromNow, largestLimit, type Search } from "./draft";
+import { hasTests, isFromNow, largestLimit, type Search } from "./draft";
+import { noTally, type Tally, tallied } from "./histogram/tally";
 import type { Position } from "./link";
 
 export type Row = Api["RecordEvent"];
@@ -41,6 +42,8 @@ export interface Read extends Counts {
   rows: readonly Row[];
   /** The oldest rows, which following has let go. */
   dropped: number;
+  /** When those were stamped, for the histogram. */
+  droppedTimes: Tally;
   /** The browser holds as much as it safely can, so the read was stopped. */
   full: boolean;
   start?: Api["StartEvent"];
@@ -96,6 +99,7 @@ function fresh(search: Search, pins: Pins): Held {
       origin: pins.cursor,
       rows: [],
       dropped: 0,
+      droppedTimes: noTally,
       full: false,
       canResume: false,
     },
@@ -111,6 +115,12 @@ function fresh(search: Search, pins: Pins): Held {
 
 export const isSame = (one: unknown, other: unknown) =>
   JSON.stringify(one) === JSON.stringify(other);
+
+export const isCeiling = (stop?: Api["EndEvent"]["stop"]) =>
+  stop === "scan-ceiling" || stop === "time-ceiling";
+
+/** Asks for no ceilings, which leaves only the server's caps. */
+export const noCeilings = { maxScan: "none", maxTime: "none" } satisfies Search;
 
 /** Whether both follow the same partitions from now, so that one's origin can serve the other. */
 const followsAlike = (one: Search, other: Search) =>
@@ -175,7 +185,7 @@ export class Reader {
     const { canResume, search, pins, failedAt } = this.#read;
     if (!canResume) return;
     const ledger = this.#ledger;
-    if (wholeTopic) ledger.ceilings = { maxScan: "none", maxTime: "none" };
+    if (wholeTopic) ledger.ceilings = noCeilings;
     if (search.limit && ledger.mark?.counts.matched === ledger.goal)
       ledger.goal = (ledger.goal ?? 0) + search.limit;
     this.#publish({
@@ -302,16 +312,17 @@ export class Reader {
       ...added(base, event, null),
       share: event.stop === "end" ? 1 : this.#read.share,
     };
-    // A failure with no cursor leaves the last mark good.
+    // A failure with no cursor leaves the last mark good. So does a ceiling in the first pass of
+    // `latest`.
     if (event.cursor !== null) this.#ledger.mark = { cursor: event.cursor, counts };
-    else if (!event.error) this.#ledger.mark = undefined;
+    else if (!event.error && !isCeiling(event.stop)) this.#ledger.mark = undefined;
     const error = event.error && new ApiError(event.error);
     this.#publish({
       ...counts,
       phase: error ? "failed" : "ended",
       end: {
         ...event,
-        complete: event.complete && isThorough(base, isFiltered(this.#read.search)),
+        complete: event.complete && isThorough(base, hasTests(this.#read.search)),
       },
       error,
       failedAt: event.failedAt,
@@ -332,7 +343,10 @@ export class Reader {
       let old = 0;
       while (read.rows.length - old > followedRows || this.#ledger.characters > mostCharacters)
         this.#ledger.characters -= weightOf(read.rows[old++]!);
-      if (old > 0) read.rows = read.rows.slice(old);
+      if (old > 0) {
+        read.droppedTimes = tallied(read.droppedTimes, read.rows.slice(0, old));
+        read.rows = read.rows.slice(old);
+      }
       read.dropped += old;
     } else if (read.rows.length >= mostRows || this.#ledger.characters > mostCharacters) {
       read.full = true;

@@ -7,7 +7,7 @@ import { linkTo } from "./link";
 import { isSame, type Read } from "./read";
 
 /** A read's search, less the reader's own preferences. */
-function sharedIn({ search }: Read): Search {
+export function sharedIn({ search }: Read): Search {
   return { ...search, avroNulls: undefined, avroUnions: undefined };
 }
 
@@ -40,13 +40,13 @@ export function pinned(search: Search, { start, origin, pins }: Read): Search {
   };
 }
 
-/** Copies a link to the search that ran, its columns and the open record. */
+/** Copies a link to the search that ran, its columns, the open record and the summary. */
 export function useCopyLink(): () => void {
-  const { cluster, topic, reader, columns, selected } = useMessages();
+  const { cluster, topic, reader, columns, selected, summary } = useMessages();
   return () => {
     const read = reader.store.get();
     const search = read.phase === "idle" ? undefined : pinned(sharedIn(read), read);
-    const path = linkTo(cluster, topic.name, { search, columns, record: selected });
+    const path = linkTo(cluster, topic.name, { search, columns, record: selected, summary });
     copy(location.origin + path, "the link");
   };
 }

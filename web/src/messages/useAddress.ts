@@ -8,7 +8,7 @@ import { isSame } from "./read";
  * Keeps the address a link to what is shown, with an entry in the history for each search. It calls `open`
  * for an address that came from elsewhere, as with Back. `search` is undefined from then until one has run.
  */
-export function useAddress({ search, columns, record }: Linked, open: () => void): void {
+export function useAddress({ search, columns, record, summary }: Linked, open: () => void): void {
   const location = useLocation();
   const navigate = useNavigate();
   const arrival = useNavigationType();
@@ -33,10 +33,10 @@ export function useAddress({ search, columns, record }: Linked, open: () => void
     entry.current = search;
     if (!search) return;
     const isUsual = isSame(search, searchOf(usualDraft, "UTC"));
-    const fragment = fragmentOf({ search: isUsual ? undefined : search, columns, record });
+    const fragment = fragmentOf({ search: isUsual ? undefined : search, columns, record, summary });
     if (before && !isSame(before, search)) return write(fragment, true);
     // Browsers refuse a flood of history changes, which a held arrow key would cause.
     const timer = setTimeout(() => write(fragment, false), 150);
     return () => clearTimeout(timer);
-  }, [search, columns, record]);
+  }, [search, columns, record, summary]);
 }

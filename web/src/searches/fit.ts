@@ -1,5 +1,6 @@
 import { ApiError } from "../api/problem";
 import { draftOf, type Search, searchOf } from "../messages/draft";
+import { splitSummary } from "../messages/summary/grouping";
 
 /** The values that mean the same as leaving the member out. */
 const usual: Search = {
@@ -7,6 +8,10 @@ const usual: Search = {
   newest: false,
   follow: false,
   keyPartition: false,
+  latest: false,
+  fields: false,
+  by: [],
+  stats: [],
   partitions: [],
   isolation: "committed",
   avroNulls: "show",
@@ -23,7 +28,7 @@ export function givenIn(search: Search): Search {
 /** The members of a search that the Messages screen would drop or change. */
 export function unheldIn(search: Search, zone: string): string[] {
   // A condition that the toolbar cannot hold blocks the read by itself.
-  const { topics = [], filter, ...rest } = { ...search, conditions: undefined };
+  const { topics = [], filter, ...rest } = { ...splitSummary(search).rest, conditions: undefined };
   const unheld = topics.length === 1 && !topics.some(isGlob) ? [] : ["topics"];
   let held: Search;
   try {

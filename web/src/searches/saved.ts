@@ -3,6 +3,7 @@ import { api, dataOf } from "../api/client";
 import { useUser } from "../api/queries";
 import type { Api } from "../api/types";
 import { linkTo } from "../messages/link";
+import { groupingIn } from "../messages/summary/grouping";
 import { givenIn } from "./fit";
 
 export type Saved = Api["SavedSearch"];
@@ -21,7 +22,8 @@ export function linkOf({ cluster, search, view }: Saved, topic: string): string 
   const columns = Array.isArray(view?.columns)
     ? view.columns.filter((column) => typeof column === "string")
     : [];
-  return linkTo(cluster, topic, { search: { ...search, topics: undefined }, columns });
+  const summary = groupingIn(view?.summary);
+  return linkTo(cluster, topic, { search: { ...search, topics: undefined }, columns, summary });
 }
 
 export async function saveSearch(body: Api["SearchDraft"]): Promise<void> {

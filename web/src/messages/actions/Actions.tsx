@@ -11,6 +11,7 @@ import { ExportDialog } from "./ExportDialog";
 import { ReplayDialog } from "./ReplayDialog";
 import { SaveDialog } from "./SaveDialog";
 import { pinned, useCopyLink, useShownSearch } from "../shown";
+import { everyMatch } from "../summary/scope";
 import { unrunNote } from "./Unrun";
 import { ViewDialog } from "./ViewDialog";
 
@@ -43,8 +44,9 @@ function Replay({ onClick }: { onClick: () => void }) {
 }
 
 function Sharing({ onView }: { onView: () => void }) {
-  const { cluster, topic } = useMessages();
+  const { cluster, topic, summary } = useMessages();
   const read = useRead();
+  const search = summary ? { ...everyMatch(read), ...summary } : pinned(read.search, read);
   const { edited } = useShownSearch();
   const copyLink = useCopyLink();
   return (
@@ -55,9 +57,7 @@ function Sharing({ onView }: { onView: () => void }) {
       </MenuItem>
       <MenuItem
         icon={Terminal}
-        onSelect={() =>
-          copyCommand(cluster, { ...pinned(read.search, read), topics: [topic.name] })
-        }
+        onSelect={() => copyCommand(cluster, { ...search, topics: [topic.name] })}
       >
         Copy as command
       </MenuItem>

@@ -12,6 +12,8 @@ import { download } from "../../ui/transfer";
 import { useMessages } from "../context";
 import { flawsOf } from "../status/flaws";
 import { Progress } from "../status/Progress";
+import type { Grouping } from "../summary/grouping";
+import { everyMatch } from "../summary/scope";
 import styles from "./Actions.module.css";
 import { type Choice, Choices } from "./Choices";
 import { cautionOn, partsToSave } from "./file";
@@ -31,9 +33,11 @@ const jsonLines: Form = {
   label: "JSON Lines",
   hint: "Whole records, one a line",
 };
+const csv: Form = { form: "csv", extension: "csv", label: "CSV", hint: "For a spreadsheet" };
+const summaryForms: Form[] = [csv, { ...jsonLines, hint: "One group a line" }];
 const formsFor = (masked: boolean): Form[] => [
   jsonLines,
-  { form: "csv", extension: "csv", label: "CSV", hint: "For a spreadsheet" },
+  csv,
   { form: "value", extension: "txt", label: "Values", hint: "Only the values, one a line" },
   {
     form: "export",
@@ -59,11 +63,13 @@ interface Made {
   parts: BlobPart[];
   /** A warning about the file's contents. With one, the file is saved only on request. */
   caution?: string;
+  isSummary: boolean;
 }
 
-function Outcome({ output: { file, end }, name, parts, caution }: Made) {
+function Outcome({ output: { file, end }, name, parts, caution, isSummary }: Made) {
   const [isSaved, setSaved] = useState(end.complete && !caution);
-  const contents = `${counted(end.matched, "record")}, ${formatSize(file.size)}`;
+  const summed = isSummary ? "a summary of " : "";
+  const contents = `${summed}${counted(end.matched, "record")}, ${formatSize(file.size)}`;
   const save = () => {
     download(name, parts);
     setSaved(true);
@@ -109,12 +115,13 @@ function Outcome({ output: { file, end }, name, parts, caution }: Made) {
   );
 }
 
-export function ExportDialog({ onClose }: { onClose: () => void }) {
+/** Exports the records of the search that ran, or with `summary` their groups. */
+export function ExportDialog({ summary, onClose }: { summary?: Grouping; onClose: () => void }) {
   const { cluster, topic, reader } = useMessages();
   const zone = useZone();
   const [scopes] = useState(() => scopesOf(reader.store.get(), zone));
   const [scope, setScope] = useState(scopes[0]);
-  const [form, setForm] = useState(jsonLines);
+  const [form, setForm] = useState(summary ? csv : jsonLines);
   const [progress, setProgress] = useState<Api["ProgressEvent"]>();
   const abort = useRef<AbortController>(undefined);
   useEffect(() => () => abort.current?.abort(), []);
@@ -124,7 +131,8 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
     mutationFn: async (): Promise<Made> => {
       const { signal } = (abort.current = new AbortController());
       setProgress(undefined);
-      const body = { ...scope.search, topics: [topic.name], form: form.form, events: true };
+      const search = summary ? { ...everyMatch(reader.store.get()), ...summary } : scope.search;
+      const body = { ...search, topics: [topic.name], form: form.form, events: true };
       const stream = await dataOf(
         api.POST("/clusters/{cluster}/exports", {
           params: { path: { cluster } },
@@ -136,10 +144,10 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
       const output = await receive(stream!, setProgress);
       const caution = await cautionOn(output.file, form.form);
       signal.throwIfAborted();
-      const name = `${topic.name}.${form.extension}`;
+      const name = `${topic.name}${summary ? "-summary" : ""}.${form.extension}`;
       const parts = partsToSave(output.file, form.form);
       if (output.end.complete && !caution) download(name, parts);
-      return { output, name, parts, caution };
+      return { output, name, parts, caution, isSummary: Boolean(summary) };
     },
   });
   const { isPending, data, error } = exporting;
@@ -150,8 +158,12 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
 
   return (
     <Dialog
-      title="Export"
-      description="The search runs again, with no limit on rows."
+      title={summary ? "Export the summary" : "Export"}
+      description={
+        summary
+          ? `The matches are counted again, and the file has ${summary.top ? `the ${counted(summary.top, "largest group")}` : "every group"}.`
+          : "The search runs again, with no limit on rows."
+      }
       onClose={isPending ? undefined : onClose}
     >
       <Unrun />
@@ -159,10 +171,12 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
         <bdi>{filterSummary(scope.search)}</bdi>
       </div>
       <fieldset disabled={isPending} className={styles.fields}>
-        <Choices legend="Records" choices={scopes} chosen={scope} onChange={setScope} />
+        {!summary && (
+          <Choices legend="Records" choices={scopes} chosen={scope} onChange={setScope} />
+        )}
         <Choices
           legend="Form"
-          choices={formsFor(topic.masks.length > 0)}
+          choices={summary ? summaryForms : formsFor(topic.masks.length > 0)}
           chosen={form}
           onChange={setForm}
         />

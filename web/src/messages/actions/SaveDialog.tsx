@@ -9,7 +9,7 @@ import { filterSummary, rangeSummary } from "./summary";
 import { Unrun } from "./Unrun";
 
 export function SaveDialog({ onClose }: { onClose: () => void }) {
-  const { cluster, topic, columns } = useMessages();
+  const { cluster, topic, columns, summary } = useMessages();
   const { search } = useShownSearch();
   const zone = useZone();
   const save = async (name: string) => {
@@ -17,7 +17,7 @@ export function SaveDialog({ onClose }: { onClose: () => void }) {
       name,
       cluster,
       search: { ...search, topics: [topic.name] },
-      view: { columns },
+      view: { columns, summary },
     });
     toast("Saved the search");
   };

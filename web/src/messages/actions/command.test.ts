@@ -43,6 +43,13 @@ test("each passed record has a flag of its own", () => {
   expect(command({ topics: ["a"], pass })).toBe("sluice read a --pass a:1:3 --pass a:1:9");
 });
 
+test("a summary has a flag for each target and statistic", () => {
+  expect(
+    command({ topics: ["a"], latest: true, by: ["$.a", "time:1m"], stats: ["sum:$.n"], top: 3 }),
+  ).toBe("sluice read a --by '$.a' --by time:1m --stat 'sum:$.n' --latest --top 3");
+  expect(command({ topics: ["a"], fields: true })).toBe("sluice fields a");
+});
+
 test("there is no command for a NUL", () => {
   expect(command({ key: "a\0" })).toBeUndefined();
 });

@@ -20,14 +20,17 @@ function flag(name: string, value?: string | number | boolean): string[] {
   return text.startsWith("-") ? [`--${name}=${quoted(text)}`] : [`--${name}`, quoted(text)];
 }
 
-/** The `sluice read` that does `search`. Nothing when it has a NUL, which no argument can hold. */
+/** The `sluice read` or `sluice fields` that does `search`. Nothing when it has a NUL, which no argument can hold. */
 export function commandOf(server: string, cluster: string, search: Search): string | undefined {
-  const { topics = [], partitions = [], conditions = [], pass = [], filter, ...plain } = search;
+  const { topics = [], partitions = [], conditions = [], pass = [], filter, ...rest } = search;
+  const { by = [], stats = [], fields, ...plain } = rest;
   const flags = [
     ...flag("server", server),
     ...flag("cluster", cluster),
     ...(filter ? [...flag(filter.mode, filter.text), ...flag("anywhere", filter.anywhere)] : []),
     ...conditions.flatMap((condition) => flag("where", condition)),
+    ...by.flatMap((target) => flag("by", target)),
+    ...stats.flatMap((stat) => flag("stat", stat)),
     ...pass.flatMap(({ topic, partition, offset }) =>
       flag("pass", `${topic}:${partition}:${offset}`),
     ),
@@ -40,6 +43,6 @@ export function commandOf(server: string, cluster: string, search: Search): stri
   const words = topics.some((topic) => topic.startsWith("-"))
     ? [...flags, "--", ...names]
     : [...names, ...flags];
-  const command = ["sluice", "read", ...words].join(" ");
+  const command = ["sluice", fields ? "fields" : "read", ...words].join(" ");
   return command.includes("$(printf '\\000')") ? undefined : command;
 }

@@ -4,13 +4,14 @@ import { boundsOf } from "../status/range";
 
 const modes = { contains: "contains", regex: "regex", jsonpath: "JSONPath", script: "script" };
 
-export function filterSummary({ filter, conditions = [], key }: Search): string {
+export function filterSummary({ filter, conditions = [], key, latest }: Search): string {
   const tests = [
     filter && `${modes[filter.mode]} ${filter.text}`,
     ...conditions,
     key !== undefined && `key ${key}`,
   ];
-  return tests.filter(Boolean).join(" and ") || "No filter";
+  const text = tests.filter(Boolean).join(" and ");
+  return latest ? `Latest per key${text && `, with ${text}`}` : text || "No filter";
 }
 
 export function rangeSummary(search: Search, zone: string): string {

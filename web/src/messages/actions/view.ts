@@ -29,12 +29,14 @@ export function viewOf(topic: string, { filter, conditions = [] }: Search): stri
 }
 
 /** The parts of `search` that a view lacks, and without which it may pass other records. */
-export function omissionsOf({ key, keySerde, valueSerde, partitions = [] }: Search): string[] {
+export function omissionsOf(search: Search): string[] {
+  const { key, keySerde, valueSerde, partitions = [], latest } = search;
   const serdes = [keySerde && `${keySerde} for keys`, valueSerde && `${valueSerde} for values`];
   const chosen = serdes.filter(Boolean).join(" and ");
   return [
     key !== undefined &&
       "The key search is left out. To pass only that key, add a condition on the key instead.",
+    latest && "Latest per key is left out. A view passes every record that matches.",
     partitions.length > 0 && "The choice of partitions is left out. A view covers them all.",
     chosen &&
       `The choice of ${chosen} is left out. Set it under the cluster's serdes in the proxy's file.`,

@@ -1,24 +1,18 @@
 import { ZoomOut } from "lucide-react";
-import {
-  type KeyboardEvent,
-  type PointerEvent,
-  useDeferredValue,
-  useId,
-  useMemo,
-  useRef,
-  useState,
-} from "react";
+import { type KeyboardEvent, type PointerEvent, useId, useRef, useState } from "react";
 import { formatCount } from "../../lib/format";
 import { useZone } from "../../lib/preferences";
 import { formatTime } from "../../lib/time";
 import { Button } from "../../ui/controls";
 import { useRead } from "../context";
-import { isFiltered } from "../draft";
-import type { Read } from "../read";
-import { countedRows, leftOlderRecords } from "../status/range";
-import { type Bar, barAt, type Chart, spanText, BarCounter } from "./buckets";
+import { isFiltered, type Search } from "../draft";
+import { flawsOf } from "../status/flaws";
+import { countedRows } from "../status/range";
+import { Caveats } from "../summary/Caveats";
+import { type Bar, barAt, type Chart, spanText } from "./buckets";
 import styles from "./Histogram.module.css";
 import { Plot } from "./Plot";
+import { useChart } from "./useChart";
 import { useZoom } from "./useZoom";
 
 /** The bars from `anchor` to `head`. It keeps its own `bars`, so that arriving rows do not move them. */
@@ -39,38 +33,32 @@ function merged(bars: Bar[], one: number, other: number): Bar {
   };
 }
 
-function captionOf(read: Read, { bars, step, untimed }: Chart, zone: string): string {
-  const whole = read.phase === "ended" && read.end?.complete && !leftOlderRecords(read);
+function captionOf(search: Search, { bars, step, untimed }: Chart, zone: string, covered: string) {
   const [first, last] = [bars[0]?.from, bars.at(-1)?.from].map((time = -1) =>
     formatTime(time, zone).slice(0, 10),
   );
   return [
     step &&
-      `${isFiltered(read.search) ? "Matches" : "Records"} per ${step}${first === last ? ` on ${first}` : ""}`,
-    step && !whole && "loaded rows only",
+      `${isFiltered(search) ? "Matches" : "Records"} per ${step}${first === last ? ` on ${first}` : ""}`,
+    step && covered,
     untimed > 0 && `${formatCount(untimed)} with no usable time`,
   ]
     .filter(Boolean)
     .join(" · ");
 }
 
-/** The rows over time. Choosing some of its bars narrows the read to them. */
-export function Histogram() {
-  // The bars are deferred, so that the table is drawn first. The frame and the Zoom out button are
-  // not.
+/** The matches over time. Choosing some of its bars narrows the read to them. */
+export function Histogram({ shown }: { shown: boolean }) {
   const latest = useRead();
-  const read = useDeferredValue(latest);
+  const { search } = latest;
   const zone = useZone();
-  const { rows, serial, dropped, search } = read;
-  // eslint-disable-next-line react-hooks/exhaustive-deps -- a counter only adds, so it starts again when rows go
-  const counter = useMemo(() => new BarCounter(zone), [zone, serial, dropped]);
-  const chart = useMemo(() => counter.chartOf(rows), [counter, rows]);
-  const { narrow, back } = useZoom(latest.search, zone);
+  const { chart, covered, asked, offer } = useChart(latest, zone, shown);
+  const { narrow, back } = useZoom(search, zone);
   const [selection, setSelection] = useState<Selection>();
   const [pointed, point] = useState<number>();
   const plot = useRef<HTMLDivElement>(null);
   const help = useId();
-  if (latest.rows.length === 0 && latest.phase !== "running" && !back) return null;
+  if (!shown || (latest.rows.length === 0 && latest.phase !== "running" && !back)) return null;
 
   const bars = selection?.bars ?? chart.bars;
   const head =
@@ -78,7 +66,7 @@ export function Histogram() {
   const marked = head === undefined ? undefined : merged(bars, selection?.anchor ?? head, head);
   const details =
     marked && `${countedRows(marked.count, search)}, ${spanText(marked.from, marked.to, zone)}`;
-  const caption = captionOf(read, chart, zone);
+  const caption = captionOf(search, chart, zone, covered);
 
   const clear = () => {
     setSelection(undefined);
@@ -132,6 +120,7 @@ export function Histogram() {
 
   return (
     <section aria-label="Histogram" className={styles.histogram}>
+      {asked && <Caveats asked={asked} known={flawsOf(latest)} className={styles.caveats} />}
       <div
         ref={plot}
         role="slider"
@@ -156,6 +145,19 @@ export function Histogram() {
         <span id={help} className={styles.keyHelp}>
           Shift and arrows select, Enter narrows
         </span>
+        {offer && (
+          <Button
+            small
+            variant="quiet"
+            className={styles.back}
+            onClick={() => {
+              plot.current?.focus();
+              offer.act();
+            }}
+          >
+            {offer.label}
+          </Button>
+        )}
         {back && (
           <Button
             small

@@ -3,6 +3,22 @@ import styles from "./Histogram.module.css";
 
 const height = 100;
 
+/** A few round times between `from` and `to`, to go under a chart. */
+export function Axis({ from, to, zone }: { from: number; to: number; zone: string }) {
+  const percent = (time: number) => (100 * (time - from)) / (to - from);
+  return (
+    <div aria-hidden className={styles.axis}>
+      {ticksOf(from, to, zone)
+        .filter(({ time }) => percent(time) < 88)
+        .map(({ time, label }) => (
+          <span key={time} style={{ left: `${percent(time)}%` }}>
+            {label}
+          </span>
+        ))}
+    </div>
+  );
+}
+
 /** The bars, and the times under them. There has to be a bar. */
 export function Plot({ bars, marked, zone }: { bars: Bar[]; marked?: Bar; zone: string }) {
   const [from, to] = [bars[0]!.from, bars.at(-1)!.to];
@@ -36,15 +52,7 @@ export function Plot({ bars, marked, zone }: { bars: Bar[]; marked?: Bar; zone: 
             .join("")}
         />
       </svg>
-      <div aria-hidden className={styles.axis}>
-        {ticksOf(from, to, zone)
-          .filter(({ time }) => percent(time) < 88)
-          .map(({ time, label }) => (
-            <span key={time} style={{ left: `${percent(time)}%` }}>
-              {label}
-            </span>
-          ))}
-      </div>
+      <Axis from={from} to={to} zone={zone} />
     </>
   );
 }

@@ -6,7 +6,7 @@ const hour = 60 * minute;
 const day = 24 * hour;
 const month = 30 * day;
 /** A later time is some producer's mistake, and would squeeze all the others into one bar. */
-const latest = Date.UTC(2200, 0);
+export const latest = Date.UTC(2200, 0);
 const mostBars = 100;
 const mostTicks = 7;
 const leastSpan = 60;
@@ -33,7 +33,20 @@ const steps = [
   ...stepsOf(12 * month, "year", [1, 2, 5, 10, 20, 50]),
 ];
 
-const stepFor = (span: number, most: number) => steps.find(({ size }) => span / size <= most)!;
+const stepFor = (span: number, most: number, grain = 1) =>
+  steps.find(({ size }) => span / size <= most && size % grain === 0)!;
+
+/**
+ * The lengths that times may be rounded down to before they are counted. Each divides the next, and
+ * the last divides every zone's offset, so a bucket lies in one bar in any zone.
+ */
+export const grains = [1, 10, 100, second, 10 * second, minute, 15 * minute];
+
+/** One record, or `count` of them whose times were rounded down to this one. */
+export interface Stamp {
+  timestamp: number;
+  count?: number;
+}
 
 /** The round times in `zone`, from the last that is not after `first` to the first that is after `last`. */
 function edgesOf(first: number, last: number, { size }: Step, zone: string): number[] {
@@ -81,35 +94,39 @@ export interface Chart {
   untimed: number;
 }
 
-const isUsable = (time: number) => time >= 0 && time < latest;
+/** Whether a timestamp can be drawn. */
+export const isUsable = (time: number) => time >= 0 && time < latest;
 
 /** Counts rows by time. Each call has to pass the last call's rows first, so that mostly only new ones are counted. */
 export class BarCounter {
   readonly #zone: string;
+  readonly #grain: number;
   #seen = 0;
   #first = Infinity;
   #last = -Infinity;
   #chart: Chart = { bars: [], step: "", untimed: 0 };
 
-  constructor(zone: string) {
+  /** `grain` is the one of `grains` that the times were rounded to. */
+  constructor(zone: string, grain = 1) {
     this.#zone = zone;
+    this.#grain = grain;
   }
 
-  chartOf(rows: readonly { timestamp: number }[]): Chart {
+  chartOf(rows: readonly Stamp[]): Chart {
     let { untimed } = this.#chart;
     let uncounted = rows.slice(this.#seen);
     this.#seen = rows.length;
-    for (const { timestamp } of uncounted) {
+    for (const { timestamp, count = 1 } of uncounted) {
       if (isUsable(timestamp)) {
         this.#first = Math.min(this.#first, timestamp);
         this.#last = Math.max(this.#last, timestamp);
-      } else untimed++;
+      } else untimed += count;
     }
     if (this.#first > this.#last) return (this.#chart = { bars: [], step: "", untimed });
 
     const margin = Math.ceil(Math.max(0, leastSpan - (this.#last - this.#first)) / 2);
     const [first, last] = [Math.max(0, this.#first - margin), this.#last + margin];
-    const step = stepFor(last - first, mostBars);
+    const step = stepFor(last - first, mostBars, this.#grain);
     const counted = new Map<number, number>();
     if (step.name === this.#chart.step)
       for (const { from, count } of this.#chart.bars) counted.set(from, count);
@@ -118,8 +135,8 @@ export class BarCounter {
     const bars = edges
       .slice(0, -1)
       .map((from, index) => ({ from, to: edges[index + 1]!, count: counted.get(from) ?? 0 }));
-    for (const { timestamp } of uncounted)
-      if (isUsable(timestamp)) bars[barAt(bars, timestamp)]!.count++;
+    for (const { timestamp, count = 1 } of uncounted)
+      if (isUsable(timestamp)) bars[barAt(bars, timestamp)]!.count += count;
     return (this.#chart = { bars, step: step.name, untimed });
   }
 }

@@ -1,11 +1,11 @@
-import { counted, formatCount } from "../../lib/format";
+import { counted } from "../../lib/format";
 import { useZone } from "../../lib/preferences";
 import { Button } from "../../ui/controls";
 import { Notice } from "../../ui/feedback";
 import { useMessages } from "../context";
 import { isFiltered } from "../draft";
-import type { Read } from "../read";
-import { flawsOf } from "./flaws";
+import { isCeiling, type Read } from "../read";
+import { ceilingText, flawsOf } from "./flaws";
 import { boundsOf, leftOlderRecords, recentHint } from "./range";
 import styles from "./ReadStatus.module.css";
 import { OlderToo } from "./Wider";
@@ -13,11 +13,16 @@ import { OlderToo } from "./Wider";
 function Ceiling({ read: { start, end, lifted, canResume, search } }: { read: Read }) {
   const isBounded = boundsOf(search, useZone()).length > 0 || search.recent !== undefined;
   const { reader } = useMessages();
+  if (!end) return null;
+  // Latest per key gives no cursor until it has seen every key.
+  const goesOn = end.cursor !== null;
   const actions = canResume && (
     <>
-      <Button small onClick={() => reader.resume()}>
-        Continue
-      </Button>
+      {goesOn && (
+        <Button small onClick={() => reader.resume()}>
+          Continue
+        </Button>
+      )}
       {!lifted && (
         <Button small onClick={() => reader.resume({ wholeTopic: true })}>
           Search the whole {isBounded ? "range" : "topic"}
@@ -27,10 +32,11 @@ function Ceiling({ read: { start, end, lifted, canResume, search } }: { read: Re
   );
   return (
     <Notice tone="warning" actions={actions}>
-      {end?.stop === "scan-ceiling"
-        ? `Stopped at the ${formatCount(start?.maxScan ?? end.scanned)}-record scan ceiling.`
-        : `Ran out of time after ${start?.maxSeconds ?? end?.seconds} s.`}{" "}
-      The rest is not searched yet.{lifted && " This server allows no more at a time."}
+      {ceilingText(start, end)}{" "}
+      {goesOn
+        ? "The rest is not searched yet."
+        : "Latest per key has to read the whole range before it shows a record."}
+      {lifted && " This server allows no more at a time."}
     </Notice>
   );
 }
@@ -92,7 +98,7 @@ export function Notices({ read }: { read: Read }) {
           {search.fromGroup === undefined ? "the Start in the toolbar" : "where the group is now"}.
         </Notice>
       )}
-      {(stop === "scan-ceiling" || stop === "time-ceiling") && <Ceiling read={read} />}
+      {isCeiling(stop) && <Ceiling read={read} />}
       {read.full && stop !== "end" && (
         <Notice tone="warning">
           The browser can hold no more than these {counted(rows.length, "row")}. Narrow the search,

@@ -3,27 +3,22 @@ import {
   CircleAlert,
   CircleDashed,
   CircleStop,
-  type LucideIcon,
   Pause,
   Radio,
   TriangleAlert,
 } from "lucide-react";
-import { useRef } from "react";
-import { classes } from "../../lib/classes";
-import { counted, formatSize } from "../../lib/format";
+import { counted } from "../../lib/format";
 import { Button } from "../../ui/controls";
-import { Badge, Spinner, type Tone } from "../../ui/feedback";
 import { useMessages, useRead } from "../context";
 import { isFiltered } from "../draft";
 import type { Read } from "../read";
 import { useShownSearch } from "../shown";
 import { Notices } from "./Notices";
-import { Progress } from "./Progress";
 import { countedRows, leftOlderRecords } from "./range";
 import styles from "./ReadStatus.module.css";
+import { type State, Strip } from "./Strip";
 
-/** The label, tone and icon of a read's state. With no icon, a spinner is shown. */
-function stateOf(read: Read, starting: boolean): [string, Tone, LucideIcon?] {
+function stateOf(read: Read, starting: boolean): State {
   const { phase, search, end } = read;
   if (starting) return ["Starting", "info"];
   if (phase === "idle") return ["Not run", "neutral", CircleDashed];
@@ -50,70 +45,40 @@ function countsOf({ search, matched, scanned }: Read): string {
   );
 }
 
-function paceOf({ search, phase, scanned, bytes, seconds }: Read): string {
-  if (search.follow || seconds === 0) return "";
-  const rate =
-    scanned > 0 &&
-    (phase === "running" || seconds >= 0.2) &&
-    `${counted(Math.round(scanned / seconds), "record")}/s`;
-  const time = seconds < 1 ? `${Math.ceil(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`;
-  return [bytes !== null && formatSize(bytes), time, rate].filter(Boolean).join(" · ");
-}
-
 /** How the read is going, or how it ended. */
 export function ReadStatus() {
   const { reader, starting } = useMessages();
   const { edited } = useShownSearch();
   const read = useRead();
-  const strip = useRef<HTMLElement>(null);
   const { phase, search, canResume, dropped } = read;
-  const [state, tone, Icon] = stateOf(read, starting);
   const bounded = starting || (phase === "running" && !search.follow);
   const more =
     phase === "stopped"
       ? "Continue"
       : phase === "ended" && read.end?.stop === "limit" && "Load more";
-  const counts = starting || phase === "idle" ? "" : countsOf(read);
   return (
-    // The strip takes the focus, as its buttons disappear once they are pressed.
-    <section
-      ref={strip}
-      aria-label="Read status"
-      tabIndex={-1}
-      className={styles.status}
-      onClick={({ target }) => target instanceof HTMLButtonElement && strip.current?.focus()}
+    <Strip
+      name="Read"
+      state={stateOf(read, starting)}
+      counts={starting || phase === "idle" ? "" : countsOf(read)}
+      pace={starting || search.follow ? undefined : read}
+      edited={edited}
+      running={phase === "running"}
+      progress={
+        bounded ? { share: starting ? 0 : (read.share ?? 0), stop: () => reader.halt() } : undefined
+      }
+      notices={<Notices read={read} />}
     >
-      <div className={styles.strip}>
-        <span className={classes(styles.state, styles[tone])}>
-          {Icon ? <Icon /> : <Spinner />}
-          {state}
+      {dropped > 0 && (
+        <span className={styles.warning}>
+          Dropped the oldest {counted(dropped, "row")} to make room
         </span>
-        <span>{counts}</span>
-        {dropped > 0 && (
-          <span className={styles.warning}>
-            Dropped the oldest {counted(dropped, "row")} to make room
-          </span>
-        )}
-        {canResume && more && (
-          <Button small onClick={() => reader.resume()}>
-            {more}
-          </Button>
-        )}
-        {edited && counts && <Badge tone="warning">From the last Run, before your changes</Badge>}
-        <span className={classes(styles.pace, "truncate")}>{!starting && paceOf(read)}</span>
-        {bounded && (
-          <Button small onClick={() => reader.halt()}>
-            Stop
-          </Button>
-        )}
-        {bounded && (
-          <Progress label="Read" share={starting ? 0 : (read.share ?? 0)} className={styles.edge} />
-        )}
-      </div>
-      <p role="status" className="for-screen-readers">
-        {phase === "running" || !counts ? state : `${state}: ${counts}`}
-      </p>
-      <Notices read={read} />
-    </section>
+      )}
+      {canResume && more && (
+        <Button small onClick={() => reader.resume()}>
+          {more}
+        </Button>
+      )}
+    </Strip>
   );
 }

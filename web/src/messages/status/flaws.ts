@@ -1,5 +1,6 @@
 import type { Api } from "../../api/types";
 import { counted, formatCount } from "../../lib/format";
+import { visible } from "../../lib/visible";
 
 function listed(items: string[]): string {
   const mostListed = 6;
@@ -24,9 +25,17 @@ const placesIn = (passed: NonNullable<Api["Counts"]["passed"]>) =>
     ),
   );
 
+/** Which ceiling a read stopped at. */
+export function ceilingText(start: Api["StartEvent"] | undefined, end: Api["EndEvent"]): string {
+  return end.stop === "scan-ceiling"
+    ? `Stopped at the ${formatCount(start?.maxScan ?? end.scanned)}-record scan ceiling.`
+    : `Ran out of time after ${start?.maxSeconds ?? end.seconds} s.`;
+}
+
 /** What a read missed or saw imperfectly, a sentence or two for each kind. */
 export function flawsOf(read: Api["Counts"]): string[] {
   const { lost, passed = [], unsearched = [], heldBack, framed, fallbacks, partial } = read;
+  const { keyless = 0, notNumbers = [], moreFields } = read;
   const noted = (note?: string) => (note ? ` (${note}).` : ".");
   const parts = (count: number) => counted(count, "key or value was", "keys or values were");
   return [
@@ -46,5 +55,12 @@ export function flawsOf(read: Api["Counts"]): string[] {
       `${parts(fallbacks)} taken as text, as the serde did not fit${noted(read.fallbackNote)}`,
     partial > 0 &&
       `${parts(partial)} ${read.bytes === null ? "withheld or " : ""}not decoded exactly${noted(read.partialNote)}`,
+    keyless > 0 &&
+      `Latest per key left out ${counted(keyless, "record that has", "records that have")} no key.`,
+    ...notNumbers.map(
+      ({ stat, count }) =>
+        `${visible(stat)} left out ${counted(count, "value that is not a number", "values that are not numbers")}.`,
+    ),
+    moreFields === true && "The records have more fields than this list holds.",
   ].filter((flaw) => flaw !== false);
 }

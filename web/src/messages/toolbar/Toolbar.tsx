@@ -7,6 +7,7 @@ import { Conditions } from "./Conditions";
 import { Control, Joined } from "./Control";
 import { FilterBox, FilterNote } from "./FilterBox";
 import { isSubmit, onEnter, useShortcut } from "./keys";
+import { Latest } from "./Latest";
 import { More } from "./More";
 import { Partitions } from "./Partitions";
 import { useRefusal } from "./refusals";
@@ -58,6 +59,7 @@ export function Toolbar() {
         <Partitions />
         <Bounds />
         <Limit />
+        <Latest />
         <div className={styles.view}>
           <Serdes />
           <More />

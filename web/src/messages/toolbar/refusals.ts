@@ -10,6 +10,7 @@ const members = {
   start: ["from", "offset", "fromGroup", "newest"],
   stop: ["to", "toOffset", "follow"],
   limit: ["limit", "recent"],
+  latest: ["latest"],
   keySerde: ["keySerde"],
   valueSerde: ["valueSerde"],
   more: ["key", "isolation"],
