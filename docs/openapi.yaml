@@ -1089,6 +1089,10 @@ components:
             type: object
             required: [stat, count]
             properties: {stat: {type: string}, count: {type: integer}}
+        absent:
+          type: array
+          description: The targets of `by` and `stats` that no match had, not even as a null. They are often misspelt.
+          items: {type: string}
         moreFields: {const: true, description: The records had more paths than a list of fields holds.}
 
     ProgressEvent:

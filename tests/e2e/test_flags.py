@@ -45,6 +45,12 @@ SLIPS = {
     "read t --select key --count": "only one of --count and --select",
     "read t --select key --output export": "--select goes with",
     "read t --select canary": "--select 1: ",
+    "read t --select $.canary,$.b": "repeating the flag",
+    "read t --select key,offset": "repeating the flag",
+    "read t --stat sum:$.canary,avg:$.b": "repeating the flag",
+    "read t --by canary": "has $. before it",
+    "read t --from 1767223000": "--from: a number of ten digits looks like epoch seconds",
+    "read t --to 1767223000": "add 000 to give milliseconds",
     "fields t --all --recent 5": "--all takes no sample",
     "fields t --follow": "unknown flag --follow",
 }

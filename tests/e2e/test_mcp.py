@@ -185,6 +185,12 @@ def pages(api, tool, items, **arguments):
     return found
 
 
+def test_a_summary_names_a_target_that_no_match_has(site):
+    answer = ask(site.ada, "summarise", topics=[site.orders], by=["$.ctiy"])
+    assert answer["read"]["absent"] == ["$.ctiy"]
+    assert "No match has" in answer["notes"][0]
+
+
 def test_answers_are_paged_with_no_gap_or_repeat(site):
     def paged(tool, items, member, size, **arguments):
         found = pages(site.ada, tool, items, pageSize=size, **arguments)

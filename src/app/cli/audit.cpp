@@ -21,7 +21,7 @@ struct AuditFlags {
 
 Result<int> print_trail(const AuditFlags& flags) {
   const Timestamp now = current_time();
-  const auto start = [now](std::string_view text) { return parse_time(text, now); };
+  const auto start = [now](std::string_view text) { return parse_start_time(text, now); };
   const auto end = [now](std::string_view text) { return parse_end_time(text, now); };
   store::TrailQuery wanted{.user = flags.user, .action = flags.action};
   wanted.from = SLUICE_TRY(parse_flag("--from", flags.from, start));

@@ -193,6 +193,16 @@ std::vector<std::string> Report::answer_warnings() const {
         formatted("{} left out {}", stat,
                   counted(count, "value that is not a number", "values that are not numbers")));
   }
+  if (!summary_.absent.empty()) {
+    warnings.push_back(formatted("no match has {} (sluice fields lists the paths)",
+                                 join(summary_.absent, " or ")));
+  }
+  if (summary_.stop == Stop::End && summary_.tally.matched == 0 && summary_.tally.scanned > 0) {
+    if (search.latest) warnings.emplace_back("--latest leaves out keys that were deleted");
+    const auto& box = search.filter.box;
+    if (search.sort && box && box->mode == filter::FilterMode::Contains && !search.filter.anywhere)
+      warnings.emplace_back("--anywhere searches keys and headers too");
+  }
   if (summary_.keyless > 0) {
     warnings.push_back(formatted("--latest left out {} with no key",
                                  counted(summary_.keyless, "record", "records")));
@@ -244,8 +254,9 @@ std::vector<std::string> Report::warnings() const {
   }
   if (summary_.masked && filtered() && tally.matched == 0 && !summary_.error)
     warnings.emplace_back("a search does not see what masks hide");
-  if (request_.search.recent && filtered() && summary_.stop == Stop::End && !sampled() &&
-      tally.scanned >= *request_.search.recent) {
+  const bool missed_key = request_.search.key && tally.matched == 0;
+  if (request_.search.recent && (filtered() || missed_key) && summary_.stop == Stop::End &&
+      !sampled() && tally.scanned >= *request_.search.recent) {
     warnings.push_back(
         formatted("--recent only looks back {}: use --newest to search the whole topic",
                   counted(*request_.search.recent, "record", "records")));

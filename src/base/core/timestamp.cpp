@@ -59,9 +59,18 @@ Result<Timestamp> parse_time(std::string_view text, Timestamp now) {
       "expected a time such as 2025-10-09, 2025-10-09T08:53:20Z, epoch milliseconds or -15m");
 }
 
+Result<Timestamp> parse_start_time(std::string_view text, Timestamp now) {
+  text = trim(text);
+  if (text.size() == 10 && text.find_first_not_of("0123456789") == std::string_view::npos) {
+    return fail(Fault::Invalid,
+                "a number of ten digits looks like epoch seconds: add 000 to give milliseconds");
+  }
+  return parse_time(text, now);
+}
+
 Result<Timestamp> parse_end_time(std::string_view text, Timestamp now) {
   if (const auto time = parse_iso(trim(text), Edge::Last)) return *time;
-  return parse_time(text, now);
+  return parse_start_time(text, now);
 }
 
 Result<> check_time_range(std::optional<Timestamp> start, std::optional<Timestamp> end) {

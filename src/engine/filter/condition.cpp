@@ -81,11 +81,53 @@ std::optional<std::string> take_quoted_value(std::string_view& text) {
   return std::nullopt;
 }
 
+/// What to write in place of an operator of SQL's that `text` has. Empty if it has none.
+std::string_view hint_for_operator(std::string_view text) {
+  constexpr std::pair<std::string_view, std::string_view> hints[] = {
+      {"<>", "; for <>, write !="},
+      {" is not null", "; for is not null, write exists"},
+      {" is null", "; for is null, write missing"},
+      {" like ", "; for like, write contains, or matches and a pattern"},
+      {" in ", "; for in, write a pattern, as in $.status matches ^(NEW|PAID)$"},
+  };
+  const std::string lower = ascii_lower(text);
+  for (const auto& [foreign, hint] : hints) {
+    if (lower.contains(foreign)) return hint;
+  }
+  return {};
+}
+
+/// What to do about a condition that starts with `word`, which is no target.
+std::string_view hint_for_target(std::string_view word) {
+  if (word == "timestamp" || word == "time") return "for the record's time, use --from and --to";
+  if (word == "offset") return "for the record's offset, use --offset and --to-offset";
+  if (word == "partition") return "for the record's partition, use --partition";
+  return "a field's name has $. before it";
+}
+
+/// Refuses a value with no quotes that is almost never meant as text, and would match nothing.
+Result<> refuse_habits(const Operator& op, std::string_view value) {
+  if (value.ends_with(';')) {
+    return fail(Fault::Invalid,
+                "the value ends in a semicolon: leave it out, or put quotes around the value");
+  }
+  if ((op.name == "=" || op.name == "!=") && ascii_lower(value) == "null") {
+    return fail(Fault::Invalid,
+                "a null cannot be compared: write {} with no value, or put quotes around the word "
+                "to compare with it as text",
+                op.name == "=" ? "missing" : "exists");
+  }
+  return {};
+}
+
 /// The rules that depend on which operators there are, as an operator also ends a path or a name.
 class ConditionParser {
  public:
   using FindOperator = const Operator* (*)(std::string_view spelling);
-  explicit ConditionParser(FindOperator find) : find_(find) {}
+  /// A further check of a value that has no quotes.
+  using CheckBare = Result<> (*)(const Operator& op, std::string_view value);
+  explicit ConditionParser(FindOperator find, CheckBare check = nullptr)
+      : find_(find), check_bare_(check) {}
 
   Result<std::vector<Condition>> parse(std::string_view text) const {
     constexpr std::string_view as_text = "to search for the words, put quotes around the value";
@@ -111,8 +153,11 @@ class ConditionParser {
 
   Result<Condition> take_target_and_operator(std::string_view& text) const {
     text = trim(text);
+    const std::string_view whole = text;
     Condition condition = SLUICE_TRY(take_target(text));
-    condition.op = SLUICE_TRY(take_operator(text));
+    auto op = take_operator(text);
+    if (!op) return fail(Fault::Invalid, "{}{}", op.error().message, hint_for_operator(whole));
+    condition.op = *op;
     text = trim(text);
     return condition;
   }
@@ -187,8 +232,10 @@ class ConditionParser {
       return Condition{.scope = Scope::Header, .selector = SLUICE_TRY(take_header_name(text))};
     }
     if (word != "value" && word != "key") {
-      return fail(Fault::Invalid,
-                  "start with value, key, value:PATH, key:PATH, header:NAME or a path such as $.a");
+      return fail(
+          Fault::Invalid,
+          "start with value, key, value:PATH, key:PATH, header:NAME or a path such as $.a; {}",
+          hint_for_target(word));
     }
     Condition condition{.scope = word == "key" ? Scope::Key : Scope::Value};
     if (has_selector) condition.selector = SLUICE_TRY(take_path(text));
@@ -225,7 +272,7 @@ class ConditionParser {
   }
 
   /// Takes an operand, and leaves `text` empty or at a joiner.
-  Result<std::string> take_value(std::string_view& text) const {
+  Result<std::string> take_value(const Operator& op, std::string_view& text) const {
     if (auto quoted = take_quoted_value(text)) return *std::move(quoted);
     const std::string_view value = trim(take(text, end_of_bare_value(text)));
     if (value.empty())
@@ -240,13 +287,14 @@ class ConditionParser {
       return fail(Fault::Invalid,
                   "the value has curly quotes: type straight ones in their place, or around them");
     }
+    if (check_bare_ != nullptr) SLUICE_TRY(check_bare_(op, value));
     return std::string(unquoted(value));
   }
 
   Result<Condition> take_condition(std::string_view& text) const {
     Condition condition = SLUICE_TRY(take_target_and_operator(text));
     if (condition.op->takes_operand) {
-      condition.operand = SLUICE_TRY(take_value(text));
+      condition.operand = SLUICE_TRY(take_value(*condition.op, text));
     } else if (!text.empty() && joiner_at(text).empty()) {
       return fail(Fault::Invalid, "{} compare nothing",
                   operator_names([](const Operator& op) { return !op.takes_operand; }, "and"));
@@ -255,6 +303,7 @@ class ConditionParser {
   }
 
   FindOperator find_;
+  CheckBare check_bare_;
 };
 
 /// Only the operators that a saved search could hold before conditions could be joined.
@@ -267,7 +316,7 @@ const Operator* find_original_operator(std::string_view spelling) {
 }  // namespace
 
 Result<std::vector<Condition>> parse_conditions(std::string_view text) {
-  return ConditionParser(find_operator).parse(text);
+  return ConditionParser(find_operator, refuse_habits).parse(text);
 }
 
 Result<Condition> parse_target(std::string_view text) {

@@ -25,10 +25,19 @@ record::ProjectionPtr projection_for(const std::vector<Target>& targets, Target:
   return projection;
 }
 
-}  // namespace
+/// Whether it has a comma outside the brackets of a path.
+bool lists_targets(std::string_view text) {
+  int depth = 0;
+  for (const char c : text) {
+    if (c == '[') ++depth;
+    if (c == ']') --depth;
+    if (c == ',' && depth == 0) return true;
+  }
+  return false;
+}
 
-Result<Target> Target::parse(std::string_view text) {
-  text = trim(text);
+Result<Target> parse_one_target(std::string_view text) {
+  using Part = Target::Part;
   Target target{.text = std::string(text)};
   constexpr std::pair<std::string_view, Part> words[] = {{"topic", Part::Topic},
                                                          {"partition", Part::Partition},
@@ -51,7 +60,7 @@ Result<Target> Target::parse(std::string_view text) {
   if (!text.starts_with('$') && word != "value" && word != "key" && word != "header") {
     return fail(Fault::Invalid,
                 "expected a path such as '$.status', or value, key, key:PATH, header:NAME, topic, "
-                "partition, offset, timestamp, schema or time:1m");
+                "partition, offset, timestamp, schema or time:1m; a field's name has $. before it");
   }
   const Condition named = SLUICE_TRY(parse_target(text));
   if (named.scope == Scope::Header) {
@@ -62,6 +71,16 @@ Result<Target> Target::parse(std::string_view text) {
   target.part = named.scope == Scope::Key ? Part::Key : Part::Value;
   if (named.selector) target.path = SLUICE_TRY(json::Path::compile(*named.selector));
   return target;
+}
+
+}  // namespace
+
+Result<Target> Target::parse(std::string_view text) {
+  auto target = parse_one_target(trim(text));
+  if (target || !lists_targets(text)) return target;
+  return fail(Fault::Invalid,
+              "commas do not separate targets: give each by itself, which on the command line "
+              "means repeating the flag");
 }
 
 void append_json(std::string& out, TargetValue value) {
@@ -81,7 +100,7 @@ bool may_be_json(const record::DecodedText& content, serde::Traits traits) {
                                                      !serde::never_shows_numbers(content.serde)));
 }
 
-std::string_view header_text(Bytes value, std::string& scratch) {
+std::string_view bytes_as_text(Bytes value, std::string& scratch) {
   if (text::is_utf8(value)) return value;
   scratch = "0x";
   for (const unsigned char byte : value) scratch += formatted("{:02x}", byte);
@@ -123,13 +142,18 @@ Result<> TargetReader::add_values(const Target& target, record::RecordView& reco
     case Value:
       return add_whole(record.value());
     case Key:
-      if (!target.path) return add_whole(record.key());
+      if (!target.path) {
+        SLUICE_TRY(record.key().decode());
+        if (!record.key().repaired()) return add_whole(record.key());
+        add_copy(json::Kind::String, bytes_as_text(*record.key().bytes(), repaired_));
+        break;
+      }
       return add_selected(*target.path, SLUICE_TRY(record.key().json(
                                             key_projection_, record::Payload::For::Output)));
     case Header:
       for (const auto& [name, value] : SLUICE_TRY(record.headers())) {
         if (name != target.header) continue;
-        if (value) add_copy(json::Kind::String, header_text(*value, repaired_));
+        if (value) add_copy(json::Kind::String, bytes_as_text(*value, repaired_));
         if (!value) values_.emplace_back();
       }
       break;

@@ -1,5 +1,7 @@
 #include "engine/output/form.h"
 
+#include <algorithm>
+
 #include "engine/output/pieces.h"
 #include "engine/output/tabular.h"
 #include "formats/export/export.h"
@@ -65,7 +67,11 @@ Result<OutputFormat> choose_form(const OutputChoice& choice, const scan::ReadReq
   if (name == "csv") return csv_form(screen);
   if (name != "table")
     return fail(Fault::Invalid, "--output: expected table, json, value, csv or export");
-  return table_form(screen, request.filter, search.filter.anywhere, search.may_span_topics());
+  std::size_t longest_topic = 0;
+  for (const std::string& topic : search.topics)
+    longest_topic = std::max(longest_topic, topic.size());
+  return table_form(screen, request.filter, search.filter.anywhere, search.may_span_topics(),
+                    longest_topic);
 }
 
 }  // namespace sluice::output

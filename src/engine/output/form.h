@@ -42,8 +42,9 @@ OutputFormat export_form();
 OutputFormat value_form(Terminal screen);
 OutputFormat csv_form(Terminal screen);
 /// `filter` says what to colour: in the value, or with `anywhere` in keys and headers too.
+/// `longest_topic` is the length of the longest name that is known before the read.
 OutputFormat table_form(Terminal screen, const filter::CompiledFilter& filter, bool anywhere,
-                        bool show_topic);
+                        bool show_topic, std::size_t longest_topic = 0);
 /// `format` has kcat's tokens and escapes.
 Result<OutputFormat> template_form(Terminal screen, std::string_view format);
 

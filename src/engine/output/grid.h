@@ -9,8 +9,9 @@
 
 namespace sluice::output {
 
-/// The columns of a table whose rows are at hand, so that each is as wide as its cells. Text is cut
-/// to fit the screen. A number never is, even if its line has to wrap.
+/// The columns of a table whose rows are at hand, so that each is as wide as its cells. Headings
+/// and then text are cut to fit the screen. A number or a time never is, even if its line has to
+/// wrap.
 class Grid {
  public:
   using Row = std::vector<Cell>;
@@ -19,6 +20,7 @@ class Grid {
     std::string heading;
     /// It is aligned to the right, and never cut.
     bool numeric = false;
+    bool is_time = false;
   };
 
   /// Text gives way so that `spare` columns of the screen stay free after the last column.
@@ -32,6 +34,9 @@ class Grid {
   [[nodiscard]] Line row(std::string& out, const Row& cells) const;
 
  private:
+  /// Takes from the widest columns until the table fits, and leaves each at least `least`. With
+  /// `cuts_text`, cells give way as well as headings.
+  void narrow(std::size_t least, bool cuts_text);
   /// The columns together, and the gaps between them.
   [[nodiscard]] std::size_t total_width() const;
 

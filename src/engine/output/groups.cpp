@@ -17,6 +17,8 @@ using aggregate::GroupPage;
 
 constexpr std::size_t shortest_bar = 5;
 constexpr std::size_t longest_bar = 40;
+/// Beside more statistics than this, no room is kept for a bar.
+constexpr std::size_t most_stats_with_bar = 2;
 
 /// One `--by` or `--stat`.
 struct GroupColumn {
@@ -80,7 +82,8 @@ class GroupTable final : public SummaryRenderer {
   GroupTable(Terminal screen, GroupColumns columns)
       : screen_(screen),
         columns_(std::move(columns)),
-        grid_(screen, headings(columns_), shortest_bar) {}
+        grid_(screen, headings(columns_),
+              columns_.stats.size() > most_stats_with_bar ? 0 : shortest_bar) {}
 
   Result<> render_groups(const GroupPage& page, std::string& out) override {
     std::vector<Grid::Row> rows;
@@ -106,7 +109,8 @@ class GroupTable final : public SummaryRenderer {
   static std::vector<Grid::Column> headings(const GroupColumns& columns) {
     std::vector<Grid::Column> all;
     all.reserve(columns.by.size() + 1 + columns.stats.size());
-    for (const GroupColumn& column : columns.by) all.push_back({column.name});
+    for (const GroupColumn& column : columns.by)
+      all.push_back({column.name, false, column.is_time});
     all.push_back({"COUNT", true});
     for (const GroupColumn& column : columns.stats) all.push_back({column.name, true});
     return all;

@@ -22,10 +22,15 @@ constexpr std::size_t lead_in = 60;
 /// they come, so these are fixed, and a longer cell pushes the rest of its row along.
 struct TableLayout {
   /// The roomiest layout that leaves the screen enough for a value.
-  static TableLayout choose(Terminal screen, bool show_topic) {
+  static TableLayout choose(Terminal screen, bool show_topic, std::size_t longest_topic) {
+    constexpr std::size_t widest_topic = 30;
     constexpr std::size_t least_for_value = 24;
     std::array<TableLayout, 3> layouts{{{20, 10, full_time_width}, {14, 8, 20}, {14, 0, 20}}};
     for (TableLayout& layout : layouts) {
+      if (screen.width > 0) {
+        layout.least_gap = 1;
+        layout.topic = std::clamp(longest_topic, layout.topic, widest_topic);
+      }
       if (!show_topic) layout.topic = 0;
       const std::size_t before_value = layout.place("", "", "", "").size() + key_width + column_gap;
       if (screen.width == 0 || before_value + least_for_value <= screen.width) return layout;
@@ -39,7 +44,7 @@ struct TableLayout {
     std::string out;
     if (topic > 0) {
       const std::size_t width = text::display_width(its_topic);
-      out.append(its_topic).append(std::max(topic, width) - width + column_gap, ' ');
+      out.append(its_topic).append(std::max(topic + column_gap, width + least_gap) - width, ' ');
     }
     if (offset > 0)
       out += formatted("{:>{}}  {:>{}}  ", its_partition, partition_width, its_offset, offset);
@@ -51,6 +56,8 @@ struct TableLayout {
   /// The partition comes and goes with it.
   std::size_t offset;
   std::size_t time;
+  /// What a long topic's name leaves of the gap after it.
+  std::size_t least_gap = column_gap;
 };
 
 class TableRenderer final : public scan::Renderer {
@@ -174,8 +181,8 @@ class TableRenderer final : public scan::Renderer {
 }  // namespace
 
 OutputFormat table_form(Terminal screen, const filter::CompiledFilter& filter, bool anywhere,
-                        bool show_topic) {
-  const TableLayout layout = TableLayout::choose(screen, show_topic);
+                        bool show_topic, std::size_t longest_topic) {
+  const TableLayout layout = TableLayout::choose(screen, show_topic, longest_topic);
   OutputFormat form = form_of<TableRenderer>(screen, layout, filter, anywhere);
   Line heading(screen, form.heading);
   heading.add(layout.place("TOPIC", "PART", "OFFSET", "TIME") +

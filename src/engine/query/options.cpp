@@ -235,7 +235,7 @@ std::vector<SearchOption> make_options() {
        write_partitions},
       valued(&Search::offset, offset,
              {Range, "offset", "--offset", "N", "Start at this offset", false, "start"}),
-      valued(&Search::from, TimeType{parse_time},
+      valued(&Search::from, TimeType{parse_start_time},
              {Range, "from", "--from", "TIME",
               "Start at this time: ISO 8601, epoch milliseconds, or -15m", false, "start"}),
       valued(&Search::from_group, TextType<std::string>{parse_group},

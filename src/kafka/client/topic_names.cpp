@@ -24,6 +24,12 @@ Result<std::vector<Topic>> find_topics(std::span<const std::string> patterns, So
   std::vector<std::string> names;
   std::vector<std::string> globs;
   for (const auto& pattern : patterns) {
+    std::string joined = pattern;
+    if (std::erase(joined, ',') > 0 && is_plain_pattern(joined)) {
+      return fail(Fault::Invalid,
+                  "a topic name has only letters, digits, '.', '_' and '-': separate topics with "
+                  "spaces, not commas");
+    }
     // Such an argument is usually a piece of a filter that lost its quotes, so it is not repeated.
     if (!is_glob(pattern) && !is_topic_name(pattern)) {
       return fail(Fault::Invalid,

@@ -204,6 +204,12 @@ TEST(Condition, NoOtherWayOfJoiningIsTakenForText) {
               AllOf(HasSubstr("matches"), HasSubstr("JSONPath"), HasSubstr("quotes")));
 }
 
+TEST(Condition, TakesNullAndSemicolonsAsTextWhereThatIsMeant) {
+  EXPECT_TRUE(holds("value contains null", "a null"));
+  EXPECT_TRUE(holds("value = 'a;'", "a;"));
+  EXPECT_TRUE(holds("value = a;b", "a;b"));
+}
+
 TEST(Condition, CanBeSpelledAsOne) {
   const std::pair<const char*, const char*> cases[] = {
       {"a and $.b = 1", "a and $.b = 1"},
@@ -215,7 +221,8 @@ TEST(Condition, CanBeSpelledAsOne) {
   for (const auto& [spelled, value] : cases) {
     EXPECT_TRUE(holds(as_one_condition(formatted(" value = {}", spelled)), value)) << spelled;
   }
-  for (const char* text : {"$.a > 3", "$.a = 'a and b'", "$.a exists and", "nonsense"})
+  for (const char* text :
+       {"$.a > 3", "$.a = 'a and b'", "$.a exists and", "nonsense", "$.a = null", "$.a = b;"})
     EXPECT_EQ(as_one_condition(text), text);
 }
 
@@ -231,6 +238,17 @@ TEST(Condition, RefusalsGiveTheNumberAndNotTheText) {
       {"$.secret", "operators"},
       {"$.secret like 1", "operators"},
       {"$.secret => 1", "operators"},
+      {"secret=1", "has $. before it"},
+      {"timestamp > secret", "--from and --to"},
+      {"$.secret <> 1", "write !="},
+      {"$.secret IS NULL", "write missing"},
+      {"key is not null", "write exists"},
+      {"$.secret like 'secret%'", "write contains"},
+      {"$.secret in (1, 2)", "write a pattern"},
+      {"$.secret = null", "write missing"},
+      {"$.secret == NULL and key exists", "write missing"},
+      {"key exists and $.secret != null", "write exists"},
+      {"$.secret = secret;", "semicolon"},
       {"$.secret =", "enter something to compare against"},
       {"$.secret exists secret", "compare nothing"},
       {"$.secret = secret and secret", "another condition"},
@@ -354,14 +372,14 @@ TEST(Condition, OnlyMissingHoldsWithoutAValue) {
   using Value = std::optional<std::string>;
   for (const Value& stored : {Value(R"({"a":null})"), Value("{}"), Value("a"), Value()}) {
     EXPECT_TRUE(holds("$.a missing", stored));
-    for (const char* rest : {"exists", "= null", "!= x", "contains ''", "matches .*", "< 1"}) {
+    for (const char* rest : {"exists", "= 'null'", "!= x", "contains ''", "matches .*", "< 1"}) {
       EXPECT_FALSE(holds(formatted("$.a {}", rest), stored)) << rest;
     }
   }
   EXPECT_TRUE(holds("value missing", std::nullopt));
   EXPECT_FALSE(holds("value != x", std::nullopt));
   EXPECT_TRUE(holds("value exists", ""));
-  EXPECT_TRUE(holds("value = null", "null"));
+  EXPECT_TRUE(holds("value = 'null'", "null"));
 }
 
 TEST(Condition, HoldsForAnySelectedValue) {

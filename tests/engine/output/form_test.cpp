@@ -108,6 +108,13 @@ TEST_F(FormTest, TableNamesTheTopicWhenThereAreMany) {
   EXPECT_EQ(print(form, {}).substr(0, 26), "t                        2");
 }
 
+TEST_F(FormTest, TableMakesRoomForTheTopicsThatAreNamed) {
+  const OutputFormat form = must(
+      choose_form({"table", {}, screen_of(80)}, reading({.topics = {"t", "payments.refunds"}})));
+  EXPECT_EQ(form.heading.substr(0, 22), "TOPIC             TIME");
+  EXPECT_EQ(print(form, {.timestamp = 0}).substr(0, 22), "t                 1970");
+}
+
 TEST_F(FormTest, TableShowsATerminalTheMatchInALongValue) {
   const auto hit =
       must(filter::CompiledFilter::compile({.box = filter::MainFilter{.text = "hit"}}));

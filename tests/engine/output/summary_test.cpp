@@ -74,6 +74,18 @@ TEST(GroupForms, TableCutsTextAndNeverANumber) {
                 sum + "\n");
 }
 
+TEST(GroupForms, TableShortensHeadingsAndNeverATime) {
+  const query::Search search{
+      .by = {"time:5m", "$.customer.city"},
+      .stats = {"sum:$.retries", "avg:$.items[*].price", "p99:$.items[*].price"}};
+  const std::vector<Group> groups{{{"0", "\"Amsterdam\""}, 2, {"7", "251.125", "499.99"}}};
+  EXPECT_EQ(print_groups({"table", {}, screen_of(80)}, search, groups),
+            "time:5m                   …mer.city  COUNT  sum:…tries  avg:…price  p99:…price\n"
+            "1970-01-01T00:00:00.000Z  Amsterdam      2           7     251.125      499.99\n");
+  EXPECT_THAT(print_groups({"table", {}, screen_of(20)}, search, groups),
+              testing::HasSubstr("\n1970-01-01T00:00:00.000Z  Amsterd…"));
+}
+
 TEST(GroupForms, TimesAreIsoExceptInJson) {
   const query::Search search{.by = {"time:1m"}, .stats = {"max:timestamp", "distinct:timestamp"}};
   const std::vector<Group> groups{{{"60000"}, 2, {"60001", "2"}}};

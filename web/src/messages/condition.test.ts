@@ -51,6 +51,8 @@ test.each([
   ['{"t":"a and b"}', `'{"t":"a and b"}'`],
   ["'salt and pepper'", "'salt and pepper'"],
   ["sand orb", "sand orb"],
+  ["&amp;", '"&amp;"'],
+  ["null", "null"],
   ["EUR and $.n > 50", "EUR and $.n > 50"],
   ["EUR or n > 50", "EUR or n > 50"],
   ["'a' && $.b = 'c'", "'a' && $.b = 'c'"],
@@ -59,7 +61,7 @@ test.each([
 });
 
 test("a record's text is never taken for a second condition", () => {
-  for (const text of ["EUR and $.n > 50", "1, key = 2", "Portland OR"]) {
+  for (const text of ["EUR and $.n > 50", "1, key = 2", "Portland OR", "null", "NULL", "a;"]) {
     expect(spell(row("key", "", "=", operandFor(text)))).toBe(`key = "${text}"`);
   }
 });

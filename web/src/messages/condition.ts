@@ -52,6 +52,7 @@ const isQuoted = (text: string) => /^(["']).*\1$/s.test(text);
 const joiner = /&&|\|\||[ \t\r\n](?:and|or)(?![^ \t\r\n$(!])/i;
 const quotedToItsEnd = /^(?:"(?:[^"]|"")*"|'(?:[^']|'')*')$/;
 const anOperator = /[=<>]|\s(?:contains|matches|exists|missing)\b/;
+const refusedBare = /^null$|;$/i;
 const aTarget = /[ \t\r\n&|,;(](?:\$[.[]|key|value|header:)/;
 
 /** Whether an operator comes after the first `start` in `text`. */
@@ -67,18 +68,18 @@ function quoted(text: string): string {
 
 /** The operand that compares with exactly `text`. */
 export function operandFor(text: string): string {
-  const isPlain = text !== "" && text === text.trim() && !isQuoted(text);
+  const isPlain = text !== "" && text === text.trim() && !isQuoted(text) && !refusedBare.test(text);
   return isPlain && !joiner.test(text) && !hasOperatorAfter(aTarget, text) ? text : quoted(text);
 }
 
 /**
- * A row's `salt and pepper` is a value, so it gets quotes. Its `EUR and $.n > 50` goes on to another
+ * A row's `salt and pepper` or `&amp;` is a value, so it gets quotes. Its `EUR and $.n > 50` goes on to another
  * condition, which the server takes or refuses as it does for `--where`.
  */
 function spellOperand(operand: string): string {
   const typed = trimmed(operand);
-  if (quotedToItsEnd.test(typed) || !joiner.test(typed) || hasOperatorAfter(joiner, typed))
-    return operand;
+  const needsQuotes = joiner.test(typed) || typed.endsWith(";");
+  if (quotedToItsEnd.test(typed) || !needsQuotes || hasOperatorAfter(joiner, typed)) return operand;
   return quoted(typed);
 }
 

@@ -47,6 +47,8 @@ std::vector<std::string> notes_on(const ReadEnding& ending) {
   }
   if (!summary.not_numbers.empty())
     notes.emplace_back("Some values were not numbers, and were left out. See notNumbers.");
+  if (!summary.absent.empty())
+    notes.emplace_back("No match has the targets in absent. The fields tool lists the paths.");
   if (summary.failed_at)
     notes.emplace_back("It failed at a record. To go past, put failedAt in pass.");
   if (summary.more_fields) notes.emplace_back("The records have more paths than a list holds.");

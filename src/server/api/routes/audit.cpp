@@ -25,7 +25,7 @@ std::optional<std::int64_t> take_number(json::Members& members, std::string_view
 Result<store::TrailQuery> take_query(ApiCall& call) {
   constexpr auto any_id = std::numeric_limits<std::int64_t>::max();
   const Timestamp now = current_time();
-  const auto start = [now](const std::string& text) { return parse_time(text, now); };
+  const auto start = [now](const std::string& text) { return parse_start_time(text, now); };
   const auto end = [now](const std::string& text) { return parse_end_time(text, now); };
   auto members = SLUICE_TRY(call.query());
   store::TrailQuery query{.order = store::TrailQuery::Order::NewestFirst,

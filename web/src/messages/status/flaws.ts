@@ -35,7 +35,7 @@ export function ceilingText(start: Api["StartEvent"] | undefined, end: Api["EndE
 /** What a read missed or saw imperfectly, a sentence or two for each kind. */
 export function flawsOf(read: Api["Counts"]): string[] {
   const { lost, passed = [], unsearched = [], heldBack, framed, fallbacks, partial } = read;
-  const { keyless = 0, notNumbers = [], moreFields } = read;
+  const { keyless = 0, notNumbers = [], absent = [], moreFields } = read;
   const noted = (note?: string) => (note ? ` (${note}).` : ".");
   const parts = (count: number) => counted(count, "key or value was", "keys or values were");
   return [
@@ -61,6 +61,7 @@ export function flawsOf(read: Api["Counts"]): string[] {
       ({ stat, count }) =>
         `${visible(stat)} left out ${counted(count, "value that is not a number", "values that are not numbers")}.`,
     ),
+    absent.length > 0 && `No match has ${absent.map((target) => visible(target)).join(" or ")}.`,
     moreFields === true && "The records have more fields than this list holds.",
   ].filter((flaw) => flaw !== false);
 }
