@@ -121,6 +121,16 @@ def test_a_cursor_keeps_to_the_state_at_its_first_page(read_once, kafka):
     assert read_once(topic, "--latest", "--cursor", cursor).values == ["b then"]
 
 
+def test_a_newest_first_cursor_keeps_to_that_state_too(read_once, kafka):
+    topic = kafka.topic(*(Record(f"{key} {n}", key) for n, key in enumerate("abcab")))
+    latest = [topic, "--latest", "--newest"]
+    whole = read_once(*latest, "--limit", 1).stats["cursor"]
+    early = read_once(*latest, "--limit", 1, "--to-offset", 2).stats["cursor"]
+    topic.produce(Record("c since", "c"))
+    assert read_once(*latest, "--cursor", whole).values == ["a 3", "c 2"]
+    assert read_once(*latest, "--cursor", early).values == ["b 1", "a 0"]
+
+
 def test_a_summary_is_of_the_current_state(read_once, stock):
     result = read_once(stock, "--latest", "--contains", "full", "--stat", "min:offset")
     assert result.groups == [([], 3, [4])]

@@ -287,3 +287,18 @@ def test_a_read_that_cannot_spill_fails_and_gives_no_answer(read_once, serve, tr
     assert len(small.run("read", traces, "--by", "value").groups) == 2
     local = read_once(traces, "--by", "key", "--top", 10, env={"TMPDIR": str(missing)})
     assert len(local.groups) == 10
+
+
+def test_a_target_that_no_match_has_is_named(read_once, kafka):
+    topic = kafka.topic('{"city":null,"n":1}')
+    result = read_once(topic, "--by", "$.city", "--by", "$.ctiy", "--stat", "sum:$.m")
+    assert result.stats["absent"] == ["$.ctiy", "$.m"]
+
+
+def test_bytes_that_are_not_utf8_never_merge_in_silence(read_once, kafka):
+    topic = kafka.topic(
+        Record(b'{"city":"Malm\xf6"}', b"\xff\x01"), Record(b'{"city":"Malm\xe9"}', b"\xfe\x01")
+    )
+    by_key = read_once(topic, "--by", "key", "--key-serde", "string")
+    assert by_key.groups == [(["0xfe01"], 1, []), (["0xff01"], 1, [])]
+    assert read_once(topic, "--by", "$.city").stats["partial"] == 2

@@ -36,6 +36,10 @@ struct OutlineStep {
   Then then = Then::End;
   bool keeps_scalar = false;
   bool keeps_any = false;
+  /// For the skimmer: the size of the last scalar here, and how many more changes of it leave it
+  /// worth guessing.
+  mutable std::uint8_t changes_left = 16;
+  mutable std::uint32_t scalar_size = 0;
   /// The first step to try after the scalar, and the one to try if this one does not fit.
   const OutlineStep* next = nullptr;
   OutlineStep* other = nullptr;

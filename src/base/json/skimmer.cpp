@@ -33,6 +33,16 @@ constexpr int documents_left_alone = 16384;
   return simd::LoadU(lanes, reinterpret_cast<const std::uint8_t*>(at));
 }
 
+[[gnu::always_inline]] inline bool starts_with_text_of(const OutlineStep& step, const char* at,
+                                                       const char* end) {
+  const auto head = simd::And(load_lanes(at), simd::LoadU(lanes, step.head_mask.data()));
+  if (!simd::AllTrue(lanes, simd::Eq(head, simd::LoadU(lanes, step.head.data())))) return false;
+  if (step.size <= lane_count) return true;
+  if (step.size > 2 * lane_count) return std::string_view(at, end).starts_with(step.text);
+  const std::size_t tail = step.size - lane_count;
+  return simd::AllTrue(lanes, simd::Eq(load_lanes(at + tail), load_lanes(&step.text[tail])));
+}
+
 /// The first quote, backslash, control character or byte that is not ASCII from `at` on.
 [[gnu::always_inline]] inline const char* end_of_plain(const char* at) {
   constexpr simd::Full128<std::int8_t> signed_lanes;
@@ -74,6 +84,22 @@ constexpr int documents_left_alone = 16384;
   }
   std::string_view rest(at, end);
   return take_number(rest) ? end - rest.size() : nullptr;
+}
+
+/// Gives `after`. Where a scalar is always as long, as an id is, the processor can go on from a
+/// guess while the scalar is still being scanned.
+[[gnu::always_inline]] inline const char* go_past(const OutlineStep& step, const char* scalar,
+                                                  const char* after) {
+  if (step.changes_left == 0) return after;
+  const char* guess = scalar + step.scalar_size;
+  const char* hidden = guess;
+  // Otherwise the compiler would use the one for the other.
+  asm("" : "+r"(hidden));
+  if (guess == after) [[likely]]
+    return hidden;
+  step.scalar_size = static_cast<std::uint32_t>(after - scalar);
+  --step.changes_left;
+  return after;
 }
 
 }  // namespace
@@ -140,9 +166,7 @@ bool Skimmer::Memory::skim(std::string_view document) {
   Token* parent = first;
 
   for (const OutlineStep* step = outlines.start(); step != nullptr;) {
-    const auto head = simd::And(load_lanes(at), simd::LoadU(lanes, step->head_mask.data()));
-    if (!simd::AllTrue(lanes, simd::Eq(head, simd::LoadU(lanes, step->head.data()))) ||
-        (step->size > lane_count && !std::string_view(at, end).starts_with(step->text))) {
+    if (!starts_with_text_of(*step, at, end)) {
       step = step->other;
       continue;
     }
@@ -187,7 +211,7 @@ bool Skimmer::Memory::skim(std::string_view document) {
       }
       if (step->then == OutlineStep::Then::End) return true;
     }
-    at = after;
+    at = go_past(*step, scalar, after);
     step = step->next;
   }
   return false;

@@ -22,7 +22,7 @@ using filter::TargetValue;
 using json::Kind;
 
 /// An object with more names than this is a map, whose keys are data.
-constexpr std::size_t most_names = 500;
+constexpr std::size_t most_names = 2000;
 constexpr std::size_t most_paths_walked = 10'000;
 constexpr std::size_t longest_path = 512;
 constexpr std::size_t longest_counted_value = 256;
@@ -61,7 +61,7 @@ std::string json_of(TargetValue value) {
 std::string example_of(TargetValue value) {
   if (value.text.size() <= longest_counted_value) return json_of(value);
   std::size_t size = longest_counted_value;
-  while ((value.text[size] & 0xC0) == 0x80) --size;
+  while (text::is_continuation(value.text[size])) --size;
   return json_of({Kind::String, formatted("{}…", value.text.substr(0, size))});
 }
 
@@ -148,8 +148,10 @@ class FieldWalker {
     const auto content = spill::unpack<Content>(notes);
     const Bytes text = spill::unpack_text(notes);
     if (content == Content::Null) return add_value(whole, {});
-    const auto root =
-        content == Content::MaybeJson ? parser_.parse(text).value_or(std::nullopt) : std::nullopt;
+    const auto parsed = content == Content::MaybeJson ? parser_.parse(text) : std::nullopt;
+    // The paths of JSON that is past the parser's limits are left out.
+    sample_.more = sample_.more || !parsed;
+    const std::optional<json::Node> root = parsed.value_or(std::nullopt);
     if (!root) return add_value(whole, {Kind::String, text});
     if (!root->is_container() || &whole == &key_) add_value(whole, {root->kind(), root->text()});
     add_children(paths, *root);
@@ -217,8 +219,13 @@ class FieldWalker {
 }  // namespace
 
 Result<> note_fields(record::RecordView& record, std::string& out) {
+  std::string scratch;
   for (record::Payload* const payload : {&record.value(), &record.key()}) {
     const record::DecodedText& content = *SLUICE_TRY(payload->decode());
+    if (payload == &record.key() && payload->repaired()) {
+      pack_content(out, Content::Text, filter::bytes_as_text(*payload->bytes(), scratch));
+      continue;
+    }
     pack_content(out,
                  !content.text                                     ? Content::Null
                  : filter::may_be_json(content, payload->traits()) ? Content::MaybeJson
@@ -227,11 +234,10 @@ Result<> note_fields(record::RecordView& record, std::string& out) {
   }
   const auto headers = SLUICE_TRY(record.headers());
   spill::pack(out, static_cast<std::uint32_t>(headers.size()));
-  std::string scratch;
   for (const auto& [name, value] : headers) {
     spill::pack_text(out, text::as_utf8(name, scratch));
     pack_content(out, value ? Content::Text : Content::Null,
-                 filter::header_text(value.value_or(""), scratch));
+                 filter::bytes_as_text(value.value_or(""), scratch));
   }
   return {};
 }

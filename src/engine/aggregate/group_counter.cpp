@@ -74,13 +74,16 @@ GroupCounts GroupCounter::fold(Bytes notes) {
 }
 
 Result<> GroupCounter::unpack_note(Bytes note) {
+  seen_.reset();
   for (auto& each : choices_) each.clear();
   for (auto& each : values_) each.clear();
   while (!note.empty()) {
     const auto tag = spill::unpack<std::uint8_t>(note);
     const auto kind = static_cast<json::Kind>(tag & ((1U << tag_kind_bits) - 1));
     const filter::TargetValue value{kind, spill::unpack_text(note)};
-    if (const std::size_t target = tag >> tag_kind_bits; target < choices_.size()) {
+    const std::size_t target = tag >> tag_kind_bits;
+    seen_.set(target);
+    if (target < choices_.size()) {
       pack_value(choices_[target].emplace_back(), value);
     } else if (kind != json::Kind::Null) {
       values_[target - choices_.size()].push_back(value);
@@ -102,6 +105,7 @@ Result<> GroupCounter::unpack_note(Bytes note) {
 
 Result<> GroupCounter::count(Bytes note, std::uint64_t times, GroupCounts& counts) {
   SLUICE_TRY(unpack_note(note));
+  counts.seen |= seen_;
   first_group_ = true;
   key_.clear();
   return count_in_groups(0, times, counts);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 
 namespace sluice::aggregate {
 
+using TargetSet = std::bitset<max_group_targets + max_stats>;
+
 /// What some records add to a summary's groups.
 struct GroupCounts {
   /// Each key is a group's values, then a byte: 0 for the group's count, or a statistic's number
@@ -18,6 +21,8 @@ struct GroupCounts {
   spill::CounterMap counters;
   /// For each statistic.
   std::vector<std::uint64_t> not_numbers;
+  /// The targets that some record had.
+  TargetSet seen;
   Result<> status;
 };
 
@@ -47,6 +52,7 @@ class GroupCounter {
   /// of each statistic.
   std::vector<std::vector<std::string>> choices_;
   std::vector<std::vector<filter::TargetValue>> values_;
+  TargetSet seen_;
   bool first_group_ = false;
   std::string key_;
 };

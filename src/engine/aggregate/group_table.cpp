@@ -31,6 +31,7 @@ Result<> GroupTable::merge(const GroupCounts& counts) {
   SLUICE_TRY(counts.status);
   for (std::size_t number = 0; number < counts.counters.size(); ++number)
     SLUICE_TRY(counters_.add(counts.counters.key(number), counts.counters.counter(number)));
+  seen_ |= counts.seen;
   std::ranges::transform(not_numbers_, counts.not_numbers, not_numbers_.begin(), std::plus());
   return {};
 }

@@ -31,6 +31,8 @@ class GroupTable {
   [[nodiscard]] std::uint64_t size() const { return size_; }
   /// For each statistic, the values that it left out.
   [[nodiscard]] const std::vector<std::uint64_t>& not_numbers() const { return not_numbers_; }
+  /// The targets that some record had.
+  [[nodiscard]] TargetSet seen() const { return seen_; }
 
  private:
   /// Adds a row for each group. Its key is the count, inverted, and the values. Its payload is the
@@ -43,6 +45,7 @@ class GroupTable {
   spill::Allowance allowance_;
   spill::CounterTable counters_;
   std::vector<std::uint64_t> not_numbers_;
+  TargetSet seen_;
   std::uint64_t size_ = 0;
   std::uint64_t largest_ = 0;
 };

@@ -2,7 +2,6 @@
 
 #include <ranges>
 
-#include "base/core/strings.h"
 #include "engine/aggregate/value_key.h"
 #include "engine/spill/packing.h"
 
@@ -47,7 +46,7 @@ bool count_value(StatFunction function, filter::TargetValue value, std::uint64_t
     add({.count = times});
     return true;
   }
-  const auto number = ExactNumber::parse(trim(value.text));
+  const auto number = ExactNumber::parse(value.text);
   if (!number) return false;
 
   if (function.kind == Function::Percentile) {

@@ -52,8 +52,9 @@ void append_json(std::string& out, TargetValue value);
 /// Whether a key or value that is not null counts as JSON, if it parses. Otherwise it is a string.
 bool may_be_json(const record::DecodedText& content, serde::Traits traits);
 
-/// A header's value as it is, or as "0x" and hexadecimal in `scratch` if it is not UTF-8.
-std::string_view header_text(Bytes value, std::string& scratch);
+/// A key or a header's value as it is, or as "0x" and hexadecimal in `scratch` if it is not UTF-8.
+/// A repair would make different ones equal.
+std::string_view bytes_as_text(Bytes value, std::string& scratch);
 
 /// Finds the values of some targets in one record after another. It decodes no more of a record
 /// than they need. For one thread.

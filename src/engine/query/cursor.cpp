@@ -16,6 +16,7 @@ constexpr unsigned newest_flag = 1;
 constexpr unsigned follow_flag = 2;
 constexpr unsigned uncommitted_flag = 4;
 constexpr unsigned window_flag = 8;
+constexpr unsigned key_ends_flag = 16;
 
 std::uint32_t checksum(Bytes bytes) {
   return crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(std::to_address(bytes.begin())),
@@ -57,6 +58,7 @@ Cursor take_cursor(wire::Reader& reader) {
   settings.times.last = wire::unzigzag(take<std::uint64_t>(reader));
   settings.first_offset = take<Offset>(reader);
   if ((flags & window_flag) != 0) settings.window = take<std::uint64_t>(reader);
+  cursor.has_key_ends = (flags & key_ends_flag) != 0;
 
   for (auto topics = take<unsigned>(reader); topics > 0 && reader.ok(); --topics) {
     Cursor::Topic& topic = cursor.topics.emplace_back();
@@ -65,7 +67,8 @@ Cursor take_cursor(wire::Reader& reader) {
     topic.partition_count = take<client::PartitionId>(reader);
     for (auto partitions = take<unsigned>(reader); partitions > 0 && reader.ok(); --partitions) {
       const Cursor::Partition partition{take<client::PartitionId>(reader),
-                                        {take<Offset>(reader), take<Offset>(reader)}};
+                                        {take<Offset>(reader), take<Offset>(reader)},
+                                        cursor.has_key_ends ? take<Offset>(reader) : 0};
       if (partition.id >= topic.partition_count ||
           (!topic.partitions.empty() && partition.id <= topic.partitions.back().id)) {
         reader.refuse("a partition is wrong");
@@ -84,7 +87,7 @@ std::string encode_cursor(const Cursor& cursor) {
   std::string bytes;
   put(bytes, (settings.newest ? newest_flag : 0) | (settings.follow ? follow_flag : 0) |
                  (settings.isolation == client::Isolation::Uncommitted ? uncommitted_flag : 0) |
-                 (settings.window ? window_flag : 0));
+                 (settings.window ? window_flag : 0) | (cursor.has_key_ends ? key_ends_flag : 0));
   put(bytes, wire::zigzag(settings.times.first));
   put(bytes, wire::zigzag(settings.times.last));
   put(bytes, settings.first_offset);
@@ -99,6 +102,7 @@ std::string encode_cursor(const Cursor& cursor) {
       put(bytes, partition.id);
       put(bytes, partition.range.from);
       put(bytes, partition.range.to);
+      if (cursor.has_key_ends) put(bytes, partition.key_end);
     }
   }
   append_big_endian(bytes, checksum(bytes));

@@ -53,6 +53,8 @@ struct Cursor {
   struct Partition {
     client::PartitionId id = 0;
     OffsetSpan range;
+    /// See `Cursor::has_key_ends`.
+    Offset key_end = 0;
 
     bool operator==(const Partition&) const = default;
   };
@@ -67,6 +69,9 @@ struct Cursor {
 
   ScanSettings settings;
   std::vector<Topic> topics;
+  /// It continues `Search::latest` newest first. Records up to each partition's `key_end` replace
+  /// older ones, though they have left its range.
+  bool has_key_ends = false;
 
   bool operator==(const Cursor&) const = default;
 };

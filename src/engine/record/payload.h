@@ -75,6 +75,11 @@ class Payload {
 
   /// The serde's note, if it has run: why it fell back, or what it left out. Usually empty.
   [[nodiscard]] std::string_view note() const { return note_; }
+  /// Whether it has been decoded as text, with U+FFFD in place of bytes that are not UTF-8.
+  [[nodiscard]] bool repaired() const {
+    return decoded_ && (traits_.verbatim || content_.fell_back) && bytes_ &&
+           content_.text->data() != bytes_->data();
+  }
   [[nodiscard]] bool fell_back() const { return decoded_ && content_.fell_back; }
 
   /// After a filter's `skim`: the JSON of what it kept. Empty when `decode` has done the work.

@@ -62,6 +62,7 @@ void add_omissions(json::Object& object, const Findings& findings, bool explains
   object.add_if("groups", findings.groups);
   if (!failed.empty()) object.add("failedTopics", failed);
   if (!not_numbers.empty()) object.add("notNumbers", not_numbers);
+  if (!findings.absent.empty()) object.add("absent", findings.absent);
   if (findings.keyless > 0) object.add("keyless", findings.keyless);
   if (findings.more_fields) object.add("moreFields", true);
 }
@@ -110,6 +111,7 @@ void read_counts(Members& event, Findings& findings) {
   findings.not_numbers.clear();
   for (Members& item : event.objects("notNumbers"))
     findings.not_numbers.push_back({item.required_text("stat"), read_count(item, "count")});
+  findings.absent = event.texts("absent");
   findings.keyless = static_cast<std::uint64_t>(event.integer("keyless").value_or(0));
   findings.more_fields = event.flag("moreFields");
 }

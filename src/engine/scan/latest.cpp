@@ -102,14 +102,15 @@ Result<Stop> find_latest(ReadState& state, client::Source& source) {
   ReadPlan plan{.settings = settings};
   std::vector<PlannedPartition*> wanting;
   for (PlannedPartition& part : state.plan.parts) {
+    // What a newest-first cursor has left behind replaces older records too.
+    if (asked.newest && !part.key_end) part.key_end = std::min(part.end, wanted_end(search));
     if (part.live || part.range.empty()) continue;
     if (plan.topics.empty() || plan.topics.back().metadata.name != part.partition.topic) {
       const Decoding as_stored{.value_chosen = true, .key_chosen = true};
       plan.topics.push_back(
           {part.topic->metadata, as_stored, {}, serde::SerdePicker(as_stored.serdes)});
     }
-    // What a newest-first cursor has left behind replaces older records too.
-    const Offset to = asked.newest ? std::min(part.end, wanted_end(search)) : part.range.to;
+    const Offset to = std::min(part.key_end.value_or(part.range.to), part.end);
     plan.parts.push_back({&plan.topics.back(), part.partition, {part.range.from, to}});
     wanting.push_back(&part);
   }
@@ -121,6 +122,7 @@ Result<Stop> find_latest(ReadState& state, client::Source& source) {
   const Result<Stop> stop = read_forward(keys, source);
   state.summary.failed_at = keys.summary.failed_at;
   state.failed_topic = keys.failed_topic;
+  if (stop && *stop != Stop::End) state.summary.tally.scanned += keys.summary.tally.scanned;
   if (stop != Stop::End) return stop;
 
   auto live = SLUICE_TRY(sink.live_offsets());

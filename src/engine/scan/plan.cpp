@@ -336,10 +336,11 @@ Result<ReadPlan> plan_from_cursor(const ReadRequest& request, client::Source& so
     }
     PlannedTopic* const planned = SLUICE_TRY(add_topic(plan, request, topics[i]));
     planned->metadata.partitions = was.partition_count;
-    for (auto [id, range] : was.partitions) {
+    for (auto [id, range, key_end] : was.partitions) {
       reached.push_back(cursor.settings.follow ? range.from : range.to);
       if (request.search.follow) range.to = wanted_end(request.search);
       plan.parts.push_back({planned, {was.name, id}, range});
+      if (cursor.has_key_ends) plan.parts.back().key_end = key_end;
     }
   }
   if (cursor.settings.follow || request.search.follow)
@@ -419,7 +420,9 @@ Cursor cursor_of(const ReadPlan& plan) {
         {planned.metadata.name, planned.metadata.id, planned.metadata.partitions});
   }
   for (const PlannedPartition& part : plan.parts) {
-    cursor.topics[places[part.topic]].partitions.push_back({part.partition.partition, part.range});
+    cursor.topics[places[part.topic]].partitions.push_back(
+        {part.partition.partition, part.range, part.key_end.value_or(0)});
+    cursor.has_key_ends = cursor.has_key_ends || part.key_end;
   }
   // The format has them in order, and `add_other_partitions` does not keep to that.
   for (Cursor::Topic& topic : cursor.topics)

@@ -51,6 +51,8 @@ struct PlannedPartition {
   bool matched = false;
   /// For `Search::latest`: the offsets of the records that nothing replaces or deletes.
   std::shared_ptr<const OffsetSet> live;
+  /// The same going newest first: where the range ended at first. A cursor keeps it.
+  std::optional<Offset> key_end;
 };
 
 /// A request resolved against a cluster. Its deques grow while following, and never move an

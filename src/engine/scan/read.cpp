@@ -62,17 +62,24 @@ Result<Stop> scan_readable(ReadState& state, client::Source& source) {
   ReadPlan& plan = state.plan;
   TopicFailures failures;
   std::vector<std::pair<PlannedPartition*, OffsetSpan>> set_aside;
-  auto stop = scan_rest(state, source);
-  for (std::size_t failed = 1; !stop && state.request.search.sort && state.failed_topic &&
-                               failed < plan.topics.size() && failures.tolerates(stop.error());
-       ++failed) {
-    plan.failed_topics.push_back({*state.failed_topic, stop.error().message});
+  const auto has_failed = [&](const std::string& topic) {
+    return std::ranges::contains(plan.failed_topics, topic, &FailedTopic::topic);
+  };
+  const auto is_another_good = [&](const PlannedTopic& planned) {
+    return planned.metadata.name != state.failed_topic && !has_failed(planned.metadata.name);
+  };
+  Result<Stop> stop;
+  for (;;) {
     for (PlannedPartition& part : plan.parts) {
-      if (part.partition.topic != state.failed_topic) continue;
+      if (part.range.empty() || !has_failed(part.partition.topic)) continue;
       set_aside.emplace_back(&part, part.range);
       plan.settings.newest ? part.range.from = part.range.to : part.range.to = part.range.from;
     }
     stop = scan_rest(state, source);
+    if (stop || !state.request.search.sort || !state.failed_topic ||
+        std::ranges::none_of(plan.topics, is_another_good) || !failures.tolerates(stop.error()))
+      break;
+    plan.failed_topics.push_back({*state.failed_topic, stop.error().message});
   }
   // So that a cursor still has them.
   for (const auto& [part, range] : set_aside) part->range = range;

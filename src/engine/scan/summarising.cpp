@@ -80,6 +80,12 @@ class GroupCollector final : public SummaryCollector {
       if (const std::uint64_t count = table_.not_numbers()[stat]; count > 0)
         summary.not_numbers.push_back({search.stats[stat], count});
     }
+    for (std::size_t target = 0; target < grouping_.targets.size(); ++target) {
+      const std::string& name = grouping_.targets[target].text;
+      if (summary.tally.matched > 0 && !table_.seen()[target] &&
+          !std::ranges::contains(summary.absent, name))
+        summary.absent.push_back(name);
+    }
     SLUICE_TRY(table_.finish(search.top, [&](aggregate::GroupPage page) -> Result<> {
       std::string out;
       page.partial = partial;

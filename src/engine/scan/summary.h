@@ -116,6 +116,8 @@ struct Findings {
   /// At the end of a summary: how many groups there were before `Search::top`.
   std::optional<std::uint64_t> groups;
   std::vector<NotNumbers> not_numbers;
+  /// Targets of `by` and `stats` that no match had, not even as a null. They are often misspelt.
+  std::vector<std::string> absent;
   /// The records had more paths than a list of fields holds.
   bool more_fields = false;
   /// Continues the read after all that the sink has been given. There is none at the end, in a

@@ -307,6 +307,10 @@ inline Result<> TaskRunner::summarise(const PlannedTopic& planned, NoteCounts& c
   SLUICE_TRY(renderer_->render(record_, result.rendered));
   count_notes(counts);
   record::Payload& value = record_.value();
+  if (value.repaired() && !value.fell_back() && counts.partial == 0) [[unlikely]] {
+    counts.partial = 1;
+    notes_.partial.offer("it is not UTF-8, so texts that differ may be counted as one");
+  }
   RecordFormats& found = counts.formats;
   const bool was_broken = found.value == PayloadFormat::BrokenJson;
   found.key = summary_inspector_->of_tested(record_.key(), Side::Key, planned.decoding.key_chosen);

@@ -17,6 +17,10 @@ constexpr std::size_t least_read = 4 * kib;
 constexpr std::size_t most_read = 256 * kib;
 constexpr std::uint64_t rows_between_checks = 16384;
 
+std::unexpected<Error> file_failure(std::string message) {
+  return fail(Error{Fault::Io, std::move(message)}.with(ErrorField::Code, Sorter::file_failed));
+}
+
 Bytes key_of_row(Bytes row) {
   row.remove_prefix(size_bytes);
   return unpack_text(row);
@@ -58,7 +62,7 @@ class Sorter::RunReader {
     if (rest_.size() >= size) return {};
     const auto wanted = std::min<std::uint64_t>(std::max(size, read_size_), left_.to - left_.from);
     if (!spool_.read(left_.from, wanted, buffer_))
-      return fail(Fault::Io, "a temporary file in TMPDIR could not be read back");
+      return file_failure("a temporary file in TMPDIR could not be read back");
     rest_ = buffer_;
     return {};
   }
@@ -126,9 +130,8 @@ Result<> Sorter::spill() {
   const std::uint64_t from = spool_.size();
   for (const Entry& entry : entries_) {
     if (spool_.append(row_at(entry))) continue;
-    // A server's user is not told its folders.
-    return fail(Fault::Io, "the result is too large for memory, and TMPDIR cannot take it: {}",
-                spool_.cause().message());
+    return file_failure("the result is too large for memory, and TMPDIR cannot take it: " +
+                        spool_.cause().message());
   }
   runs_.push_back({from, spool_.size()});
   rows_.clear();

@@ -32,6 +32,8 @@ struct Allowance {
 class Sorter {
  public:
   static constexpr std::uint64_t most_on_disk = std::uint64_t{16} << 30;
+  /// The `ErrorField::Code` of a failure of the temporary file.
+  static constexpr std::string_view file_failed = "spill";
   using Visitor = std::function<Result<>(Bytes key, Bytes payload)>;
 
   /// With `most`, only that many of the first rows are wanted.

@@ -12,7 +12,7 @@
 namespace sluice::proxy {
 namespace {
 
-using Target = filter::Predicate::Target;
+using Subject = filter::Predicate::Subject;
 
 /// Whether a record seems to name a schema, in a prefix or a header.
 bool names_a_schema(const Record& record, serde::Side side) {
@@ -33,8 +33,8 @@ ViewSerdes::ViewSerdes(const serde::Catalog& catalog, std::string topic,
     value_.due = script->reads.value.any();
   }
   for (const filter::Predicate& test : filter.tests()) {
-    if (test.target == Target::Key || test.target == Target::Anywhere) key_.due = true;
-    if (test.target != Target::Key && test.target != Target::Header) value_.due = true;
+    if (test.subject == Subject::Key || test.subject == Subject::Anywhere) key_.due = true;
+    if (test.subject != Subject::Key && test.subject != Subject::Header) value_.due = true;
   }
 }
 

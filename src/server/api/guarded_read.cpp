@@ -8,6 +8,7 @@
 #include "base/core/units.h"
 #include "base/logging/log.h"
 #include "engine/scan/read.h"
+#include "engine/spill/sorter.h"
 #include "kafka/client/topic_names.h"
 #include "kafka/connect/open.h"
 #include "server/api/disk_claim.h"
@@ -178,7 +179,7 @@ class GuardedRead final : public scan::Sink {
 
   /// A failure of the temporary files is for the operator to mend, so only the log has its text.
   static Error for_client(const Error& error) {
-    if (error.fault != Fault::Io || !error.field(ErrorField::Code).empty()) return error;
+    if (error.field(ErrorField::Code) != spill::Sorter::file_failed) return error;
     logging::error(error.message);
     return {Fault::Unavailable,
             "the server cannot keep this read's temporary files; its log has the cause"};

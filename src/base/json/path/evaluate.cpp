@@ -288,7 +288,9 @@ bool follow(Segments segments, Node node, NodeTest test) {
   if (const auto* name = std::get_if<Name>(&selector)) {
     if (node.kind() != Kind::Object) return false;
     for (const Node member : node.children()) {
-      if (is_named(member, *name) && follow(segments.subspan(1), member, test)) return true;
+      if (!is_named(member, *name)) continue;
+      if (segments.size() == 1 ? test(member) : follow(segments.subspan(1), member, test))
+        return true;
     }
     return false;
   }
