@@ -99,7 +99,7 @@ def test_the_sidebar_and_the_histogram_count_every_match(serve, orders, open_con
     screen.search('"id":39,')
     expect(screen.fields).to_contain_text("Of 1 match")
 
-    # Nothing is read for a sidebar that is closed, or for a histogram that has every match as a row.
+    # Nothing is read for a closed sidebar, or for a histogram that has every match as a row.
     screen.button("Fields").click()
     screen.search("nowhere")
     screen.says("Reached the end: 0 matches")
@@ -170,7 +170,7 @@ def test_a_summary_is_exact_and_is_the_same_as_a_link_a_command_and_a_file(
     screen.page.get_by_role("textbox", name="Top").fill("30")
     screen.button("Apply").click()
     expect(screen.chart).to_contain_text("the largest 30 of 60 groups")
-    expect(screen.chart.get_by_role("img")).to_have_accessible_name(re.compile("^max:"))
+    expect(screen.chart.get_by_role("img", name="max:$.retries by")).to_be_visible()
     screen.console.shot("summary-lines")
     screen.button("Records").click()
     screen.says("Reached the limit: 200 matches")

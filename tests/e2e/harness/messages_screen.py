@@ -27,7 +27,7 @@ class MessagesScreen:
         return self.page.get_by_role("button", name=name, exact=True)
 
     def expect_read(self):
-        """Around what starts a read. It lets the histogram's read end, lest that be taken for it."""
+        """Around a Run. The histogram's read ends first, so that it is not taken for the Run's."""
         expect(self.button("Stop counting")).to_have_count(0)
         return self.page.expect_response("**/reads")
 

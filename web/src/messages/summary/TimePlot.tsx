@@ -51,7 +51,7 @@ export function TimePlot({ series, length, stacked }: TimePlotProps) {
         <span>{shortAmount(high === Number.MIN_VALUE ? 0 : high)}</span>
         <span>{shortAmount(low)}</span>
       </div>
-      <svg viewBox="0 0 100 100" preserveAspectRatio="none">
+      <svg aria-hidden viewBox="0 0 100 100" preserveAspectRatio="none">
         {spans.map((each, at) => (
           <path
             key={at}
