@@ -207,7 +207,9 @@ std::vector<std::string> Report::answer_warnings() const {
     warnings.push_back(formatted("--latest left out {} with no key",
                                  counted(summary_.keyless, "record", "records")));
   }
-  if (summary_.more_fields) warnings.emplace_back("the records have more fields than are listed");
+  if (summary_.more_fields)
+    warnings.emplace_back(
+        "the records have more fields than are listed, and some counts may be too low");
   if (!blank_targets_.empty() && summary_.tally.matched > 0 && !summary_.error) {
     warnings.push_back(
         formatted("no record that was printed has {} (sluice fields lists the paths)",

@@ -51,7 +51,9 @@ std::vector<std::string> notes_on(const ReadEnding& ending) {
     notes.emplace_back("No match has the targets in absent. The fields tool lists the paths.");
   if (summary.failed_at)
     notes.emplace_back("It failed at a record. To go past, put failedAt in pass.");
-  if (summary.more_fields) notes.emplace_back("The records have more paths than a list holds.");
+  if (summary.more_fields)
+    notes.emplace_back(
+        "The records have more paths than a list holds, and some counts may be too low.");
   return notes;
 }
 

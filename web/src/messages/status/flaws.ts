@@ -62,6 +62,7 @@ export function flawsOf(read: Api["Counts"]): string[] {
         `${visible(stat)} left out ${counted(count, "value that is not a number", "values that are not numbers")}.`,
     ),
     absent.length > 0 && `No match has ${absent.map((target) => visible(target)).join(" or ")}.`,
-    moreFields === true && "The records have more fields than this list holds.",
+    moreFields === true &&
+      "The records have more fields than this list holds, and some counts may be too low.",
   ].filter((flaw) => flaw !== false);
 }
