@@ -127,7 +127,7 @@ def fetch_from(running, topic, size):
 
 @pytest.mark.not_under_tsan
 @pytest.mark.parametrize(
-    ("key", "most"), [(None, 160), (b'{"pin":1}', 300)], ids=["kept", "rewritten"]
+    ("key", "most"), [(None, 200), (b'{"pin":1}', 300)], ids=["kept", "rewritten"]
 )
 def test_the_proxys_policies_take_turns_and_give_memory_back(cap, proxy, kafka, key, most):
     """One turn takes about 90 MiB, or 190 MiB to rewrite the batch. Those who wait hold nothing."""

@@ -6,6 +6,7 @@ import json
 import signal
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -138,7 +139,9 @@ def test_the_official_client_runs_each_tool_and_gets_nothing_masked(site, transp
             return await use_each_tool(client, site)
 
     before = len(site.server.audit())
-    seen = asyncio.run(session())
+    # The browser's tests may have left an event loop running on this thread.
+    with ThreadPoolExecutor(1) as thread:
+        seen = thread.submit(asyncio.run, session()).result()
     trail = site.server.audit()[before:]
     assert {entry["user"] for entry in trail} == {"ada"}
     assert [(e["action"], e.get("reason", "")) for e in trail if e["outcome"] != "started"] == [

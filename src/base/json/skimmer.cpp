@@ -178,7 +178,8 @@ bool Skimmer::Memory::skim(std::string_view document) {
       value = {scalar, after};
       if (*after != '"') [[unlikely]] {
         std::string_view decoded;
-        if ((after = take_unusual(scalar, after, end, decoded)) == nullptr) return false;
+        after = take_unusual(scalar, after, end, decoded);
+        if (after == nullptr) return false;
         value = decoded;
       }
       ++after;
@@ -240,7 +241,8 @@ Result<std::optional<Node>> Skimmer::parse(std::string_view text) {
   const std::optional<Node> root = SLUICE_TRY(memory.parser.parse(text));
   if (!root || !root->is_container()) return root;
   memory.outlines.learn(text, *memory.projection);
-  if ((memory.credit -= price_of_a_miss) < 0) {
+  memory.credit -= price_of_a_miss;
+  if (memory.credit < 0) {
     memory.credit = most_credit;
     memory.left_alone = documents_left_alone;
   }

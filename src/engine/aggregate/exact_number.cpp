@@ -66,7 +66,7 @@ ExactNumber ExactNumber::divided_by(std::uint64_t count) const {
     digit = static_cast<char>('0' + static_cast<int>(rest / count));
     rest %= count;
   }
-  const ExactNumber whole = of(negative, std::move(quotient), point);
+  ExactNumber whole = of(negative, std::move(quotient), point);
   const auto kept = static_cast<std::size_t>(std::max(significant, whole.point));
   if (whole.digits.size() <= kept) return whole;
   std::string rounded = '0' + whole.digits.substr(0, kept);

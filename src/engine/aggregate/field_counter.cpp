@@ -191,7 +191,7 @@ class FieldWalker {
     const auto number = has_other_spelling(value) ? ExactNumber::parse(value.text) : std::nullopt;
     number ? key_text_ += number->text() : key_text_ += value.text;
     // The amount is the last record that had the value.
-    spill::Counter& counter = values_.at(key_text_);
+    spill::CounterValue& counter = values_.at(key_text_);
     if (std::exchange(counter.amount, record) != record) ++counter.count;
   }
 

@@ -39,7 +39,7 @@ void FieldTable::merge(FieldSample& sample) {
       value->second += count;
       if (is_new) bytes_ += bytes_to_count(value->first);
     }
-    if (entry.values.size() > 2 * room_) thin_out(entry);
+    if (entry.values.size() > room_) thin_out(entry);
   }
   while (bytes_ > memory_) {
     room_ /= 2;

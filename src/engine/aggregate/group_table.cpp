@@ -47,7 +47,7 @@ Result<> GroupTable::rank(spill::Sorter& ranked) {
     return ranked.add(key, stats);
   };
   // A group's count comes first, and the counters of its statistics straight after.
-  SLUICE_TRY(counters_.drain([&](Bytes name, const spill::Counter& counter) -> Result<> {
+  SLUICE_TRY(counters_.drain([&](Bytes name, const spill::CounterValue& counter) -> Result<> {
     if (!key.empty()) {
       if (const Bytes values = Bytes(key).substr(sizeof counter.count); name.starts_with(values)) {
         readers[name[values.size()] - 1].add(name.substr(values.size() + 1), counter);

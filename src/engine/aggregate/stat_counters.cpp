@@ -8,7 +8,7 @@
 namespace sluice::aggregate {
 namespace {
 
-using spill::Counter;
+using spill::CounterValue;
 using Function = StatFunction::Kind;
 
 /// A counter's amount holds this many digits of a least or greatest number.
@@ -37,7 +37,7 @@ ExactNumber from_amount(__int128 amount, std::int32_t point) {
 bool count_value(StatFunction function, filter::TargetValue value, std::uint64_t times,
                  std::string& key, spill::CounterMap& counters) {
   const std::size_t start = key.size();
-  const auto add = [&](const Counter& counter) {
+  const auto add = [&](const CounterValue& counter) {
     counters.add(key, counter);
     key.resize(start);
   };
@@ -66,12 +66,13 @@ bool count_value(StatFunction function, filter::TargetValue value, std::uint64_t
   } else {
     spill::pack(key, number->point);
     const bool least = function.kind == Function::Min;
-    add({to_amount(*number), times, least ? Counter::Keeps::Least : Counter::Keeps::Greatest});
+    add({to_amount(*number), times,
+         least ? CounterValue::Keeps::Least : CounterValue::Keeps::Greatest});
   }
   return true;
 }
 
-void StatReader::add(Bytes ending, const Counter& counter) {
+void StatReader::add(Bytes ending, const CounterValue& counter) {
   switch (function_.kind) {
     case Function::Sum:
     case Function::Average:
@@ -96,9 +97,9 @@ void StatReader::add(Bytes ending, const Counter& counter) {
   }
 }
 
-void StatReader::offer_extreme(Bytes ending, const Counter& counter) {
+void StatReader::offer_extreme(Bytes ending, const CounterValue& counter) {
   std::string offered(ending);
-  if (counter.keeps != Counter::Keeps::Sum) {
+  if (counter.keeps != CounterValue::Keeps::Sum) {
     offered.clear();
     pack_value(offered, from_amount(counter.amount, spill::unpack<std::int32_t>(ending)));
   }

@@ -29,13 +29,13 @@ class StatReader {
   explicit StatReader(StatFunction function) : function_(function) {}
 
   /// Takes the counters in the order of their keys. `ending` is the key less its common start.
-  void add(Bytes ending, const spill::Counter& counter);
+  void add(Bytes ending, const spill::CounterValue& counter);
 
   /// As JSON.
   [[nodiscard]] std::string result() const;
 
  private:
-  void offer_extreme(Bytes ending, const spill::Counter& counter);
+  void offer_extreme(Bytes ending, const spill::CounterValue& counter);
 
   StatFunction function_;
   std::uint64_t count_ = 0;

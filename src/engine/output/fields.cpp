@@ -40,11 +40,11 @@ class FieldTable final : public SummaryRenderer {
     Grid grid(screen_, {{"FIELD"}, {"TYPES"}, {"PRESENT", true}, {"DISTINCT", true}},
               room_for_values);
     grid.fit(rows);
-    Line heading = grid.heading(out);
+    ScreenLine heading = grid.heading(out);
     heading.add("COMMONEST VALUES");
     heading.end();
     for (std::size_t at = 0; at < rows.size(); ++at) {
-      Line line = grid.row(out, rows[at]);
+      ScreenLine line = grid.row(out, rows[at]);
       if (line.room() > 0) add_values(line, list.fields[at]);
       line.end();
     }
@@ -69,10 +69,10 @@ class FieldTable final : public SummaryRenderer {
   }
 
   /// Adds as many values as fit with their counts. A value gives way to its count.
-  void add_values(Line& line, const FieldProfile& field) {
+  void add_values(ScreenLine& line, const FieldProfile& field) {
     constexpr std::string_view more = ", …";
     constexpr std::size_t more_width = 3;
-    const std::size_t most = screen_.width > 0 ? widest_value : Line::unlimited;
+    const std::size_t most = screen_.width > 0 ? widest_value : ScreenLine::unlimited;
     if (field.top.empty() && !field.distinct && field.example) {
       line.add("such as ", Ink::Faint);
       line.add(values_.distinct_cell(*field.example).text, Ink::Plain, most);

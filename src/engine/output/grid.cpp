@@ -71,7 +71,7 @@ void Grid::narrow(std::size_t least, bool cuts_text) {
   }
 }
 
-Line Grid::heading(std::string& out) const {
+ScreenLine Grid::heading(std::string& out) const {
   Row cells;
   for (std::size_t at = 0; at < columns_.size(); ++at) {
     const std::string& whole = columns_[at].heading;
@@ -80,17 +80,17 @@ Line Grid::heading(std::string& out) const {
   return row(out, cells);
 }
 
-Line Grid::row(std::string& out, const Row& cells) const {
+ScreenLine Grid::row(std::string& out, const Row& cells) const {
   Terminal screen = screen_;
   if (screen.width > 0) screen.width = std::max(screen.width, total_width());
-  Line line(screen, out);
+  ScreenLine line(screen, out);
   for (std::size_t at = 0; at < columns_.size(); ++at) {
     const auto& [content, ink] = cells[at];
     const std::size_t edge = line.used() + widths_[at];
     if (columns_[at].numeric)
       line.move_to(edge - std::min(widths_[at], text::display_width(content)));
     line.add(content, ink,
-             screen.width > 0 && !columns_[at].numeric ? widths_[at] : Line::unlimited);
+             screen.width > 0 && !columns_[at].numeric ? widths_[at] : ScreenLine::unlimited);
     line.next_column(edge);
   }
   return line;

@@ -30,8 +30,8 @@ class Grid {
   void fit(std::span<const Row> rows);
 
   /// These start a line, which the caller may add to, and has to end.
-  [[nodiscard]] Line heading(std::string& out) const;
-  [[nodiscard]] Line row(std::string& out, const Row& cells) const;
+  [[nodiscard]] ScreenLine heading(std::string& out) const;
+  [[nodiscard]] ScreenLine row(std::string& out, const Row& cells) const;
 
  private:
   /// Takes from the widest columns until the table fits, and leaves each at least `least`. With

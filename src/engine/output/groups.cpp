@@ -92,7 +92,7 @@ class GroupTable final : public SummaryRenderer {
     grid_.fit(rows);
     if (page.first) grid_.heading(out).end();
     for (std::size_t at = 0; at < rows.size(); ++at) {
-      Line line = grid_.row(out, rows[at]);
+      ScreenLine line = grid_.row(out, rows[at]);
       // The one group of a summary with no `--by` has nothing to be compared with.
       if (!columns_.by.empty() && line.room() > 1) {
         const double share =

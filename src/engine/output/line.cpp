@@ -14,11 +14,11 @@ constexpr std::size_t widest_measured = 128;
 
 }  // namespace
 
-std::size_t Line::room() const {
+std::size_t ScreenLine::room() const {
   return screen_.width == 0 ? unlimited : screen_.width - std::min(used(), screen_.width);
 }
 
-void Line::add(std::string_view text, Ink ink, std::size_t most) {
+void ScreenLine::add(std::string_view text, Ink ink, std::size_t most) {
   if (text.empty() || full_) return;
   if (room() == 0) {
     cut();
@@ -34,7 +34,7 @@ void Line::add(std::string_view text, Ink ink, std::size_t most) {
   cut();
 }
 
-void Line::cut() {
+void ScreenLine::cut() {
   if (full_ || cut_at_ == used()) return;
   if (room() == 0) padding_ = 0;
   if (room() == 0) shorten_last();
@@ -44,11 +44,11 @@ void Line::cut() {
   full_ = room() <= column_gap;
 }
 
-void Line::move_to(std::size_t column) { padding_ = std::max(used(), column) - used_; }
+void ScreenLine::move_to(std::size_t column) { padding_ = std::max(used(), column) - used_; }
 
-void Line::next_column(std::size_t edge) { move_to(std::max(used(), edge) + column_gap); }
+void ScreenLine::next_column(std::size_t edge) { move_to(std::max(used(), edge) + column_gap); }
 
-void Line::write(std::string_view text, Ink ink) {
+void ScreenLine::write(std::string_view text, Ink ink) {
   static constexpr std::array<std::string_view, 5> codes{"", "\x1b[2m", "\x1b[1;31m", "\x1b[33m",
                                                          "\x1b[36m"};
   if (text.empty()) return;
@@ -64,7 +64,7 @@ void Line::write(std::string_view text, Ink ink) {
   if (screen_.width > 0 && used_ == screen_.width) last_ = {std::string(text), ink, at, column};
 }
 
-void Line::shorten_last() {
+void ScreenLine::shorten_last() {
   const Last last = std::move(last_);
   out_.resize(last.at);
   used_ = last.column;

@@ -19,11 +19,11 @@ inline constexpr std::size_t column_gap = 2;
 
 /// Writes one line of a table. It never passes the screen's width, and no control character gets
 /// through it. `out` has to outlive it.
-class Line {
+class ScreenLine {
  public:
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max() / 2;
 
-  Line(Terminal screen, std::string& out) : screen_(screen), out_(out) {}
+  ScreenLine(Terminal screen, std::string& out) : screen_(screen), out_(out) {}
 
   /// The column at which the next text starts.
   [[nodiscard]] std::size_t used() const { return used_ + padding_; }

@@ -81,7 +81,7 @@ void append_json_line(std::string& out, std::string_view json) {
 
 void append_notice(Terminal screen, std::string& out, std::string_view notice) {
   screen.width = 0;
-  Line line(screen, out);
+  ScreenLine line(screen, out);
   line.add(notice, Ink::Warning);
   line.end();
 }

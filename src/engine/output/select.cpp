@@ -124,8 +124,8 @@ class SelectLayout {
   }
 
   /// Adds the cell of the column with this index. The last one may have the rest of the line.
-  void add(Line& line, std::size_t index, const Cell& cell) const {
-    std::size_t most = screen_.terminal ? widest_cell : Line::unlimited;
+  void add(ScreenLine& line, std::size_t index, const Cell& cell) const {
+    std::size_t most = screen_.terminal ? widest_cell : ScreenLine::unlimited;
     if (screen_.width > 0 && index + 1 < widths_.size()) most = std::max(widths_[index], share_);
     const std::size_t edge = line.used() + widths_[index];
     line.add(cell.text, cell.ink, most);
@@ -166,7 +166,7 @@ class SelectTable final : public scan::Renderer {
       const bool is_time = values_.targets()[at].part == Target::Part::Time;
       cells_.push_back(table_cell(values_.value(at), is_time));
     }
-    Line line(screen_, out);
+    ScreenLine line(screen_, out);
     for (std::size_t at = 0; at < cells_.size(); ++at) {
       SLUICE_TRY(mark(cells_[at], values_.targets()[at], record));
       layout_.add(line, at, cells_[at]);
@@ -225,7 +225,7 @@ OutputFormat form_of_selection(Tabular kind, Terminal screen, const SelectionPtr
 
   const SelectLayout layout(screen, selection->targets);
   OutputFormat form = form_of<SelectTable>(screen, layout, selection);
-  Line heading(screen, form.heading);
+  ScreenLine heading(screen, form.heading);
   for (std::size_t at = 0; at < names.size(); ++at) layout.add(heading, at, {names[at]});
   heading.end();
   return form;

@@ -67,7 +67,7 @@ class TableRenderer final : public scan::Renderer {
 
   Result<> render(record::RecordView& record, std::string& out) override {
     const auto headers = SLUICE_TRY(record.headers());
-    Line line(screen_, out);
+    ScreenLine line(screen_, out);
     line.add(layout_.place(record.topic(), std::to_string(record.partition()),
                            std::to_string(record.offset()), time_of(record)),
              Ink::Faint);
@@ -114,7 +114,7 @@ class TableRenderer final : public scan::Renderer {
            });
   }
 
-  Result<> add_payload(Line& line, record::Payload& payload, bool searched,
+  Result<> add_payload(ScreenLine& line, record::Payload& payload, bool searched,
                        std::size_t room) const {
     if (SLUICE_TRY(is_undecoded(payload))) {
       const std::size_t start = line.used();
@@ -127,7 +127,7 @@ class TableRenderer final : public scan::Renderer {
   }
 
   /// Adds as much of a text as fits `room`, with its matches in colour.
-  void add_text(Line& line, std::optional<std::string_view> cell, bool searched,
+  void add_text(ScreenLine& line, std::optional<std::string_view> cell, bool searched,
                 std::size_t room) const {
     if (!cell || (!screen_.terminal && screen_.width == 0)) {
       line.add(cell.value_or(null_label), cell ? Ink::Plain : Ink::Faint);
@@ -184,7 +184,7 @@ OutputFormat table_form(Terminal screen, const filter::CompiledFilter& filter, b
                         bool show_topic, std::size_t longest_topic) {
   const TableLayout layout = TableLayout::choose(screen, show_topic, longest_topic);
   OutputFormat form = form_of<TableRenderer>(screen, layout, filter, anywhere);
-  Line heading(screen, form.heading);
+  ScreenLine heading(screen, form.heading);
   heading.add(layout.place("TOPIC", "PART", "OFFSET", "TIME") +
               formatted("{:{}}  VALUE", "KEY", key_width));
   heading.end();

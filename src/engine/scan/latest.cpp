@@ -46,8 +46,8 @@ class KeySink final : public Sink {
 
   Result<> write(std::string_view rendered) override {
     while (!rendered.empty()) {
-      const spill::Counter last{.amount = spill::unpack<std::uint64_t>(rendered),
-                                .keeps = spill::Counter::Keeps::Greatest};
+      const spill::CounterValue last{.amount = spill::unpack<std::uint64_t>(rendered),
+                                     .keeps = spill::CounterValue::Keeps::Greatest};
       if (const Bytes key = spill::unpack_text(rendered); key.empty()) {
         ++keyless;
       } else {
@@ -64,7 +64,7 @@ class KeySink final : public Sink {
     std::vector<OffsetSet> live(plan_.parts.size());
     std::size_t bytes = 0;
     const std::size_t most_bytes = outer_.budget.collecting;
-    SLUICE_TRY(last_offsets_.drain([&](Bytes key, const spill::Counter& last) -> Result<> {
+    SLUICE_TRY(last_offsets_.drain([&](Bytes key, const spill::CounterValue& last) -> Result<> {
       if (last.amount % 2 == 0)
         bytes += live[spill::unpack<std::uint32_t>(key)].add(static_cast<Offset>(last.amount / 2));
       if (bytes <= most_bytes) return {};

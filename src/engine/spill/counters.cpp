@@ -6,7 +6,7 @@
 
 namespace sluice::spill {
 
-Counter& CounterMap::at(Bytes wanted) {
+CounterValue& CounterMap::at(Bytes wanted) {
   const auto hash = static_cast<std::uint32_t>(std::hash<Bytes>()(wanted));
   const std::size_t mask = slots_.size() - 1;
   std::size_t place = hash & mask;
@@ -35,7 +35,7 @@ void CounterMap::grow() {
 }
 
 std::size_t CounterMap::bytes() const {
-  return keys_.size() + size() * (sizeof(Counter) + sizeof(std::size_t) + 4 * sizeof(Slot));
+  return keys_.size() + size() * (sizeof(CounterValue) + sizeof(std::size_t) + 4 * sizeof(Slot));
 }
 
 void CounterMap::clear() {
@@ -48,7 +48,7 @@ void CounterMap::clear() {
 Result<> CounterTable::flush() {
   std::string payload;
   for (std::size_t number = 0; number < recent_.size(); ++number) {
-    const Counter& counter = recent_.counter(number);
+    const CounterValue& counter = recent_.counter(number);
     payload.clear();
     pack(payload, counter.count);
     pack(payload, counter.keeps);
@@ -64,11 +64,11 @@ Result<> CounterTable::drain(const Visitor& visit) {
   // An assignment would keep the memory of the keys.
   std::ignore = std::exchange(recent_, {});
   std::string key;
-  std::optional<Counter> total;
+  std::optional<CounterValue> total;
   SLUICE_TRY(sorter_.drain([&](Bytes next_key, Bytes payload) -> Result<> {
-    Counter next;
+    CounterValue next;
     next.count = unpack<std::uint64_t>(payload);
-    next.keeps = unpack<Counter::Keeps>(payload);
+    next.keeps = unpack<CounterValue::Keeps>(payload);
     if (!payload.empty()) next.amount = unpack<__int128>(payload);
     if (total && next_key == key) {
       total->add(next);

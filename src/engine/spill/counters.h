@@ -14,11 +14,11 @@
 namespace sluice::spill {
 
 /// A count, and an amount that is a sum, a least or a greatest.
-struct Counter {
+struct CounterValue {
   enum class Keeps : std::uint8_t { Sum, Least, Greatest };
 
   /// Both have to keep the same.
-  void add(const Counter& more) {
+  void add(const CounterValue& more) {
     count += more.count;
     amount = keeps == Keeps::Sum     ? amount + more.amount
              : keeps == Keeps::Least ? std::min(amount, more.amount)
@@ -34,21 +34,21 @@ struct Counter {
 class CounterMap {
  public:
   /// Adds to the key's counter, or starts it with `more`.
-  void add(Bytes key, const Counter& more) {
+  void add(Bytes key, const CounterValue& more) {
     const std::size_t before = size();
-    Counter& counter = at(key);
+    CounterValue& counter = at(key);
     size() > before ? void(counter = more) : counter.add(more);
   }
 
   /// The key's counter, which is zero if it is new. The reference ends with the next call.
-  Counter& at(Bytes key);
+  CounterValue& at(Bytes key);
 
   /// The keys are numbered from 0, in the order that they came.
   [[nodiscard]] std::size_t size() const { return counters_.size(); }
   [[nodiscard]] Bytes key(std::size_t number) const {
     return {keys_.data() + key_starts_[number], keys_.data() + key_starts_[number + 1]};
   }
-  [[nodiscard]] const Counter& counter(std::size_t number) const { return counters_[number]; }
+  [[nodiscard]] const CounterValue& counter(std::size_t number) const { return counters_[number]; }
 
   /// About the bytes in use. Up to twice as many may be allocated.
   [[nodiscard]] std::size_t bytes() const;
@@ -66,7 +66,7 @@ class CounterMap {
   void grow();
 
   std::vector<Slot> slots_ = std::vector<Slot>(64);
-  std::vector<Counter> counters_;
+  std::vector<CounterValue> counters_;
   std::vector<std::size_t> key_starts_{0};
   std::string keys_;
 };
@@ -74,12 +74,12 @@ class CounterMap {
 /// Counters for any number of keys, in bounded memory. For one thread.
 class CounterTable {
  public:
-  using Visitor = std::function<Result<>(Bytes key, const Counter& counter)>;
+  using Visitor = std::function<Result<>(Bytes key, const CounterValue& counter)>;
 
   explicit CounterTable(const Allowance& allowance)
       : most_bytes_(allowance.memory / 4), sorter_(allowance.part(2)) {}
 
-  Result<> add(Bytes key, const Counter& more) {
+  Result<> add(Bytes key, const CounterValue& more) {
     recent_.add(key, more);
     return recent_.bytes() < most_bytes_ ? Result<>() : flush();
   }

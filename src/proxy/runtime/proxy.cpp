@@ -50,9 +50,9 @@ std::jthread end_process_after(Clock::duration time) {
   return std::jthread([time](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
-    if (std::condition_variable_any().wait_for(lock, stop, time,
-                                               [&] { return stop.stop_requested(); }))
-      return;
+    // The wait's result is of no use: libstdc++ gives false for a stop that comes as it begins.
+    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+    if (stop.stop_requested()) return;
     logging::error("a filter is still running, so the proxy ends without closing its factories");
     std::_Exit(EXIT_FAILURE);
   });

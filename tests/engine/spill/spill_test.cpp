@@ -68,14 +68,14 @@ TEST(CounterTable, AddsUpEachKeyAcrossRuns) {
   for (const std::size_t memory : {256 * kib, 64 * mib}) {
     CounterTable table({memory});
     std::map<std::string, std::vector<std::int64_t>> amounts;
-    const auto keeps = [](Bytes key) { return static_cast<Counter::Keeps>(key.size() % 3); };
+    const auto keeps = [](Bytes key) { return static_cast<CounterValue::Keeps>(key.size() % 3); };
     for (int row = 0; row < 10'000; ++row) {
       const std::string key = random_key(random);
       amounts[key].push_back(static_cast<std::int64_t>(random() % 100) - 50);
       test::must(table.add(key, {amounts[key].back(), 1, keeps(key)}));
     }
     auto expected = amounts.begin();
-    test::must(table.drain([&](Bytes key, const Counter& counter) {
+    test::must(table.drain([&](Bytes key, const CounterValue& counter) {
       const auto& [name, all] = *expected++;
       const std::int64_t results[] = {std::ranges::fold_left(all, 0, std::plus()),
                                       std::ranges::min(all), std::ranges::max(all)};

@@ -31,6 +31,9 @@ test.each<[string, string[], object, string | undefined, string | undefined]>([
   ["$.a", ["null"], sometimes, "$[?(@.a == null)] exists", "$[?(@.a == null)] missing"],
   ["key:$.id", ["1"], sometimes, "key:$.id = 1", "key:$[?(@.id == 1)] missing"],
   ["header:'a b'", ['"x"'], {}, 'header:"a b" = x', 'header:"a b" != x'],
+  ["key", ['"0xff01"'], {}, undefined, undefined],
+  ["key", ['"0x41"'], {}, "key = 0x41", "key != 0x41"],
+  ["header:a", ["null"], sometimes, undefined, "header:a exists"],
   ["value", [`"${"x".repeat(301)}"`], {}, `value contains ${"x".repeat(300)}`, undefined],
 ])("%s with %j and %j", (path, values, more, only, without) => {
   const profile = field(path, values, more);

@@ -24,6 +24,11 @@ function pathTesting(selector: string, { type, text }: Value): string | undefine
   return `${spellPath(steps)}[?(${subject} == ${literal})]`;
 }
 
+function isUtf8(hex: string): boolean {
+  const bytes = Uint8Array.from(hex.slice(2).match(/../g) ?? [], (pair) => parseInt(pair, 16));
+  return !new TextDecoder().decode(bytes).includes("\uFFFD");
+}
+
 /**
  * `=` and `!=` are the easiest to read, but they ignore case, and `!=` is false for a missing field
  * and true when any of several values differs. Where that matters, a JSONPath filter is used.
@@ -32,6 +37,10 @@ export function offersFor(field: Profile, value: Value): Offers {
   const place = placeOf(field);
   if (!place || gapIn(place)) return { dropsAbsent: false };
   const { scope, selector } = place;
+  // Bytes that are not UTF-8 are counted by their hexadecimal, which no condition compares.
+  const mayBeBytes = scope === "header" || (scope === "key" && selector === "");
+  if (mayBeBytes && /^0x(?:[0-9a-f]{2})+$/.test(value.text) && !isUtf8(value.text))
+    return { dropsAbsent: false };
   const isNull = value.type === "null";
   const equal = conditionOnText(scope, selector, isNull ? null : value.text);
   if (value.text.length > longestOperand) return { only: equal, dropsAbsent: false };
@@ -52,7 +61,7 @@ export function offersFor(field: Profile, value: Value): Offers {
   const fallback = (condition: Condition) => (isSingle ? condition : undefined);
   const without = isDifferExact ? differs : (tested("missing") ?? fallback(differs));
   return {
-    only: isEqualExact ? equal : (tested("exists") ?? fallback(equal)),
+    only: isEqualExact ? equal : (tested("exists") ?? (isNull ? undefined : fallback(equal))),
     without,
     dropsAbsent: without === differs && !alwaysHasValue,
   };
