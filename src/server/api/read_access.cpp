@@ -146,7 +146,7 @@ Result<> ReadAccess::admit(const std::string& topic) {
     return fail(Fault::Invalid, "a topic name has only letters, digits, '.', '_' and '-'");
   const std::scoped_lock lock(mutex_);
   if (const auto permission = lacking(topic))
-    return refuse(*permission, topic, forbidden(*permission, topic));
+    return refuse(permission, topic, forbidden(*permission, topic));
   if (!purpose_.lossless) return {};
   const auto binding = masks(topic);
   if (binding.empty()) return {};
