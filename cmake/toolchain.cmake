@@ -35,5 +35,6 @@ endif()
 
 # Parsing the standard library takes longer than compiling most of our files, so it is done once.
 set(sluice_standard_headers
-  <algorithm> <array> <chrono> <deque> <expected> <format> <functional> <map> <memory> <mutex>
-  <optional> <set> <span> <string> <string_view> <variant> <vector>)
+  <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <deque> <expected>
+  <filesystem> <format> <functional> <future> <list> <map> <memory> <mutex> <optional> <ranges> <set>
+  <span> <string> <string_view> <thread> <variant> <vector>)

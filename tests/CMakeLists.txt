@@ -16,7 +16,8 @@ foreach(folder ${folders})
   # Test code is quicker to build than to optimize.
   target_compile_options(test_${library} PRIVATE -O0)
   if(library STREQUAL "base")
-    target_precompile_headers(test_base PRIVATE ${sluice_standard_headers} <gmock/gmock.h>)
+    target_precompile_headers(test_base PRIVATE ${sluice_standard_headers} <fstream> <random>
+      <gmock/gmock.h>)
   elseif(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     target_precompile_headers(test_${library} REUSE_FROM test_base)
   endif()

@@ -204,13 +204,16 @@ configure() {
   output=$(cmake --preset "$1" "${options[@]}" 2>&1) || die "$output"
 }
 
+# with_huge_pages COMMAND... A compiler touches much memory, and runs faster with fewer page faults.
+with_huge_pages() { GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"; }
+
 # build PRESET [TARGET...]. A second build of the same preset waits for the first.
 build() {
   use_build_env
   (
     flock 9
     configure "$1"
-    cmake --build --preset "$1" --parallel "$(nproc)" -- "${@:2}" >&2 9>&-
+    with_huge_pages cmake --build --preset "$1" --parallel "$(nproc)" -- "${@:2}" >&2 9>&-
   ) 9>"$state/build-$1.lock"
 }
 

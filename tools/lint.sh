@@ -14,9 +14,9 @@ check() {
 # A precompiled header only fits files that are parsed with the same options.
 clang_options=(-O2 -pthread -Wno-error -Wno-unknown-warning-option
   "--sysroot=$envs/build-env/x86_64-conda-linux-gnu/sysroot")
-standard_headers=(algorithm array atomic charconv chrono condition_variable deque expected
-  filesystem format fstream functional map memory mutex optional random set span string thread
-  variant vector)
+standard_headers=(algorithm array atomic charconv chrono cmath condition_variable deque expected
+  filesystem format fstream functional future list map memory mutex optional random ranges set span
+  string thread variant vector)
 
 # precompile PCH HEADER... Parsing these would be two thirds of clang-tidy's work on each file.
 precompile() (
@@ -51,7 +51,7 @@ tidy() {
   precompile "$root/build-lint/plain.pch" "${standard_headers[@]}" || return
   precompile "$root/build-lint/tests.pch" "${standard_headers[@]}" gmock/gmock.h || return
   # shellcheck disable=SC2016 # The inner shell expands these.
-  batches "$@" | xargs -d '\n' -I {} -P "$(nproc)" bash -c '
+  batches "$@" | with_huge_pages xargs -d '\n' -I {} -P "$(nproc)" bash -c '
     if [[ $0 == *_test.cpp ]]; then pch=tests; else pch=plain; fi
     tools/tidy.sh $0 -- "$@" "--extra-arg=$PWD/build-lint/$pch.pch"' {} \
     clang-tidy -p build-lint --quiet "${clang_options[@]/#/--extra-arg=}" --extra-arg=-include-pch

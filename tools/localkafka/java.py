@@ -8,7 +8,14 @@ ROOT = Path(__file__).resolve().parents[2]
 JARS = ROOT / ".dev" / "jars"
 
 # These trade peak speed for a quick start.
-QUICK_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx512m")
+QUICK_JVM = (
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+    "-Xmx512m",
+)
 
 
 class KafkaError(Exception):
