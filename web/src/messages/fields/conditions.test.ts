@@ -33,7 +33,6 @@ test.each<[string, string[], object, string | undefined, string | undefined]>([
   ["header:'a b'", ['"x"'], {}, 'header:"a b" = x', 'header:"a b" != x'],
   ["key", ['"0xff01"'], {}, undefined, undefined],
   ["key", ['"0x41"'], {}, "key = 0x41", "key != 0x41"],
-  ["header:a", ["null"], sometimes, undefined, "header:a exists"],
   ["value", [`"${"x".repeat(301)}"`], {}, `value contains ${"x".repeat(300)}`, undefined],
 ])("%s with %j and %j", (path, values, more, only, without) => {
   const profile = field(path, values, more);
@@ -48,6 +47,12 @@ test.each(["header:lane", "key"])("excluding a %s says that it drops records wit
   const profile = field(path, ['"x"'], sometimes);
   const { without, dropsAbsent } = offersFor(profile, profile.top[0].value);
   expect([spell(without), dropsAbsent]).toEqual([`${path} != x`, true]);
+});
+
+test("a null header cannot be told from one that is absent, and excluding it says so", () => {
+  const profile = field("header:a", ["null"], sometimes);
+  const { only, without, dropsAbsent } = offersFor(profile, profile.top[0].value);
+  expect([only, spell(without), dropsAbsent]).toEqual([undefined, "header:a exists", true]);
 });
 
 test("a field is masked when a mask names it or has starred it", () => {
