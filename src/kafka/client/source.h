@@ -47,6 +47,14 @@ inline constexpr std::int64_t latest_time = -1;
 /// Asks `Source::offsets` for the greatest timestamp, not an offset. It needs Kafka 3.0.
 inline constexpr std::int64_t newest_stamp = -3;
 
+/// One term of a partition's leader.
+struct LeaderEpoch {
+  TopicPartition partition;
+  std::int32_t epoch = -1;
+
+  auto operator<=>(const LeaderEpoch&) const = default;
+};
+
 /// Names one call of `Fetcher::start`. The caller chooses it, and never uses it twice.
 using JobId = std::uint64_t;
 
@@ -63,6 +71,9 @@ struct Chunk {
   /// Keeps `batches` alive, and holds their share of the fetcher's memory until it is dropped.
   /// Any thread may drop it, even after the fetcher is gone.
   std::shared_ptr<const void> owner;
+  /// The epochs of the leader that sent it, and of the batch before `next`. -1 if not known.
+  std::int32_t sender_epoch = -1;
+  std::int32_t last_epoch = -1;
 };
 
 /// Retention deleted the offsets from `from` up to `next` before the job got to them. The job
@@ -161,6 +172,12 @@ class Source {
   /// For each partition, the position that `group` committed, or -1. It does not join the group.
   virtual Result<std::vector<Offset>> committed(const std::string& group,
                                                 std::span<const TopicPartition> partitions) = 0;
+
+  /// For each epoch, the offset after the last one that its leader wrote and that the log has kept
+  /// through every truncation. It is -1 if the log does not have the epoch.
+  virtual Result<std::vector<Offset>> epoch_ends(std::span<const LeaderEpoch> /*epochs*/) {
+    return fail(Fault::Unsupported, "only the direct fetcher can ask for leader epochs");
+  }
 
   virtual Result<std::unique_ptr<Fetcher>> fetcher(FetchOptions options) = 0;
 

@@ -12,6 +12,7 @@
 #include "kafka/client/tiered_storage.h"
 #include "kafka/direct/buffer_pool.h"
 #include "kafka/direct/job.h"
+#include "kafka/direct/slicer.h"
 
 namespace sluice::client::direct {
 namespace {
@@ -30,7 +31,7 @@ constexpr std::size_t response_overhead = 64 * kib;
 constexpr std::size_t largest_budget = 96 * mib;
 /// With less, another lane would only make the fetches smaller than a batch.
 constexpr std::size_t memory_per_lane = 2 * mib;
-/// More connections than this to one broker gain nothing.
+/// More connections than this to one broker gain nothing, but for the slices of a long range.
 constexpr unsigned most_lanes_per_broker = 4;
 /// A lane to a far broker mostly waits, and one connection carries only a window per round trip.
 constexpr unsigned most_far_lanes = 12;
@@ -46,6 +47,7 @@ struct Lane {
   std::list<FetchJob> flying;
   std::size_t fetch_size = usual_fetch;
   double bytes_per_offset = 256;
+  bool measured = false;
   std::condition_variable has_work;
   std::jthread thread;
 };
@@ -57,7 +59,7 @@ std::shared_ptr<Buffer> with_loan(std::shared_ptr<Buffer> buffer, MemoryPool::Lo
   return {both, both->second.get()};
 }
 
-class DirectFetcher final : public Fetcher {
+class DirectFetcher final : public SliceFetcher {
  public:
   DirectFetcher(std::unique_ptr<BrokerPool> cluster, ClusterMetadata metadata, FetchOptions options)
       : cluster_(std::move(cluster)),
@@ -88,9 +90,44 @@ class DirectFetcher final : public Fetcher {
   }
 
   void start(JobId id, const TopicPartition& partition, Offset from, Offset to) override {
+    add({.request = {.job = id, .partition = partition, .from = from, .to = to}});
+  }
+
+  void start_slice(JobId id, const TopicPartition& partition, Offset from, Offset to,
+                   Hints hints) override {
+    add({.request = {.job = id,
+                     .partition = partition,
+                     .from = from,
+                     .to = to,
+                     .last_epoch = hints.last_epoch},
+         .is_slice = true,
+         .bytes_per_offset = hints.bytes_per_offset});
+  }
+
+  void end_at(JobId id, Offset to) override {
     const Lock lock(mutex_);
-    FetchJob job{.request = {.job = id, .partition = partition, .from = from, .to = to}};
-    if (!route(job)) add_stray(std::move(job));
+    const auto shorten = [&](std::list<FetchJob>& jobs) {
+      for (FetchJob& job : jobs) {
+        if (job.request.job != id) continue;
+        job.request.to = std::max(to, job.request.from + 1);
+        job.is_slice = true;
+      }
+    };
+    shorten(strays_);
+    for (auto& [address, lanes] : lanes_) {
+      for (const auto& lane : lanes) {
+        shorten(lane->queue);
+        shorten(lane->flying);
+      }
+    }
+  }
+
+  bool is_far(const TopicPartition& partition) override {
+    const Lock lock(mutex_);
+    const auto topic = metadata_.find(partition.topic);
+    if (topic == metadata_.end()) return false;
+    const auto leader = topic->second.leader_of(partition.partition);
+    return leader && cluster_->is_far(leader->address);
   }
 
   void cancel(JobId id) override {
@@ -127,6 +164,11 @@ class DirectFetcher final : public Fetcher {
     }
   }
 
+  void add(FetchJob job) {
+    const Lock lock(mutex_);
+    if (!route(job)) add_stray(std::move(job));
+  }
+
   // Everything below runs with `mutex_` held, but for the stretches that unlock it.
 
   /// Moves a job into a lane of its partition's leader, if `metadata_` knows one.
@@ -142,20 +184,21 @@ class DirectFetcher final : public Fetcher {
     job.request.topic_id = id;
     job.request.leader_epoch = leader.epoch;
 
-    Lane& lane = lane_to(leader.address);
+    Lane& lane = lane_to(leader.address, job.is_slice);
     lane.queue.push_back(std::move(job));
     lane.has_work.notify_one();
     return {};
   }
 
   /// The least busy lane to a broker.
-  Lane& lane_to(const net::Address& address) {
+  Lane& lane_to(const net::Address& address, bool for_slice) {
     auto& lanes = lanes_[address];
     const auto load = [](const auto& lane) { return lane->queue.size() + lane->flying.size(); };
     const auto least = std::ranges::min_element(lanes, {}, load);
     // With many brokers, one lane to each already keeps the cores busy.
     const bool far = cluster_->is_far(address);
-    const bool enough = options_.max_rate || lanes.size() >= most_lanes_per_broker ||
+    const std::size_t most = for_slice ? SliceLimits().most_slices : most_lanes_per_broker;
+    const bool enough = options_.max_rate || lanes.size() >= most ||
                         lane_count_ >= std::max(cores_, far ? most_far_lanes : 0) ||
                         (options_.memory && (lane_count_ + 1) * memory_per_lane > budget_);
     if (least != lanes.end() && (load(*least) == 0 || enough)) return **least;
@@ -337,13 +380,14 @@ class DirectFetcher final : public Fetcher {
     } else {
       const double density =
           static_cast<double>(visible.size) / static_cast<double>(visible.next - job.request.from);
-      lane.bytes_per_offset += (density - lane.bytes_per_offset) / 4;
+      lane.bytes_per_offset += (density - lane.bytes_per_offset) / (lane.measured ? 4 : 1);
+      lane.measured = true;
       // Holding the buffer even for upgraded batches keeps them within the pool's bounds.
       auto owner =
           std::make_shared<std::pair<std::shared_ptr<Buffer>, std::shared_ptr<const std::string>>>(
               buffer, std::move(visible.upgraded));
-      events_.emplace_back(
-          Chunk{job.request.job, std::move(visible.batches), visible.next, std::move(owner)});
+      events_.emplace_back(Chunk{job.request.job, std::move(visible.batches), visible.next,
+                                 std::move(owner), job.request.leader_epoch, visible.epoch});
     }
     job.request.from = visible.next;
     job.request.last_epoch = visible.epoch;
@@ -378,8 +422,14 @@ class DirectFetcher final : public Fetcher {
 
 std::unique_ptr<Fetcher> open_fetcher(std::unique_ptr<BrokerPool> cluster, ClusterMetadata metadata,
                                       FetchOptions options) {
-  return std::make_unique<DirectFetcher>(std::move(cluster), std::move(metadata),
-                                         std::move(options));
+  SliceLimits limits;
+  // Half of the memory may go to slices that wait, of which there may be twice as much as planned.
+  if (options.memory)
+    limits.most_slices = std::min(limits.most_slices, *options.memory / 4 / limits.slice_size);
+  if (options.max_rate) limits.most_slices = 1;
+  return with_slicing(
+      std::make_unique<DirectFetcher>(std::move(cluster), std::move(metadata), std::move(options)),
+      limits);
 }
 
 }  // namespace sluice::client::direct

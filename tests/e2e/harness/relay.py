@@ -37,6 +37,11 @@ class Relay:
             spawn(self._accept, listener, port)
         self.address = ",".join(f"127.0.0.1:{port}" for port in self._ports.values())
 
+    @property
+    def connections(self):
+        """How many it has taken."""
+        return len(self._sockets) - len(self._ports)
+
     def hold_fetches(self, after):
         """Let this many Fetch requests through, and keep the rest back until `release`."""
         self._free_fetches = after
