@@ -22,6 +22,22 @@ std::optional<Node> member_named(Node object, std::string_view name) {
   return found;
 }
 
+void keep_reads(const ValueReads& need, std::vector<std::string>& names, json::Projection& kept) {
+  if (need.whole || (need.members.empty() && !names.empty())) return kept.keep(names);
+  for (const ValueReads& member : need.members) {
+    names.push_back(member.name);
+    keep_reads(member, names, kept);
+    names.pop_back();
+  }
+}
+
+json::Skimmer skimmer_for(const ValueReads& need) {
+  const auto kept = std::make_shared<json::Projection>();
+  std::vector<std::string> names;
+  keep_reads(need, names, *kept);
+  return json::Skimmer(kept);
+}
+
 }  // namespace
 
 Result<> Outline::take(const ScriptRecord::Field& field, const ValueReads& need) {
@@ -29,37 +45,46 @@ Result<> Outline::take(const ScriptRecord::Field& field, const ValueReads& need)
   if (!field.text) return {};
   const bool is_string = field.is_document && field.text->starts_with('"');
   if (!is_string && !json::starts_like_container(*field.text)) return {};
-  const std::optional<Node> root = SLUICE_TRY(parser_.parse(*field.text));
+  if (!skimmer_) skimmer_ = skimmer_for(need);
+  const std::optional<Node> root =
+      SLUICE_TRY(need.whole ? parser_.parse(*field.text) : skimmer_->parse(*field.text));
   if (!root) return {};
   pieces_.clear();
   if (may_escape_a_surrogate(*field.text)) {
     pieces_.push_back({Form::Source, is_string ? *field.text : root->text()});
-  } else {
-    gather(*root, need);
+  } else if (!gather(*root, need)) {
+    // The skimmer has left the object's other members out.
+    pieces_.clear();
+    gather(SLUICE_TRY(parser_.parse(*field.text)).value(), need);
   }
   return {};
 }
 
-void Outline::gather(Node node, const ValueReads& need) {
+bool Outline::gather(Node node, const ValueReads& need) {
   const Piece whole{Form::Whole, node.text(), node};
-  if (need.whole || !node.is_container()) return pieces_.push_back(whole);
-  if (node.kind() == Kind::Array) {
+  if (need.whole || node.kind() != Kind::Object) {
     const auto is_length = [](const ValueReads& member) { return member.name == "length"; };
-    if (!std::ranges::all_of(need.members, is_length)) return pieces_.push_back(whole);
-    return pieces_.push_back({.form = Form::Length, .length = node.children().count()});
+    const bool only_counts =
+        !need.whole && node.kind() == Kind::Array && std::ranges::all_of(need.members, is_length);
+    pieces_.push_back(only_counts ? Piece{.form = Form::Length, .length = node.children().count()}
+                                  : whole);
+    return true;
   }
 
   const std::size_t start = pieces_.size();
   pieces_.push_back({.form = Form::Object});
+  bool has_all = true;
   for (const ValueReads& member : need.members) {
     const std::optional<Node> found = member_named(node, member.name);
     if (!found) {
       // It may be inherited, and then be handed the object.
       pieces_.resize(start);
-      return pieces_.push_back(whole);
+      pieces_.push_back(whole);
+      return false;
     }
-    gather(*found, member);
+    has_all = gather(*found, member) && has_all;
   }
+  return has_all;
 }
 
 bool Outline::spell(std::string& out, std::size_t most) const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/json/parser.h"
+#include "base/json/skimmer.h"
 #include "engine/script/reads.h"
 #include "engine/script/script_record.h"
 #include "sluice/result.h"
@@ -45,8 +46,11 @@ class Outline {
   bool spell(std::string& out, std::size_t most) const;
 
  private:
-  void gather(json::Node node, const ValueReads& need);
+  /// False if it took an object whole because that lacks a member.
+  bool gather(json::Node node, const ValueReads& need);
 
+  /// It keeps what the `need` of the first `take` reads. Every later one has the same.
+  std::optional<json::Skimmer> skimmer_;
   json::Parser parser_;
   std::vector<Piece> pieces_{Piece()};
 };
