@@ -56,14 +56,16 @@ sluice_library(engine/mask USES filter LIBRARIES OpenSSL::Crypto)
 sluice_library(engine/spill USES net)
 sluice_library(engine/aggregate USES filter spill)
 sluice_library(engine/query USES aggregate client)
-sluice_library(engine/scan USES mask query)
+sluice_library(engine/index USES client filter LIBRARIES hwy::hwy_contrib)
+sluice_library(engine/scan USES index mask query)
+sluice_library(engine/indexer USES scan)
 sluice_library(engine/output USES export scan)
 sluice_library(engine/produce USES export record spill)
 
 sluice_library(access USES json)
 
 sluice_library(server/store USES access filter LIBRARIES PkgConfig::libsodium PkgConfig::sqlite3)
-sluice_library(server/api USES connect http logging output produce store
+sluice_library(server/api USES connect http indexer logging output produce store
   LIBRARIES prometheus-cpp::core)
 
 sluice_library(proxy/chain USES protocol)

@@ -31,6 +31,8 @@ foreach(folder ${folders})
   endif()
 endforeach()
 
+target_sources(test_indexer PRIVATE engine/scan/memory_source.cpp engine/scan/reading.cpp)
+
 # This one shares Abseil's hash tables with libprotobuf. ASan changes their layout, and under UBSan
 # GCC cannot compile them.
 if(SLUICE_SANITIZE)

@@ -19,6 +19,8 @@ END_TO_END = {
     "src/app/config": ["config_check"],
     "src/engine/aggregate": ["fields", "summaries", "summaries_duckdb"],
     "src/engine/filter": ["read_filters", "summaries"],
+    "src/engine/index": ["index"],
+    "src/engine/indexer": ["index", "server_index"],
     "src/engine/mask": ["mask_canary", "server_masks"],
     "src/engine/output": ["read_output", "select"],
     "src/engine/produce": ["produce"],

@@ -26,7 +26,7 @@ std::string unshielded(std::string argument) {
 CLI::Option* add_single(CLI::App& app, const std::string& names, std::optional<std::string>& into,
                         const std::string& help) {
   const auto keep = [&into](const CLI::results_t& values) {
-    into = unshielded(values.front());
+    into = values.empty() ? "" : unshielded(values.front());
     return true;
   };
   return app.add_option(names, keep, help);
@@ -137,7 +137,9 @@ void Command::flag(const std::string& names, bool& into, const std::string& help
 
 void Command::option(const std::string& names, std::optional<std::string>& into,
                      const std::string& value, const std::string& help) {
-  add_single(*app_, names, into, help)->type_name(value)->group(section_);
+  CLI::Option* const added = add_single(*app_, names, into, help);
+  if (value.starts_with('[')) added->type_size(0, 1);
+  added->type_name(value)->group(section_);
 }
 
 void Command::option(const std::string& names, std::vector<std::string>& into,

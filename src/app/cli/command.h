@@ -32,7 +32,8 @@ class Command {
   /// The heading in `--help` of the flags that follow.
   void section(std::string title) { section_ = std::move(title); }
 
-  /// `names` is a list such as "-b,--brokers". `value` names the value in `--help`.
+  /// `names` is a list such as "-b,--brokers". `value` names the value in `--help`. One in brackets
+  /// may be left out.
   void flag(const std::string& names, bool& into, const std::string& help);
   void option(const std::string& names, std::optional<std::string>& into, const std::string& value,
               const std::string& help);
@@ -80,6 +81,7 @@ int run_command_line(std::span<const Subcommand> subcommands, std::vector<std::s
 
 CommandAction declare_read(Command& command);
 CommandAction declare_fields(Command& command);
+CommandAction declare_index(Command& command);
 CommandAction declare_serdes(Command& command);
 CommandAction declare_produce(Command& command);
 CommandAction declare_topics(Command& command);

@@ -20,6 +20,8 @@ int main(int argc, char** argv) try {
   const Subcommand subcommands[] = {
       {"read", "Search, print or summarise the records of topics", declare_read},
       {"fields", "List a topic's fields, with their types and commonest values", declare_fields},
+      {"index", "Index topics, so that a search for an id fetches little; or list the indexes",
+       declare_index},
       {"produce", "Send typed records, a file or standard input to a topic", declare_produce},
       {"topics", "List topics", declare_topics},
       {"groups", "List consumer groups, or show one", declare_groups},

@@ -8,6 +8,7 @@
 #include "app/cli/signals.h"
 #include "app/cli/stream_sink.h"
 #include "app/cli/terminal.h"
+#include "app/cli/xdg.h"
 #include "engine/produce/export_source.h"
 #include "engine/query/option_types.h"
 #include "engine/scan/decoding.h"
@@ -128,6 +129,8 @@ class ReadCommand {
     const output::OutputFormat form = SLUICE_TRY(choose_form(flags_, request_));
     StreamSink sink(form);
     if (!source) source = SLUICE_TRY(open_cluster(flags_, cluster.settings));
+    if (const auto folder = index_folder(); folder && !flags_.file)
+      request_.index = index::Home::of(*folder, cluster.settings);
     if (!search.isolation) search.isolation = cluster.settings.isolation;
     fetcher_ = source->name();
     auto summary = SLUICE_TRY(scan::read(request_, *source, sink));

@@ -112,6 +112,7 @@ void ReadFlags::declare_read(Command& command) {
   command.examples({
       "sluice read orders -b localhost:9092 --contains needle-7731",
       R"(sluice read orders --jsonpath '$[?(@.status=="FAILED")]' --from -2h --output json)",
+      "sluice read orders -w ord-000077310",
       "sluice read orders --where '$.retries > 3' --where 'header:trace-id missing' --count",
       "sluice read orders --by '$.customer.city' --stat 'sum:$.retries' --top 10",
       "sluice read orders --latest --select key --select '$.status' --output csv",

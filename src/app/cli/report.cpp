@@ -197,7 +197,8 @@ std::vector<std::string> Report::answer_warnings() const {
     warnings.push_back(formatted("no match has {} (sluice fields lists the paths)",
                                  join(summary_.absent, " or ")));
   }
-  if (summary_.stop == Stop::End && summary_.tally.matched == 0 && summary_.tally.scanned > 0) {
+  if (summary_.stop == Stop::End && summary_.tally.matched == 0 &&
+      summary_.tally.scanned + summary_.tally.skipped > 0) {
     if (search.latest) warnings.emplace_back("--latest leaves out keys that were deleted");
     const auto& box = search.filter.box;
     if (search.sort && box && box->mode == filter::FilterMode::Contains && !search.filter.anywhere)
@@ -265,6 +266,7 @@ std::vector<std::string> Report::warnings() const {
   }
   if (request_.search.key_partition && tally.matched > 0)
     warnings.emplace_back("--key-partition leaves out other partitions once it finds the key");
+  if (!summary_.index_note.empty()) warnings.push_back(summary_.index_note);
   if (summary_.failed_at)
     warnings.push_back("to go past the failure, add --pass " + spelled(*summary_.failed_at));
   return warnings;
@@ -292,6 +294,9 @@ std::string Report::text() const {
   std::vector<std::string> parts = warnings();
   parts.insert(parts.begin(), summary_.error ? reason() + "; stopped after " + counts()
                                              : counts() + ", " + reason());
+  if (const std::uint64_t skipped = summary_.tally.skipped; skipped > 0)
+    parts.insert(parts.begin() + 1, "the index skipped " + counted(skipped, "offset", "offsets"));
+  if (summary_.word_hint) parts.emplace_back("-w, for whole words, would use the index");
   if (at_ceiling()) parts.push_back(way_past_ceiling());
   if (summary_.cursor && !sampled()) {
     parts.push_back(formatted("{} with --cursor {}",

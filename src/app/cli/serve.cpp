@@ -1,10 +1,9 @@
-#include <cstdlib>
-#include <filesystem>
 #include <memory>
 
 #include "app/cli/command.h"
 #include "app/cli/connection_flags.h"
 #include "app/cli/signals.h"
+#include "app/cli/xdg.h"
 #include "app/config/check.h"
 #include "app/config/config.h"
 #include "server/api/server.h"
@@ -18,13 +17,8 @@ struct ServeFlags {
   ConnectionFlags connection;
 };
 
-/// Where the XDG Base Directory Specification puts state. It ignores a path that is not absolute.
 Result<std::string> usual_data_dir() {
-  for (const auto& [variable, below] :
-       {std::pair("XDG_STATE_HOME", "sluice"), std::pair("HOME", ".local/state/sluice")}) {
-    const char* const base = std::getenv(variable);
-    if (base != nullptr && *base == '/') return (std::filesystem::path(base) / below).string();
-  }
+  if (const auto folder = state_folder()) return folder->string();
   return fail(Fault::Invalid, "there is no home folder to keep data in; give --data-dir DIR");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/cli/progress_line.h"
 #include "engine/output/form.h"
 #include "engine/scan/sink.h"
 
@@ -22,17 +23,13 @@ class StreamSink final : public scan::Sink {
   Result<> finish();
 
  private:
-  void clear_bar();
-
   output::OutputFormat form_;
-  const bool shows_bar_;
+  ProgressLine bar_;
   const bool shares_screen_;
   bool shows_rate_ = true;
   bool began_ = false;
-  bool bar_visible_ = false;
   /// Output stopped in the middle of a line, which the bar must not overwrite.
   bool mid_line_ = false;
-  double next_bar_ = 0.25;
 };
 
 }  // namespace sluice::cli

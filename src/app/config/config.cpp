@@ -26,7 +26,7 @@ Result<server::ClusterSettings> read_served_cluster(const YamlNode& entry,
 Result<YamlNode> open_file(const std::string& path) {
   const std::string text = SLUICE_TRY(read_text_file(path));
   YamlNode root = SLUICE_TRY(parse_yaml(text, path));
-  SLUICE_TRY(root.expect_keys({"clusters", "masks", "roles", "server", "proxy"}));
+  SLUICE_TRY(root.expect_keys({"clusters", "masks", "roles", "index", "server", "proxy"}));
   return root;
 }
 
@@ -77,6 +77,7 @@ Result<server::ServerSettings> read_settings(const YamlNode& root, const std::st
   const ValueReader values(path);
   settings.masks = SLUICE_TRY(read_masks(root, values, places));
   settings.roles = SLUICE_TRY(read_roles(root, values, places));
+  settings.index = SLUICE_TRY(read_index_rules(root, values, places));
   SLUICE_TRY(read_server(root, values, settings));
   return settings;
 }

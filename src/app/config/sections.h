@@ -33,6 +33,11 @@ Error blame_cluster(const Error& error, const YamlNode& entry, const std::string
 Result<std::vector<mask::MaskPtr>> read_masks(const YamlNode& root, const ValueReader& values,
                                               const std::vector<access::ClusterScope>& places);
 
+/// The entries of `index:`, in the file's order.
+Result<std::vector<server::IndexRule>> read_index_rules(
+    const YamlNode& root, const ValueReader& values,
+    const std::vector<access::ClusterScope>& places);
+
 /// The roles. With `places`, each grant has to apply to one of those clusters.
 Result<access::Roles> read_roles(const YamlNode& root, const ValueReader& values,
                                  const std::optional<std::vector<access::ClusterScope>>& places);

@@ -113,7 +113,7 @@ Result<> read_ceiling(const YamlNode& limits, std::string_view key, const ValueR
 Result<server::ServerLimits> read_limits(const YamlNode& node, const ValueReader& values) {
   SLUICE_TRY(
       node.expect_keys({"max_scan", "max_time", "allow_up_to", "reads", "reads_per_user", "memory",
-                        "disk", "max_record_body", "max_upload", "request_timeout"}));
+                        "disk", "index_disk", "max_record_body", "max_upload", "request_timeout"}));
   server::ServerLimits limits;
   SLUICE_TRY(read_ceiling(node, "max_scan", values, positive<std::uint64_t>, limits.usual.max_scan,
                           limits.allow_up_to.max_scan));
@@ -131,6 +131,7 @@ Result<server::ServerLimits> read_limits(const YamlNode& node, const ValueReader
     if (const YamlNode* given = node.find("max_upload")) return given->refuse("is above disk");
     limits.max_upload = limits.disk;
   }
+  SLUICE_TRY(values.fill(node, "index_disk", any_size, limits.index_disk));
   SLUICE_TRY(values.fill(node, "request_timeout", positive_duration, limits.request_timeout));
   return limits;
 }

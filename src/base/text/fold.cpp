@@ -61,6 +61,16 @@ char32_t fold_beyond_ascii(char32_t code_point) {
   return code_point < cased_end ? fold_table().folded[code_point] : code_point;
 }
 
+bool is_word_character(char32_t code_point) {
+  const utf8proc_category_t category =
+      utf8proc_category(static_cast<utf8proc_int32_t>(fold(code_point)));
+  // Letters and marks come first among the categories, and decimal digits next.
+  return code_point == '_' ||
+         (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ND);
+}
+
+std::string_view unicode_version() { return utf8proc_unicode_version(); }
+
 std::u32string fold(std::string_view text) {
   std::u32string folded;
   while (!text.empty()) folded.push_back(take_folded(text));

@@ -15,6 +15,12 @@ inline char32_t fold(char32_t code_point) {
   return code_point >= 'A' && code_point <= 'Z' ? code_point + ('a' - 'A') : code_point;
 }
 
+/// Whether it is a letter, a mark, a decimal digit or `_`. Characters that fold alike agree.
+bool is_word_character(char32_t code_point);
+
+/// The version of Unicode that decides how characters fold, and which are in words.
+std::string_view unicode_version();
+
 /// The folded characters of `text`, with U+FFFD for ill-formed bytes.
 std::u32string fold(std::string_view text);
 

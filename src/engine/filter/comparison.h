@@ -52,6 +52,11 @@ struct Comparison {
   std::vector<std::string> required_stencils;
   /// A required literal is all of a passing text, so it cannot start within a JSON escape.
   bool literal_is_whole = false;
+
+  /// For an index, which skips a span that lacks them: what every passing text equals, as text in
+  /// any case or as a number; and what every one holds as whole words.
+  std::optional<std::string> required_value;
+  std::optional<std::string> required_words;
 };
 
 }  // namespace sluice::filter

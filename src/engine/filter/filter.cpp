@@ -8,6 +8,7 @@
 #include "engine/filter/escapes.h"
 #include "engine/filter/literal_chooser.h"
 #include "engine/filter/plan.h"
+#include "engine/filter/whole_words.h"
 
 namespace sluice::filter {
 namespace {
@@ -22,7 +23,7 @@ Cost cost_of(const Predicate& test) {
   return test.subject == Subject::Header ? Cost::Lookup : Cost::Text;
 }
 
-Result<Predicate> compile_main_filter(const MainFilter& given, bool anywhere) {
+Result<Predicate> compile_main_filter(const MainFilter& given, const FilterSpec& spec) {
   if (given.mode == FilterMode::JsonPath) {
     return Predicate{.subject = Subject::Document,
                      .path = SLUICE_TRY(json::Path::compile(trim(given.text))),
@@ -30,8 +31,9 @@ Result<Predicate> compile_main_filter(const MainFilter& given, bool anywhere) {
   }
   const Operator* const op =
       find_operator(given.mode == FilterMode::Regex ? "matches" : "contains");
-  return Predicate{.subject = anywhere ? Subject::Anywhere : Subject::Value,
-                   .comparison = SLUICE_TRY(op->compile(given.text))};
+  const auto compile = spec.word ? compile_whole_words : op->compile;
+  return Predicate{.subject = spec.anywhere ? Subject::Anywhere : Subject::Value,
+                   .comparison = SLUICE_TRY(compile(given.text))};
 }
 
 /// The API's name for the condition with this `number`, which counts from 1.
@@ -80,6 +82,10 @@ Result<FilterPlan> plan_of(const FilterSpec& spec) {
   if (spec.anywhere && !searches_text) {
     return fail(Fault::Invalid, "searching anywhere needs a Contains or Regex filter");
   }
+  if (spec.word && (!spec.box || spec.box->mode != FilterMode::Contains)) {
+    return fail(Fault::Invalid,
+                "searching for whole words needs a Contains filter; in a regex, \\b bounds a word");
+  }
   if (spec.conditions.size() > max_conditions) {
     return fail(Fault::Limit, "a filter takes at most {} conditions, and this one has {}",
                 max_conditions, spec.conditions.size());
@@ -87,7 +93,7 @@ Result<FilterPlan> plan_of(const FilterSpec& spec) {
 
   FilterPlan plan;
   if (spec.box && !has_script)
-    plan.tests.push_back(SLUICE_TRY(compile_main_filter(*spec.box, spec.anywhere)));
+    plan.tests.push_back(SLUICE_TRY(compile_main_filter(*spec.box, spec)));
   if (searches_text) plan.highlighter = plan.tests.back().comparison.find;
   for (std::size_t number = 1; number <= spec.conditions.size(); ++number) {
     const Result<> added = add_conditions(spec.conditions[number - 1], number, plan.tests);

@@ -34,6 +34,8 @@ struct FilterSpec {
   std::vector<std::string> conditions;
   /// A Contains or Regex main filter also searches the key, and the headers' names and values.
   bool anywhere = false;
+  /// A Contains main filter finds only whole words.
+  bool word = false;
 };
 
 struct FilterPlan;

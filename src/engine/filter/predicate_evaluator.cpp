@@ -21,7 +21,8 @@ bool may_be_number(const record::DecodedText& content) {
   return !serde::never_shows_numbers(content.serde);
 }
 
-/// Whether the names that `path` starts with lead to a string that holds JSON, before its end.
+}  // namespace
+
 bool leads_into_string(const json::Path& path, json::Node node) {
   for (const json::path::Segment& segment : path.syntax().query.segments) {
     if (node.kind() == json::Kind::String) return json::starts_like_container(node.text());
@@ -35,8 +36,6 @@ bool leads_into_string(const json::Path& path, json::Node node) {
   }
   return false;
 }
-
-}  // namespace
 
 using Subject = Predicate::Subject;
 

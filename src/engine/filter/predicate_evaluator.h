@@ -61,6 +61,9 @@ class VerdictCache {
   std::array<Entry, 1U << place_bits> entries_{};
 };
 
+/// Whether the names that `path` starts with lead to a string that holds JSON, before its end.
+bool leads_into_string(const json::Path& path, json::Node node);
+
 /// Evaluates one predicate on one record at a time, in memory that it reuses. For one thread.
 class PredicateEvaluator {
  public:

@@ -112,18 +112,34 @@ bool read_filter(Search& search, Members& members) {
   if (!mode) object->refuse("mode", "it is required");
   search.filter.box = {mode.value_or(FilterMode::Contains), object->required_text("text")};
   search.filter.anywhere = object->flag("anywhere");
+  search.filter.word = object->flag("word");
   return true;
 }
 
 void write_filter(const Search& search, json::Object& object) {
   if (const auto& box = search.filter.box) {
     auto members = json::Object().add("mode", name_of(box->mode)).add("text", box->text);
+    if (search.filter.word) members.add("word", true);
     object.add("filter", members.add("anywhere", search.filter.anywhere));
   }
 }
 
 Result<> parse_anywhere(Search& search, std::string_view /*text*/) {
   search.filter.anywhere = true;
+  return {};
+}
+
+/// With no text, the flag bounds that of --contains.
+Result<> parse_word(Search& search, std::string_view text) {
+  search.filter.word = true;
+  if (text.empty() && !search.filter.box) return fail(Fault::Invalid, "give the word to look for");
+  if (text.empty()) return {};
+  if (search.filter.box) {
+    return fail(Fault::Invalid,
+                "it took the argument after it for its text, and there is a filter already; "
+                "--where adds more tests");
+  }
+  search.filter.box = {FilterMode::Contains, std::string(text)};
   return {};
 }
 
@@ -171,13 +187,6 @@ Result<std::string> parse_group(std::string_view name) {
   return name.empty() ? fail(Fault::Invalid, "name the group") : parse_text(name);
 }
 
-Result<std::uint64_t> parse_rate(std::string_view text) {
-  if (text.ends_with("/s")) text.remove_suffix(2);
-  const auto rate = SLUICE_TRY(parse_size(text));
-  if (rate == 0) return fail(Fault::Invalid, "the rate must be above zero");
-  return rate;
-}
-
 std::vector<SearchOption> make_options() {
   const TextType<std::string> text{parse_text};
   const TextType<milliseconds, std::string> duration{
@@ -195,12 +204,16 @@ std::vector<SearchOption> make_options() {
                   "This path selects something in the value"),
       main_filter(FilterMode::Script, "--script", "BODY|@FILE",
                   "This JavaScript function body returns something truthy"),
+      {{Filter, "", "-w,--word", "[TEXT]",
+        "The value has this text, or that of --contains, as whole words; an index serves this"},
+       parse_word},
       {{.member = "filter"}, {}, read_filter, write_filter},
       texts([](auto& search) -> auto& { return search.filter.conditions; },
             {Filter, "conditions", "--where", "CONDITION",
              "TARGET OP [VALUE], such as '$.retries > 3 and header:trace-id missing'; may be "
              "repeated"}),
-      {{Filter, "", "--anywhere", "", "Make --contains and --regex search keys and headers too"},
+      {{Filter, "", "--anywhere", "",
+        "Make --contains, --word and --regex search keys and headers too"},
        parse_anywhere},
       valued(&Search::key, text,
              {Filter, "key", "--key", "KEY", "Only records with exactly this key"}),
@@ -276,6 +289,8 @@ std::vector<SearchOption> make_options() {
                "Stop after this long; a server has a default"}),
       valued(&Search::max_rate, WholeType<std::uint64_t, 1>{parse_rate},
              {Limits, "maxRate", "--max-rate", "SIZE", "Fetch at most this much a second"}),
+      toggle(&Search::no_index, {Limits, "noIndex", "--no-index", "",
+                                 "Scan everything, even where there is an index"}),
       valued(&Search::broker_timeout, duration,
              {Limits, "brokerTimeout", "--broker-timeout", "DURATION",
               "How long a running read waits for a missing leader (default 30s)"}),
@@ -333,6 +348,13 @@ RecordPlace read_place(Members& members) {
   if (!partition || !offset) members.refuse(partition ? "offset" : "partition", "it is required");
   return {{members.required_text("topic"), static_cast<PartitionId>(partition.value_or(0))},
           offset.value_or(0)};
+}
+
+Result<std::uint64_t> parse_rate(std::string_view text) {
+  if (text.ends_with("/s")) text.remove_suffix(2);
+  const auto rate = SLUICE_TRY(parse_size(text));
+  if (rate == 0) return fail(Fault::Invalid, "the rate must be above zero");
+  return rate;
 }
 
 std::string_view name_of(FilterMode mode) { return filter_modes().show(mode); }

@@ -23,7 +23,7 @@ struct Spelling {
   /// On the command line, such as "-c,--limit". Empty if only the JSON sets it.
   std::string_view flag;
   /// What `--help` calls the flag's value. Empty for a flag that takes none. With "@FILE" in it,
-  /// the value may name a file to read.
+  /// the value may name a file to read. One in brackets may be left out, and is then empty.
   std::string_view value;
   std::string_view help;
   bool repeats = false;
@@ -60,6 +60,9 @@ json::Object to_json(const Search& search);
 /// The API's `RecordPlace`.
 json::Object to_json(const RecordPlace& place);
 RecordPlace read_place(json::Members& members);
+
+/// Bytes a second, such as "10MB" or "10MB/s".
+Result<std::uint64_t> parse_rate(std::string_view text);
 
 /// Such as "jsonpath".
 std::string_view name_of(filter::FilterMode mode);

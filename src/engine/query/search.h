@@ -115,6 +115,7 @@ struct Search {
   Ceiling<std::chrono::milliseconds> max_time;
   std::optional<std::uint64_t> max_rate;  ///< Bytes a second.
   std::optional<std::chrono::milliseconds> broker_timeout;
+  bool no_index = false;
 };
 
 }  // namespace sluice::query

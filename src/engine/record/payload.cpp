@@ -65,6 +65,7 @@ Result<> Payload::skim(const ProjectionPtr& projection, For asker) {
   if (!decoded->text) return run_serde();
   part.text = *decoded->text;
   schema_ = decoded->schema;
+  skimmed_id_ = decoded->schema_id;
   note_ = decoded->note;
   return {};
 }

@@ -73,6 +73,11 @@ class Payload {
   /// After `skim` or `decode`: the schema that read the bytes, or null.
   [[nodiscard]] const serde::CompiledSchema* schema() const { return schema_; }
 
+  /// Likewise the registry's id of that schema.
+  [[nodiscard]] std::optional<std::int32_t> schema_id() const {
+    return decoded_ ? content_.schema_id : schema_ != nullptr ? skimmed_id_ : std::nullopt;
+  }
+
   /// The serde's note, if it has run: why it fell back, or what it left out. Usually empty.
   [[nodiscard]] std::string_view note() const { return note_; }
   /// Whether it has been decoded as text, with U+FFFD in place of bytes that are not UTF-8.
@@ -129,6 +134,7 @@ class Payload {
   const serde::Serde* serde_ = nullptr;
   serde::Traits traits_;
   const serde::CompiledSchema* schema_ = nullptr;
+  std::optional<std::int32_t> skimmed_id_;
   std::string_view note_;
   bool decoded_ = false;
   bool parsed_ = false;

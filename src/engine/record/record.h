@@ -38,6 +38,10 @@ class RecordView {
   [[nodiscard]] bool masked() const { return masked_; }
   void set_masked(bool masked) { masked_ = masked; }
 
+  /// The epoch of the leader that wrote its batch, or -1. `reset` leaves this as it is too.
+  [[nodiscard]] std::int32_t leader_epoch() const { return leader_epoch_; }
+  void set_leader_epoch(std::int32_t epoch) { leader_epoch_ = epoch; }
+
   Payload& key() { return key_; }
   Payload& value() { return value_; }
 
@@ -53,6 +57,7 @@ class RecordView {
   wire::RawRecord raw_;
   std::string_view topic_;
   std::int32_t partition_ = 0;
+  std::int32_t leader_epoch_ = -1;
   bool has_headers_ = false;
   bool masked_ = false;
   Payload key_;

@@ -65,6 +65,9 @@ void add_omissions(json::Object& object, const Findings& findings, bool explains
   if (!findings.absent.empty()) object.add("absent", findings.absent);
   if (findings.keyless > 0) object.add("keyless", findings.keyless);
   if (findings.more_fields) object.add("moreFields", true);
+  object.add("skipped", findings.tally.skipped);
+  if (!findings.index_note.empty()) object.add("indexNote", findings.index_note);
+  if (findings.word_hint) object.add("wordHint", true);
 }
 
 void add_counts(json::Object& event, const Findings& findings) {
@@ -114,6 +117,9 @@ void read_counts(Members& event, Findings& findings) {
   findings.absent = event.texts("absent");
   findings.keyless = static_cast<std::uint64_t>(event.integer("keyless").value_or(0));
   findings.more_fields = event.flag("moreFields");
+  findings.tally.skipped = static_cast<std::uint64_t>(event.integer("skipped").value_or(0));
+  findings.index_note = event.text("indexNote").value_or("");
+  findings.word_hint = event.flag("wordHint");
 }
 
 std::optional<double> read_real(Members& members, std::string_view name) {

@@ -51,6 +51,12 @@ FormatInspector FormatInspector::of_matches(const ReadRequest& request) {
   return inspector;
 }
 
+FormatInspector FormatInspector::of_everything() {
+  FormatInspector inspector{ReadRequest()};
+  inspector.key_ = inspector.value_ = {.content = true, .document = true};
+  return inspector;
+}
+
 PayloadFormat FormatInspector::of_other_text(Bytes bytes, Side side, bool chosen) const {
   if (chosen && !need(side).document) return PayloadFormat::Plain;
   const PayloadFormat format = filter::guess_format(bytes);

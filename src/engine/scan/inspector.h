@@ -39,6 +39,12 @@ class FormatInspector {
   /// The same for a match, which a summary looks into as well.
   static FormatInspector of_matches(const ReadRequest& request);
 
+  /// For an index, which any search may use later.
+  static FormatInspector of_everything();
+
+  /// Whether a path goes into the key, or into the value.
+  [[nodiscard]] bool needs_document(serde::Side side) const { return need(side).document; }
+
   /// Whether any test reads the content of the key, or of the value.
   [[nodiscard]] bool searches(serde::Side side) const { return need(side).content; }
 

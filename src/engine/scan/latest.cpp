@@ -112,6 +112,7 @@ Result<Stop> find_latest(ReadState& state, client::Source& source) {
     }
     const Offset to = std::min(part.key_end.value_or(part.range.to), part.end);
     plan.parts.push_back({&plan.topics.back(), part.partition, {part.range.from, to}});
+    plan.parts.back().skips = part.skips_for_key;
     wanting.push_back(&part);
   }
   if (wanting.empty()) return Stop::End;

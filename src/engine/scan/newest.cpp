@@ -121,6 +121,11 @@ void count_hits(const PlannedPartition& part, const RecordTrace& trace) {
   part.topic->decoding.masking->count(hits);
 }
 
+/// How many offsets that are left of `part` the skip at `from` stands for.
+std::uint64_t skipped_from(const PlannedPartition& part, Offset from) {
+  return static_cast<std::uint64_t>(std::min(part.next_skip(from)->range.to, part.range.to) - from);
+}
+
 class NewestRead {
  public:
   NewestRead(ReadState& state, ScanPipeline& pipeline)
@@ -176,13 +181,18 @@ class NewestRead {
       if (heads_.empty() || window == 0U) return Stop::End;
       const std::size_t index = heads_.top().index;
       Trail& trail = trails_[index];
-      if (state_.quota().scanned == 0) return Stop::ScanCeiling;
+      const bool skips = !trail.current.empty() && trail.current.newest().is_skip();
+      if (state_.quota().scanned == 0 && !skips) return Stop::ScanCeiling;
       if (trail.current.empty()) {
         return state_.fail_in(parts_[index], trail.error_place, *trail.error);
       }
 
       const RecordTrace& trace = trail.current.newest();
-      state_.summary.tally += trace;
+      if (skips) {
+        state_.summary.tally.skipped += skipped_from(parts_[index], trace.offset);
+      } else {
+        state_.summary.tally += trace;
+      }
       if (trace.matched) parts_[index].matched = true;
       trail.formats->add(trace.notes.formats);
       if (trace.hits != 0) count_hits(parts_[index], trace);

@@ -48,20 +48,42 @@ std::unique_ptr<TaskRunner> ScanPipeline::make_runner(MemoryPool::Patience patie
 }
 
 void ScanPipeline::start(std::size_t index, OffsetSpan range) {
-  const PlannedPartition& part = state_.plan.parts[index];
-  jobs_[++last_job_] = {index, range};
-  job_of_part_[index] = last_job_;
+  const client::JobId id = job_of_part_[index] = ++last_job_;
+  go_on(id, jobs_[id] = {.index = index, .unfetched = range, .fetch_to = range.from});
+}
+
+void ScanPipeline::go_on(client::JobId id, Job& job) {
+  const OffsetSpan& left = job.unfetched;
+  if (left.from < job.fetch_to) return;
+  end_fetch(job);
+  const PlannedPartition& part = state_.plan.parts[job.index];
+  const Skip* skip = part.next_skip(left.from);
+  if (skip != nullptr && skip->range.from <= left.from && !left.empty()) {
+    job.fetch_to = std::min(skip->range.to, left.to);
+    add_task(id, job, job.fetch_to).skipped = skip->earliest;
+    skip = part.next_skip(left.from);
+  }
+  if (left.empty()) return;
+  job.fetch_to = skip != nullptr ? std::min(skip->range.from, left.to) : left.to;
+  job.fetch = ++last_job_;
+  job_of_fetch_[last_job_] = id;
   try {
-    fetcher_->start(last_job_, part.partition, range.from, range.to);
+    fetcher_->start(last_job_, part.partition, left.from, job.fetch_to);
   } catch (...) {
     started_ = fail(current_failure());
   }
 }
 
+void ScanPipeline::end_fetch(Job& job) {
+  if (const auto fetch = std::exchange(job.fetch, std::nullopt)) job_of_fetch_.erase(*fetch);
+}
+
 void ScanPipeline::cancel(std::size_t index) {
   const auto entry = job_of_part_.extract(index);
   if (entry.empty()) return;
-  if (!jobs_.extract(entry.mapped()).mapped().fetched) fetcher_->cancel(entry.mapped());
+  Job job = jobs_.extract(entry.mapped()).mapped();
+  if (job.fetch) fetcher_->cancel(*job.fetch);
+  end_fetch(job);
 }
 
 Result<ScanPipeline::Event> ScanPipeline::next(Wait wait) {
@@ -129,14 +151,13 @@ Result<std::optional<Stop>> ScanPipeline::rerun(QueuedTask& work, Quota quota) t
 
 Task& ScanPipeline::add_task(client::JobId id, Job& job, Offset next) {
   OffsetSpan& left = job.unfetched;
-  const OffsetSpan range{left.from, std::clamp(next, left.from, left.to)};
+  const OffsetSpan range{left.from, std::clamp(next, left.from, job.fetch_to)};
   left.from = range.to;
   return backlog_.emplace_back(&state_.plan.parts[job.index], job.index, id, range);
 }
 
-void ScanPipeline::accept(client::Chunk& chunk) {
-  Job& job = jobs_.at(chunk.job);
-  job.fetched = chunk.next >= job.unfetched.to;
+void ScanPipeline::accept(client::JobId id, client::Chunk& chunk) {
+  Job& job = jobs_.at(id);
   auto first = chunk.batches.begin();
   do {
     auto last = first;
@@ -151,7 +172,7 @@ void ScanPipeline::accept(client::Chunk& chunk) {
       weight +=
           last->size() * (batch->header.codec() == wire::Compression::None ? 1 : usual_compression);
     }
-    Task& task = add_task(chunk.job, job, next);
+    Task& task = add_task(id, job, next);
     task.batches.assign(first, last);
     task.owner = chunk.owner;
     first = last;
@@ -161,22 +182,29 @@ void ScanPipeline::accept(client::Chunk& chunk) {
 Result<ScanPipeline::Event> ScanPipeline::accept(client::FetchEvent event) {
   if (auto* const assigned = std::get_if<client::Assigned>(&event)) return std::move(*assigned);
   if (auto* const revoked = std::get_if<client::Revoked>(&event)) return std::move(*revoked);
-  if (auto* const chunk = std::get_if<client::Chunk>(&event)) {
-    if (jobs_.contains(chunk->job)) accept(*chunk);
-  } else if (const auto* const lost = std::get_if<client::Lost>(&event)) {
-    if (const auto job = jobs_.find(lost->job); job != jobs_.end()) {
-      job->second.fetched = lost->next >= job->second.unfetched.to;
-      add_task(lost->job, job->second, lost->from);
-      add_task(lost->job, job->second, lost->next).lost = true;
-    }
-  } else {
-    auto& failed = std::get<client::Failed>(event);
-    if (!failed.job) return fail(std::move(failed.error));
-    if (const auto job = jobs_.find(*failed.job); job != jobs_.end()) {
-      job->second.fetched = true;
-      add_task(job->first, job->second, 0).failure = std::move(failed.error);
-    }
+  auto* const chunk = std::get_if<client::Chunk>(&event);
+  const auto* const lost = std::get_if<client::Lost>(&event);
+  auto* const failed = std::get_if<client::Failed>(&event);
+  if (failed != nullptr && !failed->job) return fail(std::move(failed->error));
+  const auto known = job_of_fetch_.find(chunk != nullptr  ? chunk->job
+                                        : lost != nullptr ? lost->job
+                                                          : failed->job.value_or(0));
+  if (known == job_of_fetch_.end()) return Event{};
+  const client::JobId id = known->second;
+  Job& job = jobs_.at(id);
+  if (failed != nullptr) {
+    end_fetch(job);
+    add_task(id, job, 0).failure = std::move(failed->error);
+    return Event{};
   }
+  if (chunk != nullptr) {
+    accept(id, *chunk);
+  } else {
+    add_task(id, job, lost->from);
+    add_task(id, job, lost->next).lost = true;
+  }
+  go_on(id, job);
+  SLUICE_TRY(started_);
   return Event{};
 }
 

@@ -49,14 +49,18 @@ class ScanPipeline {
     std::size_t index = 0;
     /// The offsets that have not yet become tasks.
     OffsetSpan unfetched;
-    /// The fetcher has reported the end of the job.
-    bool fetched = false;
+    /// The fetcher's job, if it has one, and where that ends: at a skip, or with the range.
+    std::optional<client::JobId> fetch;
+    Offset fetch_to = 0;
   };
 
   [[nodiscard]] std::unique_ptr<TaskRunner> make_runner(MemoryPool::Patience patience = {}) const;
   Result<Event> advance(Wait wait);
   Task& add_task(client::JobId id, Job& job, Offset next);
-  void accept(client::Chunk& chunk);
+  /// Ends the job's fetch if it has got to its end, passes any skip, and fetches what follows.
+  void go_on(client::JobId id, Job& job);
+  void end_fetch(Job& job);
+  void accept(client::JobId id, client::Chunk& chunk);
   Result<Event> accept(client::FetchEvent event);
   QueuedTask* take_finished();
   void wake();
@@ -71,6 +75,7 @@ class ScanPipeline {
   client::JobId last_job_ = 0;
   std::unordered_map<client::JobId, Job> jobs_;
   std::unordered_map<std::size_t, client::JobId> job_of_part_;
+  std::unordered_map<client::JobId, client::JobId> job_of_fetch_;
   std::deque<Task> backlog_;
   std::unique_ptr<QueuedTask> current_;
   std::unique_ptr<TaskRunner> own_runner_;

@@ -369,6 +369,12 @@ Offset wanted_end(const query::Search& search) {
   return search.to_offset ? std::min(*search.to_offset, client::no_end - 1) + 1 : client::no_end;
 }
 
+Timestamp late_after(const query::Search& search, TimeRange times) {
+  const Timestamp never = TimeRange().last;
+  if (!search.lateness || times.last > never - search.lateness->count()) return never;
+  return times.last + search.lateness->count();
+}
+
 Result<> extend_plan(ReadPlan& plan, const ReadRequest& request, client::Source& source,
                      std::chrono::milliseconds wait) {
   std::vector<std::string> patterns = request.search.topics;

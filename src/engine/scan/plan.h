@@ -30,11 +30,25 @@ struct PlannedTopic {
   serde::SerdePicker shown;
 };
 
+/// Offsets in which an index has found nothing for a read.
+struct Skip {
+  OffsetSpan range;
+  /// The earliest timestamp of their records.
+  Timestamp earliest = 0;
+};
+
 /// One partition's part of a read. Worker threads read only `topic`, `partition` and `wants`.
 struct PlannedPartition {
   [[nodiscard]] bool wants(Offset offset) const {
     return (picks.empty() || std::ranges::binary_search(picks, offset)) &&
            (!live || live->contains(offset));
+  }
+
+  /// The first of `skips` that ends after `offset`, or null.
+  [[nodiscard]] const Skip* next_skip(Offset offset) const {
+    const auto found =
+        std::ranges::upper_bound(skips, offset, {}, [](const Skip& skip) { return skip.range.to; });
+    return found == skips.end() ? nullptr : &*found;
   }
 
   const PlannedTopic* topic = nullptr;
@@ -53,6 +67,11 @@ struct PlannedPartition {
   std::shared_ptr<const OffsetSet> live;
   /// The same going newest first: where the range ended at first. A cursor keeps it.
   std::optional<Offset> key_end;
+  /// Sorted and apart. They are not fetched. The second are those that lack the wanted key.
+  std::vector<Skip> skips;
+  std::vector<Skip> skips_for_key;
+  /// The indexes have been asked for `skips`.
+  bool consulted = false;
 };
 
 /// A request resolved against a cluster. Its deques grow while following, and never move an
@@ -82,6 +101,9 @@ class TopicFailures {
 
 /// The exclusive end that the search asks for, whatever the partitions hold.
 Offset wanted_end(const query::Search& search);
+
+/// A record that is stamped after this ends its partition, by `Search::lateness`.
+Timestamp late_after(const query::Search& search, TimeRange times);
 
 Result<ReadPlan> make_plan(const ReadRequest& request, client::Source& source);
 

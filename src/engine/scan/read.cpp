@@ -4,6 +4,7 @@
 
 #include "base/core/cores.h"
 #include "base/core/exhaustion.h"
+#include "engine/scan/index_skips.h"
 #include "engine/scan/latest.h"
 #include "engine/scan/read_state.h"
 #include "engine/script/admission.h"
@@ -43,6 +44,7 @@ Result<Stop> scan_rest(ReadState& state, client::Source& source) {
     try {
       state.summary.failed_at.reset();
       state.failed_topic.reset();
+      consult_indexes(state, source);
       if (state.request.search.latest) {
         if (auto stop = find_latest(state, source); stop != Stop::End) {
           if (stop) state.withhold_cursor();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/filter/filter.h"
+#include "engine/index/folder.h"
 #include "engine/mask/mask.h"
 #include "engine/query/search.h"
 #include "engine/scan/summary.h"
@@ -47,6 +48,8 @@ struct ReadRequest {
   /// When there are any, only these offsets are read, and the gaps between them are mostly not
   /// fetched. The search has to go forward, and to name just their partitions.
   Picks picks;
+  /// Where the indexes are that may spare the read some offsets.
+  std::optional<index::Home> index;
   /// Threads that filter records. 0 for one per core.
   unsigned workers = 0;
   /// About the most that the read's buffers may hold together. It always takes room for one batch.

@@ -33,6 +33,7 @@ ReadCounts& ReadCounts::operator+=(const ReadCounts& more) {
   fallbacks += more.fallbacks;
   partial += more.partial;
   framed += more.framed;
+  skipped += more.skipped;
   return *this;
 }
 

@@ -39,6 +39,8 @@ struct ReadCounts {
   std::uint64_t partial = 0;
   /// Values that look registry-framed and were taken as text, with no serde chosen.
   std::uint64_t framed = 0;
+  /// Offsets that an index ruled out, and that were not fetched.
+  std::uint64_t skipped = 0;
 
   ReadCounts& operator+=(const ReadCounts& more);
 };
@@ -120,6 +122,10 @@ struct Findings {
   std::vector<std::string> absent;
   /// The records had more paths than a list of fields holds.
   bool more_fields = false;
+  /// The first reason why an index was not used, or not all of it. Usually empty.
+  std::string index_note;
+  /// It is a Contains search, and an index would serve it if it were for whole words.
+  bool word_hint = false;
   /// Continues the read after all that the sink has been given. There is none at the end, in a
   /// group, while output is held back, or once the sink has failed.
   std::optional<Cursor> cursor;

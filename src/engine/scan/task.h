@@ -42,6 +42,8 @@ struct Task {
   bool lost = false;
   /// The job failed at the start of the range.
   std::optional<Error> failure;
+  /// An index has ruled the whole range out. This is the `Skip::earliest`.
+  std::optional<Timestamp> skipped;
 };
 
 /// What decoding one record came to: how many of its key and value fell back to text, how many were
@@ -80,6 +82,14 @@ struct DecodeNotes {
 
 /// What became of one scanned record.
 struct RecordTrace {
+  /// Stands for skipped offsets from `from` on. It holds its partition back in the merge as their
+  /// earliest record would.
+  static RecordTrace of_skip(Offset from, Timestamp earliest) {
+    return {.offset = from, .timestamp = earliest, .bytes = no_record};
+  }
+  [[nodiscard]] bool is_skip() const { return bytes == no_record; }
+  static constexpr std::uint32_t no_record = std::numeric_limits<std::uint32_t>::max();
+
   Offset offset = 0;
   Timestamp timestamp = 0;
   /// The length of its output, which follows that of the traces before it.

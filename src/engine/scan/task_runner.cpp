@@ -10,13 +10,6 @@ namespace {
 
 using serde::Side;
 
-Timestamp late_after(const ReadRequest& request, TimeRange times) {
-  const Timestamp never = TimeRange().last;
-  if (!request.search.lateness || times.last > never - request.search.lateness->count())
-    return never;
-  return times.last + request.search.lateness->count();
-}
-
 std::size_t size_of(NullableBytes bytes) { return bytes ? bytes->size() : 0; }
 
 std::string describe(const PlannedPartition& part) {
@@ -38,7 +31,7 @@ TaskRunner::TaskRunner(const ReadRequest& request, const ScanSettings& settings,
     : traces_(settings.newest),
       times_(settings.times),
       first_offset_(settings.first_offset),
-      late_after_(late_after(request, settings.times)),
+      late_after_(late_after(request.search, settings.times)),
       output_size_(budget.output_size),
       own_batch_(budget.own_batch),
       inspector_(request),
@@ -47,6 +40,7 @@ TaskRunner::TaskRunner(const ReadRequest& request, const ScanSettings& settings,
                              : std::nullopt),
       groups_(request.search.groups()),
       tests_(request.search.key || !request.filter.empty()),
+      sifted_by_(inspector_.searches(Side::Key) ? std::nullopt : std::optional(request.filter)),
       notes_(notes),
       renderer_(std::move(renderer)),
       decompressor_({.own = budget.own_batch,
@@ -72,6 +66,10 @@ void TaskRunner::run_batches(const Task& task, Quota quota, TaskResult& result) 
   result.rendered.clear();
   result.traces.clear();
   result.error = task.failure;
+  if (task.skipped) {
+    result.tally.skipped = static_cast<std::uint64_t>(task.range.to - task.range.from);
+    if (traces_) result.traces.push_back(RecordTrace::of_skip(task.range.from, *task.skipped));
+  }
   if (script_) script_->begin_task();
   for (auto batch = task.batches.begin(); batch != task.batches.end() && !result.error; ++batch) {
     if (auto done = run_batch(task, *batch, quota, result); !done)
@@ -121,12 +119,16 @@ Result<> TaskRunner::run_batch(const Task& task, Bytes bytes, Quota quota, TaskR
   const Bytes records = SLUICE_TRY(decompressor_.records(batch, copies).transform_error(in_part));
   masker_ = nullptr;
   record_.set_masked(decoding.masking != nullptr);
+  record_.set_leader_epoch(batch.header.leader_epoch);
   if (!decoding.masking)
     return run_records(task, batch.header, records, part.topic->tested.plain(), quota, result);
 
   const serde::Serdes& shown = decoding.shown ? *decoding.shown : decoding.serdes;
-  masker_ =
-      &maskers_.try_emplace(part.topic, decoding.masking, decoding.serdes, shown).first->second;
+  if (!maskers_.contains(part.topic)) {
+    auto sieve = sifted_by_ ? mask::Sieve::make(decoding.masking->masks, *sifted_by_) : nullptr;
+    maskers_.try_emplace(part.topic, decoding.masking, decoding.serdes, shown, std::move(sieve));
+  }
+  masker_ = &maskers_.at(part.topic);
   const auto masked = masker_->mask(batch.header, records, task.range.from, task.range.to);
   const Result<> done =
       run_records(task, masked.header, masked.records, *masked.serdes, quota, result);
@@ -164,7 +166,8 @@ Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& head
 
   const auto is_asked_for = [&](const wire::RawRecord& raw) {
     return times_.holds(raw.timestamp) && (!planned.key || planned.key->may_hold(raw)) &&
-           part.wants(raw.offset);
+           part.wants(raw.offset) &&
+           (masker_ == nullptr || !masker_->reading(raw.offset).ruled_out);
   };
   const auto is_usual = [&](const wire::RawRecord& raw) {
     return searches_only_json && raw.value && filter::is_bracketed(*raw.value);

@@ -90,6 +90,8 @@ class alignas(128) TaskRunner {
   const std::optional<FormatInspector> summary_inspector_;
   const bool groups_;
   const bool tests_;
+  /// The filter for a `mask::Sieve`, unless the read has to report on every record's key.
+  const std::optional<filter::CompiledFilter> sifted_by_;
   DecodeNotes& notes_;
   const std::unique_ptr<Renderer> renderer_;
   wire::Decompressor decompressor_;

@@ -5,6 +5,7 @@
 
 #include "base/json/number.h"
 #include "base/json/parser.h"
+#include "engine/index/needs.h"
 #include "formats/schema/document.h"
 #include "formats/serde/auto_serde.h"
 #include "formats/serde/schema_serde.h"
@@ -101,6 +102,25 @@ Result<bool> WantedKey::holds(record::Payload& key, Memory& memory) const {
     if (restated->root) known->second = restated;
   }
   return known->second && same(*known->second->root, *root);
+}
+
+Result<std::vector<std::vector<index::Token>>> WantedKey::tokens(
+    const serde::Serde& serde, std::span<const serde::CompiledSchemaPtr> schemas) const {
+  if (!document_) {
+    serde::Scratch scratch;
+    const serde::Decoded shown = SLUICE_TRY(serde.decode({*bytes_, serde::Side::Key}, scratch));
+    return std::vector(1, index::tokens_of_words(shown.text.value_or("")));
+  }
+  std::vector<std::vector<index::Token>> choices{index::tokens_of_words(document_->typed)};
+  if (!document_->root) return choices;
+  choices.push_back(index::tokens_of_document(*document_->root));
+  json::Parser parser;
+  for (const serde::CompiledSchemaPtr& schema : schemas) {
+    const std::string restated = schema->restate(*document_->root).value_or("");
+    if (const auto root = SLUICE_TRY(parser.parse(restated)))
+      choices.push_back(index::tokens_of_document(*root));
+  }
+  return choices;
 }
 
 }  // namespace sluice::scan

@@ -4,8 +4,11 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
+#include "engine/index/words.h"
 #include "engine/record/payload.h"
 #include "formats/serde/auto_serde.h"
 #include "formats/serde/serde.h"
@@ -40,6 +43,10 @@ class WantedKey {
   /// would write it. Documents are equal when they have the same members in any order. A member
   /// that is null, zero or empty may be missing, and a number may be text that spells it.
   Result<bool> holds(record::Payload& key, Memory& memory) const;
+
+  /// The choices of an `index::Need` for the key, where `serde` decodes keys by `schemas`.
+  [[nodiscard]] Result<std::vector<std::vector<index::Token>>> tokens(
+      const serde::Serde& serde, std::span<const serde::CompiledSchemaPtr> schemas) const;
 
  private:
   std::optional<std::string> bytes_;

@@ -290,18 +290,21 @@ Result<schema::CodecPtr> compile_indexed(const schema::SchemaSource& schema,
 }
 
 Result<schema::CodecPtr> compile_file(const std::string& path, std::string_view message,
-                                      std::span<const std::string> folders) {
+                                      std::span<const std::string> folders,
+                                      const std::function<void(std::string_view)>& saw) {
   const std::vector<fs::path> places = import_folders(path, folders);
   const auto find = [&](const std::string& name) -> Result<std::optional<schema::SchemaSource>> {
     for (const fs::path& folder : places) {
       const std::string file = (folder / name).string();
       if (std::error_code ignored; !fs::is_regular_file(file, ignored)) continue;
       std::string text = SLUICE_TRY(read_text_file(file));
+      if (saw) saw(text);
       return schema::SchemaSource{file, std::move(text)};
     }
     return std::nullopt;
   };
   const std::string text = SLUICE_TRY(read_text_file(path));
+  if (saw) saw(text);
   auto plan = SLUICE_TRY(
       load_schema({path, text},
                   {find, "was not found; name the folder that it starts from with --proto-path"}));

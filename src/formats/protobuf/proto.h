@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,8 +19,10 @@ Result<schema::CodecPtr> compile_indexed(const schema::SchemaSource& schema,
                                          std::string_view subject = {});
 
 /// The codec of bare messages of one type of a local file: `message`, or else the file's first.
-/// Imports are looked for in `folders`, then beside the file and in the folders above it.
+/// Imports are looked for in `folders`, then beside the file and in the folders above it. `saw` is
+/// shown the text of each file that is read.
 Result<schema::CodecPtr> compile_file(const std::string& path, std::string_view message,
-                                      std::span<const std::string> folders);
+                                      std::span<const std::string> folders,
+                                      const std::function<void(std::string_view)>& saw = {});
 
 }  // namespace sluice::protobuf

@@ -26,6 +26,9 @@ class AutoSerde final : public Serde {
   [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override;
   [[nodiscard]] const AutoSerde* as_auto() const override { return this; }
   [[nodiscard]] std::string_view subject() const override { return framed_->subject(); }
+  [[nodiscard]] Result<CompiledSchemaPtr> schema_by_id(std::int32_t id) const override {
+    return framed_->schema_by_id(id);
+  }
 
  private:
   bool has_registry_;

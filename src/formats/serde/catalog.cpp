@@ -55,18 +55,24 @@ std::string subject_of(const std::optional<Pick>& pick, const std::string& topic
   return pick && pick->subject ? *pick->subject : own_subject(topic, side);
 }
 
-Result<schema::CodecPtr> load_schema(std::string_view serde, const std::string& file,
-                                     const std::vector<std::string>& proto_paths) {
+Result<CompiledSchemaPtr> load_schema(std::string_view serde, const std::string& file,
+                                      const std::vector<std::string>& proto_paths) {
   if (serde == avro_name) {
-    return avro::compile({.name = file, .text = SLUICE_TRY(read_text_file(file))})
-        .transform_error([&](const Error& error) { return error.within(file); });
+    std::string text = SLUICE_TRY(read_text_file(file));
+    auto codec = avro::compile({.name = file, .text = text});
+    if (!codec) return fail(codec.error().within(file));
+    return std::make_shared<const CompiledSchema>(*codec, /*is_avro=*/true, std::move(text));
   }
   const std::size_t colon = file.rfind(':');
-  if (colon == std::string::npos || file.find('/', colon) != std::string::npos ||
-      file.ends_with(".proto")) {
-    return protobuf::compile_file(file, "", proto_paths);
-  }
-  return protobuf::compile_file(file.substr(0, colon), file.substr(colon + 1), proto_paths);
+  const bool names_message = colon != std::string::npos &&
+                             file.find('/', colon) == std::string::npos &&
+                             !file.ends_with(".proto");
+  const std::string message = names_message ? file.substr(colon + 1) : "";
+  std::string texts = message;
+  const schema::CodecPtr codec = SLUICE_TRY(
+      protobuf::compile_file(names_message ? file.substr(0, colon) : file, message, proto_paths,
+                             [&](std::string_view text) { texts.append("\n").append(text); }));
+  return std::make_shared<const CompiledSchema>(codec, /*is_avro=*/false, std::move(texts));
 }
 
 bool needs_file(std::string_view serde) { return serde == avro_name || serde == protobuf_name; }
@@ -109,9 +115,7 @@ Result<std::optional<Pick>> check(const SerdeChoice& choice, const Rule& rule, b
     return fail(Fault::Invalid, "only avro and protobuf take a schema file, and this serde is {}",
                 pick.serde);
   }
-  pick.schema = std::make_shared<const CompiledSchema>(
-      SLUICE_TRY(load_schema(pick.serde, *choice.schema, rule.proto_paths)),
-      pick.serde == avro_name);
+  pick.schema = SLUICE_TRY(load_schema(pick.serde, *choice.schema, rule.proto_paths));
   return pick;
 }
 

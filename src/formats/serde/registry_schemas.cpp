@@ -204,7 +204,7 @@ Result<CompiledSchemaPtr> RegistrySchemas::compile_once(const registry::Register
     codec = compile(*registry_, schema, /*subject=*/"");
   }
   if (!codec) return fail(codec.error());
-  auto compiled = std::make_shared<const CompiledSchema>(*codec);
+  auto compiled = std::make_shared<const CompiledSchema>(*codec, /*is_avro=*/false, key);
   const std::scoped_lock lock(compiled_mutex_);
   return compiled_.try_emplace(std::move(key), std::move(compiled)).first->second;
 }

@@ -34,6 +34,11 @@ bool has_prefix(Bytes bytes) { return bytes.size() >= id_marker_size && bytes.fr
 
 /// The registry, subject and style by which a serde resolves schema markers. Immutable.
 struct Scope {
+  [[nodiscard]] Result<RegistrySchemas::Found> find(Bytes marker) const {
+    return outage == Outage::Passes ? schemas->find_or_miss(marker, subject)
+                                    : schemas->find(marker, subject);
+  }
+
   std::shared_ptr<RegistrySchemas> schemas;
   std::string subject;
   schema::Style style;
@@ -125,15 +130,12 @@ class Readers final : public Memo {
       readers_.clear();
       last_ = nullptr;
     }
-    const auto& [schemas, subject, style, outage] = *scope_;
-    RegistrySchemas::Found found =
-        SLUICE_TRY(outage == Outage::Passes ? schemas->find_or_miss(marker, subject)
-                                            : schemas->find(marker, subject));
+    RegistrySchemas::Found found = SLUICE_TRY(scope_->find(marker));
     Entry& entry = entries_[std::string(marker)];
     entry.found = std::move(found);
     if (const CompiledSchemaPtr& schema = entry.found.schema)
       entry.reader =
-          &readers_.try_emplace(schema->serial, schema, style, projection_).first->second;
+          &readers_.try_emplace(schema->serial, schema, scope_->style, projection_).first->second;
     return &entry;
   }
 
@@ -166,6 +168,12 @@ class RegistrySerde final : public Serde {
   [[nodiscard]] std::string_view subject() const override { return scope_->subject; }
   [[nodiscard]] std::string_view name() const override { return registry_name; }
   [[nodiscard]] Traits traits() const override { return {.documents = true, .projects = true}; }
+
+  [[nodiscard]] Result<CompiledSchemaPtr> schema_by_id(std::int32_t id) const override {
+    std::string marker(1, '\0');
+    append_big_endian(marker, id);
+    return SLUICE_TRY(scope_->find(marker)).schema;
+  }
 
   [[nodiscard]] Result<Decoded> decode(const DecodeInput& input, Scratch& scratch) const override {
     Readers& readers = readers_in(scratch, scope_, input.projection);

@@ -88,8 +88,11 @@ bool SchemaText::only_stored(std::string_view piece) const {
   return std::ranges::none_of(words_, in_word) && std::ranges::none_of(alphabets_, in_alphabet);
 }
 
-CompiledSchema::CompiledSchema(schema::CodecPtr of, bool is_avro)
-    : serial(++last_serial), codec(std::move(of)), takes_bare_text(is_avro) {
+CompiledSchema::CompiledSchema(schema::CodecPtr of, bool is_avro, std::string texts)
+    : serial(++last_serial),
+      codec(std::move(of)),
+      takes_bare_text(is_avro),
+      source(std::move(texts)) {
   if (const auto vocabulary = codec->vocabulary()) schema_text.emplace(*vocabulary);
 }
 

@@ -30,7 +30,7 @@ class SchemaText {
 
 /// A schema's codec, with what filters need to know of it. Immutable, and shared between threads.
 struct CompiledSchema {
-  explicit CompiledSchema(schema::CodecPtr of, bool is_avro = false);
+  explicit CompiledSchema(schema::CodecPtr of, bool is_avro = false, std::string texts = {});
 
   /// Encodes `typed` and decodes it again. Nothing if the schema refuses it or warns about it.
   [[nodiscard]] std::optional<std::string> restate(json::Node typed) const;
@@ -42,6 +42,8 @@ struct CompiledSchema {
   /// Whether text that is not JSON may be written as a string, as many Avro keys are. A JSON Schema
   /// that names no type would take any mistake so.
   bool takes_bare_text;
+  /// The texts that it was compiled from, by which an index tells that it has changed.
+  std::string source;
 };
 
 /// Decodes the data of one schema, in one style and under one projection. For one thread.

@@ -133,6 +133,10 @@ class Serde {
   [[nodiscard]] virtual CompiledSchemaPtr fixed_schema() const { return nullptr; }
   /// The registry subject whose context the serde looks schema ids up in. Usually empty.
   [[nodiscard]] virtual std::string_view subject() const { return {}; }
+  /// The schema that `Decoded::schema_id` stands for. Null if the serde has none such.
+  [[nodiscard]] virtual Result<CompiledSchemaPtr> schema_by_id(std::int32_t /*id*/) const {
+    return nullptr;
+  }
   /// Whether a value's layout depends on the type in the first two bytes of its record's key. The
   /// decoded key shows that type as its member `type`.
   [[nodiscard]] virtual bool reads_key_type() const { return false; }

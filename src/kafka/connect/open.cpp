@@ -28,6 +28,10 @@ class FallbackSource final : public Source {
     return current_->committed(group, partitions);
   }
 
+  Result<std::vector<Offset>> epoch_ends(std::span<const LeaderEpoch> epochs) override {
+    return current_->epoch_ends(epochs);
+  }
+
   Result<std::unique_ptr<Fetcher>> fetcher(FetchOptions options) override {
     return current_->fetcher(std::move(options));
   }

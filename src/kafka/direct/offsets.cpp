@@ -5,6 +5,7 @@
 #include "sluice/wire/messages/find_coordinator.h"
 #include "sluice/wire/messages/list_offsets.h"
 #include "sluice/wire/messages/offset_fetch.h"
+#include "sluice/wire/messages/offset_for_leader_epoch.h"
 
 namespace sluice::client::direct {
 namespace {
@@ -15,6 +16,7 @@ using wire::ErrorCode;
 constexpr std::int16_t list_offsets_cap = 7;
 constexpr std::int16_t find_coordinator_cap = 3;
 constexpr std::int16_t offset_fetch_cap = 7;
+constexpr std::int16_t leader_epoch_cap = 4;
 
 constexpr std::int16_t first_with_newest_stamp = 7;
 
@@ -78,6 +80,42 @@ Result<std::vector<Offset>> list_offsets(BrokerPool& cluster, const net::Address
       response.topics,
       [time](const auto& reply) { return time == newest_stamp ? reply.timestamp : reply.offset; },
       asked, leader_error);
+}
+
+Result<std::vector<Offset>> epoch_end_offsets(BrokerPool& cluster, const net::Address& leader,
+                                              std::span<const OffsetQuery> queries,
+                                              std::span<const LeaderEpoch> epochs,
+                                              milliseconds timeout) {
+  wire::OffsetForLeaderEpochRequest request;
+  request.replica_id = -1;
+  for (const OffsetQuery& query : queries) {
+    if (request.topics.empty() || request.topics.back().topic != query.partition.topic)
+      request.topics.emplace_back().topic = query.partition.topic;
+    auto& partition = request.topics.back().partitions.emplace_back();
+    partition.partition = query.partition.partition;
+    partition.current_leader_epoch = query.leader_epoch;
+    partition.leader_epoch = epochs[query.place].epoch;
+  }
+  // A partition may be asked about several epochs. Each reply names the last epoch up to the one
+  // that was asked for, so the replies need not be matched with the questions.
+  std::map<LeaderEpoch, Offset> found;
+  std::size_t replies = 0;
+  const auto response = SLUICE_TRY(cluster.call(leader, request, leader_epoch_cap, timeout));
+  for (const auto& topic : response.topics) {
+    for (const auto& reply : topic.partitions) {
+      const TopicPartition partition{topic.topic, reply.partition};
+      if (reply.error_code != ErrorCode::None)
+        return fail(leader_error(reply.error_code).within(describe(partition)));
+      found[{partition, reply.leader_epoch}] = reply.end_offset;
+      ++replies;
+    }
+  }
+  if (replies != queries.size())
+    return fail(Fault::Unsupported, "the broker did not answer for every leader epoch");
+  std::vector<Offset> ends;
+  for (const OffsetQuery& query : queries)
+    ends.push_back(found.try_emplace(epochs[query.place], -1).first->second);
+  return ends;
 }
 
 Result<std::vector<Offset>> committed_offsets(BrokerPool& cluster, const std::string& group,

@@ -17,6 +17,10 @@ using namespace std::chrono_literals;
 /// A cluster that has never answered is more likely mistyped than restarting.
 constexpr milliseconds first_contact_time = 1500ms;
 
+using Queries = std::span<const OffsetQuery>;
+/// Asks one leader, and gives an offset for each query.
+using Ask = std::function<Result<std::vector<Offset>>(const net::Address&, Queries, milliseconds)>;
+
 class DirectSource final : public Source {
  public:
   explicit DirectSource(const ConnectionSettings& settings)
@@ -42,19 +46,23 @@ class DirectSource final : public Source {
 
   Result<std::vector<Offset>> offsets(std::span<const TopicPartition> partitions, std::int64_t time,
                                       Isolation isolation) override {
-    std::set<std::string> topics;
-    for (const auto& partition : partitions) topics.insert(partition.topic);
-    const std::vector<std::string> names(topics.begin(), topics.end());
-    bool stale =
-        !std::ranges::all_of(names, [&](const auto& name) { return metadata_.contains(name); });
-    return persist(usual_wait, [&](milliseconds timeout) -> Result<std::vector<Offset>> {
-      if (std::exchange(stale, true)) SLUICE_TRY(refresh(names, timeout));
-      const auto began = Clock::now();
-      auto found = ask_leaders(partitions, time, isolation, timeout);
-      const milliseconds allowance = lookup_allowance(time);
-      const bool slow = allowance > 0ms && Clock::now() - began > allowance;
-      return slow ? found.transform_error(slow_lookup) : found;
-    });
+    return ask_leaders(
+        partitions, [&](const net::Address& leader, Queries queries, milliseconds timeout) {
+          const auto began = Clock::now();
+          auto found = list_offsets(*cluster_, leader, queries, time, isolation, timeout);
+          const milliseconds allowance = lookup_allowance(time);
+          const bool slow = allowance > 0ms && Clock::now() - began > allowance;
+          return slow ? found.transform_error(slow_lookup) : found;
+        });
+  }
+
+  Result<std::vector<Offset>> epoch_ends(std::span<const LeaderEpoch> epochs) override {
+    std::vector<TopicPartition> partitions;
+    for (const LeaderEpoch& epoch : epochs) partitions.push_back(epoch.partition);
+    return ask_leaders(partitions,
+                       [&](const net::Address& leader, Queries queries, milliseconds timeout) {
+                         return epoch_end_offsets(*cluster_, leader, queries, epochs, timeout);
+                       });
   }
 
   Result<std::vector<Offset>> committed(const std::string& group,
@@ -95,32 +103,40 @@ class DirectSource final : public Source {
     return metadata;
   }
 
-  /// Asks all the leaders at once.
+  /// Puts a question about each partition to its leader, and waits out changes of leader.
   Result<std::vector<Offset>> ask_leaders(std::span<const TopicPartition> partitions,
-                                          std::int64_t time, Isolation isolation,
-                                          milliseconds timeout) {
+                                          const Ask& ask) {
+    std::set<std::string> topics;
+    for (const auto& partition : partitions) topics.insert(partition.topic);
+    const std::vector<std::string> names(topics.begin(), topics.end());
+    bool stale =
+        !std::ranges::all_of(names, [&](const auto& name) { return metadata_.contains(name); });
+    return persist(usual_wait, [&](milliseconds timeout) -> Result<std::vector<Offset>> {
+      if (std::exchange(stale, true)) SLUICE_TRY(refresh(names, timeout));
+      return ask_all_at_once(partitions, ask, timeout);
+    });
+  }
+
+  Result<std::vector<Offset>> ask_all_at_once(std::span<const TopicPartition> partitions,
+                                              const Ask& ask, milliseconds timeout) {
     struct Share {
       std::vector<OffsetQuery> queries;
-      std::vector<std::size_t> places;
       std::future<Result<std::vector<Offset>>> answer;
     };
     std::map<net::Address, Share> shares;
     for (std::size_t i = 0; i < partitions.size(); ++i) {
       const auto leader = metadata_.at(partitions[i].topic).leader_of(partitions[i].partition);
       if (!leader) return fail(leader.error().within(describe(partitions[i])));
-      shares[leader->address].queries.push_back({partitions[i], leader->epoch});
-      shares[leader->address].places.push_back(i);
+      shares[leader->address].queries.push_back({partitions[i], leader->epoch, i});
     }
     for (auto& [address, share] : shares) {
-      share.answer =
-          std::async(shares.size() > 1 ? std::launch::async : std::launch::deferred, [&] {
-            return list_offsets(*cluster_, address, share.queries, time, isolation, timeout);
-          });
+      share.answer = std::async(shares.size() > 1 ? std::launch::async : std::launch::deferred,
+                                [&] { return ask(address, share.queries, timeout); });
     }
     std::vector<Offset> offsets(partitions.size());
     for (auto& [address, share] : shares) {
       const auto answer = SLUICE_TRY(share.answer.get());
-      for (std::size_t i = 0; i < answer.size(); ++i) offsets[share.places[i]] = answer[i];
+      for (std::size_t i = 0; i < answer.size(); ++i) offsets[share.queries[i].place] = answer[i];
     }
     return offsets;
   }

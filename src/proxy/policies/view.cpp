@@ -207,6 +207,8 @@ Result<filter::CompiledFilter> read_filter(const Setting& settings) {
   }
   const Setting* blamed = settings.find("anywhere");
   search.filter.anywhere = SLUICE_TRY(chooses(settings, "anywhere", "false", "true"));
+  if (blamed == nullptr) blamed = settings.find("word");
+  search.filter.word = SLUICE_TRY(chooses(settings, "word", "false", "true"));
   for (const std::string_view key : {"contains", "regex", "jsonpath", "script"}) {
     const Setting* const value = settings.find(key);
     if (value == nullptr) continue;
@@ -267,8 +269,9 @@ Result<ChooseRule> make_view(const Setting& settings, const PolicySetup& setup) 
         "is not a key of a view, which binds every client; remove it, and list under exempt the "
         "roles that may see every record");
   }
-  SLUICE_TRY(settings.expect_keys({"topics", "contains", "regex", "jsonpath", "script", "anywhere",
-                                   "where", "exempt", "tombstones", "undecodable", "mode"}));
+  SLUICE_TRY(
+      settings.expect_keys({"topics", "contains", "regex", "jsonpath", "script", "anywhere", "word",
+                            "where", "exempt", "tombstones", "undecodable", "mode"}));
   const TopicGlobs topics = SLUICE_TRY(TopicGlobs::of(settings));
   const filter::CompiledFilter filter = SLUICE_TRY(read_filter(settings));
   const auto exempt = SLUICE_TRY(read_exempt(settings, setup.roles));

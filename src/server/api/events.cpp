@@ -63,8 +63,9 @@ Result<> EventOutput::send(const json::Object& event, const http::GiveUp& give_u
 }
 
 Result<> EventOutput::tick(const scan::Progress& progress, const http::GiveUp& give_up) {
-  const bool moved =
-      progress.tally.scanned != reported_.tally.scanned || progress.lost != reported_.lost;
+  const bool moved = progress.tally.scanned != reported_.tally.scanned ||
+                     progress.tally.skipped != reported_.tally.skipped ||
+                     progress.lost != reported_.lost;
   if (progress.seconds - reported_.seconds < (moved ? progress_interval : heartbeat_interval))
     return {};
   const bool cursor_is_new = progress.cursor && progress.cursor != sent_cursor_;

@@ -12,6 +12,7 @@
 #include "kafka/client/topic_names.h"
 #include "kafka/connect/open.h"
 #include "server/api/disk_claim.h"
+#include "server/api/index_keeper.h"
 #include "server/api/read_access.h"
 #include "server/api/state.h"
 
@@ -118,8 +119,11 @@ class GuardedRead final : public scan::Sink {
     }
     SLUICE_TRY(search_.check());
     request_ = {.search = search_, .picks = purpose_.picks};
+    const ServerSettings& settings = call_.setup().settings;
+    if (!settings.index.empty())
+      request_.index = index::Home::of(index_folder_in(settings.data_dir), cluster_.connection);
     if (!search_.isolation) request_.search.isolation = cluster_.connection.isolation;
-    const ServerLimits& limits = call_.setup().settings.limits;
+    const ServerLimits& limits = settings.limits;
     const Ceilings usual = search_.follow || purpose_.exhaustive ? Ceilings() : limits.usual;
     const Ceilings cap = only_follows(search_) ? Ceilings() : limits.allow_up_to;
     apply_limits(request_.search.max_scan, usual.max_scan, cap.max_scan);
@@ -287,6 +291,7 @@ class GuardedRead final : public scan::Sink {
         .add("matched", tally.matched)
         .add("stop", name_of(summary.stop))
         .add_if("groups", summary.groups);
+    if (tally.skipped > 0) details.add("skipped", tally.skipped);
     // Not their names: one that does not exist may be a piece of a filter that lost its quotes.
     if (!summary.failed_topics.empty()) details.add("failedTopics", summary.failed_topics.size());
     fail_with(call_.record_end(summary.error));

@@ -50,6 +50,11 @@ class ReadAccess::GuardedSource final : public client::Source {
     return inner_->committed(group, partitions);
   }
 
+  Result<std::vector<client::Offset>> epoch_ends(
+      std::span<const client::LeaderEpoch> epochs) override {
+    return inner_->epoch_ends(epochs);
+  }
+
   Result<std::unique_ptr<client::Fetcher>> fetcher(client::FetchOptions options) override {
     return inner_->fetcher(std::move(options));
   }

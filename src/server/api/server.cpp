@@ -11,6 +11,7 @@
 #include "net/core/listener.h"
 #include "server/api/audit_copier.h"
 #include "server/api/dispatcher.h"
+#include "server/api/index_keeper.h"
 #include "server/api/state.h"
 #include "server/store/database.h"
 
@@ -74,6 +75,7 @@ class RunningServer final : public ApiServer {
              std::max(http::Options().max_buffered, 2 * settings.limits.max_record_body)},
         *dispatcher_));
     copier_.emplace(state_);
+    index_keeper_.emplace(state_);
     trimmer_.emplace([this] { state_.store->database().close_spare_readers(); });
     if (!loopback && !setup->tls && !settings.public_url.value_or("").starts_with("https:")) {
       logging::warn(
@@ -118,6 +120,7 @@ class RunningServer final : public ApiServer {
 
   ServerState state_;
   std::optional<AuditCopier> copier_;
+  std::optional<IndexKeeper> index_keeper_;
   std::optional<HeapTrimmer> trimmer_;
   std::optional<Dispatcher> dispatcher_;
   /// Declared last, so that it is destroyed first: its handlers use the other members.

@@ -45,6 +45,8 @@ struct ServerLimits {
   std::uint64_t max_upload = 1024 * mib;
   /// The bytes of disk that uploads, replays and reads share. It is at least `max_upload`.
   std::uint64_t disk = 4096 * mib;
+  /// The bytes of disk that indexes share.
+  std::uint64_t index_disk = 10'000'000'000;
   std::chrono::milliseconds request_timeout = time_limit(std::chrono::seconds(10));
 };
 
@@ -70,11 +72,21 @@ struct AuditCopy {
   bool operator==(const AuditCopy&) const = default;
 };
 
+/// Topics to keep indexed.
+struct IndexRule {
+  /// Globs. With no `clusters`, the rule applies to every cluster.
+  std::vector<std::string> topics;
+  std::vector<std::string> clusters;
+  /// As `index::parse_field` gives them. With none, every field.
+  std::vector<std::string> fields;
+};
+
 /// All that `sluice serve` is told. It holds secrets: never print it.
 struct ServerSettings {
   std::vector<ClusterSettings> clusters;
   std::vector<mask::MaskPtr> masks;
   access::Roles roles;
+  std::vector<IndexRule> index;
 
   net::Address listen{"127.0.0.1", 8080};
   std::optional<http::TlsFiles> tls;

@@ -163,6 +163,49 @@ TEST(MaskedRead, CountsHitsOnlyInScannedRecordsAndRemovalsOnlyOnce) {
   EXPECT_EQ(counts("remove", {}), (Counts{1, 0}));
 }
 
+TEST(MaskedRead, GivesTheSameWhetherOrNotItMasksWhatCannotMatch) {
+  const std::string values[] = {R"({"pin":1,"n":5})",
+                                R"({"pin":"x","n":1})",
+                                R"({"in":{"n":5,"pin":2}})",
+                                R"({"in":"{\"n\":5,\"pin\":2}"})",
+                                R"([{"n":5}])",
+                                R"({"n":5,})",
+                                "{\"n\":5,\"a\":\"\xFF\"}",
+                                "5"};
+  const char* const conditions[] = {"$.n > 3", "$.n missing", "$.in.n = 5", "$.in contains ***",
+                                    "$.n != 1 and value contains pin"};
+  test::Dice dice(7);
+  std::uint64_t spared = 0;
+  for (int round = 0; round < 40; ++round) {
+    std::vector<std::string> some(1 + dice.below(6));
+    for (std::string& value : some) value = dice.pick(values);
+    const std::string condition = dice.pick(conditions);
+    const auto outcome = [&](std::vector<std::string> tests) {
+      test::MemorySource source(1);
+      source.logs[0].append_values(some);
+      const auto mask = must(mask::Mask::compile(
+          {.name = "pii", .topics = {"t"}, .value = {.paths = {"$.pin", "$.in.pin"}}}));
+      const ReadRequest request{
+          .search = {.topics = {"t"}, .newest = round % 2 == 0},
+          .filter = must(filter::CompiledFilter::compile({.conditions = std::move(tests)})),
+          .decoding = [&](const std::string& topic) {
+            return choose_decoding(must(serde::Catalog::make({}, nullptr)), topic, {}, {mask});
+          }};
+      Witness witness;
+      const Summary summary = must(read(request, source, witness));
+      return std::pair(std::tuple(witness.seen, summary.tally.scanned, summary.tally.partial,
+                                  summary.unsearched),
+                       mask->hits().front().count);
+    };
+    // A test of a header runs first, and so has every record masked.
+    const auto [plain, all_hits] = outcome({"header:none missing", condition});
+    const auto [sifted, hits] = outcome({condition});
+    EXPECT_EQ(sifted, plain) << condition;
+    spared += all_hits - hits;
+  }
+  EXPECT_GT(spared, 5U);
+}
+
 TEST(MaskedRead, CountsWhatItWithheldEvenWhenNoFilterLooksAtIt) {
   const filter::FilterSpec spec{.box = filter::MainFilter{FilterMode::Contains, "absent"}};
   const Summary summary = Masked({"{}", "text", std::string("\0\0\0\0\1zq", 7)}, "redact",

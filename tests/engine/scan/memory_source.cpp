@@ -71,18 +71,48 @@ class MemoryFetcher final : public client::Fetcher {
   std::vector<Job> jobs_;
 };
 
+std::string batch_of(std::span<const StoredRecord> records, wire::Compression codec,
+                     std::int32_t epoch) {
+  wire::BatchBuilder builder(
+      {.leader_epoch = epoch, .attributes = static_cast<std::int16_t>(codec)});
+  for (const StoredRecord& record : records) {
+    const wire::RawHeader header{"h", record.header};
+    builder.add(record.offset, record.timestamp, record.key, record.value,
+                std::span(&header, record.header ? 1 : 0));
+  }
+  return builder.finish();
+}
+
 }  // namespace
 
 Log& Log::append(std::vector<StoredRecord> batch, wire::Compression codec) {
-  wire::BatchBuilder builder(codec);
   for (StoredRecord& record : batch) {
     record.offset += end;
-    builder.add(record.offset, record.timestamp, record.key, record.value);
     records.push_back(record);
   }
-  batches.push_back({batch.front().offset, batch.back().offset, builder.finish()});
+  const auto epoch = static_cast<std::int32_t>(epoch_starts.size() - 1);
+  batches.push_back({batch.front().offset, batch.back().offset, batch_of(batch, codec, epoch)});
   end = batch.back().offset + 1;
   return *this;
+}
+
+void Log::compact(const std::function<bool(const StoredRecord&)>& is_gone) {
+  std::erase_if(records, is_gone);
+  for (const Batch& old : std::exchange(batches, {})) {
+    const std::span left(std::ranges::lower_bound(records, old.first, {}, &StoredRecord::offset),
+                         std::ranges::upper_bound(records, old.last, {}, &StoredRecord::offset));
+    if (left.empty()) continue;
+    const std::int32_t epoch = wire::parse_batch(old.bytes)->header.leader_epoch;
+    batches.push_back(
+        {left.front().offset, left.back().offset, batch_of(left, wire::Compression::None, epoch)});
+  }
+}
+
+void Log::truncate(std::size_t kept_batches) {
+  if (kept_batches < batches.size()) end = std::max(batches[kept_batches].first, start);
+  compact([this](const StoredRecord& record) { return record.offset >= end; });
+  for (Offset& epoch_start : epoch_starts) epoch_start = std::min(epoch_start, end);
+  epoch_starts.push_back(end);
 }
 
 Log& Log::append_values(const std::vector<std::string>& values) {
@@ -108,7 +138,7 @@ Result<std::vector<Offset>> MemorySource::offsets(
     const auto first = std::ranges::find_if(
         log.records, [&](const StoredRecord& record) { return record.timestamp >= time; });
     if (time < 0) {
-      found.push_back(time == client::latest_time ? log.end : 0);
+      found.push_back(time == client::latest_time ? log.end : log.start);
     } else {
       found.push_back(first == log.records.end() ? -1 : first->offset);
     }
@@ -119,6 +149,16 @@ Result<std::vector<Offset>> MemorySource::offsets(
 Result<std::vector<Offset>> MemorySource::committed(
     const std::string& /*group*/, std::span<const client::TopicPartition> partitions) {
   return std::vector<Offset>(partitions.size(), -1);
+}
+
+Result<std::vector<Offset>> MemorySource::epoch_ends(std::span<const client::LeaderEpoch> epochs) {
+  std::vector<Offset> ends;
+  for (const auto& [partition, epoch] : epochs) {
+    const Log& log = logs.at(static_cast<std::size_t>(partition.partition));
+    const auto next = static_cast<std::size_t>(epoch) + 1;
+    ends.push_back(next < log.epoch_starts.size() ? log.epoch_starts[next] : log.end);
+  }
+  return ends;
 }
 
 Result<std::unique_ptr<client::Fetcher>> MemorySource::fetcher(client::FetchOptions /*options*/) {

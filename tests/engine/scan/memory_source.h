@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <random>
@@ -17,6 +18,8 @@ struct StoredRecord {
   std::int64_t timestamp = 0;
   std::optional<std::string> key;
   std::optional<std::string> value;
+  /// The value of the header "h".
+  std::optional<std::string> header;
 };
 
 /// One partition, as a broker would keep it.
@@ -34,6 +37,15 @@ struct Log {
   client::Offset end = 0;
   /// Retention deletes the offsets before this once a read has been planned.
   client::Offset doomed = 0;
+  /// Retention has deleted the offsets before this.
+  client::Offset start = 0;
+  /// Where each leader epoch begins. New batches have the last.
+  std::vector<client::Offset> epoch_starts{0};
+
+  /// Removes the records that `is_gone` picks, and keeps the offsets of the others.
+  void compact(const std::function<bool(const StoredRecord&)>& is_gone);
+  /// Drops the last batches, and begins a new epoch, as an unclean election does.
+  void truncate(std::size_t kept_batches);
 
   /// Adds a batch. Its records' offsets count from the end of the log.
   Log& append(std::vector<StoredRecord> batch, wire::Compression codec = wire::Compression::None);
@@ -55,6 +67,8 @@ class MemorySource final : public client::Source {
                                               client::Isolation isolation) override;
   Result<std::vector<client::Offset>> committed(
       const std::string& group, std::span<const client::TopicPartition> partitions) override;
+  Result<std::vector<client::Offset>> epoch_ends(
+      std::span<const client::LeaderEpoch> epochs) override;
   Result<std::unique_ptr<client::Fetcher>> fetcher(client::FetchOptions options) override;
   [[nodiscard]] std::string_view name() const override { return fell_back_ ? "spare" : "memory"; }
   Result<bool> fall_back() override {

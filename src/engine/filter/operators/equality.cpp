@@ -15,6 +15,7 @@ Result<Comparison> compile_equality(std::string_view operand) {
   comparison.holds = [wanted](std::string_view text, text::RegexBudget&) {
     return text::equal_folded(text, wanted) == Equal;
   };
+  if (Equal) comparison.required_value = wanted;
   if (json::spells_number(wanted)) {
     // A number has other spellings, so it gives no required literal.
     comparison.holds_for_number = [wanted](std::string_view number, text::RegexBudget&) {

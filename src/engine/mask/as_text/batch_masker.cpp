@@ -92,6 +92,7 @@ class BatchMasker::Side {
     is_auto_ = (masker_ ? own : asked)->as_auto() != nullptr;
     heeds_marker_ = own_[1]->name() == serde::registry_name;
     for (const bool framed : {false, true}) {
+      as_value_[framed ? 1 : 0].value = serde_for(own, framed);
       allowed_[framed ? 1 : 0] = serde_for(own, framed)->name() == serde_for(asked, framed)->name();
     }
   }
@@ -105,6 +106,13 @@ class BatchMasker::Side {
     const bool keyed =
         side_ == serde::Side::Value && batch.shows_key_type_ && plain->reads_key_type();
     return keyed ? std::make_shared<KeyTypeSerde>(batch, plain) : serde_for(plain, framed != 0);
+  }
+
+  /// The serdes by which a `Sieve` may read the stored value. Null if it has to be masked.
+  [[nodiscard]] const serde::Serdes* for_sieve(const wire::RawRecord& record) const {
+    if (!masker_ || marker_hidden_ || !record.value) return nullptr;
+    const std::size_t framed = is_auto_ && serde::SerdePicker::is_framed(record, side_) ? 1 : 0;
+    return allowed_[framed] ? &as_value_[framed] : nullptr;
   }
 
   /// Puts the masked text, which lasts until the next call, in place of `bytes`. It gives 1 when
@@ -140,6 +148,7 @@ class BatchMasker::Side {
   serde::Side side_;
   /// The topic's own serde for a record that is not framed, and for one that is.
   std::array<SerdePtr, 2> own_;
+  std::array<serde::Serdes, 2> as_value_;
   /// For each of `own_`, whether it is the serde that the reader asked for.
   std::array<bool, 2> allowed_{};
   bool is_auto_ = false;
@@ -150,14 +159,15 @@ class BatchMasker::Side {
 };
 
 BatchMasker::BatchMasker(std::shared_ptr<const Masking> masking, const serde::Serdes& asked,
-                         const serde::Serdes& shown)
+                         const serde::Serdes& shown, std::unique_ptr<Sieve> sieve)
     : masking_(std::move(masking)),
       key_(std::make_unique<Side>(*masking_, serde::Side::Key, masking_->own.key, asked.key)),
       value_(
           std::make_unique<Side>(*masking_, serde::Side::Value, masking_->own.value, asked.value)),
       shows_key_type_(key_->is_masked() && masking_->own.key->reads_key_type() &&
                       std::ranges::none_of(masking_->masks, hides_key_type)),
-      headers_(masking_->masks) {
+      headers_(masking_->masks),
+      sieve_(std::move(sieve)) {
   for (const std::size_t key : {0U, 1U}) {
     for (const std::size_t value : {0U, 1U}) {
       const auto readers = [&](const serde::Serdes& plain) {
@@ -207,6 +217,14 @@ BatchMasker::Masked BatchMasker::mask(const wire::BatchHeader& header, Bytes rec
   for (wire::RawRecord raw; reader.next(raw) && raw.offset < to;) {
     if (raw.offset < from) continue;
     Row& row = rows_.emplace_back(raw.offset);
+    const serde::Serdes* const own = sieve_ ? value_->for_sieve(raw) : nullptr;
+    if (own != nullptr && sieve_->rules_out(raw, *own)) {
+      row.reading = {.serdes = &serdes_[0][0], .shown = &shown_[0][0], .ruled_out = true};
+      const Bytes no_headers("\0", 1);
+      wire::append_record(written, {raw.offset, raw.timestamp, {}, "{}", no_headers}, batch_);
+      ++written.record_count;
+      continue;
+    }
     const Result<bool> covered = headers_.mask(raw.headers, row.reading.hits);
     if (!covered) {
       damage = fail(covered.error());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/core/bytes.h"
+#include "engine/mask/as_text/sieve.h"
 #include "engine/mask/header_masker.h"
 #include "engine/mask/mask.h"
 #include "formats/serde/serde.h"
@@ -41,12 +42,15 @@ class BatchMasker {
     HitSet hits = 0;
     /// The notes of a withheld key and of a withheld value.
     std::array<std::string_view, 2> withheld;
+    /// It cannot match, so it was not masked. The batch has an empty object in its place.
+    bool ruled_out = false;
   };
 
   /// `asked` are the serdes that the reader chose, and `shown` the same in the style of the output.
-  /// A masked side takes no style, which could move a field out of a path's reach.
+  /// A masked side takes no style, which could move a field out of a path's reach. With a `sieve`,
+  /// it masks only the records that could match.
   BatchMasker(std::shared_ptr<const Masking> masking, const serde::Serdes& asked,
-              const serde::Serdes& shown);
+              const serde::Serdes& shown, std::unique_ptr<Sieve> sieve = nullptr);
   BatchMasker(const BatchMasker&) = delete;
   BatchMasker& operator=(const BatchMasker&) = delete;
   ~BatchMasker();
@@ -78,6 +82,7 @@ class BatchMasker {
   /// Whether a value may be decoded with the type that starts its stored key.
   bool shows_key_type_ = false;
   HeaderMasker headers_;
+  std::unique_ptr<Sieve> sieve_;
 
   /// One for each record of the last masked batch, sorted by offset.
   std::vector<Row> rows_;

@@ -30,9 +30,9 @@ constexpr ToolArgument tool_arguments[] = {
     {"filter",
      R"("type":"object","required":["mode","text"],"properties":{)"
      R"("mode":{"type":"string","enum":["contains","regex","jsonpath","script"]},)"
-     R"("text":{"type":"string"},"anywhere":{"type":"boolean"}})",
+     R"("text":{"type":"string"},"anywhere":{"type":"boolean"},"word":{"type":"boolean"}})",
      "A test of the whole value. contains and regex ignore case, and with anywhere they look in "
-     "keys and headers too."},
+     "keys and headers too. With word, contains finds whole words, which is quickest for an id."},
     {"key", a_string, "Only records with exactly this key."},
     {"latest", a_boolean,
      "Only each key's last record, and no deleted keys: the topic's current state."},

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/filter/escapes.h"
+
+namespace sluice::index {
+
+/// The hash of a case-folded word. Indexes on disk hold these, so a change to which tokens a text
+/// has needs a new `format_version`.
+using Token = std::uint32_t;
+
+/// Turns texts into tokens. A text has one for each word, and one for each short chain of three
+/// words, such as `10.0.7` or `2026-01-31`, whose parts are too common to rule anything out.
+/// It leaves out most tokens that it has given before. For one thread.
+class WordReader {
+ public:
+  /// Adds all that a filter could find in a key, a value or a header: the words at each level of
+  /// JSON escapes, and those of each number in its plain spelling.
+  void add_stored(std::string_view text);
+
+  /// Adds just the words of `text` as it is written.
+  void add_written(std::string_view text) { read(text, Numbers::AsWritten); }
+
+  /// The tokens since the last call. The view ends with the next call of any method.
+  std::span<const Token> take();
+
+  /// From now on it gives earlier tokens again.
+  void forget() { recent_.fill(0); }
+
+ private:
+  enum class Numbers { AsWritten, AlsoPlain };
+
+  void read(std::string_view text, Numbers numbers);
+  /// Puts `text` into `folded_`, with a space for each character beyond ASCII that is in no word.
+  void fold(std::string_view text);
+  void add_chain(std::size_t second_joiner);
+  void add_number(std::size_t within);
+  void add(Token token);
+
+  std::string folded_;
+  filter::Unescaper readings_;
+  std::vector<Token> tokens_;
+  std::size_t count_ = 0;
+  /// By a token's first bits. No token is 0.
+  std::array<Token, 4096> recent_{};
+};
+
+/// What a text has if it holds `words`, bounded as whole words.
+std::vector<Token> tokens_of_words(std::string_view words);
+
+/// What a text has if a value in it equals `value`: as text in any case, or as a number.
+std::vector<Token> tokens_of_value(std::string_view value);
+
+}  // namespace sluice::index
