@@ -15,7 +15,10 @@ import baseline
 import chromium
 import console_parts
 import contenders
+import floor_parts
+import index_parts
 import json_parts
+import many_orders
 import policy_parts
 import proxy_parts
 import registry_parts
@@ -31,6 +34,7 @@ from workload import FOLDER, LAYOUTS, SEARCHES, ZSTD, Orders
 JSON_PARTS = [*(layout.name for layout in LAYOUTS), "scale"]
 # The format that each part's topic is in.
 REGISTRY_PARTS = {"avro": AVRO, "protobuf": PROTOBUF, "mission": AVRO, "summaries": AVRO}
+MORE_PARTS = ["floors", "far-partition", "index", "server", "policies"]
 # These do not read the orders.
 OWN_DATA_PARTS = ["summary-memory", "console", "proxy"]
 
@@ -54,7 +58,7 @@ def parse_arguments() -> argparse.Namespace:
     for option, names, meaning in (
         (
             "--parts",
-            [*JSON_PARTS, *REGISTRY_PARTS, "server", "policies", *OWN_DATA_PARTS],
+            [*JSON_PARTS, *REGISTRY_PARTS, *MORE_PARTS, *OWN_DATA_PARTS],
             "what to measure",
         ),
         ("--searches", [search.name for search in SEARCHES], "in the parts that read JSON"),
@@ -67,13 +71,14 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--records, --runs and --batch-bytes must be positive")
     if not {*JSON_PARTS, "summaries", "policies"} & set(args.parts):
         args.tools = [tool for tool in args.tools if tool != "kcat"]
-    for part in ("policies", "summary-memory"):
+    for part in ("policies", "summary-memory", "index", "far-partition"):
         if part in args.parts and not shutil.which("kcat"):
             parser.error(f"kcat is not on PATH: install it, or leave {part} out of --parts")
     if "kcat" in args.tools and not shutil.which("kcat"):
         parser.error("kcat is not on PATH: install it, or leave it out of --tools")
-    if "console" in args.parts and not chromium.find():
-        parser.error("chromium is not on PATH: install it, or leave console out of --parts")
+    for part in ("console", "index"):
+        if part in args.parts and not chromium.find():
+            parser.error(f"chromium is not on PATH: install it, or leave {part} out of --parts")
     if "proxy" in args.parts and not shutil.which("haproxy"):
         parser.error("haproxy is not on PATH: install it, or leave proxy out of --parts")
     return args
@@ -102,6 +107,11 @@ def run_registry_parts(
         each: registry.register(f"orders-{each.name}-value", each.schema, each.schema_type)
         for each in (AVRO, PROTOBUF)
     }
+    for avro in (None, (registry.url, ids[AVRO])) if "index" in args.parts else ():
+        many = many_orders.load(orders, cluster, index_parts.COPIES, avro=avro)
+        if avro:
+            registry.register(f"{many.topic.name}-value", AVRO.schema, AVRO.schema_type)
+        index_parts.run(many, cluster, args.runs)
     for part, form in REGISTRY_PARTS.items():
         if part not in args.parts:
             continue
@@ -119,7 +129,12 @@ def run_registry_parts(
 def run_searches(args: argparse.Namespace, cluster: Cluster, registry: Apicurio) -> None:
     orders = Orders(args.records, args.batch_bytes)
     run_json_parts(args, orders, cluster.address())
-    if REGISTRY_PARTS.keys() & args.parts:
+    if "floors" in args.parts:
+        floor_parts.over_the_floor(orders, orders.topic(cluster.address(), ZSTD), args.runs)
+    if "far-partition" in args.parts:
+        many = many_orders.load(orders, cluster, floor_parts.FAR_COPIES, partitions=1)
+        floor_parts.far_partition(many, cluster, args.runs)
+    if {*REGISTRY_PARTS, "index"} & set(args.parts):
         run_registry_parts(args, orders, cluster, registry)
     if "server" in args.parts:
         topic = orders.topic(cluster.address(), ZSTD)

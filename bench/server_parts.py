@@ -22,6 +22,8 @@ from workload import RETRIED, Topic
 LOCAL, SERVED, MASKED = "local", "through the server", f"with a mask on `{MASKED_FIELD}`"
 # At most this many times the local wall time.
 TARGETS = {SERVED: 1.25, MASKED: 3}
+# At most this many times the wall time through the server with no mask.
+MASK_TARGET = 1.4
 
 READS = 50
 FOLLOWERS = 20
@@ -68,6 +70,8 @@ def overhead(topic: Topic, runs: int) -> None:
         judged = f"{ratio:.2f} (target {target}: {verdict(ratio <= target)})" if target else ""
         rows.append([way, f"{matches:,}", *(f"{each:.2f}" for each in seconds), judged])
     table(["Read", "Matches", "Wall, s", "CLI's CPU, s", "Server's CPU, s", "Wall / local"], rows)
+    ratio = measure.median(costs[MASKED]).wall / measure.median(costs[SERVED]).wall
+    print(f"Masked / plain: {ratio:.2f} (target {MASK_TARGET}: {verdict(ratio <= MASK_TARGET)})\n")
 
 
 def reader(server: Server, masked: bool) -> Callable[[], float]:

@@ -40,15 +40,24 @@ RETRIED = Search(
     lambda line: json.loads(line)["retries"] > 3,
     speed_target=10,
 )
+NEEDLE = Search(
+    "contains",
+    ["--contains", "needle-7731"],
+    ["grep", "-iF", "needle-7731"],
+    lambda line: b"needle-7731" in line.lower(),
+    speed_target=3,
+    cpu_target=0.25,
+)
+# No two orders give it the same values, so it runs for each.
+UNIQUE_SCRIPT = Search(
+    "script on unique values",
+    ["--script", 'return value.orderId.endsWith("7") && !value.paid'],
+    ["jq", "-c", 'select((.orderId | endswith("7")) and (.paid | not))'],
+    lambda line: (order := json.loads(line))["orderId"].endswith("7") and not order["paid"],
+    speed_target=4,
+)
 SEARCHES = [
-    Search(
-        "contains",
-        ["--contains", "needle-7731"],
-        ["grep", "-iF", "needle-7731"],
-        lambda line: b"needle-7731" in line.lower(),
-        speed_target=3,
-        cpu_target=0.25,
-    ),
+    NEEDLE,
     Search(
         "regex",
         ["--regex", r"user1\d{3}@example"],
@@ -98,18 +107,18 @@ class Orders:
     """Generated records and each search's right count, kept from one run to the next."""
 
     def __init__(self, records: int, batch_bytes: int) -> None:
-        self._records = records
+        self.records = records
         self.batch_bytes = batch_bytes
         self._name = f"orders-{digest(GENERATOR.read_bytes())}-{records}"
         self.file = FOLDER / f"{self._name}.jsonl"
         if not self.file.exists():
             self._generate()
-        self._matches = {search.name: self._count(search) for search in SEARCHES}
+        self._matches = {search.name: self.count(search) for search in SEARCHES}
 
     def topic(self, address: str, layout: Layout, copies: int = 1) -> Topic:
         """A topic that holds the records `copies` times over."""
         name = f"{self._name}x{copies}-{layout.name}-{self.batch_bytes}"
-        count = self._records * copies
+        count = self.records * copies
         values = (line for _ in range(copies) for line in self.lines())
         self._load(address, name, layout, values, count)
         return Topic(
@@ -121,8 +130,8 @@ class Orders:
         schema = f"{form.name}-{digest(form.schema.encode())}-{schema_id}"
         name = f"{self._name}-{schema}-{self.batch_bytes}"
         values = (form.value(schema_id, json.loads(line)) for line in self.lines())
-        self._load(address, name, ZSTD, values, self._records)
-        return Topic(address, name, self._records, self._matches, registry)
+        self._load(address, name, ZSTD, values, self.records)
+        return Topic(address, name, self.records, self._matches, registry)
 
     def lines(self) -> Iterator[bytes]:
         with self.file.open("rb") as lines:
@@ -142,14 +151,15 @@ class Orders:
         )
 
     def _generate(self) -> None:
-        print(f"Generating {self._records:,} records", file=sys.stderr)
+        print(f"Generating {self.records:,} records", file=sys.stderr)
         FOLDER.mkdir(parents=True, exist_ok=True)
         part = self.file.with_suffix(".part")
         with part.open("wb") as out:
-            subprocess.run([sys.executable, GENERATOR, str(self._records)], stdout=out, check=True)
+            subprocess.run([sys.executable, GENERATOR, str(self.records)], stdout=out, check=True)
         part.rename(self.file)
 
-    def _count(self, search: Search) -> int:
+    def count(self, search: Search) -> int:
+        """How many of the orders match."""
         kept = self.file.with_suffix(f".{digest(repr(search.flags).encode())}.count")
         if not kept.exists():
             kept.write_text(str(sum(1 for line in self.lines() if search.holds(line))))
