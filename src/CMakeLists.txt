@@ -75,8 +75,9 @@ sluice_library(proxy/runtime USES http policies LIBRARIES prometheus-cpp::core $
 sluice_library(app/config USES api runtime LIBRARIES yaml-cpp::yaml-cpp)
 sluice_library(app/cli USES config LIBRARIES CLI11::CLI11)
 
-# Highway includes this file again for each instruction set.
-set_source_files_properties(base/text/probe_scanner.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway includes these files again for each instruction set.
+set_source_files_properties(base/json/outline_walk.cpp base/text/probe_scanner.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(kafka/protocol/generate.cmake)
 include(formats/serde/generate.cmake)
@@ -85,5 +86,8 @@ target_compile_definitions(sluice_base PUBLIC SLUICE_VERSION="${PROJECT_VERSION}
 
 add_executable(sluice app/cli/main.cpp)
 target_link_libraries(sluice PRIVATE sluice_cli)
+# The loader looks for each symbol in every library in turn, and Abseil alone is 80 of those. So the
+# ones that define the most come first, and those that only other libraries use come last.
+target_link_options(sluice PRIVATE "LINKER:--as-needed" -lstdc++)
 
 include(server/api/embed.cmake)

@@ -15,7 +15,7 @@ namespace sluice::json {
 
 /// A run of text between two scalars of a valid document, and what comes after it.
 struct OutlineStep {
-  static constexpr std::size_t head_size = 16;
+  static constexpr std::size_t head_size = 32;
 
   /// What follows the text. A string's opening quote is part of the text.
   enum class Then : std::uint8_t { String, Bare, End };

@@ -62,14 +62,18 @@ class PrefilterTrial {
     scanned_ += scanned;
     tested_ += tested;
     if (scanned_ < length) return;
-    if (tested_ > scanned_ / 2) resting_ = rest;
+    const bool paid = tested_ <= scanned_ / 2;
+    if (!paid) resting_ = rest_;
+    rest_ = paid ? shortest_rest : std::min(2 * rest_, longest_rest);
     scanned_ = tested_ = 0;
   }
 
  private:
   static constexpr std::uint64_t length = 512;
-  static constexpr std::uint64_t rest = 64 * length;
+  static constexpr std::uint64_t shortest_rest = 64 * length;
+  static constexpr std::uint64_t longest_rest = 16 * shortest_rest;
 
+  std::uint64_t rest_ = shortest_rest;
   std::uint64_t scanned_ = 0;
   std::uint64_t tested_ = 0;
   std::uint64_t resting_ = 0;

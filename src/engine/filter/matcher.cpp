@@ -1,5 +1,6 @@
 #include "engine/filter/matcher.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "engine/filter/plan.h"
@@ -42,6 +43,28 @@ Result<bool> Matcher::matches(record::RecordView& record) {
   // The prefilter would rule such a record out, and whether it ran must not change the outcome.
   if (SLUICE_TRY(lacks_required_bytes(state_->plan->required_bytes, record))) return false;
   return fail(*std::move(past_limit));
+}
+
+bool Matcher::glances() const {
+  const auto is_of_a_value_path = [](const Predicate& test) {
+    return test.path && test.subject != Predicate::Subject::Key;
+  };
+  const FilterPlan& plan = *state_->plan;
+  return !plan.tests.empty() && std::ranges::all_of(plan.tests, is_of_a_value_path) &&
+         !plan.projections.value->is_whole();
+}
+
+Glance Matcher::glance(Bytes json, record::RecordView& record) {
+  const FilterPlan& plan = *state_->plan;
+  const json::Token* const root = record.value().skim_other(json, plan.projections.value);
+  if (root == nullptr) return Glance::Unsure;
+  for (const Predicate& test : plan.tests) {
+    const Result<bool> passed = state_->evaluator.passes(test, json::Node(root));
+    if (state_->evaluator.take_met_broken_json() || !passed) [[unlikely]]
+      return Glance::Unsure;
+    if (!*passed) return Glance::Fails;
+  }
+  return Glance::Passes;
 }
 
 void Matcher::start_batch(Bytes records) { state_->evaluator.start_batch(records); }

@@ -9,6 +9,9 @@
 
 namespace sluice::filter {
 
+/// A verdict that is sure only for valid JSON of which there is nothing to note.
+enum class Glance { Unsure, Fails, Passes };
+
 /// Tests records against a `CompiledFilter`, which it keeps alive. It allocates nothing per record.
 /// For one thread.
 class Matcher {
@@ -22,6 +25,14 @@ class Matcher {
   /// tested, because it is past a limit or a budget, is an error and never a non-match. The caller
   /// adds which record it was.
   Result<bool> matches(record::RecordView& record);
+
+  /// Whether every test is of a path into the value, so that `glance` may settle a record.
+  [[nodiscard]] bool glances() const;
+
+  /// What `matches` would say of a record whose value is stored as the text `json`, in half the
+  /// time and with no need to load it. It uses the memory of `record`, which has to be reset
+  /// afterwards.
+  Glance glance(Bytes json, record::RecordView& record);
 
   /// Speeds up the tests of records that lie in `records`. Once it has been called, it has to be
   /// called for every batch.

@@ -73,7 +73,8 @@ Result<bool> PredicateEvaluator::in_field(const Predicate& test, record::Payload
   const std::string_view part = field.part();
   if (part.empty()) return or_in_whole(in_part());
   return or_in_whole(verdicts_.recall(test, part, [&]() -> Result<bool> {
-    return in_document(test, SLUICE_TRY(field.json(projection, record::Payload::For::Filter)));
+    const auto root = SLUICE_TRY(field.json(projection, record::Payload::For::Filter));
+    return root ? in_document(test, *root) : false;
   }));
 }
 
@@ -82,7 +83,7 @@ Result<bool> PredicateEvaluator::in_root(const Predicate& test, const record::Pa
   if ((!root || root->kind() == json::Kind::String) && test.subject != Subject::Key &&
       field.bytes()) [[unlikely]]
     met_broken_json_ = met_broken_json_ || field.bytes()->contains('{');
-  return in_document(test, root);
+  return root ? in_document(test, *root) : false;
 }
 
 Result<bool> PredicateEvaluator::in_content(const Comparison& comparison, record::Payload& field) {
@@ -106,15 +107,13 @@ Result<bool> PredicateEvaluator::in_content(const Comparison& comparison, record
   return root ? in_string(comparison, root->text(), budget) : as_shown;
 }
 
-Result<bool> PredicateEvaluator::in_document(const Predicate& test,
-                                             std::optional<json::Node> root) {
-  if (!root) return false;
+Result<bool> PredicateEvaluator::in_document(const Predicate& test, json::Node root) {
   if (test.subject != Subject::Key && test.path->syntax().query.segments.size() > 1 &&
-      root->text().contains("\\\"") && leads_into_string(*test.path, *root)) [[unlikely]]
+      root.text().contains("\\\"") && leads_into_string(*test.path, root)) [[unlikely]]
     met_broken_json_ = true;
-  if (test.subject != Subject::Document) return in_nodes(test.comparison, *test.path, *root);
-  if (!root->is_container()) return false;
-  return test.path->selects_any(*root, path_scratch_);
+  if (test.subject != Subject::Document) return in_nodes(test.comparison, *test.path, root);
+  if (!root.is_container()) return false;
+  return test.path->selects_any(root, path_scratch_);
 }
 
 Result<bool> PredicateEvaluator::in_nodes(const Comparison& comparison, const json::Path& path,

@@ -72,6 +72,11 @@ class PredicateEvaluator {
 
   Result<bool> passes(const Predicate& test, record::RecordView& record);
 
+  /// For a test of a path, given the object or array that the path starts at.
+  Result<bool> passes(const Predicate& test, json::Node root) {
+    return SLUICE_TRY(in_document(test, root)) != test.comparison.inverted;
+  }
+
   /// Lets literals be searched for ahead through `records`, which last until the next call.
   void start_batch(Bytes records) { batch_.start(records); }
 
@@ -86,7 +91,7 @@ class PredicateEvaluator {
                         const record::ProjectionPtr& projection);
   Result<bool> in_root(const Predicate& test, const record::Payload& field,
                        std::optional<json::Node> root);
-  Result<bool> in_document(const Predicate& test, std::optional<json::Node> root);
+  Result<bool> in_document(const Predicate& test, json::Node root);
   Result<bool> in_nodes(const Comparison& comparison, const json::Path& path, json::Node root);
   Result<bool> in_content(const Comparison& comparison, record::Payload& field);
   Result<bool> in_headers(const Predicate& test, record::RecordView& record);

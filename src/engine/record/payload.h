@@ -64,6 +64,13 @@ class Payload {
     return parse_part(projection, asker);
   }
 
+  /// The quick half of a filter's `json`, for the stored `text` of a record that is not loaded.
+  /// Null unless that is valid JSON, and like what `json` has met. The loaded record is then void.
+  const json::Token* skim_other(Bytes text, const ProjectionPtr& projection) {
+    Part& part = parts_[static_cast<std::size_t>(For::Filter)];
+    return part.projection == projection ? part.skimmer->skim(text) : nullptr;
+  }
+
   /// Whether either `json` has found that the text is not JSON.
   [[nodiscard]] bool not_json() const { return not_json_; }
 

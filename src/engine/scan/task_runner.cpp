@@ -8,6 +8,7 @@
 namespace sluice::scan {
 namespace {
 
+using filter::Glance;
 using serde::Side;
 
 std::size_t size_of(NullableBytes bytes) { return bytes ? bytes->size() : 0; }
@@ -176,6 +177,13 @@ Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& head
     return !prefilters || among.include(raw.headers) ||
            (detects && !is_usual(raw) && needs_decoding(planned, raw));
   };
+  const bool glances =
+      searches_only_json && masker_ == nullptr && !script_ && !planned.key && matcher_.glances();
+  const auto glance_at = [&](const wire::RawRecord& raw) {
+    const bool is_plain =
+        glances && is_usual(raw) && !(detects && serde::SerdePicker::is_framed(raw, Side::Value));
+    return is_plain ? matcher_.glance(*raw.value, record_) : Glance::Unsure;
+  };
   if (script_) script_->clear();
 
   // Locals, so that the loop keeps them in registers.
@@ -200,8 +208,13 @@ Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& head
                       .timestamp = raw.timestamp,
                       .bytes = static_cast<std::uint32_t>(size_of(raw.key) + size_of(raw.value))};
 
+    Glance glance = Glance::Fails;
     if (candidate && is_asked_for(raw)) {
       ++tested;
+      glance = glance_at(raw);
+      if (interrupted_.load(std::memory_order_relaxed)) ending = TaskEnd::Full;
+    }
+    if (glance != Glance::Fails) {
       if (script_ && script_->empty()) [[unlikely]] {
         filter::Candidates ahead = candidates;
         look_ahead(part, raw, reader, range.to, [&](const wire::RawRecord& later) {
@@ -209,7 +222,7 @@ Result<> TaskRunner::run_records(const Task& task, const wire::BatchHeader& head
         });
       }
       const std::size_t before = result.rendered.size();
-      if (const Result<> done = run_record(part, raw, trace, result); !done) {
+      if (const Result<> done = run_record(part, raw, glance, trace, result); !done) {
         result.rendered.resize(before);
         result.error_time = raw.timestamp;
         failure = fail(done.error().within(formatted("{} offset {}", describe(part), raw.offset)));
@@ -277,7 +290,7 @@ Result<bool> TaskRunner::test(const PlannedTopic& planned) {
 }
 
 Result<> TaskRunner::run_record(const PlannedPartition& part, const wire::RawRecord& raw,
-                                RecordTrace& trace, TaskResult& result) {
+                                Glance glance, RecordTrace& trace, TaskResult& result) {
   const serde::SerdePicker& tested = part.topic->tested;
   // The framing of a key that no test reads is looked for only in a match.
   const bool defers_key =
@@ -292,7 +305,7 @@ Result<> TaskRunner::run_record(const PlannedPartition& part, const wire::RawRec
     } else {
       load(part, raw);
     }
-    trace.matched = !tests_ || SLUICE_TRY(test(*part.topic));
+    trace.matched = !tests_ || glance == Glance::Passes || SLUICE_TRY(test(*part.topic));
     if (tests_ || !summary_inspector_) inspect_tested(*part.topic, trace.notes);
   }
   if (!trace.matched || !renderer_) return {};

@@ -63,8 +63,8 @@ class alignas(128) TaskRunner {
   void look_ahead(const PlannedPartition& part, wire::RawRecord raw, wire::RecordReader reader,
                   Offset end, const auto& wanted);
   /// Tests one record, notes the verdict in `trace`, and renders it if it matches.
-  Result<> run_record(const PlannedPartition& part, const wire::RawRecord& raw, RecordTrace& trace,
-                      TaskResult& result);
+  Result<> run_record(const PlannedPartition& part, const wire::RawRecord& raw,
+                      filter::Glance glance, RecordTrace& trace, TaskResult& result);
   /// Notes in `counts` what the tests made of `record_`.
   void inspect_tested(const PlannedTopic& planned, NoteCounts& counts);
   /// Gives a summary the match in `record_`, and notes in `counts` what it made of that.

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <random>
 
+#include "base/core/ascii.h"
 #include "base/core/strings.h"
 #include "engine/script/heap.h"
 #include "engine/script/limits.h"
@@ -77,10 +78,15 @@ class Engine::State {
                   "start the value on that line",
                   *line);
     }
+    make_room_for_names();
+    heap_.pack_next_blocks();
     const std::string source = "(function" + function + ")";
     function_ = JS_Eval(context_, source.c_str(), source.size(), file_name, JS_EVAL_TYPE_GLOBAL);
     if (JS_IsException(function_) != 0) return fail(syntax_error());
-    make_room_for_names();
+    heap_.pack_next_blocks();
+    make_methods_named_in(body);
+    blank_key_ = values_.blank_for(reads_.key.need);
+    blank_value_ = values_.blank_for(reads_.value.need);
     heap_.mark();
     return {};
   }
@@ -105,8 +111,8 @@ class Engine::State {
   Result<bool> call(const ScriptRecord& record) {
     heap_.rewind();
     const auto& [key, value] = std::tie(record.key, record.value);
-    std::array arguments{SLUICE_TRY(values_.parsed(key_, reads_.key.need)),
-                         SLUICE_TRY(values_.parsed(value_, reads_.value.need)),
+    std::array arguments{SLUICE_TRY(values_.parsed(key_, blank_key_)),
+                         SLUICE_TRY(values_.parsed(value_, blank_value_)),
                          reads_.headers ? values_.headers(record.headers) : JS_NULL,
                          JS_NewInt64(context_, record.offset),
                          JS_NewInt32(context_, record.partition),
@@ -222,6 +228,22 @@ class Engine::State {
     for (const JSAtom atom : atoms) JS_FreeAtom(context_, atom);
   }
 
+  /// QuickJS makes a built-in method at its first use, which every rewind would undo.
+  void make_methods_named_in(std::string_view body) {
+    const JSValue global = JS_GetGlobalObject(context_);
+    for (const char* const type : {"String", "Array", "Number", "RegExp"}) {
+      const JSValue methods =
+          JS_GetPropertyStr(context_, JS_GetPropertyStr(context_, global, type), "prototype");
+      for (std::size_t dot = body.find('.'); dot != std::string_view::npos;) {
+        const std::string_view rest = body.substr(dot + 1);
+        const auto size = std::ranges::find_if_not(rest, is_letter) - rest.begin();
+        JSPropertyDescriptor unused{};
+        JS_GetOwnProperty(context_, &unused, methods, JS_NewAtomLen(context_, rest.data(), size));
+        dot = body.find('.', dot + 1);
+      }
+    }
+  }
+
   /// Turning a value into text may run the script's own code, under the same budgets.
   std::string text_of(JSValue value) {
     std::size_t size = 0;
@@ -271,6 +293,8 @@ class Engine::State {
   JSRuntime* runtime_;
   JSContext* context_;
   JSValue function_ = JS_UNDEFINED;
+  JsValues::Blank blank_key_;
+  JsValues::Blank blank_value_;
 
   JsValues values_;
   long lines_;

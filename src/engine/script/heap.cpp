@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
@@ -43,6 +44,7 @@ Heap::~Heap() {
   }
   release_all_large();
   ::munmap(base_, arena_size);
+  if (!saved_.empty()) ::munmap(saved_.data(), saved_.size());
 }
 
 void* Heap::allocate(std::size_t size) {
@@ -87,9 +89,11 @@ void Heap::release_all_large() {
 }
 
 void Heap::mark() {
-  saved_.assign(base_, round_up(top_ - base_, page_size_));
-  written_.reserve(saved_.size() / page_size_);
-  top_ = marked_ = base_ + saved_.size();
+  const std::size_t size = round_up(top_ - base_, page_size_);
+  // A copy from a place that lies otherwise within its page takes several times as long.
+  saved_ = {static_cast<char*>(std::memcpy(reserve(size), base_, size)), size};
+  written_.reserve(size / page_size_);
+  top_ = marked_ = base_ + size;
   spare_ = {};
 
   marked_heap = this;
@@ -123,14 +127,20 @@ void Heap::on_fault(int /*signal*/, siginfo_t* info, void* /*context*/) {
 
 void Heap::rewind() {
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  for (const std::size_t page : written_) std::memcpy(base_ + page, &saved_[page], page_size_);
+  // For a whole page, `memcpy` takes an instruction that is slow to start.
+  const std::size_t piece = page_size_ / 4;
+  for (const std::size_t page : written_) {
+    for (std::size_t at = page; at < page + page_size_; at += piece)
+      std::memcpy(base_ + at, &saved_[at], piece);
+  }
   if (++rewinds_ % rewinds_between_protections == 0) protect();
 
   if (const auto used = static_cast<std::size_t>(top_ - marked_); used > kept_size) {
     ::madvise(marked_, used, MADV_DONTNEED);
   }
-  top_ = marked_;
-  spare_ = {};
+  // No block that was released can be larger than all that were taken.
+  const auto taken = static_cast<std::size_t>(std::exchange(top_, marked_) - marked_);
+  std::fill_n(spare_.begin(), std::min(taken / granule + 1, spare_.size()), nullptr);
   release_all_large();
 }
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <csignal>
 #include <cstddef>
-#include <string>
+#include <span>
 #include <vector>
 
 #include "base/core/bytes.h"
@@ -30,6 +30,10 @@ class Heap {
   static std::size_t size_of(const void* block) {
     return static_cast<const std::size_t*>(block)[-1];
   }
+
+  /// Puts the next blocks side by side, not into gaps. Those that every run writes to then share a
+  /// few pages, and a rewind copies less.
+  void pack_next_blocks() { spare_ = {}; }
 
   /// Remembers the present state. Only once.
   void mark();
@@ -65,7 +69,7 @@ class Heap {
   std::array<void*, (largest_small / granule) + 1> spare_{};
   Large large_{&large_, &large_, 0};
 
-  std::string saved_;
+  std::span<char> saved_;
   /// The offsets of the pages that can be written. It never has to grow.
   std::vector<std::size_t> written_;
   std::size_t rewinds_ = 0;

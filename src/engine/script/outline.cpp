@@ -41,7 +41,8 @@ json::Skimmer skimmer_for(const ValueReads& need) {
 }  // namespace
 
 Result<> Outline::take(const ScriptRecord::Field& field, const ValueReads& need) {
-  pieces_.assign(1, {field.text ? Form::Text : Form::Null, field.text.value_or("")});
+  pieces_.clear();
+  pieces_.emplace_back(field.text ? Form::Text : Form::Null, field.text.value_or(""));
   if (!field.text) return {};
   const bool is_string = field.is_document && field.text->starts_with('"');
   if (!is_string && !json::starts_like_container(*field.text)) return {};
@@ -61,25 +62,27 @@ Result<> Outline::take(const ScriptRecord::Field& field, const ValueReads& need)
 }
 
 bool Outline::gather(Node node, const ValueReads& need) {
-  const Piece whole{Form::Whole, node.text(), node};
   if (need.whole || node.kind() != Kind::Object) {
     const auto is_length = [](const ValueReads& member) { return member.name == "length"; };
     const bool only_counts =
         !need.whole && node.kind() == Kind::Array && std::ranges::all_of(need.members, is_length);
-    pieces_.push_back(only_counts ? Piece{.form = Form::Length, .length = node.children().count()}
-                                  : whole);
+    if (only_counts) {
+      pieces_.emplace_back(Form::Length).length = node.children().count();
+    } else {
+      pieces_.emplace_back(Form::Whole, node.text(), node);
+    }
     return true;
   }
 
   const std::size_t start = pieces_.size();
-  pieces_.push_back({.form = Form::Object});
+  pieces_.emplace_back(Form::Object);
   bool has_all = true;
   for (const ValueReads& member : need.members) {
     const std::optional<Node> found = member_named(node, member.name);
     if (!found) {
       // It may be inherited, and then be handed the object.
       pieces_.resize(start);
-      pieces_.push_back(whole);
+      pieces_.emplace_back(Form::Whole, node.text(), node);
       return false;
     }
     has_all = gather(*found, member) && has_all;

@@ -20,9 +20,20 @@ double number_of(std::string_view digits) {
 
 }  // namespace
 
-Result<JSValue> JsValues::parsed(const Outline& outline, const ValueReads& need) {
+JsValues::Blank JsValues::blank_for(const ValueReads& need) {
+  if (need.whole) return {};
+  Blank blank{JS_NewObject(context_)};
+  for (const ValueReads& member : need.members) {
+    blank.members.push_back(blank_for(member));
+    blank.members.back().name = atom_of(member.name);
+    define(blank.object, member.name, JS_NULL);
+  }
+  return blank;
+}
+
+Result<JSValue> JsValues::parsed(const Outline& outline, const Blank& blank) {
   const Outline::Piece* next = outline.pieces().data();
-  const JSValue value = part(next, need);
+  const JSValue value = part(next, blank);
   if (JS_IsException(value) != 0) return fail(Fault::Limit, "the JSON is too deep for a script");
   return value;
 }
@@ -67,7 +78,7 @@ JSValue JsValues::whole(Node node) {
   std::unreachable();
 }
 
-JSValue JsValues::part(const Outline::Piece*& next, const ValueReads& need) {
+JSValue JsValues::part(const Outline::Piece*& next, const Blank& blank) {
   const Outline::Piece& piece = *next++;
   switch (piece.form) {
     case Outline::Form::Null:
@@ -84,22 +95,24 @@ JSValue JsValues::part(const Outline::Piece*& next, const ValueReads& need) {
       JS_SetPropertyStr(context_, array, "length", JS_NewInt64(context_, length));
       return array;
     }
-    case Outline::Form::Object: {
-      const JSValue object = JS_NewObject(context_);
-      for (const ValueReads& member : need.members) define(object, member.name, part(next, member));
-      return object;
-    }
+    case Outline::Form::Object:
+      for (const Blank& member : blank.members)
+        JS_SetProperty(context_, blank.object, member.name, part(next, member));
+      return blank.object;
   }
   std::unreachable();
 }
 
-// Defining, unlike setting, makes `__proto__` a member like any other.
-void JsValues::define(JSValue object, std::string_view name, JSValue value) {
+JSAtom JsValues::atom_of(std::string_view name) {
   // The quick way compares bytes with names that the engine keeps as Latin-1.
   const bool ascii = std::ranges::none_of(name, [](char byte) { return (byte & 0x80) != 0; });
-  const JSAtom atom = ascii ? JS_NewAtomLen(context_, name.data(), name.size())
-                            : JS_ValueToAtom(context_, text(name));
-  JS_DefinePropertyValue(context_, object, atom, value, JS_PROP_C_W_E);
+  return ascii ? JS_NewAtomLen(context_, name.data(), name.size())
+               : JS_ValueToAtom(context_, text(name));
+}
+
+// Defining, unlike setting, makes `__proto__` a member like any other.
+void JsValues::define(JSValue object, std::string_view name, JSValue value) {
+  JS_DefinePropertyValue(context_, object, atom_of(name), value, JS_PROP_C_W_E);
 }
 
 }  // namespace sluice::script

@@ -14,10 +14,14 @@ Result<Comparison> compile_order(std::string_view operand) {
                 "this operator needs a number to compare against; to order text or dates, use a "
                 "JSONPath, as in $[?(@.at > '2025-10-09')]");
   }
-  const auto holds = [bound = std::string(operand)](std::string_view text, text::RegexBudget&) {
-    return json::spells_number(text) && InOrder(json::compare_numbers(text, bound));
+  const auto in_order = [bound = std::string(operand)](std::string_view number,
+                                                       text::RegexBudget&) {
+    return InOrder(json::compare_numbers(number, bound));
   };
-  return Comparison{.holds = holds, .holds_for_number = holds, .trims = true};
+  const auto holds = [in_order](std::string_view text, text::RegexBudget& budget) {
+    return json::spells_number(text) && in_order(text, budget);
+  };
+  return Comparison{.holds = holds, .holds_for_number = in_order, .trims = true};
 }
 
 }  // namespace
