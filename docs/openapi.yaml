@@ -867,6 +867,7 @@ components:
             mode: {enum: [contains, regex, jsonpath, script]}
             text: {type: string}
             anywhere: {type: boolean}
+            word: {type: boolean, description: "No letter, mark, digit or `_` may be directly before or after the text, as with `grep -w`. Only with `contains` and a text that is not empty. An index can serve such a search."}
         conditions: {type: array, items: {type: string}, description: "Each as for `--where`, so one may join several with `and`."}
         key: {type: string}
         keyPartition: {type: boolean}
@@ -889,6 +890,7 @@ components:
         maxTime: {type: string, description: A duration or `none`. It is lowered to the server's cap.}
         maxRate: {type: integer, description: Bytes a second. It is refused on a masked topic.}
         brokerTimeout: {type: string}
+        noIndex: {type: boolean, description: "Scan everything, even where there is an index."}
 
     ReadRequest:
       allOf:
@@ -1039,9 +1041,12 @@ components:
     Counts:
       type: object
       description: What a read has covered so far, and what it missed or saw imperfectly.
-      required: [scanned, matched, bytes, seconds, fallbacks, partial, framed, lost, heldBack]
+      required: [scanned, skipped, matched, bytes, seconds, fallbacks, partial, framed, lost, heldBack]
       properties:
         scanned: {type: integer}
+        skipped: {type: integer, description: "Offsets that an index ruled out. They are not in `scanned`, and do not count against `maxScan`."}
+        indexNote: {type: string, description: "Why an index could not be used, such as `scanned where the index of orders could not be used: a file is damaged`. No match is missed because of it."}
+        wordHint: {const: true, description: "This is a `contains` search without `word`, most of its range is indexed, and the index would serve it with `word`."}
         matched: {type: integer}
         bytes: {type: [integer, "null"], description: Null for a masked reader.}
         seconds: {type: number}
@@ -1327,4 +1332,4 @@ components:
         cluster: {type: string}
         topics: {type: array, items: {type: string}}
         began: {type: integer, description: The `started` entry that this one closes.}
-        details: {type: object, additionalProperties: true}
+        details: {type: object, additionalProperties: true, description: "They depend on the action. The end of a read has `scanned` and `matched`, and `skipped` if an index ruled out any offsets."}

@@ -14,6 +14,7 @@ class MessagesScreen:
         self.grid = self.page.get_by_role("grid", name="Records")
         self.histogram = self.page.get_by_role("region", name="Histogram")
         self.filter = self.page.get_by_role("textbox", name="Filter", exact=True)
+        self.whole_word = self.page.get_by_role("checkbox", name="Whole word")
         self.pane = self.page.get_by_role("complementary", name="Record")
         self.dialog = self.page.get_by_role("dialog")
 

@@ -18,13 +18,14 @@ test("a read says where, how much, and whether masks were passed", () => {
   const details = {
     matched: 0,
     scanned: 1200,
+    skipped: 9000,
     filterMode: "regex",
     conditions: 0,
     masks: [],
     unmasked: true,
   };
   expect(summaryOf(entry({ cluster: "main", topics: ["a", "b"], details }))).toBe(
-    "main / a, b · unmasked · 0 matched · 1,200 scanned · regex filter",
+    "main / a, b · unmasked · 0 matched · 1,200 scanned · 9,000 skipped · regex filter",
   );
 });
 

@@ -71,6 +71,7 @@ export function summaryOf({ cluster, topics, reason, details }: Entry): string {
     details.unmasked === true && "unmasked",
     count("matched", (matched) => `${formatCount(matched)} matched`),
     count("scanned", (scanned) => `${formatCount(scanned)} scanned`),
+    count("skipped", (skipped) => `${formatCount(skipped)} skipped`),
     count("sent", (sent) => `${formatCount(sent)} sent`),
     count("inDoubt", (inDoubt) => inDoubt > 0 && `${formatCount(inDoubt)} in doubt`),
     details.dryRun === true && "dry run",

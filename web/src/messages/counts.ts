@@ -8,6 +8,7 @@ export type Counts = Api["Counts"] & {
 
 export const noCounts: Counts = {
   scanned: 0,
+  skipped: 0,
   matched: 0,
   bytes: 0,
   seconds: 0,
@@ -38,6 +39,9 @@ function summed(entries: Unsearched[]): Unsearched[] {
 export function added(base: Counts, more: Api["Counts"], share: number | null): Counts {
   return {
     scanned: base.scanned + more.scanned,
+    skipped: base.skipped + more.skipped,
+    indexNote: base.indexNote ?? more.indexNote,
+    wordHint: base.wordHint ?? more.wordHint,
     matched: base.matched + more.matched,
     bytes: more.bytes === null ? null : (base.bytes ?? 0) + more.bytes,
     seconds: base.seconds + more.seconds,

@@ -44,6 +44,15 @@ test.each<[Partial<Draft>, Search]>([
     { newest: true, limit: 200, filter: { mode: "script", text: "return 1" } },
   ],
   [
+    { text: "ord-7", word: true, noIndex: true },
+    {
+      newest: true,
+      limit: 200,
+      filter: { mode: "contains", text: "ord-7", word: true },
+      noIndex: true,
+    },
+  ],
+  [
     { start: "recent", text: " ", anywhere: true },
     { recent: 200, filter: { mode: "contains", text: " ", anywhere: true } },
   ],
@@ -114,5 +123,10 @@ test("only what the mode shows is a filter", () => {
     mode: "jsonpath",
     text: "a",
   });
+  expect(filterOf({ ...usualDraft, mode: "regex", text: "a", word: true })).toEqual({
+    mode: "regex",
+    text: "a",
+  });
+  expect(filterOf({ ...usualDraft, word: true })).toBeUndefined();
   expect([search({}), search({ key: "k" })].map(isFiltered)).toEqual([false, true]);
 });

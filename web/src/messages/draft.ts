@@ -29,10 +29,13 @@ export interface Draft {
   script: string;
   /** Contains and Regex search keys and headers too. */
   anywhere: boolean;
+  /** Contains finds only whole words. */
+  word: boolean;
   conditions: Condition[];
   /** Only records with exactly this key. Empty for any. */
   key: string;
   uncommitted: boolean;
+  noIndex: boolean;
   /** Only each key's last record. A read that follows leaves it out. */
   latest: boolean;
 }
@@ -52,9 +55,11 @@ export const usualDraft: Draft = {
   text: "",
   script: "",
   anywhere: false,
+  word: false,
   conditions: [],
   key: "",
   uncommitted: false,
+  noIndex: false,
   latest: false,
 };
 
@@ -63,10 +68,15 @@ export function searchesText(mode: Mode): boolean {
 }
 
 /** The filter box as a search's `filter`, or nothing when it is empty. */
-export function filterOf({ mode, text, script, anywhere }: Draft): Search["filter"] {
+export function filterOf({ mode, text, script, anywhere, word }: Draft): Search["filter"] {
   const typed = mode === "script" ? script : text;
   if ((searchesText(mode) ? typed : typed.trim()) === "") return undefined;
-  return { mode, text: typed, ...(anywhere && searchesText(mode) && { anywhere }) };
+  return {
+    mode,
+    text: typed,
+    ...(anywhere && searchesText(mode) && { anywhere }),
+    ...(word && mode === "contains" && { word }),
+  };
 }
 
 /** Whether the search tests what records hold. */
@@ -160,6 +170,7 @@ export function searchOf(draft: Draft, zone: string): Search {
     ...(keySerde && { keySerde }),
     ...(valueSerde && { valueSerde }),
     ...(draft.uncommitted && { isolation: "uncommitted" }),
+    ...(draft.noIndex && { noIndex: true }),
   };
 }
 
@@ -187,7 +198,7 @@ export function draftOf(search: Search, zone: string): Draft {
       : search.toOffset !== undefined
         ? ["offset", String(search.toOffset)]
         : ["end", ""];
-  const { mode = "contains", text = "", anywhere = false } = search.filter ?? {};
+  const { mode = "contains", text = "", anywhere = false, word = false } = search.filter ?? {};
   return {
     partitions: search.partitions ?? [],
     start,
@@ -201,12 +212,14 @@ export function draftOf(search: Search, zone: string): Draft {
     text: mode === "script" ? "" : text,
     script: mode === "script" ? text : "",
     anywhere,
+    word,
     conditions: (search.conditions ?? []).flatMap(
       (each): Condition[] =>
         unspellAll(each) ?? [{ scope: "value", selector: each, operator: "=", operand: "" }],
     ),
     key: search.key ?? "",
     uncommitted: search.isolation === "uncommitted",
+    noIndex: search.noIndex ?? false,
     latest: search.latest ?? false,
   };
 }

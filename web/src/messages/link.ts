@@ -83,6 +83,7 @@ const checks = new Map(
     newest: is("boolean"),
     follow: is("boolean"),
     latest: is("boolean"),
+    noIndex: is("boolean"),
     by: listOf(is("string")),
     stats: listOf(is("string")),
     top: is("number"),

@@ -48,3 +48,10 @@ test.each([
   expect(ending(followed)).toEqual(["ended", false, 10_000]);
   expect([followed.dropped, followed.rows[0]?.offset]).toEqual([dropped, dropped]);
 });
+
+test("a cursor past skipped offsets is not the read's origin", async () => {
+  const progress = (skipped: number) =>
+    JSON.stringify({ ...noCounts, type: "progress", share: 0, skipped, cursor: "c" });
+  expect((await read([progress(0)])).origin).toBe("c");
+  expect((await read([progress(9)])).origin).toBeUndefined();
+});

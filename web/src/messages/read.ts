@@ -302,7 +302,7 @@ export class Reader {
     const counts = added(base, event, event.share);
     this.#read = { ...this.#read, ...counts };
     if (event.cursor === undefined) return;
-    if (counts.scanned === 0) this.#read.origin ??= event.cursor;
+    if (counts.scanned + counts.skipped === 0) this.#read.origin ??= event.cursor;
     this.#ledger.mark = { cursor: event.cursor, counts };
     this.#ledger.sinceMark = new Set(repeats);
   }

@@ -9,6 +9,7 @@ const usual: Search = {
   follow: false,
   keyPartition: false,
   latest: false,
+  noIndex: false,
   fields: false,
   by: [],
   stats: [],
@@ -40,7 +41,8 @@ export function unheldIn(search: Search, zone: string): string[] {
       error.member === "limit" && rest.recent ? "recent" : (error.member ?? "search"),
     ];
   }
-  if (filter?.text !== held.filter?.text) unheld.push("filter");
+  if (filter?.text !== held.filter?.text || (filter?.word && !held.filter?.word))
+    unheld.push("filter");
   const differs = (name: keyof Search) =>
     rest[name as keyof typeof rest] !== undefined &&
     JSON.stringify(search[name]) !== JSON.stringify(held[name]);

@@ -11,6 +11,7 @@ import { Dialog, DialogActions } from "../../ui/overlays";
 import { download } from "../../ui/transfer";
 import { useMessages } from "../context";
 import { flawsOf } from "../status/flaws";
+import { skippedClause } from "../status/skips";
 import { Progress } from "../status/Progress";
 import type { Grouping } from "../summary/grouping";
 import { everyMatch } from "../summary/scope";
@@ -186,7 +187,7 @@ export function ExportDialog({ summary, onClose }: { summary?: Grouping; onClose
           <Progress label="Export" share={progress?.share ?? 0} />
           <p className="soft">
             {counted(progress?.matched ?? 0, "record")} found in{" "}
-            {counted(progress?.scanned ?? 0, "record")} scanned
+            {counted(progress?.scanned ?? 0, "record")} scanned{progress && skippedClause(progress)}
           </p>
         </>
       )}

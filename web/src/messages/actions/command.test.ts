@@ -53,3 +53,10 @@ test("a summary has a flag for each target and statistic", () => {
 test("there is no command for a NUL", () => {
   expect(command({ key: "a\0" })).toBeUndefined();
 });
+
+test("a whole word has a flag of its own", () => {
+  const filter = { mode: "contains", text: "-a b", word: true, anywhere: true } as const;
+  expect(command({ topics: ["a"], filter, noIndex: true })).toBe(
+    "sluice read a --word='-a b' --anywhere --no-index",
+  );
+});

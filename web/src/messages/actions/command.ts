@@ -27,7 +27,8 @@ export function commandOf(server: string, cluster: string, search: Search): stri
   const flags = [
     ...flag("server", server),
     ...flag("cluster", cluster),
-    ...(filter ? [...flag(filter.mode, filter.text), ...flag("anywhere", filter.anywhere)] : []),
+    ...(filter ? flag(filter.word ? "word" : filter.mode, filter.text) : []),
+    ...flag("anywhere", filter?.anywhere),
     ...conditions.flatMap((condition) => flag("where", condition)),
     ...by.flatMap((target) => flag("by", target)),
     ...stats.flatMap((stat) => flag("stat", stat)),

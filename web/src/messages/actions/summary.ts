@@ -6,7 +6,7 @@ const modes = { contains: "contains", regex: "regex", jsonpath: "JSONPath", scri
 
 export function filterSummary({ filter, conditions = [], key, latest }: Search): string {
   const tests = [
-    filter && `${modes[filter.mode]} ${filter.text}`,
+    filter && `${filter.word ? "whole word" : modes[filter.mode]} ${filter.text}`,
     ...conditions,
     key !== undefined && `key ${key}`,
   ];

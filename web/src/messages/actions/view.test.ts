@@ -43,3 +43,9 @@ test("only what the search has is said to be left out", () => {
     expect.stringContaining("hex for keys and text for values"),
   ]);
 });
+
+test("a view of whole words says so", () => {
+  expect(viewOf("t", { filter: { mode: "contains", text: "a", word: true } })).toContain(
+    "  contains: 'a'\n  word: true\n",
+  );
+});

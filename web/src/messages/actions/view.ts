@@ -21,6 +21,7 @@ export function viewOf(topic: string, { filter, conditions = [] }: Search): stri
     "- type: view",
     `  topics: [${scalar(topic)}]`,
     ...(filter ? [`  ${filter.mode}: ${scalar(filter.text)}`] : []),
+    ...(filter?.word ? ["  word: true"] : []),
     ...(filter?.anywhere ? ["  anywhere: true"] : []),
     ...(conditions.length > 0 ? ["  where:"] : []),
     ...conditions.map((condition) => `    - ${scalar(condition)}`),

@@ -46,6 +46,9 @@ test("buckets that are too few are refined, unless the read met a ceiling", asyn
 test("the span is guessed from the rows' pace, within the range", () => {
   const rows = [{ timestamp: start }, { timestamp: -1 }, { timestamp: start + 999 }];
   const topic = { partitions: [{ start: 100, end: 10_100 }] };
-  expect(likelySpan({ rows, scanned: 10 }, topic)).toBe(1_000_000);
-  expect(likelySpan({ rows, scanned: 10, start: { from: 0, to: 5000 } }, topic)).toBe(5000);
+  expect(likelySpan({ rows, scanned: 10, skipped: 0 }, topic)).toBe(1_000_000);
+  expect(likelySpan({ rows, scanned: 10, skipped: 990 }, topic)).toBe(10_000);
+  expect(likelySpan({ rows, scanned: 10, skipped: 0, start: { from: 0, to: 5000 } }, topic)).toBe(
+    5000,
+  );
 });

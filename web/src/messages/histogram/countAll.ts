@@ -25,11 +25,14 @@ function spanOf(stamps: readonly Stamp[]): number {
 }
 
 /** How long all the matches span, if the rest of the topic was written at the pace of the rows. */
-export function likelySpan({ rows, scanned, start }: Read, { partitions }: Api["Topic"]): number {
+export function likelySpan(
+  { rows, scanned, skipped, start }: Read,
+  { partitions }: Api["Topic"],
+): number {
   const records = partitions.reduce((sum, each) => sum + (each.end ?? 0) - (each.start ?? 0), 0);
   const seen = spanOf(rows);
   const range = start?.from === undefined ? Infinity : (start.to ?? Date.now()) - start.from;
-  return Math.max(seen, Math.min(range, ((seen + 1) * records) / Math.max(1, scanned)));
+  return Math.max(seen, Math.min(range, ((seen + 1) * records) / Math.max(1, scanned + skipped)));
 }
 
 function stampOf(line: string): Stamp {

@@ -1,11 +1,13 @@
 import { describe, expect, test } from "vitest";
-import type { Row } from "../read";
+import type { Read, Row } from "../read";
 import { highlights, judge } from "./match";
+import { narrows } from "./narrower";
 import { holdsAll, partsOf } from "./parts";
 import { compile } from "./pattern";
 
-const contains = (text: string) => compile({ mode: "contains", text, anywhere: false })!;
-const regex = (text: string) => compile({ mode: "regex", text, anywhere: false });
+const contains = (text: string) =>
+  compile({ mode: "contains", text, anywhere: false, word: false })!;
+const regex = (text: string) => compile({ mode: "regex", text, anywhere: false, word: false });
 const rowOf = (members: Partial<Row>) =>
   ({
     key: null,
@@ -106,4 +108,41 @@ test("highlights cover escapes as they are stored, and skip empty matches", () =
     String.raw`Troms\\u00f8`,
   ]);
   expect(highlights(regex("b*")!, "abba")).toEqual([[1, 3]]);
+});
+
+describe("a whole word", () => {
+  const query = (text: string) =>
+    ({ mode: "contains", text, anywhere: false, word: true }) as const;
+  const word = (text: string) => compile(query(text))!;
+
+  test.each([
+    ["ord-7", "ORD-7", "match"],
+    ["ord-7", '{"id":"ord-7"}', "match"],
+    ["ord-7", "ord-7-b", "match"],
+    ["ord-7", "ord-77", "miss"],
+    ["ord-7", "word-7", "miss"],
+    ["ord-7", "ord-7_", "miss"],
+    ["ord-7", "ord-77 ord-7", "match"],
+    ["a a", "aa a a", "match"],
+    ["-7", "ord-7", "miss"],
+    ["troms", "Tromsø", "miss"],
+    ["cafe", "cafe\u0301", "miss"],
+    ["a", "𐐀a", "miss"],
+    ["a", "a٣", "miss"],
+    ["a", "😀a²", "match"],
+    ["b", String.raw`["a\nb"]`, "match"],
+    ["crème", String.raw`["cr\u00e8mes"]`, "miss"],
+  ])("%s in %s is a %s", (needle, text, verdict) => {
+    expect(judge(word(needle), [text])).toBe(verdict);
+  });
+
+  test("is highlighted only where it is whole", () => {
+    expect(highlights(word("ab"), "abc AB cab")).toEqual([[4, 6]]);
+  });
+
+  test("narrows the rows of a search that was not for one", () => {
+    const read = (word?: boolean) =>
+      ({ search: { filter: { mode: "contains", text: "a", word } } }) as Read;
+    expect([read(), read(true)].map((each) => narrows(query("a"), each))).toEqual([true, false]);
+  });
 });

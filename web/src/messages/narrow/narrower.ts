@@ -41,7 +41,8 @@ export function narrows(query: Query, { search: { filter } }: Read): boolean {
   return (
     filter?.mode !== query.mode ||
     filter.text !== query.text ||
-    Boolean(filter.anywhere) !== query.anywhere
+    Boolean(filter.anywhere) !== query.anywhere ||
+    Boolean(filter.word) !== query.word
   );
 }
 

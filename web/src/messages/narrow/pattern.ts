@@ -5,6 +5,8 @@ export interface Query {
   mode: "contains" | "regex";
   text: string;
   anywhere: boolean;
+  /** Only with Contains. */
+  word: boolean;
 }
 
 export interface Pattern {
@@ -14,6 +16,8 @@ export interface Pattern {
 }
 
 const endOfText = String.raw`(?=\n?$)`;
+/** As `is_word_character` in src/base/text/fold.cpp. */
+const inWord = String.raw`[\p{L}\p{M}\p{Nd}_]`;
 const spaces = String.raw` \t-\r`;
 const escape = String.raw`\\x\{[\da-fA-F]+\}|\\x[\da-fA-F]{2}|\\.?`;
 const tokens = new RegExp(
@@ -75,10 +79,15 @@ function translateToken(token: string): string {
 }
 
 /** The query as a JavaScript pattern. Nothing when the browser cannot be sure to read it as the server does. */
-export function compile({ mode, text }: Query): Pattern | undefined {
+export function compile({ mode, text, word }: Query): Pattern | undefined {
   try {
     // With `iu`, JavaScript ignores case by Unicode simple folding, as the server does.
-    if (mode === "contains") return { expression: new RegExp(literal(text.toWellFormed()), "giu") };
+    if (mode === "contains") {
+      const sought = literal(text.toWellFormed());
+      return {
+        expression: new RegExp(word ? `(?<!${inWord})${sought}(?!${inWord})` : sought, "giu"),
+      };
+    }
     const exactCase = text.startsWith("(?-i)");
     const source = text.replace(/^\(\?-?i\)/, "").replace(tokens, translateToken);
     return {

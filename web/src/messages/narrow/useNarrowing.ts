@@ -6,14 +6,14 @@ import { Narrower, narrows } from "./narrower";
 import type { Query } from "./pattern";
 
 /** Filters and highlights a read's rows in the browser by the filter box, before the next Run. */
-export function useNarrowing({ mode, text, anywhere }: Draft, read: Read) {
+export function useNarrowing({ mode, text, anywhere, word }: Draft, read: Read) {
   const [narrower] = useState(() => new Narrower());
   const query = useMemo(
     (): Query | undefined =>
       text !== "" && (mode === "contains" || mode === "regex")
-        ? { mode, text, anywhere }
+        ? { mode, text, anywhere, word: word && mode === "contains" }
         : undefined,
-    [mode, text, anywhere],
+    [mode, text, anywhere, word],
   );
   useEffect(() => narrower.reset(query), [narrower, query, read.serial]);
   useEffect(() => narrower.follow(read), [narrower, query, read]);

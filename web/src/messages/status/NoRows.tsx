@@ -8,7 +8,6 @@ import {
   SearchX,
   TriangleAlert,
 } from "lucide-react";
-import { counted } from "../../lib/format";
 import { useZone } from "../../lib/preferences";
 import { Empty, Loading } from "../../ui/feedback";
 import { useMessages, useRead } from "../context";
@@ -16,11 +15,12 @@ import { isFiltered } from "../draft";
 import type { Read } from "../read";
 import { oversightsOf } from "./oversights";
 import { boundsOf, leftOlderRecords, recentHint } from "./range";
+import { searchedText } from "./skips";
 import { OlderToo, Wider } from "./Wider";
 
 function Finished({ read }: { read: Read }) {
   const { topic } = useMessages();
-  const { search, pins, scanned, end, heldBack } = read;
+  const { search, pins, scanned, skipped, end, heldBack } = read;
   const bounds = boundsOf({ ...search, ...pins }, useZone()).join(" ");
   const startsLate =
     search.from !== undefined || Boolean(search.offset) || search.fromGroup !== undefined;
@@ -55,7 +55,7 @@ function Finished({ read }: { read: Read }) {
       </Empty>
     );
   }
-  if (!isFiltered(search) || scanned === 0) {
+  if (!isFiltered(search) || scanned + skipped === 0) {
     if (bounds)
       return (
         <Empty icon={Inbox} title="No records in this range" actions={further}>
@@ -79,7 +79,7 @@ function Finished({ read }: { read: Read }) {
   return (
     <Empty icon={SearchX} title="No matches" actions={offers}>
       <span>
-        Searched {counted(scanned, "record")}
+        {searchedText(read)}
         {bounds ? ` ${bounds}` : heldBack.length === 0 && ", which is the whole topic"}.
       </span>{" "}
       {reasons}

@@ -6,9 +6,10 @@ import { useMessages } from "../context";
 import { isFiltered } from "../draft";
 import { isCeiling, type Read } from "../read";
 import { ceilingText, flawsOf } from "./flaws";
+import { IndexNotices } from "./IndexNotices";
 import { boundsOf, leftOlderRecords, recentHint } from "./range";
 import styles from "./ReadStatus.module.css";
-import { OlderToo } from "./Wider";
+import { OlderToo, WholeWords } from "./Wider";
 
 function Ceiling({ read: { start, end, lifted, canResume, search } }: { read: Read }) {
   const isBounded = boundsOf(search, useZone()).length > 0 || search.recent !== undefined;
@@ -113,6 +114,7 @@ export function Notices({ read }: { read: Read }) {
           {flaw}
         </Notice>
       ))}
+      <IndexNotices counts={read} offer={<WholeWords />} />
     </div>
   );
 }

@@ -16,6 +16,7 @@ import { useShownSearch } from "../shown";
 import { Notices } from "./Notices";
 import { countedRows, leftOlderRecords } from "./range";
 import styles from "./ReadStatus.module.css";
+import { skippedClause } from "./skips";
 import { type State, Strip } from "./Strip";
 
 function stateOf(read: Read, starting: boolean): State {
@@ -38,10 +39,12 @@ function stateOf(read: Read, starting: boolean): State {
     : ["Read the most recent", "success", Check];
 }
 
-function countsOf({ search, matched, scanned }: Read): string {
+function countsOf(read: Read): string {
+  const { search, matched, scanned } = read;
   return (
     countedRows(matched, search) +
-    (isFiltered(search) ? ` in ${counted(scanned, "record")} scanned` : "")
+    (isFiltered(search) ? ` in ${counted(scanned, "record")} scanned` : "") +
+    skippedClause(read)
   );
 }
 

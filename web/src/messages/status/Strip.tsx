@@ -57,7 +57,7 @@ export function Strip(props: StripProps) {
           {Icon ? <Icon /> : <Spinner />}
           {label}
         </span>
-        <span>{counts}</span>
+        <span className={styles.counts}>{counts}</span>
         {children}
         {edited && counts && <Badge tone="warning">From the last Run, before your changes</Badge>}
         <span className={classes(styles.pace, "truncate")}>{pace && paceOf(pace, running)}</span>

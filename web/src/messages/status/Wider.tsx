@@ -4,7 +4,7 @@ import { Button } from "../../ui/controls";
 import { useMessages } from "../context";
 import { type Draft, draftOf } from "../draft";
 
-/** Runs the shown search again, with a change that lets it find more. */
+/** Runs the shown search again, with a change that lets it find more, or sooner. */
 export function Wider({
   change,
   ...props
@@ -20,6 +20,15 @@ export function OlderToo(props: ComponentProps<typeof Button>) {
   return (
     <Wider change={{ start: undefined }} {...props}>
       Search older records too
+    </Wider>
+  );
+}
+
+/** A button that runs the shown Contains search again in the form that an index serves. */
+export function WholeWords() {
+  return (
+    <Wider small change={{ word: true }}>
+      Search for whole words
     </Wider>
   );
 }

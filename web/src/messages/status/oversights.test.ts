@@ -14,6 +14,7 @@ test.each<[Search, Partial<Draft>[]]>([
   [contains("\u200b\ta b\u00a0"), [{ text: "a b" }]],
   [{ filter: { mode: "regex", text: "a+ " } }, [{ text: "a+" }, { anywhere: true }]],
   [{ filter: { mode: "script", text: "return true\n" } }, []],
+  [{ filter: { mode: "contains", text: "a", anywhere: true, word: true } }, [{ word: false }]],
   [{ key: "k " }, [{ key: "k" }]],
   [{ conditions: ["$.a = 1"] }, []],
 ])("%j, with no match, is offered %j", (search, changes) => {

@@ -28,5 +28,10 @@ export function oversightsOf({ filter, key = "" }: Search): Oversight[] {
         offer: "Search keys and headers too",
         change: { anywhere: true },
       },
+    filter?.word === true && {
+      text: "It had to be a whole word, and not a part of a longer one.",
+      offer: "Search inside words too",
+      change: { word: false },
+    },
   ].filter((oversight) => oversight !== false);
 }

@@ -11,7 +11,11 @@ import { Button } from "../../ui/controls";
 import { useMessages } from "../context";
 import { isCeiling } from "../read";
 import { useShownSearch } from "../shown";
+import { IndexNotices } from "../status/IndexNotices";
+import strip from "../status/ReadStatus.module.css";
+import { skippedClause } from "../status/skips";
 import { type State, Strip } from "../status/Strip";
+import { WholeWords } from "../status/Wider";
 import { Caveats } from "./Caveats";
 import type { Groups } from "./groups";
 import { coverageOf } from "./scope";
@@ -31,10 +35,10 @@ function stateOf({ phase, answer }: Asked<Groups>): State {
 }
 
 function countsOf({ phase, answer, progress }: Asked<Groups>, follows: boolean): string {
-  if (progress) return `${counted(progress.scanned, "record")} scanned`;
+  if (progress) return `${counted(progress.scanned, "record")} scanned${skippedClause(progress)}`;
   if (!answer) return phase === "unmatched" ? "0 groups" : "";
   const { groups = answer.content.groups.length } = answer.end;
-  return `${counted(groups, "group")} of ${coverageOf(answer, follows)}`;
+  return `${counted(groups, "group")} of ${coverageOf(answer, follows)}${skippedClause(answer.end)}`;
 }
 
 /** How the summary is going, or how it ended. It stands in for the status of the rows. */
@@ -43,6 +47,7 @@ export function SummaryStatus({ asked }: { asked: Asked<Groups> }) {
   const { search, edited } = useShownSearch();
   const follows = Boolean(search.follow);
   const running = isUnderWay(asked);
+  const counts = asked.progress ?? asked.answer?.end;
   const stop = () => {
     asked.stop();
     if (!follows) reader.halt();
@@ -52,11 +57,18 @@ export function SummaryStatus({ asked }: { asked: Asked<Groups> }) {
       name="Summary"
       state={stateOf(asked)}
       counts={countsOf(asked, follows)}
-      pace={asked.progress ?? asked.answer?.end}
+      pace={counts}
       edited={edited}
       running={running}
       progress={running ? { share: asked.share, stop } : undefined}
-      notices={<Caveats asked={asked} className={styles.caveats} />}
+      notices={
+        <>
+          <Caveats asked={asked} className={styles.caveats} />
+          <div className={strip.notices}>
+            {counts && <IndexNotices counts={counts} offer={<WholeWords />} />}
+          </div>
+        </>
+      }
     >
       {(asked.phase === "stopped" || (follows && asked.answer)) && (
         <Button small icon={RefreshCw} onClick={asked.again}>

@@ -24,6 +24,10 @@ function NothingMatches({ total }: { total: number }) {
           ? { start: undefined }
           : {},
     );
+  const going = [
+    draft.word && draft.mode === "contains" && "whole words",
+    !draft.anywhere && "values",
+  ].filter(Boolean);
   const actions = (
     <>
       <Button onClick={() => edit({ text: "" })}>Clear the filter</Button>
@@ -35,7 +39,7 @@ function NothingMatches({ total }: { total: number }) {
   return (
     <Empty icon={FunnelX} title="Nothing matches the filter" actions={actions}>
       It hides the {counted(total, "record")} that arrived
-      {!draft.anywhere && ", going by values alone"}.<br />
+      {going.length > 0 && `, going by ${going.join(" in ")} alone`}.<br />
       Clear it, or press Run to search the topic.
     </Empty>
   );

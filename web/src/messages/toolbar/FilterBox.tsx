@@ -63,7 +63,7 @@ export function FilterNote() {
 
 export function FilterBox() {
   const {
-    draft: { mode, text, anywhere },
+    draft: { mode, text, anywhere, word },
     edit,
   } = useMessages();
   const panel = usePanel("filter");
@@ -115,9 +115,18 @@ export function FilterBox() {
               ) : (
                 <IconButton label="Empty the box" icon={X} onClick={clear} />
               )}
+              {mode === "contains" && (
+                <Checkbox
+                  className={styles.option}
+                  checked={word}
+                  onChange={(to) => edit({ word: to })}
+                >
+                  Whole word
+                </Checkbox>
+              )}
               {searchesText(mode) && (
                 <Checkbox
-                  className={styles.anywhere}
+                  className={styles.option}
                   checked={anywhere}
                   onChange={(to) => edit({ anywhere: to })}
                 >

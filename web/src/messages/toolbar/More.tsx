@@ -6,11 +6,11 @@ import { Count, Panel, usePanel } from "./Panel";
 
 export function More() {
   const {
-    draft: { key, uncommitted },
+    draft: { key, uncommitted, noIndex },
     edit,
   } = useMessages();
   const panel = usePanel("more");
-  const count = Number(key !== "") + Number(uncommitted);
+  const count = Number(key !== "") + Number(uncommitted) + Number(noIndex);
   const trigger = (
     <Button variant="quiet" className={styles.trigger} data-invalid={panel.invalid}>
       More {count > 0 && <Count of={count} />}
@@ -40,6 +40,9 @@ export function More() {
           Include uncommitted records
         </Checkbox>
         <p className={styles.note}>Those of aborted and open transactions.</p>
+        <Checkbox checked={noIndex} onChange={(to) => edit({ noIndex: to })}>
+          Scan without the index
+        </Checkbox>
       </Panel>
     </Control>
   );

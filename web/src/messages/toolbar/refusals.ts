@@ -13,7 +13,7 @@ const members = {
   latest: ["latest"],
   keySerde: ["keySerde"],
   valueSerde: ["valueSerde"],
-  more: ["key", "isolation"],
+  more: ["key", "isolation", "noIndex"],
 } satisfies Record<string, (keyof Search)[]>;
 
 /** `elsewhere` takes every refusal that no control does. */

@@ -1,6 +1,6 @@
 import { type FormEvent, useState } from "react";
 import { useLocation, useNavigate } from "react-router";
-import { Button, Input, Select } from "../../ui/controls";
+import { Button, Checkbox, Input, Select } from "../../ui/controls";
 import { type Lookup, lookupFragment } from "./lookup";
 import styles from "./Timeline.module.css";
 
@@ -12,7 +12,7 @@ const periods: [string, string][] = [
   ["-7d", "Last 7 days"],
 ];
 
-const blank: Lookup = { text: "", from: "" };
+const blank: Lookup = { text: "", word: false, from: "" };
 
 /** Puts a lookup in the address, which runs it. `lookup` is the one that is there now. */
 export function LookupForm({ lookup = blank }: { lookup?: Lookup }) {
@@ -23,7 +23,7 @@ export function LookupForm({ lookup = blank }: { lookup?: Lookup }) {
 
   const submit = (event: FormEvent) => {
     event.preventDefault();
-    const fragment = lookupFragment({ text: typed.text.trim(), from: typed.from });
+    const fragment = lookupFragment({ ...typed, text: typed.text.trim() });
     void navigate(pathname + fragment, { replace: fragment === hash });
   };
   const isOffered = periods.some(([from]) => from === lookup.from);
@@ -37,6 +37,13 @@ export function LookupForm({ lookup = blank }: { lookup?: Lookup }) {
         value={typed.text}
         onChange={(event) => setTyped({ ...typed, text: event.target.value })}
       />
+      <Checkbox
+        className={styles.word}
+        checked={typed.word}
+        onChange={(word) => setTyped({ ...typed, word })}
+      >
+        Whole word
+      </Checkbox>
       <Select
         aria-label="Period"
         value={typed.from}

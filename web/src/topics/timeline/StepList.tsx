@@ -8,6 +8,7 @@ import { PartLine } from "../../messages/table/cells";
 import { Badge } from "../../ui/feedback";
 import { type Column, List } from "../../ui/List";
 import { useSize } from "../../ui/useSize";
+import type { Lookup } from "./lookup";
 import { formatGap, type Step } from "./steps";
 import styles from "./Timeline.module.css";
 
@@ -16,8 +17,8 @@ const keyWidth = 110;
 /** All but the value's column, with the space between them. */
 const otherWidths = 770;
 
-function columnsFor(text: string, zone: string, width: number): Column<Step>[] {
-  const pattern = compile({ mode: "contains", text, anywhere: true });
+function columnsFor(text: string, word: boolean, zone: string, width: number): Column<Step>[] {
+  const pattern = compile({ mode: "contains", text, anywhere: true, word });
   const spansIn = (part: string | null) => (pattern && part ? highlights(pattern, part) : []);
   const part = ({ row }: Step, side: "key" | "value", room: number) => (
     <div className={styles.part}>
@@ -69,16 +70,15 @@ function columnsFor(text: string, zone: string, width: number): Column<Step>[] {
 
 interface StepListProps {
   steps: Step[];
-  /** What was looked for. */
-  text: string;
+  lookup: Lookup;
   linkOf: (step: Step) => string;
 }
 
-export function StepList({ steps, text, linkOf }: StepListProps) {
+export function StepList({ steps, lookup: { text, word }, linkOf }: StepListProps) {
   const zone = useZone();
   const frame = useRef<HTMLDivElement>(null);
   const { width } = useSize(frame);
-  const columns = useMemo(() => columnsFor(text, zone, width), [text, zone, width]);
+  const columns = useMemo(() => columnsFor(text, word, zone, width), [text, word, zone, width]);
   return (
     <div ref={frame} className={styles.steps}>
       <List

@@ -5,8 +5,10 @@ import { counted, formatCount } from "../../lib/format";
 import { useZone } from "../../lib/preferences";
 import { formatTime } from "../../lib/time";
 import { ceilingText } from "../../messages/status/flaws";
+import { IndexNotices } from "../../messages/status/IndexNotices";
 import { Progress } from "../../messages/status/Progress";
 import strip from "../../messages/status/ReadStatus.module.css";
+import { skippedClause } from "../../messages/status/skips";
 import { Button } from "../../ui/controls";
 import { Notice, Spinner, type Tone } from "../../ui/feedback";
 import { mostMatches } from "./lookup";
@@ -28,10 +30,16 @@ function countsOf({ start, progress, end, rows }: Timeline): string {
   const counts = end ?? progress;
   if (!start || !counts) return "";
   const matches = end ? `${counted(rows.length, "match", "matches")} in ` : "";
-  return `${matches}${counted(counts.scanned, "record")} scanned, from ${counted(start.topics.length, "topic")}`;
+  return `${matches}${counted(counts.scanned, "record")} scanned, from ${counted(start.topics.length, "topic")}${skippedClause(counts)}`;
 }
 
-function Notices({ timeline: { start, end, error }, lifted, runAgain }: TimelineRun) {
+interface StatusProps extends TimelineRun {
+  /** Looks for the same text as a whole word. */
+  seekWords: () => void;
+}
+
+function Notices({ timeline, lifted, runAgain, seekWords }: StatusProps) {
+  const { start, progress, end, error } = timeline;
   const omissions = end ? omissionsOf(end) : [];
   const masked = start?.topics.filter(({ masks }) => masks.length > 0).map(({ name }) => name);
   const lift = !lifted && (
@@ -70,12 +78,20 @@ function Notices({ timeline: { start, end, error }, lifted, runAgain }: Timeline
           </p>
         </Notice>
       )}
+      <IndexNotices
+        counts={end ?? progress ?? {}}
+        offer={
+          <Button small onClick={seekWords}>
+            Search for whole words
+          </Button>
+        }
+      />
     </div>
   );
 }
 
 /** How the lookup is going, or how it ended and what it missed. */
-export function TimelineStatus(run: TimelineRun) {
+export function TimelineStatus(run: StatusProps) {
   const { timeline, lifted, stop, runAgain } = run;
   const [state, tone, Icon] = stateOf(timeline);
   const zone = useZone();

@@ -1,9 +1,10 @@
 import { CircleStop, Search, SearchX } from "lucide-react";
 import { useMemo } from "react";
+import { useLocation, useNavigate } from "react-router";
 import { linkTo } from "../../messages/link";
 import { Empty } from "../../ui/feedback";
 import { Lanes } from "./Lanes";
-import type { Lookup } from "./lookup";
+import { type Lookup, lookupFragment } from "./lookup";
 import { StepList } from "./StepList";
 import { type Step, stepsOf } from "./steps";
 import type { Timeline } from "./timeline";
@@ -27,8 +28,8 @@ function NoSteps({ timeline: { phase, end }, lookup }: { timeline: Timeline; loo
     );
   return (
     <Empty icon={SearchX} title={end?.complete ? "No matches" : "No matches in what was searched"}>
-      The text was looked for in keys, values and headers{lookup.from && " of the chosen period"}.
-      Internal topics are left out.
+      The text was looked for{lookup.word && " as a whole word"} in keys, values and headers
+      {lookup.from && " of the chosen period"}. Internal topics are left out.
     </Empty>
   );
 }
@@ -45,6 +46,9 @@ export function TimelineView({ cluster, lookup, visit }: TimelineViewProps) {
   const run = useTimeline(cluster, lookup, visit);
   const { timeline } = run;
   const steps = useMemo(() => stepsOf(timeline.rows), [timeline.rows]);
+  const { pathname } = useLocation();
+  const navigate = useNavigate();
+  const seekWords = () => void navigate(pathname + lookupFragment({ ...lookup, word: true }));
   const linkOf = ({ row: { topic, partition, offset } }: Step) =>
     linkTo(cluster, topic, {
       search: { partitions: [partition], offset },
@@ -52,13 +56,13 @@ export function TimelineView({ cluster, lookup, visit }: TimelineViewProps) {
     });
   return (
     <>
-      <TimelineStatus {...run} />
+      <TimelineStatus {...run} seekWords={seekWords} />
       {steps.length === 0 ? (
         <NoSteps timeline={timeline} lookup={lookup} />
       ) : (
         <>
           <Lanes steps={steps} linkOf={linkOf} />
-          <StepList steps={steps} text={lookup.text} linkOf={linkOf} />
+          <StepList steps={steps} lookup={lookup} linkOf={linkOf} />
         </>
       )}
     </>

@@ -21,7 +21,8 @@ async function* batchesOf(...batches) {
 test("any text comes back from the address", () => {
   for (const text of ["ord-7", "a&from=b #c+%20", "Ærø 🚚"])
     for (const from of ["", "-1h"])
-      expect(parseLookup(lookupFragment({ text, from }))).toEqual({ text, from });
+      for (const word of [false, true])
+        expect(parseLookup(lookupFragment({ text, word, from }))).toEqual({ text, word, from });
   for (const fragment of ["", "#", "#find=", "#from=-1h"])
     expect(parseLookup(fragment)).toBeUndefined();
 });
@@ -30,6 +31,12 @@ test("ceilings are lifted only when that is asked for", () => {
   const lookup = { text: "ord-7", from: "-1h" };
   expect(lookupSearch(lookup, false)).not.toHaveProperty("maxTime");
   expect(lookupSearch(lookup, true)).toMatchObject({ from: "-1h", maxTime: "none" });
+});
+
+test("`word` is sent only when it is set", () => {
+  const filterWith = (word) => lookupSearch({ text: "ord-7", word, from: "" }, false).filter;
+  expect(filterWith(false)).not.toHaveProperty("word");
+  expect(filterWith(true)).toEqual({ mode: "contains", text: "ord-7", anywhere: true, word: true });
 });
 
 test("rows are shown only with the end that says how whole they are", async () => {
