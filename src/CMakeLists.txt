@@ -77,6 +77,7 @@ sluice_library(app/cli USES config LIBRARIES CLI11::CLI11)
 
 # Highway includes these files again for each instruction set.
 set_source_files_properties(base/json/outline_walk.cpp base/text/probe_scanner.cpp
+                            engine/index/word_edges.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(kafka/protocol/generate.cmake)

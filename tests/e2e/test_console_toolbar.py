@@ -388,7 +388,7 @@ def test_what_belongs_to_no_control_is_shown_too(toolbar, orders, dead_address):
 def test_a_search_by_keyboard_alone(toolbar, orders):
     bar = toolbar(orders)
     bar.keys.type("fail")
-    for key in ("Tab", "Tab", "Tab", "Enter"):
+    for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):
         bar.keys.press(key)
     expect(bar.button("Add condition")).to_be_focused()
     bar.keys.press("Enter")

@@ -9,6 +9,7 @@ import pytest
 from harness import Record, wait_until
 from harness.registry import avro_record, framed
 from harness.segments import varint
+from localregistry import Reference
 
 T0 = 1_760_000_000_000
 COUNT = 12_000
@@ -116,6 +117,7 @@ def test_a_word_is_bounded_as_in_grep(read_once, kafka, word, offsets):
         ("index --drop", "--drop needs a topic"),
         ("index t --field orderId", "has $. before it"),
         ("index t --data-dir data", "only lists and drops"),
+        ("index --data-dir nowhere", "not a folder"),
     ],
 )
 def test_a_mistake_is_named(sluice, line, said):
@@ -126,6 +128,7 @@ def test_one_field_is_smaller_and_serves_only_that_field(index, both_ways, order
     index(orders, "--field", "$['id']")
     assert both_ways(orders, "--where", "$.id = ord-000005").stats["skipped"] > COUNT / 2
     assert both_ways(orders, "--where", "$.n = 5").stats["skipped"] == 0
+    assert "it has only $.id" in both_ways(orders, "-w", "ord-000005").stats["indexNote"]
     assert "no record has $.di" in index(orders, "--field", "$.di").stderr
     index(orders, "--drop", "--field", "$.di")
     index(orders)
@@ -173,6 +176,21 @@ def test_it_follows_a_real_log_through_its_changes(index, both_ways, read_once, 
             path = f"$[?(@.id in {[f'v{dice.randrange(3000)}' for _ in range(2)]})]"
             skipped += both_ways(topic, "--jsonpath", path).stats["skipped"]
     assert skipped > 10_000
+
+
+def test_what_retention_took_from_a_cursor_is_reported(index, both_ways, read_once, kafka):
+    topic = kafka.topic("a", "b", "c", "d")
+    cursor = read_once(topic, "--limit", 1).stats["cursor"]
+    index(topic)
+    topic.delete_before(3)
+    result = both_ways(topic, "-w", "absent", "--cursor", cursor)
+    assert (result.ending, result.stats["skipped"]) == ((2, "end"), 1)
+    assert "retention" in result.stats["warnings"][0]
+
+
+def test_a_misspelt_field_is_named_among_odd_records_too(index, kafka):
+    topic = kafka.topic('{"id":1}', "plain text", '{"id":')
+    assert "no record has $.di" in index(topic, "--field", "$.di").stderr
 
 
 def test_a_topic_that_was_made_again_is_said_once(index, read_once, kafka):
@@ -229,14 +247,33 @@ def test_avro_is_bound_to_what_its_schemas_say(index, both_ways, kafka, registry
     result = both_ways(*flags, "--where", "$.colour = plum")
     assert (result.offsets, "has changed" in result.stats["indexNote"]) == ([7000], True)
 
+    index(*flags)
+    registry.store = type(registry.store)()
+    assert "no longer has schema" in index(*flags).stderr
+
     assert "takes --registry" in index(topic).stderr
     assert both_ways(topic, "-w", "plum").ending == (2, "end")
+
+
+def test_a_referenced_schema_that_changed_is_noticed(index, both_ways, kafka, registry):
+    def register(*symbols):
+        registry.register("colour", json.dumps({"type": "enum", "name": "C", "symbols": symbols}))
+        return registry.register("p", avro_record("P", c="C"), "AVRO", [Reference("C", "colour")])
+
+    schema_id = register("RED")
+    flags = [kafka.topic(framed(schema_id, varint(0))), "--registry", registry.url]
+    index(*flags)
+    registry.store = type(registry.store)()
+    assert register("PLUM") == schema_id
+    result = both_ways(*flags, "--where", "$.c = PLUM")
+    assert (result.offsets, "has changed" in result.stats["indexNote"]) == ([0], True)
 
 
 def test_damage_is_said_once_and_mended(index, both_ways, orders, cache):
     index(orders)
     for file in cache.rglob("0-*.spans"):
         file.write_bytes(file.read_bytes()[:-9])
+    assert [each["coverage"] for each in index().records] == [50]
     result = both_ways(orders, "-w", "ord-000004")
     assert (len(result.records), len(result.stats["warnings"])) == (1, 1)
     assert "damaged" in result.stats["indexNote"]

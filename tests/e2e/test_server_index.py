@@ -77,6 +77,13 @@ def test_it_follows_the_topic_the_masks_and_the_file(hurried, sluice, serve, kaf
     wait_until(lambda: listed() == [], "the indexes to go")
 
 
+def test_a_misspelt_topic_or_field_is_logged(hurried, serve, kafka):
+    topic = kafka.topic('{"id":1}')
+    server = serve(index=[{"topics": [str(topic), "no-such-topic"], "fields": ["$.di"]}])
+    wait_until(lambda: "has $.di" in server.log, "the warning")
+    assert server.log.count("no-such-topic") == 1
+
+
 def test_it_keeps_within_its_disk(hurried, serve, kafka):
     topic = people(kafka, str)
     limits = {"limits": {"index_disk": "12kB"}}

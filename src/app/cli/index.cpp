@@ -10,6 +10,7 @@ namespace {
 
 Result<int> run_index(const IndexFlags& flags) {
   const bool builds = !flags.drop && !flags.topics.empty();
+  std::error_code ignored;
   const std::pair<bool, std::string_view> rules[] = {
       {flags.drop && flags.topics.empty(), "--drop needs a topic, or '*' for all"},
       {flags.drop && (flags.follow || flags.max_rate),
@@ -19,7 +20,8 @@ Result<int> run_index(const IndexFlags& flags) {
       {builds && flags.data_dir,
        "--data-dir only lists and drops: a server builds the indexes that its file names under "
        "index"},
-      {flags.data_dir == "", "--data-dir is empty"},
+      {flags.data_dir && !std::filesystem::is_directory(*flags.data_dir, ignored),
+       "--data-dir is not a folder"},
   };
   for (const auto& [broken, message] : rules) {
     if (broken) return fail(Fault::Invalid, "{}", message);
@@ -48,7 +50,7 @@ CommandAction declare_index(Command& command) {
   flags->serdes.declare_subjects(command);
   flags->connection.declare(command);
   command.examples({"sluice index orders -b localhost:9092",
-                    "sluice index orders --field '$.orderId' --follow", "sluice index",
+                    "sluice index orders --field '$.orderId'", "sluice index",
                     "sluice index orders --drop"});
   return [flags] { return run_index(*flags); };
 }

@@ -59,6 +59,7 @@ class IndexCommand {
   Result<int> run() {
     catch_signals();
     Result<> outcome = build_all();
+    if (flags_.follow && outcome) say("adding new records as they come; Ctrl-C stops");
     for (bool failing = false; flags_.follow && outcome && rest();) {
       request_.check = false;
       outcome = build_all();

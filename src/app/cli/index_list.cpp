@@ -74,10 +74,11 @@ std::optional<std::int64_t> percent_covered(std::uint64_t covered, const Logs& l
   return 100 * static_cast<std::int64_t>(covered) / offsets;
 }
 
-std::vector<index::Folder> find_all(const std::filesystem::path& home) {
-  auto [folders, trouble] = index::Folder::find(home, std::nullopt);
-  if (trouble) say("an index is left out: " + trouble->message);
-  return std::move(folders);
+/// Leaves out those that are cut short, or whose list of spans is damaged.
+Result<std::vector<index::FileEntry>> sound_files(const index::Folder& folder) {
+  std::vector<index::FileEntry> files = SLUICE_TRY(folder.files());
+  std::erase_if(files, [&](const index::FileEntry& file) { return !folder.open(file); });
+  return files;
 }
 
 }  // namespace
@@ -88,10 +89,11 @@ Result<int> list_indexes(const IndexFlags& flags, const std::filesystem::path& h
   LogFinder finder(SLUICE_TRY(flags.connection.resolve()).settings, home);
   Listing listing({"topic", "brokers", "serde", "fields", "masked", "offsets",
                    is_table ? "coverage, %" : "coverage", is_table ? "size" : "bytes"});
-  const std::vector<index::Folder> folders = find_all(home);
+  const auto [folders, trouble] = index::Folder::find(home, std::nullopt);
+  if (trouble) say("an index is left out: " + trouble->message);
   for (const index::Folder& folder : folders) {
     const index::Binding& its = folder.binding();
-    const auto files = SLUICE_TRY(folder.files());
+    const auto files = SLUICE_TRY(sound_files(folder));
     const std::optional<Logs> logs = finder.logs_of(its);
     const std::uint64_t covered = covered_in(files, logs);
     const std::uint64_t size = size_of(files);
@@ -102,7 +104,9 @@ Result<int> list_indexes(const IndexFlags& flags, const std::filesystem::path& h
                  is_table ? Listing::Cell(format_size(size)) : static_cast<std::int64_t>(size)});
   }
   if (!folders.empty() || !is_table) return listing.print(format);
-  say("there is no index yet; sluice index TOPIC builds one");
+  say(flags.data_dir ? "that server has no index yet; its file names the topics under index"
+                     : "there is no index yet; sluice index TOPIC builds one, and --data-dir DIR "
+                       "lists a server's");
   return status_done;
 }
 
@@ -116,7 +120,8 @@ Result<int> drop_indexes(const IndexFlags& flags, const std::filesystem::path& h
 
   std::set<std::string> elsewhere;
   bool dropped = false;
-  for (const index::Folder& folder : find_all(home)) {
+  const auto [folders, trouble] = index::Folder::find(home, std::nullopt);
+  for (const index::Folder& folder : folders) {
     const index::Binding& its = folder.binding();
     const auto fits = [&](const std::string& pattern) { return glob_matches(pattern, its.topic); };
     if (std::ranges::none_of(flags.topics, fits)) continue;
@@ -127,9 +132,13 @@ Result<int> drop_indexes(const IndexFlags& flags, const std::filesystem::path& h
     }
     const std::uint64_t size = size_of(SLUICE_TRY(folder.files()));
     SLUICE_TRY(folder.remove());
-    say(formatted("dropped the index of {} on {} ({})", its.topic, its.brokers, format_size(size)));
+    say(formatted("dropped {} index of {} on {} ({}, {})", flags.data_dir ? "the server's" : "your",
+                  its.topic, its.brokers,
+                  its.fields.empty() ? "every field" : join(its.fields, " "), format_size(size)));
     dropped = true;
   }
+  if (trouble && !dropped) return fail(*trouble);
+  if (trouble) say("an index is left out: " + trouble->message);
   if (!dropped) {
     say(elsewhere.empty() ? "there is no such index; sluice index lists them"
                           : formatted("there is no such index for this connection, but one for {}",

@@ -18,7 +18,10 @@ bool is_plain_name(std::string_view name) {
 
 Result<std::string> parse_field(std::string_view text) {
   using Part = filter::Target::Part;
-  const filter::Target target = SLUICE_TRY(filter::Target::parse(text));
+  const Result<filter::Target> parsed = filter::Target::parse(text);
+  if (!parsed && is_plain_name(text))
+    return fail(Fault::Invalid, "a path has $. before it, as in '$.{}'", text);
+  const filter::Target target = SLUICE_TRY(parsed);
   if (target.part == Part::Header) return header_field(target.header);
   if (target.part != Part::Key && target.part != Part::Value)
     return fail(Fault::Invalid, "an index takes a path, key, key:PATH or header:NAME");

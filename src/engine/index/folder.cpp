@@ -143,7 +143,9 @@ Home Home::of(fs::path folder, const client::ConnectionSettings& connection) {
   for (const net::Address& address : connection.bootstrap) addresses.push_back(address.to_string());
   std::ranges::sort(addresses);
   json::Object way_in = json::Object().add("brokers", addresses);
-  for (const char* name : {"sasl.username", "sasl.oauthbearer.client.id", "ssl.certificate.pem"}) {
+  for (const char* name : {"sasl.username", "sasl.oauthbearer.client.id", "sasl.oauthbearer.config",
+                           "sasl.oauthbearer.extensions", "sasl.oauthbearer.scope",
+                           "sasl.oauthbearer.token.endpoint.url", "ssl.certificate.pem"}) {
     if (connection.librdkafka.contains(name)) way_in.add(name, connection.librdkafka.at(name));
   }
   return {std::move(folder), join(addresses, ","), folder_name(way_in.text())};

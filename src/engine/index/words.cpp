@@ -1,6 +1,5 @@
 #include "engine/index/words.h"
 
-#include <hwy/highway.h>
 #include <simdutf.h>
 
 #include <algorithm>
@@ -18,13 +17,6 @@
 namespace sluice::index {
 namespace {
 
-namespace simd = hwy::HWY_NAMESPACE;
-
-constexpr simd::Full128<std::int8_t> lanes;
-constexpr std::size_t lane_count = 16;
-/// A bit for each byte of a block of text.
-using Bits = std::uint64_t;
-constexpr std::size_t block_size = 64;
 constexpr std::size_t longest_chain = 13;
 constexpr unsigned recent_shift = 20;
 
@@ -58,67 +50,14 @@ bool is_in_word(char byte) {
   return is_letter(byte) || is_digit(byte) || byte == '_' || (byte & 0x80) != 0;
 }
 
-[[gnu::always_inline]] inline auto is_between(auto bytes, char least, char most) {
-  const auto moved = simd::Add(bytes, simd::Set(lanes, static_cast<std::int8_t>(-128 - least)));
-  return simd::Lt(moved, simd::Set(lanes, static_cast<std::int8_t>(-127 + most - least)));
-}
-
-/// Which bytes of a block of folded text are of each kind.
-struct ByteKinds {
-  [[gnu::always_inline]] explicit ByteKinds(const char* block) {
-#pragma GCC unroll 4
-    for (std::size_t at = 0; at < block_size; at += lane_count) {
-      const auto bytes = simd::LoadU(lanes, reinterpret_cast<const std::int8_t*>(block + at));
-      const auto is = [&](char byte) { return simd::Eq(bytes, simd::Set(lanes, byte)); };
-      const auto bits = [&](auto mask) { return Bits{simd::BitsFromMask(lanes, mask)} << at; };
-      digit |= bits(is_between(bytes, '0', '9'));
-      word |= bits(simd::Or(simd::Or(is_between(bytes, 'a', 'z'), is('_')),
-                            simd::Lt(bytes, simd::Zero(lanes))));
-      joiner |= bits(simd::Or(is_between(bytes, '-', '/'), is(':')));
-      point |= bits(is('.'));
-      zero |= bits(is('0'));
-      e |= bits(is('e'));
-    }
-    word |= digit;
-  }
-
-  Bits word = 0, digit = 0, joiner = 0, point = 0, zero = 0, e = 0;
-};
-
-/// Given the same kind of bits of each block in turn, marks the bytes that follow them.
-class After {
- public:
-  Bits operator()(Bits bits) { return bits << 1U | std::exchange(carry_, bits >> 63U); }
-
- private:
-  Bits carry_ = 0;
-};
-
-/// Likewise marks the byte after each word that begins at one of `starts`.
-class AfterWord {
- public:
-  Bits operator()(Bits starts, Bits word) {
-    // Adding a run's lowest bit to it carries to the bit above it.
-    const Bits sum = word + (starts | carry_);
-    carry_ = sum < word ? 1 : 0;
-    return sum & ~word;
-  }
-
- private:
-  Bits carry_ = 0;
-};
-
 }  // namespace
 
 void WordReader::add_stored(std::string_view text) {
-  read(text, Numbers::AlsoPlain);
-  for (readings_.start(text); readings_.next();) read(readings_.text(), Numbers::AlsoPlain);
+  add_written(text);
+  for (readings_.start(text); readings_.next();) add_written(readings_.text());
 }
 
-std::span<const Token> WordReader::take() { return {tokens_.data(), std::exchange(count_, 0)}; }
-
-void WordReader::fold(std::string_view text) {
-  folded_.clear();
+void WordReader::add_written(std::string_view text) {
   while (!text.empty()) {
     const std::size_t ascii =
         simdutf::validate_ascii_with_errors(std::to_address(text.begin()), text.size()).count;
@@ -131,69 +70,55 @@ void WordReader::fold(std::string_view text) {
                         text::is_word_character(next.value) ? text::fold(next.value) : U' ');
     }
   }
-  const std::size_t size = folded_.size();
-  folded_.append(block_size, ' ');
-  for (auto *at = reinterpret_cast<std::int8_t*>(folded_.data()), *end = at + size; at < end;
-       at += lane_count) {
-    const auto bytes = simd::LoadU(lanes, at);
-    const auto to_lower = simd::IfThenElseZero(is_between(bytes, 'A', 'Z'), simd::Set(lanes, 0x20));
-    simd::StoreU(simd::Or(bytes, to_lower), lanes, at);
-  }
+  folded_ += ' ';
 }
 
-void WordReader::read(std::string_view text, Numbers numbers) {
-  fold(text);
+std::span<const Token> WordReader::take(Numbers numbers) {
+  folded_.append(WordEdges::block_size, ' ');
+  find_words(folded_, words_);
+  add_words();
+  add_chains();
+  if (numbers == Numbers::AlsoPlain) add_numbers();
+  folded_.clear();
+  return {tokens_.data(), count_};
+}
+
+void WordReader::add_words() {
+  const std::span<const std::uint32_t> edges = words_.all_edges();
+  if (tokens_.size() < edges.size()) tokens_.resize(edges.size());
+  long_words_.clear();
+  const std::span<Token> all(tokens_.data(), edges.size() / 2);
   const char* const folded = folded_.data();
-  After after_word, after_digit, after_joiner, after_point, after_zero, after_first_zero;
-  AfterWord after_joined, after_fraction;
-  // Where the word begins that the last block ended in.
-  const char* open = nullptr;
-  for (std::size_t base = 0; base + block_size <= folded_.size(); base += block_size) {
-    const char* const block = folded + base;
-    const ByteKinds is(block);
-    const Bits follows_word = after_word(is.word);
-    const Bits follows_point = after_point(is.point);
-    Bits starts = is.word & ~follows_word;
-    Bits ends = ~is.word & follows_word;
-    Bits chains = after_joined(starts & after_joiner(is.joiner), is.word) & is.joiner;
-    // Each follows a byte of what may be a number with an exponent, or with a zero too many.
-    Bits odd_numbers = (is.e & (after_digit(is.digit) | follows_point)) |
-                       (is.digit & after_first_zero(is.zero & starts & ~follows_point)) |
-                       (after_fraction(starts & follows_point, is.word) & after_zero(is.zero));
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    const std::uint32_t size = edges[2 * at + 1] - edges[2 * at];
+    all[at] = token_of(folded + edges[2 * at], size);
+    if (size > most_plain_places) [[unlikely]]
+      long_words_.push_back(edges[2 * at + 1] - 1);
+  }
+  // In a loop of its own, so that no hash waits for the one before it.
+  std::size_t count = 0;
+  for (const Token token : all) {
+    all[count] = token;
+    count += std::exchange(recent_[token >> recent_shift], token) != token ? 1 : 0;
+  }
+  count_ = count;
+}
 
-    if (tokens_.size() < count_ + block_size) tokens_.resize(2 * count_ + block_size);
-    Token* next = &tokens_[count_];
-    const auto add_word = [&](const char* start) {
-      const auto size = static_cast<std::size_t>(block + std::countr_zero(ends) - start);
-      if (size > most_plain_places) [[unlikely]]
-        odd_numbers |= ends & -ends;
-      ends &= ends - 1;
-      const Token token = token_of(start, size);
-      *next = token;
-      next += std::exchange(recent_[token >> recent_shift], token) != token ? 1 : 0;
-    };
-    if (open != nullptr && ends != 0) add_word(std::exchange(open, nullptr));
-    for (; ends != 0; starts &= starts - 1) add_word(block + std::countr_zero(starts));
-    if (starts != 0) open = block + std::countr_zero(starts);
-    count_ = static_cast<std::size_t>(next - tokens_.data());
-
-    for (; chains != 0; chains &= chains - 1) add_chain(base + std::countr_zero(chains));
-    for (; odd_numbers != 0 && numbers == Numbers::AlsoPlain; odd_numbers &= odd_numbers - 1)
-      add_number(base + std::countr_zero(odd_numbers) - 1);
+void WordReader::add_chains() {
+  const std::span<const std::uint32_t> edges = words_.all_edges();
+  for (const std::uint32_t end : std::span(words_.joined).first(words_.joined_count)) {
+    const bool is_between_words = end >= 3 && end + 2 < edges.size() &&
+                                  edges[end - 2] + 1 == edges[end - 1] &&
+                                  edges[end] + 1 == edges[end + 1];
+    if (is_between_words && edges[end + 2] - edges[end - 3] <= longest_chain)
+      add(token_of(&folded_[edges[end - 3]], edges[end + 2] - edges[end - 3]));
   }
 }
 
-void WordReader::add_chain(std::size_t second_joiner) {
-  const auto start_of_word = [this](std::size_t at) {
-    while (at > 0 && is_in_word(folded_[at - 1])) --at;
-    return at;
-  };
-  const std::size_t first_joiner = start_of_word(second_joiner) - 1;
-  const std::size_t begin = start_of_word(first_joiner);
-  std::size_t end = second_joiner + 1;
-  while (is_in_word(folded_[end])) ++end;
-  if (begin < first_joiner && end > second_joiner + 1 && end - begin <= longest_chain)
-    add(token_of(&folded_[begin], end - begin));
+void WordReader::add_numbers() {
+  for (const std::uint32_t within : std::span(words_.odd_numbers).first(words_.odd_number_count))
+    add_number(within);
+  for (const std::uint32_t within : long_words_) add_number(within);
 }
 
 void WordReader::add_number(std::size_t within) {
@@ -223,7 +148,7 @@ void WordReader::add_number(std::size_t within) {
   std::string plain = plain_number(number);
   const std::size_t size = plain.size();
   const std::size_t point = std::min(plain.find('.'), size);
-  plain.append(lane_count, ' ');
+  plain.append(16, ' ');
   if (point > 0) add(token_of(plain.data(), point));
   if (point < size) add(token_of(&plain[point + 1], size - point - 1));
 }
@@ -237,7 +162,7 @@ void WordReader::add(Token token) {
 std::vector<Token> tokens_of_words(std::string_view words) {
   WordReader reader;
   reader.add_written(words);
-  const std::span<const Token> tokens = reader.take();
+  const std::span<const Token> tokens = reader.take(WordReader::Numbers::AsWritten);
   return {tokens.begin(), tokens.end()};
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/filter/escapes.h"
+#include "engine/index/word_edges.h"
 
 namespace sluice::index {
 
@@ -21,30 +22,35 @@ using Token = std::uint32_t;
 /// It leaves out most tokens that it has given before. For one thread.
 class WordReader {
  public:
+  /// Whether a number also gives the words of its plain spelling.
+  enum class Numbers { AsWritten, AlsoPlain };
+
   /// Adds all that a filter could find in a key, a value or a header: the words at each level of
-  /// JSON escapes, and those of each number in its plain spelling.
+  /// JSON escapes.
   void add_stored(std::string_view text);
 
   /// Adds just the words of `text` as it is written.
-  void add_written(std::string_view text) { read(text, Numbers::AsWritten); }
+  void add_written(std::string_view text);
 
-  /// The tokens since the last call. The view ends with the next call of any method.
-  std::span<const Token> take();
+  /// The tokens of the texts since the last call. The view ends with the next.
+  std::span<const Token> take(Numbers numbers = Numbers::AlsoPlain);
 
   /// From now on it gives earlier tokens again.
   void forget() { recent_.fill(0); }
 
  private:
-  enum class Numbers { AsWritten, AlsoPlain };
-
-  void read(std::string_view text, Numbers numbers);
-  /// Puts `text` into `folded_`, with a space for each character beyond ASCII that is in no word.
-  void fold(std::string_view text);
-  void add_chain(std::size_t second_joiner);
+  void add_words();
+  void add_chains();
+  void add_numbers();
   void add_number(std::size_t within);
   void add(Token token);
 
+  /// The texts, with a space after each. Characters beyond ASCII are folded, or are spaces if they
+  /// are in no word.
   std::string folded_;
+  WordEdges words_;
+  /// A byte of each word that has too many for a number's plain spelling.
+  std::vector<std::uint32_t> long_words_;
   filter::Unescaper readings_;
   std::vector<Token> tokens_;
   std::size_t count_ = 0;

@@ -45,7 +45,7 @@ class Build final : public scan::Sink {
       report_.covered += files.covered();
       report_.size += files.size();
     }
-    if (report_.records > 0 && !has_tokens_) report_.absent = request_.fields;
+    if (report_.records > 0 && !has_field_) report_.absent = request_.fields;
     // Plain text is searched as text.
     formats_.values[std::to_underlying(scan::PayloadFormat::Text)] = 0;
     scan::FormatInspector::of_everything().report(request_.topic.name, formats_,
@@ -68,7 +68,7 @@ class Build final : public scan::Sink {
       if (writer == nullptr) writer = &writers_.at(row.partition);
       SLUICE_TRY(writer->add(row, tokens));
       ++report_.records;
-      has_tokens_ = has_tokens_ || row.token_count > 0;
+      has_field_ = has_field_ || row.has_field;
       report_.unread += row.must_scan ? 1 : 0;
       formats_.add({.value = row.value_format});
     }
@@ -225,7 +225,7 @@ class Build final : public scan::Sink {
   client::Source& source_;
   BuildReport report_;
   scan::FormatCounts formats_;
-  bool has_tokens_ = false;
+  bool has_field_ = false;
   std::vector<PartitionFiles> partitions_;
   std::map<PartitionId, SpanWriter> writers_;
   std::uint64_t offsets_to_do_ = 0;

@@ -61,7 +61,9 @@ class TokenRenderer final : public scan::Renderer {
     row.may_start_span = (chance * weight_between_starts_ >> 32U) < weight;
     if (row.may_start_span || out.empty()) words_.forget();
 
+    has_field_ = false;
     const Result<> added = add_record(record, row);
+    row.has_field = has_field_;
     const std::span<const index::Token> tokens = words_.take();
     if (!added && added.error().fault != Fault::Limit) return added;
     row.must_scan =
@@ -93,14 +95,16 @@ class TokenRenderer final : public scan::Renderer {
     if (!all_headers_ && headers_.empty()) return {};
     for (const auto& [name, value] : SLUICE_TRY(record.headers())) {
       if (all_headers_) words_.add_stored(name);
-      if (value && (all_headers_ || std::ranges::contains(headers_, name)))
-        words_.add_stored(*value);
+      if (!value || !(all_headers_ || std::ranges::contains(headers_, name))) continue;
+      words_.add_stored(*value);
+      has_field_ = true;
     }
     return {};
   }
 
   Result<PayloadFormat> add_side(const SidePlan& plan, Payload& payload, Side side) {
     if (!payload.bytes() || (!plan.whole && plan.paths.empty())) return PayloadFormat::Plain;
+    has_field_ = has_field_ || plan.whole;
     if (plan.whole || !SLUICE_TRY(add_paths(plan, payload))) {
       words_.add_stored(SLUICE_TRY(payload.decode())->text.value_or(""));
       if (payload.traits().escapes) words_.add_stored(*payload.bytes());
@@ -118,7 +122,7 @@ class TokenRenderer final : public scan::Renderer {
       bool found = false;
       SLUICE_TRY(path.any_of(*root, scratch_, [&](json::Node node) {
         words_.add_stored(node.text());
-        found = true;
+        found = has_field_ = true;
         return false;
       }));
       has_all = has_all && found;
@@ -138,6 +142,8 @@ class TokenRenderer final : public scan::Renderer {
   std::vector<std::string> headers_;
   json::PathScratch scratch_;
   index::WordReader words_;
+  /// Of the record that is being rendered.
+  bool has_field_ = false;
 };
 
 }  // namespace

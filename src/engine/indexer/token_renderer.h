@@ -25,6 +25,8 @@ struct RecordRow {
   scan::PayloadFormat value_format{};
   /// See `index::IndexedSpan::must_scan`.
   bool must_scan = false;
+  /// It has something at one of the fields that are indexed.
+  bool has_field = false;
   /// A span may begin with it: no later row leaves a token out because an earlier one had it.
   bool may_start_span = false;
 };

@@ -205,7 +205,7 @@ std::vector<SearchOption> make_options() {
       main_filter(FilterMode::Script, "--script", "BODY|@FILE",
                   "This JavaScript function body returns something truthy"),
       {{Filter, "", "-w,--word", "[TEXT]",
-        "The value has this text, or that of --contains, as whole words; an index serves this"},
+        "Like --contains, with no letter, digit or _ on either side; an index serves this"},
        parse_word},
       {{.member = "filter"}, {}, read_filter, write_filter},
       texts([](auto& search) -> auto& { return search.filter.conditions; },

@@ -68,14 +68,17 @@ index::Binding binding_of(const index::Home& home, const client::Topic& topic,
 Result<index::SchemaDigest> digest_schema(const Decoding& decoding, bool of_keys, std::int32_t id) {
   const serde::Serde& serde = of_keys ? *decoding.serdes.key : *decoding.serdes.value;
   const serde::CompiledSchemaPtr schema = SLUICE_TRY(serde.schema_by_id(id));
-  if (!schema) return fail(Fault::Unavailable, "the registry did not give its schema {}", id);
+  if (!schema) return fail(Fault::NotFound, "the registry no longer has schema {}", id);
   return index::SchemaDigest{of_keys ? 1 : 0, id, index::digest_of(schema->source)};
 }
 
 Result<> check_schemas(const Decoding& decoding, std::span<const index::SchemaDigest> schemas) {
   for (const index::SchemaDigest& was : schemas) {
     const auto now = digest_schema(decoding, was.of_keys != 0, was.id);
-    if (!now) return fail(Error{Fault::Unavailable, now.error().message});
+    if (!now) {
+      const bool is_gone = now.error().fault == Fault::NotFound;
+      return fail(Error{is_gone ? Fault::Corrupt : Fault::Unavailable, now.error().message});
+    }
     if (*now != was) return fail(Fault::Corrupt, "the registry's schema {} has changed", was.id);
   }
   return {};

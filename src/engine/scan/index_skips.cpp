@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "base/core/strings.h"
+#include "engine/filter/whole_words.h"
 #include "engine/index/field.h"
 #include "engine/scan/index_binding.h"
 #include "engine/scan/span_judge.h"
@@ -33,14 +36,23 @@ class IndexConsultation {
     SpanJudge judge(state_.request, state_.plan.settings, topic);
     const bool has_times = state_.plan.settings.times != TimeRange();
     if (!judge.has_needs_in({}) && !has_times && !could_seek_words()) return;
-    for (const index::Folder& folder : folders_of(topic, judge)) {
+    const std::vector<index::Folder> folders = folders_of(topic, judge);
+    const auto serves = [&](const index::Folder& folder) {
+      return judge.has_needs_in(folder.binding().fields);
+    };
+    if (state_.request.search.filter.word && judge.has_needs_in({}) && !folders.empty() &&
+        std::ranges::none_of(folders, serves)) {
+      note(topic, formatted("it has only {}, which a condition with = searches",
+                            join(folders.front().binding().fields, " and ")));
+    }
+    for (const index::Folder& folder : folders) {
       const std::vector<std::string>& fields = folder.binding().fields;
       const auto files = folder.files();
       if (!files) note(topic, files.error().message);
       if (!files) continue;
       if (could_seek_words() && words_need().is_indexed_by(fields) && covers_most(*files, parts))
         state_.summary.word_hint = true;
-      if (!judge.has_needs_in(fields) && !has_times) continue;
+      if (!serves(folder) && !has_times) continue;
       for (const index::FileEntry& file : *files) {
         const auto part = parts.find(file.partition);
         if (part == parts.end() || !overlaps(*part->second, {file.from, file.to})) continue;
@@ -58,6 +70,8 @@ class IndexConsultation {
   void settle(client::Source& source) {
     const auto kept = still_in_log(partitions_, spans_, source);
     if (!kept) return note(*found_.front().part->topic, kept.error().message);
+    const auto starts = log_starts(source);
+    if (!starts) return note(*found_.front().part->topic, starts.error().message);
     for (std::size_t at = 0; at < found_.size(); ++at) {
       const auto& [part, file, lacks_key] = found_[at];
       if (!(*kept)[at]) {
@@ -66,7 +80,9 @@ class IndexConsultation {
         continue;
       }
       const index::IndexedSpan& span = spans_[at];
-      part->skips.push_back({{span.from, span.to}, span.earliest});
+      const Offset start = starts->contains(part->partition) ? starts->at(part->partition) : 0;
+      if (span.to <= start) continue;
+      part->skips.push_back({{std::max(span.from, start), span.to}, span.earliest});
       if (lacks_key) part->skips_for_key.push_back(part->skips.back());
       constexpr index::FormatSet json = index::only(PayloadFormat::Json);
       // So that text beside it is not reported as a topic with no JSON.
@@ -82,6 +98,19 @@ class IndexConsultation {
     std::size_t file;
     bool lacks_key;
   };
+
+  /// Retention may have overtaken a cursor. What it took is not skipped, so that the fetch reports
+  /// it.
+  Result<std::map<client::TopicPartition, Offset>> log_starts(client::Source& source) const {
+    std::map<client::TopicPartition, Offset> starts;
+    if (!state_.request.search.cursor || partitions_.empty()) return starts;
+    const std::set distinct(partitions_.begin(), partitions_.end());
+    const std::vector asked(distinct.begin(), distinct.end());
+    const std::vector<Offset> offsets =
+        SLUICE_TRY(source.offsets(asked, client::earliest_time, client::Isolation::Committed));
+    for (std::size_t at = 0; at < asked.size(); ++at) starts[asked[at]] = offsets[at];
+    return starts;
+  }
 
   void note(const PlannedTopic& topic, std::string_view why) {
     if (!state_.summary.index_note.empty()) return;
@@ -157,7 +186,7 @@ class IndexConsultation {
   [[nodiscard]] bool could_seek_words() const {
     const filter::FilterSpec& spec = state_.request.search.filter;
     return spec.box && spec.box->mode == filter::FilterMode::Contains && !spec.word &&
-           words_need().is_useful();
+           spec.box->text.size() <= filter::max_words_size && words_need().is_useful();
   }
 
   [[nodiscard]] index::Need words_need() const {

@@ -194,17 +194,19 @@ Result<CompiledSchemaPtr> RegistrySchemas::compile_once(const registry::Register
     if (const auto known = compiled_.find(key); known != compiled_.end()) return known->second;
   }
   Result<schema::CodecPtr> codec = jsonschema::any_json();
-  if (use_ == SchemaUse::Rewriting) {
+  std::string source = key;
+  if (use_ == SchemaUse::Rewriting || schema.type != SchemaType::Json) {
     const auto references = registry::resolve_references(*registry_, schema);
     if (!references && references.error().fault != Fault::NotFound) return fail(references.error());
-    codec = references.and_then(
-        [&](const auto& sources) { return compile_with(schema, sources, /*subject=*/""); });
-    if (!codec) codec.error().fault = Fault::Unsupported;
-  } else if (schema.type != SchemaType::Json) {
-    codec = compile(*registry_, schema, /*subject=*/"");
+    codec = references.and_then([&](const auto& sources) {
+      for (const schema::SchemaSource& each : sources) source += '\n' + each.text;
+      return compile_with(schema, sources, /*subject=*/"");
+    });
+    if (!codec && use_ == SchemaUse::Rewriting) codec.error().fault = Fault::Unsupported;
   }
   if (!codec) return fail(codec.error());
-  auto compiled = std::make_shared<const CompiledSchema>(*codec, /*is_avro=*/false, key);
+  auto compiled =
+      std::make_shared<const CompiledSchema>(*codec, /*is_avro=*/false, std::move(source));
   const std::scoped_lock lock(compiled_mutex_);
   return compiled_.try_emplace(std::move(key), std::move(compiled)).first->second;
 }

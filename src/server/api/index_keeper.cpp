@@ -58,6 +58,10 @@ class IndexKeeper::State {
     std::uint64_t offsets;
   };
 
+  /// The connection and the name of each topic that could not be looked at, with no name for a
+  /// whole cluster. Their indexes stay as they are.
+  using Silent = std::set<std::pair<std::string, std::string>>;
+
   void run() {
     do {
       if (SetupPtr latest = shared_.setup.load(); latest != setup_) {
@@ -74,19 +78,19 @@ class IndexKeeper::State {
   void keep_all() {
     const std::filesystem::path home = index_folder_in(setup_->settings.data_dir);
     std::vector<Wanted> wanted;
-    // The connections of the clusters that did not answer. Their indexes stay as they are.
-    std::set<std::string> silent;
+    Silent silent;
     for (const ServedCluster& cluster : setup_->clusters) {
       if (setup_->settings.index.empty() || !goes_on()) break;
       const index::Home its_home = index::Home::of(home, cluster.connection);
       const std::size_t had = wanted.size();
       if (succeeds(cluster.place.cluster,
-                   or_failure([&] { return list(cluster, its_home, wanted); })))
+                   or_failure([&] { return list(cluster, its_home, wanted, silent); })))
         continue;
       wanted.resize(had);
-      silent.insert(its_home.connection);
+      silent.emplace(its_home.connection, "");
     }
     if (!goes_on()) return;
+    if (silent.empty()) warn_of_absent_topics(wanted);
     remove_others(home, wanted, silent);
 
     // A share goes by offsets. One that went by sizes would tell of what masks hide.
@@ -100,41 +104,67 @@ class IndexKeeper::State {
     }
   }
 
-  Result<> list(const ServedCluster& cluster, const index::Home& home,
-                std::vector<Wanted>& wanted) {
+  /// A topic that fails is added to `silent`, and does not hold up the others.
+  Result<> list(const ServedCluster& cluster, const index::Home& home, std::vector<Wanted>& wanted,
+                Silent& silent) {
     const std::string& name = cluster.place.cluster;
     auto& source = sources_[name];
     if (!source)
       source = SLUICE_TRY(client::open_source(cluster.connection, client::FetcherChoice::Direct));
-    std::uint64_t all_offsets = 0;
+    std::uint64_t offsets = 0;
     for (const client::Topic& topic : SLUICE_TRY(source->topics({}, 1s))) {
-      const auto* const fields = fields_of(setup_->settings, name, topic);
-      if (fields == nullptr) continue;
+      if (fields_of(setup_->settings, name, topic) == nullptr) continue;
       SLUICE_TRY(stop_.check());
-      std::uint64_t offsets = 0;
-      for (const scan::OffsetSpan log : SLUICE_TRY(indexer::log_ranges(topic, *source)))
-        offsets += log.empty() ? 0 : static_cast<std::uint64_t>(log.to - log.from);
-      const auto add = [&](std::string_view whose, std::vector<mask::MaskPtr> masks) -> Result<> {
-        auto decoding =
-            SLUICE_TRY(scan::choose_decoding(cluster.catalog, topic.name, {}, std::move(masks)));
-        wanted.push_back({formatted("{} on {}{}", topic.name, name, whose),
-                          source.get(),
-                          {home, topic, std::move(decoding), *fields},
-                          offsets});
-        all_offsets += offsets;
-        return {};
-      };
-      // This fails while the registry is down, when masks would withhold every record.
-      SLUICE_TRY(add("", {}));
-      if (auto masks = setup_->masks_on(cluster.place, topic.name); !masks.empty())
-        SLUICE_TRY(add(", as masked", std::move(masks)));
+      auto its = indexes_of(cluster, home, topic, *source);
+      if (!its) {
+        succeeds(formatted("{} on {}", topic.name, name), fail(its.error()));
+        silent.emplace(home.connection, topic.name);
+        continue;
+      }
+      for (Wanted& each : *its) offsets += wanted.emplace_back(std::move(each)).offsets;
     }
-    offsets_by_cluster_[name] = all_offsets;
+    offsets_by_cluster_[name] = offsets;
     return {};
   }
 
+  Result<std::vector<Wanted>> indexes_of(const ServedCluster& cluster, const index::Home& home,
+                                         const client::Topic& topic, client::Source& source) {
+    const std::string& name = cluster.place.cluster;
+    std::uint64_t offsets = 0;
+    for (const scan::OffsetSpan log : SLUICE_TRY(indexer::log_ranges(topic, source)))
+      offsets += log.empty() ? 0 : static_cast<std::uint64_t>(log.to - log.from);
+    std::vector<Wanted> wanted;
+    const auto add = [&](std::string_view whose, std::vector<mask::MaskPtr> masks) -> Result<> {
+      auto decoding =
+          SLUICE_TRY(scan::choose_decoding(cluster.catalog, topic.name, {}, std::move(masks)));
+      wanted.push_back(
+          {formatted("{} on {}{}", topic.name, name, whose),
+           &source,
+           {home, topic, std::move(decoding), *fields_of(setup_->settings, name, topic)},
+           offsets});
+      return {};
+    };
+    // This fails while the registry is down, when masks would withhold every record.
+    SLUICE_TRY(add("", {}));
+    if (auto masks = setup_->masks_on(cluster.place, topic.name); !masks.empty())
+      SLUICE_TRY(add(", as masked", std::move(masks)));
+    return wanted;
+  }
+
+  void warn_of_absent_topics(const std::vector<Wanted>& wanted) {
+    for (const IndexRule& rule : setup_->settings.index) {
+      for (const std::string& glob : rule.topics) {
+        const auto fits = [&](const Wanted& each) {
+          return glob_matches(glob, each.request.topic.name);
+        };
+        if (std::ranges::none_of(wanted, fits) && announced_.insert(glob).second)
+          logging::warn(formatted("index names {}, but there is no such topic yet", glob));
+      }
+    }
+  }
+
   void remove_others(const std::filesystem::path& home, const std::vector<Wanted>& wanted,
-                     const std::set<std::string>& silent) {
+                     const Silent& silent) {
     std::erase_if(offsets_by_cluster_,
                   [&](const auto& entry) { return setup_->find(entry.first) == nullptr; });
     std::vector<index::Binding> bindings;
@@ -143,7 +173,9 @@ class IndexKeeper::State {
           scan::binding_of(request.home, request.topic, request.decoding, request.fields));
     for (const index::Folder& folder : index::Folder::find(home, std::nullopt).folders) {
       const index::Binding& its = folder.binding();
-      if (silent.contains(its.connection) || std::ranges::contains(bindings, its)) continue;
+      if (silent.contains({its.connection, ""}) || silent.contains({its.connection, its.topic}) ||
+          std::ranges::contains(bindings, its))
+        continue;
       if (succeeds(its.topic, folder.remove()))
         logging::info(formatted("removed an index of {} that no longer applies", its.topic));
     }
@@ -163,6 +195,8 @@ class IndexKeeper::State {
       logging::info(formatted("the index of {} covers {} of {} offsets in {}", each.name,
                               format_count(report.covered), format_count(report.offsets),
                               format_size(report.size)));
+      if (!report.absent.empty())
+        logging::warn(formatted("no record of {} has {}", each.name, join(report.absent, " or ")));
     }
     return {};
   }

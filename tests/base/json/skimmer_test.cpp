@@ -24,7 +24,8 @@ class AlikeDocuments {
     if (depth < 2 && dice_.below(5) == 0) return container(depth + 1);
     return dice_.pick({"0", "7", "-0", "10", "19.99", "-1.5E+3", "1e5", "12345678901234567890.5",
                        "0.12345678901234567", "true", "false", "null", R"("")", R"("Tromsø")",
-                       R"("longer than one vector of bytes")", R"("a\"b\\")", R"("\u00e9\ud800")"});
+                       R"("longer than one word of bits, which is what one step looks at first")",
+                       R"("a\"b\\")", R"("\u00e9\ud800")"});
   }
 
   std::string container(int depth) {

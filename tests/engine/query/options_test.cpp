@@ -33,7 +33,8 @@ TEST(SearchOptions, EveryFlagSurvivesTheWayToAServer) {
   must(option_for("--regex").parse(plain, "a"));
   for (const SearchOption& option : search_options()) {
     if (option.flag.empty()) continue;
-    Search search = plain;
+    // With a text, this flag is the filter.
+    Search search = option.flag == "-w,--word" ? Search() : plain;
     const auto sample = samples.find(option.flag);
     must(option.parse(search, sample == samples.end() ? "7" : sample->second));
     const std::string written = to_json(search).text();
