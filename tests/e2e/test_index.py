@@ -242,6 +242,8 @@ def test_avro_is_bound_to_what_its_schemas_say(index, both_ways, kafka, registry
         result = both_ways(*flags, *search)
         assert (result.offsets, result.stats["skipped"] > COUNT / 2) == ([7000], True)
 
+    assert both_ways(*flags, "-w", "colour").stats["matched"] == COUNT
+
     registry.store.schemas.pop()
     assert registry.register("other", colours("RED", "PLUM")) == value_id
     result = both_ways(*flags, "--where", "$.colour = plum")

@@ -20,7 +20,16 @@ std::size_t end_of_string(std::string_view text, std::size_t at) {
   return at;
 }
 
-/// Cuts a valid document into steps, each with the place that it leads from.
+/// A step of one document.
+struct Cut {
+  /// Where it leads from.
+  std::string place;
+  OutlineStep step;
+  /// As it is written, with a string's closing quote.
+  std::string_view scalar;
+};
+
+/// Cuts a valid document into steps.
 class StepCutter {
  public:
   using Mark = OutlineStep::Mark;
@@ -30,7 +39,7 @@ class StepCutter {
       : text_(text), kept_(&projection) {}
 
   /// Empty if a name has an escape, or a place is too long.
-  std::vector<std::pair<std::string, OutlineStep>> cut() && {
+  std::vector<Cut> cut() && {
     bool names = false;
     while (at_ < text_.size()) {
       const char c = text_[at_];
@@ -51,17 +60,15 @@ class StepCutter {
         names = false;
       } else if (c == '"') {
         ++at_;
-        end_step(Then::String);
-        from_ = at_ = end_of_string(text_, at_) + 1;
+        end_step(Then::String, end_of_string(text_, at_) + 1);
       } else if (c == '-' || is_digit(c) || is_letter(c)) {
-        end_step(Then::Bare);
-        from_ = at_ = text_.find_first_of(",]} \t\r\n", at_);
+        end_step(Then::Bare, text_.find_first_of(",]} \t\r\n", at_));
       } else {
         ++at_;
       }
       if (place_.size() > longest_place) return {};
     }
-    end_step(Then::End);
+    end_step(Then::End, at_);
     return std::move(steps_);
   }
 
@@ -98,11 +105,13 @@ class StepCutter {
         {what, static_cast<std::uint32_t>(at - from_), static_cast<std::uint32_t>(size)});
   }
 
-  void end_step(Then then) {
+  void end_step(Then then, std::size_t scalar_end) {
     step_.text = text_.substr(from_, at_ - from_);
     step_.then = then;
     step_.keeps_scalar = then != Then::End && kept_ != nullptr;
-    steps_.emplace_back(std::exchange(last_place_, place_), std::exchange(step_, {}));
+    steps_.emplace_back(std::exchange(last_place_, place_), std::exchange(step_, {}),
+                        text_.substr(at_, scalar_end - at_));
+    from_ = at_ = scalar_end;
   }
 
   std::string_view text_;
@@ -116,8 +125,57 @@ class StepCutter {
   std::string place_;
   std::string last_place_;
   OutlineStep step_;
-  std::vector<std::pair<std::string, OutlineStep>> steps_;
+  std::vector<Cut> steps_;
 };
+
+/// Sets the members that follow from the text and the marks.
+void finish(OutlineStep& step) {
+  for (std::size_t at = 0; at < std::min(step.text.size(), OutlineStep::head_size); ++at) {
+    step.head[at] = static_cast<std::uint8_t>(step.text[at]);
+    step.head_mask[at] = step.text[at] != 0 ? 0xFF : 0;
+  }
+  step.size = static_cast<std::uint32_t>(step.text.size());
+  step.is_short = step.size <= OutlineStep::short_size && !step.text.contains('\0');
+  step.keeps_any = step.keeps_scalar || !step.marks.empty();
+}
+
+/// Makes `step` go on over `scalar` and through `next`, if that can be done.
+bool extend(OutlineStep& step, std::string_view scalar, const OutlineStep& next) {
+  const std::size_t start = step.text.size();
+  // The size changes once, at the first scalar.
+  const bool is_steady = step.changes_left + 1 >= OutlineStep::most_changes;
+  if (!is_steady || step.keeps_scalar ||
+      start + scalar.size() + next.size > OutlineStep::longest_with_gaps)
+    return false;
+  const auto add_gap = [&](std::uint64_t& gaps, std::size_t size) {
+    gaps |= ((std::uint64_t{1} << size) - 1) << start;
+    step.text.append(size, '\0');
+  };
+  if (step.then == OutlineStep::Then::String) {
+    if (std::ranges::any_of(scalar, [](char c) { return c == '\\' || (c & 0x80) != 0; }))
+      return false;
+    add_gap(step.plain_gaps, scalar.size() - 1);
+    step.text += '"';
+  } else if (is_letter(scalar.front())) {
+    step.text += scalar;
+  } else {
+    if (!std::ranges::all_of(scalar, is_digit) || (scalar.size() > 1 && step.first_digit != 0))
+      return false;
+    if (scalar.size() > 1) step.first_digit = static_cast<std::uint8_t>(start);
+    add_gap(step.digit_gaps, scalar.size());
+  }
+  for (OutlineStep::Mark mark : next.marks) {
+    mark.at += static_cast<std::uint32_t>(step.text.size());
+    step.marks.push_back(mark);
+  }
+  step.text += next.text;
+  step.then = next.then;
+  step.keeps_scalar = next.keeps_scalar;
+  step.changes_left = next.changes_left;
+  step.scalar_size = next.scalar_size;
+  step.next = next.next;
+  return true;
+}
 
 }  // namespace
 
@@ -126,12 +184,37 @@ void Outlines::learn(std::string_view document, const Projection& projection) {
   auto steps = StepCutter(document, projection).cut();
   // Last first, so that every step that is added has somewhere to go.
   const OutlineStep* next = nullptr;
-  for (auto& [place, step] : std::views::reverse(steps)) {
+  for (auto& [place, step, scalar] : std::views::reverse(steps)) {
     step.next = next;
     next = add(place, std::move(step));
     if (next == nullptr) return;
   }
   if (next != nullptr) start_ = next;
+}
+
+void Outlines::add_shortcuts(std::string_view document, const Projection& projection) {
+  const std::vector<Cut> cuts = StepCutter(document, projection).cut();
+  for (auto cut = cuts.begin(); cut != cuts.end(); ++cut) {
+    OutlineStep* const first = find(cut->place, cut->step);
+    if (first == nullptr) return;
+    OutlineStep shortcut = *first;
+    for (; cut + 1 != cuts.end(); ++cut) {
+      const OutlineStep* const next = find(cut[1].place, cut[1].step);
+      if (next == nullptr || !extend(shortcut, cut->scalar, *next)) break;
+    }
+    if (shortcut.text == first->text || std::exchange(first->has_shortcut, true)) continue;
+    // Other steps point to the first one's address, so the shortcut takes that over.
+    finish(shortcut);
+    shortcut.other = &steps_.emplace_back(std::move(*first));
+    *first = std::move(shortcut);
+  }
+}
+
+OutlineStep* Outlines::find(const std::string& place, const OutlineStep& step) {
+  OutlineStep* found = places_.contains(place) ? places_.at(place) : nullptr;
+  while (found != nullptr && (found->then != step.then || found->text != step.text))
+    found = found->other;
+  return found;
 }
 
 const OutlineStep* Outlines::add(const std::string& place, OutlineStep step) {
@@ -142,11 +225,7 @@ const OutlineStep* Outlines::add(const std::string& place, OutlineStep step) {
     if (choices == most_choices) return nullptr;
   }
   if (bytes_ > most_outline_bytes) return nullptr;
-  const std::size_t head = std::min(step.text.size(), OutlineStep::head_size);
-  std::copy_n(step.text.begin(), head, step.head.begin());
-  std::fill_n(step.head_mask.begin(), head, 0xFF);
-  step.size = static_cast<std::uint32_t>(step.text.size());
-  step.keeps_any = step.keeps_scalar || !step.marks.empty();
+  finish(step);
   bytes_ += sizeof step + step.size + place.size();
   *link = &steps_.emplace_back(std::move(step));
   return first;

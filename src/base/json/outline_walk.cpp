@@ -24,24 +24,16 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr hn::CappedTag<std::uint8_t, OutlineStep::head_size> lanes;
-constexpr std::size_t lane_count = hn::MaxLanes(lanes);
-
-HWY_INLINE auto load_lanes(const char* at) {
-  return hn::LoadU(lanes, reinterpret_cast<const std::uint8_t*>(at));
-}
-
-HWY_INLINE bool starts_with_text_of(const OutlineStep& step, const char* at, const char* end) {
+/// Whether the short stretch of the step's head that begins at `from` fits the text at `at`.
+HWY_INLINE bool fits_head(const OutlineStep& step, std::size_t from, const char* at) {
+  constexpr hn::CappedTag<std::uint8_t, OutlineStep::short_size> lanes;
   auto differences = hn::Zero(lanes);
-  for (std::size_t i = 0; i < OutlineStep::head_size; i += lane_count) {
-    const auto head = hn::And(load_lanes(at + i), hn::LoadU(lanes, &step.head_mask[i]));
+  for (std::size_t i = from; i < from + OutlineStep::short_size; i += hn::MaxLanes(lanes)) {
+    const auto bytes = hn::LoadU(lanes, reinterpret_cast<const std::uint8_t*>(at + i));
+    const auto head = hn::And(bytes, hn::LoadU(lanes, &step.head_mask[i]));
     differences = hn::Or(differences, hn::Xor(head, hn::LoadU(lanes, &step.head[i])));
   }
-  if (!hn::AllBits0(lanes, differences)) [[unlikely]]
-    return false;
-  if (step.size <= OutlineStep::head_size) [[likely]]
-    return true;
-  return std::string_view(at, end).starts_with(step.text);
+  return hn::AllBits0(lanes, differences);
 }
 
 /// A document, with a bit for each byte that ends a run of some kind. A step has to wait for the
@@ -84,14 +76,29 @@ class MarkedText {
     return next_bit(not_digits_, at);
   }
 
+  [[nodiscard]] HWY_INLINE bool has_text_of(const OutlineStep& step, std::size_t at) const {
+    if (!fits_head(step, 0, data(at))) return false;
+    if (step.is_short) return true;
+    if (step.size > OutlineStep::head_size) [[unlikely]]
+      return rest(at).starts_with(step.text);
+    const std::uint64_t misfits = (bits_from(not_plain_, at) & step.plain_gaps) |
+                                  (bits_from(not_digits_, at) & step.digit_gaps);
+    return misfits == 0 && text_[at + step.first_digit] != '0' &&
+           fits_head(step, OutlineStep::short_size, data(at));
+  }
+
  private:
-  HWY_INLINE static std::size_t next_bit(const std::uint8_t* bits, std::size_t at) {
+  /// At least `OutlineStep::longest_with_gaps` of them.
+  HWY_INLINE static std::uint64_t bits_from(const std::uint8_t* bits, std::size_t at) {
     static_assert(std::endian::native == std::endian::little);
-    for (;; at += 56) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, bits + (at / 8), sizeof word);
-      word >>= at % 8;
-      if (word != 0) [[likely]]
+    std::uint64_t word = 0;
+    std::memcpy(&word, bits + (at / 8), sizeof word);
+    return word >> (at % 8);
+  }
+
+  HWY_INLINE static std::size_t next_bit(const std::uint8_t* bits, std::size_t at) {
+    for (;; at += OutlineStep::longest_with_gaps) {
+      if (const std::uint64_t word = bits_from(bits, at); word != 0) [[likely]]
         return at + static_cast<std::size_t>(std::countr_zero(word));
     }
   }
@@ -205,7 +212,7 @@ bool walk_padded(const OutlineStep* step, std::size_t size, OutlineWalk& walk) {
   const MarkedText text(size, walk);
   TokenWriter tokens(walk.tokens.data());
   for (std::size_t at = 0; step != nullptr;) {
-    if (!starts_with_text_of(*step, text.data(at), text.data(size))) {
+    if (!text.has_text_of(*step, at)) {
       step = step->other;
       continue;
     }
@@ -267,7 +274,7 @@ bool walk_outlines(const OutlineStep* start, std::string_view document, OutlineW
   }
   walk.unescaped.clear();
   std::ranges::copy(document, walk.padded.begin());
-  std::memset(&walk.padded[document.size()], 0, OutlineStep::head_size + 1);
+  std::memset(&walk.padded[document.size()], 0, OutlineStep::head_size);
   return HWY_DYNAMIC_DISPATCH(walk_padded)(start, document.size(), walk);
 }
 

@@ -13,6 +13,12 @@ const Projection& Projection::whole() {
   return everything;
 }
 
+Projection Projection::of_values() {
+  Projection projection = whole();
+  projection.of_values_ = true;
+  return projection;
+}
+
 void Projection::keep(std::span<const std::string> names) {
   Projection* at = this;
   for (const std::string& name : names) {

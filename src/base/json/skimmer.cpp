@@ -18,6 +18,9 @@ constexpr std::size_t largest_skimmed = 64 * kib;
 constexpr int most_credit = 2048;
 constexpr int price_of_a_miss = 32;
 constexpr int documents_left_alone = 16384;
+/// Shortcuts are taken from a few documents, once enough have shown which sizes are steady.
+constexpr std::size_t first_for_shortcuts = 256;
+constexpr std::size_t documents_for_shortcuts = 16;
 
 }  // namespace
 
@@ -28,6 +31,7 @@ struct Skimmer::Memory {
   OutlineWalk walk;
   int credit = most_credit;
   int left_alone = 0;
+  std::size_t skimmed = 0;
 };
 
 Skimmer::Skimmer(std::shared_ptr<const Projection> projection)
@@ -42,6 +46,8 @@ const Token* Skimmer::skim(std::string_view text) {
       !walk_outlines(memory.outlines.start(), text, memory.walk))
     return nullptr;
   memory.credit = std::min(memory.credit + 1, most_credit);
+  if (memory.skimmed++ - first_for_shortcuts < documents_for_shortcuts) [[unlikely]]
+    memory.outlines.add_shortcuts(text, *memory.projection);
   return memory.walk.tokens.data();
 }
 

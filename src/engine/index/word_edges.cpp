@@ -46,13 +46,14 @@ struct ByteKinds {
       joiner |= hn::BitsFromMask(lanes, hn::Or(is_between(bytes, '-', '/'), is_byte(bytes, ':')))
                 << at;
       point |= hn::BitsFromMask(lanes, is_byte(bytes, '.')) << at;
+      dash |= hn::BitsFromMask(lanes, is_byte(bytes, '-')) << at;
       zero |= hn::BitsFromMask(lanes, is_byte(bytes, '0')) << at;
       e |= hn::BitsFromMask(lanes, is_byte(bytes, 'e')) << at;
     }
     word |= digit;
   }
 
-  Bits word = 0, digit = 0, joiner = 0, point = 0, zero = 0, e = 0;
+  Bits word = 0, digit = 0, joiner = 0, point = 0, dash = 0, zero = 0, e = 0;
 };
 
 /// Given the same kind of bits of each block in turn, marks the bytes that follow them.
@@ -85,21 +86,22 @@ HWY_INLINE std::uint32_t* room_in(std::vector<std::uint32_t>& list, std::size_t 
   return &list[count];
 }
 
-/// Writes the place of each of `bits`. Up to `Usual` of them take no branch on how many there are.
-template <int Usual>
+/// Writes the place of each of `bits`, with no branch on how many there are.
 HWY_INLINE std::size_t write_places(Bits bits, std::size_t base, std::uint32_t* out) {
-  const auto count = static_cast<std::size_t>(std::popcount(bits));
-  do {
-#pragma GCC unroll 32
-    for (int i = 0; i < Usual; ++i, bits &= bits - 1)
-      *out++ =
-          static_cast<std::uint32_t>(base) + static_cast<std::uint32_t>(std::countr_zero(bits));
-  } while (bits != 0);
+  constexpr hn::CappedTag<std::uint32_t, 16> places;
+  std::size_t count = 0;
+#pragma GCC unroll 16
+  for (std::size_t at = 0; at < block_size; at += hn::MaxLanes(places)) {
+    const Bits some = bits >> at;
+    const auto wanted = hn::LoadMaskBits(places, reinterpret_cast<const std::uint8_t*>(&some));
+    hn::StoreU(hn::Compress(hn::Iota(places, base + at), wanted), places, out + count);
+    count += hn::CountTrue(places, wanted);
+  }
   return count;
 }
 
 void find_words_in(std::span<char> text, WordEdges& words) {
-  After after_word, after_joiner, after_point, after_zero, after_first_zero;
+  After after_word, after_joiner, after_point, after_zero, after_first_zero, after_inner_dash;
   AfterRun after_joined, after_fraction, after_first_digits;
   std::size_t edges = 0, joined = 0, odd_numbers = 0;
   for (std::size_t base = 0; base + block_size <= text.size(); base += block_size) {
@@ -107,16 +109,20 @@ void find_words_in(std::span<char> text, WordEdges& words) {
     const Bits changes = is.word ^ after_word(is.word);
     const Bits starts = changes & is.word;
     const Bits follows_point = after_point(is.point);
+    // The digits of `ord-007` are no value by themselves.
+    const Bits goes_on_an_id = after_inner_dash(is.dash & changes);
     // Each of these follows a byte of such a number.
-    const Bits odd = (is.e & (after_first_digits(starts & is.digit, is.digit) | follows_point)) |
-                     (is.digit & after_first_zero(is.zero & starts & ~follows_point)) |
-                     (after_fraction(starts & follows_point, is.word) & after_zero(is.zero));
-    odd_numbers += write_places<2>(odd, base - 1, room_in(words.odd_numbers, odd_numbers));
+    Bits odd = (is.e & (after_first_digits(starts & is.digit, is.digit) | follows_point)) |
+               (is.digit & after_first_zero(is.zero & starts & ~follows_point & ~goes_on_an_id)) |
+               (after_fraction(starts & follows_point, is.word) & after_zero(is.zero));
+    for (auto* out = room_in(words.odd_numbers, odd_numbers); odd != 0;
+         odd &= odd - 1, ++odd_numbers)
+      *out++ = static_cast<std::uint32_t>(base + std::countr_zero(odd) - 1);
 
     Bits ends = after_joined(starts & after_joiner(is.joiner), is.word) & is.joiner;
     for (std::uint32_t* out = room_in(words.joined, joined); ends != 0; ends &= ends - 1, ++joined)
       *out++ = static_cast<std::uint32_t>(edges + std::popcount(changes & ~ends & (ends - 1)));
-    edges += write_places<24>(changes, base, room_in(words.edges, edges));
+    edges += write_places(changes, base, room_in(words.edges, edges));
   }
   words.edge_count = edges;
   words.joined_count = joined;

@@ -1,6 +1,8 @@
 #include "engine/indexer/token_renderer.h"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "base/json/path/syntax.h"
@@ -10,6 +12,7 @@
 #include "engine/scan/inspector.h"
 #include "engine/spill/packing.h"
 #include "formats/serde/registry_serde.h"
+#include "formats/serde/schema_serde.h"
 
 namespace sluice::indexer {
 namespace {
@@ -28,6 +31,12 @@ struct SidePlan {
   std::vector<json::Path> paths;
   std::shared_ptr<json::Projection> growing = std::make_shared<json::Projection>();
   record::ProjectionPtr projection = growing;
+};
+
+struct SchemaNames {
+  std::string text;
+  /// How often the words had been forgotten when these were last added.
+  std::uint64_t added_after = 0;
 };
 
 class TokenRenderer final : public scan::Renderer {
@@ -59,7 +68,10 @@ class TokenRenderer final : public scan::Renderer {
     // By chance, so that it depends on neither the batches nor the workers.
     const std::uint64_t chance = static_cast<std::uint64_t>(row.offset) * 0x9E3779B97F4A7C15 >> 32U;
     row.may_start_span = (chance * weight_between_starts_ >> 32U) < weight;
-    if (row.may_start_span || out.empty()) words_.forget();
+    if (row.may_start_span || out.empty()) {
+      words_.forget();
+      ++forgettings_;
+    }
 
     has_field_ = false;
     const Result<> added = add_record(record, row);
@@ -105,11 +117,26 @@ class TokenRenderer final : public scan::Renderer {
   Result<PayloadFormat> add_side(const SidePlan& plan, Payload& payload, Side side) {
     if (!payload.bytes() || (!plan.whole && plan.paths.empty())) return PayloadFormat::Plain;
     has_field_ = has_field_ || plan.whole;
-    if (plan.whole || !SLUICE_TRY(add_paths(plan, payload))) {
+    if (!SLUICE_TRY(plan.whole ? add_values(payload) : add_paths(plan, payload))) {
       words_.add_stored(SLUICE_TRY(payload.decode())->text.value_or(""));
       if (payload.traits().escapes) words_.add_stored(*payload.bytes());
     }
     return inspector_.of_tested(payload, side, /*chosen=*/false);
+  }
+
+  /// Half of a decoded record is its schema's names, which need adding only once. False if all of
+  /// the text has to be indexed.
+  Result<bool> add_values(Payload& payload) {
+    if (!payload.traits().projects) return false;
+    SLUICE_TRY(payload.skim(values_, Payload::For::Output));
+    const serde::CompiledSchema* const schema = payload.schema();
+    if (schema == nullptr || payload.part(Payload::For::Output).empty()) return false;
+    words_.add_stored(payload.part(Payload::For::Output));
+    const auto [entry, is_new] = names_.try_emplace(schema->serial);
+    if (is_new) entry->second.text = schema->codec->text_between_values();
+    if (std::exchange(entry->second.added_after, forgettings_) != forgettings_)
+      words_.add_stored(entry->second.text);
+    return true;
   }
 
   /// False if all of the text has to be indexed. That is so when a search for a path could find
@@ -142,6 +169,11 @@ class TokenRenderer final : public scan::Renderer {
   std::vector<std::string> headers_;
   json::PathScratch scratch_;
   index::WordReader words_;
+  std::uint64_t forgettings_ = 1;
+  const record::ProjectionPtr values_ =
+      std::make_shared<json::Projection>(json::Projection::of_values());
+  /// By each schema's serial number.
+  std::map<std::uint64_t, SchemaNames> names_;
   /// Of the record that is being rendered.
   bool has_field_ = false;
 };

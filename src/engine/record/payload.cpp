@@ -58,7 +58,7 @@ Result<std::optional<json::Node>> Payload::parse_part(const ProjectionPtr& proje
 Result<> Payload::skim(const ProjectionPtr& projection, For asker) {
   Part& part = part_for(projection, asker);
   if (decoded_ || !part.text.empty()) return {};
-  if (!bytes_ || projection->is_whole()) return run_serde();
+  if (!bytes_ || (projection->is_whole() && !projection->is_of_values())) return run_serde();
   const serde::DecodeInput input{*bytes_, side_, record_, projection.get()};
   const Result<serde::Decoded> decoded = serde_->decode(input, part.scratch);
   if (!decoded) return fail(decoded.error());

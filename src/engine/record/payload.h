@@ -94,8 +94,10 @@ class Payload {
   }
   [[nodiscard]] bool fell_back() const { return decoded_ && content_.fell_back; }
 
-  /// After a filter's `skim`: the JSON of what it kept. Empty when `decode` has done the work.
-  [[nodiscard]] std::string_view part() const { return parts_.front().text; }
+  /// After `skim`: the text of what it kept. Empty when `decode` has done the work.
+  [[nodiscard]] std::string_view part(For asker = For::Filter) const {
+    return parts_[static_cast<std::size_t>(asker)].text;
+  }
 
   /// The chosen serde's traits, even when it fell back.
   [[nodiscard]] serde::Traits traits() const { return traits_; }

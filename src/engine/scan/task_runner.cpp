@@ -294,7 +294,7 @@ Result<> TaskRunner::run_record(const PlannedPartition& part, const wire::RawRec
   const serde::SerdePicker& tested = part.topic->tested;
   // The framing of a key that no test reads is looked for only in a match.
   const bool defers_key =
-      tested.detects(Side::Key) && masker_ == nullptr && !inspector_.searches(Side::Key);
+      tests_ && tested.detects(Side::Key) && masker_ == nullptr && !inspector_.searches(Side::Key);
   if (script_) {
     trace.matched = SLUICE_TRY(script_->take(trace));
     if (trace.matched) result.accepted.push_back(raw.offset);

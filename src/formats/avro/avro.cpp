@@ -10,6 +10,7 @@
 #include "formats/avro/decoder.h"
 #include "formats/avro/encoder.h"
 #include "formats/avro/logical.h"
+#include "formats/avro/plan.h"
 #include "formats/avro/schema.h"
 #include "formats/schema/shape.h"
 
@@ -128,6 +129,10 @@ class AvroCodec : public schema::Codec, public schema::ClosedCodec {
 
   [[nodiscard]] std::optional<schema::Vocabulary> vocabulary() const override {
     return vocabulary_of(*schema_->root);
+  }
+
+  [[nodiscard]] std::string text_between_values() const override {
+    return make_plan(*schema_->root, {}, json::Projection::of_values())->between_values;
   }
 
   [[nodiscard]] Shape shape() const override {

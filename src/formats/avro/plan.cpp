@@ -59,6 +59,7 @@ class Planner {
   Planner(DecodePlan& plan, schema::Style style) : plan_(plan), style_(style) {}
 
   const Routine* plan(const AvroType& type, Kept kept) {
+    only_values_ = kept != nullptr && kept->is_of_values();
     const Routine& first = schedule({.type = &type, .kept = kept});
     while (!jobs_.empty()) {
       const auto [job, routine] = jobs_.back();
@@ -97,6 +98,7 @@ class Planner {
   Step& add(StepAction action, const AvroType& type, Kept kept) {
     // Text waits for the next step that writes, so that skipping never touches the output.
     const bool shown = kept != nullptr;
+    if (only_values_ && !text_.empty()) plan_.between_values += std::exchange(text_, " ") + ' ';
     return steps_.emplace_back(
         Step{.action = action,
              .shortcut = shown || action == StepAction::End ? Shortcut() : shortcut_for(type),
@@ -243,6 +245,7 @@ class Planner {
 
   DecodePlan& plan_;
   schema::Style style_;
+  bool only_values_ = false;
   std::vector<std::pair<Job, Routine*>> jobs_;
   std::map<std::pair<const AvroType*, Kept>, std::vector<const Routine*>*> lists_;
   std::map<const AvroType*, std::vector<std::string_view>*> symbols_;

@@ -91,6 +91,8 @@ struct DecodePlan {
   const Routine* root = nullptr;
   /// The routine of each type. Only `make_skipping_plan` fills it.
   std::map<const AvroType*, const Routine*> by_type;
+  /// What a projection of values has left out of the steps' texts.
+  std::string between_values;
   std::deque<Routine> routines;
   std::deque<std::string> texts;
   std::deque<std::vector<const Routine*>> routine_lists;

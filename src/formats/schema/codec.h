@@ -91,6 +91,9 @@ class Codec {
   /// What decoding adds in the default style. Nothing when the codec cannot list that.
   [[nodiscard]] virtual std::optional<Vocabulary> vocabulary() const = 0;
 
+  /// All that a decoder may leave out under `Projection::of_values`, in the default style.
+  [[nodiscard]] virtual std::string text_between_values() const { return {}; }
+
   /// Null unless `encode` refuses the members that the schema has no field for.
   [[nodiscard]] virtual const ClosedCodec* as_closed() const { return nullptr; }
 

@@ -50,7 +50,8 @@ bool write_few_decimals(Writer& out, double value) {
   constexpr std::uint32_t scale = 10'000;
   const double size = std::abs(value);
   if (!(size < 1e11)) return false;
-  const auto scaled = static_cast<std::uint64_t>(std::llrint(size * scale));
+  const auto scaled =
+      static_cast<std::uint64_t>(static_cast<std::int64_t>(2 * size * scale + 1) / 2);
   if (static_cast<double>(scaled) / scale != size) return false;
   if (std::signbit(value)) out.raw('-');
   out.integer(scaled / scale);

@@ -104,6 +104,29 @@ TEST(Skimmer, RefusesWhatTheParserDoesAfterAnyOneByteChanges) {
   }
 }
 
+TEST(Skimmer, RefusesWhatTheParserDoesWhereSizesHaveBeenSteady) {
+  const std::string known =
+      R"({"id":"ord-17","n":10,"m":7,"z":null,"l":[{"s":"ab","q":1},{"s":"cd","q":2}],"c":"x"})";
+  Parser parser;
+  for (const auto& projection : {keeping({{"c"}}), keeping({{"m"}, {"l"}})}) {
+    Skimmer skimmer(projection);
+    for (int count = 0; count < 1000; ++count) test::must(skimmer.parse(known));
+    for (std::size_t at = 0; at < known.size(); ++at) {
+      for (const char byte : std::string("\"\\,:{}[]01-.eu \n\x80") + '\0') {
+        for (const std::size_t replaced : {std::size_t{0}, std::size_t{1}, known.size()}) {
+          const std::string text = std::string(known).replace(at, replaced, 1, byte);
+          const Token* const root = skimmer.skim(text);
+          if (root == nullptr) continue;
+          const auto expected = test::must(parser.parse(text));
+          ASSERT_TRUE(expected) << text;
+          ASSERT_EQ(kept_nodes(Node(root), *projection), kept_nodes(*expected, *projection));
+        }
+      }
+    }
+    EXPECT_NE(skimmer.skim(std::string(known).insert(8, "of another size")), nullptr);
+  }
+}
+
 TEST(Skimmer, LeavesOutWhatIsNotKeptOnceItKnowsTheOutline) {
   Skimmer skimmer(keeping({{"b"}}));
   EXPECT_EQ(test::must(skimmer.parse(R"({"a":[1],"b":2})")).value().children().count(), 2);

@@ -1,6 +1,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <iterator>
+#include <set>
+#include <sstream>
 
 #include "base/json/write.h"
 #include "base/text/fold.h"
@@ -139,6 +142,29 @@ TEST(Property, ShownAsciiIsInTheBytesOrTheVocabulary) {
           ASSERT_TRUE(ascii_lower(bytes).contains(run)) << "seed " << seed << ": " << string;
         }
       }
+    }
+  }
+}
+
+TEST(Property, TheValuesAndTheTextBetweenThemHaveEveryWord) {
+  const auto words_of = [](std::string text) {
+    std::ranges::replace_if(
+        text, [](char c) { return std::string_view("{}[],:\"").contains(c); }, ' ');
+    std::istringstream words(text);
+    return std::set<std::string>(std::istream_iterator<std::string>(words), {});
+  };
+  for (unsigned seed = 0; seed < schemas; ++seed) {
+    Sample sample(seed);
+    const auto whole = sample.codec->decoder({}, json::Projection::whole());
+    const auto values = sample.codec->decoder({}, json::Projection::of_values());
+    const std::string between = sample.codec->text_between_values();
+    for (int round = 0; round < 20; ++round) {
+      const std::string bytes = sample.damaged_data();
+      const auto all = read(*whole, bytes).text;
+      const auto some = read(*values, bytes).text;
+      ASSERT_EQ(all.has_value(), some.has_value()) << "seed " << seed;
+      if (!all || !some) continue;
+      ASSERT_TRUE(std::ranges::includes(words_of(*some + ' ' + between), words_of(*all))) << *all;
     }
   }
 }
