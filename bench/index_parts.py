@@ -152,7 +152,7 @@ def served_rows(many: ManyOrders, runs: int) -> list[list[str]]:
 
 
 def far_row(many: ManyOrders, cluster: Cluster) -> list[str]:
-    """An index belongs to an address, so it is built through the relay, before that is made slow."""
+    """An index belongs to an address, so it is built through the relay while that is quick."""
     broker, relay = split(cluster.address(Listener.RELAYED)), cluster.address(RELAY)
     far = replace(many.topic, address=relay, properties=login(cluster))
     with delay_line(broker, 0, port=split(relay)[1]):

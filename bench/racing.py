@@ -1,7 +1,7 @@
 """Running the tools fairly, and checking their answers."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
 
@@ -55,7 +55,7 @@ def beside_baseline(pipeline: Pipeline, matches: int, *, prints_count: bool = Fa
         baseline.compare(f"`{measure.spelled([arguments])}`", run_with(program), theirs)
 
 
-def in_turns(tools: dict[Name, Callable[[], Cost]], runs: int) -> dict[Name, Cost]:
+def in_turns(tools: Mapping[Name, Callable[[], Cost]], runs: int) -> dict[Name, Cost]:
     """The tools take turns, so that a slow spell on the machine falls on them all."""
     rounds = [{tool: run() for tool, run in tools.items()} for _ in range(runs)]
     return {tool: measure.median([costs[tool] for costs in rounds]) for tool in tools}

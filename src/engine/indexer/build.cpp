@@ -244,11 +244,13 @@ Result<BuildReport> build(const BuildRequest& request, client::Source& source) {
 
 Result<std::vector<OffsetSpan>> log_ranges(const client::Topic& topic, client::Source& source) {
   std::vector<client::TopicPartition> partitions;
+  partitions.reserve(static_cast<std::size_t>(topic.partitions));
   for (PartitionId id = 0; id < topic.partitions; ++id) partitions.push_back({topic.name, id});
   const auto isolation = client::Isolation::Committed;
   const auto starts = SLUICE_TRY(source.offsets(partitions, client::earliest_time, isolation));
   const auto ends = SLUICE_TRY(source.offsets(partitions, client::latest_time, isolation));
   std::vector<OffsetSpan> ranges;
+  ranges.reserve(starts.size());
   for (std::size_t at = 0; at < starts.size(); ++at) ranges.push_back({starts[at], ends[at]});
   return ranges;
 }

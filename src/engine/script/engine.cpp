@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cstring>
 #include <random>
+#include <ranges>
 
 #include "base/core/ascii.h"
 #include "base/core/strings.h"
@@ -234,12 +235,10 @@ class Engine::State {
     for (const char* const type : {"String", "Array", "Number", "RegExp"}) {
       const JSValue methods =
           JS_GetPropertyStr(context_, JS_GetPropertyStr(context_, global, type), "prototype");
-      for (std::size_t dot = body.find('.'); dot != std::string_view::npos;) {
-        const std::string_view rest = body.substr(dot + 1);
-        const auto size = std::ranges::find_if_not(rest, is_letter) - rest.begin();
+      for (const auto after_dot : std::views::split(body, '.')) {
+        const std::string name(after_dot.begin(), std::ranges::find_if_not(after_dot, is_letter));
         JSPropertyDescriptor unused{};
-        JS_GetOwnProperty(context_, &unused, methods, JS_NewAtomLen(context_, rest.data(), size));
-        dot = body.find('.', dot + 1);
+        JS_GetOwnProperty(context_, &unused, methods, JS_NewAtom(context_, name.c_str()));
       }
     }
   }

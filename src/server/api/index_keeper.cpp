@@ -168,6 +168,7 @@ class IndexKeeper::State {
     std::erase_if(offsets_by_cluster_,
                   [&](const auto& entry) { return setup_->find(entry.first) == nullptr; });
     std::vector<index::Binding> bindings;
+    bindings.reserve(wanted.size());
     for (const auto& [name, source, request, offsets] : wanted)
       bindings.push_back(
           scan::binding_of(request.home, request.topic, request.decoding, request.fields));
