@@ -251,6 +251,8 @@ def test_avro_is_bound_to_what_its_schemas_say(index, both_ways, kafka, registry
 
     index(*flags)
     registry.store = type(registry.store)()
+    for side in ("key", "value"):
+        assert registry.register(f"{topic}-{side}", avro_record("Key", at=stamp)) == key_id
     assert "no longer has schema" in index(*flags).stderr
 
     assert "takes --registry" in index(topic).stderr

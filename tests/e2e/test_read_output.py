@@ -117,6 +117,7 @@ def test_stats(read, fetcher, sample):
     assert stats.pop("seconds") >= 0
     assert stats == {
         "scanned": 4,
+        "skipped": 0,
         "matched": 1,
         "bytes": 32,
         "stop": "end",

@@ -85,7 +85,7 @@ class PathNeeds {
     Need need{(query->absolute ? root_ : current).then(query->segments).field};
     const auto add = [&](json::Node node) {
       const bool has_words = node.kind() == Kind::String || node.kind() == Kind::Number;
-      need.choices.push_back(has_words ? tokens_of_value(node.text()) : std::vector<Token>());
+      need.choices.push_back(has_words ? tokens_of_value(node.text()) : std::vector<WordToken>());
     };
     if (op == path::PathOperator::Equal) {
       add(literal->value);
@@ -101,7 +101,7 @@ class PathNeeds {
 }  // namespace
 
 bool Need::is_useful() const {
-  return !choices.empty() && std::ranges::none_of(choices, &std::vector<Token>::empty);
+  return !choices.empty() && std::ranges::none_of(choices, &std::vector<WordToken>::empty);
 }
 
 bool Need::is_indexed_by(std::span<const std::string> fields) const {
@@ -133,13 +133,13 @@ std::vector<Need> needs_of(const filter::CompiledFilter& filter) {
   return needs;
 }
 
-std::vector<Token> tokens_of_document(json::Node document) {
+std::vector<WordToken> tokens_of_document(json::Node document) {
   const std::string_view text = document.text();
   if (document.kind() == Kind::String || document.kind() == Kind::Number) {
     const bool is_zero = json::spells_number(text) && std::is_eq(json::compare_numbers(text, "0"));
-    return is_zero ? std::vector<Token>() : tokens_of_value(text);
+    return is_zero ? std::vector<WordToken>() : tokens_of_value(text);
   }
-  std::vector<Token> tokens;
+  std::vector<WordToken> tokens;
   for (const json::Node child : document.children())
     std::ranges::copy(tokens_of_document(child), std::back_inserter(tokens));
   return tokens;

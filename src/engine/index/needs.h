@@ -21,7 +21,7 @@ struct Need {
   /// Where a match has it, as in field.h. Empty if that may be anywhere in the record.
   std::string field;
   /// A match has all the tokens of one of these.
-  std::vector<std::vector<Token>> choices;
+  std::vector<std::vector<WordToken>> choices;
 };
 
 /// The useful needs of `filter`: from `=`, from whole words, and from `==` and `in` in a JSONPath.
@@ -29,6 +29,6 @@ std::vector<Need> needs_of(const filter::CompiledFilter& filter);
 
 /// What a key has if it equals `document`, in which members that are null, false, zero or empty may
 /// be missing.
-std::vector<Token> tokens_of_document(json::Node document);
+std::vector<WordToken> tokens_of_document(json::Node document);
 
 }  // namespace sluice::index

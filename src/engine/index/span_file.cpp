@@ -135,7 +135,7 @@ Result<Bytes> SpanFile::read_block(std::size_t span, std::size_t number) {
   return bytes;
 }
 
-Result<bool> SpanFile::may_have(std::size_t span, Token token) {
+Result<bool> SpanFile::may_have(std::size_t span, WordToken token) {
   const IndexedSpan& of = spans_[span];
   if (of.token_count == 0) return false;
   const auto place = TokenPlace::of(token, of.token_count, static_cast<std::uint64_t>(of.from));

@@ -81,7 +81,7 @@ class SpanFile {
   [[nodiscard]] std::span<const SchemaDigest> schemas() const { return schemas_; }
 
   /// False if no record of the span with this number has `token`.
-  Result<bool> may_have(std::size_t span, Token token);
+  Result<bool> may_have(std::size_t span, WordToken token);
 
   /// Reads the whole file, and adds it to `run`.
   Result<> append_to(SpanRun& run);

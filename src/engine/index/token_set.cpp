@@ -19,12 +19,12 @@ constexpr std::uint64_t values_per_block = tokens_per_block * values_per_token;
 constexpr unsigned longest_run = 40;
 
 /// Different tokens stay different.
-Token salted(Token token, std::uint64_t salt) {
-  token = (token ^ static_cast<Token>(salt * 0x9E3779B97F4A7C15 >> 32U)) * 0x85EBCA6B;
+WordToken salted(WordToken token, std::uint64_t salt) {
+  token = (token ^ static_cast<WordToken>(salt * 0x9E3779B97F4A7C15 >> 32U)) * 0x85EBCA6B;
   return (token ^ token >> 15U) * 0xC2B2AE35;
 }
 
-std::uint64_t value_of(Token salted_token, std::uint32_t token_count) {
+std::uint64_t value_of(WordToken salted_token, std::uint32_t token_count) {
   return std::uint64_t{salted_token} * token_count >> (32 - rest_bits);
 }
 
@@ -60,8 +60,8 @@ std::size_t block_count(std::uint32_t token_count) {
   return (token_count + tokens_per_block - 1) / tokens_per_block;
 }
 
-TokenSet TokenSet::of(std::vector<Token>& tokens, std::uint64_t salt) {
-  for (Token& token : tokens) token = salted(token, salt);
+TokenSet TokenSet::of(std::vector<WordToken>& tokens, std::uint64_t salt) {
+  for (WordToken& token : tokens) token = salted(token, salt);
   hwy::VQSort(tokens.data(), tokens.size(), hwy::SortAscending());
   // Repeats come at random, and `std::unique` would branch on each.
   std::size_t distinct = tokens.empty() ? 0 : 1;
@@ -92,7 +92,7 @@ TokenSet TokenSet::of(std::vector<Token>& tokens, std::uint64_t salt) {
   return set;
 }
 
-TokenPlace TokenPlace::of(Token token, std::uint32_t token_count, std::uint64_t salt) {
+TokenPlace TokenPlace::of(WordToken token, std::uint32_t token_count, std::uint64_t salt) {
   const std::uint64_t value = value_of(salted(token, salt), token_count);
   return {value / values_per_block, value % values_per_block};
 }

@@ -17,7 +17,7 @@ namespace sluice::index {
 struct TokenSet {
   /// Sorts `tokens`, which may repeat, and leaves them changed. Sets with different `salt` make
   /// different mistakes.
-  static TokenSet of(std::vector<Token>& tokens, std::uint64_t salt);
+  static TokenSet of(std::vector<WordToken>& tokens, std::uint64_t salt);
 
   std::uint32_t count = 0;
   /// Where each block ends in `blocks`.
@@ -30,7 +30,7 @@ std::size_t block_count(std::uint32_t token_count);
 /// Where a set would have a token.
 struct TokenPlace {
   /// For a set of `token_count` tokens, which is not 0.
-  static TokenPlace of(Token token, std::uint32_t token_count, std::uint64_t salt);
+  static TokenPlace of(WordToken token, std::uint32_t token_count, std::uint64_t salt);
 
   /// `bytes` are those of the set's block number `block`. Eight zeros have to follow them.
   [[nodiscard]] bool is_in(Bytes bytes) const;

@@ -34,7 +34,7 @@ std::uint64_t scramble(std::uint64_t low, std::uint64_t high) {
 }
 
 /// It reads up to 16 bytes past the word, so that the usual word takes no branch on its size.
-[[gnu::always_inline]] inline Token token_of(const char* at, std::size_t size) {
+[[gnu::always_inline]] inline WordToken token_of(const char* at, std::size_t size) {
   static constexpr std::array<std::uint64_t, 4> ones_then_zeros{~0ULL, ~0ULL, 0, 0};
   std::uint64_t state = 0;
   for (; size > 16; at += 16, size -= 16) [[unlikely]]
@@ -42,7 +42,7 @@ std::uint64_t scramble(std::uint64_t low, std::uint64_t high) {
   const char* const kept = reinterpret_cast<const char*>(ones_then_zeros.data()) + 16 - size;
   state =
       scramble(load_word(at) & load_word(kept), (load_word(at + 8) & load_word(kept + 8)) ^ state);
-  return static_cast<Token>(state ^ state >> 32U) | 1U;
+  return static_cast<WordToken>(state ^ state >> 32U) | 1U;
 }
 
 /// For a byte of folded text.
@@ -73,7 +73,7 @@ void WordReader::add_written(std::string_view text) {
   folded_ += ' ';
 }
 
-std::span<const Token> WordReader::take(Numbers numbers) {
+std::span<const WordToken> WordReader::take(Numbers numbers) {
   folded_.append(WordEdges::block_size, ' ');
   find_words(folded_, words_);
   add_words();
@@ -87,7 +87,7 @@ void WordReader::add_words() {
   const std::span<const std::uint32_t> edges = words_.all_edges();
   if (tokens_.size() < edges.size()) tokens_.resize(edges.size());
   long_words_.clear();
-  const std::span<Token> all(tokens_.data(), edges.size() / 2);
+  const std::span<WordToken> all(tokens_.data(), edges.size() / 2);
   const char* const folded = folded_.data();
   for (std::size_t at = 0; at < all.size(); ++at) {
     const std::uint32_t size = edges[2 * at + 1] - edges[2 * at];
@@ -97,7 +97,7 @@ void WordReader::add_words() {
   }
   // In a loop of its own, so that no hash waits for the one before it.
   std::size_t count = 0;
-  for (const Token token : all) {
+  for (const WordToken token : all) {
     all[count] = token;
     count += std::exchange(recent_[token >> recent_shift], token) != token ? 1 : 0;
   }
@@ -153,20 +153,20 @@ void WordReader::add_number(std::size_t within) {
   if (point < size) add(token_of(&plain[point + 1], size - point - 1));
 }
 
-void WordReader::add(Token token) {
+void WordReader::add(WordToken token) {
   if (std::exchange(recent_[token >> recent_shift], token) == token) return;
   if (tokens_.size() == count_) tokens_.resize(2 * count_ + 1);
   tokens_[count_++] = token;
 }
 
-std::vector<Token> tokens_of_words(std::string_view words) {
+std::vector<WordToken> tokens_of_words(std::string_view words) {
   WordReader reader;
   reader.add_written(words);
-  const std::span<const Token> tokens = reader.take(WordReader::Numbers::AsWritten);
+  const std::span<const WordToken> tokens = reader.take(WordReader::Numbers::AsWritten);
   return {tokens.begin(), tokens.end()};
 }
 
-std::vector<Token> tokens_of_value(std::string_view value) {
+std::vector<WordToken> tokens_of_value(std::string_view value) {
   return json::spells_number(value) ? tokens_of_words(plain_number(value)) : tokens_of_words(value);
 }
 

@@ -62,7 +62,7 @@ class Build final : public scan::Sink {
     SpanWriter* writer = nullptr;
     while (!rendered.empty()) {
       const auto row = spill::unpack<RecordRow>(rendered);
-      const Bytes tokens = rendered.substr(0, row.token_count * sizeof(index::Token));
+      const Bytes tokens = rendered.substr(0, row.token_count * sizeof(index::WordToken));
       rendered.remove_prefix(tokens.size());
       // A task has the records of one partition.
       if (writer == nullptr) writer = &writers_.at(row.partition);

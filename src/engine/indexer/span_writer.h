@@ -41,7 +41,7 @@ class SpanWriter {
 
   index::IndexedSpan span_;
   std::uint64_t weight_ = 0;
-  std::vector<index::Token> tokens_;
+  std::vector<index::WordToken> tokens_;
   /// Whether each is of keys, and its id.
   std::set<std::pair<bool, std::int32_t>> schemas_;
   std::int32_t last_key_schema_ = -1;

@@ -76,7 +76,7 @@ class TokenRenderer final : public scan::Renderer {
     has_field_ = false;
     const Result<> added = add_record(record, row);
     row.has_field = has_field_;
-    const std::span<const index::Token> tokens = words_.take();
+    const std::span<const index::WordToken> tokens = words_.take();
     if (!added && added.error().fault != Fault::Limit) return added;
     row.must_scan =
         !added || is_withheld(record, record.key()) || is_withheld(record, record.value());

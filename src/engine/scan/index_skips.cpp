@@ -17,10 +17,10 @@ using Verdict = SpanJudge::Verdict;
 using Parts = std::map<client::PartitionId, PlannedPartition*>;
 
 /// Sorts skips from any number of indexes, and joins those that touch.
-std::vector<Skip> joined(std::vector<Skip> skips) {
-  std::ranges::sort(skips, {}, [](const Skip& skip) { return skip.range.from; });
-  std::vector<Skip> apart;
-  for (const Skip& skip : skips) {
+std::vector<IndexSkip> joined(std::vector<IndexSkip> skips) {
+  std::ranges::sort(skips, {}, [](const IndexSkip& skip) { return skip.range.from; });
+  std::vector<IndexSkip> apart;
+  for (const IndexSkip& skip : skips) {
     if (apart.empty() || skip.range.from > apart.back().range.to) apart.push_back(skip);
     apart.back().range.to = std::max(apart.back().range.to, skip.range.to);
     apart.back().earliest = std::min(apart.back().earliest, skip.earliest);

@@ -57,7 +57,7 @@ void ScanPipeline::go_on(client::JobId id, Job& job) {
   if (left.from < job.fetch_to) return;
   end_fetch(job);
   const PlannedPartition& part = state_.plan.parts[job.index];
-  const Skip* skip = part.next_skip(left.from);
+  const IndexSkip* skip = part.next_skip(left.from);
   if (skip != nullptr && skip->range.from <= left.from && !left.empty()) {
     job.fetch_to = std::min(skip->range.to, left.to);
     add_task(id, job, job.fetch_to).skipped = skip->earliest;

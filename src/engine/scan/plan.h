@@ -31,7 +31,7 @@ struct PlannedTopic {
 };
 
 /// Offsets in which an index has found nothing for a read.
-struct Skip {
+struct IndexSkip {
   OffsetSpan range;
   /// The earliest timestamp of their records.
   Timestamp earliest = 0;
@@ -45,9 +45,9 @@ struct PlannedPartition {
   }
 
   /// The first of `skips` that ends after `offset`, or null.
-  [[nodiscard]] const Skip* next_skip(Offset offset) const {
-    const auto found =
-        std::ranges::upper_bound(skips, offset, {}, [](const Skip& skip) { return skip.range.to; });
+  [[nodiscard]] const IndexSkip* next_skip(Offset offset) const {
+    const auto found = std::ranges::upper_bound(
+        skips, offset, {}, [](const IndexSkip& skip) { return skip.range.to; });
     return found == skips.end() ? nullptr : &*found;
   }
 
@@ -68,8 +68,8 @@ struct PlannedPartition {
   /// The same going newest first: where the range ended at first. A cursor keeps it.
   std::optional<Offset> key_end;
   /// Sorted and apart. They are not fetched. The second are those that lack the wanted key.
-  std::vector<Skip> skips;
-  std::vector<Skip> skips_for_key;
+  std::vector<IndexSkip> skips;
+  std::vector<IndexSkip> skips_for_key;
   /// The indexes have been asked for `skips`.
   bool consulted = false;
 };

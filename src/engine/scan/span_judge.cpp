@@ -12,8 +12,9 @@ using serde::Side;
 
 /// Whether the span has all of `tokens`. One that it lacks goes first, as the next span is likely
 /// to lack it too.
-Result<bool> has_all(index::SpanFile& file, std::size_t number, std::vector<index::Token>& tokens) {
-  for (index::Token& token : tokens) {
+Result<bool> has_all(index::SpanFile& file, std::size_t number,
+                     std::vector<index::WordToken>& tokens) {
+  for (index::WordToken& token : tokens) {
     if (SLUICE_TRY(file.may_have(number, token))) continue;
     std::swap(token, tokens.front());
     return false;
@@ -22,7 +23,7 @@ Result<bool> has_all(index::SpanFile& file, std::size_t number, std::vector<inde
 }
 
 Result<bool> meets(index::SpanFile& file, std::size_t number, index::Need& need) {
-  for (std::vector<index::Token>& tokens : need.choices) {
+  for (std::vector<index::WordToken>& tokens : need.choices) {
     if (SLUICE_TRY(has_all(file, number, tokens))) return true;
   }
   return false;

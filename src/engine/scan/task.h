@@ -42,7 +42,7 @@ struct Task {
   bool lost = false;
   /// The job failed at the start of the range.
   std::optional<Error> failure;
-  /// An index has ruled the whole range out. This is the `Skip::earliest`.
+  /// An index has ruled the whole range out. This is the `IndexSkip::earliest`.
   std::optional<Timestamp> skipped;
 };
 

@@ -104,14 +104,14 @@ Result<bool> WantedKey::holds(record::Payload& key, Memory& memory) const {
   return known->second && same(*known->second->root, *root);
 }
 
-Result<std::vector<std::vector<index::Token>>> WantedKey::tokens(
+Result<std::vector<std::vector<index::WordToken>>> WantedKey::tokens(
     const serde::Serde& serde, std::span<const serde::CompiledSchemaPtr> schemas) const {
   if (!document_) {
     serde::Scratch scratch;
     const serde::Decoded shown = SLUICE_TRY(serde.decode({*bytes_, serde::Side::Key}, scratch));
     return std::vector(1, index::tokens_of_words(shown.text.value_or("")));
   }
-  std::vector<std::vector<index::Token>> choices{index::tokens_of_words(document_->typed)};
+  std::vector<std::vector<index::WordToken>> choices{index::tokens_of_words(document_->typed)};
   if (!document_->root) return choices;
   choices.push_back(index::tokens_of_document(*document_->root));
   json::Parser parser;

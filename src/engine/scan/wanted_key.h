@@ -45,7 +45,7 @@ class WantedKey {
   Result<bool> holds(record::Payload& key, Memory& memory) const;
 
   /// The choices of an `index::Need` for the key, where `serde` decodes keys by `schemas`.
-  [[nodiscard]] Result<std::vector<std::vector<index::Token>>> tokens(
+  [[nodiscard]] Result<std::vector<std::vector<index::WordToken>>> tokens(
       const serde::Serde& serde, std::span<const serde::CompiledSchemaPtr> schemas) const;
 
  private:

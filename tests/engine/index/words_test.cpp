@@ -17,7 +17,7 @@ namespace sluice::index {
 namespace {
 
 using test::must;
-using Tokens = std::set<Token>;
+using Tokens = std::set<WordToken>;
 
 Tokens stored(std::string_view text) {
   WordReader reader;
@@ -26,8 +26,8 @@ Tokens stored(std::string_view text) {
   return {tokens.begin(), tokens.end()};
 }
 
-bool has(const Tokens& all, const std::vector<Token>& some) {
-  return std::ranges::all_of(some, [&](Token token) { return all.contains(token); });
+bool has(const Tokens& all, const std::vector<WordToken>& some) {
+  return std::ranges::all_of(some, [&](WordToken token) { return all.contains(token); });
 }
 
 TEST(Words, AreThoseOfOneCharacterAtATime) {
@@ -101,12 +101,12 @@ TEST(Words, ANumberIsFoundByEveryEqualOneAndAnIdKeepsItsZeros) {
 TEST(TokenSets, HaveEveryMemberAndFewOthers) {
   test::Dice dice(3);
   for (const std::size_t count : {1U, 2U, 1023U, 1025U, 9000U}) {
-    std::vector<Token> members(count);
-    for (Token& token : members) token = static_cast<Token>(dice.below(1ULL << 32U)) | 1U;
-    std::vector<Token> twice = members;
+    std::vector<WordToken> members(count);
+    for (WordToken& token : members) token = static_cast<WordToken>(dice.below(1ULL << 32U)) | 1U;
+    std::vector<WordToken> twice = members;
     twice.insert(twice.end(), members.begin(), members.end());
     const TokenSet set = TokenSet::of(twice, count);
-    const auto holds = [&](Token token) {
+    const auto holds = [&](WordToken token) {
       const TokenPlace place = TokenPlace::of(token, set.count, count);
       const std::size_t start = place.block == 0 ? 0 : set.block_ends.at(place.block - 1);
       const std::size_t size = set.block_ends.at(place.block) - start;
@@ -116,7 +116,7 @@ TEST(TokenSets, HaveEveryMemberAndFewOthers) {
     EXPECT_EQ(set.count, count);
     EXPECT_TRUE(std::ranges::all_of(members, holds));
     int mistakes = 0;
-    for (Token other = 0; other < 10'000; other += 2) mistakes += holds(other) ? 1 : 0;
+    for (WordToken other = 0; other < 10'000; other += 2) mistakes += holds(other) ? 1 : 0;
     EXPECT_LT(mistakes, 40) << "of 5,000, where 20 are expected";
     EXPECT_LE(set.blocks.size(), count * 97 / 80 + 4);
   }
