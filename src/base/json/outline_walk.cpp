@@ -207,7 +207,7 @@ class TokenWriter {
   Token* parent_;
 };
 
-bool walk_padded(const OutlineStep* step, std::size_t size, OutlineWalk& walk) {
+[[maybe_unused]] bool walk_padded(const OutlineStep* step, std::size_t size, OutlineWalk& walk) {
   using Then = OutlineStep::Then;
   const MarkedText text(size, walk);
   TokenWriter tokens(walk.tokens.data());
@@ -259,7 +259,14 @@ HWY_AFTER_NAMESPACE();
 namespace sluice::json {
 namespace {
 
-HWY_EXPORT(walk_padded);
+/// The walk is slower with AVX-512. Highway's own dispatch cannot leave that out, as it needs the
+/// same instruction sets in every file.
+auto best_walk() {
+#if HWY_TARGETS & HWY_AVX2
+  if ((hwy::SupportedTargets() & HWY_AVX2) != 0) return &N_AVX2::walk_padded;
+#endif
+  return &HWY_STATIC_DISPATCH(walk_padded);
+}
 
 }  // namespace
 
@@ -275,7 +282,8 @@ bool walk_outlines(const OutlineStep* start, std::string_view document, OutlineW
   walk.unescaped.clear();
   std::ranges::copy(document, walk.padded.begin());
   std::memset(&walk.padded[document.size()], 0, OutlineStep::head_size);
-  return HWY_DYNAMIC_DISPATCH(walk_padded)(start, document.size(), walk);
+  static const auto walk_padded = best_walk();
+  return walk_padded(start, document.size(), walk);
 }
 
 }  // namespace sluice::json

@@ -5,9 +5,9 @@
 #include <utility>
 
 // Highway compiles this file once for each instruction set. Leave out those that would only repeat
-// the code of a neighbour.
+// the code of a neighbour. Every file that uses its dispatch has to leave out the same ones.
 #define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2)
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "base/text/probe_scanner.cpp"
 #include <hwy/foreach_target.h>
